@@ -1,0 +1,92 @@
+// Files and locks. With process.h, the only place that makes system calls of its own.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace remora {
+
+// The status for `errno`, as "cannot <action> <path>: <cause>".
+absl::Status SystemError(std::string_view action, const std::filesystem::path& path);
+
+// An open descriptor. It is closed on destruction and not inherited by child processes.
+class File {
+ public:
+  enum class Mode : uint8_t {
+    kRead,
+    kAppend,  // Created, for its owner alone, if missing.
+  };
+
+  static absl::StatusOr<File> Open(const std::filesystem::path& path, Mode mode);
+  // A nameless scratch file in `folder`, gone when closed, even after a crash.
+  static absl::StatusOr<File> Scratch(const std::filesystem::path& folder);
+
+  File() = default;
+  // Takes ownership of `descriptor`; `path` names it in errors.
+  File(int descriptor, std::filesystem::path path) : descriptor_(descriptor), path_(std::move(path)) {}
+  File(File&& other) noexcept { *this = std::move(other); }
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  // Reads up to `size` bytes; 0 means the end.
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) const;
+  absl::StatusOr<std::string> ReadToEnd() const;
+  absl::Status Write(std::string_view bytes) const;
+  absl::Status Rewind() const;
+  absl::Status Sync() const;
+
+  // Takes the exclusive lock (flock) unless someone holds it. It lasts until the file is closed or the
+  // process dies.
+  bool TryLock() const;
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_ = -1;
+  std::filesystem::path path_;
+};
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+
+// Writes a file beside its target and moves it into place, so that a reader or a crash sees the old
+// content or the new. Without Commit, the target is untouched and nothing is left behind.
+class AtomicFile {
+ public:
+  static absl::StatusOr<AtomicFile> Create(const std::filesystem::path& target);
+  AtomicFile(AtomicFile&& other) noexcept
+      : file_(std::move(other.file_)), draft_(std::exchange(other.draft_, {})), target_(std::move(other.target_)) {}
+  ~AtomicFile();
+
+  absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }
+  absl::Status Commit();
+
+ private:
+  AtomicFile(File file, std::filesystem::path draft, std::filesystem::path target)
+      : file_(std::move(file)), draft_(std::move(draft)), target_(std::move(target)) {}
+
+  File file_;
+  std::filesystem::path draft_;
+  std::filesystem::path target_;
+};
+
+// Creates `folder` and its missing parents for their owner alone. Existing folders keep their mode.
+absl::Status CreatePrivateFolders(const std::filesystem::path& folder);
+
+// Creates `folder`, or checks that the existing one is no link, is the user's, and admits nobody else.
+absl::Status ClaimPrivateFolder(const std::filesystem::path& folder);
+
+// Tells a file from a later one at the same path.
+struct FileIdentity {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
+};
+std::optional<FileIdentity> IdentifyFile(const std::filesystem::path& path);
+
+}  // namespace remora

@@ -1,0 +1,6 @@
+add_subdirectory(text)
+add_subdirectory(search)
+add_subdirectory(storage)
+add_subdirectory(tasks)
+add_subdirectory(memory)
+add_subdirectory(rpc)
