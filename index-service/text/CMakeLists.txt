@@ -1,0 +1,3 @@
+remora_library(remora_text
+  PUBLIC remora_common
+  PRIVATE ICU::uc ICU::data PkgConfig::re2 ${STEMMER_LIBRARY})

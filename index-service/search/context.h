@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "index-service/search/query.h"
+#include "index-service/search/row.h"
+#include "index-service/search/row_table.h"
+#include "index-service/search/word_index.h"
+
+namespace remora::search {
+
+struct Candidate {
+  Row row = 0;
+  float score = 0;
+};
+
+// The admitted rows and, unless the query is strict, their neighbours in a conversation, each scored as
+// `fused` plus the context signals. In no particular order. `fused` and `admitted` are by row.
+std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const WordIndex& words,
+                                      const Selection& selection, std::span<const float> fused,
+                                      std::span<const uint8_t> admitted);
+
+}  // namespace remora::search

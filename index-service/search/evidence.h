@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "index-service/search/exact_channel.h"
+#include "index-service/search/meaning_channel.h"
+#include "index-service/search/word_channel.h"
+
+namespace remora::search {
+
+// What the three channels found for one query, by row.
+struct Evidence {
+  WordScores words;
+  std::vector<Exactness> exact;
+  MeaningScores meaning;
+};
+
+}  // namespace remora::search

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+
+#include "index-service/search/row.h"
+
+namespace remora::search {
+
+struct Posting {
+  Row row = 0;
+  uint32_t count = 1;  // Of the term in the row.
+
+  friend bool operator==(const Posting&, const Posting&) = default;
+};
+
+// The rows that hold one term, as variable-length gaps. The low bit of a gap says that a count follows, so
+// the usual posting takes one or two bytes, and the list of a rare term allocates nothing.
+class PostingList {
+ public:
+  // Rows must ascend.
+  void Append(Posting posting) {
+    const bool repeated = posting.count > 1;
+    Write(uint64_t{posting.row - last_row_} << 1 | (repeated ? 1 : 0));
+    if (repeated) Write(posting.count);
+    last_row_ = posting.row;
+  }
+
+  template <typename Visitor>
+  void ForEach(Visitor visit) const {
+    Row row = 0;
+    const uint8_t* const end = bytes_.data() + bytes_.size();
+    for (const uint8_t* next = bytes_.data(); next != end;) {
+      const uint64_t gap = Read(next);
+      row += static_cast<Row>(gap >> 1);
+      visit(Posting{row, (gap & 1) ? static_cast<uint32_t>(Read(next)) : 1});
+    }
+  }
+
+  bool empty() const { return bytes_.empty(); }
+  size_t HeapBytes() const { return bytes_.capacity() > kInlineBytes ? bytes_.capacity() : 0; }
+
+ private:
+  static constexpr size_t kInlineBytes = 16;
+
+  void Write(uint64_t value) {
+    for (; value >= 0x80; value >>= 7) bytes_.push_back(static_cast<uint8_t>(value | 0x80));
+    bytes_.push_back(static_cast<uint8_t>(value));
+  }
+
+  static uint64_t Read(const uint8_t*& next) {
+    uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+      const uint8_t byte = *next++;
+      value |= uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return value;
+    }
+  }
+
+  absl::InlinedVector<uint8_t, kInlineBytes> bytes_;
+  Row last_row_ = 0;
+};
+
+}  // namespace remora::search

@@ -1,0 +1,16 @@
+#include "index-service/search/query.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+namespace remora::search {
+
+bool SourceMatches(std::string_view filter, std::string_view source_id) {
+  if (filter.empty()) return true;
+  // A byte beyond ASCII is taken for part of a letter, so that "chat:田" does not admit "chat:田中".
+  const auto last = static_cast<unsigned char>(filter.back());
+  if ((absl::ascii_isalnum(last) || last >= 0x80) && filter.size() != source_id.size()) return false;
+  return absl::StartsWithIgnoreCase({source_id.data(), source_id.size()}, {filter.data(), filter.size()});
+}
+
+}  // namespace remora::search

@@ -1,0 +1,88 @@
+#include "index-service/search/signals.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "index-service/text/literals.h"
+#include "index-service/text/stop_words.h"
+#include "index-service/text/unicode.h"
+
+namespace remora::search {
+namespace {
+
+constexpr float kFromQuestion = 0.6F;
+constexpr float kFromPrevious = 0.2F;
+constexpr float kFromSecondPrevious = 0.2F;
+constexpr float kFromNext = 0.1F;
+constexpr float kFromConversation = 0.5F;
+constexpr float kDateBonus = 4.0F;
+constexpr float kSpeakerBonus = 3.0F;
+constexpr float kWhenBonus = 1.5F;
+constexpr float kLengthWeight = 0.8F;
+constexpr float kFullLength = 16.0F;
+
+// How a query would name `speaker`: by the first word. Empty for a role, since a query about "the user
+// table" is not about what the user said.
+std::string CallingName(std::string_view speaker) {
+  static constexpr std::array<std::string_view, 10> kRoles = {"user", "agent", "assistant", "system", "human",
+                                                              "ai",   "bot",   "tool",      "model",  "self"};
+  std::string name = text::Fold(speaker.substr(0, speaker.find(' ')));
+  if (std::ranges::find(kRoles, name) != kRoles.end() || text::IsStopWord(name)) name.clear();
+  return name;
+}
+
+}  // namespace
+
+float NeighbourSignal(std::span<const Turn> turns, size_t index) {
+  const auto match = [&](size_t i) { return std::max(turns[i].fused, 0.0F); };
+  float signal = 0;
+  if (index >= 1) signal += (turns[index - 1].asks ? kFromQuestion : kFromPrevious) * match(index - 1);
+  if (index >= 2) signal += kFromSecondPrevious * match(index - 2);
+  if (index + 1 < turns.size()) signal += kFromNext * match(index + 1);
+  return signal;
+}
+
+float ConversationSignal(float best_fused_in_conversation) {
+  return kFromConversation * best_fused_in_conversation;
+}
+
+float DateSignal(std::span<const text::Period> named, text::Day day) {
+  constexpr std::chrono::days kSlack(1);
+  const auto is_near = [&](const text::Period& period) {
+    return period.Contains(day) || period.Contains(day - kSlack) || period.Contains(day + kSlack);
+  };
+  return std::ranges::any_of(named, is_near) ? kDateBonus : 0;
+}
+
+std::vector<float> SpeakerSignals(std::string_view query, const RowTable& rows, const Selection& selection) {
+  std::vector<uint8_t> selected(rows.origins().size());
+  for (const Row row : selection.rows) selected[rows[row].origin] = 1;
+
+  const std::string folded = text::Fold(query);
+  std::vector<float> signals(selected.size());
+  absl::flat_hash_set<std::string> named;
+  for (size_t origin = 0; origin < selected.size(); ++origin) {
+    if (!selected[origin]) continue;
+    std::string name = CallingName(rows.origins()[origin].speaker);
+    if (!text::Contains(folded, name, text::Anchor::kWholeWord)) continue;
+    named.insert(std::move(name));
+    signals[origin] = kSpeakerBonus;
+  }
+  if (named.size() > 1) std::ranges::fill(signals, 0.0F);
+  return signals;
+}
+
+float WhenSignal(bool query_asks_when, text::Cues cues) {
+  return query_asks_when && cues.tells_time ? kWhenBonus : 0;
+}
+
+float LengthSignal(uint32_t terms) {
+  const auto length = static_cast<float>(terms);
+  return length >= kFullLength ? 0 : kLengthWeight * std::log((1 + length) / (1 + kFullLength));
+}
+
+}  // namespace remora::search

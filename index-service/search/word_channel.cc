@@ -1,0 +1,83 @@
+#include "index-service/search/word_channel.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace remora::search {
+namespace {
+
+// BM25's k1 and b. Both are low, as suits short texts.
+constexpr float kSaturation = 0.9F;
+constexpr float kLengthNormalization = 0.4F;
+
+// Rows without the term that join the count. In a scope of a few rows, a term in all of them may still be
+// rare in the language.
+constexpr float kIdfPriorRows = 16.0F;
+
+// Bounds the work that a pasted file can ask for.
+constexpr size_t kMostTerms = 512;
+
+float Idf(size_t holders, size_t rows) {
+  const auto n = static_cast<float>(holders);
+  return std::log1p((static_cast<float>(rows) + kIdfPriorRows - n + 0.5F) / (n + 0.5F));
+}
+
+float AverageLength(const WordIndex& words, const Selection& selection) {
+  uint64_t total = 0;
+  for (const Row row : selection.rows) total += words.Length(row);
+  return total == 0 ? 1 : static_cast<float>(total) / static_cast<float>(selection.rows.size());
+}
+
+// A compound is left out of shares, because its parts stand for it.
+bool CountsInShares(const QueryTerm& term) { return term.kind != text::TermKind::kCompound; }
+
+float Familiarity(std::span<const QueryTerm> terms) {
+  const auto counted = std::ranges::count_if(terms, CountsInShares);
+  const auto held = std::ranges::count_if(
+      terms, [](const QueryTerm& t) { return CountsInShares(t) && !t.postings.empty(); });
+  return counted == 0 ? 0 : static_cast<float>(held) / static_cast<float>(counted);
+}
+
+}  // namespace
+
+std::vector<QueryTerm> LookUpTerms(std::string_view query, const WordIndex& words,
+                                   const Selection& selection) {
+  std::vector<QueryTerm> terms;
+  absl::flat_hash_set<std::string> seen;
+  text::ForEachTerm(query, [&](const text::Term& term) {
+    if (terms.size() == kMostTerms || !seen.emplace(term.key).second) return;
+    terms.push_back({.key = std::string(term.key),
+                     .written = std::string(term.written),
+                     .kind = term.kind,
+                     .postings = words.Postings(term.key, selection)});
+  });
+  return terms;
+}
+
+WordScores ScoreWords(std::span<const QueryTerm> terms, const WordIndex& words, const Selection& selection) {
+  WordScores scores{.bm25 = std::vector<float>(selection.member.size()),
+                    .coverage = std::vector<float>(selection.member.size()),
+                    .familiarity = Familiarity(terms)};
+  float total_idf = 0;
+  for (const QueryTerm& term : terms) {
+    if (CountsInShares(term)) total_idf += Idf(term.postings.size(), selection.rows.size());
+  }
+  const float floor = kSaturation * (1 - kLengthNormalization);
+  const float slope = kSaturation * kLengthNormalization / AverageLength(words, selection);
+  for (const QueryTerm& term : terms) {
+    const float idf = Idf(term.postings.size(), selection.rows.size());
+    const float ceiling = term.weight * idf * (kSaturation + 1);
+    const float share = CountsInShares(term) ? idf / total_idf : 0;
+    for (const Posting& posting : term.postings) {
+      const auto count = static_cast<float>(posting.count);
+      const auto length = static_cast<float>(words.Length(posting.row));
+      scores.bm25[posting.row] += ceiling * count / (count + floor + slope * length);
+      scores.coverage[posting.row] += share;
+    }
+  }
+  return scores;
+}
+
+}  // namespace remora::search

@@ -1,0 +1,40 @@
+// The channel that compares terms.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "index-service/search/posting_list.h"
+#include "index-service/search/row.h"
+#include "index-service/search/word_index.h"
+#include "index-service/text/terms.h"
+
+namespace remora::search {
+
+struct QueryTerm {
+  std::string key;
+  std::string written;
+  text::TermKind kind = text::TermKind::kWord;
+  std::vector<Posting> postings;  // The selected rows that hold it.
+  float weight = 1;               // Scales its BM25.
+};
+
+// The distinct terms of a query, in order.
+std::vector<QueryTerm> LookUpTerms(std::string_view query, const WordIndex& words,
+                                   const Selection& selection);
+
+struct WordScores {
+  // By row, for ranking.
+  std::vector<float> bm25;
+  // By row, for the gate: the share of the query's terms that it holds, weighted by rarity. From 0 to 1.
+  std::vector<float> coverage;
+  // The share of the query's terms that some selected row holds.
+  float familiarity = 0;
+};
+
+// Document frequencies and the average length are those of the selection.
+WordScores ScoreWords(std::span<const QueryTerm> terms, const WordIndex& words, const Selection& selection);
+
+}  // namespace remora::search

@@ -1,0 +1,88 @@
+#include "index-service/text/unicode.h"
+
+#include <absl/strings/ascii.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/uscript.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/utf8.h"
+
+namespace remora::text {
+namespace {
+
+bool IsAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+std::string ToForm(const icu::Normalizer2* (*form)(UErrorCode&), std::string_view text) {
+  UErrorCode error = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = form(error);
+  if (U_FAILURE(error)) return std::string(text);
+  std::string out;
+  icu::StringByteSink<std::string> sink(&out, static_cast<int32_t>(text.size()));
+  normalizer->normalizeUTF8(0, {text.data(), static_cast<int32_t>(text.size())}, sink, nullptr, error);
+  return U_FAILURE(error) ? std::string(text) : out;
+}
+
+bool IsUnspaced(UChar32 character) {
+  // Script extensions, since marks such as the long vowel "ー" belong to no one script.
+  static constexpr UChar32 kFirstThai = 0x0E00;
+  static constexpr std::array kScripts = {USCRIPT_HAN,  USCRIPT_HIRAGANA, USCRIPT_KATAKANA, USCRIPT_HANGUL,
+                                          USCRIPT_THAI, USCRIPT_LAO,      USCRIPT_KHMER,    USCRIPT_MYANMAR};
+  return character >= kFirstThai && std::ranges::any_of(kScripts, [&](UScriptCode script) {
+           return uscript_hasScript(character, script);
+         });
+}
+
+}  // namespace
+
+std::string Fold(std::string_view text) {
+  if (!IsAscii(text)) return ToForm(&icu::Normalizer2::getNFKCCasefoldInstance, text);
+  std::string folded(text);
+  absl::AsciiStrToLower(&folded);
+  return folded;
+}
+
+std::string Normalize(std::string_view text) {
+  return IsAscii(text) ? std::string(text) : ToForm(&icu::Normalizer2::getNFKCInstance, text);
+}
+
+CharClass Classify(char32_t character) {
+  if (character >= 'a' && character <= 'z') return CharClass::kLower;
+  if (character >= 'A' && character <= 'Z') return CharClass::kUpper;
+  if (character >= '0' && character <= '9') return CharClass::kDigit;
+  if (character < 0x80 || character == utf8::kInvalid) return CharClass::kOther;
+
+  const auto code = static_cast<UChar32>(character);
+  const uint32_t category = U_GET_GC_MASK(code);
+  if (category & U_GC_ND_MASK) return CharClass::kDigit;
+  if (!(category & (U_GC_L_MASK | U_GC_NL_MASK | U_GC_MN_MASK | U_GC_MC_MASK))) return CharClass::kOther;
+  if (u_hasBinaryProperty(code, UCHAR_DEFAULT_IGNORABLE_CODE_POINT)) return CharClass::kOther;
+  if (IsUnspaced(code)) return CharClass::kUnspaced;
+  return (category & (U_GC_LU_MASK | U_GC_LT_MASK)) ? CharClass::kUpper : CharClass::kLower;
+}
+
+CharClass ClassAt(std::string_view text, size_t position) {
+  if (position >= text.size()) return CharClass::kOther;
+  return Classify(utf8::Next(text, position));
+}
+
+CharClass ClassBefore(std::string_view text, size_t position) {
+  if (position == 0) return CharClass::kOther;
+  --position;
+  while (position > 0 && (static_cast<unsigned char>(text[position]) & 0xC0) == 0x80) --position;
+  return ClassAt(text, position);
+}
+
+bool IsOneIdeograph(std::string_view text) {
+  if (text.empty()) return false;
+  size_t end = 0;
+  const char32_t character = utf8::Next(text, end);
+  return end == text.size() && u_hasBinaryProperty(static_cast<UChar32>(character), UCHAR_IDEOGRAPHIC);
+}
+
+}  // namespace remora::text
