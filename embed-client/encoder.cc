@@ -1,0 +1,166 @@
+#include "embed-client/encoder.h"
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "common/status.h"
+#include "embed-client/safetensors.h"
+#include "embed-client/unit_vector.h"
+
+namespace remora::embed {
+
+// Knows the names under which `transformers` saves a BERT.
+class Encoder::Loader {
+ public:
+  Loader(const EncoderConfig& config, Safetensors file)
+      : config_(config),
+        file_(std::move(file)),
+        prefix_(file_.Contains("bert.embeddings.word_embeddings.weight") ? "bert." : "") {}
+
+  absl::StatusOr<Model> Load() {
+    const size_t width = config_.width;
+    ASSIGN_OR_RETURN(auto words, Read("embeddings.word_embeddings.weight", {config_.vocabulary_size, width}));
+    ASSIGN_OR_RETURN(auto positions,
+                     Read("embeddings.position_embeddings.weight", {config_.positions, width}));
+    ASSIGN_OR_RETURN(const auto types,
+                     Read("embeddings.token_type_embeddings.weight", {config_.token_types, width}));
+    for (size_t i = 0; i < positions.size(); ++i) positions[i] += types[i % width];
+    ASSIGN_OR_RETURN(LayerNorm norm, LoadNorm("embeddings.LayerNorm"));
+
+    std::vector<Layer> layers;
+    for (size_t i = 0; i < config_.layers; ++i) {
+      ASSIGN_OR_RETURN(Layer layer, LoadLayer(fmt::format("encoder.layer.{}.", i)));
+      layers.push_back(std::move(layer));
+    }
+    return Model{.config = config_,
+                 .words = std::move(words),
+                 .positions = std::move(positions),
+                 .embedding_norm = std::move(norm),
+                 .attention = Attention(config_.heads, config_.max_tokens),
+                 .layers = std::move(layers)};
+  }
+
+ private:
+  absl::StatusOr<Layer> LoadLayer(const std::string& layer) {
+    using enum Dense::Then;
+    const size_t width = config_.width;
+    const size_t inner = config_.inner_width;
+    const std::string self = layer + "attention.self.";
+    ASSIGN_OR_RETURN(Dense project,
+                     LoadDense({self + "query", self + "key", self + "value"}, width, width, kStore));
+    ASSIGN_OR_RETURN(Dense merge, LoadDense({layer + "attention.output.dense"}, width, width, kAddToOutput));
+    ASSIGN_OR_RETURN(LayerNorm attention_norm, LoadNorm(layer + "attention.output.LayerNorm"));
+    ASSIGN_OR_RETURN(Dense expand, LoadDense({layer + "intermediate.dense"}, width, inner, kGelu));
+    ASSIGN_OR_RETURN(Dense contract, LoadDense({layer + "output.dense"}, inner, width, kAddToOutput));
+    ASSIGN_OR_RETURN(LayerNorm output_norm, LoadNorm(layer + "output.LayerNorm"));
+    return Layer{std::move(project), std::move(merge),    std::move(attention_norm),
+                 std::move(expand),  std::move(contract), std::move(output_norm)};
+  }
+
+  // Several `names` become one layer whose outputs lie side by side.
+  absl::StatusOr<Dense> LoadDense(std::initializer_list<std::string> names, size_t inputs, size_t outputs,
+                                  Dense::Then then) {
+    std::vector<float> weights;
+    std::vector<float> biases;
+    for (const std::string& name : names) {
+      ASSIGN_OR_RETURN(const auto weight, Read(name + ".weight", {outputs, inputs}));
+      ASSIGN_OR_RETURN(const auto bias, Read(name + ".bias", {outputs}));
+      weights.insert(weights.end(), weight.begin(), weight.end());
+      biases.insert(biases.end(), bias.begin(), bias.end());
+    }
+    return Dense(weights, biases, then);
+  }
+
+  absl::StatusOr<LayerNorm> LoadNorm(const std::string& name) {
+    ASSIGN_OR_RETURN(const auto scale, Read(name + ".weight", {config_.width}));
+    ASSIGN_OR_RETURN(const auto shift, Read(name + ".bias", {config_.width}));
+    return LayerNorm(scale, shift, config_.epsilon);
+  }
+
+  absl::StatusOr<std::vector<float>> Read(const std::string& name, const Safetensors::Shape& shape) {
+    return file_.Read(prefix_ + name, shape);
+  }
+
+  const EncoderConfig& config_;
+  Safetensors file_;
+  const std::string prefix_;
+};
+
+absl::StatusOr<Encoder> Encoder::Load(const EncoderConfig& config, const std::filesystem::path& weights) {
+  try {
+    absl::StatusOr<Safetensors> file = Safetensors::Open(weights);
+    absl::StatusOr<Model> model = file.ok() ? Loader(config, *std::move(file)).Load() : file.status();
+    if (!model.ok()) return Annotate(model.status(), weights.string());
+    return Encoder(*std::move(model));
+  } catch (const std::exception& error) {
+    return Unavailable("cannot prepare the model: {}", error.what());
+  }
+}
+
+absl::StatusOr<std::vector<Vector>> Encoder::Encode(std::span<const Tokens> batch,
+                                                    absl::FunctionRef<void()> pause) const {
+  try {
+    Matrix hidden = LookUp(batch);
+    Transform(batch, hidden, pause);
+    return Pool(batch, hidden);
+  } catch (const std::exception& error) {
+    return Unavailable("cannot run the model: {}", error.what());
+  }
+}
+
+Matrix Encoder::LookUp(std::span<const Tokens> batch) const {
+  const size_t width = model_.config.width;
+  size_t rows = 0;
+  for (const Tokens& tokens : batch) rows += tokens.size();
+  Matrix hidden(rows, width);
+  for (size_t row = 0; const Tokens& tokens : batch) {
+    for (size_t position = 0; position < tokens.size(); ++position) {
+      const auto word = std::span(model_.words).subspan(static_cast<size_t>(tokens[position]) * width, width);
+      const auto place = std::span(model_.positions).subspan(position * width, width);
+      std::ranges::transform(word, place, hidden.row(row++).begin(), std::plus());
+    }
+  }
+  model_.embedding_norm.Apply(hidden);
+  return hidden;
+}
+
+void Encoder::Transform(std::span<const Tokens> batch, Matrix& hidden,
+                        absl::FunctionRef<void()> pause) const {
+  Matrix projections(hidden.rows(), 3 * hidden.columns());
+  Matrix attended(hidden.rows(), hidden.columns());
+  Matrix inner(hidden.rows(), model_.config.inner_width);
+  for (const Layer& layer : model_.layers) {
+    pause();
+    layer.project.Apply(hidden, projections);
+    for (size_t first = 0; const Tokens& tokens : batch) {
+      model_.attention.Apply(projections, first, tokens.size(), attended);
+      first += tokens.size();
+    }
+    layer.merge_heads.Apply(attended, hidden);
+    layer.attention_norm.Apply(hidden);
+    layer.expand.Apply(hidden, inner);
+    layer.contract.Apply(inner, hidden);
+    layer.output_norm.Apply(hidden);
+  }
+}
+
+absl::StatusOr<std::vector<Vector>> Encoder::Pool(std::span<const Tokens> batch, const Matrix& hidden) const {
+  std::vector<Vector> vectors;
+  for (size_t first = 0; const Tokens& tokens : batch) {
+    // A sum will do for the mean, as it is about to be normalised.
+    Vector& sum = vectors.emplace_back(hidden.columns());
+    const size_t pooled = model_.config.pooling == Pooling::kMean ? tokens.size() : 1;
+    for (size_t row = first; row < first + pooled; ++row) {
+      std::ranges::transform(sum, hidden.row(row), sum.begin(), std::plus());
+    }
+    if (!Normalize(sum))
+      return Unavailable("the model gave a zero or non-finite vector; its weights are damaged");
+    first += tokens.size();
+  }
+  return vectors;
+}
+
+}  // namespace remora::embed
