@@ -66,6 +66,9 @@ class AtomicFile {
   absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }
   absl::Status Commit();
 
+  // Where the content is until then, for a writer that needs a path.
+  const std::filesystem::path& draft() const { return draft_; }
+
  private:
   AtomicFile(File file, std::filesystem::path draft, std::filesystem::path target)
       : file_(std::move(file)), draft_(std::move(draft)), target_(std::move(target)) {}

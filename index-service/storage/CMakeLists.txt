@@ -1,0 +1,1 @@
+remora_library(remora_storage PUBLIC remora_common PRIVATE SQLite::SQLite3)

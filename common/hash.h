@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace remora {
+
+// A fast hash that is the same in every process and release, so it may be stored. Not for secrets.
+uint64_t StableHash(std::string_view bytes);
+
+}  // namespace remora

@@ -1,0 +1,185 @@
+#include "common/process.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_split.h>
+#include <absl/time/clock.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pwd.h>
+#include <spawn.h>
+#include <sys/random.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "common/status.h"
+
+namespace remora {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Pipe {
+  File read;
+  File write;
+};
+
+absl::StatusOr<Pipe> MakePipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("create", "a pipe");
+  return Pipe{.read = File(ends[0], "a pipe"), .write = File(ends[1], "a pipe")};
+}
+
+std::vector<char*> NullTerminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& string : strings) pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+Environment CurrentEnvironment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos) {
+      environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return environment;
+}
+
+uint32_t UserId() { return geteuid(); }
+
+int64_t ProcessId() { return getpid(); }
+
+fs::path UserHome() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> buffer{};
+  getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
+  return found == nullptr ? fs::path() : fs::path(found->pw_dir);
+}
+
+uint64_t RandomBits() {
+  uint64_t bits = 0;
+  if (TEMP_FAILURE_RETRY(getrandom(&bits, sizeof bits, 0)) != sizeof bits) std::abort();
+  return bits;
+}
+
+absl::StatusOr<fs::path> FindProgram(std::string_view name, const Environment& environment) {
+  std::error_code ignored;
+  std::vector<std::string> folders = {fs::read_symlink("/proc/self/exe", ignored).parent_path()};
+  if (const auto path = environment.find("PATH"); path != environment.end()) {
+    for (const absl::string_view folder : absl::StrSplit(path->second, ':')) folders.emplace_back(folder);
+  }
+  for (const fs::path folder : folders) {
+    // A relative entry would run whatever the current project ships under that name.
+    if (folder.is_absolute() && access((folder / name).c_str(), X_OK) == 0) return folder / name;
+  }
+  return NotFound("cannot find {} in {} or on PATH", name, folders.front());
+}
+
+bool SocketAnswers(const fs::path& path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.string().copy(address.sun_path, sizeof address.sun_path - 1);
+  const File probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), path);
+  return connect(probe.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ||
+         errno == EAGAIN;  // Its backlog is full.
+}
+
+bool IsTerminal(const File& file) { return isatty(file.descriptor()) == 1; }
+
+File StandardInput() { return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "standard input"}; }
+
+File StandardOutput() { return {fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "standard output"}; }
+
+bool WaitReadable(const File& file, absl::Time deadline, const File& unless_readable) {
+  std::array<pollfd, 2> watched = {
+      {{.fd = file.descriptor(), .events = POLLIN}, {.fd = unless_readable.descriptor(), .events = POLLIN}}};
+  int ready = 0;
+  do {
+    const timespec left = absl::ToTimespec(std::max(deadline - absl::Now(), absl::ZeroDuration()));
+    ready = ppoll(watched.data(), watched.size(), deadline == absl::InfiniteFuture() ? nullptr : &left, nullptr);
+  } while (ready < 0 && errno == EINTR);
+  return watched[0].revents != 0;
+}
+
+File WatchParent() { return {static_cast<int>(syscall(SYS_pidfd_open, getppid(), 0)), "the parent process"}; }
+
+void IgnoreBrokenPipes() { std::signal(SIGPIPE, SIG_IGN); }
+
+File CatchStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return {signalfd(-1, &signals, SFD_CLOEXEC), "signals"};
+}
+
+void RaiseStopSignal() { kill(getpid(), SIGTERM); }
+
+absl::Status Detach() {
+  const pid_t child = fork();
+  if (child < 0) return SystemError("start", "a background process");
+  if (child > 0) _exit(0);
+  return absl::OkStatus();
+}
+
+void CloseStandardOutput() {
+  const File nothing(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null");
+  dup2(nothing.descriptor(), STDOUT_FILENO);
+}
+
+absl::StatusOr<ChildProcess> ChildProcess::Start(const std::vector<std::string>& command,
+                                                 const Environment& environment, Kind kind) {
+  ASSIGN_OR_RETURN(Pipe input, MakePipe());
+  ASSIGN_OR_RETURN(Pipe output, MakePipe());
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawnattr_init(&attributes);
+  const absl::Cleanup release = [&] {
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+  };
+  posix_spawn_file_actions_adddup2(&actions, input.read.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.write.descriptor(), STDOUT_FILENO);
+  if (kind == Kind::kDaemon) {
+    // An editor waits for every holder of its pipes, and signals its whole process group.
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+
+  std::vector<std::string> arguments = command;
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : environment) variables.push_back(fmt::format("{}={}", name, value));
+  ChildProcess child;
+  errno = posix_spawn(&child.id_, command.front().c_str(), &actions, &attributes,
+                      NullTerminated(arguments).data(), NullTerminated(variables).data());
+  if (errno != 0) return SystemError("start", command.front());
+  child.input_ = std::move(input.write);
+  child.output_ = std::move(output.read);
+  return child;
+}
+
+ChildProcess::ChildProcess(ChildProcess&& other) noexcept
+    : id_(std::exchange(other.id_, 0)), input_(std::move(other.input_)), output_(std::move(other.output_)) {}
+
+ChildProcess::~ChildProcess() {
+  input_ = File();
+  if (id_ > 0) TEMP_FAILURE_RETRY(waitpid(id_, nullptr, 0));
+}
+
+}  // namespace remora

@@ -1,0 +1,42 @@
+#include "common/setting_flags.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "common/status.h"
+#include "common/version.h"
+
+namespace remora {
+
+void AddSettingFlags(CLI::App& app, SettingValues& flags) {
+  app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), Version()));
+  app.footer("Any setting can be given as a flag: REMORA_EMBEDDING_MODE is --embedding-mode. See docs/settings.md.");
+  for (const SettingSpec* spec : AllSettings()) {
+    if (spec->secret) continue;  // Other users can read a command line.
+    const std::string name(spec->name);
+    const bool everyday = name == "HOME" || name == "DB_PATH";
+    app.add_option_function<std::string>("--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}}),
+                                         [&flags, name](const std::string& text) { flags[name] = text; },
+                                         fmt::format("Default: {}", spec->fallback))
+        ->type_name("PATH")
+        ->group(everyday ? "Settings" : "");
+  }
+}
+
+absl::StatusOr<Settings> LoadProcessSettings(std::string_view program, const SettingValues& flags) {
+  ASSIGN_OR_RETURN(Settings settings, LoadSettings(flags, CurrentEnvironment()));
+  for (const std::string& warning : settings.warnings) fmt::print(stderr, "{}: {}\n", program, warning);
+  return settings;
+}
+
+int ExitStatus(std::string_view program, const absl::Status& status) {
+  if (status.ok()) return 0;
+  fmt::print(stderr, "{}: {}\n", program, Message(status));
+  return 1;
+}
+
+}  // namespace remora

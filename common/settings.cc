@@ -1,0 +1,175 @@
+#include "common/settings.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+
+#include <cmath>
+
+#include "common/config_file.h"
+#include "common/hash.h"
+#include "common/status.h"
+#include "common/utf8.h"
+
+namespace remora {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool IsOneOf(std::string_view word, std::string_view words) {
+  return word.find(' ') == std::string_view::npos &&
+         fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
+}
+
+absl::Status Parse(const SettingSpec& spec, const std::string& text, std::string& value) {
+  if (spec.choices.empty()) {
+    value = text;
+  } else if (IsOneOf(absl::AsciiStrToLower(text), spec.choices)) {
+    value = absl::AsciiStrToLower(text);
+  } else {
+    return InvalidArgument("\"{}\" is not one of {}", text,
+                           absl::StrReplaceAll(std::string(spec.choices), {{" ", ", "}}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Parse(const SettingSpec& /*spec*/, const std::string& text, fs::path& value) {
+  std::error_code error;
+  value = text.empty() ? fs::path() : fs::absolute(text, error);
+  return error ? InvalidArgument("cannot resolve {}: {}", text, error.message()) : absl::OkStatus();
+}
+
+absl::Status Parse(const SettingSpec& spec, const std::string& text, double& value) {
+  double number = 0;
+  if (!absl::SimpleAtod(text, &number) || !std::isfinite(number)) return InvalidArgument("\"{}\" is not a number", text);
+  if (number < spec.minimum) return InvalidArgument("{} is below the minimum of {}", text, spec.minimum);
+  if (number > spec.maximum) return InvalidArgument("{} is above the maximum of {}", text, spec.maximum);
+  value = number;
+  return absl::OkStatus();
+}
+
+absl::Status Parse(const SettingSpec& spec, const std::string& text, int64_t& value) {
+  double number = 0;
+  RETURN_IF_ERROR(Parse(spec, text, number));
+  if (number != std::floor(number)) return InvalidArgument("\"{}\" is not a whole number", text);
+  value = static_cast<int64_t>(number);
+  return absl::OkStatus();
+}
+
+absl::Status Parse(const SettingSpec& /*spec*/, const std::string& text, bool& value) {
+  const std::string word = absl::AsciiStrToLower(text);
+  if (!IsOneOf(word, "true 1 yes on false 0 no off")) return InvalidArgument("\"{}\" is not true or false", text);
+  value = IsOneOf(word, "true 1 yes on");
+  return absl::OkStatus();
+}
+
+// One place where a setting was given.
+struct Offer {
+  std::string origin;
+  std::string text;
+  bool forgiving = false;  // A bad value is passed over instead of refused.
+  fs::path base;           // What a relative path is relative to, if not the working folder.
+};
+
+class Loader {
+ public:
+  Loader(const SettingValues& flags, const Environment& environment) : flags_(flags), environment_(environment) {}
+
+  absl::StatusOr<Settings> Load() && {
+    // The home comes first: it holds the file that the others may be in.
+    const SettingSpec* home = FindSetting("HOME");
+    RETURN_IF_ERROR(LoadOne(*home));
+    ASSIGN_OR_RETURN(file_, ReadConfigFile(ConfigPath()));
+    for (const auto& [name, text] : file_) {
+      if (const SettingSpec* spec = FindSetting(name); spec == nullptr || spec == home) {
+        settings_.warnings.push_back(
+            fmt::format("{}: {} is not a setting of this file", ConfigPath().string(), absl::AsciiStrToLower(name)));
+      }
+    }
+    for (const SettingSpec* spec : AllSettings()) {
+      if (spec != home) RETURN_IF_ERROR(LoadOne(*spec));
+    }
+    return std::move(settings_);
+  }
+
+ private:
+  fs::path ConfigPath() const { return settings_.home / "config.toml"; }
+
+  std::vector<Offer> Offers(const SettingSpec& spec) const {
+    std::vector<Offer> offers;
+    const auto look = [&offers](const SettingValues& values, std::string_view key, Offer offer) {
+      const auto found = values.find(key);
+      if (found == values.end()) return;
+      offer.text = utf8::Trim(found->second);
+      if (!offer.text.empty()) offers.push_back(std::move(offer));
+    };
+    const std::string name(spec.name);
+    const std::string lower = absl::AsciiStrToLower(name);
+    look(flags_, name, {.origin = "--" + absl::StrReplaceAll(lower, {{"_", "-"}})});
+    look(environment_, "REMORA_" + name, {.origin = "REMORA_" + name});
+    look(environment_, "CPERSONA_" + name, {.origin = "CPERSONA_" + name, .forgiving = true});
+    look(environment_, spec.alias, {.origin = std::string(spec.alias), .forgiving = true});
+    look(file_, name, {.origin = fmt::format("{} in {}", lower, ConfigPath().string()), .base = settings_.home});
+    return offers;
+  }
+
+  // Editors pass settings without a shell, so "~" reaches us as it was typed.
+  std::string Expand(const SettingSpec& spec, const Offer& offer) const {
+    constexpr std::string_view kHome = "$REMORA_HOME/";
+    if (!std::holds_alternative<fs::path Settings::*>(spec.member) || offer.text.empty()) return offer.text;
+    if (offer.text.starts_with(kHome)) return settings_.home / offer.text.substr(kHome.size());
+    if (offer.text != "~" && !offer.text.starts_with("~/")) return offer.base / offer.text;
+    const auto home = environment_.find("HOME");
+    return (home == environment_.end() || home->second.empty() ? UserHome().string() : home->second) +
+           offer.text.substr(1);
+  }
+
+  absl::Status LoadOne(const SettingSpec& spec) {
+    for (const Offer& offer : Offers(spec)) {
+      absl::Status status = Annotate(ApplySetting(spec, Expand(spec, offer), settings_), offer.origin);
+      if (status.ok()) settings_.chosen.emplace(spec.name, SettingText(spec, settings_));
+      if (status.ok() || !offer.forgiving) return status;
+      settings_.warnings.push_back(fmt::format("{}; it is ignored", Message(status)));
+    }
+    return ApplySetting(spec, Expand(spec, {.text = std::string(spec.fallback)}), settings_);
+  }
+
+  const SettingValues& flags_;
+  const Environment& environment_;
+  SettingValues file_;
+  Settings settings_;
+};
+
+}  // namespace
+
+absl::StatusOr<Settings> LoadSettings(const SettingValues& flags, const Environment& environment) {
+  return Loader(flags, environment).Load();
+}
+
+absl::Status ApplySetting(const SettingSpec& spec, std::string_view text, Settings& settings) {
+  return std::visit([&](auto member) { return Parse(spec, std::string(text), settings.*member); }, spec.member);
+}
+
+std::string SettingText(const SettingSpec& spec, const Settings& settings) {
+  return std::visit(
+      [&]<typename Value>(Value Settings::* member) {
+        if constexpr (std::is_same_v<Value, fs::path>) {
+          return (settings.*member).string();
+        } else {
+          return fmt::format("{}", settings.*member);
+        }
+      },
+      spec.member);
+}
+
+SettingValues StoreWideDigests(const Settings& settings) {
+  SettingValues digests;
+  for (const SettingSpec* spec : AllSettings()) {
+    if (spec->reach == SettingSpec::Reach::kStore || spec->reach == SettingSpec::Reach::kRemembered) {
+      digests.emplace(spec->name, fmt::format("{:016x}", StableHash(SettingText(*spec, settings))));
+    }
+  }
+  return digests;
+}
+
+}  // namespace remora

@@ -1,0 +1,110 @@
+// Every setting, and where its value comes from: a flag, then REMORA_X, then CPERSONA_X and its alias,
+// then config.toml, then the default. settings_table.cc defines them; docs/settings.md is made from it.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "common/process.h"
+
+namespace remora {
+
+// Setting names ("DB_PATH") with their values as text.
+using SettingValues = std::map<std::string, std::string, std::less<>>;
+
+// Paths are absolute, or empty when unset.
+struct Settings {
+  std::filesystem::path home;
+  std::filesystem::path db_path;
+  std::string address;
+  std::filesystem::path export_dir;
+  int64_t max_import_bytes = 0;
+
+  int64_t idle_exit_seconds = 0;
+  int64_t index_memory_mib = 0;
+  std::string log_level;
+
+  int64_t max_content_length = 0;
+  int64_t max_profile_length = 0;
+  int64_t max_metadata_length = 0;
+
+  std::string embedding_mode;
+  std::string local_model;
+  std::filesystem::path models_dir;
+  std::string model_hub_url;
+  std::string embedding_url;
+  std::string embedding_api_url;
+  std::string embedding_api_key;
+  std::string embedding_model;
+  double embedding_timeout_secs = 0;
+  int64_t embedding_cache_size = 0;
+  int64_t embedding_cache_ttl = 0;
+
+  std::string recall_precision;
+  double vector_min_similarity = 0;
+  int64_t recall_preview_chars = 0;
+  bool degraded_advisory = false;
+
+  bool task_queue_enabled = false;
+  int64_t task_max_retries = 0;
+  int64_t task_retry_delay = 0;
+
+  // The settings that someone chose, in a canonical spelling. The others hold their defaults.
+  SettingValues chosen;
+  // What was wrong but could be passed over, for the user to read.
+  std::vector<std::string> warnings;
+};
+
+struct SettingSpec {
+  enum class Reach : uint8_t {
+    kClient,      // Each client has its own value.
+    kProcess,     // The service reads it, but no answer depends on it.
+    kStore,       // The service's value holds for every client.
+    kRemembered,  // Likewise, and the store keeps it until someone chooses another.
+  };
+  using Member = std::variant<std::string Settings::*, std::filesystem::path Settings::*, int64_t Settings::*,
+                              double Settings::*, bool Settings::*>;
+
+  std::string_view name;
+  Member member;
+  std::string_view fallback;  // In a path, "$REMORA_HOME" stands for that setting.
+  Reach reach = Reach::kStore;
+  std::string_view description;
+  std::string_view choices;  // Separated by spaces; empty if any value will do.
+  double minimum = 0;
+  double maximum = 1e15;
+  std::string_view alias;  // A further environment variable, read last.
+  bool secret = false;     // Never stored, logged or shown, and not offered as a flag.
+};
+
+struct SettingGroup {
+  std::string_view title;
+  std::span<const SettingSpec> settings;
+};
+
+std::span<const SettingGroup> SettingGroups();
+const std::vector<const SettingSpec*>& AllSettings();
+const SettingSpec* FindSetting(std::string_view name);
+
+// InvalidArgument names the setting, where it was given, and what would work. As in CPersona, a bad
+// CPERSONA_ value is passed over, with a warning.
+absl::StatusOr<Settings> LoadSettings(const SettingValues& flags, const Environment& environment);
+
+// Gives `spec` the value that `text` spells, without marking it as chosen.
+absl::Status ApplySetting(const SettingSpec& spec, std::string_view text, Settings& settings);
+
+// The value of `spec`, in its canonical spelling.
+std::string SettingText(const SettingSpec& spec, const Settings& settings);
+
+// Digests of the store-wide settings, by name, so that two processes can compare them without sending any.
+SettingValues StoreWideDigests(const Settings& settings);
+
+}  // namespace remora

@@ -1,0 +1,33 @@
+#include "common/store_paths.h"
+
+#include "common/file.h"
+#include "common/hash.h"
+#include "common/process.h"
+#include "common/status.h"
+
+namespace remora {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
+  std::error_code error;
+  fs::path real = fs::weakly_canonical(database, error);
+  // A link to a store that does not exist yet must name the same store before and after.
+  for (std::error_code ignored; !error && fs::is_symlink(real, ignored);) {
+    real = fs::weakly_canonical(real.parent_path() / fs::read_symlink(real, ignored), error);
+  }
+  if (error) return FailedPrecondition("cannot resolve the store's path {}: {}", database.string(), error.message());
+  if (fs::is_directory(real, error)) {
+    return InvalidArgument("the store's path {} is a folder; name a file in it", real.string());
+  }
+  const fs::path sockets = fmt::format("/tmp/remora-{}", UserId());
+  RETURN_IF_ERROR(ClaimPrivateFolder(sockets));
+  return StorePaths{
+      .database = real,
+      .lock = real.string() + ".lock",
+      .socket = sockets / fmt::format("{:016x}.sock", StableHash(real.native())),
+      .start_lock = real.string() + ".start",
+  };
+}
+
+}  // namespace remora

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <filesystem>
+
+namespace remora {
+
+// Where a store's files are. Every spelling of one store's path gives the same answers.
+struct StorePaths {
+  std::filesystem::path database;  // With links resolved.
+  std::filesystem::path lock;      // Held by the store's one service.
+  // Short enough for a socket address, and independent of XDG_* and TMPDIR, which some editors strip.
+  std::filesystem::path socket;
+  std::filesystem::path start_lock;  // Held by the client that is starting the service.
+};
+
+// Creates the sockets' private folder, and nothing else.
+absl::StatusOr<StorePaths> LocateStore(const std::filesystem::path& database);
+
+}  // namespace remora

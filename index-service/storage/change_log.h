@@ -1,0 +1,52 @@
+// Every write raises its agent's revision and logs the records that it changed, in the same transaction.
+// Resident indexes follow this log, which is how a recall sees every acknowledged write.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "index-service/storage/connection.h"
+
+namespace remora::storage {
+
+// Proof that this transaction holds an agent's lock. Whatever changes a record asks for it.
+struct LockedAgent {
+  std::string id;
+  int64_t revision = 0;
+};
+
+struct LogPosition {
+  int64_t epoch = 0;  // Random. A follower that knows another one must reload. 0: the agent has no data.
+  int64_t revision = 0;
+  int64_t floor = 0;  // So must a follower that is behind this.
+};
+
+class ChangeLog {
+ public:
+  explicit ChangeLog(Connection& connection) : connection_(connection) {}
+
+  // Starts a write: locks the agent's row, creating it if need be, and raises its revision. Checks made
+  // after this, such as for duplicates, hold until the commit.
+  absl::StatusOr<LockedAgent> Lock(std::string_view agent);
+
+  absl::Status Note(const LockedAgent& agent, RecordRef changed);
+
+  // Tells followers to reload, for a change too wide to log.
+  absl::Status RenewEpoch(const LockedAgent& agent);
+
+  // Forgets the agent and its log.
+  absl::Status Erase(const LockedAgent& agent);
+
+  absl::StatusOr<LogPosition> Position(std::string_view agent);
+
+  // The records changed after `revision`, each once, in order.
+  absl::StatusOr<std::vector<RecordRef>> ChangedSince(std::string_view agent, int64_t revision);
+
+  absl::StatusOr<std::vector<std::string>> Agents();
+
+ private:
+  Connection& connection_;
+};
+
+}  // namespace remora::storage

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <optional>
+
+#include "index-service/storage/connection.h"
+
+namespace remora::storage {
+
+struct WriteHealth {
+  absl::Status last_error;  // OK if the last commit worked.
+  std::optional<absl::Time> last_success;
+};
+
+// Transactions on a store. Thread-safe.
+// Errors: ResourceExhausted, the disk is full; DataLoss, the store is damaged; FailedPrecondition, it cannot
+// be written; Internal, anything else.
+class Database {
+ public:
+  using Work = absl::FunctionRef<absl::Status(Connection&)>;
+
+  virtual ~Database() = default;
+
+  // Runs `work` on one snapshot, which holds every write acknowledged before the call. Never waits for a writer.
+  virtual absl::Status Read(Work work) = 0;
+
+  // Runs `work`, all or nothing. OK means committed and synced. Concurrent writes share a commit, so `work`
+  // may run on another caller's thread, and must not wait for anything but the connection.
+  virtual absl::Status Write(Work work) = 0;
+
+  // Removes what deleted text has left behind in the engine's own indexes and logs. It works in short
+  // steps, and asks `keep_going` between them.
+  virtual absl::Status Scrub(absl::FunctionRef<bool()> keep_going) = 0;
+
+  virtual WriteHealth write_health() const = 0;
+  virtual int64_t SizeInBytes() const = 0;
+
+  // False once the store has been deleted or replaced from outside. Writes then fail, as they would be lost.
+  virtual bool StillInPlace() const = 0;
+
+  // Read and Write, for work that has a result.
+  template <typename Fn>
+  auto Get(Fn work) {
+    return WithResult(&Database::Read, work);
+  }
+  template <typename Fn>
+  auto Update(Fn work) {
+    return WithResult(&Database::Write, work);
+  }
+
+  // Runs `work` as a write and takes it back: a dry run that cannot differ from the real one.
+  template <typename Fn>
+  auto Rehearse(Fn work) {
+    std::invoke_result_t<Fn, Connection&> result;
+    const absl::Status status = Write([&](Connection& connection) {
+      result = work(connection);
+      return absl::AbortedError("only a rehearsal");
+    });
+    if (!absl::IsAborted(status)) result = status;
+    return result;
+  }
+
+ private:
+  template <typename Fn>
+  auto WithResult(absl::Status (Database::*transact)(Work), Fn& work) {
+    std::invoke_result_t<Fn, Connection&> result;
+    const absl::Status status = (this->*transact)([&](Connection& connection) {
+      result = work(connection);
+      return result.status();
+    });
+    if (!status.ok()) result = status;
+    return result;
+  }
+};
+
+}  // namespace remora::storage

@@ -1,0 +1,34 @@
+#include "index-service/storage/record_filter.h"
+
+#include "index-service/storage/records.h"
+
+namespace remora::storage {
+
+std::string RecordFilter::Where() const {
+  std::string sql = "WHERE TRUE";
+  if (agent) sql += " AND agent_id = $1";
+  if (project) sql += " AND project_id IN ($2, '')";
+  if (!channel.empty()) sql += " AND channel IN ($3, '')";
+  if (older_than) sql += " AND (created_us, id) < ($4, $5)";
+  return sql;
+}
+
+std::string_view RecordFilter::OrderBy() const {
+  return order == Order::kById ? "ORDER BY id" : "ORDER BY created_us DESC, id DESC";
+}
+
+Values RecordFilter::arguments() const {
+  const Cursor cursor = older_than.value_or(Cursor());
+  return {agent, project, channel, cursor.created, cursor.id};
+}
+
+absl::StatusOr<int64_t> CountRecords(Connection& connection, RecordKind kind, const RecordFilter& filter,
+                                     int64_t at_most) {
+  Values arguments = filter.arguments();
+  arguments.emplace_back(at_most);
+  return connection.Number(
+      fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} {} LIMIT $6) AS found", TableOf(kind), filter.Where()),
+      arguments);
+}
+
+}  // namespace remora::storage

@@ -1,0 +1,70 @@
+// The three kinds of record, as they are stored.
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/record_ref.h"
+
+namespace remora::storage {
+
+inline constexpr std::array kRecordKinds = {RecordKind::kMemory, RecordKind::kEpisode};
+
+constexpr std::string_view TableOf(RecordKind kind) { return kind == RecordKind::kMemory ? "memories" : "episodes"; }
+
+// What memories and episodes have in common.
+struct Record {
+  int64_t id = 0;
+  std::string agent;
+  std::string project;  // "" is the global pool.
+  std::string channel;  // Likewise.
+  std::string created_at;
+  absl::Time created;  // `created_at`, exactly; an import's own time if that cannot be read. Defines "newest".
+};
+
+struct Memory : Record {
+  static constexpr RecordKind kKind = RecordKind::kMemory;
+
+  std::string content;
+  std::string msg_id;  // The caller's own id.
+  std::string timestamp;
+  std::string source = "{}";    // JSON.
+  std::string metadata = "{}";  // JSON.
+  bool locked = false;
+  int64_t recall_count = 0;
+  std::optional<std::string> last_recalled_at;
+  // Copied from `source` and `metadata`.
+  std::string source_id;
+  std::string speaker;
+  std::string conversation;
+
+  RecordRef ref() const { return {kKind, id}; }
+};
+
+struct Episode : Record {
+  static constexpr RecordKind kKind = RecordKind::kEpisode;
+
+  std::string summary;
+  std::string keywords;
+  std::optional<std::string> start_time;
+  std::optional<std::string> end_time;
+  bool resolved = false;
+
+  RecordRef ref() const { return {kKind, id}; }
+  const std::string& timestamp() const { return start_time && !start_time->empty() ? *start_time : created_at; }
+};
+
+struct Profile {
+  std::string agent;
+  std::string user;  // The tools use only "". Imports may bring others.
+  std::string project;
+  std::string content;
+  std::string updated_at;
+};
+
+}  // namespace remora::storage

@@ -1,0 +1,156 @@
+#include "index-service/storage/sqlite_schema.h"
+
+#include <array>
+
+namespace remora::storage {
+namespace {
+
+// Columns ending in _us are microseconds since 1970. A time kept as text is kept as it was given.
+constexpr std::string_view kRecords = R"sql(
+CREATE TABLE store_info (
+  name TEXT PRIMARY KEY,
+  value TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE agents (
+  agent_id TEXT PRIMARY KEY,
+  epoch INTEGER NOT NULL,
+  revision INTEGER NOT NULL,
+  log_floor INTEGER NOT NULL  -- Changes up to this revision have been pruned.
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE changes (
+  agent_id TEXT NOT NULL,
+  revision INTEGER NOT NULL,
+  kind INTEGER NOT NULL,
+  record_id INTEGER NOT NULL,
+  PRIMARY KEY (agent_id, revision, kind, record_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE memories (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  agent_id TEXT NOT NULL,
+  project_id TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  msg_id TEXT NOT NULL,
+  content_hash INTEGER NOT NULL,
+  timestamp TEXT NOT NULL,
+  created_at TEXT NOT NULL,
+  created_us INTEGER NOT NULL,
+  locked INTEGER NOT NULL,
+  recall_count INTEGER NOT NULL,
+  last_recalled_at TEXT,
+  -- From source and metadata, so that loading an index parses no JSON.
+  source_id TEXT NOT NULL,
+  speaker TEXT NOT NULL,
+  conversation TEXT NOT NULL,
+  source TEXT NOT NULL,
+  metadata TEXT NOT NULL,
+  content TEXT NOT NULL
+) STRICT;
+CREATE INDEX memories_by_agent ON memories (agent_id);
+CREATE INDEX memories_by_age ON memories (agent_id, created_us);
+CREATE INDEX memories_by_content ON memories (agent_id, content_hash);
+CREATE INDEX memories_by_msg_id ON memories (agent_id, msg_id) WHERE msg_id <> '';
+
+CREATE TABLE episodes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  agent_id TEXT NOT NULL,
+  project_id TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  summary_hash INTEGER NOT NULL,
+  start_time TEXT,
+  end_time TEXT,
+  created_at TEXT NOT NULL,
+  created_us INTEGER NOT NULL,
+  resolved INTEGER NOT NULL,
+  keywords TEXT NOT NULL,
+  summary TEXT NOT NULL
+) STRICT;
+CREATE INDEX episodes_by_agent ON episodes (agent_id);
+CREATE INDEX episodes_by_age ON episodes (agent_id, created_us);
+CREATE INDEX episodes_by_summary ON episodes (agent_id, summary_hash);
+
+CREATE TABLE profiles (
+  agent_id TEXT NOT NULL,
+  user_id TEXT NOT NULL,
+  project_id TEXT NOT NULL,
+  updated_at TEXT NOT NULL,
+  content TEXT NOT NULL,
+  PRIMARY KEY (agent_id, user_id)
+) STRICT;
+
+CREATE TABLE models (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL,
+  probe BLOB,      -- NULL for the unknown maker of imported vectors.
+  same_as INTEGER  -- The known model that it is; NULL until that has been checked.
+) STRICT;
+
+CREATE TABLE vectors (
+  agent_id TEXT NOT NULL,
+  kind INTEGER NOT NULL,
+  record_id INTEGER NOT NULL,
+  passage INTEGER NOT NULL,  -- 0 is the whole text.
+  model_id INTEGER NOT NULL,
+  vector BLOB NOT NULL,      -- Little-endian float32, of length 1.
+  PRIMARY KEY (agent_id, kind, record_id, passage)
+) STRICT;
+CREATE INDEX vectors_by_model ON vectors (model_id, kind, record_id) WHERE passage = 0;
+
+CREATE TABLE tasks (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  agent_id TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  state TEXT NOT NULL,  -- 'waiting', 'leased' or 'dead'.
+  due_us INTEGER NOT NULL,
+  failures INTEGER NOT NULL,
+  last_error TEXT NOT NULL,
+  UNIQUE (agent_id, kind, subject)
+) STRICT;
+CREATE INDEX tasks_by_due_time ON tasks (kind, due_us) WHERE state <> 'dead';
+
+CREATE TABLE receipts (
+  request_id TEXT PRIMARY KEY,
+  created_us INTEGER NOT NULL,
+  numbers TEXT NOT NULL,
+  text TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE memories_fts USING fts5 (
+  content, content = memories, content_rowid = id, tokenize = trigram, detail = none, columnsize = 0);
+CREATE TRIGGER memories_fts_insert AFTER INSERT ON memories BEGIN
+  INSERT INTO memories_fts (rowid, content) VALUES (new.id, new.content);
+END;
+CREATE TRIGGER memories_fts_delete AFTER DELETE ON memories BEGIN
+  INSERT INTO memories_fts (memories_fts, rowid, content) VALUES ('delete', old.id, old.content);
+END;
+CREATE TRIGGER memories_fts_update AFTER UPDATE OF content ON memories WHEN old.content <> new.content BEGIN
+  INSERT INTO memories_fts (memories_fts, rowid, content) VALUES ('delete', old.id, old.content);
+  INSERT INTO memories_fts (rowid, content) VALUES (new.id, new.content);
+END;
+
+CREATE VIRTUAL TABLE episodes_fts USING fts5 (
+  summary, keywords, content = episodes, content_rowid = id, tokenize = trigram, detail = none, columnsize = 0);
+CREATE TRIGGER episodes_fts_insert AFTER INSERT ON episodes BEGIN
+  INSERT INTO episodes_fts (rowid, summary, keywords) VALUES (new.id, new.summary, new.keywords);
+END;
+CREATE TRIGGER episodes_fts_delete AFTER DELETE ON episodes BEGIN
+  INSERT INTO episodes_fts (episodes_fts, rowid, summary, keywords)
+  VALUES ('delete', old.id, old.summary, old.keywords);
+END;
+CREATE TRIGGER episodes_fts_update AFTER UPDATE OF summary, keywords ON episodes BEGIN
+  INSERT INTO episodes_fts (episodes_fts, rowid, summary, keywords)
+  VALUES ('delete', old.id, old.summary, old.keywords);
+  INSERT INTO episodes_fts (rowid, summary, keywords) VALUES (new.id, new.summary, new.keywords);
+END;
+)sql";
+
+constexpr std::array kMigrations = {kRecords};
+
+}  // namespace
+
+std::span<const std::string_view> SqliteMigrations() { return kMigrations; }
+
+}  // namespace remora::storage

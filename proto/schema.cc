@@ -1,0 +1,134 @@
+#include "proto/schema.h"
+
+#include <absl/strings/str_join.h>
+#include <google/protobuf/text_format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/status.h"
+#include "common/utf8.h"
+#include "remora/v1/agents.pb.h"
+#include "remora/v1/control.pb.h"
+#include "remora/v1/episodes.pb.h"
+#include "remora/v1/memories.pb.h"
+#include "remora/v1/search.pb.h"
+#include "remora/v1/transfer.pb.h"
+
+namespace remora::proto {
+namespace {
+
+absl::Status CheckNumber(double value, const v1::JsonOptions& options, const std::string& path) {
+  if (!std::isfinite(value)) return InvalidArgument("{} must be a finite number", path);
+  if (options.has_minimum() && value < options.minimum()) {
+    return InvalidArgument("{} must be at least {}, not {}", path, options.minimum(), value);
+  }
+  if (options.has_maximum() && value > options.maximum()) {
+    return InvalidArgument("{} must be at most {}, not {}", path, options.maximum(), value);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckText(const std::string& text, const v1::JsonOptions& options, const std::string& path) {
+  if (options.max_length() > 0 && utf8::Length(text) > options.max_length()) {
+    return InvalidArgument("{} has {} characters; the limit is {}", path, utf8::Length(text), options.max_length());
+  }
+  if (!options.choices().empty() && !text.empty() &&
+      std::ranges::find(options.choices(), text) == options.choices().end()) {
+    return InvalidArgument("{} must be one of {}", path, absl::StrJoin(options.choices(), ", "));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteMessage(pb::Message& message, const std::string& prefix);
+
+absl::Status CompleteList(pb::Message& message, const pb::FieldDescriptor& field, const std::string& path) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  const uint32_t limit = JsonOptionsOf(field).max_items();
+  const int size = reflection.FieldSize(message, &field);
+  if (limit > 0 && std::cmp_greater(size, limit)) {
+    return InvalidArgument("{} has {} items; the limit is {}", path, size, limit);
+  }
+  if (field.cpp_type() != pb::FieldDescriptor::CPPTYPE_MESSAGE || field.is_map()) return absl::OkStatus();
+  for (int i = 0; i < size; ++i) {
+    RETURN_IF_ERROR(
+        CompleteMessage(*reflection.MutableRepeatedMessage(&message, &field, i), fmt::format("{}[{}].", path, i)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteField(pb::Message& message, const pb::FieldDescriptor& field, const std::string& path) {
+  if (field.is_repeated()) return CompleteList(message, field, path);
+  const pb::Reflection& reflection = *message.GetReflection();
+  const v1::JsonOptions& options = JsonOptionsOf(field);
+  if (!reflection.HasField(message, &field)) {
+    if (options.fallback().empty() || pb::TextFormat::ParseFieldValueFromString(options.fallback(), &field, &message)) {
+      return absl::OkStatus();
+    }
+    return Internal("the fallback of {} does not suit its type", field.full_name());
+  }
+  switch (field.cpp_type()) {
+    case pb::FieldDescriptor::CPPTYPE_INT64:
+      return CheckNumber(static_cast<double>(reflection.GetInt64(message, &field)), options, path);
+    case pb::FieldDescriptor::CPPTYPE_DOUBLE:
+      return CheckNumber(reflection.GetDouble(message, &field), options, path);
+    case pb::FieldDescriptor::CPPTYPE_STRING:
+      return CheckText(reflection.GetStringReference(message, &field, nullptr), options, path);
+    case pb::FieldDescriptor::CPPTYPE_MESSAGE:
+      return CompleteMessage(*reflection.MutableMessage(&message, &field), path + ".");
+    default:
+      return absl::OkStatus();
+  }
+}
+
+absl::Status CompleteMessage(pb::Message& message, const std::string& prefix) {
+  const pb::Descriptor& type = *message.GetDescriptor();
+  for (int i = 0; i < type.field_count(); ++i) {
+    RETURN_IF_ERROR(CompleteField(message, *type.field(i), prefix + JsonKey(*type.field(i))));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+const std::vector<const pb::MethodDescriptor*>& AllMethods() {
+  static const std::vector<const pb::MethodDescriptor*> all = [] {
+    std::vector<const pb::MethodDescriptor*> methods;
+    // One message of each file: naming it is also what links the file in.
+    for (const pb::Descriptor* anchor :
+         {v1::RecallRequest::descriptor(), v1::StoreRequest::descriptor(), v1::ArchiveEpisodeRequest::descriptor(),
+          v1::GetProfileRequest::descriptor(), v1::ExportRequest::descriptor(), v1::AttachRequest::descriptor()}) {
+      const pb::ServiceDescriptor& service = *anchor->file()->service(0);
+      for (int i = 0; i < service.method_count(); ++i) methods.push_back(service.method(i));
+    }
+    return methods;
+  }();
+  return all;
+}
+
+const pb::MethodDescriptor& Method(std::string_view name) {
+  const auto found = std::ranges::find(AllMethods(), name, &pb::MethodDescriptor::name);
+  if (found == AllMethods().end()) std::abort();
+  return **found;
+}
+
+std::string PathOf(const pb::MethodDescriptor& method) {
+  return fmt::format("/{}/{}", method.service()->full_name(), method.name());
+}
+
+const v1::ToolOptions& ToolOptionsOf(const pb::MethodDescriptor& method) {
+  return method.options().GetExtension(v1::tool);
+}
+
+const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field) {
+  return field.options().GetExtension(v1::json);
+}
+
+const std::string& JsonKey(const pb::FieldDescriptor& field) {
+  const std::string& key = JsonOptionsOf(field).key();
+  return key.empty() ? field.name() : key;
+}
+
+absl::Status CompleteAndCheck(pb::Message& message) { return CompleteMessage(message, ""); }
+
+}  // namespace remora::proto

@@ -1,0 +1,40 @@
+// Reads the options in remora/v1/options.proto.
+#pragma once
+
+#include <absl/status/status.h>
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
+
+#include <string>
+#include <vector>
+
+#include "remora/v1/options.pb.h"
+
+namespace remora::proto {
+
+namespace pb = ::google::protobuf;
+
+// The metadata key of a call's request id.
+inline constexpr const char* kRequestIdKey = "x-remora-request-id";
+
+// The largest gRPC message that either side takes.
+inline constexpr int kMaxMessageBytes = 64 << 20;
+
+// Every RPC of remora.v1, in a stable order.
+const std::vector<const pb::MethodDescriptor*>& AllMethods();
+
+// The RPC called `name` ("Store"), which must exist. Names are unique across the services.
+const pb::MethodDescriptor& Method(std::string_view name);
+
+// "/remora.v1.Memories/Store".
+std::string PathOf(const pb::MethodDescriptor& method);
+
+const v1::ToolOptions& ToolOptionsOf(const pb::MethodDescriptor& method);
+const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field);
+const std::string& JsonKey(const pb::FieldDescriptor& field);
+
+// Gives omitted fields their fallbacks, and checks ranges, lengths and choices.
+// InvalidArgument names the field by its JSON path.
+absl::Status CompleteAndCheck(pb::Message& message);
+
+}  // namespace remora::proto
