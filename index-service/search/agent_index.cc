@@ -111,7 +111,7 @@ absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finde
                     .meaning = ScoreMeaning(query.vector, vectors_, rows_, selection)};
   ASSIGN_OR_RETURN(evidence.exact, exact.Match(terms, evidence.words));
 
-  const std::vector<float> fused = Fuse(evidence, selection, query.min_similarity);
+  const std::vector<float> fused = Fuse(query.text, evidence, selection);
   const std::vector<uint8_t> admitted = Admit(evidence, selection, query.precision, query.min_similarity);
   BestFirst candidates(ScoreInContext(query, rows_, words_, selection, fused, admitted), rows_);
   if (AsksHowThingsAre(query)) {

@@ -23,6 +23,7 @@ constexpr size_t kShortestPrefix = 4;
 constexpr size_t kShortestInfix = 6;
 
 constexpr float kPartialWordWeight = 0.5F;
+constexpr float kFullCoverage = 0.999F;  // 1, but for rounding.
 
 // A name is rare in this many rows, or in one row of a hundred.
 constexpr size_t kRareNameRows = 3;
@@ -118,9 +119,8 @@ absl::StatusOr<ExactChannel::Found> ExactChannel::FindWholeQuery(std::span<const
   if (terms.empty() || is_fragment) return Find(bare_query_, anchor, AnyRow);
 
   // A row that holds the query holds all its terms. For most questions none does, and the probe is saved.
-  const auto holds_every_term = [&](Row row) { return words.coverage[row] > 0.999F; };
-  if (words.familiarity < 1 || std::ranges::none_of(selection_.rows, holds_every_term)) return Found{};
-  return Find(bare_query_, anchor, holds_every_term);
+  if (words.best_coverage < kFullCoverage) return Found{};
+  return Find(bare_query_, anchor, [&](Row row) { return words.coverage[row] >= kFullCoverage; });
 }
 
 absl::StatusOr<ExactChannel::Found> ExactChannel::Find(std::string_view fragment, text::Anchor anchor,

@@ -4,14 +4,14 @@
 #include <cmath>
 
 #include "index-service/search/standardizer.h"
+#include "index-service/text/unicode.h"
 
 namespace remora::search {
 namespace {
 
-constexpr float kMostMeaningWeight = 0.65F;
-constexpr float kLeastMeaningWeight = 0.15F;
-// How far the background rises past the model's threshold before its weight is least.
-constexpr float kCrowdedMargin = 0.1F;
+constexpr float kWeightWithNoSharedWord = 0.85F;
+constexpr float kWeightWithAllWordsShared = 0.5F;
+constexpr float kOtherScriptFactor = 0.25F;
 
 // In a large scope nearly every row has a BM25 of 0, and without a floor one rare word would outweigh
 // everything else.
@@ -25,12 +25,12 @@ constexpr float kLiteralBonus = 3.0F;
 
 }  // namespace
 
-float MeaningWeight(float background, float min_similarity) {
-  const float crowding = std::clamp((background - min_similarity) / kCrowdedMargin, 0.0F, 1.0F);
-  return std::lerp(kMostMeaningWeight, kLeastMeaningWeight, crowding);
+float MeaningWeight(float best_coverage, float latin_share) {
+  return std::lerp(kWeightWithNoSharedWord, kWeightWithAllWordsShared, best_coverage) *
+         std::lerp(kOtherScriptFactor, 1.0F, latin_share);
 }
 
-std::vector<float> Fuse(const Evidence& evidence, const Selection& selection, float min_similarity) {
+std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection) {
   const MeaningScores& meaning = evidence.meaning;
   Moments word_moments;
   Moments meaning_moments;
@@ -43,7 +43,7 @@ std::vector<float> Fuse(const Evidence& evidence, const Selection& selection, fl
   }
   const Standardizer standard_words = word_moments.Fit(kLeastWordDeviation);
   const Standardizer standard_meaning = meaning_moments.Fit(kLeastMeaningDeviation);
-  const float weight = any_vector ? MeaningWeight(meaning.background, min_similarity) : 0;
+  const float weight = any_vector ? MeaningWeight(evidence.words.best_coverage, text::LatinShare(query)) : 0;
 
   std::vector<float> fused(selection.member.size());
   for (const Row row : selection.rows) {

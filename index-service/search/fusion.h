@@ -1,6 +1,7 @@
 // Standardised score fusion: the channels' scores become one, in standard deviations from the scope's mean.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "index-service/search/evidence.h"
@@ -8,12 +9,11 @@
 
 namespace remora::search {
 
-// The meaning channel's share of the fused score. It falls as the query's cosine with the average row rises
-// past `min_similarity`: a model that calls everything related, as one does in a language that it was not
-// taught, cannot tell the rows apart.
-float MeaningWeight(float background, float min_similarity);
+// The meaning channel's share of the fused score. Words deserve more trust the more of the query one row
+// holds, and the model deserves less outside the Latin script, of which small English models know little.
+float MeaningWeight(float best_coverage, float latin_share);
 
 // By row; 0 for those not selected.
-std::vector<float> Fuse(const Evidence& evidence, const Selection& selection, float min_similarity);
+std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection);
 
 }  // namespace remora::search

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <limits>
 #include <numeric>
 
@@ -14,7 +13,7 @@ namespace {
 // The fixed-point value of 1 in the query and the centroid.
 constexpr float kOne = 32767;
 
-// The centroid is taken over between this many rows and twice as many.
+// The centroid is taken over about this many rows.
 constexpr size_t kCentroidSample = 512;
 
 // Rows at the origin that join the sample. Without them a scope of one row would be centred to nothing.
@@ -37,22 +36,23 @@ FixedVector ToFixedUnit(std::span<const float> vector, size_t stride) {
   return fixed;
 }
 
-// Whether an id is among one in `interval`, a power of two. Hashing keeps the sample fair when ids come
-// at a stride, as they do when agents take turns.
-bool IsSampled(int64_t id, uint64_t interval) {
+// Spreads ids evenly over 64 bits, so that those under a bound are a fair sample even when they come at a
+// stride, as they do when agents take turns.
+uint64_t Scatter(int64_t id) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return static_cast<uint64_t>(id) * kGoldenRatio <= std::numeric_limits<uint64_t>::max() / interval;
+  return static_cast<uint64_t>(id) * kGoldenRatio;
 }
 
 // The sample is chosen by id and summed in integers, so the order of rows cannot change the result.
 FixedVector Centroid(const VectorIndex& vectors, const RowTable& rows, const Selection& selection) {
   const auto embedded =
       std::ranges::count_if(selection.rows, [&](Row row) { return vectors.Count(row) > 0; });
-  const uint64_t interval = std::bit_floor(std::max<uint64_t>(1, embedded / kCentroidSample));
+  const uint64_t bound =
+      std::numeric_limits<uint64_t>::max() / std::max<uint64_t>(1, embedded / kCentroidSample);
   std::vector<int64_t> sums(vectors.stride());
   int64_t sampled = 0;
   for (const Row row : selection.rows) {
-    if (!IsSampled(rows[row].id, interval) || vectors.Count(row) == 0) continue;
+    if (Scatter(rows[row].id) > bound || vectors.Count(row) == 0) continue;
     const PackedVector vector = vectors.Get(row, 0);
     const int64_t scale = std::lround(vector.scale * kOne * kOne);
     for (size_t i = 0; i < sums.size(); ++i) sums[i] += vector.codes[i] * scale;
@@ -74,8 +74,7 @@ class Scanner {
         query_centroid_(Dot(query_, centroid_)),
         centroid_squared_(Dot(centroid_, centroid_)),
         scores_{.cosine = std::vector<float>(rows, std::numeric_limits<float>::quiet_NaN()),
-                .centred = std::vector<float>(rows, -1),
-                .background = query_centroid_} {}
+                .centred = std::vector<float>(rows, -1)} {}
 
   void Add(Row row, PackedVector vector) {
     rows_[pending_] = row;

@@ -18,8 +18,6 @@ struct MeaningScores {
   // The cosine once the scope's centroid is taken from both sides, for ranking: what every row has in
   // common then counts for nothing.
   std::vector<float> centred;
-  // The query's cosine with the average row.
-  float background = 0;
 
   bool Has(Row row) const { return !cosine.empty() && !std::isnan(cosine[row]); }
 };

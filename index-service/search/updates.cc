@@ -7,25 +7,33 @@ namespace {
 
 // The cosine between two rows from which the newer one updates the older: if it tells of a change, and if
 // it merely says nearly the same.
-constexpr float kSameSubject = 0.45F;
+constexpr float kSameSubject = 0.5F;
 constexpr float kSameStatement = 0.9F;
 
-// The share of the older row's BM25 that the newer one needs, where there is no cosine to go by.
-constexpr float kSameWords = 0.6F;
+// A change is told in other words than the old fact, so it need only cover the query this well by comparison.
+// Without a cosine the words are all there is to go by, and it must do better.
+constexpr float kCoverageWithCosine = 0.5F;
+constexpr float kCoverageAlone = 0.75F;
 
 constexpr float kLift = 0.01F;
 
 bool Updates(Row newer, Row older, const RowTable& rows, const VectorIndex& vectors,
              const Evidence& evidence) {
-  const RowFacts& facts = rows[newer];
-  if (facts.micros <= rows[older].micros) return false;
+  // Turns that share a timestamp are one exchange, not a fact and its revision.
+  const bool same_exchange = rows[newer].micros == rows[older].micros &&
+                             rows[newer].conversation != kNoConversation &&
+                             rows[newer].conversation == rows[older].conversation;
+  if (same_exchange) return false;
   // Whoever asks for one thing by name wants that, and not its like.
   if (evidence.exact[newer] < evidence.exact[older]) return false;
-  if (const std::optional<float> cosine = vectors.Cosine(newer, older)) {
-    return *cosine >= (facts.cues.tells_change ? kSameSubject : kSameStatement);
-  }
-  const float older_words = evidence.words.bm25[older];
-  return facts.cues.tells_change && older_words > 0 && evidence.words.bm25[newer] >= kSameWords * older_words;
+
+  const bool tells_change = rows[newer].cues.tells_change;
+  const float coverage = evidence.words.coverage[newer];
+  const float older_coverage = evidence.words.coverage[older];
+  const std::optional<float> cosine = vectors.Cosine(newer, older);
+  if (!cosine) return tells_change && older_coverage > 0 && coverage >= kCoverageAlone * older_coverage;
+  if (!tells_change) return *cosine >= kSameStatement && coverage >= older_coverage;
+  return *cosine >= kSameSubject && coverage >= kCoverageWithCosine * older_coverage;
 }
 
 }  // namespace

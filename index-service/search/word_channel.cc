@@ -75,6 +75,7 @@ WordScores ScoreWords(std::span<const QueryTerm> terms, const WordIndex& words, 
       const auto length = static_cast<float>(words.Length(posting.row));
       scores.bm25[posting.row] += ceiling * count / (count + floor + slope * length);
       scores.coverage[posting.row] += share;
+      scores.best_coverage = std::max(scores.best_coverage, scores.coverage[posting.row]);
     }
   }
   return scores;

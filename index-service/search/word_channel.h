@@ -30,6 +30,7 @@ struct WordScores {
   std::vector<float> bm25;
   // By row, for the gate: the share of the query's terms that it holds, weighted by rarity. From 0 to 1.
   std::vector<float> coverage;
+  float best_coverage = 0;
   // The share of the query's terms that some selected row holds.
   float familiarity = 0;
 };

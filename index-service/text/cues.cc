@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include "common/utf8.h"
+
 namespace remora::text {
 namespace {
 
@@ -23,8 +25,11 @@ Cues FindCues(std::string_view text) {
       R"((?i)\b(?:now|no longer|any ?more|instead|rather than|as of|moved|switched|migrated|changed|replace[sd]|)"
       R"(renamed|supersede[sd]|deprecated|retired|reverted|raised|lowered|increased|reduced|bumped|upgraded|)"
       R"(updated|correction)\b|変更|移行|廃止|改为|改成|不再)"};
-  return {
-      .asks = Holds(text, question), .tells_time = Holds(text, time), .tells_change = Holds(text, change)};
+  // Any long text mentions some change. One that is about a change says so early.
+  constexpr size_t kOpeningCharacters = 160;
+  return {.asks = Holds(text, question),
+          .tells_time = Holds(text, time),
+          .tells_change = Holds(utf8::Prefix(text, kOpeningCharacters), change)};
 }
 
 bool AsksWhen(std::string_view query) {

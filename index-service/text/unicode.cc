@@ -78,6 +78,18 @@ CharClass ClassBefore(std::string_view text, size_t position) {
   return ClassAt(text, position);
 }
 
+float LatinShare(std::string_view text) {
+  size_t letters = 0;
+  size_t latin = 0;
+  for (size_t position = 0; position < text.size();) {
+    const auto code = static_cast<UChar32>(utf8::Next(text, position));
+    if (!u_isalpha(code)) continue;
+    ++letters;
+    if (uscript_hasScript(code, USCRIPT_LATIN)) ++latin;
+  }
+  return letters == 0 ? 1 : static_cast<float>(latin) / static_cast<float>(letters);
+}
+
 bool IsOneIdeograph(std::string_view text) {
   if (text.empty()) return false;
   size_t end = 0;

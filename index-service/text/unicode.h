@@ -30,6 +30,9 @@ CharClass ClassBefore(std::string_view text, size_t position);
 constexpr bool IsLetter(CharClass c) { return c == CharClass::kLower || c == CharClass::kUpper; }
 constexpr bool IsAlphanumeric(CharClass c) { return IsLetter(c) || c == CharClass::kDigit; }
 
+// The share of the letters in `text` that are Latin; 1 if it has no letters.
+float LatinShare(std::string_view text);
+
 // Whether `text` is one Han character, which unlike one letter or one kana is a word.
 bool IsOneIdeograph(std::string_view text);
 

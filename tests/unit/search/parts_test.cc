@@ -1,0 +1,241 @@
+// The index's parts, each alone: the fast paths against obvious versions, and each ranking signal.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "index-service/search/dot_kernel.h"
+#include "index-service/search/fusion.h"
+#include "index-service/search/gate.h"
+#include "index-service/search/meaning_channel.h"
+#include "index-service/search/posting_list.h"
+#include "index-service/search/signals.h"
+#include "index-service/search/standardizer.h"
+#include "index-service/search/word_channel.h"
+
+namespace remora::search {
+namespace {
+
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::Gt;
+
+Selection FirstRows(size_t count) {
+  Selection selection{.rows = std::vector<Row>(count), .member = std::vector<uint8_t>(count, 1)};
+  std::iota(selection.rows.begin(), selection.rows.end(), 0);
+  return selection;
+}
+
+template <typename T>
+std::vector<T> RandomIntegers(size_t count, int bound, std::mt19937& random) {
+  std::vector<T> values(count);
+  for (T& value : values) value = static_cast<T>(std::uniform_int_distribution(-bound, bound)(random));
+  return values;
+}
+
+float Dot(const std::vector<float>& a, const std::vector<float>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0F);
+}
+
+// The unit vector along `vector - origin`.
+std::vector<float> Direction(std::vector<float> vector, const std::vector<float>& origin = {}) {
+  for (size_t i = 0; i < origin.size(); ++i) vector[i] -= origin[i];
+  const float length = std::sqrt(Dot(vector, vector));
+  for (float& value : vector) value /= length;
+  return vector;
+}
+
+TEST(DotKernelTest, EveryInstructionSetEqualsScalarArithmetic) {
+  std::mt19937 random(1);
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const size_t width : {kKernelStep, 3 * kKernelStep, 32 * kKernelStep}) {
+      constexpr size_t kVectors = 21;
+      const auto codes = RandomIntegers<int8_t>(kVectors * width + 1, 127, random);
+      const auto first = RandomIntegers<int16_t>(width, 32767, random);
+      const auto second = RandomIntegers<int16_t>(width, 32767, random);
+      std::vector<const int8_t*> vectors;
+      std::vector<DotPair> expected;
+      for (size_t i = 0; i < kVectors; ++i) {
+        const int8_t* vector = vectors.emplace_back(&codes[i * width + 1]);  // Unaligned.
+        expected.push_back({std::inner_product(first.begin(), first.end(), vector, 0),
+                            std::inner_product(second.begin(), second.end(), vector, 0)});
+      }
+      std::vector<DotPair> actual(kVectors);
+      DotPairs(vectors, first, second, actual);
+      EXPECT_EQ(actual, expected) << hwy::TargetName(target) << ", width " << width;
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(MeaningChannelTest, AgreesWithFloatArithmetic) {
+  constexpr size_t kWidth = 100;
+  constexpr size_t kRows = 2500;  // Several blocks and batches, and a sampled centroid.
+  std::mt19937 random(2);
+  const auto random_vector = [&] {
+    std::vector<float> vector(kWidth);
+    for (float& value : vector) value = std::normal_distribution(0.5F, 1.0F)(random);
+    return Direction(vector);
+  };
+  RowTable rows;
+  VectorIndex index;
+  std::vector<std::vector<float>> vectors;
+  std::vector<float> centroid(kWidth);
+  for (size_t row = 0; row < kRows; ++row) {
+    const std::span<const float> vector = vectors.emplace_back(random_vector());
+    rows.Append({.ref = {.id = static_cast<int64_t>(row) * 4}});
+    index.Append({&vector, 1});
+    for (size_t i = 0; i < kWidth; ++i) centroid[i] += vector[i] / kRows;
+  }
+  const std::vector<float> query = random_vector();
+  const MeaningScores scores = ScoreMeaning(query, index, rows, FirstRows(kRows));
+  for (Row row = 0; row < kRows; ++row) {
+    ASSERT_NEAR(scores.cosine[row], Dot(query, vectors[row]), 0.004);
+    ASSERT_NEAR(scores.centred[row], Dot(Direction(query, centroid), Direction(vectors[row], centroid)),
+                0.03);
+  }
+}
+
+TEST(PostingListTest, ReturnsWhatWasAppended) {
+  const std::vector<Posting> postings = {{0, 1},     {1, 2},      {64, 1},
+                                         {128, 300}, {70'000, 1}, {kNoRow - 1, 70'000}};
+  PostingList list;
+  for (const Posting& posting : postings) list.Append(posting);
+  std::vector<Posting> read;
+  list.ForEach([&](Posting posting) { read.push_back(posting); });
+  EXPECT_EQ(read, postings);
+}
+
+TEST(WordChannelTest, FavoursRareTermsRepeatsAndShortRows) {
+  WordIndex words;
+  for (const char* text : {"fig plum", "fig fig", "fig plum plum plum", "kiwi plum", "fig kiwi", "plum"})
+    words.Append(text);
+  const Selection all = FirstRows(6);
+  const WordScores scores = ScoreWords(LookUpTerms("figs, fig and kiwi", words, all), words, all);
+  EXPECT_GT(scores.bm25[3], scores.bm25[0]);
+  EXPECT_GT(scores.bm25[1], scores.bm25[0]);
+  EXPECT_GT(scores.bm25[0], scores.bm25[2]);
+  EXPECT_FLOAT_EQ(scores.bm25[4], scores.bm25[0] + scores.bm25[3]);
+  EXPECT_EQ(scores.bm25[5], 0);
+  EXPECT_FLOAT_EQ(scores.coverage[4], 1);
+  EXPECT_EQ(ScoreWords(LookUpTerms("fig lime", words, all), words, all).familiarity, 0.5);
+}
+
+TEST(StandardizerTest, MeasuresInDeviationsAndStaysFiniteOnTies) {
+  Moments spread;
+  for (const float score : {-1.0F, 3.0F, -1.0F, 3.0F}) spread.Add(score);
+  EXPECT_FLOAT_EQ(spread.Fit(0.1F)(5), 2);
+
+  Moments tied;
+  tied.Add(7);
+  EXPECT_EQ(tied.Fit(0.1F)(7), 0);
+  EXPECT_EQ(Moments().Fit(0.1F)(0), 0);
+}
+
+TEST(FusionTest, MeaningWeighsLessBesideAGoodWordMatchAndOutsideLatin) {
+  EXPECT_LT(MeaningWeight(0, 1), 1);
+  EXPECT_GT(MeaningWeight(0, 1), MeaningWeight(1, 1));
+  EXPECT_GT(MeaningWeight(1, 1), MeaningWeight(0, 0));
+  EXPECT_GT(MeaningWeight(1, 0), 0);
+}
+
+// The gate's verdict on rows that have these cosines and share no word with the query.
+std::vector<uint8_t> Admitted(const std::vector<float>& cosines, Precision precision = Precision::kBalanced,
+                              float min_similarity = 0.3F) {
+  const std::vector<float> zeros(cosines.size());
+  const Evidence evidence{.words = {.bm25 = zeros, .coverage = zeros},
+                          .exact = std::vector<Exactness>(cosines.size()),
+                          .meaning = {.cosine = cosines, .centred = cosines}};
+  return Admit(evidence, FirstRows(cosines.size()), precision, min_similarity);
+}
+
+TEST(GateTest, PrecisionMovesTheBar) {
+  EXPECT_THAT(Admitted({0.1F}, Precision::kLenient), ElementsAre(0));
+  EXPECT_THAT(Admitted({0.2F}, Precision::kLenient), ElementsAre(1));
+  EXPECT_THAT(Admitted({0.2F}, Precision::kBalanced), ElementsAre(0));
+  EXPECT_THAT(Admitted({0.35F}, Precision::kBalanced), ElementsAre(1));
+  EXPECT_THAT(Admitted({0.35F}, Precision::kStrict), ElementsAre(0));
+  EXPECT_THAT(Admitted({0.6F}, Precision::kStrict), ElementsAre(1));
+}
+
+TEST(GateTest, TheBarFollowsTheModel) {
+  EXPECT_THAT(Admitted({0.7F}, Precision::kBalanced, 0.8F), ElementsAre(0));
+  EXPECT_THAT(Admitted({0.82F, 0.7F}, Precision::kBalanced, 0.8F), ElementsAre(1, 0));
+}
+
+TEST(GateTest, TheBarRisesWithTheScope) {
+  EXPECT_THAT(Admitted(std::vector(50, 0.28F)), Each(1));
+  EXPECT_THAT(Admitted(std::vector(2000, 0.28F)), Each(0));
+}
+
+TEST(GateTest, AFaintMatchPassesBesideAFairOneButNotBesideACloseOne) {
+  EXPECT_THAT(Admitted({0.35F, 0.2F, 0.05F}), ElementsAre(1, 1, 0));
+  EXPECT_THAT(Admitted({0.9F, 0.2F, 0.35F}), ElementsAre(1, 0, 1));
+}
+
+TEST(SignalsTest, NeighboursShareAMatchAndAnAnswerMostOfAll) {
+  std::vector<Turn> turns = {{.fused = -2}, {}, {.fused = 5}, {}, {}, {}};
+  EXPECT_EQ(NeighbourSignal(turns, 0), 0);
+  EXPECT_GT(NeighbourSignal(turns, 1), 0);
+  EXPECT_GT(NeighbourSignal(turns, 3), NeighbourSignal(turns, 1));
+  EXPECT_GT(NeighbourSignal(turns, 4), 0);
+  EXPECT_EQ(NeighbourSignal(turns, 5), 0);
+
+  const float after_statement = NeighbourSignal(turns, 3);
+  turns[2].asks = true;
+  EXPECT_GT(NeighbourSignal(turns, 3), after_statement);
+  EXPECT_LT(NeighbourSignal(turns, 3), turns[2].fused);
+}
+
+TEST(SignalsTest, AConversationSharesPartOfItsBestMatch) {
+  EXPECT_GT(ConversationSignal(4), ConversationSignal(1));
+  EXPECT_LT(ConversationSignal(4), 4);
+}
+
+TEST(SignalsTest, ADateMatchesWithinADay) {
+  const text::Day day(std::chrono::year(2024) / 1 / 1);
+  const std::vector<text::Period> named = text::NamedPeriods("on 1 January", absl::UnixEpoch());
+  for (int offset = -2; offset <= 2; ++offset) {
+    EXPECT_EQ(DateSignal(named, day + std::chrono::days(offset)) > 0, std::abs(offset) <= 1) << offset;
+  }
+}
+
+TEST(SignalsTest, ASpeakerCountsWhenNamedAloneAndIsNoRole) {
+  RowTable rows;
+  for (int64_t id = 0; const char* speaker : {"Ines Prado", "Bo", "User", ""})
+    rows.Append({.ref = {.id = ++id}, .speaker = speaker});
+  const Selection all = FirstRows(4);
+  EXPECT_THAT(SpeakerSignals("what is ines's boat called", rows, all), ElementsAre(Gt(0), 0, 0, 0));
+  EXPECT_THAT(SpeakerSignals("where did Ines meet Bo", rows, all), Each(0));
+  EXPECT_THAT(SpeakerSignals("who owns the user table", rows, all), Each(0));
+}
+
+TEST(SignalsTest, ATimeCountsOnlyWhenAskedFor) {
+  EXPECT_GT(WhenSignal(true, {.tells_time = true}), 0);
+  EXPECT_EQ(WhenSignal(false, {.tells_time = true}), 0);
+  EXPECT_EQ(WhenSignal(true, {}), 0);
+}
+
+TEST(SignalsTest, BrevityCostsButLengthEarnsNothing) {
+  EXPECT_LT(LengthSignal(0), LengthSignal(5));
+  EXPECT_LT(LengthSignal(5), 0);
+  EXPECT_EQ(LengthSignal(30), 0);
+  EXPECT_EQ(LengthSignal(3000), 0);
+}
+
+TEST(SourceMatchesTest, AWholeIdMustBeEqualAndAnyOtherFilterIsAPrefix) {
+  EXPECT_TRUE(SourceMatches("IRC:4", "irc:4"));
+  EXPECT_FALSE(SourceMatches("irc:4", "irc:42"));
+  EXPECT_TRUE(SourceMatches("irc:", "IRC:42"));
+  EXPECT_FALSE(SourceMatches("i%", "irc:42"));
+  EXPECT_FALSE(SourceMatches("irc:森", "irc:森田"));
+}
+
+}  // namespace
+}  // namespace remora::search
