@@ -18,6 +18,11 @@ bool InsideWord(std::string_view text, size_t position) {
   return IsAlphanumeric(ClassBefore(text, position)) && IsAlphanumeric(ClassAt(text, position));
 }
 
+// `token` is a view into `text`.
+std::string_view TextBefore(const Token& token, std::string_view text) {
+  return text.substr(0, static_cast<size_t>(token.text.data() - text.data()));
+}
+
 std::vector<std::string> QuotedPhrases(std::string_view query) {
   // A single quote counts only at the edge of a word, since elsewhere it is an apostrophe.
   static const LazyRE2 quoted = {R"re("([^"]+)"|`([^`]+)`|“([^”]+)”|「([^」]+)」|«([^»]+)»|\B'([^']+)'\B)re"};
@@ -50,7 +55,7 @@ std::vector<std::string> Literals(std::string_view query) {
   std::vector<std::string> literals = QuotedPhrases(normalized);
   for (const Token& token : Tokens(normalized)) {
     if (token.unspaced) continue;
-    const std::string_view before(normalized.data(), token.text.data());
+    const std::string_view before = TextBefore(token, normalized);
     if (before.ends_with("--") && !IsAlphanumeric(ClassBefore(before, before.size() - 2))) {
       literals.push_back("--" + std::string(token.text));
     } else if (IsIdentifier(token.text)) {
@@ -67,7 +72,7 @@ std::vector<std::string> Names(std::string_view query) {
   std::vector<std::string> names;
   for (const Token& token : Tokens(normalized)) {
     if (ClassAt(token.text, 0) != CharClass::kUpper) continue;
-    const std::string_view before(normalized.data(), token.text.data());
+    const std::string_view before = TextBefore(token, normalized);
     const size_t last = before.find_last_not_of(' ');
     if (last != std::string_view::npos &&
         std::string_view(".!?\n").find(before[last]) == std::string_view::npos) {
