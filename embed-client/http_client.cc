@@ -142,7 +142,7 @@ HttpClient::HttpClient(const StopSignal& stop) : stop_(stop) { InitializeCurl();
 
 HttpClient::~HttpClient() = default;
 
-absl::StatusOr<HttpReply> HttpClient::PostJson(const Url& url, std::string_view json,
+absl::StatusOr<HttpReply> HttpClient::PostJson(const Url& url, const std::string& json,
                                                std::string_view bearer_token, absl::Duration timeout) {
   curl_slist* headers = curl_slist_append(nullptr, "Content-Type: application/json");
   headers =

@@ -51,7 +51,7 @@ class HttpClient {
   ~HttpClient();
 
   // Follows no redirect, which would carry the texts elsewhere. An empty `bearer_token` is not sent.
-  absl::StatusOr<HttpReply> PostJson(const Url& url, std::string_view json, std::string_view bearer_token,
+  absl::StatusOr<HttpReply> PostJson(const Url& url, const std::string& json, std::string_view bearer_token,
                                      absl::Duration timeout);
 
   // Asks for everything from byte `offset` on, follows redirects, and returns the final status. Takes as long

@@ -1,7 +1,5 @@
 #include "embed-client/kernels.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,6 +8,9 @@
 #include <new>
 #include <unordered_map>
 #include <vector>
+
+// Declared here because Clang's tools cannot see GCC's <omp.h>.
+extern "C" void omp_set_num_threads(int count);
 
 namespace remora::embed {
 namespace {
@@ -52,8 +53,7 @@ dnnl::memory Pack(std::span<const float> values, const Layout& given, const Layo
   return packed;
 }
 
-dnnl::memory Copy(std::span<const float> values) {
-  const Layout layout = Floats({std::ssize(values)}, Tag::a);
+dnnl::memory Copy(std::span<const float> values, const Layout& layout) {
   return Pack(values, layout, layout);
 }
 
@@ -151,7 +151,7 @@ Dense::Dense(std::span<const float> weights, std::span<const float> bias, Then t
   }
   compiled->parameters = {
       {DNNL_ARG_WEIGHTS, Pack(weights, Floats({outputs, inputs, 1, 1}, Tag::oihw), packed)},
-      {DNNL_ARG_BIAS, Copy(bias)}};
+      {DNNL_ARG_BIAS, Copy(bias, Floats({outputs}, Tag::a))}};
   compiled_ = std::move(compiled);
 }
 
@@ -165,10 +165,12 @@ LayerNorm::LayerNorm(std::span<const float> scale, std::span<const float> shift,
   auto compiled = std::make_shared<Compiled>();
   for (const Dim rows : kTileRows) {
     const Norm::desc norm(kInference, Floats({rows, std::ssize(scale)}, Tag::ab), epsilon,
-                          dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift);
+                          dnnl::normalization_flags::use_scale_shift);
     compiled->tiles.emplace_back(rows, Norm::primitive_desc(norm, Shareable(), Cpu()));
   }
-  compiled->parameters = {{DNNL_ARG_SCALE, Copy(scale)}, {DNNL_ARG_SHIFT, Copy(shift)}};
+  std::vector<float> both(scale.begin(), scale.end());
+  both.insert(both.end(), shift.begin(), shift.end());
+  compiled->parameters = {{DNNL_ARG_SCALE_SHIFT, Copy(both, Floats({2, std::ssize(scale)}, Tag::ab))}};
   compiled_ = std::move(compiled);
 }
 

@@ -44,7 +44,7 @@ absl::Status ReadJsonIfPresent(const fs::path& path, Reader read) {
 
 // These files write null where they mean the default.
 template <typename T>
-T ValueOr(const Json& object, const char* key, T fallback) {
+T ValueOr(const Json& object, const char* key, const T& fallback) {
   const auto found = object.find(key);
   return found == object.end() || found->is_null() ? fallback : found->get<T>();
 }

@@ -1,10 +1,10 @@
 #include "embed-client/query_cache.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/synchronization/mutex.h>
 
 #include <list>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "embed-client/stop_signal.h"
@@ -95,7 +95,7 @@ class CachingEmbedder final : public Embedder {
   absl::Mutex mu_;
   std::shared_ptr<const ModelIdentity> model_ ABSL_GUARDED_BY(mu_);  // Made every entry.
   Entries entries_ ABSL_GUARDED_BY(mu_);                             // Most recently used first.
-  absl::flat_hash_map<std::string_view, Entries::iterator> index_ ABSL_GUARDED_BY(mu_);
+  std::unordered_map<std::string_view, Entries::iterator> index_ ABSL_GUARDED_BY(mu_);
 };
 
 }  // namespace

@@ -164,7 +164,7 @@ class RemoteEmbedder final : public Backend {
     }
   }
 
-  absl::StatusOr<HttpReply> Post(std::string_view request, absl::Time deadline) {
+  absl::StatusOr<HttpReply> Post(const std::string& request, absl::Time deadline) {
     const absl::Duration allowed = TimeAllowed(deadline);
     if (allowed <= absl::ZeroDuration()) return DeadlineExceeded("no time was left to ask {}", url_.origin);
     const std::string_view key = options_.mode == Mode::kApi ? options_.api_key : std::string_view();

@@ -29,7 +29,7 @@ absl::StatusOr<Vector> DecodeVector(const Json& numbers) {
 // Puts an item of `data` in the place that its index names. Without an index, it stays at `position`.
 absl::Status PlaceItem(const Json& item, size_t position, std::vector<Vector>& vectors) {
   const auto embedding = item.find("embedding");
-  if (embedding == item.end()) return Unavailable("an item of \"data\" has no \"embedding\"");
+  if (embedding == item.end()) return Unavailable(R"(an item of "data" has no "embedding")");
   if (const auto index = item.find("index"); index != item.end()) {
     position = index->is_number_unsigned() ? index->get<size_t>() : vectors.size();
   }
