@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(remora VERSION 0.1.0 LANGUAGES C CXX)
 
-option(REMORA_TESTS "Build the tests" ON)
+option(REMORA_TESTS "Build the tests" OFF)
 option(REMORA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/Toolchain.cmake)

@@ -46,6 +46,8 @@ class File {
   bool TryLock() const;
 
   int descriptor() const { return descriptor_; }
+  // Hands the descriptor to a new owner.
+  int Release() { return std::exchange(descriptor_, -1); }
 
  private:
   int descriptor_ = -1;

@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_split.h>
+#include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -63,12 +64,16 @@ uint32_t UserId() { return geteuid(); }
 
 int64_t ProcessId() { return getpid(); }
 
-fs::path UserHome() {
+fs::path ExpandHome(const std::string& path, const Environment& environment) {
+  if (path != "~" && !path.starts_with("~/")) return path;
+  if (const auto home = environment.find("HOME"); home != environment.end() && !home->second.empty()) {
+    return home->second + path.substr(1);
+  }
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 16384> buffer{};
   getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
-  return found == nullptr ? fs::path() : fs::path(found->pw_dir);
+  return found == nullptr ? path : found->pw_dir + path.substr(1);
 }
 
 uint64_t RandomBits() {
@@ -90,12 +95,14 @@ absl::StatusOr<fs::path> FindProgram(std::string_view name, const Environment& e
   return NotFound("cannot find {} in {} or on PATH", name, folders.front());
 }
 
-bool SocketAnswers(const fs::path& path) {
+std::optional<File> ConnectSocket(const fs::path& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   path.string().copy(address.sun_path, sizeof address.sun_path - 1);
-  const File probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), path);
-  return connect(probe.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ||
-         errno == EAGAIN;  // Its backlog is full.
+  File connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), path);
+  if (connect(connection.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    return std::nullopt;
+  }
+  return connection;
 }
 
 bool IsTerminal(const File& file) { return isatty(file.descriptor()) == 1; }
@@ -117,7 +124,11 @@ bool WaitReadable(const File& file, absl::Time deadline, const File& unless_read
 
 File WatchParent() { return {static_cast<int>(syscall(SYS_pidfd_open, getppid(), 0)), "the parent process"}; }
 
-void IgnoreBrokenPipes() { std::signal(SIGPIPE, SIG_IGN); }
+void PrepareProcess() {
+  std::signal(SIGPIPE, SIG_IGN);
+  // Debian's Abseil otherwise updates a lock-order graph on every lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
 
 File CatchStopSignals() {
   sigset_t signals;
@@ -133,7 +144,7 @@ absl::Status Detach() {
   const pid_t child = fork();
   if (child < 0) return SystemError("start", "a background process");
   if (child > 0) _exit(0);
-  return absl::OkStatus();
+  return chdir("/") == 0 ? absl::OkStatus() : SystemError("enter", "/");
 }
 
 void CloseStandardOutput() {

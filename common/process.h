@@ -22,8 +22,9 @@ Environment CurrentEnvironment();
 
 uint32_t UserId();
 int64_t ProcessId();
-// The home folder in the password database, for when HOME is not set.
-std::filesystem::path UserHome();
+
+// `path` with a leading "~" replaced by the user's home. Editors and models pass paths without a shell.
+std::filesystem::path ExpandHome(const std::string& path, const Environment& environment);
 
 // 64 bits from the kernel's random source.
 uint64_t RandomBits();
@@ -31,8 +32,8 @@ uint64_t RandomBits();
 // The program called `name` beside this process's own, else on `environment`'s PATH.
 absl::StatusOr<std::filesystem::path> FindProgram(std::string_view name, const Environment& environment);
 
-// Whether something accepts connections on the Unix socket at `path`.
-bool SocketAnswers(const std::filesystem::path& path);
+// A non-blocking connection to the Unix socket at `path`, if something listens there.
+std::optional<File> ConnectSocket(const std::filesystem::path& path);
 
 bool IsTerminal(const File& file);
 File StandardInput();
@@ -45,15 +46,16 @@ bool WaitReadable(const File& file, absl::Time deadline, const File& unless_read
 // A file that becomes readable when the parent process has gone. It never does where the kernel cannot tell.
 File WatchParent();
 
-// Makes writing to a closed pipe an error instead of a signal.
-void IgnoreBrokenPipes();
+// What every main does first. Among other things, writing to a closed pipe becomes an error, not a signal.
+void PrepareProcess();
 
 // Call before starting threads. From then on SIGTERM, SIGINT and SIGHUP do not end the process: they
 // make the returned file readable.
 File CatchStopSignals();
 void RaiseStopSignal();
 
-// Continues in a child that has no parent to answer to, and ends this process. Call before starting threads.
+// Continues in a child that has no parent to answer to and keeps no folder busy, and ends this process.
+// Call before starting threads.
 absl::Status Detach();
 
 // Points standard output at /dev/null, which ends the stream for whoever reads it.

@@ -18,11 +18,10 @@ void AddSettingFlags(CLI::App& app, SettingValues& flags) {
   for (const SettingSpec* spec : AllSettings()) {
     if (spec->secret) continue;  // Other users can read a command line.
     const std::string name(spec->name);
-    const bool everyday = name == "HOME" || name == "DB_PATH";
+    const bool everyday = name == "HOME" || name == "DB_PATH" || name == "AGENT";
     app.add_option_function<std::string>("--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}}),
                                          [&flags, name](const std::string& text) { flags[name] = text; },
-                                         fmt::format("Default: {}", spec->fallback))
-        ->type_name("PATH")
+                                         std::string(spec->description))
         ->group(everyday ? "Settings" : "");
   }
 }

@@ -113,15 +113,11 @@ class Loader {
     return offers;
   }
 
-  // Editors pass settings without a shell, so "~" reaches us as it was typed.
   std::string Expand(const SettingSpec& spec, const Offer& offer) const {
     constexpr std::string_view kHome = "$REMORA_HOME/";
     if (!std::holds_alternative<fs::path Settings::*>(spec.member) || offer.text.empty()) return offer.text;
     if (offer.text.starts_with(kHome)) return settings_.home / offer.text.substr(kHome.size());
-    if (offer.text != "~" && !offer.text.starts_with("~/")) return offer.base / offer.text;
-    const auto home = environment_.find("HOME");
-    return (home == environment_.end() || home->second.empty() ? UserHome().string() : home->second) +
-           offer.text.substr(1);
+    return offer.base / ExpandHome(offer.text, environment_);
   }
 
   absl::Status LoadOne(const SettingSpec& spec) {

@@ -25,6 +25,7 @@ struct Settings {
   std::filesystem::path home;
   std::filesystem::path db_path;
   std::string address;
+  std::string agent;
   std::filesystem::path export_dir;
   int64_t max_import_bytes = 0;
 

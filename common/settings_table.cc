@@ -10,7 +10,7 @@ using enum SettingSpec::Reach;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): the tables count their own rows.
 // clang-format off
-constexpr SettingSpec kPlaces[] = {
+constexpr SettingSpec kClients[] = {
     {.name = "HOME", .member = &Settings::home, .fallback = "~/.remora", .reach = kClient,
      .description = "The folder for the store, `config.toml`, models and logs. It cannot be set in `config.toml`."},
     {.name = "DB_PATH", .member = &Settings::db_path, .fallback = "$REMORA_HOME/memory.db", .reach = kClient,
@@ -18,6 +18,8 @@ constexpr SettingSpec kPlaces[] = {
     {.name = "ADDRESS", .member = &Settings::address, .reach = kClient,
      .description = "A running service to use, as a gRPC target such as `unix:/path`. Unset, a client finds or "
                     "starts the service of its store."},
+    {.name = "AGENT", .member = &Settings::agent, .reach = kClient,
+     .description = "Whose memory the `remora` command uses; `default` if unset."},
     {.name = "EXPORT_DIR", .member = &Settings::export_dir, .reach = kClient,
      .description = "If set, the export and import tools stay inside this folder."},
     {.name = "MAX_IMPORT_BYTES", .member = &Settings::max_import_bytes, .fallback = "104857600", .reach = kClient,
@@ -96,7 +98,7 @@ constexpr SettingSpec kQueue[] = {
 };
 
 constexpr SettingGroup kGroups[] = {
-    {"Places", kPlaces}, {"Service", kService}, {"Limits", kLimits}, {"Embeddings", kEmbeddings},
+    {"Clients", kClients}, {"Service", kService}, {"Limits", kLimits}, {"Embeddings", kEmbeddings},
     {"Recall", kRecall}, {"Task queue", kQueue},
 };
 // clang-format on

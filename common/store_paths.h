@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 
 #include <filesystem>
+#include <string_view>
 
 namespace remora {
 
@@ -14,6 +15,10 @@ struct StorePaths {
   std::filesystem::path socket;
   std::filesystem::path start_lock;  // Held by the client that is starting the service.
 };
+
+// What a service that a client started writes to it, once the store is being served. Anything else that it
+// writes is why it could not start.
+inline constexpr std::string_view kServiceReady = "ready\n";
 
 // Creates the sockets' private folder, and nothing else.
 absl::StatusOr<StorePaths> LocateStore(const std::filesystem::path& database);

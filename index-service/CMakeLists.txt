@@ -4,3 +4,6 @@ add_subdirectory(storage)
 add_subdirectory(tasks)
 add_subdirectory(memory)
 add_subdirectory(rpc)
+
+remora_library(remora_service PUBLIC remora_common PRIVATE remora_rpc remora_memory spdlog::spdlog)
+remora_program(remora-index remora_service CLI11::CLI11)

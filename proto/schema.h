@@ -17,8 +17,14 @@ namespace pb = ::google::protobuf;
 // The metadata key of a call's request id.
 inline constexpr const char* kRequestIdKey = "x-remora-request-id";
 
+// The metadata key that tells one client from another.
+inline constexpr const char* kClientKey = "x-remora-client";
+
 // The largest gRPC message that either side takes.
 inline constexpr int kMaxMessageBytes = 64 << 20;
+
+// Streamed records are sent in messages of about this size.
+inline constexpr size_t kBatchBytes = 256 << 10;
 
 // Every RPC of remora.v1, in a stable order.
 const std::vector<const pb::MethodDescriptor*>& AllMethods();

@@ -1,0 +1,39 @@
+// What every command of `remora` is given, and how it is registered.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/setting_flags.h"
+#include "mcp-shim/json.h"
+
+namespace remora::cli {
+
+struct Context {
+  Settings settings;
+  bool json = false;  // Print one JSON object instead of text.
+
+  std::string agent() const { return settings.agent.empty() ? "default" : settings.agent; }
+};
+
+struct Command {
+  CLI::App* parser;
+  std::function<absl::Status(const Context&)> run;
+};
+
+// Each adds its subcommands to `app`.
+void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
+void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
+
+// Prints `result` as JSON if the user asked for that; otherwise lets `print_text` describe it.
+void Print(const Context& context, const shim::Json& result, const std::function<void()>& print_text);
+
+void PrintJsonFailure(const absl::Status& status);
+
+// Calls a tool, as an editor would. A failure that the tool reports becomes the status.
+absl::StatusOr<shim::Json> RunTool(const Context& context, std::string_view name, const shim::Json& arguments);
+
+}  // namespace remora::cli

@@ -1,0 +1,52 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/command.h"
+#include "cli/demo.h"
+#include "cli/reference.h"
+#include "cli/terminal.h"
+#include "common/status.h"
+
+namespace remora::cli {
+namespace {
+
+constexpr const char* kProgram = "remora";
+
+void AddReferenceCommand(CLI::App& app, std::vector<Command>& commands) {
+  const auto page = std::make_shared<std::string>();
+  CLI::App* reference = app.add_subcommand("reference", "Print the reference of the tools or the settings");
+  reference->add_option("page", *page)->required()->check(CLI::IsMember({"tools", "settings"}));
+  commands.push_back({reference, [page](const Context& /*context*/) {
+                        return StandardOutput().Write(*page == "tools" ? ToolReference() : SettingsReference());
+                      }});
+}
+
+absl::Status Run(const Command& command, const SettingValues& flags, bool json) {
+  ASSIGN_OR_RETURN(Settings settings, LoadProcessSettings(kProgram, flags));
+  return command.run({.settings = std::move(settings), .json = json});
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Remora: memory for coding agents that outlives the conversation.", kProgram);
+  app.fallthrough()->require_subcommand(0, 1);
+  SettingValues flags;
+  AddSettingFlags(app, flags);
+  bool json = false;
+  app.add_flag("--json", json, "Print one JSON object instead of text");
+  std::vector<Command> commands = {{app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
+  AddMemoryCommands(app, commands);
+  AddServiceCommands(app, commands);
+  AddReferenceCommand(app, commands);
+  CLI11_PARSE(app, argc, argv);
+
+  PrepareProcess();
+  const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); });
+  if (chosen == commands.end()) return app.exit(CLI::CallForHelp());
+  const absl::Status status = Run(*chosen, flags, json);
+  if (json && !status.ok()) PrintJsonFailure(status);
+  return ExitStatus(kProgram, {status.code(), Printable(Message(status))});
+}
+
+}  // namespace
+}  // namespace remora::cli
+
+int main(int argc, char** argv) { return remora::cli::Main(argc, argv); }  // NOLINT(bugprone-exception-escape)

@@ -1,0 +1,87 @@
+// `remora status` and `remora stop`. Neither starts a service.
+#include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "common/status.h"
+#include "mcp-shim/json_mapping.h"
+#include "mcp-shim/service_client.h"
+#include "remora/v1/control.pb.h"
+
+namespace remora::cli {
+namespace {
+
+using shim::Json;
+
+void Line(std::string_view label, std::string_view text) { fmt::print("{:<11} {}\n", label, Printable(text)); }
+
+std::string Describe(const v1::EmbedderStatus& embedder) {
+  if (embedder.state() == "off") return "off; recall matches words only";
+  return fmt::format("{} ({}), {}{}{}", embedder.model(), embedder.mode(), embedder.state(),
+                     embedder.detail().empty() ? "" : ": ", embedder.detail());
+}
+
+std::string Describe(const v1::GetQueueStatusResponse& queue) {
+  if (!queue.enabled()) return "switched off";
+  std::string text = queue.pending() == 0 ? "nothing waiting" : Count(queue.pending(), "task waiting", "tasks waiting");
+  if (queue.dead() > 0) text += fmt::format("; {} failed for good: {}", queue.dead(), queue.last_error());
+  return text;
+}
+
+void PrintStatus(const v1::GetStatusResponse& status) {
+  // This command is one of the clients.
+  Line("Service", fmt::format("running: version {}, process {}, up {}, {}", status.version(), status.pid(),
+                              absl::FormatDuration(absl::Seconds(status.uptime_seconds())),
+                              Count(status.clients() - 1, "other client", "other clients")));
+  Line("Store", fmt::format("{} ({})", status.store(), FormatBytes(status.store_bytes())));
+  if (status.has_write_error()) {
+    Line("Writes", fmt::format("FAILING: {}; the last one that worked: {}", status.write_error(),
+                               status.has_last_write_at() ? status.last_write_at() : "none"));
+  }
+  Line("Embeddings", Describe(status.embedder()));
+  Line("Queue", Describe(status.queue()));
+  Line("Log", status.log().empty() ? "none" : status.log());
+  if (status.agents().empty()) Line("Agents", "none yet");
+  std::string_view label = "Agents";
+  for (const v1::AgentStatus& agent : status.agents()) {
+    Line(std::exchange(label, ""), fmt::format("{}: {}, {}", agent.agent_id(), Count(agent.memories(), "memory", "memories"),
+                                               Count(agent.episodes(), "episode", "episodes")));
+  }
+}
+
+absl::Status ShowStatus(const Context& context) {
+  shim::ServiceClient client(context.settings, {.may_start = false});
+  v1::GetStatusResponse status;
+  const absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
+  if (absl::IsNotFound(called)) {
+    Print(context, {{"running", false}, {"store", context.settings.db_path.string()}}, [&] {
+      Line("Service", "not running; it starts when a client needs it");
+      Line("Store", context.settings.db_path.native());
+    });
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(called);
+  Json result = {{"running", true}};
+  result.update(shim::ToJson(status));
+  Print(context, result, [&] { PrintStatus(status); });
+  if (const std::optional<std::string> notice = client.TakeNotice()) fmt::print(stderr, "remora: {}\n", *notice);
+  return absl::OkStatus();
+}
+
+absl::Status Stop(const Context& context) {
+  const absl::Status stopped = shim::ServiceClient(context.settings, {.may_start = false}).StopService();
+  if (!absl::IsNotFound(stopped)) RETURN_IF_ERROR(stopped);
+  Print(context, {{"ok", true}, {"was_running", stopped.ok()}},
+        [&] { fmt::print("{}\n", stopped.ok() ? "Stopped." : "The service was not running."); });
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddServiceCommands(CLI::App& app, std::vector<Command>& commands) {
+  commands.push_back({app.add_subcommand("status", "Show the service, the store and the embedder"), ShowStatus});
+  commands.push_back({app.add_subcommand("stop", "Stop the service; the next call starts it again"), Stop});
+}
+
+}  // namespace remora::cli

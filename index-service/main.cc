@@ -1,0 +1,48 @@
+#include <CLI/CLI.hpp>
+
+#include "common/setting_flags.h"
+#include "common/status.h"
+#include "common/store_paths.h"
+#include "index-service/service.h"
+
+namespace remora {
+namespace {
+
+constexpr const char* kProgram = "remora-index";
+
+// The client that started us reads standard output to its end, to learn how the start went.
+absl::Status RunOnDemand(const absl::StatusOr<Settings>& settings) {
+  const auto report = [](std::string_view outcome) {
+    StandardOutput().Write(outcome).IgnoreError();
+    CloseStandardOutput();
+  };
+  const absl::Status status = [&] {
+    RETURN_IF_ERROR(settings.status());
+    RETURN_IF_ERROR(Detach());
+    return RunService(*settings, {.on_demand = true, .on_ready = [&] { report(kServiceReady); }});
+  }();
+  report(absl::IsAlreadyExists(status) ? kServiceReady : Message(status));
+  return status;
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Remora's index service: one per store. Clients start it when they need it.", kProgram);
+  SettingValues flags;
+  AddSettingFlags(app, flags);
+  bool on_demand = false;
+  bool fetch_model = false;
+  app.add_flag("--on-demand", on_demand, "Run detached, and end when idle, as when a client starts it");
+  app.add_flag("--fetch-model", fetch_model, "Fetch the local embedding model if it is missing, and exit");
+  CLI11_PARSE(app, argc, argv);
+
+  PrepareProcess();
+  const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
+  if (on_demand) return ExitStatus(kProgram, RunOnDemand(settings));
+  if (!settings.ok()) return ExitStatus(kProgram, settings.status());
+  return ExitStatus(kProgram, fetch_model ? FetchModel(*settings) : RunService(*settings, {}));
+}
+
+}  // namespace
+}  // namespace remora
+
+int main(int argc, char** argv) { return remora::Main(argc, argv); }  // NOLINT(bugprone-exception-escape)

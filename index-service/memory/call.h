@@ -1,0 +1,16 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <string>
+
+namespace remora::memory {
+
+// What a use case knows about the request that it serves.
+struct Call {
+  absl::Time deadline = absl::InfiniteFuture();
+  std::string request_id;  // Unless empty, a write with this id takes effect once.
+  std::string client;      // Tells clients apart, for notices that each should see once.
+};
+
+}  // namespace remora::memory

@@ -1,0 +1,53 @@
+#include "index-service/memory/cleaning.h"
+
+#include "common/clock.h"
+#include "common/status.h"
+#include "common/utf8.h"
+
+namespace remora::memory {
+
+std::string Sanitise(std::string_view text) {
+  constexpr std::string_view kOpening = "[Memory from ";
+  std::string kept;
+  for (size_t start = 0; (start = text.find(kOpening)) != std::string_view::npos;) {
+    const size_t name = start + kOpening.size();
+    const size_t closing = text.find(']', name);
+    if (closing == std::string_view::npos) break;
+    const bool is_label = closing > name;
+    kept += text.substr(0, is_label ? start : name);
+    text = is_label ? utf8::TrimStart(text.substr(closing + 1)) : text.substr(name);
+  }
+  kept += text;
+  return std::string(utf8::Trim(kept));
+}
+
+absl::Status CheckLength(std::string_view field, std::string_view text, int64_t limit, std::string_view setting) {
+  const size_t length = utf8::Length(text);
+  if (std::cmp_less_equal(length, limit)) return absl::OkStatus();
+  return InvalidArgument("{} has {} characters, and the limit is {}; shorten or split it, or raise REMORA_{}", field,
+                         length, limit, setting);
+}
+
+absl::StatusOr<std::string> CleanBody(std::string_view field, std::string_view text, int64_t limit) {
+  std::string clean = Sanitise(text);
+  if (clean.empty()) return InvalidArgument("{} is empty; give the text to remember", field);
+  RETURN_IF_ERROR(CheckLength(field, clean, limit, "MAX_CONTENT_LENGTH"));
+  return clean;
+}
+
+absl::Status RequireAgent(std::string_view agent) {
+  return utf8::Trim(agent).empty() ? InvalidArgument("agent_id is empty; name the agent whose memory this is")
+                                   : absl::OkStatus();
+}
+
+absl::Status CheckProject(std::string_view project) {
+  return project == "@auto" ? InvalidArgument("project_id @auto has nothing to resolve it; name the project")
+                            : absl::OkStatus();
+}
+
+absl::Status CheckTimestamp(std::string_view field, std::string_view timestamp) {
+  return ParseTimestamp(timestamp) ? absl::OkStatus()
+                                   : InvalidArgument("{} must be ISO 8601, such as 2025-03-01T09:00:00Z", field);
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,73 @@
+#include "index-service/memory/core.h"
+
+#include "index-service/memory/background.h"
+#include "index-service/memory/remembered_settings.h"
+
+namespace remora::memory {
+namespace {
+
+embed::Mode ModeNamed(std::string_view name) {
+  if (name == "local") return embed::Mode::kLocal;
+  if (name == "http") return embed::Mode::kHttp;
+  return name == "api" ? embed::Mode::kApi : embed::Mode::kNone;
+}
+
+}  // namespace
+
+embed::EmbedderOptions EmbedderOptionsFrom(const Settings& settings) {
+  const embed::Mode mode = ModeNamed(settings.embedding_mode);
+  return {
+      .mode = mode,
+      .local_model = settings.local_model,
+      .models_folder = settings.models_dir,
+      .hub_url = settings.model_hub_url,
+      .url = mode == embed::Mode::kApi ? settings.embedding_api_url : settings.embedding_url,
+      .api_key = settings.embedding_api_key,
+      .api_model = settings.embedding_model,
+      .request_timeout = absl::Seconds(settings.embedding_timeout_secs),
+      .cache_size = static_cast<size_t>(settings.embedding_cache_size),
+      .cache_ttl = absl::Seconds(settings.embedding_cache_ttl),
+  };
+}
+
+Core::Core(Settings settings, std::unique_ptr<storage::Database> database, const Clock& clock,
+           const EmbedderFactory& make_embedder)
+    : settings_(std::move(settings)),
+      clock_(clock),
+      database_(std::move(database)),
+      runner_(*database_, clock_,
+              {.max_retries = settings_.task_max_retries, .first_delay = absl::Seconds(settings_.task_retry_delay)}),
+      vectorizer_(make_embedder(EmbedderOptionsFrom(settings_)), *database_, clock_, runner_),
+      indexes_(static_cast<size_t>(settings_.index_memory_mib) << 20U) {}
+
+absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings, std::unique_ptr<storage::Database> database,
+                                                 const Clock& clock, const EmbedderFactory& make_embedder) {
+  RETURN_IF_ERROR(
+      database->Write([&](storage::Connection& connection) { return ExchangeRememberedSettings(connection, settings); }));
+  std::unique_ptr<Core> core(new Core(std::move(settings), std::move(database), clock, make_embedder));
+  RETURN_IF_ERROR(core->vectorizer_.Start());
+  if (core->settings_.task_queue_enabled) RETURN_IF_ERROR(core->runner_.Start(BackgroundWorkers(*core)));
+  return core;
+}
+
+void Core::Stop() {
+  vectorizer_.Stop();
+  runner_.Stop();
+}
+
+absl::StatusOr<storage::Receipt> Core::WriteOnce(
+    const Call& call, absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&)> work) {
+  auto result = database_->Update([&](storage::Connection& connection) -> absl::StatusOr<storage::Receipt> {
+    if (call.request_id.empty()) return work(connection);
+    storage::ReceiptTable receipts(connection);
+    ASSIGN_OR_RETURN(std::optional<storage::Receipt> receipt, receipts.Find(call.request_id));
+    if (receipt) return *std::move(receipt);
+    ASSIGN_OR_RETURN(receipt, work(connection));
+    RETURN_IF_ERROR(receipts.Put(call.request_id, *receipt, now()));
+    return *std::move(receipt);
+  });
+  runner_.Wake();
+  return result;
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "common/clock.h"
+#include "common/settings.h"
+#include "embed-client/embedder.h"
+#include "index-service/memory/advisor.h"
+#include "index-service/memory/call.h"
+#include "index-service/memory/index_pool.h"
+#include "index-service/memory/vectorizer.h"
+#include "index-service/storage/database.h"
+#include "index-service/storage/receipt_table.h"
+#include "index-service/tasks/task_runner.h"
+
+namespace remora::memory {
+
+embed::EmbedderOptions EmbedderOptionsFrom(const Settings& settings);
+
+// An open store and the parts that work on it. Every use case takes one. Thread-safe.
+class Core {
+ public:
+  using EmbedderFactory = std::function<std::unique_ptr<embed::Embedder>(const embed::EmbedderOptions&)>;
+
+  // Takes the settings that nobody chose from what the store remembers, and starts the background work.
+  static absl::StatusOr<std::unique_ptr<Core>> Open(Settings settings, std::unique_ptr<storage::Database> database,
+                                                    const Clock& clock, const EmbedderFactory& make_embedder);
+  ~Core() { Stop(); }
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+
+  // Ends background work and embedding. Calls go on being served, without vectors.
+  void Stop();
+
+  // Runs `work` in a write transaction, unless this request has been served before, in which case the
+  // earlier receipt is returned. OK means committed and synced.
+  absl::StatusOr<storage::Receipt> WriteOnce(
+      const Call& call, absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&)> work);
+
+  const Settings& settings() const { return settings_; }
+  absl::Time now() const { return clock_.Now(); }
+  storage::Database& database() { return *database_; }
+  Vectorizer& vectorizer() { return vectorizer_; }
+  IndexPool& indexes() { return indexes_; }
+  Advisor& advisor() { return advisor_; }
+  tasks::TaskRunner& runner() { return runner_; }
+
+ private:
+  Core(Settings settings, std::unique_ptr<storage::Database> database, const Clock& clock,
+       const EmbedderFactory& make_embedder);
+
+  const Settings settings_;
+  const Clock& clock_;
+  const std::unique_ptr<storage::Database> database_;
+  tasks::TaskRunner runner_;
+  Vectorizer vectorizer_;
+  IndexPool indexes_;
+  Advisor advisor_;
+};
+
+}  // namespace remora::memory

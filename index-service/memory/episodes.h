@@ -1,0 +1,27 @@
+// Storing and deleting episodes. OK means committed and synced; after any error nothing was written.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "index-service/memory/core.h"
+#include "index-service/memory/owned_record.h"
+
+namespace remora::memory {
+
+struct NewEpisode {
+  std::string agent;
+  std::string project;
+  std::string channel;
+  std::string summary;
+  std::string keywords;
+  bool resolved = false;
+  std::vector<std::string> history;  // JSON objects. Their earliest and latest timestamps are kept.
+};
+
+// Returns the episode's id. Repeats are kept: the same summary can describe two conversations.
+absl::StatusOr<int64_t> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input);
+
+absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target);
+
+}  // namespace remora::memory

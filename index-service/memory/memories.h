@@ -1,0 +1,45 @@
+// Storing and changing memories. OK means committed, synced, and visible to the next recall from any
+// client; after any error nothing was written.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "index-service/memory/core.h"
+#include "index-service/memory/owned_record.h"
+
+namespace remora::memory {
+
+struct NewMemory {
+  std::string agent;
+  std::string project;
+  std::string channel;
+  std::string content;
+  std::string msg_id;
+  std::string timestamp;              // Empty: now.
+  std::optional<std::string> source;  // JSON. Unset: the agent itself.
+  std::string metadata;               // JSON, or empty.
+  bool lock = false;                  // Also locks the existing row, if this is a duplicate.
+};
+
+struct StoreOutcome {
+  // The numbers are in receipts.
+  enum class Result : uint8_t { kStored = 0, kKnownMsgId = 1, kKnownContent = 2 };
+
+  Result result = Result::kStored;
+  int64_t id = 0;  // Of the new row, or of the existing one, whose text is left as it is.
+  bool embedded = false;
+};
+
+// A write is a duplicate of a row in its own scope or in the global one; siblings never collide.
+absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input);
+
+// FailedPrecondition: it is locked. AlreadyExists: another memory in its project and channel has that text.
+absl::Status UpdateMemory(Core& core, const Call& call, const Target& target, std::string_view content);
+
+// FailedPrecondition: it is locked.
+absl::Status DeleteMemory(Core& core, const Call& call, const Target& target);
+
+absl::Status SetLocked(Core& core, const Call& call, const Target& target, bool locked);
+
+}  // namespace remora::memory

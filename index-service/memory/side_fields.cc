@@ -1,0 +1,111 @@
+#include "index-service/memory/side_fields.h"
+
+#include <absl/strings/ascii.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/status.h"
+#include "common/utf8.h"
+
+namespace remora::memory {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Printing and copying JSON recurse.
+constexpr int kMaxDepth = 64;
+
+// Discarded if it is not JSON or nests too deeply.
+Json Parse(std::string_view text) {
+  bool too_deep = false;
+  const auto watch = [&too_deep](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    too_deep = too_deep || depth > kMaxDepth;
+    return !too_deep;
+  };
+  Json value = Json::parse(text, watch, /*allow_exceptions=*/false);
+  return too_deep ? Json(Json::value_t::discarded) : value;
+}
+
+bool IsCanonicalType(std::string_view type) { return type == "User" || type == "Agent" || type == "System"; }
+
+std::optional<std::string> TypeMeantBy(const Json& value) {
+  if (!value.is_string()) return std::nullopt;
+  const std::string word = absl::AsciiStrToLower(std::string(utf8::Trim(value.get_ref<const std::string&>())));
+  if (word == "user") return "User";
+  if (word == "agent" || word == "assistant" || word == "ai") return "Agent";
+  if (word == "system" || word == "session") return "System";
+  return std::nullopt;
+}
+
+// {"User": "mika"} and {"Agent": {"id": "x"}}.
+std::optional<Json> FromTagged(const std::string& type, const Json& value) {
+  Json source = {{"type", type}, {"id", ""}, {"name", ""}};
+  if (value.is_string()) {
+    source["id"] = value;
+    if (type != "System") source["name"] = value;
+  } else if (value.is_object()) {
+    source.update(value);
+    source["type"] = type;
+  } else {
+    return std::nullopt;
+  }
+  return source;
+}
+
+// Ids are sometimes numbers.
+std::string Member(const Json& object, const char* key) {
+  const auto member = object.find(key);
+  if (member == object.end()) return "";
+  if (member->is_string()) return member->get<std::string>();
+  return member->is_number_integer() ? member->dump() : "";
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> CompactJson(std::string_view field, std::string_view json) {
+  if (json.empty()) return "{}";
+  const Json value = Parse(json);
+  if (value.is_discarded()) return InvalidArgument("{} must be JSON, nested at most {} deep", field, kMaxDepth);
+  return value.dump();
+}
+
+std::string CanonicalSource(std::string_view json) {
+  Json source = Parse(json);
+  if (source.is_string()) {
+    const std::optional<std::string> type = TypeMeantBy(source);
+    if (type && type != "System") return MakeSource(*type, "", "");
+  } else if (source.contains("type")) {
+    if (const std::optional<std::string> type = TypeMeantBy(source["type"])) source["type"] = *type;
+    return source.dump();
+  } else if (source.is_object() && source.size() == 1 && IsCanonicalType(source.begin().key())) {
+    if (const std::optional<Json> tagged = FromTagged(source.begin().key(), source.front())) return tagged->dump();
+  }
+  return std::string(json);
+}
+
+std::string MakeSource(std::string_view type, std::string_view id, std::optional<std::string_view> name) {
+  Json source = {{"type", type}, {"id", id}};
+  if (name) source["name"] = *name;
+  return source.dump();
+}
+
+void DeriveAttribution(storage::Memory& memory) {
+  const Json source = Parse(memory.source);
+  memory.source_id = Member(source, "id");
+  memory.speaker = Member(source, "name");
+  memory.conversation = Member(Parse(memory.metadata), "session_id");
+}
+
+StringMembers ReadStringMembers(std::string_view json, const std::vector<std::string>& keys) {
+  const Json object = Parse(json);
+  StringMembers members;
+  for (const std::string& key : keys) {
+    const auto member = object.find(key);
+    const bool present = member != object.end() && !member->is_null();
+    members.values.push_back(present && member->is_string() ? member->get<std::string>() : "");
+    if (present && !member->is_string()) members.mistyped.push_back(key);
+  }
+  return members;
+}
+
+}  // namespace remora::memory

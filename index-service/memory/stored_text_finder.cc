@@ -1,0 +1,27 @@
+#include "index-service/memory/stored_text_finder.h"
+
+#include "index-service/memory/record_text.h"
+
+namespace remora::memory {
+
+absl::Status StoredTextFinder::Propose(std::string_view fragment, absl::FunctionRef<bool(RecordRef)> wanted,
+                                       absl::FunctionRef<bool(RecordRef, std::string_view)> visit) {
+  absl::Status status;
+  bool go_on = true;
+  // Episodes first: they are few, and a common fragment may use up the visitor's patience on memories.
+  for (const RecordKind kind : {RecordKind::kEpisode, RecordKind::kMemory}) {
+    RETURN_IF_ERROR(snapshot_.ProposeContaining(kind, agent_, fragment, [&](int64_t id) {
+      const RecordRef ref{kind, id};
+      if (!wanted(ref)) return true;
+      const auto answer =
+          WithRecord(snapshot_, agent_, ref, [&](const auto& record) { return visit(ref, SearchTextOf(record)); });
+      status = answer.status();
+      go_on = answer.ok() && answer->value_or(true);
+      return go_on;
+    }));
+    if (!go_on) break;
+  }
+  return status;
+}
+
+}  // namespace remora::memory

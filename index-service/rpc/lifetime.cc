@@ -1,0 +1,53 @@
+#include "index-service/rpc/lifetime.h"
+
+#include <algorithm>
+
+namespace remora::rpc {
+
+Lifetime::Hold::Hold(Lifetime& lifetime, std::function<void()> hang_up) : lifetime_(lifetime) {
+  const absl::MutexLock lock(&lifetime_.mutex_);
+  if (lifetime_.reason_ && hang_up) hang_up();
+  lifetime_.holds_.emplace(this, std::move(hang_up));
+}
+
+Lifetime::Hold::~Hold() {
+  const absl::MutexLock lock(&lifetime_.mutex_);
+  lifetime_.holds_.erase(this);
+  lifetime_.last_use_ = absl::Now();
+  if (lifetime_.holds_.empty()) lifetime_.changed_.SignalAll();
+}
+
+void Lifetime::End(std::string reason) {
+  const absl::MutexLock lock(&mutex_);
+  EndLocked(std::move(reason));
+}
+
+void Lifetime::EndLocked(std::string reason) {
+  if (reason_) return;
+  reason_ = std::move(reason);
+  for (const auto& [hold, hang_up] : holds_) {
+    if (hang_up) hang_up();
+  }
+  changed_.SignalAll();
+}
+
+std::optional<std::string> Lifetime::AwaitEnd(absl::Duration timeout) {
+  const absl::Time deadline = absl::Now() + timeout;
+  const absl::MutexLock lock(&mutex_);
+  while (!reason_ && absl::Now() < deadline) {
+    const absl::Time idle_at = holds_.empty() ? last_use_ + idle_limit_ : absl::InfiniteFuture();
+    if (idle_at <= absl::Now()) {
+      EndLocked("it has no clients");
+    } else {
+      changed_.WaitWithDeadline(&mutex_, std::min(deadline, idle_at));
+    }
+  }
+  return reason_;
+}
+
+int64_t Lifetime::clients() const {
+  const absl::MutexLock lock(&mutex_);
+  return std::ranges::count_if(holds_, [](const auto& hold) { return hold.second != nullptr; });
+}
+
+}  // namespace remora::rpc

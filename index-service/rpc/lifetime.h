@@ -1,0 +1,53 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/synchronization/mutex.h>
+#include <absl/time/clock.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace remora::rpc {
+
+// Decides when the service ends: when told to, or when nobody has used it for a while. Thread-safe.
+class Lifetime {
+ public:
+  // An infinite `idle_limit` never ends it.
+  explicit Lifetime(absl::Duration idle_limit) : idle_limit_(idle_limit) {}
+
+  // Keeps the service alive while it exists.
+  class Hold {
+   public:
+    // `hang_up` is for a client that stays until it is sent away: it is called when the service ends.
+    explicit Hold(Lifetime& lifetime, std::function<void()> hang_up = nullptr);
+    ~Hold();
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+
+   private:
+    Lifetime& lifetime_;
+  };
+
+  void End(std::string reason);
+
+  // Waits for the end, at most for `timeout`, and returns its reason.
+  std::optional<std::string> AwaitEnd(absl::Duration timeout);
+
+  int64_t clients() const;
+  absl::Duration uptime() const { return absl::Now() - started_; }
+
+ private:
+  void EndLocked(std::string reason) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  const absl::Duration idle_limit_;
+  const absl::Time started_ = absl::Now();
+
+  mutable absl::Mutex mutex_;
+  absl::CondVar changed_;
+  absl::flat_hash_map<const Hold*, std::function<void()>> holds_ ABSL_GUARDED_BY(mutex_);
+  absl::Time last_use_ ABSL_GUARDED_BY(mutex_) = started_;
+  std::optional<std::string> reason_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace remora::rpc

@@ -1,0 +1,130 @@
+#include <cmath>
+
+#include "index-service/memory/contents.h"
+#include "index-service/memory/recall_with_context.h"
+#include "index-service/rpc/services.h"
+#include "remora/v1/search.grpc.pb.h"
+
+namespace remora::rpc {
+namespace {
+
+using grpc::ServerContext;
+using memory::Call;
+
+// Further digits would only cost the reader tokens.
+double Rounded(double score) { return std::round(score * 1e4) / 1e4; }
+
+template <typename Request>
+memory::RecallQuery QueryFrom(const Request& in) {
+  return {.agent = in.agent_id(),
+          .text = in.query(),
+          .scope = {.project = in.has_project_id() ? std::optional(in.project_id()) : std::nullopt,
+                    .channel = in.channel(),
+                    .source = in.source_id()},
+          .limit = static_cast<size_t>(in.limit()),
+          .deep = in.deep(),
+          .full_content = in.full_content()};
+}
+
+void Write(const search::Hit& hit, v1::MatchReason& out) {
+  out.set_signal("rsf");
+  out.set_score(Rounded(hit.score));
+  out.set_rsf(Rounded(hit.score));
+  if (hit.cosine) out.set_cosine(Rounded(*hit.cosine));
+  out.set_literal(hit.literal);
+}
+
+void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
+  out.set_content(row.content);
+  out.set_source(row.source);
+  out.set_id(row.msg_id);
+  if (row.ref) out.set_ref(row.ref->ToString());
+  if (!row.timestamp.empty() || row.from_conversation) out.set_timestamp(row.timestamp);
+  if (row.match) Write(*row.match, *out.mutable_match_reason());
+  if (row.from_conversation) out.set_context_type("conversation");
+  if (row.whole_length) {
+    out.set_content_truncated(true);
+    out.set_content_len(*row.whole_length);
+  }
+}
+
+void Write(const memory::Advisory& advisory, v1::Advisory& out) {
+  out.set_degraded(true);
+  out.set_severity(advisory.fault ? "fault" : "hint");
+  out.set_reason(advisory.reason);
+  out.set_evidence(advisory.evidence);
+  out.set_runbook(advisory.runbook);
+}
+
+void Write(const memory::RecallResult& result, v1::RecallResponse& out) {
+  for (const memory::Recalled& row : result.rows) Write(row, *out.add_messages());
+  if (result.advisory) Write(*result.advisory, *out.mutable_advisory());
+  if (result.full_content_budget) out.set_full_content_budget_chars(*result.full_content_budget);
+  out.set_awaiting_vectors(static_cast<int64_t>(result.awaiting_vectors));
+}
+
+void WriteContextNotes(const memory::MergedRecall& merged, v1::RecallResponse& out) {
+  if (!merged.filter_only_roles.empty()) {
+    v1::ContextFilterOnly& note = *out.mutable_context_filter_only();
+    note.mutable_roles()->Assign(merged.filter_only_roles.begin(), merged.filter_only_roles.end());
+    note.set_note("Turns with these roles kept their text from being recalled, but are not among the messages.");
+  }
+  for (const auto& [turn, fields] : merged.unusable) {
+    v1::ContextFieldIssues& issues = *out.mutable_context_field_issues();
+    issues.set_note("These fields were read as absent: each must be a string, and a timestamp must be ISO 8601.");
+    v1::ContextFieldIssues::Entry& entry = *issues.add_entries();
+    entry.set_index(static_cast<int64_t>(turn));
+    entry.mutable_fields()->Assign(fields.begin(), fields.end());
+  }
+}
+
+class SearchService final : public GuardedService<v1::Search> {
+ public:
+  using GuardedService::GuardedService;
+
+  grpc::Status Recall(ServerContext* context, const v1::RecallRequest* request, v1::RecallResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      memory::RecallQuery query = QueryFrom(in);
+      query.exclude.assign(in.exclude_contents().begin(), in.exclude_contents().end());
+      ASSIGN_OR_RETURN(const memory::RecallResult result, memory::Recall(core(), call, query));
+      Write(result, *out);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status RecallWithContext(ServerContext* context, const v1::RecallWithContextRequest* request,
+                                 v1::RecallResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      const std::vector<std::string> turns(in.external_context().begin(), in.external_context().end());
+      ASSIGN_OR_RETURN(const memory::MergedRecall merged, memory::RecallWithContext(core(), call, QueryFrom(in), turns));
+      Write(merged, *out);
+      WriteContextNotes(merged, *out);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status GetContents(ServerContext* context, const v1::GetContentsRequest* request,
+                           v1::GetContentsResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const memory::Contents contents,
+                       memory::GetContents(core(), in.agent_id(), {in.refs().begin(), in.refs().end()}));
+      for (const memory::Recalled& row : contents.items) {
+        v1::RecalledMessage& item = *out->add_items();
+        Write(row, item);
+        if (!row.metadata.empty()) item.set_metadata(row.metadata);
+        if (row.resolved) item.set_resolved(*row.resolved);
+      }
+      out->set_count(std::ssize(contents.items));
+      out->mutable_missing()->Assign(contents.missing.begin(), contents.missing.end());
+      out->mutable_deferred()->Assign(contents.deferred.begin(), contents.deferred.end());
+      if (contents.budget_chars) out->set_budget_chars(*contents.budget_chars);
+      return absl::OkStatus();
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard) { return std::make_unique<SearchService>(guard); }
+
+}  // namespace remora::rpc

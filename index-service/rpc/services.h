@@ -1,0 +1,24 @@
+// The gRPC services. A handler converts, calls one use case, and converts back.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "index-service/rpc/guard.h"
+#include "index-service/rpc/server.h"
+
+namespace grpc {
+class Service;
+}  // namespace grpc
+
+namespace remora::rpc {
+
+std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
+// Imports are staged in nameless files in `scratch_folder`.
+std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path scratch_folder);
+std::unique_ptr<grpc::Service> MakeControlService(Guard& guard, ServiceFacts facts);
+
+}  // namespace remora::rpc

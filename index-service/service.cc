@@ -1,0 +1,93 @@
+#include "index-service/service.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <spdlog/spdlog.h>
+
+#include <thread>
+
+#include "common/store_paths.h"
+#include "common/version.h"
+#include "index-service/logging.h"
+#include "index-service/rpc/server.h"
+#include "index-service/storage/sqlite_database.h"
+
+namespace remora {
+namespace {
+
+constexpr absl::Duration kLockPatience = absl::Seconds(20);
+constexpr absl::Duration kWatchInterval = absl::Seconds(2);
+
+// A service that holds the lock but does not answer is on its way in or out, so it is worth waiting for.
+absl::StatusOr<File> LockStore(const StorePaths& paths) {
+  RETURN_IF_ERROR(CreatePrivateFolders(paths.database.parent_path()));
+  ASSIGN_OR_RETURN(File lock, File::Open(paths.lock, File::Mode::kAppend));
+  for (const absl::Time deadline = absl::Now() + kLockPatience; !lock.TryLock(); absl::SleepFor(absl::Milliseconds(10))) {
+    if (ConnectSocket(paths.socket)) return AlreadyExists("{} already has a service", paths.database.string());
+    if (absl::Now() > deadline) {
+      return FailedPrecondition("another process holds {} but does not answer on {}", paths.lock.string(),
+                                paths.socket.string());
+    }
+  }
+  return lock;
+}
+
+// Also ends the service when clients could no longer reach it, or their writes would go nowhere. The next
+// call then starts one that works.
+std::string AwaitEnd(rpc::Lifetime& lifetime, const storage::Database& database, const StorePaths& paths) {
+  const std::optional<FileIdentity> socket = IdentifyFile(paths.socket);
+  while (true) {
+    if (std::optional<std::string> reason = lifetime.AwaitEnd(kWatchInterval)) return *std::move(reason);
+    if (!database.StillInPlace()) lifetime.End("its store was moved or deleted");
+    if (IdentifyFile(paths.socket) != socket) lifetime.End("its socket was removed");
+  }
+}
+
+absl::Status Serve(const Settings& settings, const ServiceOptions& options, const std::filesystem::path& log,
+                   rpc::Lifetime& lifetime) {
+  ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings.db_path));
+  ASSIGN_OR_RETURN(const File lock, LockStore(paths));
+  ASSIGN_OR_RETURN(auto database, storage::OpenSqliteDatabase(paths.database));
+  ASSIGN_OR_RETURN(const auto core, memory::Core::Open(settings, std::move(database), Clock::System(), embed::MakeEmbedder));
+  ASSIGN_OR_RETURN(const auto server, rpc::StartServer(*core, lifetime, paths.socket, {.store = paths.database, .log = log}));
+  spdlog::info("remora-index {} serves {} on {}; embeddings: {}", Version(), paths.database.string(),
+               paths.socket.string(), core->settings().embedding_mode);
+  if (options.on_ready) options.on_ready();
+
+  spdlog::info("stopping, because {}", AwaitEnd(lifetime, core->database(), paths));
+  core->Stop();  // Before the server drains, so that no call is left waiting for an embedder.
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunService(const Settings& settings, const ServiceOptions& options) {
+  const File signals = CatchStopSignals();
+  const std::filesystem::path log = StartLogging(settings, !options.on_demand);
+  const bool ends_when_idle = options.on_demand && settings.idle_exit_seconds > 0;
+  rpc::Lifetime lifetime(ends_when_idle ? absl::Seconds(settings.idle_exit_seconds) : absl::InfiniteDuration());
+  const std::jthread signal_watcher([&] {
+    WaitReadable(signals, absl::InfiniteFuture());
+    lifetime.End("it got a signal");
+  });
+  const absl::Cleanup release_watcher = RaiseStopSignal;
+
+  absl::Status status = Serve(settings, options, log, lifetime);
+  if (status.ok()) spdlog::info("stopped");
+  if (!status.ok() && !absl::IsAlreadyExists(status) && options.on_demand) spdlog::error("{}", Message(status));
+  return status;
+}
+
+absl::Status FetchModel(const Settings& settings) {
+  const embed::EmbedderOptions options = memory::EmbedderOptionsFrom(settings);
+  if (options.mode != embed::Mode::kLocal) return absl::OkStatus();
+  RETURN_IF_ERROR(CreatePrivateFolders(options.models_folder));
+  int64_t shown = -1;
+  const auto show = [&](int64_t done, int64_t total) {
+    const int64_t quarters = 4 * done / std::max<int64_t>(total, 1);
+    if (std::exchange(shown, quarters) == quarters) return;
+    fmt::print(stderr, "Fetching {} ({} MB): {}%\n", options.local_model, total / 1'000'000, 25 * quarters);
+  };
+  return embed::FetchLocalModel(options, show).status();
+}
+
+}  // namespace remora

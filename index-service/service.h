@@ -1,0 +1,23 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <functional>
+
+#include "common/settings.h"
+
+namespace remora {
+
+struct ServiceOptions {
+  bool on_demand = false;          // A client started it: it ends when idle, and logs to its file alone.
+  std::function<void()> on_ready;  // Called once calls are being answered.
+};
+
+// Serves the store in `settings` until a signal, a client or idleness ends it. Call before starting threads.
+// AlreadyExists: the store has a service.
+absl::Status RunService(const Settings& settings, const ServiceOptions& options);
+
+// Fetches the local model, if the settings call for it and it is missing, with progress on standard error.
+absl::Status FetchModel(const Settings& settings);
+
+}  // namespace remora

@@ -1,0 +1,262 @@
+#include "mcp-shim/mcp_session.h"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "common/status.h"
+#include "common/utf8.h"
+#include "mcp-shim/json_rpc.h"
+#include "mcp-shim/tool_call.h"
+
+namespace remora::shim {
+namespace {
+
+constexpr std::string_view kStateless = "2026-07-28";
+// Newest first.
+constexpr std::array<std::string_view, 4> kNegotiable = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
+constexpr std::string_view kRevisionWithBatches = "2025-03-26";
+
+constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
+constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
+constexpr const char* kServerKey = "io.modelcontextprotocol/serverInfo";
+constexpr const char* kSubscriptionKey = "io.modelcontextprotocol/subscriptionId";
+
+constexpr size_t kMostConcurrentCalls = 32;
+constexpr absl::Duration kClosingPatience = absl::Milliseconds(1200);
+constexpr absl::Duration kCancellingPatience = absl::Milliseconds(200);
+
+Json ServerInfo() { return {{"name", "remora"}, {"version", Version()}}; }
+
+Json Capabilities() { return {{"tools", Json::object()}}; }
+
+Json TextResult(std::string_view text, bool is_error) {
+  return {{"content", Json::array({{{"type", "text"}, {"text", text}}})}, {"isError", is_error}};
+}
+
+std::function<Json()> Ready(Json reply) {
+  return [reply = std::move(reply)] { return reply; };
+}
+
+}  // namespace
+
+struct McpSession::Request {
+  Json id;
+  std::string method;
+  Json params;
+  std::string revision;
+
+  bool stateless() const { return revision == kStateless; }
+
+  Json Result(Json result) const {
+    if (stateless()) {
+      result["resultType"] = "complete";
+      result["_meta"][kServerKey] = ServerInfo();
+    }
+    return ResultReply(id, std::move(result));
+  }
+
+  // For results that the stateless revision lets a client cache.
+  Json ListResult(Json result) const {
+    if (stateless()) result.update({{"ttlMs", 0}, {"cacheScope", "private"}});
+    return Result(std::move(result));
+  }
+
+  Json Error(RpcError code, std::string_view message) const { return ErrorReply(id, code, message); }
+};
+
+McpSession::McpSession(ServiceClient& client, std::function<void(const std::string&)> send)
+    : client_(client), send_(std::move(send)), workers_(kMostConcurrentCalls) {}
+
+void McpSession::Receive(std::string_view text) {
+  Json message;
+  const absl::Status fault = ParseJson(text, message);
+  if (message.is_discarded()) {
+    Send(ErrorReply(nullptr, RpcError::kNotJson, Message(fault)));
+  } else if (message.is_array()) {
+    ReceiveBatch(message, fault);
+  } else {
+    bool slow = false;
+    Answer answer = Dispatch(message, fault, slow);
+    if (slow) {
+      workers_.Post([this, answer = std::move(answer)] { Send(answer()); });
+    } else {
+      Send(answer());
+    }
+  }
+}
+
+void McpSession::ReceiveBatch(const Json& batch, const absl::Status& fault) {
+  if (negotiated_ != kRevisionWithBatches || batch.empty() || !fault.ok()) {
+    Send(ErrorReply(nullptr, RpcError::kInvalidRequest,
+                    fault.ok() ? "a batch must hold a message, and only revision 2025-03-26 has batches" : Message(fault)));
+    return;
+  }
+  std::vector<Answer> answers;
+  for (const Json& message : batch) {
+    bool slow = false;
+    answers.push_back(Member(message, "method") == "initialize"
+                          ? Ready(ErrorReply(IdOf(message), RpcError::kInvalidRequest, "initialize may not be in a batch"))
+                          : Dispatch(message, fault, slow));
+  }
+  workers_.Post([this, answers = std::move(answers)] {
+    Json replies;
+    for (const Answer& answer : answers) {
+      if (Json reply = answer(); !reply.is_null()) replies.push_back(std::move(reply));
+    }
+    Send(replies);
+  });
+}
+
+void McpSession::RefuseOversized(std::string_view outline, size_t limit) {
+  Json message;
+  ParseJson(outline, message).IgnoreError();  // Only the id is wanted.
+  Send(ErrorReply(IdOf(message), RpcError::kInvalidRequest,
+                  fmt::format("the message is longer than the limit of {} bytes ({} MiB), and was not read", limit,
+                              limit >> 20U)));
+}
+
+McpSession::Answer McpSession::Dispatch(const Json& message, const absl::Status& fault, bool& slow) {
+  const Json& method = Member(message, "method");
+  if (method.is_null() && (message.contains("result") || message.contains("error"))) return Ready(nullptr);
+  Request request{.id = IdOf(message), .params = Member(message, "params")};
+  if (!method.is_string() || Member(message, "jsonrpc") != "2.0" || (message.contains("id") && request.id.is_null())) {
+    return Ready(request.Error(RpcError::kInvalidRequest,
+                               fault.ok() ? "a request needs jsonrpc \"2.0\", a method, and a string or an integer as its id"
+                                          : Message(fault)));
+  }
+  request.method = method.get<std::string>();
+  if (request.id.is_null()) {
+    Notify(request.method, request.params);
+    return Ready(nullptr);
+  }
+  if (Json refusal = ChooseRevision(request); !refusal.is_null()) return Ready(std::move(refusal));
+  if (request.method == "tools/call") {
+    slow = fault.ok();
+    return StartToolCall(std::move(request), fault);
+  }
+  return Ready(fault.ok() ? Reply(request) : request.Error(RpcError::kInvalidParams, Message(fault)));
+}
+
+void McpSession::Notify(const std::string& method, const Json& params) {
+  if (method == "notifications/initialized") {
+    // A failure here will be met again, and reported, by the first call.
+    workers_.Post([this] { client_.Connect().IgnoreError(); });
+  } else if (method == "notifications/cancelled") {
+    const std::string id = ToText(Member(params, "requestId"));
+    subscriptions_.erase(id);
+    const absl::MutexLock lock(&mutex_);
+    if (const auto call = running_.find(id); call != running_.end()) call->second->Cancel();
+  }
+}
+
+Json McpSession::ChooseRevision(Request& request) const {
+  if (!request.params.is_object() && !request.params.is_null()) {
+    return request.Error(RpcError::kInvalidParams, "params must be an object");
+  }
+  const Json& meta = Member(request.params, "_meta");
+  const Json& version = Member(meta, kVersionKey);
+  if (version.is_null()) {
+    request.revision = negotiated_;
+    if (!negotiated_.empty() || request.method == "initialize" || request.method == "ping") return nullptr;
+    return request.Error(RpcError::kInvalidParams, fmt::format("send initialize first, or give _meta[\"{}\"]", kVersionKey));
+  }
+  if (version.is_string() && version != kStateless) {
+    Json reply = request.Error(RpcError::kUnsupportedVersion, "this protocol version is not supported per request");
+    Json supported = kNegotiable;
+    supported.insert(supported.begin(), kStateless);
+    reply["error"]["data"] = {{"supported", std::move(supported)}, {"requested", version}};
+    return reply;
+  }
+  if (!version.is_string() || !Member(meta, kCapabilitiesKey).is_object()) {
+    return request.Error(RpcError::kInvalidParams,
+                         fmt::format("_meta needs the string \"{}\" and the object \"{}\"", kVersionKey, kCapabilitiesKey));
+  }
+  request.revision = kStateless;
+  return nullptr;
+}
+
+Json McpSession::Reply(const Request& request) {
+  const std::string& method = request.method;
+  if (method == "tools/list") {
+    if (!Member(request.params, "cursor").is_null()) {
+      return request.Error(RpcError::kInvalidParams, "unknown cursor: the tools come on one page");
+    }
+    Json tools = Json::array();
+    for (const Tool& tool : AllTools()) tools.push_back(DescribeTool(tool, request.revision));
+    return request.ListResult({{"tools", std::move(tools)}});
+  }
+  if (request.stateless()) {
+    if (method == "subscriptions/listen") return Listen(request);
+    if (method == "server/discover") {
+      return request.ListResult({{"supportedVersions", Json::array({kStateless})},
+                                 {"capabilities", Capabilities()},
+                                 {"instructions", Instructions()}});
+    }
+  } else {
+    if (method == "initialize") return Initialize(request);
+    if (method == "ping") return request.Result(Json::object());
+  }
+  return request.Error(RpcError::kUnknownMethod, fmt::format("unknown method {}", utf8::Prefix(method, 80)));
+}
+
+Json McpSession::Initialize(const Request& request) {
+  const Json& wanted = Member(request.params, "protocolVersion");
+  if (!wanted.is_string()) return request.Error(RpcError::kInvalidParams, "protocolVersion must be a string");
+  const auto* const known = std::ranges::find(kNegotiable, wanted.get_ref<const std::string&>());
+  negotiated_ = known == kNegotiable.end() ? kNegotiable.front() : *known;
+  return request.Result({{"protocolVersion", negotiated_},
+                         {"capabilities", Capabilities()},
+                         {"serverInfo", ServerInfo()},
+                         {"instructions", Instructions()}});
+}
+
+// The tool list never changes, so a subscription is acknowledged with nothing to expect, and stays open.
+Json McpSession::Listen(const Request& request) {
+  const Json meta = {{kSubscriptionKey, request.id}};
+  subscriptions_[ToText(request.id)] = ToText(request.Result({{"_meta", meta}}));
+  return {{"jsonrpc", "2.0"},
+          {"method", "notifications/subscriptions/acknowledged"},
+          {"params", {{"notifications", Json::object()}, {"_meta", meta}}}};
+}
+
+McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status& fault) {
+  const Json& name = Member(request.params, "name");
+  const Tool* tool = name.is_string() ? FindTool(name.get_ref<const std::string&>()) : nullptr;
+  if (tool == nullptr) {
+    return Ready(request.Error(RpcError::kInvalidParams, fmt::format("unknown tool {}", utf8::Prefix(ToText(name), 80))));
+  }
+  if (!fault.ok()) return Ready(request.Result(TextResult(Message(fault), true)));
+
+  std::string key = ToText(request.id);
+  auto cancellation = std::make_shared<Cancellation>();
+  const absl::MutexLock lock(&mutex_);
+  running_[key] = cancellation;
+  return [this, tool, request = std::move(request), key = std::move(key), cancellation]() -> Json {
+    const absl::StatusOr<Json> result =
+        cancellation->cancelled() ? absl::CancelledError()
+                                  : CallTool(client_, *tool, Member(request.params, "arguments"), cancellation.get());
+    {
+      const absl::MutexLock done(&mutex_);
+      running_.erase(key);
+    }
+    if (cancellation->cancelled()) return nullptr;
+    return request.Result(result.ok() ? TextResult(ToText(*result), false) : TextResult(Message(result.status()), true));
+  };
+}
+
+void McpSession::Close() {
+  for (const auto& [id, reply] : std::exchange(subscriptions_, {})) send_(reply);
+  if (workers_.Drain(kClosingPatience)) return;
+  {
+    const absl::MutexLock lock(&mutex_);
+    for (const auto& [id, call] : running_) call->Cancel();
+  }
+  workers_.Drain(kCancellingPatience);
+}
+
+void McpSession::Send(const Json& message) const {
+  if (!message.is_null()) send_(ToText(message));
+}
+
+}  // namespace remora::shim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "mcp-shim/json.h"
+#include "mcp-shim/service_client.h"
+#include "mcp-shim/worker_pool.h"
+
+namespace remora::shim {
+
+// One client's MCP conversation, in either era: the revisions that open with `initialize`, and the
+// stateless one, whose requests each name their revision. It knows nothing of the transport.
+//
+// Tool calls run concurrently and may be answered out of order. Everything else is answered at once, and
+// never waits for the service.
+class McpSession {
+ public:
+  // `send` takes one message, as JSON text. It is called from several threads.
+  McpSession(ServiceClient& client, std::function<void(const std::string&)> send);
+
+  // These three are for one thread.
+  void Receive(std::string_view text);
+  // Answers a message that was too long to read. `outline` is its top level, as far as that was kept.
+  void RefuseOversized(std::string_view outline, size_t limit);
+  // Lets the calls in progress finish, for as long as they keep doing so, and cancels the rest.
+  void Close();
+
+ private:
+  struct Request;
+  // A reply that is ready, or the work that will make it. Null means that there is none to send.
+  using Answer = std::function<Json()>;
+
+  void ReceiveBatch(const Json& batch, const absl::Status& fault);
+  // Sets `slow` if the answer has to wait for the service.
+  Answer Dispatch(const Json& message, const absl::Status& fault, bool& slow);
+  void Notify(const std::string& method, const Json& params);
+  // Fills in the request's revision, or returns the error that answers it.
+  Json ChooseRevision(Request& request) const;
+  Json Reply(const Request& request);
+  Json Initialize(const Request& request);
+  Json Listen(const Request& request);
+  Answer StartToolCall(Request request, const absl::Status& fault);
+  void Send(const Json& message) const;
+
+  ServiceClient& client_;
+  const std::function<void(const std::string&)> send_;
+  std::string negotiated_;  // Empty before `initialize`.
+  // The replies that will end the open subscriptions, by request id.
+  absl::flat_hash_map<std::string, std::string> subscriptions_;
+
+  absl::Mutex mutex_;
+  absl::flat_hash_map<std::string, std::shared_ptr<Cancellation>> running_ ABSL_GUARDED_BY(mutex_);
+
+  WorkerPool workers_;  // Last, so that its jobs end first.
+};
+
+}  // namespace remora::shim

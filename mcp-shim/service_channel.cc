@@ -1,0 +1,130 @@
+#include "mcp-shim/service_channel.h"
+
+#include <grpcpp/create_channel_posix.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <optional>
+
+namespace remora::shim {
+namespace {
+
+namespace pb = proto::pb;
+using Stub = grpc::TemplatedGenericStub<pb::Message, pb::Message>;
+
+grpc::ChannelArguments Arguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // ServiceClient retries, and knows which calls it may.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return arguments;
+}
+
+// The generic stub is asynchronous. This drives one call of it, an operation at a time.
+class BlockingCall {
+ public:
+  explicit BlockingCall(const CallOptions& options) {
+    for (const auto& [key, value] : options.metadata) context_.AddMetadata(key, value);
+    if (options.deadline != absl::InfiniteFuture()) context_.set_deadline(absl::ToChronoTime(options.deadline));
+    if (options.cancellation != nullptr) scope_.emplace(*options.cancellation, [this] { context_.TryCancel(); });
+  }
+
+  grpc::ClientContext* context() { return &context_; }
+  grpc::CompletionQueue* queue() { return &queue_; }
+  grpc::Status* status() { return &status_; }
+
+  bool Await() {
+    void* tag = nullptr;
+    bool ok = false;
+    return queue_.Next(&tag, &ok) && ok;
+  }
+
+  absl::Status AwaitStatus() {
+    Await();
+    return {static_cast<absl::StatusCode>(status_.error_code()), status_.error_message()};
+  }
+
+ private:
+  grpc::CompletionQueue queue_;
+  grpc::ClientContext context_;
+  grpc::Status status_;
+  std::optional<Cancellation::Scope> scope_;
+};
+
+class GrpcStream final : public Stream {
+ public:
+  GrpcStream(Stub& stub, const pb::MethodDescriptor& method, const CallOptions& options)
+      : path_(proto::PathOf(method)), call_(options), stream_(stub.PrepareCall(call_.context(), path_, call_.queue())) {
+    stream_->StartCall(this);
+    call_.Await();
+  }
+
+  ~GrpcStream() override {
+    if (finished_) return;
+    call_.context()->TryCancel();
+    Finish().IgnoreError();
+  }
+
+  bool Write(const pb::Message& message) override {
+    stream_->Write(message, this);
+    return call_.Await();
+  }
+
+  bool Read(pb::Message& message) override {
+    stream_->Read(&message, this);
+    return call_.Await();
+  }
+
+  void EndWrites() override {
+    stream_->WritesDone(this);
+    call_.Await();
+  }
+
+  absl::Status Finish() override {
+    finished_ = true;
+    stream_->Finish(call_.status(), this);
+    return call_.AwaitStatus();
+  }
+
+ private:
+  const std::string path_;
+  BlockingCall call_;
+  const std::unique_ptr<grpc::ClientAsyncReaderWriter<pb::Message, pb::Message>> stream_;
+  bool finished_ = false;
+};
+
+class GrpcChannel final : public ServiceChannel {
+ public:
+  explicit GrpcChannel(const std::shared_ptr<grpc::Channel>& channel) : stub_(channel) {}
+
+  absl::Status Call(const pb::MethodDescriptor& method, const pb::Message& request, pb::Message& response,
+                    const CallOptions& options) override {
+    const std::string path = proto::PathOf(method);
+    BlockingCall call(options);
+    const auto reader = stub_.PrepareUnaryCall(call.context(), path, request, call.queue());
+    reader->StartCall();
+    reader->Finish(&response, call.status(), this);
+    return call.AwaitStatus();
+  }
+
+  std::unique_ptr<Stream> Open(const pb::MethodDescriptor& method, const CallOptions& options) override {
+    return std::make_unique<GrpcStream>(stub_, method, options);
+  }
+
+ private:
+  Stub stub_;
+};
+
+}  // namespace
+
+std::unique_ptr<ServiceChannel> ServiceChannel::FromSocket(File socket) {
+  return std::make_unique<GrpcChannel>(grpc::CreateCustomInsecureChannelFromFd("remora", socket.Release(), Arguments()));
+}
+
+std::unique_ptr<ServiceChannel> ServiceChannel::ToAddress(const std::string& target) {
+  return std::make_unique<GrpcChannel>(grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), Arguments()));
+}
+
+}  // namespace remora::shim

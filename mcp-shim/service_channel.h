@@ -1,0 +1,51 @@
+// One connection to a service. Calls go by descriptor, so a new RPC needs no code here.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "common/file.h"
+#include "mcp-shim/cancellation.h"
+#include "proto/schema.h"
+
+namespace remora::shim {
+
+struct CallOptions {
+  std::map<std::string, std::string> metadata;
+  absl::Time deadline = absl::InfiniteFuture();
+  Cancellation* cancellation = nullptr;
+};
+
+// A streaming call, for one thread. Destroying it before Finish cancels it.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  // These two return false once the call has ended; Finish then says how.
+  virtual bool Write(const proto::pb::Message& message) = 0;
+  virtual bool Read(proto::pb::Message& message) = 0;
+
+  virtual void EndWrites() = 0;
+  virtual absl::Status Finish() = 0;
+};
+
+// Thread-safe.
+class ServiceChannel {
+ public:
+  // Over a connected socket. It never reconnects by itself, so it always reaches the same process.
+  static std::unique_ptr<ServiceChannel> FromSocket(File socket);
+  static std::unique_ptr<ServiceChannel> ToAddress(const std::string& target);
+
+  virtual ~ServiceChannel() = default;
+
+  virtual absl::Status Call(const proto::pb::MethodDescriptor& method, const proto::pb::Message& request,
+                            proto::pb::Message& response, const CallOptions& options) = 0;
+  virtual std::unique_ptr<Stream> Open(const proto::pb::MethodDescriptor& method, const CallOptions& options) = 0;
+};
+
+}  // namespace remora::shim

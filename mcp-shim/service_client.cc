@@ -1,0 +1,141 @@
+#include "mcp-shim/service_client.h"
+
+#include <absl/strings/str_join.h>
+#include <absl/time/clock.h>
+
+#include "common/status.h"
+#include "mcp-shim/local_service.h"
+#include "remora/v1/control.pb.h"
+
+namespace remora::shim {
+namespace {
+
+namespace pb = proto::pb;
+
+constexpr int kMostAttempts = 6;
+constexpr absl::Duration kFirstPause = absl::Milliseconds(10);
+constexpr absl::Duration kCallPatience = absl::Minutes(10);
+
+// Led by the time, so that the service's table of receipts grows at one end.
+std::string NewId() { return fmt::format("{:013x}{:016x}", absl::ToUnixMicros(absl::Now()), RandomBits()); }
+
+// Cancelled, when it was not our doing, is what a service on its way out says.
+bool ServiceWentAway(const absl::Status& status) { return absl::IsUnavailable(status) || absl::IsCancelled(status); }
+
+}  // namespace
+
+// The open stream is what makes us count as a client.
+struct ServiceClient::Attachment {
+  std::unique_ptr<ServiceChannel> channel;
+  std::unique_ptr<Stream> presence;
+  v1::AttachResponse greeting;
+};
+
+ServiceClient::ServiceClient(Settings settings, Options options)
+    : settings_(std::move(settings)), options_(std::move(options)), id_(NewId()) {}
+
+ServiceClient::~ServiceClient() = default;
+
+absl::Status ServiceClient::Call(const pb::MethodDescriptor& method, const pb::Message& request, pb::Message& response,
+                                 Cancellation* cancellation) {
+  return WithRetries(cancellation, [&](ServiceChannel& channel, CallOptions options) {
+    options.deadline = absl::Now() + kCallPatience;
+    return channel.Call(method, request, response, options);
+  });
+}
+
+absl::Status ServiceClient::Converse(const pb::MethodDescriptor& method, Cancellation* cancellation,
+                                     absl::FunctionRef<absl::Status(Stream&)> converse) {
+  return WithRetries(cancellation, [&](ServiceChannel& channel, const CallOptions& options) {
+    const std::unique_ptr<Stream> stream = channel.Open(method, options);
+    RETURN_IF_ERROR(converse(*stream));
+    return stream->Finish();
+  });
+}
+
+absl::Status ServiceClient::WithRetries(Cancellation* cancellation,
+                                        absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)> attempt) {
+  const CallOptions options{.metadata = {{proto::kRequestIdKey, NewId()}, {proto::kClientKey, id_}},
+                            .cancellation = cancellation};
+  absl::Duration pause = kFirstPause;
+  for (int attempts = 1;; ++attempts) {
+    const absl::StatusOr<std::shared_ptr<Attachment>> attachment = Attached();
+    absl::Status status = attachment.ok() ? attempt(*(*attachment)->channel, options) : attachment.status();
+    if (!ServiceWentAway(status) || (cancellation != nullptr && cancellation->cancelled())) return status;
+    if (attachment.ok()) Drop(*attachment);
+    if (attempts == kMostAttempts) return Annotate(status, "cannot reach the memory service");
+    absl::SleepFor(std::exchange(pause, 3 * pause));
+  }
+}
+
+absl::StatusOr<std::shared_ptr<ServiceClient::Attachment>> ServiceClient::Attached() {
+  const absl::MutexLock lock(&mutex_);
+  if (attachment_ != nullptr) return attachment_;
+  ASSIGN_OR_RETURN(std::shared_ptr<Attachment> fresh, Attach());
+  const bool ours_to_replace = options_.may_start && settings_.address.empty();
+  if (ours_to_replace && IsOlderVersion(fresh->greeting.version(), options_.version) &&
+      !std::exchange(asked_to_make_way_, true)) {
+    RETURN_IF_ERROR(Stop(std::move(fresh)));
+    ASSIGN_OR_RETURN(fresh, Attach());
+  }
+  if (const auto& differing = fresh->greeting.differing_settings(); !differing.empty()) {
+    notice_ = fmt::format("The running service has other values for these settings, and its own apply: {}. Run "
+                          "`remora stop`; it then starts again with those of the first client to call.",
+                          absl::StrJoin(differing, ", "));
+  }
+  return attachment_ = std::move(fresh);
+}
+
+absl::StatusOr<std::shared_ptr<ServiceClient::Attachment>> ServiceClient::Attach() const {
+  v1::AttachRequest request;
+  for (const auto& [name, digest] : StoreWideDigests(settings_)) {
+    if (settings_.chosen.contains(name)) (*request.mutable_setting_digests())[name] = digest;
+  }
+  auto attachment = std::make_shared<Attachment>();
+  ASSIGN_OR_RETURN(attachment->channel, OpenChannel());
+  attachment->presence = attachment->channel->Open(proto::Method("Attach"), {});
+  if (attachment->presence->Write(request) && attachment->presence->Read(attachment->greeting)) return attachment;
+  RETURN_IF_ERROR(attachment->presence->Finish());
+  return Unavailable("the service hung up");
+}
+
+absl::StatusOr<std::unique_ptr<ServiceChannel>> ServiceClient::OpenChannel() const {
+  if (!settings_.address.empty()) return ServiceChannel::ToAddress(settings_.address);
+  ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings_.db_path));
+  if (options_.may_start) {
+    ASSIGN_OR_RETURN(File socket, ConnectOrStart(paths, settings_, options_.environment));
+    return ServiceChannel::FromSocket(std::move(socket));
+  }
+  std::optional<File> socket = ConnectSocket(paths.socket);
+  if (!socket) return NotFound("the service of {} is not running", paths.database.string());
+  return ServiceChannel::FromSocket(*std::move(socket));
+}
+
+absl::Status ServiceClient::StopService() {
+  ASSIGN_OR_RETURN(std::shared_ptr<Attachment> attachment, Attached());
+  Drop(attachment);
+  return Stop(std::move(attachment));
+}
+
+absl::Status ServiceClient::Stop(std::shared_ptr<Attachment> attachment) const {
+  v1::StopResponse response;
+  const absl::Status status = attachment->channel->Call(proto::Method("Stop"), v1::StopRequest(), response,
+                                                        {.deadline = absl::Now() + kCallPatience});
+  if (!ServiceWentAway(status)) RETURN_IF_ERROR(status);
+  attachment.reset();
+  if (!settings_.address.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings_.db_path));
+  return AwaitServiceExit(paths);
+}
+
+void ServiceClient::Drop(const std::shared_ptr<Attachment>& attachment) {
+  const absl::MutexLock lock(&mutex_);
+  if (attachment_ == attachment) attachment_.reset();
+}
+
+std::optional<std::string> ServiceClient::TakeNotice() {
+  const absl::MutexLock lock(&mutex_);
+  return std::exchange(notice_, std::nullopt);
+}
+
+}  // namespace remora::shim

@@ -1,0 +1,29 @@
+// The tools, as the protos define them.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "mcp-shim/json.h"
+#include "proto/schema.h"
+
+namespace remora::shim {
+
+struct Tool {
+  const proto::pb::MethodDescriptor& method;
+  const v1::ToolOptions& options;
+  const proto::pb::Descriptor& arguments;
+  const proto::pb::Descriptor& result;
+};
+
+// In a stable order.
+std::span<const Tool> AllTools();
+const Tool* FindTool(std::string_view name);
+
+// A tool's entry in `tools/list`, without what MCP revision `revision` does not know.
+Json DescribeTool(const Tool& tool, std::string_view revision);
+
+// What the model is told about the server as a whole.
+std::string_view Instructions();
+
+}  // namespace remora::shim
