@@ -28,7 +28,8 @@ absl::StatusOr<Json> RunTool(const Context& context, std::string_view name, cons
   if (const Json& notice = Member(result, "settings_notice"); notice.is_string()) {
     fmt::print(stderr, "remora: {}\n", notice.get<std::string>());
   }
-  if (const Json& error = Member(result, "error"); error.is_string()) return absl::UnknownError(error.get<std::string>());
+  if (const Json& error = Member(result, "error"); error.is_string())
+    return absl::UnknownError(error.get<std::string>());
   return result;
 }
 

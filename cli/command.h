@@ -34,6 +34,7 @@ void Print(const Context& context, const shim::Json& result, const std::function
 void PrintJsonFailure(const absl::Status& status);
 
 // Calls a tool, as an editor would. A failure that the tool reports becomes the status.
-absl::StatusOr<shim::Json> RunTool(const Context& context, std::string_view name, const shim::Json& arguments);
+absl::StatusOr<shim::Json> RunTool(const Context& context, std::string_view name,
+                                   const shim::Json& arguments);
 
 }  // namespace remora::cli

@@ -23,10 +23,12 @@ struct Example {
 };
 
 constexpr std::array<Example, 4> kExamples = {{
-    {"Releases go out on Tuesday mornings, never right before a weekend.", "Which day do we ship new versions?"},
+    {"Releases go out on Tuesday mornings, never right before a weekend.",
+     "Which day do we ship new versions?"},
     {"Customer records live in PostgreSQL; Redis is only a cache.", "What database holds our users' data?"},
     {"Keep replies brief, and skip the closing summary.", "How long should my answers be?"},
-    {"The login test is flaky because it depends on the wall clock.", "Why does the sign-in check fail at random?"},
+    {"The login test is flaky because it depends on the wall clock.",
+     "Why does the sign-in check fail at random?"},
 }};
 constexpr const char* kUnrelatedQuestion = "How do I bake sourdough bread?";
 constexpr const char* kAgent = "demo";
@@ -59,7 +61,9 @@ class Demo {
     return AskQuestions(answers);
   }
 
-  absl::Status StopService() const { return shim::ServiceClient(settings_, {.may_start = false}).StopService(); }
+  absl::Status StopService() const {
+    return shim::ServiceClient(settings_, {.may_start = false}).StopService();
+  }
 
  private:
   void Say(std::string_view line) const {
@@ -70,7 +74,8 @@ class Demo {
   absl::Status StoreFacts() const {
     ASSIGN_OR_RETURN(McpClient editor, McpClient::Start("first-editor", environment_));
     for (const Example& example : kExamples) {
-      ASSIGN_OR_RETURN(const Json stored, editor.CallTool("store", {{"agent_id", kAgent}, {"content", example.fact}}));
+      ASSIGN_OR_RETURN(const Json stored,
+                       editor.CallTool("store", {{"agent_id", kAgent}, {"content", example.fact}}));
       Say(fmt::format("   mem:{}  {}", stored["id"].get<int64_t>(), example.fact));
     }
     return AwaitVectors();
@@ -84,15 +89,18 @@ class Demo {
       RETURN_IF_ERROR(client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status));
       const std::string& detail = status.embedder().detail();
       if (status.queue().pending() == 0) return absl::OkStatus();
-      if (status.embedder().state() == "failing") return FailedPrecondition("the demo needs the embedding model: {}", detail);
+      if (status.embedder().state() == "failing")
+        return FailedPrecondition("the demo needs the embedding model: {}", detail);
       if (std::exchange(shown, detail) != detail && !detail.empty()) Say("   " + detail);
     }
   }
 
   absl::StatusOr<Json> Ask(McpClient& editor, const char* question) const {
-    ASSIGN_OR_RETURN(const Json result, editor.CallTool("recall", {{"agent_id", kAgent}, {"query", question}}));
+    ASSIGN_OR_RETURN(const Json result,
+                     editor.CallTool("recall", {{"agent_id", kAgent}, {"query", question}}));
     const Json best = result["messages"].empty() ? Json() : result["messages"].back()["content"];
-    Say(fmt::format("   {}\n     → {}", question, best.is_null() ? "(nothing relevant)" : best.get<std::string>()));
+    Say(fmt::format("   {}\n     → {}", question,
+                    best.is_null() ? "(nothing relevant)" : best.get<std::string>()));
     return Json{{"question", question}, {"recalled", best}};
   }
 
@@ -101,7 +109,8 @@ class Demo {
     absl::Status verdict;
     for (const Example& example : kExamples) {
       ASSIGN_OR_RETURN(answers[answers.size()], Ask(editor, example.question));
-      if (answers.back()["recalled"] != example.fact) verdict = Internal("\"{}\" missed its fact", example.question);
+      if (answers.back()["recalled"] != example.fact)
+        verdict = Internal("\"{}\" missed its fact", example.question);
     }
     ASSIGN_OR_RETURN(answers[answers.size()], Ask(editor, kUnrelatedQuestion));
     return verdict;

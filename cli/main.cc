@@ -16,7 +16,8 @@ void AddReferenceCommand(CLI::App& app, std::vector<Command>& commands) {
   CLI::App* reference = app.add_subcommand("reference", "Print the reference of the tools or the settings");
   reference->add_option("page", *page)->required()->check(CLI::IsMember({"tools", "settings"}));
   commands.push_back({reference, [page](const Context& /*context*/) {
-                        return StandardOutput().Write(*page == "tools" ? ToolReference() : SettingsReference());
+                        return StandardOutput().Write(*page == "tools" ? ToolReference()
+                                                                       : SettingsReference());
                       }});
 }
 
@@ -32,14 +33,16 @@ int Main(int argc, char** argv) {
   AddSettingFlags(app, flags);
   bool json = false;
   app.add_flag("--json", json, "Print one JSON object instead of text");
-  std::vector<Command> commands = {{app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
+  std::vector<Command> commands = {
+      {app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
   AddMemoryCommands(app, commands);
   AddServiceCommands(app, commands);
   AddReferenceCommand(app, commands);
   CLI11_PARSE(app, argc, argv);
 
   PrepareProcess();
-  const auto chosen = std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); });
+  const auto chosen =
+      std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); });
   if (chosen == commands.end()) return app.exit(CLI::CallForHelp());
   const absl::Status status = Run(*chosen, flags, json);
   if (json && !status.ok()) PrintJsonFailure(status);
@@ -49,4 +52,6 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace remora::cli
 
-int main(int argc, char** argv) { return remora::cli::Main(argc, argv); }  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
+  return remora::cli::Main(argc, argv);
+}  // NOLINT(bugprone-exception-escape)

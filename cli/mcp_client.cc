@@ -13,7 +13,8 @@ using shim::Member;
 
 absl::StatusOr<McpClient> McpClient::Start(const std::string& name, const Environment& environment) {
   ASSIGN_OR_RETURN(const std::filesystem::path program, FindProgram("remora-mcp", environment));
-  ASSIGN_OR_RETURN(ChildProcess shim, ChildProcess::Start({program}, environment, ChildProcess::Kind::kAttached));
+  ASSIGN_OR_RETURN(ChildProcess shim,
+                   ChildProcess::Start({program}, environment, ChildProcess::Kind::kAttached));
   McpClient client(std::move(shim));
   const Json greeting = {{"protocolVersion", "2025-11-25"},
                          {"capabilities", Json::object()},
@@ -27,7 +28,8 @@ absl::StatusOr<Json> McpClient::CallTool(std::string_view name, const Json& argu
   ASSIGN_OR_RETURN(Json reply, Request("tools/call", {{"name", name}, {"arguments", arguments}}));
   const std::string text = reply["content"][0].value("text", "");
   Json result;
-  if (!shim::ParseJson(text, result).ok() || result.contains("error")) return Internal("{} failed: {}", name, text);
+  if (!shim::ParseJson(text, result).ok() || result.contains("error"))
+    return Internal("{} failed: {}", name, text);
   return result;
 }
 
@@ -46,7 +48,8 @@ absl::StatusOr<Json> McpClient::Request(std::string_view method, Json params) {
   }
   Json reply;
   RETURN_IF_ERROR(shim::ParseJson(line, reply));
-  if (!reply.contains("result")) return Internal("{} failed: {}", method, shim::ToText(Member(reply, "error")));
+  if (!reply.contains("result"))
+    return Internal("{} failed: {}", method, shim::ToText(Member(reply, "error")));
   return std::move(reply["result"]);
 }
 

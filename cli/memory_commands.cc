@@ -25,9 +25,11 @@ struct Options {
   bool full = false;
 };
 
-absl::StatusOr<Json> ScopedArguments(const Context& context, const Options& options, const std::string& text) {
+absl::StatusOr<Json> ScopedArguments(const Context& context, const Options& options,
+                                     const std::string& text) {
   for (const std::string& part : {text, context.agent(), options.project.value_or(""), options.channel}) {
-    if (!utf8::IsValid(part)) return InvalidArgument("the text, agent, project and channel must be valid UTF-8");
+    if (!utf8::IsValid(part))
+      return InvalidArgument("the text, agent, project and channel must be valid UTF-8");
   }
   Json arguments = {{"agent_id", context.agent()}, {"channel", options.channel}};
   if (options.project) arguments["project_id"] = *options.project;
@@ -40,7 +42,9 @@ absl::Status Store(const Context& context, const Options& options) {
     ASSIGN_OR_RETURN(text, StandardInput().ReadToEnd());
   }
   ASSIGN_OR_RETURN(Json arguments, ScopedArguments(context, options, text));
-  arguments.update({{"content", text}, {"lock", options.lock}, {"source", {{"type", "User"}, {"id", "cli"}, {"name", ""}}}});
+  arguments.update({{"content", text},
+                    {"lock", options.lock},
+                    {"source", {{"type", "User"}, {"id", "cli"}, {"name", ""}}}});
   ASSIGN_OR_RETURN(const Json result, RunTool(context, "store", arguments));
   Print(context, result, [&] {
     fmt::print("{} mem:{}{}.\n", result["result"] == "stored" ? "Stored as" : "Already stored as",
@@ -56,7 +60,8 @@ void PrintRecalled(const Json& result) {
   // People read from the top.
   for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
     const std::string timestamp = message->value("timestamp", "");
-    fmt::print("{:<10} {:<10}  {}{}\n", message->value("ref", ""), Printable(utf8::Prefix(timestamp, kDateLength)),
+    fmt::print("{:<10} {:<10}  {}{}\n", message->value("ref", ""),
+               Printable(utf8::Prefix(timestamp, kDateLength)),
                Printable(message->value("content", ""), std::string(23, ' ')),
                message->contains("content_truncated") ? "… (--full shows the rest)" : "");
   }
@@ -69,7 +74,8 @@ void PrintRecalled(const Json& result) {
 absl::Status Recall(const Context& context, const Options& options) {
   const std::string query = absl::StrJoin(options.words, " ");
   ASSIGN_OR_RETURN(Json arguments, ScopedArguments(context, options, query));
-  arguments.update({{"query", query}, {"limit", options.limit}, {"deep", options.deep}, {"full_content", options.full}});
+  arguments.update(
+      {{"query", query}, {"limit", options.limit}, {"deep", options.deep}, {"full_content", options.full}});
   ASSIGN_OR_RETURN(const Json result, RunTool(context, "recall", arguments));
   Print(context, result, [&] { PrintRecalled(result); });
   return absl::OkStatus();

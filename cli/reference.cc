@@ -38,9 +38,10 @@ std::string ArgumentTable(const pb::Descriptor& type) {
     const std::string& key = proto::JsonKey(*type.field(i));
     const v1::JsonOptions& options = proto::JsonOptionsOf(*type.field(i));
     const Json& property = schema["properties"][key];
-    table += fmt::format("| `{}`{} | {}{} | {} |\n", key, options.required() ? " (required)" : "", TypeOf(property),
-                         options.max_length() > 0 ? fmt::format(", up to {} characters", options.max_length()) : "",
-                         Cell(property.value("description", "")));
+    table += fmt::format(
+        "| `{}`{} | {}{} | {} |\n", key, options.required() ? " (required)" : "", TypeOf(property),
+        options.max_length() > 0 ? fmt::format(", up to {} characters", options.max_length()) : "",
+        Cell(property.value("description", "")));
   }
   return table + "\n";
 }
@@ -51,8 +52,8 @@ std::string Shape(const pb::Descriptor& type, bool nested = false) {
   for (int i = 0; i < type.field_count(); ++i) {
     const pb::FieldDescriptor& field = *type.field(i);
     const v1::JsonOptions::Unset unset = proto::JsonOptionsOf(field).unset();
-    const bool optional =
-        unset == v1::JsonOptions::UNSET_ABSENT || (field.has_presence() && unset != v1::JsonOptions::UNSET_NULL);
+    const bool optional = unset == v1::JsonOptions::UNSET_ABSENT ||
+                          (field.has_presence() && unset != v1::JsonOptions::UNSET_NULL);
     std::string key = proto::JsonKey(field) + (optional ? "?" : "");
     if (field.message_type() != nullptr && !nested) {
       const std::string inner = Shape(*field.message_type(), true);
@@ -78,11 +79,13 @@ std::string_view ReachOf(const SettingSpec& spec) {
 std::string ToolReference() {
   std::string page =
       "# Tools\n\n<!-- Generated from proto/ by scripts/docs. -->\n\n"
-      "Each tool answers with one JSON object; `key?` is there only when it applies. [mcp.md](mcp.md) gives the "
+      "Each tool answers with one JSON object; `key?` is there only when it applies. [mcp.md](mcp.md) gives "
+      "the "
       "failure shapes, and [memories.md](memories.md) the rules for scopes, duplicates and limits.\n";
   for (const shim::Tool& tool : shim::AllTools()) {
-    page += fmt::format("\n## {}\n\n{}\n\n{}{}. RPC `{}`. Result: `{}`\n", tool.options.name(), tool.options.description(),
-                        ArgumentTable(tool.arguments), EffectOf(tool.options), tool.method.full_name(), Shape(tool.result));
+    page += fmt::format("\n## {}\n\n{}\n\n{}{}. RPC `{}`. Result: `{}`\n", tool.options.name(),
+                        tool.options.description(), ArgumentTable(tool.arguments), EffectOf(tool.options),
+                        tool.method.full_name(), Shape(tool.result));
   }
   return page;
 }
@@ -112,10 +115,11 @@ result. A URL with `@` or `?` in it may hold a credential, so the store does not
     page += fmt::format("\n## {}\n\n| Setting | Default | Meaning |\n|---|---|---|\n", group.title);
     for (const SettingSpec& spec : group.settings) {
       const std::string choices = absl::StrReplaceAll(std::string(spec.choices), {{" ", "`, `"}});
-      page += fmt::format("| `{}` | {} | {}{}{}{} |\n", spec.name,
-                          spec.fallback.empty() ? "unset" : fmt::format("`{}`", spec.fallback), Cell(spec.description),
-                          choices.empty() ? "" : fmt::format(" One of `{}`.", choices), ReachOf(spec),
-                          spec.alias.empty() ? "" : fmt::format(" Alias: `{}`.", spec.alias));
+      page +=
+          fmt::format("| `{}` | {} | {}{}{}{} |\n", spec.name,
+                      spec.fallback.empty() ? "unset" : fmt::format("`{}`", spec.fallback),
+                      Cell(spec.description), choices.empty() ? "" : fmt::format(" One of `{}`.", choices),
+                      ReachOf(spec), spec.alias.empty() ? "" : fmt::format(" Alias: `{}`.", spec.alias));
     }
   }
   return page;

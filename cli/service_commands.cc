@@ -14,7 +14,9 @@ namespace {
 
 using shim::Json;
 
-void Line(std::string_view label, std::string_view text) { fmt::print("{:<11} {}\n", label, Printable(text)); }
+void Line(std::string_view label, std::string_view text) {
+  fmt::print("{:<11} {}\n", label, Printable(text));
+}
 
 std::string Describe(const v1::EmbedderStatus& embedder) {
   if (embedder.state() == "off") return "off; recall matches words only";
@@ -24,7 +26,8 @@ std::string Describe(const v1::EmbedderStatus& embedder) {
 
 std::string Describe(const v1::GetQueueStatusResponse& queue) {
   if (!queue.enabled()) return "switched off";
-  std::string text = queue.pending() == 0 ? "nothing waiting" : Count(queue.pending(), "task waiting", "tasks waiting");
+  std::string text =
+      queue.pending() == 0 ? "nothing waiting" : Count(queue.pending(), "task waiting", "tasks waiting");
   if (queue.dead() > 0) text += fmt::format("; {} failed for good: {}", queue.dead(), queue.last_error());
   return text;
 }
@@ -45,8 +48,9 @@ void PrintStatus(const v1::GetStatusResponse& status) {
   if (status.agents().empty()) Line("Agents", "none yet");
   std::string_view label = "Agents";
   for (const v1::AgentStatus& agent : status.agents()) {
-    Line(std::exchange(label, ""), fmt::format("{}: {}, {}", agent.agent_id(), Count(agent.memories(), "memory", "memories"),
-                                               Count(agent.episodes(), "episode", "episodes")));
+    Line(std::exchange(label, ""),
+         fmt::format("{}: {}, {}", agent.agent_id(), Count(agent.memories(), "memory", "memories"),
+                     Count(agent.episodes(), "episode", "episodes")));
   }
 }
 
@@ -65,7 +69,8 @@ absl::Status ShowStatus(const Context& context) {
   Json result = {{"running", true}};
   result.update(shim::ToJson(status));
   Print(context, result, [&] { PrintStatus(status); });
-  if (const std::optional<std::string> notice = client.TakeNotice()) fmt::print(stderr, "remora: {}\n", *notice);
+  if (const std::optional<std::string> notice = client.TakeNotice())
+    fmt::print(stderr, "remora: {}\n", *notice);
   return absl::OkStatus();
 }
 
@@ -80,7 +85,8 @@ absl::Status Stop(const Context& context) {
 }  // namespace
 
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands) {
-  commands.push_back({app.add_subcommand("status", "Show the service, the store and the embedder"), ShowStatus});
+  commands.push_back(
+      {app.add_subcommand("status", "Show the service, the store and the embedder"), ShowStatus});
   commands.push_back({app.add_subcommand("stop", "Stop the service; the next call starts it again"), Stop});
 }
 

@@ -27,7 +27,8 @@ std::optional<absl::Time> ParseTimestamp(std::string_view text) {
       "%E4Y-%m-%d%ET%H:%M%Ez",      "%E4Y-%m-%d%ET%H:%M",      "%E4Y-%m-%d%ET%H:%M:%E*S %Ez",
   };
   // The first test also keeps out Abseil's own "infinite-future".
-  if (text.size() < kDateLength || !absl::ascii_isdigit(text[0]) || text.find('\0') != std::string_view::npos) {
+  if (text.size() < kDateLength || !absl::ascii_isdigit(text[0]) ||
+      text.find('\0') != std::string_view::npos) {
     return std::nullopt;
   }
   std::string spelling(text);

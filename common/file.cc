@@ -88,7 +88,9 @@ absl::Status File::Rewind() const {
   return lseek(descriptor_, 0, SEEK_SET) == 0 ? absl::OkStatus() : SystemError("rewind", path_);
 }
 
-absl::Status File::Sync() const { return fsync(descriptor_) == 0 ? absl::OkStatus() : SystemError("sync", path_); }
+absl::Status File::Sync() const {
+  return fsync(descriptor_) == 0 ? absl::OkStatus() : SystemError("sync", path_);
+}
 
 bool File::TryLock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
@@ -119,14 +121,15 @@ absl::Status CreatePrivateFolders(const fs::path& folder) {
   fs::path partial;
   for (const fs::path& part : folder) {
     partial /= part;
-    if (mkdir(partial.c_str(), 0700) != 0 && errno != EEXIST) return SystemError("create the folder", partial);
+    if (mkdir(partial.c_str(), 0700) != 0 && errno != EEXIST)
+      return SystemError("create the folder", partial);
   }
   return absl::OkStatus();
 }
 
 absl::Status ClaimPrivateFolder(const fs::path& folder) {
   RETURN_IF_ERROR(CreatePrivateFolders(folder));
-  struct stat facts {};
+  struct stat facts{};
   if (lstat(folder.c_str(), &facts) != 0) return SystemError("inspect", folder);
   if (!S_ISDIR(facts.st_mode) || facts.st_uid != geteuid() || (facts.st_mode & 0077U) != 0) {
     return FailedPrecondition("{} must be a folder of your own with mode 0700; remove it and try again",
@@ -136,7 +139,7 @@ absl::Status ClaimPrivateFolder(const fs::path& folder) {
 }
 
 std::optional<FileIdentity> IdentifyFile(const fs::path& path) {
-  struct stat facts {};
+  struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return std::nullopt;
   return FileIdentity{.device = facts.st_dev, .inode = facts.st_ino};
 }

@@ -62,7 +62,9 @@ class AtomicFile {
  public:
   static absl::StatusOr<AtomicFile> Create(const std::filesystem::path& target);
   AtomicFile(AtomicFile&& other) noexcept
-      : file_(std::move(other.file_)), draft_(std::exchange(other.draft_, {})), target_(std::move(other.target_)) {}
+      : file_(std::move(other.file_)),
+        draft_(std::exchange(other.draft_, {})),
+        target_(std::move(other.target_)) {}
   ~AtomicFile();
 
   absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }

@@ -117,7 +117,8 @@ bool WaitReadable(const File& file, absl::Time deadline, const File& unless_read
   int ready = 0;
   do {
     const timespec left = absl::ToTimespec(std::max(deadline - absl::Now(), absl::ZeroDuration()));
-    ready = ppoll(watched.data(), watched.size(), deadline == absl::InfiniteFuture() ? nullptr : &left, nullptr);
+    ready =
+        ppoll(watched.data(), watched.size(), deadline == absl::InfiniteFuture() ? nullptr : &left, nullptr);
   } while (ready < 0 && errno == EINTR);
   return watched[0].revents != 0;
 }

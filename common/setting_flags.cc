@@ -14,14 +14,15 @@ namespace remora {
 
 void AddSettingFlags(CLI::App& app, SettingValues& flags) {
   app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), Version()));
-  app.footer("Any setting can be given as a flag: REMORA_EMBEDDING_MODE is --embedding-mode. See docs/settings.md.");
+  app.footer(
+      "Any setting can be given as a flag: REMORA_EMBEDDING_MODE is --embedding-mode. See docs/settings.md.");
   for (const SettingSpec* spec : AllSettings()) {
     if (spec->secret) continue;  // Other users can read a command line.
     const std::string name(spec->name);
     const bool everyday = name == "HOME" || name == "DB_PATH" || name == "AGENT";
-    app.add_option_function<std::string>("--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}}),
-                                         [&flags, name](const std::string& text) { flags[name] = text; },
-                                         std::string(spec->description))
+    app.add_option_function<std::string>(
+           "--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}}),
+           [&flags, name](const std::string& text) { flags[name] = text; }, std::string(spec->description))
         ->group(everyday ? "Settings" : "");
   }
 }

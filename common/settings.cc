@@ -41,7 +41,8 @@ absl::Status Parse(const SettingSpec& /*spec*/, const std::string& text, fs::pat
 
 absl::Status Parse(const SettingSpec& spec, const std::string& text, double& value) {
   double number = 0;
-  if (!absl::SimpleAtod(text, &number) || !std::isfinite(number)) return InvalidArgument("\"{}\" is not a number", text);
+  if (!absl::SimpleAtod(text, &number) || !std::isfinite(number))
+    return InvalidArgument("\"{}\" is not a number", text);
   if (number < spec.minimum) return InvalidArgument("{} is below the minimum of {}", text, spec.minimum);
   if (number > spec.maximum) return InvalidArgument("{} is above the maximum of {}", text, spec.maximum);
   value = number;
@@ -58,7 +59,8 @@ absl::Status Parse(const SettingSpec& spec, const std::string& text, int64_t& va
 
 absl::Status Parse(const SettingSpec& /*spec*/, const std::string& text, bool& value) {
   const std::string word = absl::AsciiStrToLower(text);
-  if (!IsOneOf(word, "true 1 yes on false 0 no off")) return InvalidArgument("\"{}\" is not true or false", text);
+  if (!IsOneOf(word, "true 1 yes on false 0 no off"))
+    return InvalidArgument("\"{}\" is not true or false", text);
   value = IsOneOf(word, "true 1 yes on");
   return absl::OkStatus();
 }
@@ -73,7 +75,8 @@ struct Offer {
 
 class Loader {
  public:
-  Loader(const SettingValues& flags, const Environment& environment) : flags_(flags), environment_(environment) {}
+  Loader(const SettingValues& flags, const Environment& environment)
+      : flags_(flags), environment_(environment) {}
 
   absl::StatusOr<Settings> Load() && {
     // The home comes first: it holds the file that the others may be in.
@@ -82,8 +85,8 @@ class Loader {
     ASSIGN_OR_RETURN(file_, ReadConfigFile(ConfigPath()));
     for (const auto& [name, text] : file_) {
       if (const SettingSpec* spec = FindSetting(name); spec == nullptr || spec == home) {
-        settings_.warnings.push_back(
-            fmt::format("{}: {} is not a setting of this file", ConfigPath().string(), absl::AsciiStrToLower(name)));
+        settings_.warnings.push_back(fmt::format("{}: {} is not a setting of this file",
+                                                 ConfigPath().string(), absl::AsciiStrToLower(name)));
       }
     }
     for (const SettingSpec* spec : AllSettings()) {
@@ -109,7 +112,8 @@ class Loader {
     look(environment_, "REMORA_" + name, {.origin = "REMORA_" + name});
     look(environment_, "CPERSONA_" + name, {.origin = "CPERSONA_" + name, .forgiving = true});
     look(environment_, spec.alias, {.origin = std::string(spec.alias), .forgiving = true});
-    look(file_, name, {.origin = fmt::format("{} in {}", lower, ConfigPath().string()), .base = settings_.home});
+    look(file_, name,
+         {.origin = fmt::format("{} in {}", lower, ConfigPath().string()), .base = settings_.home});
     return offers;
   }
 
@@ -143,7 +147,8 @@ absl::StatusOr<Settings> LoadSettings(const SettingValues& flags, const Environm
 }
 
 absl::Status ApplySetting(const SettingSpec& spec, std::string_view text, Settings& settings) {
-  return std::visit([&](auto member) { return Parse(spec, std::string(text), settings.*member); }, spec.member);
+  return std::visit([&](auto member) { return Parse(spec, std::string(text), settings.*member); },
+                    spec.member);
 }
 
 std::string SettingText(const SettingSpec& spec, const Settings& settings) {

@@ -49,15 +49,15 @@ inline absl::Status Annotate(const absl::Status& status, std::string_view contex
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names and declarations.
 #define RETURN_IF_ERROR(...) REMORA_RETURN_IF_ERROR(REMORA_CONCAT(status_, __COUNTER__), __VA_ARGS__)
-#define REMORA_RETURN_IF_ERROR(status, ...)                                \
-  do {                                                                     \
+#define REMORA_RETURN_IF_ERROR(status, ...)                                 \
+  do {                                                                      \
     if (::absl::Status status = (__VA_ARGS__); !status.ok()) return status; \
   } while (false)
 
 #define ASSIGN_OR_RETURN(target, ...) \
   REMORA_ASSIGN_OR_RETURN(REMORA_CONCAT(result_, __COUNTER__), target, __VA_ARGS__)
-#define REMORA_ASSIGN_OR_RETURN(result, target, ...)  \
-  auto result = (__VA_ARGS__);                        \
+#define REMORA_ASSIGN_OR_RETURN(result, target, ...)   \
+  auto result = (__VA_ARGS__);                         \
   if (!result.ok()) return std::move(result).status(); \
   target = *std::move(result)
 // NOLINTEND(bugprone-macro-parentheses)

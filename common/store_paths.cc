@@ -16,7 +16,8 @@ absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
   for (std::error_code ignored; !error && fs::is_symlink(real, ignored);) {
     real = fs::weakly_canonical(real.parent_path() / fs::read_symlink(real, ignored), error);
   }
-  if (error) return FailedPrecondition("cannot resolve the store's path {}: {}", database.string(), error.message());
+  if (error)
+    return FailedPrecondition("cannot resolve the store's path {}: {}", database.string(), error.message());
   if (fs::is_directory(real, error)) {
     return InvalidArgument("the store's path {} is a folder; name a file in it", real.string());
   }

@@ -8,11 +8,13 @@ namespace remora {
 absl::StatusOr<std::optional<std::string>> LineReader::Next() {
   size_t searched = 0;
   size_t end = 0;
-  while ((end = text_.find_first_of("\r\n", start_ + searched)) == std::string::npos || end + 1 == text_.size()) {
+  while ((end = text_.find_first_of("\r\n", start_ + searched)) == std::string::npos ||
+         end + 1 == text_.size()) {
     // An ending at the very edge may be the first half of a CRLF.
     searched = std::min(end, text_.size()) - start_;
     if (searched > max_line_bytes_) {
-      return InvalidArgument("line {} is longer than the limit of {} bytes", line_number_ + 1, max_line_bytes_);
+      return InvalidArgument("line {} is longer than the limit of {} bytes", line_number_ + 1,
+                             max_line_bytes_);
     }
     if (ended_) break;
     RETURN_IF_ERROR(Refill());
@@ -60,7 +62,8 @@ void LineReader::DetectEncoding() {
 absl::Status LineReader::DecodeUtf16() {
   const size_t high = encoding_ == Encoding::kUtf16Big ? 0 : 1;
   const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<unsigned char>(raw_[at + high]) * 256U + static_cast<unsigned char>(raw_[at + 1 - high]);
+    return static_cast<unsigned char>(raw_[at + high]) * 256U +
+           static_cast<unsigned char>(raw_[at + 1 - high]);
   };
   size_t at = 0;
   for (; at + 2 <= raw_.size(); at += 2) {
@@ -77,7 +80,8 @@ absl::Status LineReader::DecodeUtf16() {
     utf8::Append(character, text_);
   }
   raw_.erase(0, at);
-  if (ended_ && !raw_.empty()) return InvalidArgument("the file is UTF-16, and ends in the middle of a character");
+  if (ended_ && !raw_.empty())
+    return InvalidArgument("the file is UTF-16, and ends in the middle of a character");
   return absl::OkStatus();
 }
 
@@ -91,7 +95,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
     if (!line.ok()) return Annotate(line.status(), path.string());
     if (!line->has_value()) return text;
     if (!utf8::IsValid(**line)) {
-      return InvalidArgument("{}: line {} is not UTF-8; save the file as UTF-8", path.string(), reader.line_number());
+      return InvalidArgument("{}: line {} is not UTF-8; save the file as UTF-8", path.string(),
+                             reader.line_number());
     }
     text.append(**line).push_back('\n');
   }

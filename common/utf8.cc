@@ -72,7 +72,8 @@ std::string_view Prefix(std::string_view text, size_t count) {
 
 bool IsSpace(char32_t character) {
   constexpr std::u32string_view kOthers = U"\x85\xA0\u1680\u2028\u2029\u202F\u205F\u3000";
-  if (character < 0x80) return (character >= 0x09 && character <= 0x0D) || (character >= 0x1C && character <= 0x20);
+  if (character < 0x80)
+    return (character >= 0x09 && character <= 0x0D) || (character >= 0x1C && character <= 0x20);
   return (character >= 0x2000 && character <= 0x200A) || kOthers.find(character) != std::u32string_view::npos;
 }
 

@@ -20,6 +20,8 @@ std::array<int, 3> Numbers(std::string_view version) {
 
 std::string_view Version() { return REMORA_VERSION; }
 
-bool IsOlderVersion(std::string_view version, std::string_view than) { return Numbers(version) < Numbers(than); }
+bool IsOlderVersion(std::string_view version, std::string_view than) {
+  return Numbers(version) < Numbers(than);
+}
 
 }  // namespace remora

@@ -17,7 +17,8 @@ std::filesystem::path StartLogging(const Settings& settings, bool also_stderr) {
   if (also_stderr) logger->sinks().push_back(std::make_shared<spdlog::sinks::stderr_sink_mt>());
   absl::Status opened = CreatePrivateFolders(path.parent_path());
   try {
-    logger->sinks().push_back(std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, kFileBytes, kOlderFiles));
+    logger->sinks().push_back(
+        std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, kFileBytes, kOlderFiles));
   } catch (const spdlog::spdlog_ex& error) {
     opened.Update(absl::FailedPreconditionError(error.what()));
   }

@@ -21,8 +21,10 @@ constexpr absl::Duration kWatchInterval = absl::Seconds(2);
 absl::StatusOr<File> LockStore(const StorePaths& paths) {
   RETURN_IF_ERROR(CreatePrivateFolders(paths.database.parent_path()));
   ASSIGN_OR_RETURN(File lock, File::Open(paths.lock, File::Mode::kAppend));
-  for (const absl::Time deadline = absl::Now() + kLockPatience; !lock.TryLock(); absl::SleepFor(absl::Milliseconds(10))) {
-    if (ConnectSocket(paths.socket)) return AlreadyExists("{} already has a service", paths.database.string());
+  for (const absl::Time deadline = absl::Now() + kLockPatience; !lock.TryLock();
+       absl::SleepFor(absl::Milliseconds(10))) {
+    if (ConnectSocket(paths.socket))
+      return AlreadyExists("{} already has a service", paths.database.string());
     if (absl::Now() > deadline) {
       return FailedPrecondition("another process holds {} but does not answer on {}", paths.lock.string(),
                                 paths.socket.string());
@@ -47,8 +49,10 @@ absl::Status Serve(const Settings& settings, const ServiceOptions& options, cons
   ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings.db_path));
   ASSIGN_OR_RETURN(const File lock, LockStore(paths));
   ASSIGN_OR_RETURN(auto database, storage::OpenSqliteDatabase(paths.database));
-  ASSIGN_OR_RETURN(const auto core, memory::Core::Open(settings, std::move(database), Clock::System(), embed::MakeEmbedder));
-  ASSIGN_OR_RETURN(const auto server, rpc::StartServer(*core, lifetime, paths.socket, {.store = paths.database, .log = log}));
+  ASSIGN_OR_RETURN(const auto core,
+                   memory::Core::Open(settings, std::move(database), Clock::System(), embed::MakeEmbedder));
+  ASSIGN_OR_RETURN(const auto server,
+                   rpc::StartServer(*core, lifetime, paths.socket, {.store = paths.database, .log = log}));
   spdlog::info("remora-index {} serves {} on {}; embeddings: {}", Version(), paths.database.string(),
                paths.socket.string(), core->settings().embedding_mode);
   if (options.on_ready) options.on_ready();
@@ -64,7 +68,8 @@ absl::Status RunService(const Settings& settings, const ServiceOptions& options)
   const File signals = CatchStopSignals();
   const std::filesystem::path log = StartLogging(settings, !options.on_demand);
   const bool ends_when_idle = options.on_demand && settings.idle_exit_seconds > 0;
-  rpc::Lifetime lifetime(ends_when_idle ? absl::Seconds(settings.idle_exit_seconds) : absl::InfiniteDuration());
+  rpc::Lifetime lifetime(ends_when_idle ? absl::Seconds(settings.idle_exit_seconds)
+                                        : absl::InfiniteDuration());
   const std::jthread signal_watcher([&] {
     WaitReadable(signals, absl::InfiniteFuture());
     lifetime.End("it got a signal");
@@ -73,7 +78,8 @@ absl::Status RunService(const Settings& settings, const ServiceOptions& options)
 
   absl::Status status = Serve(settings, options, log, lifetime);
   if (status.ok()) spdlog::info("stopped");
-  if (!status.ok() && !absl::IsAlreadyExists(status) && options.on_demand) spdlog::error("{}", Message(status));
+  if (!status.ok() && !absl::IsAlreadyExists(status) && options.on_demand)
+    spdlog::error("{}", Message(status));
   return status;
 }
 

@@ -15,7 +15,8 @@ using Field = pb::FieldDescriptor;
 
 absl::Status WrongType(const std::string& path, std::string_view wanted, const Json& value) {
   const std::string_view found = value.type_name();
-  return InvalidArgument("{} must be {}, not {} {}", path, wanted, value.is_structured() ? "an" : "this", found);
+  return InvalidArgument("{} must be {}, not {} {}", path, wanted, value.is_structured() ? "an" : "this",
+                         found);
 }
 
 // What a string spells, if it spells JSON; otherwise the value itself. `storage` backs the result.
@@ -50,7 +51,8 @@ absl::StatusOr<std::string> ReadString(const Json& value, const Field& field, co
   if (!value.is_string()) return WrongType(path, "a string", value);
   if (field.type() != Field::TYPE_BYTES) return value.get<std::string>();
   std::string bytes;
-  if (!absl::Base64Unescape(value.get_ref<const std::string&>(), &bytes)) return WrongType(path, "base64", value);
+  if (!absl::Base64Unescape(value.get_ref<const std::string&>(), &bytes))
+    return WrongType(path, "base64", value);
   return bytes;
 }
 
@@ -90,7 +92,8 @@ absl::Status ReadValue(const Json& given, const Field& field, const std::string&
 
 absl::Status ReadField(const Json& given, const Field& field, const std::string& path, pb::Message& message) {
   if (given.is_null()) {
-    return proto::JsonOptionsOf(field).required() ? InvalidArgument("{} is required", path) : absl::OkStatus();
+    return proto::JsonOptionsOf(field).required() ? InvalidArgument("{} is required", path)
+                                                  : absl::OkStatus();
   }
   if (!field.is_repeated()) return ReadValue(given, field, path, message);
   Json storage;

@@ -64,7 +64,8 @@ std::optional<std::string> FindMarker(const Json& value, int steps_left = 5) {
     const std::optional<std::string> rest = FindMarker(child, steps_left - 1);
     if (!rest) continue;
     if (steps_left <= 0) return "";
-    return value.is_array() ? fmt::format("[{}]{}", key, *rest) : fmt::format(".{}{}", utf8::Prefix(key, 40), *rest);
+    return value.is_array() ? fmt::format("[{}]{}", key, *rest)
+                            : fmt::format(".{}{}", utf8::Prefix(key, 40), *rest);
   }
   return std::nullopt;
 }
@@ -128,7 +129,8 @@ absl::Status ParseJson(std::string_view text, Json& value, BrokenText broken_tex
   }
   if (fault.empty()) return absl::OkStatus();
   const std::string path = FindMarker(value).value_or("");
-  return InvalidArgument("{} {}", path.empty() ? "the JSON" : path.substr(path.starts_with('.') ? 1 : 0), fault);
+  return InvalidArgument("{} {}", path.empty() ? "the JSON" : path.substr(path.starts_with('.') ? 1 : 0),
+                         fault);
 }
 
 std::string ToText(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }

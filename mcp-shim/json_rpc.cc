@@ -10,7 +10,9 @@ const Json& IdOf(const Json& message) {
   return id.is_number_integer() || (id.is_string() && !WasDamaged(id)) ? id : none;
 }
 
-Json ResultReply(const Json& id, Json result) { return {{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(result)}}; }
+Json ResultReply(const Json& id, Json result) {
+  return {{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(result)}};
+}
 
 Json ErrorReply(const Json& id, RpcError code, std::string_view message) {
   Json reply = {{"jsonrpc", "2.0"}};

@@ -12,14 +12,17 @@ namespace {
 namespace pb = google::protobuf;
 using Field = pb::FieldDescriptor;
 
-Json Bound(double value) { return value == std::floor(value) ? Json(static_cast<int64_t>(value)) : Json(value); }
+Json Bound(double value) {
+  return value == std::floor(value) ? Json(static_cast<int64_t>(value)) : Json(value);
+}
 
 Json ValueSchema(const Field& field, const v1::JsonOptions& options) {
   if (field.cpp_type() == Field::CPPTYPE_MESSAGE) return SchemaOf(*field.message_type());
   if (options.raw() != v1::JsonOptions::RAW_NO) {
     // Some hosts want `properties` on every object.
     return {{"type", "object"},
-            {"properties", options.raw_properties().empty() ? Json::object() : Json::parse(options.raw_properties())}};
+            {"properties",
+             options.raw_properties().empty() ? Json::object() : Json::parse(options.raw_properties())}};
   }
   Json schema = {{"type", "string"}};
   if (field.cpp_type() == Field::CPPTYPE_BOOL) schema["type"] = "boolean";

@@ -14,7 +14,8 @@ void LineFramer::Feed(std::string_view bytes) {
 
 void LineFramer::Append(std::string_view piece) {
   constexpr size_t kLongestOutline = 65536;
-  if (!outline_ && line_.size() + piece.size() > max_line_bytes_) outline_.emplace(1).Feed(std::exchange(line_, {}));
+  if (!outline_ && line_.size() + piece.size() > max_line_bytes_)
+    outline_.emplace(1).Feed(std::exchange(line_, {}));
   if (!outline_) {
     line_ += piece;
   } else if (outline_->text().size() < kLongestOutline) {

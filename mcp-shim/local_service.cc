@@ -12,7 +12,8 @@ constexpr absl::Duration kStartPatience = absl::Minutes(5);
 constexpr absl::Duration kExitPatience = absl::Seconds(30);
 constexpr absl::Duration kPollInterval = absl::Milliseconds(5);
 
-absl::Status Start(const StorePaths& paths, const Settings& settings, Environment environment, absl::Time deadline) {
+absl::Status Start(const StorePaths& paths, const Settings& settings, Environment environment,
+                   absl::Time deadline) {
   ASSIGN_OR_RETURN(const std::filesystem::path program, FindProgram("remora-index", environment));
   // Through the environment, because other users can read a command line.
   for (const auto& [name, value] : settings.chosen) environment["REMORA_" + name] = value;
@@ -24,13 +25,15 @@ absl::Status Start(const StorePaths& paths, const Settings& settings, Environmen
   }
   ASSIGN_OR_RETURN(const std::string report, child.output().ReadToEnd());
   if (report == kServiceReady) return absl::OkStatus();
-  if (report.empty()) return FailedPrecondition("{} ended while starting; run it by hand to see why", program.string());
+  if (report.empty())
+    return FailedPrecondition("{} ended while starting; run it by hand to see why", program.string());
   return FailedPrecondition("the service cannot start: {}", report);
 }
 
 }  // namespace
 
-absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& settings, Environment environment) {
+absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& settings,
+                                    Environment environment) {
   if (std::optional<File> socket = ConnectSocket(paths.socket)) return *std::move(socket);
   RETURN_IF_ERROR(CreatePrivateFolders(paths.database.parent_path()));
   ASSIGN_OR_RETURN(const File turn, File::Open(paths.start_lock, File::Mode::kAppend));
@@ -43,7 +46,8 @@ absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& set
     if (std::optional<File> socket = ConnectSocket(paths.socket)) return *std::move(socket);
     return Unavailable("the service ended as soon as it had started");
   }
-  return FailedPrecondition("another client has been starting the service of {} for too long", paths.database.string());
+  return FailedPrecondition("another client has been starting the service of {} for too long",
+                            paths.database.string());
 }
 
 absl::Status AwaitServiceExit(const StorePaths& paths) {
@@ -51,7 +55,8 @@ absl::Status AwaitServiceExit(const StorePaths& paths) {
   if (!lock.ok()) return absl::OkStatus();
   // The old socket goes first, so one that answers later is a successor's, which now holds the lock.
   bool was_silent = false;
-  for (const absl::Time deadline = absl::Now() + kExitPatience; absl::Now() < deadline; absl::SleepFor(kPollInterval)) {
+  for (const absl::Time deadline = absl::Now() + kExitPatience; absl::Now() < deadline;
+       absl::SleepFor(kPollInterval)) {
     const bool answers = ConnectSocket(paths.socket).has_value();
     if (lock->TryLock() || (was_silent && answers)) return absl::OkStatus();
     was_silent = was_silent || !answers;

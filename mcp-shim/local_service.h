@@ -11,7 +11,8 @@ namespace remora::shim {
 // Connects to the store's service. If none answers, starts `remora-index`, detached, with this client's
 // settings and `environment`. Of several clients that try at once, one starts it and the others wait.
 // FailedPrecondition: it could not start; the message is its own.
-absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& settings, Environment environment);
+absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& settings,
+                                    Environment environment);
 
 // Waits until the service that was told to stop has let go of the store.
 absl::Status AwaitServiceExit(const StorePaths& paths);

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view kStateless = "2026-07-28";
 // Newest first.
-constexpr std::array<std::string_view, 4> kNegotiable = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
+constexpr std::array<std::string_view, 4> kNegotiable = {"2025-11-25", "2025-06-18", "2025-03-26",
+                                                         "2024-11-05"};
 constexpr std::string_view kRevisionWithBatches = "2025-03-26";
 
 constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
@@ -89,15 +90,17 @@ void McpSession::Receive(std::string_view text) {
 void McpSession::ReceiveBatch(const Json& batch, const absl::Status& fault) {
   if (negotiated_ != kRevisionWithBatches || batch.empty() || !fault.ok()) {
     Send(ErrorReply(nullptr, RpcError::kInvalidRequest,
-                    fault.ok() ? "a batch must hold a message, and only revision 2025-03-26 has batches" : Message(fault)));
+                    fault.ok() ? "a batch must hold a message, and only revision 2025-03-26 has batches"
+                               : Message(fault)));
     return;
   }
   std::vector<Answer> answers;
   for (const Json& message : batch) {
     bool slow = false;
-    answers.push_back(Member(message, "method") == "initialize"
-                          ? Ready(ErrorReply(IdOf(message), RpcError::kInvalidRequest, "initialize may not be in a batch"))
-                          : Dispatch(message, fault, slow));
+    answers.push_back(
+        Member(message, "method") == "initialize"
+            ? Ready(ErrorReply(IdOf(message), RpcError::kInvalidRequest, "initialize may not be in a batch"))
+            : Dispatch(message, fault, slow));
   }
   workers_.Post([this, answers = std::move(answers)] {
     Json replies;
@@ -112,18 +115,20 @@ void McpSession::RefuseOversized(std::string_view outline, size_t limit) {
   Json message;
   ParseJson(outline, message).IgnoreError();  // Only the id is wanted.
   Send(ErrorReply(IdOf(message), RpcError::kInvalidRequest,
-                  fmt::format("the message is longer than the limit of {} bytes ({} MiB), and was not read", limit,
-                              limit >> 20U)));
+                  fmt::format("the message is longer than the limit of {} bytes ({} MiB), and was not read",
+                              limit, limit >> 20U)));
 }
 
 McpSession::Answer McpSession::Dispatch(const Json& message, const absl::Status& fault, bool& slow) {
   const Json& method = Member(message, "method");
   if (method.is_null() && (message.contains("result") || message.contains("error"))) return Ready(nullptr);
   Request request{.id = IdOf(message), .params = Member(message, "params")};
-  if (!method.is_string() || Member(message, "jsonrpc") != "2.0" || (message.contains("id") && request.id.is_null())) {
-    return Ready(request.Error(RpcError::kInvalidRequest,
-                               fault.ok() ? "a request needs jsonrpc \"2.0\", a method, and a string or an integer as its id"
-                                          : Message(fault)));
+  if (!method.is_string() || Member(message, "jsonrpc") != "2.0" ||
+      (message.contains("id") && request.id.is_null())) {
+    return Ready(request.Error(
+        RpcError::kInvalidRequest,
+        fault.ok() ? "a request needs jsonrpc \"2.0\", a method, and a string or an integer as its id"
+                   : Message(fault)));
   }
   request.method = method.get<std::string>();
   if (request.id.is_null()) {
@@ -159,18 +164,21 @@ Json McpSession::ChooseRevision(Request& request) const {
   if (version.is_null()) {
     request.revision = negotiated_;
     if (!negotiated_.empty() || request.method == "initialize" || request.method == "ping") return nullptr;
-    return request.Error(RpcError::kInvalidParams, fmt::format("send initialize first, or give _meta[\"{}\"]", kVersionKey));
+    return request.Error(RpcError::kInvalidParams,
+                         fmt::format("send initialize first, or give _meta[\"{}\"]", kVersionKey));
   }
   if (version.is_string() && version != kStateless) {
-    Json reply = request.Error(RpcError::kUnsupportedVersion, "this protocol version is not supported per request");
+    Json reply =
+        request.Error(RpcError::kUnsupportedVersion, "this protocol version is not supported per request");
     Json supported = kNegotiable;
     supported.insert(supported.begin(), kStateless);
     reply["error"]["data"] = {{"supported", std::move(supported)}, {"requested", version}};
     return reply;
   }
   if (!version.is_string() || !Member(meta, kCapabilitiesKey).is_object()) {
-    return request.Error(RpcError::kInvalidParams,
-                         fmt::format("_meta needs the string \"{}\" and the object \"{}\"", kVersionKey, kCapabilitiesKey));
+    return request.Error(
+        RpcError::kInvalidParams,
+        fmt::format("_meta needs the string \"{}\" and the object \"{}\"", kVersionKey, kCapabilitiesKey));
   }
   request.revision = kStateless;
   return nullptr;
@@ -224,7 +232,8 @@ McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status
   const Json& name = Member(request.params, "name");
   const Tool* tool = name.is_string() ? FindTool(name.get_ref<const std::string&>()) : nullptr;
   if (tool == nullptr) {
-    return Ready(request.Error(RpcError::kInvalidParams, fmt::format("unknown tool {}", utf8::Prefix(ToText(name), 80))));
+    return Ready(request.Error(RpcError::kInvalidParams,
+                               fmt::format("unknown tool {}", utf8::Prefix(ToText(name), 80))));
   }
   if (!fault.ok()) return Ready(request.Result(TextResult(Message(fault), true)));
 
@@ -234,14 +243,16 @@ McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status
   running_[key] = cancellation;
   return [this, tool, request = std::move(request), key = std::move(key), cancellation]() -> Json {
     const absl::StatusOr<Json> result =
-        cancellation->cancelled() ? absl::CancelledError()
-                                  : CallTool(client_, *tool, Member(request.params, "arguments"), cancellation.get());
+        cancellation->cancelled()
+            ? absl::CancelledError()
+            : CallTool(client_, *tool, Member(request.params, "arguments"), cancellation.get());
     {
       const absl::MutexLock done(&mutex_);
       running_.erase(key);
     }
     if (cancellation->cancelled()) return nullptr;
-    return request.Result(result.ok() ? TextResult(ToText(*result), false) : TextResult(Message(result.status()), true));
+    return request.Result(result.ok() ? TextResult(ToText(*result), false)
+                                      : TextResult(Message(result.status()), true));
   };
 }
 

@@ -30,7 +30,8 @@ void Normalise(Json& line) {
   }
   // A vector can be made again; its record must not be lost over it.
   const Json& vector = Member(line, "embedding_b64");
-  if (std::string bytes; !vector.is_string() || !absl::Base64Unescape(vector.get_ref<const std::string&>(), &bytes)) {
+  if (std::string bytes;
+      !vector.is_string() || !absl::Base64Unescape(vector.get_ref<const std::string&>(), &bytes)) {
     line.erase("embedding_b64");
   }
 }
@@ -53,7 +54,8 @@ absl::Status Read(std::string_view text, v1::Record& record) {
 }  // namespace
 
 std::string RecordToLine(const v1::Record& record) {
-  const pb::FieldDescriptor* field = v1::Record::GetReflection()->GetOneofFieldDescriptor(record, &RecordTypes());
+  const pb::FieldDescriptor* field =
+      v1::Record::GetReflection()->GetOneofFieldDescriptor(record, &RecordTypes());
   if (field == nullptr || field->message_type() == nullptr) return "";
   Json line = {{"_type", field->name()}};
   line.update(ToJson(v1::Record::GetReflection()->GetMessage(record, field)));
@@ -63,7 +65,8 @@ std::string RecordToLine(const v1::Record& record) {
 std::optional<v1::Record> RecordFromLine(std::string_view line) {
   if (utf8::Trim(line).empty()) return std::nullopt;
   v1::Record record;
-  if (const absl::Status status = Read(line, record); !status.ok()) record.set_unreadable(std::string(Message(status)));
+  if (const absl::Status status = Read(line, record); !status.ok())
+    record.set_unreadable(std::string(Message(status)));
   if (record.type_case() == v1::Record::TYPE_NOT_SET) return std::nullopt;
   return record;
 }

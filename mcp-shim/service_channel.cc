@@ -27,8 +27,10 @@ class BlockingCall {
  public:
   explicit BlockingCall(const CallOptions& options) {
     for (const auto& [key, value] : options.metadata) context_.AddMetadata(key, value);
-    if (options.deadline != absl::InfiniteFuture()) context_.set_deadline(absl::ToChronoTime(options.deadline));
-    if (options.cancellation != nullptr) scope_.emplace(*options.cancellation, [this] { context_.TryCancel(); });
+    if (options.deadline != absl::InfiniteFuture())
+      context_.set_deadline(absl::ToChronoTime(options.deadline));
+    if (options.cancellation != nullptr)
+      scope_.emplace(*options.cancellation, [this] { context_.TryCancel(); });
   }
 
   grpc::ClientContext* context() { return &context_; }
@@ -56,7 +58,9 @@ class BlockingCall {
 class GrpcStream final : public Stream {
  public:
   GrpcStream(Stub& stub, const pb::MethodDescriptor& method, const CallOptions& options)
-      : path_(proto::PathOf(method)), call_(options), stream_(stub.PrepareCall(call_.context(), path_, call_.queue())) {
+      : path_(proto::PathOf(method)),
+        call_(options),
+        stream_(stub.PrepareCall(call_.context(), path_, call_.queue())) {
     stream_->StartCall(this);
     call_.Await();
   }
@@ -120,11 +124,13 @@ class GrpcChannel final : public ServiceChannel {
 }  // namespace
 
 std::unique_ptr<ServiceChannel> ServiceChannel::FromSocket(File socket) {
-  return std::make_unique<GrpcChannel>(grpc::CreateCustomInsecureChannelFromFd("remora", socket.Release(), Arguments()));
+  return std::make_unique<GrpcChannel>(
+      grpc::CreateCustomInsecureChannelFromFd("remora", socket.Release(), Arguments()));
 }
 
 std::unique_ptr<ServiceChannel> ServiceChannel::ToAddress(const std::string& target) {
-  return std::make_unique<GrpcChannel>(grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), Arguments()));
+  return std::make_unique<GrpcChannel>(
+      grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), Arguments()));
 }
 
 }  // namespace remora::shim

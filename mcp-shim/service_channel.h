@@ -45,7 +45,8 @@ class ServiceChannel {
 
   virtual absl::Status Call(const proto::pb::MethodDescriptor& method, const proto::pb::Message& request,
                             proto::pb::Message& response, const CallOptions& options) = 0;
-  virtual std::unique_ptr<Stream> Open(const proto::pb::MethodDescriptor& method, const CallOptions& options) = 0;
+  virtual std::unique_ptr<Stream> Open(const proto::pb::MethodDescriptor& method,
+                                       const CallOptions& options) = 0;
 };
 
 }  // namespace remora::shim

@@ -20,7 +20,9 @@ constexpr absl::Duration kCallPatience = absl::Minutes(10);
 std::string NewId() { return fmt::format("{:013x}{:016x}", absl::ToUnixMicros(absl::Now()), RandomBits()); }
 
 // Cancelled, when it was not our doing, is what a service on its way out says.
-bool ServiceWentAway(const absl::Status& status) { return absl::IsUnavailable(status) || absl::IsCancelled(status); }
+bool ServiceWentAway(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsCancelled(status);
+}
 
 }  // namespace
 
@@ -36,8 +38,8 @@ ServiceClient::ServiceClient(Settings settings, Options options)
 
 ServiceClient::~ServiceClient() = default;
 
-absl::Status ServiceClient::Call(const pb::MethodDescriptor& method, const pb::Message& request, pb::Message& response,
-                                 Cancellation* cancellation) {
+absl::Status ServiceClient::Call(const pb::MethodDescriptor& method, const pb::Message& request,
+                                 pb::Message& response, Cancellation* cancellation) {
   return WithRetries(cancellation, [&](ServiceChannel& channel, CallOptions options) {
     options.deadline = absl::Now() + kCallPatience;
     return channel.Call(method, request, response, options);
@@ -53,8 +55,9 @@ absl::Status ServiceClient::Converse(const pb::MethodDescriptor& method, Cancell
   });
 }
 
-absl::Status ServiceClient::WithRetries(Cancellation* cancellation,
-                                        absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)> attempt) {
+absl::Status ServiceClient::WithRetries(
+    Cancellation* cancellation,
+    absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)> attempt) {
   const CallOptions options{.metadata = {{proto::kRequestIdKey, NewId()}, {proto::kClientKey, id_}},
                             .cancellation = cancellation};
   absl::Duration pause = kFirstPause;
@@ -79,9 +82,10 @@ absl::StatusOr<std::shared_ptr<ServiceClient::Attachment>> ServiceClient::Attach
     ASSIGN_OR_RETURN(fresh, Attach());
   }
   if (const auto& differing = fresh->greeting.differing_settings(); !differing.empty()) {
-    notice_ = fmt::format("The running service has other values for these settings, and its own apply: {}. Run "
-                          "`remora stop`; it then starts again with those of the first client to call.",
-                          absl::StrJoin(differing, ", "));
+    notice_ = fmt::format(
+        "The running service has other values for these settings, and its own apply: {}. Run "
+        "`remora stop`; it then starts again with those of the first client to call.",
+        absl::StrJoin(differing, ", "));
   }
   return attachment_ = std::move(fresh);
 }
@@ -94,7 +98,8 @@ absl::StatusOr<std::shared_ptr<ServiceClient::Attachment>> ServiceClient::Attach
   auto attachment = std::make_shared<Attachment>();
   ASSIGN_OR_RETURN(attachment->channel, OpenChannel());
   attachment->presence = attachment->channel->Open(proto::Method("Attach"), {});
-  if (attachment->presence->Write(request) && attachment->presence->Read(attachment->greeting)) return attachment;
+  if (attachment->presence->Write(request) && attachment->presence->Read(attachment->greeting))
+    return attachment;
   RETURN_IF_ERROR(attachment->presence->Finish());
   return Unavailable("the service hung up");
 }

@@ -19,7 +19,7 @@ class ServiceClient {
   struct Options {
     bool may_start = true;  // Otherwise a call fails with NotFound while no service runs.
     Environment environment = CurrentEnvironment();  // For a service that it starts.
-    std::string version{Version()};  // An older local service is asked to make way, once.
+    std::string version{Version()};                  // An older local service is asked to make way, once.
   };
 
   ServiceClient(Settings settings, Options options);

@@ -30,7 +30,8 @@ Json ValueToJson(const pb::Message& message, const Field& field, int index) {
     case Field::CPPTYPE_BOOL:
       return one ? r.GetBool(message, &field) : r.GetRepeatedBool(message, &field, index);
     case Field::CPPTYPE_STRING:
-      return StringToJson(one ? r.GetString(message, &field) : r.GetRepeatedString(message, &field, index), field);
+      return StringToJson(one ? r.GetString(message, &field) : r.GetRepeatedString(message, &field, index),
+                          field);
     case Field::CPPTYPE_MESSAGE:
       return ToJson(one ? r.GetMessage(message, &field) : r.GetRepeatedMessage(message, &field, index));
     default:
@@ -56,8 +57,8 @@ Json ToJson(const pb::Message& message) {
   for (int i = 0; i < type.field_count(); ++i) {
     const Field& field = *type.field(i);
     const v1::JsonOptions::Unset unset = proto::JsonOptionsOf(field).unset();
-    const bool is_set =
-        field.is_repeated() ? reflection.FieldSize(message, &field) > 0 : reflection.HasField(message, &field);
+    const bool is_set = field.is_repeated() ? reflection.FieldSize(message, &field) > 0
+                                            : reflection.HasField(message, &field);
     if (is_set || (unset == v1::JsonOptions::UNSET_DEFAULT && !field.has_presence())) {
       object[proto::JsonKey(field)] = FieldToJson(message, field);
     } else if (unset == v1::JsonOptions::UNSET_NULL) {

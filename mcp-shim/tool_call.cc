@@ -30,7 +30,8 @@ Json Failure(const Tool& tool, const absl::Status& status) {
   Json failure = {{"ok", false}, {"error", Message(status)}};
   if (tool.options.failure_keys().empty()) return failure;
   const Json keys = Json::parse(tool.options.failure_keys());
-  for (const auto& [key, value] : keys.items()) failure[key] = value == "$error" ? Json(Message(status)) : value;
+  for (const auto& [key, value] : keys.items())
+    failure[key] = value == "$error" ? Json(Message(status)) : value;
   return failure;
 }
 

@@ -19,19 +19,24 @@ bool IsInside(const fs::path& path, const fs::path& folder) {
   return !rest.empty() && *rest.begin() != ".." && rest != ".";
 }
 
-absl::StatusOr<fs::path> ResolvePath(std::string_view field, const std::string& given, const fs::path& export_dir) {
-  if (given.empty() || given.find('\0') != std::string::npos) return InvalidArgument("{} must name a file", field);
+absl::StatusOr<fs::path> ResolvePath(std::string_view field, const std::string& given,
+                                     const fs::path& export_dir) {
+  if (given.empty() || given.find('\0') != std::string::npos)
+    return InvalidArgument("{} must name a file", field);
   const fs::path path = ExpandHome(given, CurrentEnvironment());
   std::error_code error;
   fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) return InvalidArgument("cannot resolve {} {}: {}", field, given, error.message());
   if (export_dir.empty()) {
-    if (std::ranges::find(path, fs::path("..")) != path.end()) return InvalidArgument("{} may not hold \"..\"", field);
+    if (std::ranges::find(path, fs::path("..")) != path.end())
+      return InvalidArgument("{} may not hold \"..\"", field);
     return resolved;
   }
   const fs::path folder = fs::weakly_canonical(export_dir, error);
-  if (path.is_relative() && !IsInside(resolved, folder)) resolved = fs::weakly_canonical(folder / path, error);
-  if (!IsInside(resolved, folder)) return InvalidArgument("{} must be inside the export folder, {}", field, folder.string());
+  if (path.is_relative() && !IsInside(resolved, folder))
+    resolved = fs::weakly_canonical(folder / path, error);
+  if (!IsInside(resolved, folder))
+    return InvalidArgument("{} must be inside the export folder, {}", field, folder.string());
   return resolved;
 }
 
@@ -51,7 +56,8 @@ absl::Status CheckReplaceable(const fs::path& path) {
   if (first.ok() && (!first->has_value() || RecordFromLine(**first).value_or(v1::Record()).has_header())) {
     return absl::OkStatus();
   }
-  return FailedPrecondition("{} exists and is not an export, so it was left alone; choose another path", path.string());
+  return FailedPrecondition("{} exists and is not an export, so it was left alone; choose another path",
+                            path.string());
 }
 
 absl::Status ReceiveRecords(Stream& stream, const AtomicFile& file, v1::ExportResult& result) {
@@ -76,7 +82,8 @@ absl::Status SendRecords(LineReader& lines, v1::ImportPart part, Stream& stream)
   for (size_t bytes = 0;;) {
     ASSIGN_OR_RETURN(const std::optional<std::string> line, lines.Next());
     if (!line) break;
-    if (!utf8::IsValid(*line)) return InvalidArgument("line {} is not UTF-8; save the file as UTF-8", lines.line_number());
+    if (!utf8::IsValid(*line))
+      return InvalidArgument("line {} is not UTF-8; save the file as UTF-8", lines.line_number());
     any_text = any_text || !utf8::Trim(*line).empty();
     std::optional<v1::Record> record = RecordFromLine(*line);
     if (!record) continue;
@@ -88,7 +95,8 @@ absl::Status SendRecords(LineReader& lines, v1::ImportPart part, Stream& stream)
     part.Clear();
     bytes = 0;
   }
-  if (any_text && !any_record) return InvalidArgument("no line is a record of an export: a JSON object with a _type");
+  if (any_text && !any_record)
+    return InvalidArgument("no line is a record of an export: a JSON object with a _type");
   part.set_last(true);
   stream.Write(part);
   return absl::OkStatus();
@@ -96,9 +104,10 @@ absl::Status SendRecords(LineReader& lines, v1::ImportPart part, Stream& stream)
 
 }  // namespace
 
-absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments, v1::ExportResult& result,
-                          Cancellation* cancellation) {
-  ASSIGN_OR_RETURN(const fs::path path, ResolvePath("output_path", arguments.output_path(), client.settings().export_dir));
+absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments,
+                          v1::ExportResult& result, Cancellation* cancellation) {
+  ASSIGN_OR_RETURN(const fs::path path,
+                   ResolvePath("output_path", arguments.output_path(), client.settings().export_dir));
   RETURN_IF_ERROR(CheckReplaceable(path));
   RETURN_IF_ERROR(CreatePrivateFolders(path.parent_path()));
   v1::ExportRequest request;
@@ -116,14 +125,16 @@ absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& argu
   return file->Commit();
 }
 
-absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments, v1::ImportResponse& result,
-                            Cancellation* cancellation) {
+absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments,
+                            v1::ImportResponse& result, Cancellation* cancellation) {
   const Settings& settings = client.settings();
-  ASSIGN_OR_RETURN(const fs::path path, ResolvePath("input_path", arguments.input_path(), settings.export_dir));
+  ASSIGN_OR_RETURN(const fs::path path,
+                   ResolvePath("input_path", arguments.input_path(), settings.export_dir));
   std::error_code error;
-  if (const uintmax_t size = fs::file_size(path, error); !error && std::cmp_greater(size, settings.max_import_bytes)) {
-    return InvalidArgument("{} has {} bytes, and the limit is {}; raise REMORA_MAX_IMPORT_BYTES", path.string(), size,
-                           settings.max_import_bytes);
+  if (const uintmax_t size = fs::file_size(path, error);
+      !error && std::cmp_greater(size, settings.max_import_bytes)) {
+    return InvalidArgument("{} has {} bytes, and the limit is {}; raise REMORA_MAX_IMPORT_BYTES",
+                           path.string(), size, settings.max_import_bytes);
   }
   v1::ImportPart first;
   first.mutable_request()->set_target_agent_id(arguments.target_agent_id());

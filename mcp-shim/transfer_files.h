@@ -11,10 +11,10 @@ namespace remora::shim {
 // followed; without it, they may hold no "..".
 
 // Replaces the target atomically, and only if it is empty or an earlier export.
-absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments, v1::ExportResult& result,
-                          Cancellation* cancellation);
+absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments,
+                          v1::ExportResult& result, Cancellation* cancellation);
 
-absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments, v1::ImportResponse& result,
-                            Cancellation* cancellation);
+absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments,
+                            v1::ImportResponse& result, Cancellation* cancellation);
 
 }  // namespace remora::shim

@@ -13,7 +13,8 @@ WorkerPool::~WorkerPool() {
 void WorkerPool::Post(std::function<void()> job) {
   const absl::MutexLock lock(&mutex_);
   waiting_.push_back(std::move(job));
-  if (++unfinished_ > threads_.size() && threads_.size() < max_threads_) threads_.emplace_back([this] { Work(); });
+  if (++unfinished_ > threads_.size() && threads_.size() < max_threads_)
+    threads_.emplace_back([this] { Work(); });
   posted_.Signal();
 }
 

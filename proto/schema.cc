@@ -31,7 +31,8 @@ absl::Status CheckNumber(double value, const v1::JsonOptions& options, const std
 
 absl::Status CheckText(const std::string& text, const v1::JsonOptions& options, const std::string& path) {
   if (options.max_length() > 0 && utf8::Length(text) > options.max_length()) {
-    return InvalidArgument("{} has {} characters; the limit is {}", path, utf8::Length(text), options.max_length());
+    return InvalidArgument("{} has {} characters; the limit is {}", path, utf8::Length(text),
+                           options.max_length());
   }
   if (!options.choices().empty() && !text.empty() &&
       std::ranges::find(options.choices(), text) == options.choices().end()) {
@@ -51,8 +52,8 @@ absl::Status CompleteList(pb::Message& message, const pb::FieldDescriptor& field
   }
   if (field.cpp_type() != pb::FieldDescriptor::CPPTYPE_MESSAGE || field.is_map()) return absl::OkStatus();
   for (int i = 0; i < size; ++i) {
-    RETURN_IF_ERROR(
-        CompleteMessage(*reflection.MutableRepeatedMessage(&message, &field, i), fmt::format("{}[{}].", path, i)));
+    RETURN_IF_ERROR(CompleteMessage(*reflection.MutableRepeatedMessage(&message, &field, i),
+                                    fmt::format("{}[{}].", path, i)));
   }
   return absl::OkStatus();
 }
@@ -62,7 +63,8 @@ absl::Status CompleteField(pb::Message& message, const pb::FieldDescriptor& fiel
   const pb::Reflection& reflection = *message.GetReflection();
   const v1::JsonOptions& options = JsonOptionsOf(field);
   if (!reflection.HasField(message, &field)) {
-    if (options.fallback().empty() || pb::TextFormat::ParseFieldValueFromString(options.fallback(), &field, &message)) {
+    if (options.fallback().empty() ||
+        pb::TextFormat::ParseFieldValueFromString(options.fallback(), &field, &message)) {
       return absl::OkStatus();
     }
     return Internal("the fallback of {} does not suit its type", field.full_name());
@@ -96,8 +98,9 @@ const std::vector<const pb::MethodDescriptor*>& AllMethods() {
     std::vector<const pb::MethodDescriptor*> methods;
     // One message of each file: naming it is also what links the file in.
     for (const pb::Descriptor* anchor :
-         {v1::RecallRequest::descriptor(), v1::StoreRequest::descriptor(), v1::ArchiveEpisodeRequest::descriptor(),
-          v1::GetProfileRequest::descriptor(), v1::ExportRequest::descriptor(), v1::AttachRequest::descriptor()}) {
+         {v1::RecallRequest::descriptor(), v1::StoreRequest::descriptor(),
+          v1::ArchiveEpisodeRequest::descriptor(), v1::GetProfileRequest::descriptor(),
+          v1::ExportRequest::descriptor(), v1::AttachRequest::descriptor()}) {
       const pb::ServiceDescriptor& service = *anchor->file()->service(0);
       for (int i = 0; i < service.method_count(); ++i) methods.push_back(service.method(i));
     }

@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "remora-tidy"
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"
 
 
 @dataclass(frozen=True)

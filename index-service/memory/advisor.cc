@@ -24,8 +24,9 @@ Advisory Diagnose(const embed::EmbedderState& state, const absl::Status& failure
   return {.fault = failed_queries >= 2,
           .reason = "The embedder is not answering.",
           .evidence = failure.ok() ? state.detail : std::string(Message(failure)),
-          .runbook = fmt::format("Check {}; `remora status` shows the cause. Recall recovers by itself once it answers.",
-                                 state.model)};
+          .runbook = fmt::format(
+              "Check {}; `remora status` shows the cause. Recall recovers by itself once it answers.",
+              state.model)};
 }
 
 }  // namespace
@@ -39,9 +40,11 @@ std::optional<Advisory> Advisor::Advise(const std::string& client, const embed::
   Advisory advisory = Diagnose(state, failure, failed_queries);
   advisory.runbook =
       told_.emplace(client, advisory.fault).second
-          ? fmt::format("Tell the user once: memories are being matched by words only, so one that is phrased "
-                        "differently can be missed. Nothing is lost. {} REMORA_DEGRADED_ADVISORY=false silences this.",
-                        advisory.runbook)
+          ? fmt::format(
+                "Tell the user once: memories are being matched by words only, so one that is phrased "
+                "differently can be missed. Nothing is lost. {} REMORA_DEGRADED_ADVISORY=false silences "
+                "this.",
+                advisory.runbook)
           : "Still matching by words only.";
   return advisory;
 }

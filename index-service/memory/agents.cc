@@ -14,16 +14,19 @@ using storage::ProfileTable;
 using storage::Receipt;
 
 absl::StatusOr<std::string> GetProfile(Core& core, const std::string& agent) {
-  ASSIGN_OR_RETURN(std::optional<storage::Profile> profile,
-                   core.database().Get([&](Connection& connection) { return ProfileTable(connection).Find(agent); }));
+  ASSIGN_OR_RETURN(std::optional<storage::Profile> profile, core.database().Get([&](Connection& connection) {
+    return ProfileTable(connection).Find(agent);
+  }));
   return profile ? std::move(profile->content) : "";
 }
 
-absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::string& agent, std::string_view text) {
+absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::string& agent,
+                                   std::string_view text) {
   RETURN_IF_ERROR(RequireAgent(agent));
   const storage::Profile profile{.content = Sanitise(text), .updated_at = FormatRowTime(core.now())};
   if (profile.content.empty()) return false;
-  RETURN_IF_ERROR(CheckLength("profile", profile.content, core.settings().max_profile_length, "MAX_PROFILE_LENGTH"));
+  RETURN_IF_ERROR(
+      CheckLength("profile", profile.content, core.settings().max_profile_length, "MAX_PROFILE_LENGTH"));
   const auto write = [&](Connection& connection) -> absl::StatusOr<Receipt> {
     ASSIGN_OR_RETURN(const LockedAgent locked, storage::ChangeLog(connection).Lock(agent));
     RETURN_IF_ERROR(ProfileTable(connection).Put(locked, profile));
@@ -36,25 +39,27 @@ absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::stri
 absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const std::string& agent,
                                              bool include_locked) {
   RETURN_IF_ERROR(RequireAgent(agent));
-  ASSIGN_OR_RETURN(const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-    storage::ChangeLog log(connection);
-    ASSIGN_OR_RETURN(const LockedAgent owner, log.Lock(agent));
-    ASSIGN_OR_RETURN(const int64_t locked, storage::CountLockedMemories(connection, agent));
-    if (locked > 0 && !include_locked) {
-      return FailedPrecondition("nothing was deleted, because {} of this agent's memories are locked; unlock them, or "
-                                "pass include_locked: true",
-                                locked);
-    }
-    ASSIGN_OR_RETURN(const QueueStatus queue, CountTasks(core, connection, agent));
-    ASSIGN_OR_RETURN(const int64_t memories, storage::MemoryTable(connection).DeleteAll(owner));
-    ASSIGN_OR_RETURN(const int64_t episodes, storage::EpisodeTable(connection).DeleteAll(owner));
-    ASSIGN_OR_RETURN(const int64_t profiles, ProfileTable(connection).DeleteAll(owner));
-    RETURN_IF_ERROR(storage::VectorTable(connection).DeleteAll(owner));
-    RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent));
-    RETURN_IF_ERROR(log.Erase(owner));
-    if (memories + episodes + profiles > 0) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
-    return Receipt{{memories, episodes, profiles, queue.pending, locked}};
-  }));
+  ASSIGN_OR_RETURN(
+      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
+        storage::ChangeLog log(connection);
+        ASSIGN_OR_RETURN(const LockedAgent owner, log.Lock(agent));
+        ASSIGN_OR_RETURN(const int64_t locked, storage::CountLockedMemories(connection, agent));
+        if (locked > 0 && !include_locked) {
+          return FailedPrecondition(
+              "nothing was deleted, because {} of this agent's memories are locked; unlock them, or "
+              "pass include_locked: true",
+              locked);
+        }
+        ASSIGN_OR_RETURN(const QueueStatus queue, CountTasks(core, connection, agent));
+        ASSIGN_OR_RETURN(const int64_t memories, storage::MemoryTable(connection).DeleteAll(owner));
+        ASSIGN_OR_RETURN(const int64_t episodes, storage::EpisodeTable(connection).DeleteAll(owner));
+        ASSIGN_OR_RETURN(const int64_t profiles, ProfileTable(connection).DeleteAll(owner));
+        RETURN_IF_ERROR(storage::VectorTable(connection).DeleteAll(owner));
+        RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent));
+        RETURN_IF_ERROR(log.Erase(owner));
+        if (memories + episodes + profiles > 0) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
+        return Receipt{{memories, episodes, profiles, queue.pending, locked}};
+      }));
   core.indexes().Unload(agent);
   return ErasedCounts{receipt[0], receipt[1], receipt[2], receipt[3], receipt[4]};
 }

@@ -11,7 +11,8 @@ namespace remora::memory {
 absl::StatusOr<std::string> GetProfile(Core& core, const std::string& agent);
 
 // Replaces the profile. Returns false for blank text, which keeps the old one.
-absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::string& agent, std::string_view text);
+absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::string& agent,
+                                   std::string_view text);
 
 struct ErasedCounts {
   int64_t memories = 0;

@@ -52,13 +52,15 @@ absl::Status SaveIfUnchanged(Core& core, Connection& connection, const Subject& 
   // An edit has queued its own task, and a deleted agent must not get its row back.
   ASSIGN_OR_RETURN(const auto body, FindBody(connection, subject.task->agent, subject.ref));
   if (body != subject.body) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(subject.task->agent));
+  ASSIGN_OR_RETURN(const storage::LockedAgent agent,
+                   storage::ChangeLog(connection).Lock(subject.task->agent));
   return core.vectorizer().Save(connection, agent, subject.ref, subject.vectors).status();
 }
 
 absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
-  ASSIGN_OR_RETURN(std::vector<Subject> subjects,
-                   core.database().Get([&](Connection& connection) { return LoadSubjects(connection, batch); }));
+  ASSIGN_OR_RETURN(std::vector<Subject> subjects, core.database().Get([&](Connection& connection) {
+    return LoadSubjects(connection, batch);
+  }));
   std::vector<std::string> texts;
   std::vector<Subject*> owners;
   for (Subject& subject : subjects) {
@@ -118,11 +120,13 @@ absl::Status AdoptVectors(Core& core, const Task& task) {
   const absl::StatusOr<Embedded> fresh = EmbedLater(core, sample.texts);
   if (!fresh.ok()) RETURN_IF_ERROR(CheckEmbedder(core));
   const bool agree = fresh.ok() && std::ranges::equal(fresh->vectors, sample.vectors, embed::Agree);
-  spdlog::info("imported vectors {}", agree ? "are the current model's" : "are another model's, and will be replaced");
+  spdlog::info("imported vectors {}",
+               agree ? "are the current model's" : "are another model's, and will be replaced");
 
   return core.database().Write([&](Connection& connection) -> absl::Status {
     storage::ChangeLog log(connection);
-    ASSIGN_OR_RETURN(const std::vector<RecordRef> records, storage::VectorTable(connection).LabelledAs(unknown));
+    ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
+                     storage::VectorTable(connection).LabelledAs(unknown));
     if (records.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const storage::LockedAgent agent, log.Lock(task.agent));
     const bool adopt = agree && fresh->model == core.vectorizer().current_model();
@@ -136,10 +140,12 @@ absl::Status AdoptVectors(Core& core, const Task& task) {
 }
 
 // A worker that takes its tasks one at a time.
-tasks::Worker Single(const char* kind, std::function<absl::Status(const Task&)> run, std::function<bool()> ready) {
-  return {.kind = kind,
-          .run = [run = std::move(run)](std::span<const Task> batch) { return std::vector{run(batch.front())}; },
-          .ready = std::move(ready)};
+tasks::Worker Single(const char* kind, std::function<absl::Status(const Task&)> run,
+                     std::function<bool()> ready) {
+  return {
+      .kind = kind,
+      .run = [run = std::move(run)](std::span<const Task> batch) { return std::vector{run(batch.front())}; },
+      .ready = std::move(ready)};
 }
 
 }  // namespace
@@ -152,8 +158,10 @@ std::vector<tasks::Worker> BackgroundWorkers(Core& core) {
   if (!core.vectorizer().enabled()) return workers;
 
   const auto ready = [&core] { return CheckEmbedder(core).ok(); };
-  workers.push_back(Single(kCheckModelTask, [&core](const Task& /*task*/) { return CheckEmbedder(core); }, ready));
-  workers.push_back(Single(kAdoptTask, [&core](const Task& task) { return AdoptVectors(core, task); }, ready));
+  workers.push_back(
+      Single(kCheckModelTask, [&core](const Task& /*task*/) { return CheckEmbedder(core); }, ready));
+  workers.push_back(
+      Single(kAdoptTask, [&core](const Task& task) { return AdoptVectors(core, task); }, ready));
   workers.push_back({.kind = kEmbedTask,
                      .batch_size = kEmbedBatch,
                      .run = [&core](std::span<const Task> batch) { return EmbedRecords(core, batch); },

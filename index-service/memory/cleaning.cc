@@ -21,11 +21,12 @@ std::string Sanitise(std::string_view text) {
   return std::string(utf8::Trim(kept));
 }
 
-absl::Status CheckLength(std::string_view field, std::string_view text, int64_t limit, std::string_view setting) {
+absl::Status CheckLength(std::string_view field, std::string_view text, int64_t limit,
+                         std::string_view setting) {
   const size_t length = utf8::Length(text);
   if (std::cmp_less_equal(length, limit)) return absl::OkStatus();
-  return InvalidArgument("{} has {} characters, and the limit is {}; shorten or split it, or raise REMORA_{}", field,
-                         length, limit, setting);
+  return InvalidArgument("{} has {} characters, and the limit is {}; shorten or split it, or raise REMORA_{}",
+                         field, length, limit, setting);
 }
 
 absl::StatusOr<std::string> CleanBody(std::string_view field, std::string_view text, int64_t limit) {
@@ -46,8 +47,9 @@ absl::Status CheckProject(std::string_view project) {
 }
 
 absl::Status CheckTimestamp(std::string_view field, std::string_view timestamp) {
-  return ParseTimestamp(timestamp) ? absl::OkStatus()
-                                   : InvalidArgument("{} must be ISO 8601, such as 2025-03-01T09:00:00Z", field);
+  return ParseTimestamp(timestamp)
+             ? absl::OkStatus()
+             : InvalidArgument("{} must be ISO 8601, such as 2025-03-01T09:00:00Z", field);
 }
 
 }  // namespace remora::memory

@@ -14,7 +14,8 @@ std::string Sanitise(std::string_view text);
 
 // InvalidArgument if `text` has more than `limit` characters: text is kept whole or refused, never cut.
 // `setting` is the one that raises the limit.
-absl::Status CheckLength(std::string_view field, std::string_view text, int64_t limit, std::string_view setting);
+absl::Status CheckLength(std::string_view field, std::string_view text, int64_t limit,
+                         std::string_view setting);
 
 // Sanitises a memory's or an episode's text, and refuses it if it is then empty or too long.
 absl::StatusOr<std::string> CleanBody(std::string_view field, std::string_view text, int64_t limit);

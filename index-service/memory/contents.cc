@@ -6,7 +6,8 @@
 
 namespace remora::memory {
 
-absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent, const std::vector<std::string>& refs) {
+absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent,
+                                     const std::vector<std::string>& refs) {
   constexpr int64_t kBudget = 40'000;
   RETURN_IF_ERROR(RequireAgent(agent));
   if (refs.empty()) return InvalidArgument("refs is empty; give at least one, such as mem:12");

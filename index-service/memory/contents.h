@@ -16,6 +16,7 @@ struct Contents {
   std::optional<int64_t> budget_chars;
 };
 
-absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent, const std::vector<std::string>& refs);
+absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent,
+                                     const std::vector<std::string>& refs);
 
 }  // namespace remora::memory

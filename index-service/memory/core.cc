@@ -36,14 +36,16 @@ Core::Core(Settings settings, std::unique_ptr<storage::Database> database, const
       clock_(clock),
       database_(std::move(database)),
       runner_(*database_, clock_,
-              {.max_retries = settings_.task_max_retries, .first_delay = absl::Seconds(settings_.task_retry_delay)}),
+              {.max_retries = settings_.task_max_retries,
+               .first_delay = absl::Seconds(settings_.task_retry_delay)}),
       vectorizer_(make_embedder(EmbedderOptionsFrom(settings_)), *database_, clock_, runner_),
       indexes_(static_cast<size_t>(settings_.index_memory_mib) << 20U) {}
 
-absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings, std::unique_ptr<storage::Database> database,
+absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings,
+                                                 std::unique_ptr<storage::Database> database,
                                                  const Clock& clock, const EmbedderFactory& make_embedder) {
-  RETURN_IF_ERROR(
-      database->Write([&](storage::Connection& connection) { return ExchangeRememberedSettings(connection, settings); }));
+  RETURN_IF_ERROR(database->Write(
+      [&](storage::Connection& connection) { return ExchangeRememberedSettings(connection, settings); }));
   std::unique_ptr<Core> core(new Core(std::move(settings), std::move(database), clock, make_embedder));
   RETURN_IF_ERROR(core->vectorizer_.Start());
   if (core->settings_.task_queue_enabled) RETURN_IF_ERROR(core->runner_.Start(BackgroundWorkers(*core)));

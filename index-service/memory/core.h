@@ -24,7 +24,8 @@ class Core {
   using EmbedderFactory = std::function<std::unique_ptr<embed::Embedder>(const embed::EmbedderOptions&)>;
 
   // Takes the settings that nobody chose from what the store remembers, and starts the background work.
-  static absl::StatusOr<std::unique_ptr<Core>> Open(Settings settings, std::unique_ptr<storage::Database> database,
+  static absl::StatusOr<std::unique_ptr<Core>> Open(Settings settings,
+                                                    std::unique_ptr<storage::Database> database,
                                                     const Clock& clock, const EmbedderFactory& make_embedder);
   ~Core() { Stop(); }
   Core(const Core&) = delete;

@@ -35,7 +35,8 @@ absl::StatusOr<Episode> Prepare(const Core& core, const NewEpisode& input) {
   RETURN_IF_ERROR(CheckProject(input.project));
   const int64_t limit = core.settings().max_content_length;
   const absl::Time now = core.now();
-  Episode episode{{.project = input.project, .channel = input.channel, .created_at = FormatRowTime(now), .created = now}};
+  Episode episode{
+      {.project = input.project, .channel = input.channel, .created_at = FormatRowTime(now), .created = now}};
   ASSIGN_OR_RETURN(episode.summary, CleanBody("summary", input.summary, limit));
   episode.keywords = Sanitise(input.keywords);
   RETURN_IF_ERROR(CheckLength("keywords", episode.keywords, limit, "MAX_CONTENT_LENGTH"));
@@ -49,19 +50,21 @@ absl::StatusOr<Episode> Prepare(const Core& core, const NewEpisode& input) {
 absl::StatusOr<int64_t> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input) {
   ASSIGN_OR_RETURN(Episode episode, Prepare(core, input));
   const RecordVectors vectors = core.vectorizer().EmbedNow(episode.summary, call.deadline);
-  ASSIGN_OR_RETURN(const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-    ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
-    RETURN_IF_ERROR(storage::EpisodeTable(connection).Insert(agent, episode));
-    RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, episode.ref(), vectors).status());
-    return Receipt{{episode.id}};
-  }));
+  ASSIGN_OR_RETURN(
+      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
+        ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
+        RETURN_IF_ERROR(storage::EpisodeTable(connection).Insert(agent, episode));
+        RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, episode.ref(), vectors).status());
+        return Receipt{{episode.id}};
+      }));
   return receipt[0];
 }
 
 absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target) {
-  return ChangeOwned<Episode>(core, call, target, [&](Connection& connection, const LockedAgent& agent, Episode& episode) {
-    return EraseRecord(connection, agent, episode.ref(), core.now());
-  });
+  return ChangeOwned<Episode>(core, call, target,
+                              [&](Connection& connection, const LockedAgent& agent, Episode& episode) {
+                                return EraseRecord(connection, agent, episode.ref(), core.now());
+                              });
 }
 
 }  // namespace remora::memory

@@ -7,8 +7,9 @@ namespace remora::memory {
 
 absl::Status EraseRecord(storage::Connection& connection, const storage::LockedAgent& agent, RecordRef record,
                          absl::Time now) {
-  RETURN_IF_ERROR(record.kind == RecordKind::kMemory ? storage::MemoryTable(connection).Delete(agent, record.id)
-                                                     : storage::EpisodeTable(connection).Delete(agent, record.id));
+  RETURN_IF_ERROR(record.kind == RecordKind::kMemory
+                      ? storage::MemoryTable(connection).Delete(agent, record.id)
+                      : storage::EpisodeTable(connection).Delete(agent, record.id));
   RETURN_IF_ERROR(storage::VectorTable(connection).Put(agent, record, storage::kNoModel, {}));
   RETURN_IF_ERROR(tasks::TaskQueue(connection).Cancel(EmbedTask(agent.id, record)));
   return QueueScrub(connection, now);

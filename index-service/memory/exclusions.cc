@@ -9,7 +9,8 @@ namespace remora::memory {
 
 Exclusions::Exclusions(std::span<const std::string> texts) {
   for (const std::string& text : texts) {
-    if (const std::string_view trimmed = utf8::Trim(text); !trimmed.empty()) folded_.push_back(text::Fold(trimmed));
+    if (const std::string_view trimmed = utf8::Trim(text); !trimmed.empty())
+      folded_.push_back(text::Fold(trimmed));
   }
 }
 

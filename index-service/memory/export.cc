@@ -5,14 +5,17 @@
 
 namespace remora::memory {
 
-absl::Status Export(Core& core, const ExportOptions& options, absl::FunctionRef<absl::Status(TransferRecord)> emit) {
+absl::Status Export(Core& core, const ExportOptions& options,
+                    absl::FunctionRef<absl::Status(TransferRecord)> emit) {
   storage::RecordFilter filter;
   if (!options.agent.empty()) filter.agent = options.agent;
   return core.database().Read([&](storage::Connection& snapshot) -> absl::Status {
-    Header header{.version = "cpersona-export/1.0", .agent = options.agent, .exported_at = FormatTimestamp(core.now())};
+    Header header{
+        .version = "cpersona-export/1.0", .agent = options.agent, .exported_at = FormatTimestamp(core.now())};
     ASSIGN_OR_RETURN(header.memories, storage::CountRecords(snapshot, RecordKind::kMemory, filter));
     ASSIGN_OR_RETURN(header.episodes, storage::CountRecords(snapshot, RecordKind::kEpisode, filter));
-    ASSIGN_OR_RETURN(std::vector<storage::Profile> profiles, storage::ProfileTable(snapshot).List(filter.agent));
+    ASSIGN_OR_RETURN(std::vector<storage::Profile> profiles,
+                     storage::ProfileTable(snapshot).List(filter.agent));
     header.profiles = std::ssize(profiles);
     RETURN_IF_ERROR(emit(std::move(header)));
 

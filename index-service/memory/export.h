@@ -14,6 +14,7 @@ struct ExportOptions {
 
 // Emits one snapshot, a record at a time: the header, memories and episodes by id, then profiles.
 // Writers are not held up, however slowly `emit` goes. Its failure ends the export.
-absl::Status Export(Core& core, const ExportOptions& options, absl::FunctionRef<absl::Status(TransferRecord)> emit);
+absl::Status Export(Core& core, const ExportOptions& options,
+                    absl::FunctionRef<absl::Status(TransferRecord)> emit);
 
 }  // namespace remora::memory

@@ -39,12 +39,16 @@ std::optional<storage::Vector> UnitVector(std::string_view bytes) {
 
 template <typename Kind>
 absl::StatusOr<bool> HasSameText(Connection& connection, const Kind& record) {
-  ASSIGN_OR_RETURN(const auto twins, storage::RecordTable<Kind>(connection).WithText(record.agent, BodyOf(record)));
-  return std::ranges::any_of(
-      twins, [&](const Kind& twin) { return twin.project == record.project && twin.channel == record.channel; });
+  ASSIGN_OR_RETURN(const auto twins,
+                   storage::RecordTable<Kind>(connection).WithText(record.agent, BodyOf(record)));
+  return std::ranges::any_of(twins, [&](const Kind& twin) {
+    return twin.project == record.project && twin.channel == record.channel;
+  });
 }
 
-absl::StatusOr<bool> IsKnown(Connection& connection, const Episode& episode) { return HasSameText(connection, episode); }
+absl::StatusOr<bool> IsKnown(Connection& connection, const Episode& episode) {
+  return HasSameText(connection, episode);
+}
 
 absl::StatusOr<bool> IsKnown(Connection& connection, const Memory& memory) {
   ASSIGN_OR_RETURN(const auto twins, storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
@@ -80,8 +84,9 @@ class Importer {
 
   // Files that were joined end to end have several headers, which add up.
   absl::Status Take(const Header& header) {
-    for (auto [count, stated] : {std::pair(&memories_, header.memories), std::pair(&episodes_, header.episodes),
-                                 std::pair(&profiles_, header.profiles)}) {
+    for (auto [count, stated] :
+         {std::pair(&memories_, header.memories), std::pair(&episodes_, header.episodes),
+          std::pair(&profiles_, header.profiles)}) {
       if (stated) count->stated = count->stated.value_or(0) + std::clamp<int64_t>(*stated, 0, INT32_MAX);
     }
     return absl::OkStatus();
@@ -120,9 +125,11 @@ class Importer {
     if (profile.updated_at.empty()) profile.updated_at = FormatRowTime(now_);
     ASSIGN_OR_RETURN(const LockedAgent* agent, Lock(profile.agent));
     storage::ProfileTable profiles(connection_);
-    ASSIGN_OR_RETURN(const std::optional<storage::Profile> stored, profiles.Find(profile.agent, profile.user));
+    ASSIGN_OR_RETURN(const std::optional<storage::Profile> stored,
+                     profiles.Find(profile.agent, profile.user));
     if (stored && ParseTimestamp(stored->updated_at) > ParseTimestamp(profile.updated_at)) {
-      return stored->content == profile.content ? absl::OkStatus() : Problem("the stored profile is newer, and was kept");
+      return stored->content == profile.content ? absl::OkStatus()
+                                                : Problem("the stored profile is newer, and was kept");
     }
     report_.profile_updated = true;
     return profiles.Put(*agent, profile);
@@ -192,10 +199,11 @@ class Importer {
   absl::Status CheckCounts() const {
     for (const Count& count : {memories_, episodes_, profiles_}) {
       if (count.stated.value_or(count.seen) == count.seen) continue;
-      return DataLoss("nothing was imported: the header promises {} {}, but {} could be read ({}). If the file was "
-                      "edited on purpose, remove its header line",
-                      *count.stated, count.what, count.seen,
-                      report_.problems.empty() ? "it may have been cut short" : report_.problems.front());
+      return DataLoss(
+          "nothing was imported: the header promises {} {}, but {} could be read ({}). If the file was "
+          "edited on purpose, remove its header line",
+          *count.stated, count.what, count.seen,
+          report_.problems.empty() ? "it may have been cut short" : report_.problems.front());
     }
     return absl::OkStatus();
   }
@@ -215,13 +223,16 @@ class Importer {
 
 }  // namespace
 
-absl::StatusOr<ImportReport> Import(Core& core, const Call& call, const ImportOptions& options, RecordSource source) {
+absl::StatusOr<ImportReport> Import(Core& core, const Call& call, const ImportOptions& options,
+                                    RecordSource source) {
   const auto work = [&](Connection& connection) -> absl::StatusOr<Receipt> {
     Importer importer(core, connection, options);
-    RETURN_IF_ERROR(source([&](int64_t line, TransferRecord record) { return importer.Add(line, std::move(record)); }));
+    RETURN_IF_ERROR(
+        source([&](int64_t line, TransferRecord record) { return importer.Add(line, std::move(record)); }));
     return importer.Finish();
   };
-  ASSIGN_OR_RETURN(const Receipt receipt, options.dry_run ? core.database().Rehearse(work) : core.WriteOnce(call, work));
+  ASSIGN_OR_RETURN(const Receipt receipt,
+                   options.dry_run ? core.database().Rehearse(work) : core.WriteOnce(call, work));
   return ImportReport{.memories = {receipt[0], receipt[1]},
                       .episodes = {receipt[2], receipt[3]},
                       .profile_updated = receipt[4] != 0,

@@ -32,6 +32,7 @@ using RecordSource = absl::FunctionRef<absl::Status(RecordSink)>;
 // Adds the records that the store lacks, under new ids, in one transaction. A duplicate is a record in
 // exactly the same project and channel. Text over the usual limits is kept whole: it was stored once already.
 // DataLoss: the header's counts differ from the records; nothing was imported.
-absl::StatusOr<ImportReport> Import(Core& core, const Call& call, const ImportOptions& options, RecordSource source);
+absl::StatusOr<ImportReport> Import(Core& core, const Call& call, const ImportOptions& options,
+                                    RecordSource source);
 
 }  // namespace remora::memory

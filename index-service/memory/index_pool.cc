@@ -26,7 +26,8 @@ search::Document Describe(const storage::Episode& episode) {
 
 template <typename Kind>
 absl::Status Put(Connection& snapshot, const Kind& record, ModelId model, search::AgentIndex& index) {
-  ASSIGN_OR_RETURN(const auto vectors, storage::VectorTable(snapshot).Find(record.agent, record.ref(), model));
+  ASSIGN_OR_RETURN(const auto vectors,
+                   storage::VectorTable(snapshot).Find(record.agent, record.ref(), model));
   const std::string& text = SearchTextOf(record);
   search::Document document = Describe(record);
   document.ref = record.ref();
@@ -51,7 +52,8 @@ class IndexPool::Follower {
       if (Follows(target, model) && revision_ >= target.revision) return use(*index_);
     }
     const absl::MutexLock lock(&mutex_);
-    const absl::Status status = Follows(target, model) ? CatchUp(snapshot, agent) : Load(snapshot, agent, model);
+    const absl::Status status =
+        Follows(target, model) ? CatchUp(snapshot, agent) : Load(snapshot, agent, model);
     if (!status.ok()) {
       index_.reset();
       return status;
@@ -79,7 +81,8 @@ class IndexPool::Follower {
   }
 
   absl::Status CatchUp(Connection& snapshot, const std::string& agent) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    ASSIGN_OR_RETURN(const std::vector<RecordRef> changed, storage::ChangeLog(snapshot).ChangedSince(agent, revision_));
+    ASSIGN_OR_RETURN(const std::vector<RecordRef> changed,
+                     storage::ChangeLog(snapshot).ChangedSince(agent, revision_));
     search::AgentIndex& index = *index_;
     const auto put = [&, model = model_](const auto& record) { return Put(snapshot, record, model, index); };
     for (const RecordRef ref : changed) {
@@ -131,7 +134,8 @@ void IndexPool::Account(const std::string& agent, size_t bytes) {
   size_t total = 0;
   for (const auto& [name, slot] : slots_) total += slot.bytes;
   while (total > budget_bytes_ && slots_.size() > 1) {
-    const auto oldest = std::ranges::min_element(slots_, {}, [](const auto& entry) { return entry.second.last_use; });
+    const auto oldest =
+        std::ranges::min_element(slots_, {}, [](const auto& entry) { return entry.second.last_use; });
     total -= oldest->second.bytes;
     slots_.erase(oldest);
   }

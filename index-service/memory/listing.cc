@@ -67,11 +67,13 @@ absl::StatusOr<Page<Kind>> List(Core& core, const ListQuery& query, PageLimits l
       return false;
     }
     page.rows.push_back({.record = std::move(record)});
-    if (Fit(page.rows.back(), budget, core.settings().recall_preview_chars)) page.budget_chars = limits.characters;
+    if (Fit(page.rows.back(), budget, core.settings().recall_preview_chars))
+      page.budget_chars = limits.characters;
     return true;
   };
-  RETURN_IF_ERROR(core.database().Read(
-      [&](storage::Connection& connection) { return storage::RecordTable<Kind>(connection).Walk(filter, add); }));
+  RETURN_IF_ERROR(core.database().Read([&](storage::Connection& connection) {
+    return storage::RecordTable<Kind>(connection).Walk(filter, add);
+  }));
   return page;
 }
 

@@ -15,7 +15,8 @@ using storage::MemoryTable;
 using storage::Receipt;
 using Result = StoreOutcome::Result;
 
-absl::StatusOr<std::string> CleanSideField(std::string_view field, std::string_view json, const Settings& settings) {
+absl::StatusOr<std::string> CleanSideField(std::string_view field, std::string_view json,
+                                           const Settings& settings) {
   ASSIGN_OR_RETURN(std::string compact, CompactJson(field, json));
   RETURN_IF_ERROR(CheckLength(field, compact, settings.max_metadata_length, "MAX_METADATA_LENGTH"));
   return compact;
@@ -32,8 +33,9 @@ absl::StatusOr<Memory> Prepare(const Core& core, const NewMemory& input) {
                  .created_at = FormatRowTime(now),
                  .created = now}};
   ASSIGN_OR_RETURN(memory.content, CleanBody("content", input.content, core.settings().max_content_length));
-  ASSIGN_OR_RETURN(memory.source,
-                   CleanSideField("source", input.source.value_or(MakeSource("Agent", input.agent, "")), core.settings()));
+  ASSIGN_OR_RETURN(
+      memory.source,
+      CleanSideField("source", input.source.value_or(MakeSource("Agent", input.agent, "")), core.settings()));
   ASSIGN_OR_RETURN(memory.metadata, CleanSideField("metadata", input.metadata, core.settings()));
   memory.source = CanonicalSource(memory.source);
   memory.msg_id = input.msg_id;
@@ -52,7 +54,8 @@ absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, c
   const auto covers = [](const std::string& existing, const std::string& own) {
     return existing.empty() || existing == own;
   };
-  ASSIGN_OR_RETURN(std::vector<Memory> rows, storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
+  ASSIGN_OR_RETURN(std::vector<Memory> rows,
+                   storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
   for (Memory& row : rows) {
     if (covers(row.project, memory.project)) return Duplicate{Result::kKnownMsgId, std::move(row)};
   }
@@ -80,36 +83,44 @@ absl::Status WriteLock(Connection& connection, const LockedAgent& agent, Memory&
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input) {
   ASSIGN_OR_RETURN(Memory memory, Prepare(core, input));
   // This first look only saves embedding a repeat. The one under the lock decides.
-  ASSIGN_OR_RETURN(const std::optional<Duplicate> likely,
-                   core.database().Get([&](Connection& connection) { return FindDuplicate(connection, memory); }));
-  const RecordVectors vectors = likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
-
-  ASSIGN_OR_RETURN(const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-    ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
-    ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory));
-    if (duplicate) {
-      if (input.lock) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
-      return Receipt{{static_cast<int64_t>(duplicate->result), duplicate->existing.id}};
-    }
-    RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
-    ASSIGN_OR_RETURN(const bool embedded, core.vectorizer().Save(connection, agent, memory.ref(), vectors));
-    return Receipt{{static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0}};
+  ASSIGN_OR_RETURN(const std::optional<Duplicate> likely, core.database().Get([&](Connection& connection) {
+    return FindDuplicate(connection, memory);
   }));
-  return StoreOutcome{.result = static_cast<Result>(receipt[0]), .id = receipt[1], .embedded = receipt[2] != 0};
+  const RecordVectors vectors =
+      likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
+
+  ASSIGN_OR_RETURN(
+      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
+        ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
+        ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory));
+        if (duplicate) {
+          if (input.lock) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
+          return Receipt{{static_cast<int64_t>(duplicate->result), duplicate->existing.id}};
+        }
+        RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
+        ASSIGN_OR_RETURN(const bool embedded,
+                         core.vectorizer().Save(connection, agent, memory.ref(), vectors));
+        return Receipt{{static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0}};
+      }));
+  return StoreOutcome{
+      .result = static_cast<Result>(receipt[0]), .id = receipt[1], .embedded = receipt[2] != 0};
 }
 
 absl::Status UpdateMemory(Core& core, const Call& call, const Target& target, std::string_view content) {
-  ASSIGN_OR_RETURN(const std::string clean, CleanBody("content", content, core.settings().max_content_length));
+  ASSIGN_OR_RETURN(const std::string clean,
+                   CleanBody("content", content, core.settings().max_content_length));
   const RecordVectors vectors = core.vectorizer().EmbedNow(clean, call.deadline);
   return ChangeOwned<Memory>(
-      core, call, target, [&](Connection& connection, const LockedAgent& agent, Memory& memory) -> absl::Status {
+      core, call, target,
+      [&](Connection& connection, const LockedAgent& agent, Memory& memory) -> absl::Status {
         RETURN_IF_ERROR(RequireUnlocked(memory));
         if (memory.content == clean) return absl::OkStatus();
         MemoryTable memories(connection);
         ASSIGN_OR_RETURN(const std::vector<Memory> twins, memories.WithText(agent.id, clean));
         for (const Memory& twin : twins) {
           if (twin.project == memory.project && twin.channel == memory.channel) {
-            return AlreadyExists("{} already has this text; delete one of the two instead", twin.ref().ToString());
+            return AlreadyExists("{} already has this text; delete one of the two instead",
+                                 twin.ref().ToString());
           }
         }
         memory.content = clean;
@@ -120,16 +131,18 @@ absl::Status UpdateMemory(Core& core, const Call& call, const Target& target, st
 }
 
 absl::Status DeleteMemory(Core& core, const Call& call, const Target& target) {
-  return ChangeOwned<Memory>(core, call, target, [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
-    RETURN_IF_ERROR(RequireUnlocked(memory));
-    return EraseRecord(connection, agent, memory.ref(), core.now());
-  });
+  return ChangeOwned<Memory>(core, call, target,
+                             [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
+                               RETURN_IF_ERROR(RequireUnlocked(memory));
+                               return EraseRecord(connection, agent, memory.ref(), core.now());
+                             });
 }
 
 absl::Status SetLocked(Core& core, const Call& call, const Target& target, bool locked) {
-  return ChangeOwned<Memory>(core, call, target, [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
-    return WriteLock(connection, agent, memory, locked);
-  });
+  return ChangeOwned<Memory>(core, call, target,
+                             [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
+                               return WriteLock(connection, agent, memory, locked);
+                             });
 }
 
 }  // namespace remora::memory

@@ -6,7 +6,8 @@ namespace remora::memory {
 
 using storage::Connection;
 
-absl::StatusOr<QueueStatus> CountTasks(Core& core, Connection& connection, const std::optional<std::string>& agent) {
+absl::StatusOr<QueueStatus> CountTasks(Core& core, Connection& connection,
+                                       const std::optional<std::string>& agent) {
   ASSIGN_OR_RETURN(const std::vector<tasks::Backlog> backlogs, tasks::TaskQueue(connection).Count(agent));
   QueueStatus status;
   for (const tasks::Backlog& backlog : backlogs) {
@@ -19,7 +20,8 @@ absl::StatusOr<QueueStatus> CountTasks(Core& core, Connection& connection, const
 }
 
 absl::StatusOr<QueueStatus> GetQueueStatus(Core& core) {
-  return core.database().Get([&](Connection& connection) { return CountTasks(core, connection, std::nullopt); });
+  return core.database().Get(
+      [&](Connection& connection) { return CountTasks(core, connection, std::nullopt); });
 }
 
 absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core) {
@@ -27,8 +29,10 @@ absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core) {
     ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
     std::vector<AgentSummary> summaries;
     for (const std::string& agent : agents) {
-      ASSIGN_OR_RETURN(const int64_t memories, storage::CountRecords(connection, RecordKind::kMemory, {.agent = agent}));
-      ASSIGN_OR_RETURN(const int64_t episodes, storage::CountRecords(connection, RecordKind::kEpisode, {.agent = agent}));
+      ASSIGN_OR_RETURN(const int64_t memories,
+                       storage::CountRecords(connection, RecordKind::kMemory, {.agent = agent}));
+      ASSIGN_OR_RETURN(const int64_t episodes,
+                       storage::CountRecords(connection, RecordKind::kEpisode, {.agent = agent}));
       summaries.push_back({agent, memories, episodes});
     }
     return summaries;

@@ -34,7 +34,8 @@ class Recaller {
     storage::RecordFilter filter = ScopeFilter();
     filter.order = storage::RecordFilter::Order::kNewestFirst;
     return storage::MemoryTable(snapshot_).Walk(filter, [&](storage::Memory& memory) {
-      const bool in_scope = query_.scope.source.empty() || search::SourceMatches(query_.scope.source, memory.source_id);
+      const bool in_scope =
+          query_.scope.source.empty() || search::SourceMatches(query_.scope.source, memory.source_id);
       if (in_scope && !exclusions_.Covers(memory.content)) result_.rows.push_back(Present(memory));
       return result_.rows.size() < query_.limit;
     });
@@ -44,8 +45,8 @@ class Recaller {
     ASSIGN_OR_RETURN(const search::Ranking ranking, Rank(embedded));
     if (!embedded.vectors.empty()) result_.awaiting_vectors = ranking.rows_without_vector;
     for (const search::Hit& hit : ranking.hits) {
-      ASSIGN_OR_RETURN(std::optional<Recalled> row,
-                       WithRecord(snapshot_, query_.agent, hit.ref, [](auto& record) { return Present(record); }));
+      ASSIGN_OR_RETURN(std::optional<Recalled> row, WithRecord(snapshot_, query_.agent, hit.ref,
+                                                               [](auto& record) { return Present(record); }));
       if (!row) continue;  // The index is ahead of the snapshot.
       row->match = hit;
       result_.rows.push_back(*std::move(row));
@@ -55,11 +56,13 @@ class Recaller {
 
   // The profile counts towards the limit. It takes the weakest row's place, but never the best one's.
   absl::Status AddProfile() {
-    ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile, storage::ProfileTable(snapshot_).Find(query_.agent));
+    ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
+                     storage::ProfileTable(snapshot_).Find(query_.agent));
     if (!profile || (query_.limit == 1 && !result_.rows.empty())) return absl::OkStatus();
     int64_t pool = 0;
     for (const RecordKind kind : storage::kRecordKinds) {
-      ASSIGN_OR_RETURN(const int64_t count, storage::CountRecords(snapshot_, kind, ScopeFilter(), kRowsBeforeProfile));
+      ASSIGN_OR_RETURN(const int64_t count,
+                       storage::CountRecords(snapshot_, kind, ScopeFilter(), kRowsBeforeProfile));
       pool += count;
     }
     Recalled row = Present(*profile);
@@ -85,10 +88,11 @@ class Recaller {
     if (!exclusions_.empty()) query.excluded = [this](RecordRef ref) { return IsExcluded(ref); };
     StoredTextFinder finder(snapshot_, query_.agent);
     absl::StatusOr<search::Ranking> ranking;
-    RETURN_IF_ERROR(core_.indexes().With(snapshot_, query_.agent, embedded.model, [&](const search::AgentIndex& index) {
-      ranking = index.Search(query, finder);
-      return ranking.status();
-    }));
+    RETURN_IF_ERROR(
+        core_.indexes().With(snapshot_, query_.agent, embedded.model, [&](const search::AgentIndex& index) {
+          ranking = index.Search(query, finder);
+          return ranking.status();
+        }));
     return ranking;
   }
 
@@ -123,27 +127,30 @@ void ApplyPreviews(const RecallQuery& query, int64_t preview_chars, RecallResult
 
 absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQuery& query) {
   RETURN_IF_ERROR(CheckProject(query.scope.project.value_or("")));
-  RETURN_IF_ERROR(CheckLength("query", query.text, std::max<int64_t>(core.settings().max_content_length, 100'000),
+  RETURN_IF_ERROR(CheckLength("query", query.text,
+                              std::max<int64_t>(core.settings().max_content_length, 100'000),
                               "MAX_CONTENT_LENGTH"));
   Vectorizer& vectorizer = core.vectorizer();
   const bool blank = utf8::Trim(query.text).empty();
   const Embedded no_vector{.model = vectorizer.current_model()};
-  const absl::StatusOr<Embedded> embedded =
-      blank || query.limit == 0 || !vectorizer.enabled() ? no_vector : vectorizer.EmbedQuery(query.text, call.deadline);
+  const absl::StatusOr<Embedded> embedded = blank || query.limit == 0 || !vectorizer.enabled()
+                                                ? no_vector
+                                                : vectorizer.EmbedQuery(query.text, call.deadline);
 
   RecallResult result;
   if (query.limit > 0) {
     RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) {
       Recaller recaller(core, query, snapshot, result);
-      RETURN_IF_ERROR(blank ? recaller.AddNewest() : recaller.AddMatches(embedded.ok() ? *embedded : no_vector));
+      RETURN_IF_ERROR(blank ? recaller.AddNewest()
+                            : recaller.AddMatches(embedded.ok() ? *embedded : no_vector));
       return recaller.AddProfile();
     }));
   }
   ApplyPreviews(query, core.settings().recall_preview_chars, result);
   std::ranges::reverse(result.rows);
   if (core.settings().degraded_advisory) {
-    result.advisory =
-        core.advisor().Advise(call.client, vectorizer.state(), embedded.status(), vectorizer.failed_queries());
+    result.advisory = core.advisor().Advise(call.client, vectorizer.state(), embedded.status(),
+                                            vectorizer.failed_queries());
   }
   return result;
 }

@@ -22,7 +22,7 @@ struct RecallQuery {
 struct RecallResult {
   std::vector<Recalled> rows;  // The best, or the newest, is last: that is where a model looks hardest.
   std::optional<Advisory> advisory;
-  size_t awaiting_vectors = 0;                  // Rows in scope that only words could have found.
+  size_t awaiting_vectors = 0;                 // Rows in scope that only words could have found.
   std::optional<int64_t> full_content_budget;  // If it ran out.
 };
 

@@ -56,8 +56,10 @@ absl::StatusOr<MergedRecall> RecallWithContext(Core& core, const Call& call, Rec
     if (turn.content.empty()) continue;
     query.exclude.push_back(turn.content);
     if (turn.role == "user" || turn.role == "assistant") {
-      spoken.push_back(
-          {.content = turn.content, .source = SourceOf(turn), .timestamp = turn.timestamp, .from_conversation = true});
+      spoken.push_back({.content = turn.content,
+                        .source = SourceOf(turn),
+                        .timestamp = turn.timestamp,
+                        .from_conversation = true});
     } else {
       merged.filter_only_roles.insert(turn.role.empty() ? "(unset)" : turn.role);
     }

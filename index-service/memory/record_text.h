@@ -14,7 +14,9 @@ inline const std::string& BodyOf(const storage::Episode& episode) { return episo
 
 // What a record can be found by.
 inline const std::string& SearchTextOf(const storage::Memory& memory) { return memory.content; }
-inline std::string SearchTextOf(const storage::Episode& episode) { return episode.summary + "\n" + episode.keywords; }
+inline std::string SearchTextOf(const storage::Episode& episode) {
+  return episode.summary + "\n" + episode.keywords;
+}
 
 // Calls `use` with the memory or the episode that `ref` names, and returns its result; nullopt if `agent`
 // has no such record.
@@ -30,8 +32,8 @@ auto WithRecord(storage::Connection& connection, std::string_view agent, RecordR
                                          : apply(storage::EpisodeTable(connection));
 }
 
-inline absl::StatusOr<std::optional<std::string>> FindBody(storage::Connection& connection, std::string_view agent,
-                                                           RecordRef ref) {
+inline absl::StatusOr<std::optional<std::string>> FindBody(storage::Connection& connection,
+                                                           std::string_view agent, RecordRef ref) {
   return WithRecord(connection, agent, ref, [](const auto& record) { return BodyOf(record); });
 }
 

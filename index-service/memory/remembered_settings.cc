@@ -11,7 +11,8 @@ absl::Status ExchangeRememberedSettings(storage::Connection& connection, Setting
     const std::string name = fmt::format("setting.{}", spec->name);
     if (const auto chosen = settings.chosen.find(spec->name); chosen != settings.chosen.end()) {
       // Empty rather than absent: the default URL would send memories to a service that nobody chose.
-      const bool may_be_secret = spec->name.ends_with("_URL") && chosen->second.find_first_of("@?") != std::string::npos;
+      const bool may_be_secret =
+          spec->name.ends_with("_URL") && chosen->second.find_first_of("@?") != std::string::npos;
       RETURN_IF_ERROR(info.Put(name, may_be_secret ? std::string_view() : chosen->second));
       continue;
     }

@@ -30,7 +30,8 @@ bool IsCanonicalType(std::string_view type) { return type == "User" || type == "
 
 std::optional<std::string> TypeMeantBy(const Json& value) {
   if (!value.is_string()) return std::nullopt;
-  const std::string word = absl::AsciiStrToLower(std::string(utf8::Trim(value.get_ref<const std::string&>())));
+  const std::string word =
+      absl::AsciiStrToLower(std::string(utf8::Trim(value.get_ref<const std::string&>())));
   if (word == "user") return "User";
   if (word == "agent" || word == "assistant" || word == "ai") return "Agent";
   if (word == "system" || word == "session") return "System";
@@ -65,7 +66,8 @@ std::string Member(const Json& object, const char* key) {
 absl::StatusOr<std::string> CompactJson(std::string_view field, std::string_view json) {
   if (json.empty()) return "{}";
   const Json value = Parse(json);
-  if (value.is_discarded()) return InvalidArgument("{} must be JSON, nested at most {} deep", field, kMaxDepth);
+  if (value.is_discarded())
+    return InvalidArgument("{} must be JSON, nested at most {} deep", field, kMaxDepth);
   return value.dump();
 }
 
@@ -78,7 +80,8 @@ std::string CanonicalSource(std::string_view json) {
     if (const std::optional<std::string> type = TypeMeantBy(source["type"])) source["type"] = *type;
     return source.dump();
   } else if (source.is_object() && source.size() == 1 && IsCanonicalType(source.begin().key())) {
-    if (const std::optional<Json> tagged = FromTagged(source.begin().key(), source.front())) return tagged->dump();
+    if (const std::optional<Json> tagged = FromTagged(source.begin().key(), source.front()))
+      return tagged->dump();
   }
   return std::string(json);
 }

@@ -13,8 +13,8 @@ absl::Status StoredTextFinder::Propose(std::string_view fragment, absl::Function
     RETURN_IF_ERROR(snapshot_.ProposeContaining(kind, agent_, fragment, [&](int64_t id) {
       const RecordRef ref{kind, id};
       if (!wanted(ref)) return true;
-      const auto answer =
-          WithRecord(snapshot_, agent_, ref, [&](const auto& record) { return visit(ref, SearchTextOf(record)); });
+      const auto answer = WithRecord(snapshot_, agent_, ref,
+                                     [&](const auto& record) { return visit(ref, SearchTextOf(record)); });
       status = answer.status();
       go_on = answer.ok() && answer->value_or(true);
       return go_on;

@@ -10,7 +10,8 @@ namespace remora::memory {
 // Gives the exact channel one agent's texts, from a snapshot.
 class StoredTextFinder final : public search::TextFinder {
  public:
-  StoredTextFinder(storage::Connection& snapshot, std::string agent) : snapshot_(snapshot), agent_(std::move(agent)) {}
+  StoredTextFinder(storage::Connection& snapshot, std::string agent)
+      : snapshot_(snapshot), agent_(std::move(agent)) {}
 
   absl::Status Propose(std::string_view fragment, absl::FunctionRef<bool(RecordRef)> wanted,
                        absl::FunctionRef<bool(RecordRef, std::string_view)> visit) override;

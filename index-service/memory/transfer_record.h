@@ -30,7 +30,7 @@ struct Unreadable {
   std::string problem;
 };
 
-using TransferRecord =
-    std::variant<Header, WithVector<storage::Memory>, WithVector<storage::Episode>, storage::Profile, Unreadable>;
+using TransferRecord = std::variant<Header, WithVector<storage::Memory>, WithVector<storage::Episode>,
+                                    storage::Profile, Unreadable>;
 
 }  // namespace remora::memory

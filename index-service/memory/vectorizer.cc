@@ -61,7 +61,8 @@ absl::StatusOr<Embedded> Vectorizer::Embed(std::span<const std::string> texts, e
 }
 
 absl::StatusOr<Embedded> Vectorizer::EmbedQuery(const std::string& query, absl::Time deadline) {
-  absl::StatusOr<Embedded> result = Embed({&query, 1}, embed::Purpose::kQuery, Within(kQueryPatience, deadline));
+  absl::StatusOr<Embedded> result =
+      Embed({&query, 1}, embed::Purpose::kQuery, Within(kQueryPatience, deadline));
   if (!result.ok()) ++failed_queries_;
   return result;
 }
@@ -75,12 +76,13 @@ RecordVectors Vectorizer::EmbedNow(std::string_view text, absl::Time deadline) {
   return result.ok() ? RecordVectors{*std::move(result), complete} : RecordVectors();
 }
 
-absl::StatusOr<bool> Vectorizer::Save(Connection& connection, const storage::LockedAgent& agent, RecordRef record,
-                                      const RecordVectors& vectors) const {
+absl::StatusOr<bool> Vectorizer::Save(Connection& connection, const storage::LockedAgent& agent,
+                                      RecordRef record, const RecordVectors& vectors) const {
   ASSIGN_OR_RETURN(const ModelId current, StoredModel(connection));
   const bool usable = !vectors.vectors.empty() && vectors.model == current;
-  RETURN_IF_ERROR(storage::VectorTable(connection).Put(agent, record, current,
-                                                       usable ? vectors.vectors : std::span<const storage::Vector>()));
+  RETURN_IF_ERROR(
+      storage::VectorTable(connection)
+          .Put(agent, record, current, usable ? vectors.vectors : std::span<const storage::Vector>()));
   tasks::TaskQueue queue(connection);
   const tasks::TaskKey task = EmbedTask(agent.id, record);
   RETURN_IF_ERROR(usable && vectors.complete ? queue.Cancel(task) : queue.Add(task, clock_.Now()));
@@ -90,19 +92,23 @@ absl::StatusOr<bool> Vectorizer::Save(Connection& connection, const storage::Loc
 absl::StatusOr<ModelId> Vectorizer::Recognise(const std::shared_ptr<const embed::ModelIdentity>& identity) {
   const absl::MutexLock lock(&mutex_);
   if (identity != recognised_) {
-    ASSIGN_OR_RETURN(current_model_,
-                     database_.Update([&](Connection& connection) { return MakeCurrent(connection, *identity); }));
+    ASSIGN_OR_RETURN(current_model_, database_.Update([&](Connection& connection) {
+      return MakeCurrent(connection, *identity);
+    }));
     recognised_ = identity;
     runner_.Resume();
   }
   return current_model_.load();
 }
 
-absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection, const embed::ModelIdentity& identity) {
+absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection,
+                                                const embed::ModelIdentity& identity) {
   storage::ModelTable models(connection);
   ASSIGN_OR_RETURN(const auto known, models.ListKnown());
-  const auto match = std::ranges::find_if(known, [&](const auto& model) { return embed::Agree(model.probe, identity.probe); });
-  ASSIGN_OR_RETURN(const ModelId model, match != known.end() ? match->id : models.AddKnown(identity.name, identity.probe));
+  const auto match = std::ranges::find_if(
+      known, [&](const auto& model) { return embed::Agree(model.probe, identity.probe); });
+  ASSIGN_OR_RETURN(const ModelId model,
+                   match != known.end() ? match->id : models.AddKnown(identity.name, identity.probe));
   ASSIGN_OR_RETURN(const ModelId previous, StoredModel(connection));
   if (model == previous) return model;
   RETURN_IF_ERROR(storage::StoreInfo(connection).Put(kCurrentModel, std::to_string(model)));
@@ -111,13 +117,15 @@ absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection, const em
   size_t queued = 0;
   ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
   for (const std::string& agent : agents) {
-    ASSIGN_OR_RETURN(const std::vector<RecordRef> records, storage::VectorTable(connection).Lacking(agent, model));
+    ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
+                     storage::VectorTable(connection).Lacking(agent, model));
     for (const RecordRef record : records) {
       RETURN_IF_ERROR(tasks::TaskQueue(connection).Add(EmbedTask(agent, record), clock_.Now()));
     }
     queued += records.size();
   }
-  spdlog::info("the embedder now runs another model ({}); {} records will be embedded again", identity.name, queued);
+  spdlog::info("the embedder now runs another model ({}); {} records will be embedded again", identity.name,
+               queued);
   return model;
 }
 

@@ -41,15 +41,16 @@ class Vectorizer {
   void Stop() { embedder_->Stop(); }
 
   // Never call these three inside a transaction.
-  absl::StatusOr<Embedded> Embed(std::span<const std::string> texts, embed::Purpose purpose, absl::Time deadline);
+  absl::StatusOr<Embedded> Embed(std::span<const std::string> texts, embed::Purpose purpose,
+                                 absl::Time deadline);
   absl::StatusOr<Embedded> EmbedQuery(const std::string& query, absl::Time deadline);
   // Whatever can be had without keeping a writer waiting, which may be nothing.
   RecordVectors EmbedNow(std::string_view text, absl::Time deadline);
 
   // Replaces a record's vectors, and queues it unless they are complete and still of the current model.
   // Returns whether any were saved.
-  absl::StatusOr<bool> Save(storage::Connection& connection, const storage::LockedAgent& agent, RecordRef record,
-                            const RecordVectors& vectors) const;
+  absl::StatusOr<bool> Save(storage::Connection& connection, const storage::LockedAgent& agent,
+                            RecordRef record, const RecordVectors& vectors) const;
 
   bool enabled() const { return state().phase != embed::EmbedderState::Phase::kOff; }
   embed::EmbedderState state() const { return embedder_->state(); }
@@ -60,7 +61,8 @@ class Vectorizer {
 
  private:
   absl::StatusOr<storage::ModelId> Recognise(const std::shared_ptr<const embed::ModelIdentity>& identity);
-  absl::StatusOr<storage::ModelId> MakeCurrent(storage::Connection& connection, const embed::ModelIdentity& identity);
+  absl::StatusOr<storage::ModelId> MakeCurrent(storage::Connection& connection,
+                                               const embed::ModelIdentity& identity);
 
   const std::unique_ptr<embed::Embedder> embedder_;
   storage::Database& database_;

@@ -69,7 +69,8 @@ class ControlService final : public GuardedService<v1::Control> {
       out.set_version(std::string(Version()));
       for (const auto& [name, digest] : StoreWideDigests(core().settings())) {
         const auto theirs = in.setting_digests().find(name);
-        if (theirs != in.setting_digests().end() && theirs->second != digest) out.add_differing_settings(name);
+        if (theirs != in.setting_digests().end() && theirs->second != digest)
+          out.add_differing_settings(name);
       }
       for (bool connected = stream->Write(out); connected;) connected = stream->Read(&request);
       return absl::OkStatus();

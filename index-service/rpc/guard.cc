@@ -13,7 +13,8 @@ constexpr size_t kLongestMessage = 600;
 
 std::string Metadata(const grpc::ServerContext& context, const char* key) {
   const auto found = context.client_metadata().find(key);
-  return found == context.client_metadata().end() ? "" : std::string(found->second.data(), found->second.size());
+  return found == context.client_metadata().end() ? ""
+                                                  : std::string(found->second.data(), found->second.size());
 }
 
 bool IsOurFault(const absl::Status& status) {
@@ -23,8 +24,8 @@ bool IsOurFault(const absl::Status& status) {
 }  // namespace
 
 grpc::Status Guard::Serve(std::string_view method, const grpc::ServerContext& context,
-                                 google::protobuf::Message& request,
-                                 absl::FunctionRef<absl::Status(const memory::Call&)> handle) {
+                          google::protobuf::Message& request,
+                          absl::FunctionRef<absl::Status(const memory::Call&)> handle) {
   const Lifetime::Hold hold(lifetime_);
   const absl::Time start = absl::Now();
   const absl::Status status = [&] {

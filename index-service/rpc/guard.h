@@ -16,7 +16,8 @@ class Guard {
   Guard(memory::Core& core, Lifetime& lifetime) : core_(core), lifetime_(lifetime) {}
 
   // `method` is the RPC's name. `request` is completed in place before `handle` runs.
-  grpc::Status Serve(std::string_view method, const grpc::ServerContext& context, google::protobuf::Message& request,
+  grpc::Status Serve(std::string_view method, const grpc::ServerContext& context,
+                     google::protobuf::Message& request,
                      absl::FunctionRef<absl::Status(const memory::Call&)> handle);
 
   memory::Core& core() { return core_; }

@@ -15,7 +15,8 @@ using grpc::ServerContext;
 using memory::Call;
 
 absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
-  memory::NewMemory out{.agent = in.agent_id(), .project = in.project_id(), .channel = in.channel(), .lock = in.lock()};
+  memory::NewMemory out{
+      .agent = in.agent_id(), .project = in.project_id(), .channel = in.channel(), .lock = in.lock()};
   const auto take = [&out](const auto& form) {
     out.content = form.content();
     out.msg_id = form.id();
@@ -26,7 +27,8 @@ absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
   if (!in.has_message()) {
     take(in);
   } else if (in.has_content() || in.has_id() || in.has_source() || in.has_timestamp() || in.has_metadata()) {
-    return InvalidArgument("give content, id, source, timestamp and metadata either in message or beside it, not both");
+    return InvalidArgument(
+        "give content, id, source, timestamp and metadata either in message or beside it, not both");
   } else {
     out.source = "{}";  // In this form an omitted source means nobody.
     take(in.message());
@@ -95,7 +97,8 @@ class MemoriesService final : public GuardedService<v1::Memories> {
  public:
   using GuardedService::GuardedService;
 
-  grpc::Status Store(ServerContext* context, const v1::StoreRequest* request, v1::StoreResponse* out) override {
+  grpc::Status Store(ServerContext* context, const v1::StoreRequest* request,
+                     v1::StoreResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
       using Result = memory::StoreOutcome::Result;
       ASSIGN_OR_RETURN(const memory::NewMemory input, NewMemoryFrom(in));
@@ -131,7 +134,8 @@ class MemoriesService final : public GuardedService<v1::Memories> {
     });
   }
 
-  grpc::Status DeleteMemory(ServerContext* context, const v1::MemoryRequest* request, v1::DeleteResponse* out) override {
+  grpc::Status DeleteMemory(ServerContext* context, const v1::MemoryRequest* request,
+                            v1::DeleteResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
       out->set_deleted_id(in.memory_id());
       return memory::DeleteMemory(core(), call, {in.agent_id(), in.memory_id()});
@@ -234,8 +238,14 @@ class AgentsService final : public GuardedService<v1::Agents> {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard) { return std::make_unique<MemoriesService>(guard); }
-std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard) { return std::make_unique<EpisodesService>(guard); }
-std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard) { return std::make_unique<AgentsService>(guard); }
+std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard) {
+  return std::make_unique<MemoriesService>(guard);
+}
+std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard) {
+  return std::make_unique<EpisodesService>(guard);
+}
+std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard) {
+  return std::make_unique<AgentsService>(guard);
+}
 
 }  // namespace remora::rpc

@@ -67,11 +67,13 @@ void WriteContextNotes(const memory::MergedRecall& merged, v1::RecallResponse& o
   if (!merged.filter_only_roles.empty()) {
     v1::ContextFilterOnly& note = *out.mutable_context_filter_only();
     note.mutable_roles()->Assign(merged.filter_only_roles.begin(), merged.filter_only_roles.end());
-    note.set_note("Turns with these roles kept their text from being recalled, but are not among the messages.");
+    note.set_note(
+        "Turns with these roles kept their text from being recalled, but are not among the messages.");
   }
   for (const auto& [turn, fields] : merged.unusable) {
     v1::ContextFieldIssues& issues = *out.mutable_context_field_issues();
-    issues.set_note("These fields were read as absent: each must be a string, and a timestamp must be ISO 8601.");
+    issues.set_note(
+        "These fields were read as absent: each must be a string, and a timestamp must be ISO 8601.");
     v1::ContextFieldIssues::Entry& entry = *issues.add_entries();
     entry.set_index(static_cast<int64_t>(turn));
     entry.mutable_fields()->Assign(fields.begin(), fields.end());
@@ -82,7 +84,8 @@ class SearchService final : public GuardedService<v1::Search> {
  public:
   using GuardedService::GuardedService;
 
-  grpc::Status Recall(ServerContext* context, const v1::RecallRequest* request, v1::RecallResponse* out) override {
+  grpc::Status Recall(ServerContext* context, const v1::RecallRequest* request,
+                      v1::RecallResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
       memory::RecallQuery query = QueryFrom(in);
       query.exclude.assign(in.exclude_contents().begin(), in.exclude_contents().end());
@@ -96,7 +99,8 @@ class SearchService final : public GuardedService<v1::Search> {
                                  v1::RecallResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
       const std::vector<std::string> turns(in.external_context().begin(), in.external_context().end());
-      ASSIGN_OR_RETURN(const memory::MergedRecall merged, memory::RecallWithContext(core(), call, QueryFrom(in), turns));
+      ASSIGN_OR_RETURN(const memory::MergedRecall merged,
+                       memory::RecallWithContext(core(), call, QueryFrom(in), turns));
       Write(merged, *out);
       WriteContextNotes(merged, *out);
       return absl::OkStatus();
@@ -125,6 +129,8 @@ class SearchService final : public GuardedService<v1::Search> {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard) { return std::make_unique<SearchService>(guard); }
+std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard) {
+  return std::make_unique<SearchService>(guard);
+}
 
 }  // namespace remora::rpc

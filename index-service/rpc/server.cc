@@ -53,7 +53,8 @@ class GrpcServer final : public Server {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> StartServer(memory::Core& core, Lifetime& lifetime,
-                                                    const std::filesystem::path& socket, const ServiceFacts& facts) {
+                                                    const std::filesystem::path& socket,
+                                                    const ServiceFacts& facts) {
   auto server = std::make_unique<GrpcServer>(core, lifetime, facts);
   RETURN_IF_ERROR(server->Listen(socket));
   return server;

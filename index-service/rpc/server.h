@@ -22,6 +22,7 @@ class Server {
 
 // Listens on the Unix socket at `socket`, with the standard health and reflection services beside ours.
 absl::StatusOr<std::unique_ptr<Server>> StartServer(memory::Core& core, Lifetime& lifetime,
-                                                    const std::filesystem::path& socket, const ServiceFacts& facts);
+                                                    const std::filesystem::path& socket,
+                                                    const ServiceFacts& facts);
 
 }  // namespace remora::rpc

@@ -35,7 +35,8 @@ absl::Status Replay(const File& staged, const ServerContext& context, memory::Re
   for (v1::ImportPart part; !part.last();) {
     if (context.IsCancelled()) return Cancelled("the import was cancelled; nothing was imported");
     part.Clear();
-    if (!pb::util::ParseDelimitedFromZeroCopyStream(&part, &input, nullptr)) return DataLoss("cannot read a staged import");
+    if (!pb::util::ParseDelimitedFromZeroCopyStream(&part, &input, nullptr))
+      return DataLoss("cannot read a staged import");
     for (const v1::Record& record : part.records()) RETURN_IF_ERROR(sink(record.line(), ReadRecord(record)));
   }
   return absl::OkStatus();
@@ -71,7 +72,8 @@ class TransferService final : public GuardedService<v1::Transfer> {
       return bytes < proto::kBatchBytes ? absl::OkStatus() : flush();
     };
     return Serve(__func__, context, request, &batch, [&](const Call& /*call*/, const auto& in) {
-      RETURN_IF_ERROR(memory::Export(core(), {.agent = in.agent_id(), .with_vectors = in.include_embeddings()}, add));
+      RETURN_IF_ERROR(
+          memory::Export(core(), {.agent = in.agent_id(), .with_vectors = in.include_embeddings()}, add));
       return flush();
     });
   }
@@ -80,15 +82,17 @@ class TransferService final : public GuardedService<v1::Transfer> {
                       v1::ImportResponse* out) override {
     v1::ImportPart part;
     reader->Read(&part);
-    return Serve(__func__, context, &part.request(), out, [&](const Call& call, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const File staged, Stage(part, *reader, scratch_folder_));
-      ASSIGN_OR_RETURN(const memory::ImportReport report,
-                       memory::Import(core(), call, {.target_agent = in.target_agent_id(), .dry_run = in.dry_run()},
-                                      [&](memory::RecordSink sink) { return Replay(staged, *context, sink); }));
-      out->set_dry_run(in.dry_run());
-      Write(report, *out);
-      return absl::OkStatus();
-    });
+    return Serve(
+        __func__, context, &part.request(), out, [&](const Call& call, const auto& in) -> absl::Status {
+          ASSIGN_OR_RETURN(const File staged, Stage(part, *reader, scratch_folder_));
+          ASSIGN_OR_RETURN(
+              const memory::ImportReport report,
+              memory::Import(core(), call, {.target_agent = in.target_agent_id(), .dry_run = in.dry_run()},
+                             [&](memory::RecordSink sink) { return Replay(staged, *context, sink); }));
+          out->set_dry_run(in.dry_run());
+          Write(report, *out);
+          return absl::OkStatus();
+        });
   }
 
  private:

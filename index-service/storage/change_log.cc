@@ -13,11 +13,12 @@ int64_t NewEpoch() { return static_cast<int64_t>(RandomBits() >> 1U | 1U); }
 }  // namespace
 
 absl::StatusOr<LockedAgent> ChangeLog::Lock(std::string_view agent) {
-  ASSIGN_OR_RETURN(const int64_t revision,
-                   connection_.Number("INSERT INTO agents (agent_id, epoch, revision, log_floor) VALUES ($1, $2, 1, 0) "
-                                      "ON CONFLICT (agent_id) DO UPDATE SET revision = agents.revision + 1 "
-                                      "RETURNING revision",
-                                      {agent, NewEpoch()}));
+  ASSIGN_OR_RETURN(
+      const int64_t revision,
+      connection_.Number("INSERT INTO agents (agent_id, epoch, revision, log_floor) VALUES ($1, $2, 1, 0) "
+                         "ON CONFLICT (agent_id) DO UPDATE SET revision = agents.revision + 1 "
+                         "RETURNING revision",
+                         {agent, NewEpoch()}));
   if (revision > kKeptRevisions && revision % kPruneEvery == 0) {
     const Values floor = {agent, revision - kKeptRevisions};
     RETURN_IF_ERROR(connection_.Run("DELETE FROM changes WHERE agent_id = $1 AND revision <= $2", floor));
@@ -28,7 +29,8 @@ absl::StatusOr<LockedAgent> ChangeLog::Lock(std::string_view agent) {
 
 absl::Status ChangeLog::Note(const LockedAgent& agent, RecordRef changed) {
   return connection_.Run(
-      "INSERT INTO changes (agent_id, revision, kind, record_id) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+      "INSERT INTO changes (agent_id, revision, kind, record_id) VALUES ($1, $2, $3, $4) ON CONFLICT DO "
+      "NOTHING",
       {agent.id, agent.revision, changed.kind, changed.id});
 }
 
@@ -44,8 +46,8 @@ absl::Status ChangeLog::Erase(const LockedAgent& agent) {
 
 absl::StatusOr<LogPosition> ChangeLog::Position(std::string_view agent) {
   ASSIGN_OR_RETURN(const auto position,
-                   connection_.First("SELECT epoch, revision, log_floor FROM agents WHERE agent_id = $1", {agent},
-                                     [](const Row& row) {
+                   connection_.First("SELECT epoch, revision, log_floor FROM agents WHERE agent_id = $1",
+                                     {agent}, [](const Row& row) {
                                        return LogPosition{row.Integer(0), row.Integer(1), row.Integer(2)};
                                      }));
   return position.value_or(LogPosition());
@@ -53,7 +55,8 @@ absl::StatusOr<LogPosition> ChangeLog::Position(std::string_view agent) {
 
 absl::StatusOr<std::vector<RecordRef>> ChangeLog::ChangedSince(std::string_view agent, int64_t revision) {
   return connection_.All(
-      "SELECT DISTINCT kind, record_id FROM changes WHERE agent_id = $1 AND revision > $2 ORDER BY kind, record_id",
+      "SELECT DISTINCT kind, record_id FROM changes WHERE agent_id = $1 AND revision > $2 ORDER BY kind, "
+      "record_id",
       {agent, revision}, [](const Row& row) { return row.Ref(0); });
 }
 

@@ -90,7 +90,9 @@ class Connection {
   virtual absl::Status ProposeContaining(RecordKind kind, std::string_view agent, std::string_view fragment,
                                          Visitor<int64_t> visit) = 0;
 
-  absl::Status Run(std::string_view sql, const Values& arguments = {}) { return Change(sql, arguments).status(); }
+  absl::Status Run(std::string_view sql, const Values& arguments = {}) {
+    return Change(sql, arguments).status();
+  }
 
   // Every row, as `read` converts it.
   template <typename Read>

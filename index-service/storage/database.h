@@ -22,7 +22,8 @@ class Database {
 
   virtual ~Database() = default;
 
-  // Runs `work` on one snapshot, which holds every write acknowledged before the call. Never waits for a writer.
+  // Runs `work` on one snapshot, which holds every write acknowledged before the call. Never waits for a
+  // writer.
   virtual absl::Status Read(Work work) = 0;
 
   // Runs `work`, all or nothing. OK means committed and synced. Concurrent writes share a commit, so `work`

@@ -5,10 +5,13 @@ namespace {
 
 std::string Select(std::string_view where) {
   return fmt::format(
-      "SELECT agent_id, user_id, project_id, content, updated_at FROM profiles {} ORDER BY agent_id, user_id", where);
+      "SELECT agent_id, user_id, project_id, content, updated_at FROM profiles {} ORDER BY agent_id, user_id",
+      where);
 }
 
-Profile ReadProfile(const Row& row) { return {row.Text(0), row.Text(1), row.Text(2), row.Text(3), row.Text(4)}; }
+Profile ReadProfile(const Row& row) {
+  return {row.Text(0), row.Text(1), row.Text(2), row.Text(3), row.Text(4)};
+}
 
 }  // namespace
 

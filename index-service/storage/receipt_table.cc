@@ -22,15 +22,17 @@ Receipt ReadReceipt(const Row& row) {
 }  // namespace
 
 absl::StatusOr<std::optional<Receipt>> ReceiptTable::Find(std::string_view request_id) {
-  return connection_.First("SELECT numbers, text FROM receipts WHERE request_id = $1", {request_id}, ReadReceipt);
+  return connection_.First("SELECT numbers, text FROM receipts WHERE request_id = $1", {request_id},
+                           ReadReceipt);
 }
 
 absl::Status ReceiptTable::Put(std::string_view request_id, const Receipt& receipt, absl::Time now) {
   if (StableHash(request_id) % kPruneOneIn == 0) {
     RETURN_IF_ERROR(connection_.Run("DELETE FROM receipts WHERE created_us < $1", {now - absl::Hours(24)}));
   }
-  return connection_.Run("INSERT INTO receipts (request_id, created_us, numbers, text) VALUES ($1, $2, $3, $4)",
-                         {request_id, now, absl::StrJoin(receipt.numbers, " "), receipt.text});
+  return connection_.Run(
+      "INSERT INTO receipts (request_id, created_us, numbers, text) VALUES ($1, $2, $3, $4)",
+      {request_id, now, absl::StrJoin(receipt.numbers, " "), receipt.text});
 }
 
 }  // namespace remora::storage

@@ -26,9 +26,9 @@ absl::StatusOr<int64_t> CountRecords(Connection& connection, RecordKind kind, co
                                      int64_t at_most) {
   Values arguments = filter.arguments();
   arguments.emplace_back(at_most);
-  return connection.Number(
-      fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} {} LIMIT $6) AS found", TableOf(kind), filter.Where()),
-      arguments);
+  return connection.Number(fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} {} LIMIT $6) AS found",
+                                       TableOf(kind), filter.Where()),
+                           arguments);
 }
 
 }  // namespace remora::storage

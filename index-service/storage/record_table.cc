@@ -18,13 +18,15 @@ template <>
 struct Columns<Memory> {
   static constexpr std::string_view kText = "content";
   static constexpr std::string_view kNames =
-      "agent_id, project_id, channel, created_at, created_us, content, msg_id, timestamp, source, metadata, locked, "
+      "agent_id, project_id, channel, created_at, created_us, content, msg_id, timestamp, source, metadata, "
+      "locked, "
       "recall_count, last_recalled_at, source_id, speaker, conversation, content_hash";
 
   static Values Of(const Memory& m) {
-    return {m.agent,  m.project,   m.channel,      m.created_at,     m.created, m.content,
-            m.msg_id, m.timestamp, m.source,       m.metadata,       m.locked,  m.recall_count,
-            m.last_recalled_at,    m.source_id,    m.speaker,        m.conversation, HashOf(m.content)};
+    return {m.agent,        m.project,        m.channel,          m.created_at, m.created,
+            m.content,      m.msg_id,         m.timestamp,        m.source,     m.metadata,
+            m.locked,       m.recall_count,   m.last_recalled_at, m.source_id,  m.speaker,
+            m.conversation, HashOf(m.content)};
   }
 
   static void Read(const Row& row, Memory& m) {
@@ -46,7 +48,8 @@ template <>
 struct Columns<Episode> {
   static constexpr std::string_view kText = "summary";
   static constexpr std::string_view kNames =
-      "agent_id, project_id, channel, created_at, created_us, summary, keywords, start_time, end_time, resolved, "
+      "agent_id, project_id, channel, created_at, created_us, summary, keywords, start_time, end_time, "
+      "resolved, "
       "summary_hash";
 
   static Values Of(const Episode& e) {
@@ -89,7 +92,8 @@ std::string Placeholders(size_t count) {
 
 // Sorted here: given an ORDER BY, SQLite prefers the index that is in id order to the one that selects.
 template <typename Kind>
-absl::StatusOr<std::vector<Kind>> AllById(Connection& connection, std::string_view sql, const Values& arguments) {
+absl::StatusOr<std::vector<Kind>> AllById(Connection& connection, std::string_view sql,
+                                          const Values& arguments) {
   ASSIGN_OR_RETURN(std::vector<Kind> records, connection.All(sql, arguments, ReadRecord<Kind>));
   std::ranges::sort(records, {}, &Kind::id);
   return records;
@@ -110,8 +114,9 @@ absl::Status RecordTable<Kind>::Insert(const LockedAgent& agent, Kind& record) {
 template <typename Kind>
 absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, const Kind& record) {
   Values values = Columns<Kind>::Of(record);
-  static const std::string sql = fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind),
-                                             Columns<Kind>::kNames, Placeholders(values.size()), values.size() + 1);
+  static const std::string sql =
+      fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind), Columns<Kind>::kNames,
+                  Placeholders(values.size()), values.size() + 1);
   values.emplace_back(record.id);
   RETURN_IF_ERROR(connection_.Run(sql, values));
   return ChangeLog(connection_).Note(agent, record.ref());
@@ -119,14 +124,15 @@ absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, const Kind& re
 
 template <typename Kind>
 absl::Status RecordTable<Kind>::Delete(const LockedAgent& agent, int64_t id) {
-  RETURN_IF_ERROR(connection_.Run(fmt::format("DELETE FROM {} WHERE agent_id = $1 AND id = $2", TableOf(Kind::kKind)),
-                                  {agent.id, id}));
+  RETURN_IF_ERROR(connection_.Run(
+      fmt::format("DELETE FROM {} WHERE agent_id = $1 AND id = $2", TableOf(Kind::kKind)), {agent.id, id}));
   return ChangeLog(connection_).Note(agent, {Kind::kKind, id});
 }
 
 template <typename Kind>
 absl::StatusOr<int64_t> RecordTable<Kind>::DeleteAll(const LockedAgent& agent) {
-  return connection_.Change(fmt::format("DELETE FROM {} WHERE agent_id = $1", TableOf(Kind::kKind)), {agent.id});
+  return connection_.Change(fmt::format("DELETE FROM {} WHERE agent_id = $1", TableOf(Kind::kKind)),
+                            {agent.id});
 }
 
 template <typename Kind>
@@ -151,15 +157,16 @@ absl::StatusOr<std::vector<Kind>> RecordTable<Kind>::WithText(std::string_view a
 
 template <typename Kind>
 absl::Status RecordTable<Kind>::Walk(const RecordFilter& filter, Visitor<Kind&> visit) {
-  return connection_.Query(Select<Kind>(fmt::format("{} {}", filter.Where(), filter.OrderBy())), filter.arguments(),
-                           [&](const Row& row) {
+  return connection_.Query(Select<Kind>(fmt::format("{} {}", filter.Where(), filter.OrderBy())),
+                           filter.arguments(), [&](const Row& row) {
                              Kind record = ReadRecord<Kind>(row);
                              return visit(record);
                            });
 }
 
 template <typename Kind>
-absl::Status RecordTable<Kind>::ForEach(const RecordFilter& filter, absl::FunctionRef<absl::Status(Kind&)> visit) {
+absl::Status RecordTable<Kind>::ForEach(const RecordFilter& filter,
+                                        absl::FunctionRef<absl::Status(Kind&)> visit) {
   absl::Status visited;
   RETURN_IF_ERROR(Walk(filter, [&](Kind& record) {
     visited = visit(record);

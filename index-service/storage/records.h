@@ -15,7 +15,9 @@ namespace remora::storage {
 
 inline constexpr std::array kRecordKinds = {RecordKind::kMemory, RecordKind::kEpisode};
 
-constexpr std::string_view TableOf(RecordKind kind) { return kind == RecordKind::kMemory ? "memories" : "episodes"; }
+constexpr std::string_view TableOf(RecordKind kind) {
+  return kind == RecordKind::kMemory ? "memories" : "episodes";
+}
 
 // What memories and episodes have in common.
 struct Record {
@@ -24,7 +26,8 @@ struct Record {
   std::string project;  // "" is the global pool.
   std::string channel;  // Likewise.
   std::string created_at;
-  absl::Time created;  // `created_at`, exactly; an import's own time if that cannot be read. Defines "newest".
+  absl::Time
+      created;  // `created_at`, exactly; an import's own time if that cannot be read. Defines "newest".
 };
 
 struct Memory : Record {
@@ -56,7 +59,9 @@ struct Episode : Record {
   bool resolved = false;
 
   RecordRef ref() const { return {kKind, id}; }
-  const std::string& timestamp() const { return start_time && !start_time->empty() ? *start_time : created_at; }
+  const std::string& timestamp() const {
+    return start_time && !start_time->empty() ? *start_time : created_at;
+  }
 };
 
 struct Profile {

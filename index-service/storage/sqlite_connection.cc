@@ -93,13 +93,15 @@ absl::Status SqliteConnection::Bind(sqlite3_stmt* statement, const Values& argum
     const char* name = sqlite3_bind_parameter_name(statement, slot);
     size_t position = 0;
     if (name != nullptr) std::from_chars(name + 1, name + std::strlen(name), position);
-    if (position == 0 || position > arguments.size()) return Internal("no argument for slot {} of a statement", slot);
+    if (position == 0 || position > arguments.size())
+      return Internal("no argument for slot {} of a statement", slot);
     RETURN_IF_ERROR(Check(std::visit(Binder{statement, slot}, arguments[position - 1].get())));
   }
   return absl::OkStatus();
 }
 
-absl::Status SqliteConnection::Query(std::string_view sql, const Values& arguments, Visitor<const Row&> visit) {
+absl::Status SqliteConnection::Query(std::string_view sql, const Values& arguments,
+                                     Visitor<const Row&> visit) {
   const absl::string_view key(sql.data(), sql.size());
   Statement statement = std::move(statements_[key]);
   if (statement == nullptr) {
@@ -130,8 +132,8 @@ absl::StatusOr<int64_t> SqliteConnection::Insert(std::string_view sql, const Val
   return sqlite3_last_insert_rowid(handle_);
 }
 
-absl::Status SqliteConnection::ProposeContaining(RecordKind kind, std::string_view agent, std::string_view fragment,
-                                                 Visitor<int64_t> visit) {
+absl::Status SqliteConnection::ProposeContaining(RecordKind kind, std::string_view agent,
+                                                 std::string_view fragment, Visitor<int64_t> visit) {
   return SearchTextIndex(*this, kind, agent, fragment, visit);
 }
 

@@ -109,7 +109,8 @@ class SqliteDatabase final : public Database {
 
   // Sets each job's own status. A failure of the whole is returned, and then no job took effect.
   absl::Status Commit(const std::vector<Job*>& batch) {
-    if (!StillInPlace()) return Unavailable("{} was moved or deleted while the service had it open", path_.string());
+    if (!StillInPlace())
+      return Unavailable("{} was moved or deleted while the service had it open", path_.string());
     RETURN_IF_ERROR(writer_->Run("BEGIN IMMEDIATE"));
     absl::Status status;
     if (batch.size() == 1) {

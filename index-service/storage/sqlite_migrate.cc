@@ -16,7 +16,8 @@ absl::StatusOr<int64_t> SchemaVersion(const fs::path& path) {
   if (objects == 0) return 0;
   ASSIGN_OR_RETURN(const int64_t application, connection->Number("PRAGMA application_id"));
   if (application != kApplicationId) {
-    return FailedPrecondition("{} is another program's database; set REMORA_DB_PATH to a new file", path.string());
+    return FailedPrecondition("{} is another program's database; set REMORA_DB_PATH to a new file",
+                              path.string());
   }
   return connection->Number("PRAGMA user_version");
 }
@@ -29,8 +30,8 @@ absl::Status BackUp(SqliteConnection& connection, const fs::path& target) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(const fs::path& path,
-                                                                 std::span<const std::string_view> migrations) {
+absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
+    const fs::path& path, std::span<const std::string_view> migrations) {
   // Created here, so that the file, and the log that takes its mode, are the owner's alone.
   if (!IdentifyFile(path)) RETURN_IF_ERROR(File::Open(path, File::Mode::kAppend).status());
   ASSIGN_OR_RETURN(const int64_t version, SchemaVersion(path));
@@ -40,17 +41,20 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(const fs::path&
   }
   ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, SqliteConnection::Mode::kReadWrite));
   // A 4 KiB page would hold two 384-wide vectors and waste a quarter of itself.
-  RETURN_IF_ERROR(connection->RunScript(
-      "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-      "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192;"));
+  RETURN_IF_ERROR(
+      connection->RunScript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+                            "PRAGMA secure_delete = ON;"
+                            "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192;"));
   if (version == std::ssize(migrations)) return connection;
 
   if (version > 0) RETURN_IF_ERROR(BackUp(*connection, fmt::format("{}.v{}.bak", path.string(), version)));
   std::string script = "BEGIN IMMEDIATE;";
-  for (const std::string_view migration : migrations.subspan(static_cast<size_t>(version))) script += migration;
+  for (const std::string_view migration : migrations.subspan(static_cast<size_t>(version)))
+    script += migration;
   script += fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT;", kApplicationId,
                         migrations.size());
-  RETURN_IF_ERROR(Annotate(connection->RunScript(script), fmt::format("cannot upgrade from schema version {}", version)));
+  RETURN_IF_ERROR(
+      Annotate(connection->RunScript(script), fmt::format("cannot upgrade from schema version {}", version)));
   return connection;
 }
 

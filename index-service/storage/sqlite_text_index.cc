@@ -37,22 +37,24 @@ absl::Status SearchTextIndex(Connection& connection, RecordKind kind, std::strin
                              std::string_view fragment, Visitor<int64_t> visit) {
   const auto visit_row = [&](const Row& row) { return visit(row.Integer(0)); };
   if (const std::string query = TrigramQuery(fragment); !query.empty()) {
-    return connection.Query(fmt::format("SELECT f.rowid FROM {0}_fts AS f CROSS JOIN {0} AS r ON r.id = f.rowid "
-                                        "WHERE {0}_fts MATCH $2 AND r.agent_id = $1 ORDER BY f.rowid DESC",
-                                        TableOf(kind)),
-                            {agent, query}, visit_row);
+    return connection.Query(
+        fmt::format("SELECT f.rowid FROM {0}_fts AS f CROSS JOIN {0} AS r ON r.id = f.rowid "
+                    "WHERE {0}_fts MATCH $2 AND r.agent_id = $1 ORDER BY f.rowid DESC",
+                    TableOf(kind)),
+        {agent, query}, visit_row);
   }
-  const std::string pattern =
-      fmt::format("%{}%", absl::StrReplaceAll(std::string(fragment), {{"!", "!!"}, {"%", "!%"}, {"_", "!_"}}));
+  const std::string pattern = fmt::format(
+      "%{}%", absl::StrReplaceAll(std::string(fragment), {{"!", "!!"}, {"%", "!%"}, {"_", "!_"}}));
   return connection.Query(
-      fmt::format("SELECT id FROM {} WHERE agent_id = $1 AND {} LIKE $2 ESCAPE '!' ORDER BY id DESC", TableOf(kind),
-                  kind == RecordKind::kMemory ? "content" : "summary || ' ' || keywords"),
+      fmt::format("SELECT id FROM {} WHERE agent_id = $1 AND {} LIKE $2 ESCAPE '!' ORDER BY id DESC",
+                  TableOf(kind), kind == RecordKind::kMemory ? "content" : "summary || ' ' || keywords"),
       {agent, pattern}, visit_row);
 }
 
 absl::Status CompactTextIndex(Database& database, absl::FunctionRef<bool()> keep_going) {
   for (const RecordKind kind : kRecordKinds) {
-    const std::string merge = fmt::format("INSERT INTO {0}_fts ({0}_fts, rank) VALUES ('merge', $1)", TableOf(kind));
+    const std::string merge =
+        fmt::format("INSERT INTO {0}_fts ({0}_fts, rank) VALUES ('merge', $1)", TableOf(kind));
     // A negative size starts a merge of everything; a positive one carries it on.
     int pages = -kPagesPerMergeStep;
     for (bool merging = true; merging; pages = kPagesPerMergeStep) {

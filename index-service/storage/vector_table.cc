@@ -23,13 +23,15 @@ absl::StatusOr<std::vector<ModelTable::Known>> ModelTable::ListKnown() {
 }
 
 absl::StatusOr<ModelId> ModelTable::AddKnown(std::string_view name, std::span<const float> probe) {
-  ASSIGN_OR_RETURN(const ModelId id,
-                   connection_.Insert("INSERT INTO models (name, probe) VALUES ($1, $2)", {name, Blob{VectorBytes(probe)}}));
+  ASSIGN_OR_RETURN(const ModelId id, connection_.Insert("INSERT INTO models (name, probe) VALUES ($1, $2)",
+                                                        {name, Blob{VectorBytes(probe)}}));
   RETURN_IF_ERROR(Identify(id, id));
   return id;
 }
 
-absl::StatusOr<ModelId> ModelTable::AddUnknown() { return connection_.Insert("INSERT INTO models (name) VALUES ('')", {}); }
+absl::StatusOr<ModelId> ModelTable::AddUnknown() {
+  return connection_.Insert("INSERT INTO models (name) VALUES ('')", {});
+}
 
 absl::Status ModelTable::Identify(ModelId unknown, ModelId known) {
   return connection_.Run("UPDATE models SET same_as = $2 WHERE id = $1", {unknown, known});
@@ -41,7 +43,8 @@ absl::Status VectorTable::Put(const LockedAgent& agent, RecordRef record, ModelI
                                   {agent.id, record.kind, record.id}));
   for (size_t passage = 0; passage < vectors.size(); ++passage) {
     RETURN_IF_ERROR(connection_.Run(
-        "INSERT INTO vectors (agent_id, kind, record_id, passage, model_id, vector) VALUES ($1, $2, $3, $4, $5, $6)",
+        "INSERT INTO vectors (agent_id, kind, record_id, passage, model_id, vector) VALUES ($1, $2, $3, $4, "
+        "$5, $6)",
         {agent.id, record.kind, record.id, passage, model, Blob{VectorBytes(vectors[passage])}}));
   }
   return ChangeLog(connection_).Note(agent, record);
@@ -51,7 +54,8 @@ absl::Status VectorTable::DeleteAll(const LockedAgent& agent) {
   return connection_.Run("DELETE FROM vectors WHERE agent_id = $1", {agent.id});
 }
 
-absl::StatusOr<std::vector<Vector>> VectorTable::Find(std::string_view agent, RecordRef record, ModelId model) {
+absl::StatusOr<std::vector<Vector>> VectorTable::Find(std::string_view agent, RecordRef record,
+                                                      ModelId model) {
   if (model == kNoModel) return std::vector<Vector>();
   return connection_.All(
       "SELECT vector FROM vectors CROSS JOIN models WHERE agent_id = $1 AND kind = $2 AND record_id = $3 "
@@ -62,23 +66,26 @@ absl::StatusOr<std::vector<Vector>> VectorTable::Find(std::string_view agent, Re
 absl::StatusOr<std::string> VectorTable::FindAny(std::string_view agent, RecordRef record) {
   ASSIGN_OR_RETURN(
       auto bytes,
-      connection_.First("SELECT vector FROM vectors WHERE agent_id = $1 AND kind = $2 AND record_id = $3 AND passage = 0",
-                        {agent, record.kind, record.id}, [](const Row& row) { return row.Text(0); }));
+      connection_.First(
+          "SELECT vector FROM vectors WHERE agent_id = $1 AND kind = $2 AND record_id = $3 AND passage = 0",
+          {agent, record.kind, record.id}, [](const Row& row) { return row.Text(0); }));
   return std::move(bytes).value_or("");
 }
 
 absl::StatusOr<std::vector<RecordRef>> VectorTable::LabelledAs(ModelId model) {
   return connection_.All(
-      "SELECT kind, record_id FROM vectors WHERE model_id = $1 AND passage = 0 ORDER BY kind, record_id", {model},
-      [](const Row& row) { return row.Ref(0); });
+      "SELECT kind, record_id FROM vectors WHERE model_id = $1 AND passage = 0 ORDER BY kind, record_id",
+      {model}, [](const Row& row) { return row.Ref(0); });
 }
 
 absl::StatusOr<std::vector<RecordRef>> VectorTable::Lacking(std::string_view agent, ModelId model) {
   return connection_.All(
       "SELECT kind, id FROM (SELECT 0 AS kind, id FROM memories WHERE agent_id = $1 "
       "                      UNION ALL SELECT 1, id FROM episodes WHERE agent_id = $1) AS r "
-      "WHERE NOT EXISTS (SELECT 1 FROM vectors AS v CROSS JOIN models AS m WHERE v.agent_id = $1 AND v.kind = r.kind "
-      "                  AND v.record_id = r.id AND m.id = v.model_id AND (m.same_as = $2 OR m.same_as IS NULL))",
+      "WHERE NOT EXISTS (SELECT 1 FROM vectors AS v CROSS JOIN models AS m WHERE v.agent_id = $1 AND v.kind "
+      "= r.kind "
+      "                  AND v.record_id = r.id AND m.id = v.model_id AND (m.same_as = $2 OR m.same_as IS "
+      "NULL))",
       {agent, model}, [](const Row& row) { return row.Ref(0); });
 }
 

@@ -44,7 +44,8 @@ class VectorTable {
   explicit VectorTable(Connection& connection) : connection_(connection) {}
 
   // Replaces a record's vectors: the whole text's, then its passages'. None removes them.
-  absl::Status Put(const LockedAgent& agent, RecordRef record, ModelId model, std::span<const Vector> vectors);
+  absl::Status Put(const LockedAgent& agent, RecordRef record, ModelId model,
+                   std::span<const Vector> vectors);
   absl::Status DeleteAll(const LockedAgent& agent);
 
   // A record's vectors, if `model` made them.

@@ -25,13 +25,17 @@ absl::StatusOr<std::vector<Task>> TaskQueue::Lease(std::string_view kind, size_t
                                                    absl::Time until) {
   return connection_.All(
       "UPDATE tasks SET state = 'leased', due_us = $4 WHERE id IN "
-      "(SELECT id FROM tasks WHERE kind = $1 AND state <> 'dead' AND due_us <= $3 ORDER BY due_us, id LIMIT $2) "
+      "(SELECT id FROM tasks WHERE kind = $1 AND state <> 'dead' AND due_us <= $3 ORDER BY due_us, id LIMIT "
+      "$2) "
       "RETURNING kind, agent_id, subject, id, failures",
-      {kind, limit, now, until},
-      [](const Row& row) { return Task{{row.Text(0), row.Text(1), row.Text(2)}, row.Integer(3), row.Integer(4)}; });
+      {kind, limit, now, until}, [](const Row& row) {
+        return Task{{row.Text(0), row.Text(1), row.Text(2)}, row.Integer(3), row.Integer(4)};
+      });
 }
 
-absl::Status TaskQueue::Complete(const Task& task) { return connection_.Run("DELETE FROM tasks WHERE id = $1", {task.id}); }
+absl::Status TaskQueue::Complete(const Task& task) {
+  return connection_.Run("DELETE FROM tasks WHERE id = $1", {task.id});
+}
 
 absl::Status TaskQueue::Release(const Task& task, absl::Time due) {
   return connection_.Run("UPDATE tasks SET state = 'waiting', due_us = $2 WHERE id = $1", {task.id, due});
@@ -44,20 +48,24 @@ absl::Status TaskQueue::Fail(const Task& task, std::string_view error, std::opti
 }
 
 absl::Status TaskQueue::Revive(absl::Time now) {
-  return connection_.Run("UPDATE tasks SET state = 'waiting', due_us = $1, failures = 0 WHERE state <> 'waiting'", {now});
+  return connection_.Run(
+      "UPDATE tasks SET state = 'waiting', due_us = $1, failures = 0 WHERE state <> 'waiting'", {now});
 }
 
 absl::StatusOr<std::optional<absl::Time>> TaskQueue::NextDue(std::string_view kind) {
-  return connection_.First("SELECT due_us FROM tasks WHERE kind = $1 AND state <> 'dead' ORDER BY due_us LIMIT 1",
-                           {kind}, [](const Row& row) { return row.Time(0); });
+  return connection_.First(
+      "SELECT due_us FROM tasks WHERE kind = $1 AND state <> 'dead' ORDER BY due_us LIMIT 1", {kind},
+      [](const Row& row) { return row.Time(0); });
 }
 
 absl::StatusOr<std::vector<Backlog>> TaskQueue::Count(const std::optional<std::string>& agent) {
   return connection_.All(
-      fmt::format("SELECT kind, count(*) FILTER (WHERE state <> 'dead'), count(*) FILTER (WHERE state = 'dead'), "
-                  "max(last_error) FILTER (WHERE state = 'dead') FROM tasks {} GROUP BY kind",
-                  agent ? "WHERE agent_id = $1" : ""),
-      {agent}, [](const Row& row) { return Backlog{row.Text(0), row.Integer(1), row.Integer(2), row.Text(3)}; });
+      fmt::format(
+          "SELECT kind, count(*) FILTER (WHERE state <> 'dead'), count(*) FILTER (WHERE state = 'dead'), "
+          "max(last_error) FILTER (WHERE state = 'dead') FROM tasks {} GROUP BY kind",
+          agent ? "WHERE agent_id = $1" : ""),
+      {agent},
+      [](const Row& row) { return Backlog{row.Text(0), row.Integer(1), row.Integer(2), row.Text(3)}; });
 }
 
 }  // namespace remora::tasks

@@ -39,7 +39,8 @@ class TaskQueue {
   absl::Status CancelAll(std::string_view agent);
 
   // Takes up to `limit` due tasks. Unless they are settled by `until`, they become due again.
-  absl::StatusOr<std::vector<Task>> Lease(std::string_view kind, size_t limit, absl::Time now, absl::Time until);
+  absl::StatusOr<std::vector<Task>> Lease(std::string_view kind, size_t limit, absl::Time now,
+                                          absl::Time until);
 
   absl::Status Complete(const Task& task);
   // Puts a task back as it was, without counting a failure.

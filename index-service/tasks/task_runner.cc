@@ -19,8 +19,8 @@ bool IsOutage(const absl::Status& status) { return absl::IsUnavailable(status) |
 }  // namespace
 
 absl::Status TaskRunner::Start(std::vector<Worker> workers) {
-  RETURN_IF_ERROR(
-      database_.Write([&](storage::Connection& connection) { return TaskQueue(connection).Revive(clock_.Now()); }));
+  RETURN_IF_ERROR(database_.Write(
+      [&](storage::Connection& connection) { return TaskQueue(connection).Revive(clock_.Now()); }));
   for (Worker& worker : workers) lanes_.push_back({.worker = std::move(worker)});
   thread_ = std::thread(&TaskRunner::Loop, this);
   return absl::OkStatus();
@@ -94,7 +94,8 @@ absl::StatusOr<absl::Duration> TaskRunner::Step(Lane& lane) {
     return absl::OkStatus();
   }));
   if (const auto outage = std::ranges::find_if(outcomes, IsOutage); outage != outcomes.end()) {
-    if (lane.rest == absl::ZeroDuration()) spdlog::info("{} tasks are waiting: {}", worker.kind, Message(*outage));
+    if (lane.rest == absl::ZeroDuration())
+      spdlog::info("{} tasks are waiting: {}", worker.kind, Message(*outage));
     return Rest(lane);
   }
   lane.rest = absl::ZeroDuration();
@@ -104,7 +105,8 @@ absl::StatusOr<absl::Duration> TaskRunner::Step(Lane& lane) {
 absl::Status TaskRunner::Settle(TaskQueue& queue, const Task& task, const absl::Status& outcome) const {
   if (outcome.ok()) return queue.Complete(task);
   if (IsOutage(outcome)) return queue.Release(task, clock_.Now());
-  spdlog::warn("task {} {} failed, attempt {}: {}", task.kind, task.subject, task.failures + 1, Message(outcome));
+  spdlog::warn("task {} {} failed, attempt {}: {}", task.kind, task.subject, task.failures + 1,
+               Message(outcome));
   if (task.failures >= policy_.max_retries) return queue.Fail(task, Message(outcome), std::nullopt);
   const absl::Duration delay = policy_.first_delay * std::exp2(task.failures);
   return queue.Fail(task, Message(outcome), clock_.Now() + std::min(delay, kLongestRetryDelay));

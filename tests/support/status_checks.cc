@@ -11,7 +11,8 @@ namespace remora::testing {
   if (status.code() == code && Message(status).find(part) != std::string_view::npos) {
     return ::testing::AssertionSuccess();
   }
-  return ::testing::AssertionFailure() << "wanted " << code << " mentioning \"" << part << "\", got " << status;
+  return ::testing::AssertionFailure()
+         << "wanted " << code << " mentioning \"" << part << "\", got " << status;
 }
 
 }  // namespace remora::testing

@@ -1,0 +1,1 @@
+remora_test(service_test remora_memory)

@@ -1,0 +1,158 @@
+#include <random>
+
+#include "index-service/memory/agents.h"
+#include "index-service/memory/cleaning.h"
+#include "index-service/memory/episodes.h"
+#include "index-service/memory/import.h"
+#include "tests/unit/service/core_fixture.h"
+
+namespace remora::memory {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+TEST(SanitiseTest, RemovesOnlyWholeLabels) {
+  EXPECT_EQ(Sanitise(" [Memory from x] a [Memory from y]\u3000 b "), "a b");
+  EXPECT_EQ(Sanitise("[Memory from ] stays [Memory from open"), "[Memory from ] stays [Memory from open");
+}
+
+TEST_F(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
+  const Call call{.request_id = "r1"};
+  const NewEpisode episode{.agent = "a", .summary = "Planned the trip"};
+  ASSERT_OK_AND_ASSIGN(const int64_t first, ArchiveEpisode(*core_, call, episode));
+  Restart();
+  EXPECT_EQ(ArchiveEpisode(*core_, call, episode).value_or(0), first);
+  EXPECT_EQ(SummariseAgents(*core_)->front().episodes, 1);
+
+  const Target target{.id = Remember("gone soon")};
+  EXPECT_OK(DeleteMemory(*core_, {.request_id = "r2"}, target));
+  EXPECT_OK(DeleteMemory(*core_, {.request_id = "r2"}, target));
+  EXPECT_ERROR(DeleteMemory(*core_, {.request_id = "r3"}, target), kNotFound, "there is no mem:1");
+}
+
+TEST_F(CoreTest, AValueMayChangeAndChangeBack) {
+  const Target target{.id = Remember("limit is 4")};
+  ASSERT_OK(UpdateMemory(*core_, {}, target, "limit is 9"));
+  EXPECT_NE(Remember("limit is 4"), target.id);
+  EXPECT_ERROR(UpdateMemory(*core_, {}, target, "limit is 4"), kAlreadyExists, "mem:2 already has this text");
+}
+
+TEST_F(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
+  const std::vector<std::string> words = {"amber", "birch", "cedar", "delta",
+                                          "ember", "fjord", "grove", "heron"};
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the run must repeat.
+  const auto phrase = [&] {
+    return words[random() % 8] + " " + words[random() % 8] + " " + words[random() % 8];
+  };
+  for (int step = 0; step < 200; ++step) {
+    const Target target{.id = static_cast<int64_t>(random() % 60)};
+    switch (random() % 5) {
+      case 0:
+        DeleteMemory(*core_, {}, target).IgnoreError();
+        break;
+      case 1:
+        UpdateMemory(*core_, {}, target, phrase()).IgnoreError();
+        break;
+      case 2:
+        Rows(phrase());
+        break;
+      default:
+        Remember(phrase());
+    }
+  }
+  for (const std::string& word : words) {
+    const std::vector<std::string> followed = Texts(word);
+    core_->indexes().Unload("a");
+    EXPECT_EQ(Texts(word), followed);
+    EXPECT_FALSE(followed.empty());
+  }
+}
+
+TEST_F(CoreTest, AWipedAgentStartsAfresh) {
+  Remember("heron of the past");
+  EXPECT_EQ(Texts("heron").size(), 1);
+  ASSERT_OK(DeleteAgentData(*core_, {}, "a", false));
+  Remember("heron of today");
+  EXPECT_THAT(Texts("heron"), ElementsAre("heron of today"));
+}
+
+TEST_F(CoreTest, IndexesLeaveUnderTheirBudgetAndComeBack) {
+  IndexPool pool(1);
+  Remember("one", "a");
+  Remember("two", "b");
+  for (const char* agent : {"a", "b", "stranger", "a"}) {
+    ASSERT_OK(core_->database().Read([&](storage::Connection& snapshot) {
+      return pool.With(snapshot, agent, storage::kNoModel,
+                       [](const auto& /*index*/) { return absl::OkStatus(); });
+    }));
+    EXPECT_EQ(pool.resident_agents(), 1);
+  }
+}
+
+TEST_F(CoreTest, ATextThatTheBackEndRefusesDiesAlone) {
+  back_end_.up = false;
+  for (const char* text : {"first row", "poison", "last row"}) Remember(text);
+  back_end_.up = true;
+  ASSERT_TRUE(Settle());
+  EXPECT_EQ(GetQueueStatus(*core_)->dead, 1);
+  EXPECT_GT(Cosine("first row"), 0.99);
+  EXPECT_GT(Cosine("last row"), 0.99);
+  EXPECT_THAT(Texts("poison"), ElementsAre("poison"));
+}
+
+TEST_F(CoreTest, AVectorIsSavedOnlyIfItsTextIsUnchanged) {
+  std::atomic<bool> edited = false;
+  back_end_.up = false;
+  back_end_.on_call = [&](embed::Purpose purpose) {
+    if (purpose != embed::Purpose::kBackground || !back_end_.up || edited.exchange(true)) return;
+    EXPECT_OK(UpdateMemory(*core_, {}, {.id = 1}, "entirely new words"));
+  };
+  Remember("the old text");
+  back_end_.up = true;
+  ASSERT_TRUE(Settle());
+  EXPECT_TRUE(edited);
+  EXPECT_GT(Cosine("entirely new words"), 0.99);
+  core_.reset();
+}
+
+TEST_F(CoreTest, VectorsOfTwoModelsNeverMeet) {
+  Restart({{"TASK_QUEUE_ENABLED", "false"}});
+  Remember("ox ax up");
+  back_end_.model = 2;
+  EXPECT_EQ(Cosine("ox ax up"), -1);
+  Restart();
+  ASSERT_TRUE(Settle());
+  EXPECT_GT(Cosine("ox ax up"), 0.99);
+}
+
+TEST_F(CoreTest, ImportedVectorsOfMixedOriginAreAllReplaced) {
+  const auto records = [&](RecordSink sink) {
+    for (int i = 0; i < 40; ++i) {
+      back_end_.model = i < 30 ? 1 : 2;
+      WithVector<storage::Memory> line;
+      line.record.content = fmt::format("row number{} here", i);
+      line.vector = storage::VectorBytes(back_end_.VectorOf(line.record.content));
+      RETURN_IF_ERROR(sink(i, line));
+    }
+    back_end_.model = 1;
+    return absl::OkStatus();
+  };
+  ASSERT_OK(Import(*core_, {}, {.target_agent = "a", .dry_run = true}, records));
+  EXPECT_THAT(*SummariseAgents(*core_), IsEmpty());
+  ASSERT_OK(Import(*core_, {}, {.target_agent = "a"}, records));
+  ASSERT_TRUE(Settle());
+  EXPECT_GT(Cosine("row number39 here"), 0.99);
+}
+
+TEST_F(CoreTest, TheProfileTakesTheWeakestPlaceButNeverTheBest) {
+  for (int i = 0; i < 50; ++i) Remember(fmt::format("heron {}", i));
+  ASSERT_OK(UpdateProfile(*core_, {}, "a", "Likes birds"));
+  const std::vector<std::string> texts = Texts("heron");
+  ASSERT_EQ(texts.size(), 10);
+  EXPECT_EQ(texts.front(), "[Profile] Likes birds");
+  EXPECT_TRUE(Recall(*core_, {}, {.agent = "a", .text = "heron", .limit = 1})->rows.at(0).ref);
+}
+
+}  // namespace
+}  // namespace remora::memory
