@@ -1,0 +1,56 @@
+"""The fixtures. REMORA_TEST_BIN names the folder of the programs, and REMORA_TEST_MODELS that of the real model."""
+
+import contextlib
+import os
+import socket
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import REPO, MockEmbedder, Store  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def closed_url():
+    """A loopback port that is ours, and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+@pytest.fixture
+def make_store(tmp_path, closed_url):
+    """Makes empty stores, with embeddings off and no way to fetch a model."""
+    with contextlib.ExitStack() as stores:
+        yield lambda name: stores.enter_context(contextlib.closing(Store(tmp_path / name, model_hub_url=closed_url)))
+
+
+@pytest.fixture
+def store(make_store):
+    return make_store("home")
+
+
+@pytest.fixture
+def embedder(store):
+    """Points `store` at a mock. No query is cached, so each recall meets the mock as it is now."""
+    with contextlib.closing(MockEmbedder()) as mock:
+        store.configure(embedding_mode="http", embedding_url=mock.url, embedding_cache_size=0)
+        yield mock
+
+
+@pytest.fixture
+def local_model(store):
+    """Gives `store` the default embedder, with the real model."""
+    models = Path(os.environ.get("REMORA_TEST_MODELS") or REPO / "build/models").resolve()
+    assert any(models.glob("*/model.safetensors")), f"{models} has no model; run scripts/test or set REMORA_TEST_MODELS"
+    store.configure(embedding_mode=None, models_dir=models)
+
+
+@pytest.fixture
+def shim(request, store):
+    """A shim of `store`, which uses `embedder` or `local_model` if the test does."""
+    for name in {"embedder", "local_model"}.intersection(request.fixturenames):
+        request.getfixturevalue(name)
+    return store.shim()

@@ -1,0 +1,27 @@
+"""The official Python SDK as the client."""
+
+import asyncio
+import json
+
+import pytest
+from harness import AGENT, BIN, MODERN, PATIENCE, contents
+from mcp import Client, StdioServerParameters
+
+
+@pytest.mark.parametrize(("mode", "revision"), [("legacy", "2025-11-25"), ("auto", MODERN)])
+def test_the_sdk_stores_and_recalls(store, mode, revision):
+    server = StdioServerParameters(command=str(BIN / "remora-mcp"), env=store.environment(), cwd=store.home)
+
+    async def converse():
+        async with Client(server, mode=mode, read_timeout_seconds=PATIENCE) as client:
+            assert client.protocol_version == revision
+            assert "recall" in client.instructions
+            assert {"store", "recall"} <= {tool.name for tool in (await client.list_tools()).tools}
+
+            stored = await client.call_tool("store", {"agent_id": AGENT, "content": "Releases ship on Tuesdays"})
+            assert json.loads(stored.content[0].text)["result"] == "stored"
+            recalled = await client.call_tool("recall", {"agent_id": AGENT, "query": "when do releases ship?"})
+            assert contents(json.loads(recalled.content[0].text)["messages"]) == ["Releases ship on Tuesdays"]
+            assert (await client.call_tool("recall", {"agent_id": AGENT})).is_error
+
+    asyncio.run(converse())

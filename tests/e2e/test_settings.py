@@ -1,0 +1,75 @@
+"""Where settings come from, and whose apply."""
+
+from harness import wait_until
+
+
+def test_a_client_is_told_once_which_of_its_settings_differ(store):
+    store.shim(max_content_length=100, max_profile_length=50).store("a fact")
+    late = store.shim(max_content_length=200, max_profile_length=50)
+    notice = late.call("get_profile")["settings_notice"]
+    assert "MAX_CONTENT_LENGTH" in notice
+    assert "MAX_PROFILE_LENGTH" not in notice
+    assert "settings_notice" not in late.call("get_profile")
+    assert "100" in late.failure("store", content="x" * 150)
+    assert "MAX_CONTENT_LENGTH" in store.run("recall", "fact", max_content_length=200).stderr
+
+
+def test_a_client_that_chose_nothing_is_told_nothing(store):
+    store.shim(max_content_length=100).store("a fact")
+    assert "settings_notice" not in store.shim().call("get_profile")
+
+
+def test_a_flag_beats_the_environment_which_beats_the_file(store):
+    def limit_in_force(*flags, **settings):
+        error = store.run_json(*flags, "store", "x" * 500, check=False, **settings)["error"]
+        store.stop()
+        return error
+
+    store.database.parent.mkdir()
+    store.database.with_name("config.toml").write_text("max_content_length = 111\n")
+    assert "111" in limit_in_force()
+    assert "222" in limit_in_force(max_content_length=222)
+    assert "333" in limit_in_force("--max-content-length", "333", max_content_length=222)
+
+
+def test_a_bad_setting_is_named(store):
+    done = store.run("store", "a fact", check=False, embedding_mode="banana")
+    assert done.returncode != 0
+    assert "EMBEDDING_MODE" in done.stderr
+    assert not store.database.exists()
+
+
+def test_the_store_remembers_its_embedder_until_told_otherwise(store, embedder):
+    store.run("store", "automobile tyres")
+    store.stop()
+    store.configure(embedding_mode=None, embedding_url=None)
+    assert store.shim().recall("car wheels") == ["automobile tyres"]
+    store.stop()
+    assert store.shim(embedding_mode="none").recall("car wheels") == []
+
+
+def test_the_store_remembers_no_key(store, embedder):
+    key = "sk-made-up-7f3a9c"
+    api = {"embedding_mode": "api", "embedding_api_url": embedder.url, "embedding_api_key": key}
+    assert store.run_json("store", "automobile tyres", log_level="debug", **api)["embedded"]
+    assert embedder.authorization == f"Bearer {key}"
+    assert key not in store.run("status", "--json").stdout
+    store.stop()
+    assert store.files_holding(key) == []
+
+    store.configure(embedding_mode=None)
+    assert store.shim().recall("car wheels") == ["automobile tyres"]
+    assert store.status()["embedder"]["mode"] == "api"
+    assert embedder.authorization is None
+
+
+def test_the_store_remembers_no_secret_in_a_url(store, embedder):
+    store.configure(embedding_url=f"{embedder.url}?token=made-up-7f3a9c", log_level="debug")
+    shim = store.shim()
+    assert shim.call("store", content="automobile tyres")["embedded"]
+    embedder.down = True
+    assert "7f3a9c" not in str(shim.call("recall", query="car wheels"))
+    wait_until(lambda: store.status()["embedder"]["state"] == "failing", "the outage shows")
+    assert "7f3a9c" not in str(store.status())
+    store.stop()
+    assert store.files_holding("7f3a9c") == []
