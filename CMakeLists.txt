@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(remora VERSION 0.1.0 LANGUAGES C CXX)
 
 option(REMORA_TESTS "Build the tests" OFF)

@@ -37,6 +37,7 @@ std::string ArgumentTable(const pb::Descriptor& type) {
   for (int i = 0; i < type.field_count(); ++i) {
     const std::string& key = proto::JsonKey(*type.field(i));
     const v1::JsonOptions& options = proto::JsonOptionsOf(*type.field(i));
+    if (options.hidden()) continue;
     const Json& property = schema["properties"][key];
     table += fmt::format(
         "| `{}`{} | {}{} | {} |\n", key, options.required() ? " (required)" : "", TypeOf(property),
@@ -54,8 +55,13 @@ std::string Shape(const pb::Descriptor& type, bool nested = false) {
     const v1::JsonOptions::Unset unset = proto::JsonOptionsOf(field).unset();
     const bool optional = unset == v1::JsonOptions::UNSET_ABSENT ||
                           (field.has_presence() && unset != v1::JsonOptions::UNSET_NULL);
+    if (proto::JsonOptionsOf(field).flatten() && field.message_type() != nullptr) {
+      const std::string inner = Shape(*field.message_type(), true);
+      keys.push_back(inner.substr(1, inner.size() - 2));
+      continue;
+    }
     std::string key = proto::JsonKey(field) + (optional ? "?" : "");
-    if (field.message_type() != nullptr && !nested) {
+    if (field.message_type() != nullptr && !field.is_map() && !nested) {
       const std::string inner = Shape(*field.message_type(), true);
       key += field.is_repeated() ? ": [" + inner + "]" : ": " + inner;
     }

@@ -4,6 +4,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/config_file.h"
@@ -92,6 +93,14 @@ class Loader {
     for (const SettingSpec* spec : AllSettings()) {
       if (spec != home) RETURN_IF_ERROR(LoadOne(*spec));
     }
+    constexpr std::string_view kPrefix = "CPERSONA_";
+    for (const auto& [name, text] : environment_) {
+      const auto is_read = [&](const SettingSpec* spec) {
+        return spec->alias == name || spec->name == name.substr(kPrefix.size());
+      };
+      if (name.starts_with(kPrefix) && std::ranges::none_of(AllSettings(), is_read))
+        settings_.ignored.push_back(name);
+    }
     return std::move(settings_);
   }
 
@@ -120,6 +129,7 @@ class Loader {
   std::string Expand(const SettingSpec& spec, const Offer& offer) const {
     constexpr std::string_view kHome = "$REMORA_HOME/";
     if (!std::holds_alternative<fs::path Settings::*>(spec.member) || offer.text.empty()) return offer.text;
+    if (offer.text == kNoPath) return "";
     if (offer.text.starts_with(kHome)) return settings_.home / offer.text.substr(kHome.size());
     return offer.base / ExpandHome(offer.text, environment_);
   }

@@ -20,12 +20,16 @@ namespace remora {
 // Setting names ("DB_PATH") with their values as text.
 using SettingValues = std::map<std::string, std::string, std::less<>>;
 
+// Unsets a path that config.toml gives or the store remembers.
+inline constexpr const char* kNoPath = "none";
+
 // Paths are absolute, or empty when unset.
 struct Settings {
   std::filesystem::path home;
   std::filesystem::path db_path;
   std::string address;
   std::string agent;
+  std::string tools;
   std::filesystem::path export_dir;
   int64_t max_import_bytes = 0;
 
@@ -54,12 +58,73 @@ struct Settings {
   int64_t recall_preview_chars = 0;
   bool degraded_advisory = false;
 
+  std::string recall_mode;
+  bool fts_enabled = false;
+  int64_t rrf_k = 0;
+  int64_t recall_excerpt_chars = 0;
+  bool autocut_enabled = false;
+  double autocut_min_gap_ratio = 0;
+  int64_t autocut_min_results = 0;
+  bool episode_penalty_enabled = false;
+  double episode_decay_rate = 0;
+  double episode_decay_floor = 0;
+  double prior_age_rate = 0;
+  double prior_age_floor = 0;
+  std::string prior_age_anchor;
+
+  bool confidence_enabled = false;
+  std::string confidence_ordering;
+  double cosine_floor = 0;
+  double cosine_ceil = 0;
+  double resolved_decay_factor = 0;
+  double decay_rate = 0;
+  double decay_floor = 0;
+  double decay_ceil = 0;
+  double min_time_range_hours = 0;
+  double reference_hours = 0;
+  double recall_boost = 0;
+  double boost_decay_rate = 0;
+
+  std::string calibrate_method;
+  int64_t calibrate_sample_size = 0;
+  int64_t calibrate_max_sample = 0;
+  double calibrate_z_factor = 0;
+  double calibrate_percentile = 0;
+  double calibrate_floor = 0;
+  double calibrate_temporal_window_min = 0;
+  double fused_gate_beta = 0;
+
+  int64_t reconstruct_default_count = 0;
+  int64_t reconstruct_max_count = 0;
+  int64_t reconstruct_forced_count = 0;
+  int64_t reconstruct_default_budget = 0;
+  int64_t reconstruct_max_budget = 0;
+  int64_t reconstruct_forced_budget = 0;
+  int64_t reconstruct_top_k = 0;
+  int64_t reconstruct_max_hops = 0;
+  int64_t reconstruct_max_evidence = 0;
+  int64_t reconstruct_quote_chars = 0;
+  int64_t reconstruct_full_quotes = 0;
+  int64_t reconstruct_tail_quote_chars = 0;
+  int64_t reconstruct_adjacency_seconds = 0;
+
+  std::filesystem::path acl_file;
+  bool operating_context = false;
+  std::filesystem::path operating_context_path;
+  std::string future_timestamp_mode;
+  int64_t future_timestamp_skew_seconds = 0;
+  std::string external_context_mode;
+  std::string update_feed_url;
+  bool update_check = false;
+
   bool task_queue_enabled = false;
   int64_t task_max_retries = 0;
   int64_t task_retry_delay = 0;
 
   // The settings that someone chose, in a canonical spelling. The others hold their defaults.
   SettingValues chosen;
+  // The CPERSONA_ variables that are set but have no meaning here.
+  std::vector<std::string> ignored;
   // What was wrong but could be passed over, for the user to read.
   std::vector<std::string> warnings;
 };

@@ -38,6 +38,14 @@ std::optional<int64_t> AsInteger(const Json& value) {
 }
 
 absl::Status ReadObject(const Json& object, const std::string& prefix, pb::Message& message);
+absl::Status ReadField(const Json& given, const Field& field, const std::string& path, pb::Message& message);
+
+absl::Status ReadMessage(const Json& value, const std::string& path, pb::Message& message) {
+  if (value.is_object()) return ReadObject(value, path + ".", message);
+  const Field* shorthand = proto::ShorthandOf(*message.GetDescriptor());
+  if (shorthand == nullptr || value.is_null()) return WrongType(path, "an object", value);
+  return ReadField(value, *shorthand, path, message);
+}
 
 absl::StatusOr<std::string> ReadString(const Json& value, const Field& field, const std::string& path) {
   const v1::JsonOptions::Raw raw = proto::JsonOptionsOf(field).raw();
@@ -81,10 +89,9 @@ absl::Status ReadValue(const Json& given, const Field& field, const std::string&
       if (!value.is_boolean()) return WrongType(path, "true or false", given);
       return put(&Reflection::SetBool, &Reflection::AddBool, value.get<bool>());
     case Field::CPPTYPE_MESSAGE:
-      if (!value.is_object()) return WrongType(path, "an object", given);
-      return ReadObject(value, path + ".",
-                        field.is_repeated() ? *reflection.AddMessage(&message, &field)
-                                            : *reflection.MutableMessage(&message, &field));
+      return ReadMessage(value.is_object() ? value : given, path,
+                         field.is_repeated() ? *reflection.AddMessage(&message, &field)
+                                             : *reflection.MutableMessage(&message, &field));
     default:
       return Internal("{} has a type that tools do not use", field.full_name());
   }
@@ -98,6 +105,8 @@ absl::Status ReadField(const Json& given, const Field& field, const std::string&
   if (!field.is_repeated()) return ReadValue(given, field, path, message);
   Json storage;
   const Json& list = Unquoted(given, storage);
+  if (list.is_number() && proto::JsonOptionsOf(field).shorthand())
+    return ReadValue(list, field, path, message);
   if (!list.is_array()) return WrongType(path, "an array", given);
   for (size_t i = 0; i < list.size(); ++i) {
     RETURN_IF_ERROR(ReadValue(list[i], field, fmt::format("{}[{}]", path, i), message));

@@ -17,6 +17,10 @@ Json Bound(double value) {
 }
 
 Json ValueSchema(const Field& field, const v1::JsonOptions& options) {
+  if (options.schema_as_shorthand()) {
+    const Field& shorthand = *proto::ShorthandOf(*field.message_type());
+    return ValueSchema(shorthand, proto::JsonOptionsOf(shorthand));
+  }
   if (field.cpp_type() == Field::CPPTYPE_MESSAGE) return SchemaOf(*field.message_type());
   if (options.raw() != v1::JsonOptions::RAW_NO) {
     // Some hosts want `properties` on every object.
@@ -49,6 +53,7 @@ Json SchemaOf(const pb::Descriptor& type) {
   for (int i = 0; i < type.field_count(); ++i) {
     const Field& field = *type.field(i);
     const v1::JsonOptions& options = proto::JsonOptionsOf(field);
+    if (options.hidden()) continue;
     Json property = ValueSchema(field, options);
     if (field.is_repeated()) property = {{"type", "array"}, {"items", std::move(property)}};
     if (std::string text = Describe(options); !text.empty()) property["description"] = std::move(text);

@@ -1,5 +1,6 @@
 #include <absl/strings/escaping.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "mcp-shim/json_mapping.h"
@@ -39,8 +40,21 @@ Json ValueToJson(const pb::Message& message, const Field& field, int index) {
   }
 }
 
+// With string keys, in their order: Protobuf's own is unspecified.
+Json MapToJson(const pb::Message& message, const Field& field) {
+  std::map<std::string, Json> entries;
+  for (int i = 0; i < message.GetReflection()->FieldSize(message, &field); ++i) {
+    const pb::Message& entry = message.GetReflection()->GetRepeatedMessage(message, &field, i);
+    const pb::Descriptor& type = *entry.GetDescriptor();
+    entries[entry.GetReflection()->GetString(entry, type.map_key())] =
+        ValueToJson(entry, *type.map_value(), 0);
+  }
+  return entries;
+}
+
 Json FieldToJson(const pb::Message& message, const Field& field) {
   if (!field.is_repeated()) return ValueToJson(message, field, 0);
+  if (field.is_map()) return MapToJson(message, field);
   Json list = Json::array();
   for (int i = 0; i < message.GetReflection()->FieldSize(message, &field); ++i) {
     list.push_back(ValueToJson(message, field, i));
@@ -56,10 +70,14 @@ Json ToJson(const pb::Message& message) {
   Json object = Json::object();
   for (int i = 0; i < type.field_count(); ++i) {
     const Field& field = *type.field(i);
-    const v1::JsonOptions::Unset unset = proto::JsonOptionsOf(field).unset();
+    const v1::JsonOptions& options = proto::JsonOptionsOf(field);
+    if (options.unwrap()) return FieldToJson(message, field);
+    const v1::JsonOptions::Unset unset = options.unset();
     const bool is_set = field.is_repeated() ? reflection.FieldSize(message, &field) > 0
                                             : reflection.HasField(message, &field);
-    if (is_set || (unset == v1::JsonOptions::UNSET_DEFAULT && !field.has_presence())) {
+    if (options.flatten()) {
+      if (is_set) object.update(FieldToJson(message, field));
+    } else if (is_set || (unset == v1::JsonOptions::UNSET_DEFAULT && !field.has_presence())) {
       object[proto::JsonKey(field)] = FieldToJson(message, field);
     } else if (unset == v1::JsonOptions::UNSET_NULL) {
       object[proto::JsonKey(field)] = nullptr;

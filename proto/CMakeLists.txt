@@ -10,7 +10,7 @@ foreach(proto IN LISTS protos)
     OUTPUT ${stem}.pb.cc ${stem}.pb.h ${stem}.grpc.pb.cc ${stem}.grpc.pb.h
     COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated_dir}
             --grpc_out=${generated_dir} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${proto}
-    DEPENDS ${proto} remora/v1/options.proto)
+    DEPENDS ${protos})
   list(APPEND generated ${stem}.pb.cc ${stem}.grpc.pb.cc)
 endforeach()
 
@@ -27,6 +27,10 @@ target_link_libraries(remora_messages PUBLIC protobuf::libprotobuf)
 add_library(remora_stubs STATIC ${stubs})
 set_target_properties(remora_stubs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(remora_stubs PRIVATE -O1)
-target_link_libraries(remora_stubs PUBLIC remora_messages PkgConfig::grpc)
+target_link_libraries(remora_stubs PUBLIC remora_proto PkgConfig::grpc)
 
-remora_library(remora_proto PUBLIC remora_messages remora_common)
+# Clients reach most messages by reflection alone, so nothing else would link them in.
+remora_library(remora_proto PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,remora_messages>" remora_common absl::cord)
+list(TRANSFORM protos REPLACE "^.*/(remora/v1/[^/]*)$" "\\1" OUTPUT_VARIABLE files)
+list(JOIN files " " files)
+set_property(SOURCE schema.cc PROPERTY COMPILE_DEFINITIONS REMORA_PROTO_FILES="${files}")

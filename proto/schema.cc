@@ -1,6 +1,8 @@
 #include "proto/schema.h"
 
+#include <absl/strings/cord.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <google/protobuf/text_format.h>
 
 #include <algorithm>
@@ -8,12 +10,6 @@
 
 #include "common/status.h"
 #include "common/utf8.h"
-#include "remora/v1/agents.pb.h"
-#include "remora/v1/control.pb.h"
-#include "remora/v1/episodes.pb.h"
-#include "remora/v1/memories.pb.h"
-#include "remora/v1/search.pb.h"
-#include "remora/v1/transfer.pb.h"
 
 namespace remora::proto {
 namespace {
@@ -96,12 +92,11 @@ absl::Status CompleteMessage(pb::Message& message, const std::string& prefix) {
 const std::vector<const pb::MethodDescriptor*>& AllMethods() {
   static const std::vector<const pb::MethodDescriptor*> all = [] {
     std::vector<const pb::MethodDescriptor*> methods;
-    // One message of each file: naming it is also what links the file in.
-    for (const pb::Descriptor* anchor :
-         {v1::RecallRequest::descriptor(), v1::StoreRequest::descriptor(),
-          v1::ArchiveEpisodeRequest::descriptor(), v1::GetProfileRequest::descriptor(),
-          v1::ExportRequest::descriptor(), v1::AttachRequest::descriptor()}) {
-      const pb::ServiceDescriptor& service = *anchor->file()->service(0);
+    for (const absl::string_view file : absl::StrSplit(REMORA_PROTO_FILES, ' ')) {
+      const pb::FileDescriptor& descriptor =
+          *pb::DescriptorPool::generated_pool()->FindFileByName(std::string(file));
+      if (descriptor.service_count() == 0) continue;
+      const pb::ServiceDescriptor& service = *descriptor.service(0);
       for (int i = 0; i < service.method_count(); ++i) methods.push_back(service.method(i));
     }
     return methods;
@@ -130,6 +125,24 @@ const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field) {
 const std::string& JsonKey(const pb::FieldDescriptor& field) {
   const std::string& key = JsonOptionsOf(field).key();
   return key.empty() ? field.name() : key;
+}
+
+const pb::FieldDescriptor* ShorthandOf(const pb::Descriptor& type) {
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (JsonOptionsOf(*type.field(i)).shorthand() && !type.field(i)->is_repeated()) return type.field(i);
+  }
+  return nullptr;
+}
+
+absl::Status WithDetails(absl::Status status, const v1::Failure& details) {
+  status.SetPayload(kFailureKey, absl::Cord(details.SerializeAsString()));
+  return status;
+}
+
+v1::Failure DetailsOf(const absl::Status& status) {
+  v1::Failure details;
+  details.ParseFromString(std::string(status.GetPayload(kFailureKey).value_or(absl::Cord())));
+  return details;
 }
 
 absl::Status CompleteAndCheck(pb::Message& message) { return CompleteMessage(message, ""); }

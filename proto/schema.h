@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "remora/v1/notices.pb.h"
 #include "remora/v1/options.pb.h"
 
 namespace remora::proto {
@@ -19,6 +20,13 @@ inline constexpr const char* kRequestIdKey = "x-remora-request-id";
 
 // The metadata key that tells one client from another.
 inline constexpr const char* kClientKey = "x-remora-client";
+
+// The trailing metadata key of a v1::Failure.
+inline constexpr const char* kFailureKey = "x-remora-failure-bin";
+
+// A client keeps the last value that it got under this trailing key, and sends it with every call. So its
+// own pause outlives the service, and binds nobody else.
+inline constexpr const char* kPausedUntilKey = "x-remora-paused-until";
 
 // The largest gRPC message that either side takes.
 inline constexpr int kMaxMessageBytes = 64 << 20;
@@ -38,6 +46,12 @@ std::string PathOf(const pb::MethodDescriptor& method);
 const v1::ToolOptions& ToolOptionsOf(const pb::MethodDescriptor& method);
 const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field);
 const std::string& JsonKey(const pb::FieldDescriptor& field);
+// The singular field that may stand for a whole message of this type, or null.
+const pb::FieldDescriptor* ShorthandOf(const pb::Descriptor& type);
+
+// A status that carries, or gives up, the details of its failure.
+absl::Status WithDetails(absl::Status status, const v1::Failure& details);
+v1::Failure DetailsOf(const absl::Status& status);
 
 // Gives omitted fields their fallbacks, and checks ranges, lengths and choices.
 // InvalidArgument names the field by its JSON path.

@@ -10,7 +10,8 @@ namespace remora::memory {
 struct Call {
   absl::Time deadline = absl::InfiniteFuture();
   std::string request_id;  // Unless empty, a write with this id takes effect once.
-  std::string client;      // Tells clients apart, for notices that each should see once.
+  std::string client;      // Tells clients and their sessions apart, for notices that each should see once.
+  bool paused = false;  // The caller has paused writes. Plain writes never get this far; repairs must look.
 };
 
 }  // namespace remora::memory

@@ -1,6 +1,7 @@
 #include "index-service/memory/erase.h"
 
 #include "index-service/memory/task_kinds.h"
+#include "index-service/storage/association_table.h"
 #include "index-service/storage/record_table.h"
 
 namespace remora::memory {
@@ -12,6 +13,7 @@ absl::Status EraseRecord(storage::Connection& connection, const storage::LockedA
                       : storage::EpisodeTable(connection).Delete(agent, record.id));
   RETURN_IF_ERROR(storage::VectorTable(connection).Put(agent, record, storage::kNoModel, {}));
   RETURN_IF_ERROR(tasks::TaskQueue(connection).Cancel(EmbedTask(agent.id, record)));
+  RETURN_IF_ERROR(storage::AssociationTable(connection).ForgetRecord(agent, record));
   return QueueScrub(connection, now);
 }
 

@@ -4,7 +4,7 @@
 
 namespace remora::memory {
 
-// Deletes a record with everything derived from it, and queues the scrub of its text.
+// Deletes a record with everything derived from it or declared about it, and queues the scrub of its text.
 absl::Status EraseRecord(storage::Connection& connection, const storage::LockedAgent& agent, RecordRef record,
                          absl::Time now);
 

@@ -147,7 +147,74 @@ CREATE TRIGGER episodes_fts_update AFTER UPDATE OF summary, keywords ON episodes
 END;
 )sql";
 
-constexpr std::array kMigrations = {kRecords};
+// A relation's end is an entity (kind 2) or a record. An anchor id of 0 means none.
+constexpr std::string_view kAssociations = R"sql(
+CREATE TABLE entities (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  agent_id TEXT NOT NULL,
+  project_id TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  declared_by TEXT NOT NULL,
+  declared_at TEXT NOT NULL
+) STRICT;
+CREATE INDEX entities_by_agent ON entities (agent_id);
+
+CREATE TABLE entity_names (
+  id INTEGER PRIMARY KEY,  -- An entity's first is its name, and the rest are aliases.
+  agent_id TEXT NOT NULL,
+  entity_id INTEGER NOT NULL,
+  spelling TEXT NOT NULL,
+  normalized TEXT NOT NULL,
+  UNIQUE (entity_id, normalized)
+) STRICT;
+CREATE INDEX entity_names_by_text ON entity_names (agent_id, normalized);
+
+CREATE TABLE mentions (
+  agent_id TEXT NOT NULL,
+  entity_id INTEGER NOT NULL,
+  kind INTEGER NOT NULL,
+  record_id INTEGER NOT NULL,
+  declared_by TEXT NOT NULL,
+  declared_at TEXT NOT NULL,
+  PRIMARY KEY (agent_id, entity_id, kind, record_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX mentions_by_record ON mentions (agent_id, kind, record_id);
+
+CREATE TABLE relations (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  agent_id TEXT NOT NULL,
+  project_id TEXT NOT NULL,
+  channel TEXT NOT NULL,
+  subject_kind INTEGER NOT NULL,
+  subject_id INTEGER NOT NULL,
+  predicate TEXT NOT NULL,
+  object_kind INTEGER NOT NULL,
+  object_id INTEGER NOT NULL,
+  anchor_kind INTEGER NOT NULL,
+  anchor_id INTEGER NOT NULL,
+  declared_by TEXT NOT NULL,
+  declared_at TEXT NOT NULL
+) STRICT;
+CREATE INDEX relations_by_subject ON relations (agent_id, subject_kind, subject_id);
+CREATE INDEX relations_by_object ON relations (agent_id, object_kind, object_id);
+CREATE INDEX relations_by_anchor ON relations (agent_id, anchor_kind, anchor_id);
+)sql";
+
+constexpr std::string_view kPreferences = R"sql(
+CREATE TABLE agent_settings (
+  agent_id TEXT NOT NULL,  -- '' is the whole store.
+  name TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (agent_id, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE pauses (
+  session TEXT PRIMARY KEY,
+  until_us INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+)sql";
+
+constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/episodes.h"
 #include "index-service/memory/import.h"
+#include "index-service/search/agent_index.h"
 #include "tests/unit/service/core_fixture.h"
 
 namespace remora::memory {
