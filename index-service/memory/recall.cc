@@ -24,14 +24,18 @@ Precision PrecisionFor(const Settings& settings, bool deep) {
   return deep || settings.recall_precision == "lenient" ? Precision::kLenient : Precision::kBalanced;
 }
 
+storage::RecordFilter ScopeFilter(const RecallQuery& query) {
+  return {.agent = query.agent, .project = query.scope.project, .channel = query.scope.channel};
+}
+
 // One recall, on one snapshot. Rows are gathered best first.
 class Recaller {
  public:
-  Recaller(Core& core, const RecallQuery& query, Connection& snapshot, RecallResult& result)
+  Recaller(Core& core, const RecallQuery& query, Connection& snapshot, RankedRows& result)
       : core_(core), query_(query), snapshot_(snapshot), result_(result), exclusions_(query.exclude) {}
 
   absl::Status AddNewest() {
-    storage::RecordFilter filter = ScopeFilter();
+    storage::RecordFilter filter = ScopeFilter(query_);
     filter.order = storage::RecordFilter::Order::kNewestFirst;
     return storage::MemoryTable(snapshot_).Walk(filter, [&](storage::Memory& memory) {
       const bool in_scope =
@@ -54,29 +58,7 @@ class Recaller {
     return absl::OkStatus();
   }
 
-  // The profile counts towards the limit. It takes the weakest row's place, but never the best one's.
-  absl::Status AddProfile() {
-    ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
-                     storage::ProfileTable(snapshot_).Find(query_.agent));
-    if (!profile || (query_.limit == 1 && !result_.rows.empty())) return absl::OkStatus();
-    int64_t pool = 0;
-    for (const RecordKind kind : storage::kRecordKinds) {
-      ASSIGN_OR_RETURN(const int64_t count,
-                       storage::CountRecords(snapshot_, kind, ScopeFilter(), kRowsBeforeProfile));
-      pool += count;
-    }
-    Recalled row = Present(*profile);
-    if (pool < kRowsBeforeProfile || exclusions_.Covers(row.content)) return absl::OkStatus();
-    if (result_.rows.size() == query_.limit) result_.rows.pop_back();
-    result_.rows.push_back(std::move(row));
-    return absl::OkStatus();
-  }
-
  private:
-  storage::RecordFilter ScopeFilter() const {
-    return {.agent = query_.agent, .project = query_.scope.project, .channel = query_.scope.channel};
-  }
-
   absl::StatusOr<search::Ranking> Rank(const Embedded& embedded) {
     search::Query query{.text = query_.text,
                         .scope = query_.scope,
@@ -109,9 +91,28 @@ class Recaller {
   Core& core_;
   const RecallQuery& query_;
   Connection& snapshot_;
-  RecallResult& result_;
+  RankedRows& result_;
   const Exclusions exclusions_;
 };
+
+// The profile counts towards the limit. It takes the weakest row's place, but never the best one's.
+absl::Status AddProfile(Connection& snapshot, const RecallQuery& query, std::vector<Recalled>& rows) {
+  if (query.limit == 0 || (query.limit == 1 && !rows.empty())) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
+                   storage::ProfileTable(snapshot).Find(query.agent));
+  if (!profile) return absl::OkStatus();
+  int64_t pool = 0;
+  for (const RecordKind kind : storage::kRecordKinds) {
+    ASSIGN_OR_RETURN(const int64_t count,
+                     storage::CountRecords(snapshot, kind, ScopeFilter(query), kRowsBeforeProfile));
+    pool += count;
+  }
+  Recalled row = Present(*profile);
+  if (pool < kRowsBeforeProfile || Exclusions(query.exclude).Covers(row.content)) return absl::OkStatus();
+  if (rows.size() == query.limit) rows.pop_back();
+  rows.push_back(std::move(row));
+  return absl::OkStatus();
+}
 
 // Spends the budget for whole texts on the best rows, which come first here.
 void ApplyPreviews(const RecallQuery& query, int64_t preview_chars, RecallResult& result) {
@@ -125,7 +126,7 @@ void ApplyPreviews(const RecallQuery& query, int64_t preview_chars, RecallResult
 
 }  // namespace
 
-absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQuery& query) {
+absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQuery& query) {
   RETURN_IF_ERROR(CheckProject(query.scope.project.value_or("")));
   RETURN_IF_ERROR(CheckLength("query", query.text,
                               std::max<int64_t>(core.settings().max_content_length, 100'000),
@@ -137,21 +138,30 @@ absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQu
                                                 ? no_vector
                                                 : vectorizer.EmbedQuery(query.text, call.deadline);
 
-  RecallResult result;
+  RankedRows ranked;
+  ranked.query = embedded.ok() ? *embedded : no_vector;
   if (query.limit > 0) {
     RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) {
-      Recaller recaller(core, query, snapshot, result);
-      RETURN_IF_ERROR(blank ? recaller.AddNewest()
-                            : recaller.AddMatches(embedded.ok() ? *embedded : no_vector));
-      return recaller.AddProfile();
+      Recaller recaller(core, query, snapshot, ranked);
+      return blank ? recaller.AddNewest() : recaller.AddMatches(ranked.query);
     }));
   }
-  ApplyPreviews(query, core.settings().recall_preview_chars, result);
-  std::ranges::reverse(result.rows);
   if (core.settings().degraded_advisory) {
-    result.advisory = core.advisor().Advise(call.client, vectorizer.state(), embedded.status(),
+    ranked.advisory = core.advisor().Advise(call.client, vectorizer.state(), embedded.status(),
                                             vectorizer.failed_queries());
   }
+  return ranked;
+}
+
+absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQuery& query) {
+  ASSIGN_OR_RETURN(RankedRows ranked, RankRows(core, call, query));
+  RecallResult result;
+  result.rows = std::move(ranked.rows);
+  static_cast<RecallNotes&>(result) = ranked;
+  RETURN_IF_ERROR(
+      core.database().Read([&](Connection& snapshot) { return AddProfile(snapshot, query, result.rows); }));
+  ApplyPreviews(query, core.settings().recall_preview_chars, result);
+  std::ranges::reverse(result.rows);
   return result;
 }
 

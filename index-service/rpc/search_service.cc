@@ -1,7 +1,6 @@
-#include <cmath>
-
 #include "index-service/memory/contents.h"
 #include "index-service/memory/recall_with_context.h"
+#include "index-service/rpc/recall_messages.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/search.grpc.pb.h"
 
@@ -10,9 +9,6 @@ namespace {
 
 using grpc::ServerContext;
 using memory::Call;
-
-// Further digits would only cost the reader tokens.
-double Rounded(double score) { return std::round(score * 1e4) / 1e4; }
 
 template <typename Request>
 memory::RecallQuery QueryFrom(const Request& in) {
@@ -48,17 +44,10 @@ void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
   }
 }
 
-void Write(const memory::Advisory& advisory, v1::Advisory& out) {
-  out.set_degraded(true);
-  out.set_severity(advisory.fault ? "fault" : "hint");
-  out.set_reason(advisory.reason);
-  out.set_evidence(advisory.evidence);
-  out.set_runbook(advisory.runbook);
-}
-
 void Write(const memory::RecallResult& result, v1::RecallResponse& out) {
   for (const memory::Recalled& row : result.rows) Write(row, *out.add_messages());
-  if (result.advisory) Write(*result.advisory, *out.mutable_advisory());
+  WriteNotes(result, out);
+  if (result.trace) WriteTrace(*result.trace, *out.mutable_trace());
   if (result.full_content_budget) out.set_full_content_budget_chars(*result.full_content_budget);
   out.set_awaiting_vectors(static_cast<int64_t>(result.awaiting_vectors));
 }
@@ -89,6 +78,8 @@ class SearchService final : public GuardedService<v1::Search> {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
       memory::RecallQuery query = QueryFrom(in);
       query.exclude.assign(in.exclude_contents().begin(), in.exclude_contents().end());
+      query.trace = in.trace();
+      ASSIGN_OR_RETURN(query.time_cue, ReadTimeCue(in.time_cue()));
       ASSIGN_OR_RETURN(const memory::RecallResult result, memory::Recall(core(), call, query));
       Write(result, *out);
       return absl::OkStatus();

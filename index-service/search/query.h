@@ -30,6 +30,15 @@ struct Scope {
 // "chat:", is a prefix.
 bool SourceMatches(std::string_view filter, std::string_view source_id);
 
+// From `start` up to, but not including, `end`.
+struct Interval {
+  absl::Time start;
+  absl::Time end;
+
+  bool Contains(absl::Time time) const { return start <= time && time < end; }
+  absl::Duration length() const { return end - start; }
+};
+
 // How much evidence the gate wants.
 enum class Precision : uint8_t { kLenient, kBalanced, kStrict };
 
