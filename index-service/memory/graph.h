@@ -45,9 +45,11 @@ class Graph {
   // The other spellings of the entities that `query` names.
   absl::StatusOr<std::vector<std::string>> AliasesIn(std::string_view query);
 
+  // Whether `record` exists and is in scope.
+  absl::StatusOr<bool> Sees(RecordRef record);
+
  private:
   bool Sees(std::string_view project, std::string_view channel) const;
-  absl::StatusOr<bool> Sees(RecordRef record);
   absl::StatusOr<std::optional<storage::Entity>> Find(int64_t entity);
   // The entities one hop beyond `frontier` that `walk` does not hold yet, in order.
   absl::StatusOr<std::vector<Reached>> Beyond(std::span<const Reached> frontier, const Walk& walk);

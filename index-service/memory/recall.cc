@@ -5,6 +5,7 @@
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/exclusions.h"
 #include "index-service/memory/previews.h"
+#include "index-service/memory/quoting.h"
 #include "index-service/memory/record_text.h"
 #include "index-service/memory/stored_text_finder.h"
 #include "index-service/search/agent_index.h"
@@ -161,6 +162,8 @@ absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQu
   RETURN_IF_ERROR(
       core.database().Read([&](Connection& snapshot) { return AddProfile(snapshot, query, result.rows); }));
   ApplyPreviews(query, core.settings().recall_preview_chars, result);
+  RETURN_IF_ERROR(
+      AddExcerpts(core, query.agent, QuestionOf(query.text, query.extra_terms, ranked.query), result.rows));
   std::ranges::reverse(result.rows);
   return result;
 }

@@ -19,6 +19,8 @@ struct Recalled {
   std::optional<bool> resolved;  // Episodes only.
   std::optional<search::Hit> match;
   std::optional<int64_t> whole_length;  // Set if `content` is a preview.
+  std::string excerpt;                  // Beside a preview: the passages that match the query.
+  std::string_view excerpt_basis;
   bool from_conversation = false;
 };
 

@@ -1,4 +1,3 @@
-#include "index-service/memory/contents.h"
 #include "index-service/memory/recall_with_context.h"
 #include "index-service/rpc/recall_messages.h"
 #include "index-service/rpc/services.h"
@@ -41,6 +40,10 @@ void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
   if (row.whole_length) {
     out.set_content_truncated(true);
     out.set_content_len(*row.whole_length);
+  }
+  if (!row.excerpt.empty()) {
+    out.set_excerpt(row.excerpt);
+    out.set_excerpt_basis(std::string(row.excerpt_basis));
   }
 }
 
@@ -94,25 +97,6 @@ class SearchService final : public GuardedService<v1::Search> {
                        memory::RecallWithContext(core(), call, QueryFrom(in), turns));
       Write(merged, *out);
       WriteContextNotes(merged, *out);
-      return absl::OkStatus();
-    });
-  }
-
-  grpc::Status GetContents(ServerContext* context, const v1::GetContentsRequest* request,
-                           v1::GetContentsResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const memory::Contents contents,
-                       memory::GetContents(core(), in.agent_id(), {in.refs().begin(), in.refs().end()}));
-      for (const memory::Recalled& row : contents.items) {
-        v1::RecalledMessage& item = *out->add_items();
-        Write(row, item);
-        if (!row.metadata.empty()) item.set_metadata(row.metadata);
-        if (row.resolved) item.set_resolved(*row.resolved);
-      }
-      out->set_count(std::ssize(contents.items));
-      out->mutable_missing()->Assign(contents.missing.begin(), contents.missing.end());
-      out->mutable_deferred()->Assign(contents.deferred.begin(), contents.deferred.end());
-      if (contents.budget_chars) out->set_budget_chars(*contents.budget_chars);
       return absl::OkStatus();
     });
   }

@@ -21,6 +21,8 @@ class GrpcServer final : public Server {
     services_.push_back(MakeEpisodesService(guard_));
     services_.push_back(MakeAgentsService(guard_));
     services_.push_back(MakeSearchService(guard_));
+    services_.push_back(MakeContentsService(guard_));
+    services_.push_back(MakeReconstructionService(guard_));
     services_.push_back(MakeTransferService(guard_, facts.store.parent_path()));
     services_.push_back(MakeControlService(guard_, facts));
   }

@@ -17,6 +17,8 @@ std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
 // Imports are staged in nameless files in `scratch_folder`.
 std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path scratch_folder);
 std::unique_ptr<grpc::Service> MakeControlService(Guard& guard, ServiceFacts facts);

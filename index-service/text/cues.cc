@@ -45,4 +45,11 @@ bool AsksAboutEarlier(std::string_view query) {
   return Holds(query, earlier);
 }
 
+bool OpensWithQualifier(std::string_view text) {
+  static const LazyRE2 qualifier = {
+      R"((?i)^(?:(?:however|but|although|though|unless|except|instead|otherwise|actually|in fact|note that|)"
+      R"(that said|only if|only when)\b|ただし|但し|しかし|なお|一方|ところが|但是|不过|然而|除非))"};
+  return Holds(text, qualifier);
+}
+
 }  // namespace remora::text

@@ -20,4 +20,7 @@ bool AsksWhen(std::string_view query);
 // Whether a query asks how things were, rather than how they are.
 bool AsksAboutEarlier(std::string_view query);
 
+// Whether `text` starts by limiting or taking back what came before it: "However", "unless".
+bool OpensWithQualifier(std::string_view text);
+
 }  // namespace remora::text
