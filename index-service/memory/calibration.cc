@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,10 @@ namespace remora::memory {
 namespace {
 
 constexpr std::string_view kCalibrationSetting = "calibration";
+
+// A threshold is measured between memories, not between questions and their answers. It follows how alike an
+// agent's notes happen to be as much as it follows the model, so it may only nudge the gate.
+constexpr double kLargestShift = 0.05;
 
 // A value that cannot be read counts as none.
 absl::StatusOr<std::optional<Calibration>> Load(storage::Connection& connection, std::string_view agent) {
@@ -30,6 +35,11 @@ absl::StatusOr<std::optional<Calibration>> Load(storage::Connection& connection,
 }
 
 }  // namespace
+
+double Calibration::MinSimilarity(double configured) const {
+  const double anchor = std::max(configured, median);
+  return std::clamp(threshold, anchor - kLargestShift, anchor + kLargestShift);
+}
 
 absl::StatusOr<std::optional<Calibration>> FindCalibration(storage::Connection& connection,
                                                            std::string_view agent, storage::ModelId model) {

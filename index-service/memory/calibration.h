@@ -15,6 +15,9 @@ struct Calibration {
   absl::Time measured;
   double threshold = 0;
   double median = 0;  // Of the cosines between sampled memories.
+
+  // The threshold as the gate uses it: kept near the `configured` one, or near the median if that is higher.
+  double MinSimilarity(double configured) const;
 };
 
 // The calibration that speaks for `agent` under `model`: its own, else the whole store's. If neither is of

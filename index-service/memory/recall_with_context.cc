@@ -47,12 +47,18 @@ void SortByTime(std::vector<Recalled>& rows) {
 
 absl::StatusOr<MergedRecall> RecallWithContext(Core& core, const Call& call, RecallQuery query,
                                                const std::vector<std::string>& turns) {
+  const std::string& mode = core.settings().external_context_mode;
   MergedRecall merged;
   std::vector<Recalled> spoken;
   for (size_t i = 0; i < turns.size(); ++i) {
     std::vector<std::string> unusable;
     const Turn turn = ReadTurn(turns[i], unusable);
-    if (!unusable.empty()) merged.unusable.push_back({.turn = i, .fields = std::move(unusable)});
+    if (!unusable.empty() && mode == "reject") {
+      return InvalidArgument("external_context[{}].{} must be a string, and a timestamp must be ISO 8601", i,
+                             unusable.front());
+    }
+    if (!unusable.empty() && mode == "warn")
+      merged.unusable.push_back({.turn = i, .fields = std::move(unusable)});
     if (turn.content.empty()) continue;
     query.exclude.push_back(turn.content);
     if (turn.role == "user" || turn.role == "assistant") {

@@ -2,11 +2,29 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "index-service/search/query.h"
 #include "index-service/storage/records.h"
 
 namespace remora::memory {
+
+struct Confidence {
+  double score = 0;
+  double relevance = 0;  // The score before age and completion lowered it.
+  double age_hours = 0;
+  bool age_unknown = false;
+};
+
+// Why a row that a search found stands where it does.
+struct Standing {
+  std::string_view signal;  // Names `score`, by which it was ordered.
+  double score = 0;
+  search::Fusion fusion = search::Fusion::kStandardised;
+  double prior = 1;  // The factor by which its age or a later episode demoted it.
+  std::optional<Confidence> confidence;
+  std::optional<size_t> cue_rank;
+};
 
 // One row of a recall: a memory, an episode, the profile, or a turn of the caller's own conversation.
 struct Recalled {
@@ -18,6 +36,7 @@ struct Recalled {
   std::string metadata;          // JSON; empty if there is none.
   std::optional<bool> resolved;  // Episodes only.
   std::optional<search::Hit> match;
+  Standing standing;                    // Of a match.
   std::optional<int64_t> whole_length;  // Set if `content` is a preview.
   std::string excerpt;                  // Beside a preview: the passages that match the query.
   std::string_view excerpt_basis;

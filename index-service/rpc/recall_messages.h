@@ -10,7 +10,10 @@
 namespace remora::rpc {
 
 // Further digits would only cost the reader tokens.
-inline double Rounded(double score) { return std::round(score * 1e4) / 1e4; }
+inline double Rounded(double score, int decimals = 4) {
+  const double scale = std::pow(10.0, decimals);
+  return std::round(score * scale) / scale;
+}
 
 // nullopt for an absent or empty cue.
 absl::StatusOr<std::optional<memory::TimeCue>> ReadTimeCue(const v1::TimeCue& in);

@@ -21,12 +21,28 @@ memory::RecallQuery QueryFrom(const Request& in) {
           .full_content = in.full_content()};
 }
 
-void Write(const search::Hit& hit, v1::MatchReason& out) {
-  out.set_signal("rsf");
-  out.set_score(Rounded(hit.score));
-  out.set_rsf(Rounded(hit.score));
+void WriteReason(const search::Hit& hit, const memory::Standing& standing, v1::MatchReason& out) {
+  constexpr int kRankDecimals = 6;  // Neighbouring ranks differ only in the fourth.
+  out.set_signal(std::string(standing.signal));
+  out.set_score(standing.signal == "rrf" ? Rounded(standing.score, kRankDecimals) : Rounded(standing.score));
+  if (standing.fusion == search::Fusion::kStandardised) out.set_rsf(Rounded(hit.score));
+  if (standing.fusion == search::Fusion::kReciprocalRank) out.set_rrf(Rounded(hit.score, kRankDecimals));
   if (hit.cosine) out.set_cosine(Rounded(*hit.cosine));
   out.set_literal(hit.literal);
+  if (standing.prior < 1) out.set_prior(Rounded(standing.prior));
+  if (standing.cue_rank) out.set_cue_rank(static_cast<int64_t>(*standing.cue_rank));
+}
+
+void WriteMatch(const search::Hit& hit, const memory::Recalled& row, v1::RecalledMessage& out) {
+  WriteReason(hit, row.standing, *out.mutable_match_reason());
+  const std::optional<memory::Confidence>& confidence = row.standing.confidence;
+  if (!confidence) return;
+  v1::Confidence& shown = *out.mutable_confidence();
+  shown.set_score(Rounded(confidence->score));
+  shown.set_age_hours(Rounded(confidence->age_hours, 1));
+  shown.set_age_unknown(confidence->age_unknown);
+  shown.set_resolved(row.resolved.value_or(false));
+  if (hit.cosine) shown.set_cosine(Rounded(*hit.cosine));
 }
 
 void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
@@ -35,7 +51,7 @@ void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
   out.set_id(row.msg_id);
   if (row.ref) out.set_ref(row.ref->ToString());
   if (!row.timestamp.empty() || row.from_conversation) out.set_timestamp(row.timestamp);
-  if (row.match) Write(*row.match, *out.mutable_match_reason());
+  if (row.match) WriteMatch(*row.match, row, out);
   if (row.from_conversation) out.set_context_type("conversation");
   if (row.whole_length) {
     out.set_content_truncated(true);

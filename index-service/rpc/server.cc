@@ -19,6 +19,7 @@ class GrpcServer final : public Server {
   GrpcServer(memory::Core& core, Lifetime& lifetime, const ServiceFacts& facts) : guard_(core, lifetime) {
     services_.push_back(MakeMemoriesService(guard_));
     services_.push_back(MakeEpisodesService(guard_));
+    services_.push_back(MakeCalibrationService(guard_));
     services_.push_back(MakeAgentsService(guard_));
     services_.push_back(MakeSearchService(guard_));
     services_.push_back(MakeContentsService(guard_));

@@ -15,6 +15,7 @@ namespace remora::rpc {
 
 std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeCalibrationService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);

@@ -1,12 +1,15 @@
 #include "index-service/search/agent_index.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "common/status.h"
 #include "index-service/search/context.h"
 #include "index-service/search/evidence.h"
+#include "index-service/search/explain.h"
 #include "index-service/search/fusion.h"
 #include "index-service/search/gate.h"
+#include "index-service/search/rank_fusion.h"
 #include "index-service/search/updates.h"
 #include "index-service/text/periods.h"
 
@@ -32,25 +35,29 @@ class BestFirst {
     std::ranges::sort(leaders, Better());
   }
 
-  const Candidate& At(size_t rank) {
-    if (rank >= sorted_) SortThrough(4 * (rank + 1));
-    return candidates_[rank];
+  // The best that the query does not exclude, up to its limit.
+  std::vector<Candidate> Take(const Query& query) {
+    std::vector<Candidate> taken;
+    for (size_t rank = 0; rank < candidates_.size() && taken.size() < query.limit; ++rank) {
+      if (rank >= sorted_) SortThrough(4 * (rank + 1));
+      const Candidate& candidate = candidates_[rank];
+      if (!query.excluded || !query.excluded(rows_[candidate.row].ref())) taken.push_back(candidate);
+    }
+    return taken;
   }
 
-  size_t size() const { return candidates_.size(); }
+  BestFirst Within(Interval period) const {
+    std::vector<Candidate> within;
+    std::ranges::copy_if(candidates_, std::back_inserter(within),
+                         [&](const Candidate& c) { return period.Contains(rows_[c.row].time()); });
+    return {std::move(within), rows_};
+  }
 
  private:
-  struct Order {
-    const RowTable* rows;
-    bool operator()(const Candidate& a, const Candidate& b) const {
-      return a.score != b.score ? a.score > b.score : rows->IsNewer(a.row, b.row);
-    }
-  };
-
-  Order Better() const { return {&rows_}; }
+  BetterCandidate Better() const { return {&rows_}; }
 
   void SortThrough(size_t count) {
-    count = std::min(count, size());
+    count = std::min(count, candidates_.size());
     const std::span<Candidate> rest = std::span(candidates_).subspan(sorted_);
     std::ranges::partial_sort(rest, rest.first(count - sorted_).end(), Better());
     sorted_ = count;
@@ -65,13 +72,26 @@ bool AsksHowThingsAre(const Query& query) {
   return !text::AsksAboutEarlier(query.text) && text::NamedPeriods(query.text, query.now).empty();
 }
 
-Hit ToHit(const Candidate& candidate, RecordRef ref, const Evidence& evidence) {
+// The best rows, and after them those of the query's period that are not among them.
+std::vector<Candidate> Choose(const Query& query, BestFirst& candidates) {
+  std::vector<Candidate> chosen = candidates.Take(query);
+  if (!query.period) return chosen;
+  for (const Candidate& candidate : candidates.Within(*query.period).Take(query)) {
+    if (std::ranges::find(chosen, candidate.row, &Candidate::row) == chosen.end())
+      chosen.push_back(candidate);
+  }
+  return chosen;
+}
+
+Hit ToHit(const Candidate& candidate, const RowTable& rows, const Evidence& evidence) {
   const Row row = candidate.row;
-  return {.ref = ref,
+  return {.ref = rows[row].ref(),
           .score = candidate.score,
           .words = evidence.words.bm25[row],
           .cosine = evidence.meaning.Has(row) ? std::optional(evidence.meaning.cosine[row]) : std::nullopt,
-          .literal = evidence.exact[row] >= Exactness::kCommon};
+          .literal = evidence.exact[row] >= Exactness::kCommon,
+          .coverage = evidence.words.coverage[row],
+          .time = rows[row].time()};
 }
 
 }  // namespace
@@ -104,27 +124,51 @@ absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finde
       std::ranges::count_if(selection.rows, [&](Row row) { return vectors_.Count(row) == 0; });
   if (selection.rows.empty() || query.limit == 0) return ranking;
 
-  ExactChannel exact(query, rows_, selection, finder);
-  std::vector<QueryTerm> terms = LookUpTerms(query.text, words_, selection);
-  RETURN_IF_ERROR(exact.CompleteTerms(terms));
-  Evidence evidence{.words = ScoreWords(terms, words_, selection),
-                    .meaning = ScoreMeaning(query.vector, vectors_, rows_, selection)};
-  ASSIGN_OR_RETURN(evidence.exact, exact.Match(terms, evidence.words));
-
-  const std::vector<float> fused = Fuse(query.text, evidence, selection);
+  ASSIGN_OR_RETURN(const Evidence evidence, Gather(query, selection, finder));
   const std::vector<uint8_t> admitted = Admit(evidence, selection, query.precision, query.min_similarity);
-  BestFirst candidates(ScoreInContext(query, rows_, words_, selection, fused, admitted), rows_);
-  if (AsksHowThingsAre(query)) {
+  ranking.rows_refused = std::ranges::count_if(
+      selection.rows, [&](Row row) { return !admitted[row] && evidence.words.bm25[row] > 0; });
+
+  const bool standardised = query.fusion == Fusion::kStandardised;
+  std::vector<Votes> votes(query.explain || !standardised ? rows_.size() : 0);
+  BestFirst candidates(
+      standardised
+          ? ScoreInContext(query, rows_, words_, selection,
+                           Fuse(query.text, evidence, selection, query.explain ? &votes : nullptr), admitted)
+          : ScoreByRank(query, evidence, selection, admitted, votes),
+      rows_);
+  if (standardised && AsksHowThingsAre(query)) {
     candidates.RaiseLeaders(
         kLeaders, [&](std::span<Candidate> leaders) { LiftUpdates(leaders, rows_, vectors_, evidence); });
   }
 
-  for (size_t rank = 0; rank < candidates.size() && ranking.hits.size() < query.limit; ++rank) {
-    const Candidate& candidate = candidates.At(rank);
-    const RecordRef ref = rows_[candidate.row].ref();
-    if (!query.excluded || !query.excluded(ref)) ranking.hits.push_back(ToHit(candidate, ref, evidence));
-  }
+  const std::vector<Candidate> chosen = Choose(query, candidates);
+  for (const Candidate& candidate : chosen) ranking.hits.push_back(ToHit(candidate, rows_, evidence));
+  if (query.explain) ranking.explanation = Explain(query, rows_, selection, evidence, votes, chosen);
   return ranking;
+}
+
+absl::StatusOr<Evidence> AgentIndex::Gather(const Query& query, const Selection& selection,
+                                            TextFinder& finder) const {
+  ExactChannel exact(query, rows_, selection, finder);
+  std::vector<QueryTerm> terms = LookUpTerms(query.text, words_, selection);
+  RETURN_IF_ERROR(exact.CompleteTerms(terms));
+  const size_t own_terms = terms.size();
+  AddAliasTerms(query.aliases, words_, selection, terms);
+  Evidence evidence{.words = ScoreWords(terms, words_, selection),
+                    .meaning = ScoreMeaning(query.vector, vectors_, rows_, selection)};
+  ASSIGN_OR_RETURN(evidence.exact, exact.Match(std::span(terms).first(own_terms), evidence.words));
+  // The exact channel has needed them, to know where to look.
+  if (!query.use_words) evidence.words = ScoreWords({}, words_, selection);
+  return evidence;
+}
+
+Interval AgentIndex::Span(const Scope& scope, absl::Time now) const {
+  const Selection selection = rows_.Select(scope);
+  if (selection.rows.empty()) return {now, now};
+  const auto [oldest, newest] =
+      std::ranges::minmax(selection.rows, {}, [&](Row row) { return rows_[row].micros; });
+  return {std::min(rows_[oldest].time(), now), std::min(rows_[newest].time(), now)};
 }
 
 size_t AgentIndex::MemoryBytes() const {

@@ -13,6 +13,8 @@
 
 namespace remora::search {
 
+struct Evidence;
+
 // One agent's records, resident and searchable. docs/recall.md explains the ranking.
 //
 // An answer depends only on the records in the query's scope: not on other records, nor on the order or
@@ -31,11 +33,16 @@ class AgentIndex {
   // Fails only if `finder` does. A query vector of the wrong width is ignored.
   absl::StatusOr<Ranking> Search(const Query& query, TextFinder& finder) const;
 
+  // From the oldest time in `scope` to the newest. Times after `now` count as now, and so does an empty
+  // scope's.
+  Interval Span(const Scope& scope, absl::Time now) const;
+
   // An estimate, in constant time.
   size_t MemoryBytes() const;
 
  private:
   void CompactIfSparse();
+  absl::StatusOr<Evidence> Gather(const Query& query, const Selection& selection, TextFinder& finder) const;
 
   RowTable rows_;
   WordIndex words_;

@@ -37,7 +37,7 @@ void AddRowSignals(const Query& query, const RowTable& rows, const WordIndex& wo
     score += speaker_signals[facts.origin] + WhenSignal(asks_when, facts.cues);
     // A note that was stored on its own was meant to be kept, however short.
     if (facts.conversation != kNoConversation) score += LengthSignal(words.Length(row));
-    if (!periods.empty()) score += DateSignal(periods, text::DayOf(absl::FromUnixMicros(facts.micros)));
+    if (!periods.empty()) score += DateSignal(periods, text::DayOf(facts.time()));
   }
 }
 
@@ -63,7 +63,8 @@ std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, 
     selected.clear();
     std::ranges::copy_if(rows.Turns(conversation), std::back_inserter(selected),
                          [&](Row row) { return selection.Contains(row); });
-    ScoreConversation(selected, rows, fused, admitted, query.precision != Precision::kStrict, candidates);
+    ScoreConversation(selected, rows, fused, admitted, query.precision.level < Precision::kStrict.level,
+                      candidates);
   }
 
   if (!candidates.empty()) AddRowSignals(query, rows, words, selection, candidates);

@@ -16,6 +16,15 @@ struct Candidate {
   float score = 0;
 };
 
+// A total order: ties go to the newer row.
+struct BetterCandidate {
+  const RowTable* rows;
+
+  bool operator()(const Candidate& a, const Candidate& b) const {
+    return a.score != b.score ? a.score > b.score : rows->IsNewer(a.row, b.row);
+  }
+};
+
 // The admitted rows and, unless the query is strict, their neighbours in a conversation, each scored as
 // `fused` plus the context signals. In no particular order. `fused` and `admitted` are by row.
 std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const WordIndex& words,

@@ -12,6 +12,7 @@ namespace {
 
 // Probes for one query: for its literals, and as many again for parts of words.
 constexpr size_t kMostProbes = 6;
+constexpr size_t kMostAliasProbes = 32;
 
 // A probe stops at this many matches, or twice the query's limit, and reads a few times that many rows.
 constexpr size_t kEnoughMatches = 128;
@@ -107,7 +108,18 @@ absl::StatusOr<std::vector<Exactness>> ExactChannel::Match(std::span<const Query
   }
   MatchIdentifierTerms(terms, literals_, matches);
   MatchRareNames(terms, text::Names(query_.text), selection_.rows.size(), matches);
+  RETURN_IF_ERROR(MatchAliases(words, matches));
   return matches;
+}
+
+absl::Status ExactChannel::MatchAliases(const WordScores& words, std::span<Exactness> matches) {
+  for (const std::string& alias : query_.aliases.first(std::min(query_.aliases.size(), kMostAliasProbes))) {
+    ASSIGN_OR_RETURN(const Found found,
+                     Find(alias, text::Anchor::kWholeWord, [&](Row row) { return words.bm25[row] > 0; }));
+    if (!found.complete) continue;
+    for (const Row row : found.rows) Raise(matches[row], Exactness::kRareName);
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ExactChannel::Found> ExactChannel::FindWholeQuery(std::span<const QueryTerm> terms,

@@ -19,7 +19,7 @@ namespace remora::search {
 // How literally a row matches, in rising order. Any match passes the gate.
 enum class Exactness : uint8_t {
   kNone,
-  kRareName,     // It holds a name from the query that few rows do.
+  kRareName,     // It holds a name from the query, or an alias of one, that few rows do.
   kCommon,       // It holds a literal that too many rows do for the search to have found them all.
   kDistinctive,  // It holds the whole query, or an identifier or a quoted phrase from it.
 };
@@ -34,7 +34,7 @@ class ExactChannel {
   // Gives postings, at a discount, to the terms that no row holds but that are part of a longer word.
   absl::Status CompleteTerms(std::span<QueryTerm> terms);
 
-  // By row. `words` are the scores of `terms`.
+  // By row. `terms` are the query's own, and `words` their scores with the aliases'.
   absl::StatusOr<std::vector<Exactness>> Match(std::span<const QueryTerm> terms, const WordScores& words);
 
  private:
@@ -46,6 +46,7 @@ class ExactChannel {
   absl::StatusOr<Found> Find(std::string_view fragment, text::Anchor anchor,
                              absl::FunctionRef<bool(Row)> eligible);
   absl::StatusOr<Found> FindWholeQuery(std::span<const QueryTerm> terms, const WordScores& words);
+  absl::Status MatchAliases(const WordScores& words, std::span<Exactness> matches);
 
   const Query& query_;
   const RowTable& rows_;

@@ -13,7 +13,7 @@ namespace remora::search {
 // What the gate made of one row.
 struct Verdict {
   bool passed = false;
-  std::string_view signal;  // What decided: "literal", "coverage" or "support".
+  std::string_view signal;  // What decided: "literal", "coverage", "support" or "neighbour".
   float score = 0;
   std::optional<float> threshold;
   std::string_view reason;  // For a row that did not pass.

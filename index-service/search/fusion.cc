@@ -30,7 +30,8 @@ float MeaningWeight(float best_coverage, float latin_share) {
          std::lerp(kOtherScriptFactor, 1.0F, latin_share);
 }
 
-std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection) {
+std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection,
+                        std::vector<Votes>* votes) {
   const MeaningScores& meaning = evidence.meaning;
   Moments word_moments;
   Moments meaning_moments;
@@ -50,8 +51,11 @@ std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const 
     const float by_words = standard_words(evidence.words.bm25[row]);
     const float by_meaning =
         meaning.Has(row) ? standard_meaning(meaning.centred[row]) : std::min(by_words, kMostPresumedMeaning);
-    fused[row] = (1 - weight) * by_words + weight * by_meaning +
-                 (evidence.exact[row] == Exactness::kDistinctive ? kLiteralBonus : 0);
+    const Votes cast{.words = (1 - weight) * by_words,
+                     .meaning = weight * by_meaning,
+                     .exact = evidence.exact[row] == Exactness::kDistinctive ? kLiteralBonus : 0};
+    fused[row] = cast.Sum();
+    if (votes != nullptr) (*votes)[row] = cast;
   }
   return fused;
 }

@@ -13,7 +13,17 @@ namespace remora::search {
 // holds, and the model deserves less outside the Latin script, of which small English models know little.
 float MeaningWeight(float best_coverage, float latin_share);
 
-// By row; 0 for those not selected.
-std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection);
+// What each channel adds to a row's fused score.
+struct Votes {
+  float words = 0;
+  float meaning = 0;
+  float exact = 0;
+
+  float Sum() const { return words + meaning + exact; }
+};
+
+// By row; 0 for those not selected. Unless null, `votes` has a place for each row, and is filled in.
+std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection,
+                        std::vector<Votes>* votes = nullptr);
 
 }  // namespace remora::search

@@ -33,16 +33,19 @@ struct Bars {
   float coverage = 0;
 };
 
+constexpr Bars kLenientBars = {.small_scope = -0.17F, .large_scope = -0.1F, .support = -0.25F};
+constexpr Bars kBalancedBars = {.small_scope = -0.08F, .large_scope = 0.08F, .support = -0.2F};
+constexpr Bars kStrictBars = {.small_scope = 0.25F, .large_scope = 0.25F, .support = -0.1F, .coverage = 0.4F};
+
 Bars BarsFor(Precision precision) {
-  switch (precision) {
-    case Precision::kLenient:
-      return {.small_scope = -0.17F, .large_scope = -0.1F, .support = -0.25F};
-    case Precision::kStrict:
-      return {.small_scope = 0.25F, .large_scope = 0.25F, .support = -0.1F, .coverage = 0.4F};
-    case Precision::kBalanced:
-      break;
-  }
-  return {.small_scope = -0.08F, .large_scope = 0.08F, .support = -0.2F};
+  const Bars& towards = precision.level < 0 ? kLenientBars : kStrictBars;
+  const auto between = [&](float Bars::* bar) {
+    return std::lerp(kBalancedBars.*bar, towards.*bar, std::abs(precision.level));
+  };
+  return {.small_scope = between(&Bars::small_scope),
+          .large_scope = between(&Bars::large_scope),
+          .support = between(&Bars::support),
+          .coverage = between(&Bars::coverage)};
 }
 
 float BarForBestRow(const Bars& bars, size_t rows) {
@@ -53,33 +56,59 @@ float BarForBestRow(const Bars& bars, size_t rows) {
 
 }  // namespace
 
-std::vector<uint8_t> Admit(const Evidence& evidence, const Selection& selection, Precision precision,
-                           float min_similarity) {
-  const WordScores& words = evidence.words;
-  const MeaningScores& meaning = evidence.meaning;
-  const float scale = 1 / std::max(1 - min_similarity, 0.01F);
-  const auto support = [&](Row row) {
-    return (meaning.cosine[row] - min_similarity) * scale + kCoverageSupport * words.coverage[row];
-  };
-
+Gate::Gate(const Evidence& evidence, const Selection& selection, Precision precision, float min_similarity)
+    : evidence_(evidence), min_similarity_(min_similarity), scale_(1 / std::max(1 - min_similarity, 0.01F)) {
   float best = -std::numeric_limits<float>::infinity();
   for (const Row row : selection.rows) {
-    if (meaning.Has(row)) best = std::max(best, support(row));
+    if (evidence.meaning.Has(row)) best = std::max(best, Support(row));
   }
-
   const Bars bars = BarsFor(precision);
-  const bool answerable =
-      words.best_coverage >= kConvincingCoverage ||
-      best + kFamiliaritySupport * words.familiarity >= BarForBestRow(bars, selection.rows.size());
-  const float least_support = std::clamp(best - kFarthestBehind, bars.support, 0.0F);
+  least_best_support_ =
+      BarForBestRow(bars, selection.rows.size()) - kFamiliaritySupport * evidence.words.familiarity;
+  least_support_ = std::clamp(best - kFarthestBehind, bars.support, 0.0F);
+  least_coverage_ = bars.coverage;
+  answerable_ = evidence.words.best_coverage >= kConvincingCoverage || best >= least_best_support_;
+}
 
-  std::vector<uint8_t> admitted(selection.member.size());
-  for (const Row row : selection.rows) {
-    const bool shares_words = words.bm25[row] > 0 && words.coverage[row] >= bars.coverage;
-    const bool has_evidence =
-        meaning.Has(row) ? answerable && (shares_words || support(row) >= least_support) : shares_words;
-    admitted[row] = has_evidence || evidence.exact[row] != Exactness::kNone;
+float Gate::Support(Row row) const {
+  return (evidence_.meaning.cosine[row] - min_similarity_) * scale_ +
+         kCoverageSupport * evidence_.words.coverage[row];
+}
+
+Verdict Gate::Judge(Row row) const {
+  if (evidence_.exact[row] != Exactness::kNone) return {.passed = true, .signal = "literal", .score = 1};
+  const float coverage = evidence_.words.coverage[row];
+  const bool shares_words = evidence_.words.bm25[row] > 0 && coverage >= least_coverage_;
+  const bool has_cosine = evidence_.meaning.Has(row);
+  if (has_cosine && !answerable_) {
+    return {
+        .signal = "support", .score = Support(row), .threshold = least_best_support_, .reason = "off_topic"};
   }
+  Verdict verdict{
+      .passed = shares_words, .signal = "coverage", .score = coverage, .threshold = least_coverage_};
+  if (has_cosine && !shares_words) {
+    const float support = Support(row);
+    verdict = {.passed = support >= least_support_,
+               .signal = "support",
+               .score = support,
+               .threshold = least_support_};
+  }
+  if (!verdict.passed) verdict.reason = "below_threshold";
+  return verdict;
+}
+
+Explanation::Numbers Gate::Thresholds() const {
+  return {{"min_similarity", min_similarity_},
+          {"best_support", least_best_support_},
+          {"support", least_support_},
+          {"coverage", least_coverage_}};
+}
+
+std::vector<uint8_t> Admit(const Evidence& evidence, const Selection& selection, Precision precision,
+                           float min_similarity) {
+  const Gate gate(evidence, selection, precision, min_similarity);
+  std::vector<uint8_t> admitted(selection.member.size());
+  for (const Row row : selection.rows) admitted[row] = gate.Judge(row).passed;
   return admitted;
 }
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "common/record_ref.h"
+#include "index-service/search/explanation.h"
 
 namespace remora::search {
 
@@ -39,8 +40,22 @@ struct Interval {
   absl::Duration length() const { return end - start; }
 };
 
-// How much evidence the gate wants.
-enum class Precision : uint8_t { kLenient, kBalanced, kStrict };
+// How much evidence the gate wants: one of three levels, or anything between.
+struct Precision {
+  float level = 0;
+
+  static const Precision kLenient, kBalanced, kStrict;
+};
+inline constexpr Precision Precision::kLenient{-1};
+inline constexpr Precision Precision::kBalanced{0};
+inline constexpr Precision Precision::kStrict{1};
+
+// How the rows that pass the gate are ordered.
+enum class Fusion : uint8_t {
+  kStandardised,    // By standardised scores and context.
+  kReciprocalRank,  // By their ranks in each channel.
+  kCascade,         // By one channel after another.
+};
 
 struct Query {
   std::string text;               // Not blank.
@@ -53,20 +68,31 @@ struct Query {
   // Rows for which this returns true are passed over before the limit applies. Asked best first, and no
   // further than needed. May be empty.
   std::function<bool(RecordRef)> excluded;
+  std::span<const std::string> aliases;  // Other spellings of names in the text.
+  Fusion fusion = Fusion::kStandardised;
+  float rrf_k = 60;
+  bool use_words = true;  // Without them, the exact channel still finds literal matches.
+  // The best `limit` rows of this period are returned too, even if they rank beyond the limit.
+  std::optional<Interval> period;
+  bool explain = false;
 };
 
 struct Hit {
   RecordRef ref;
-  float score = 0;              // The fused, standardised score; always finite.
+  float score = 0;              // The fused score; always finite.
   float words = 0;              // BM25.
   std::optional<float> cosine;  // Of the row's closest vector, if both sides have one.
   bool literal = false;         // The text holds the query, or an identifier or quoted phrase from it.
+  float coverage = 0;           // The share of the query's terms that it holds, weighted by rarity.
+  absl::Time time;
 };
 
 struct Ranking {
   std::vector<Hit> hits;  // Best first.
   size_t rows_in_scope = 0;
   size_t rows_without_vector = 0;  // Among those in scope.
+  size_t rows_refused = 0;         // They share a term with the query, but did not pass the gate.
+  Explanation explanation;         // If the query asks for one.
 };
 
 // The index holds no text; this is how the exact channel reaches it.

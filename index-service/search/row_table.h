@@ -42,6 +42,7 @@ struct RowFacts {
   bool live = true;
 
   RecordRef ref() const { return {kind, id}; }
+  absl::Time time() const { return absl::FromUnixMicros(micros); }
 };
 
 // What scope and the context signals need to know of each row.

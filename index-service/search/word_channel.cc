@@ -31,7 +31,9 @@ float AverageLength(const WordIndex& words, const Selection& selection) {
 }
 
 // A compound is left out of shares, because its parts stand for it.
-bool CountsInShares(const QueryTerm& term) { return term.kind != text::TermKind::kCompound; }
+bool CountsInShares(const QueryTerm& term) {
+  return term.kind != text::TermKind::kCompound && !term.from_alias;
+}
 
 float Familiarity(std::span<const QueryTerm> terms) {
   const auto counted = std::ranges::count_if(terms, CountsInShares);
@@ -54,6 +56,20 @@ std::vector<QueryTerm> LookUpTerms(std::string_view query, const WordIndex& word
                      .postings = words.Postings(term.key, selection)});
   });
   return terms;
+}
+
+void AddAliasTerms(std::span<const std::string> aliases, const WordIndex& words, const Selection& selection,
+                   std::vector<QueryTerm>& terms) {
+  for (const std::string& alias : aliases) {
+    std::vector<QueryTerm> parts = LookUpTerms(alias, words, selection);
+    for (QueryTerm& part : parts) {
+      if (terms.size() == kMostTerms) return;
+      if (std::ranges::find(terms, part.key, &QueryTerm::key) != terms.end()) continue;
+      part.weight = 1 / static_cast<float>(parts.size());
+      part.from_alias = true;
+      terms.push_back(std::move(part));
+    }
+  }
 }
 
 WordScores ScoreWords(std::span<const QueryTerm> terms, const WordIndex& words, const Selection& selection) {

@@ -19,11 +19,17 @@ struct QueryTerm {
   text::TermKind kind = text::TermKind::kWord;
   std::vector<Posting> postings;  // The selected rows that hold it.
   float weight = 1;               // Scales its BM25.
+  bool from_alias = false;
 };
 
 // The distinct terms of a query, in order.
 std::vector<QueryTerm> LookUpTerms(std::string_view query, const WordIndex& words,
                                    const Selection& selection);
+
+// Appends the terms of other spellings of the query's names. An alias weighs as much as one term however many
+// it has, and counts in no share: a row that lacks it is no worse a match.
+void AddAliasTerms(std::span<const std::string> aliases, const WordIndex& words, const Selection& selection,
+                   std::vector<QueryTerm>& terms);
 
 struct WordScores {
   // By row, for ranking.

@@ -195,6 +195,18 @@ TEST(AgentIndexTest, WithoutVectorsASharedWordOrPartOfOneIsEnough) {
               IsEmpty());
 }
 
+TEST(AgentIndexTest, AnAliasFindsRowsAndCostsTheOthersNothing) {
+  Store store;
+  store.Add({.text = "Mira leads the project"});
+  store.Add({.text = "M. Tanaka is on leave"});
+  store.Add({.text = "Tanaka Motors sells cars"});
+  const std::vector<std::string> aliases = {"M. Tanaka", "Director of Engineering"};
+  Query query{.text = "what mira leads", .precision = Precision::kStrict};
+  EXPECT_THAT(store.Ids(query), ElementsAre(1));
+  query.aliases = aliases;
+  EXPECT_THAT(store.Ids(query), ElementsAre(1, 2));
+}
+
 TEST(AgentIndexTest, FindsFragmentsAsWritten) {
   const std::vector<std::pair<const char*, const char*>> texts_and_queries = {
       {"Load rose 9% overnight", "%"},
@@ -409,7 +421,7 @@ size_t ExpectSameAnswers(Store& actual, Store& expected, const Scope& scope, Gen
                       .vector = vector,
                       .scope = scope,
                       .limit = 25,
-                      .precision = static_cast<Precision>(generator.Below(3))};
+                      .precision = {static_cast<float>(generator.Below(3)) - 1}};
     const Ranking ranking = expected.Search(query).value();
     EXPECT_EQ(Describe(actual.Search(query).value()), Describe(ranking)) << query.text;
     hits += ranking.hits.size();
