@@ -1,6 +1,4 @@
 // `remora store` and `remora recall`.
-#include <absl/strings/str_join.h>
-
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
@@ -16,7 +14,9 @@ using shim::Json;
 using shim::Member;
 
 struct Options {
-  std::vector<std::string> words;
+  // One argument, not several words: CLI11 would take "[a, b]" for a list, and "-p" in the text for an
+  // option.
+  std::string text;
   std::optional<std::string> project;
   std::string channel;
   bool lock = false;
@@ -37,8 +37,8 @@ absl::StatusOr<Json> ScopedArguments(const Context& context, const Options& opti
 }
 
 absl::Status Store(const Context& context, const Options& options) {
-  std::string text = absl::StrJoin(options.words, " ");
-  if (text == "-" || (options.words.empty() && !IsTerminal(StandardInput()))) {
+  std::string text = options.text;
+  if (text == "-" || (text.empty() && !IsTerminal(StandardInput()))) {
     ASSIGN_OR_RETURN(text, StandardInput().ReadToEnd());
   }
   ASSIGN_OR_RETURN(Json arguments, ScopedArguments(context, options, text));
@@ -72,7 +72,7 @@ void PrintRecalled(const Json& result) {
 }
 
 absl::Status Recall(const Context& context, const Options& options) {
-  const std::string query = absl::StrJoin(options.words, " ");
+  const std::string& query = options.text;
   ASSIGN_OR_RETURN(Json arguments, ScopedArguments(context, options, query));
   arguments.update(
       {{"query", query}, {"limit", options.limit}, {"deep", options.deep}, {"full_content", options.full}});
@@ -87,14 +87,14 @@ void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<Options>();
 
   CLI::App* store = app.add_subcommand("store", "Remember a fact");
-  store->add_option("text", options->words, "The fact; - reads it from standard input");
+  store->add_option("text", options->text, "The fact, in quotes; - reads it from standard input");
   store->add_option("-p,--project", options->project, "The project that it holds in; by default, all");
   store->add_option("--channel", options->channel, "The channel that it belongs to");
   store->add_flag("--lock", options->lock, "Protect it from edits and deletion");
   commands.push_back({store, [options](const Context& context) { return Store(context, *options); }});
 
   CLI::App* recall = app.add_subcommand("recall", "Find memories by meaning and words, best first");
-  recall->add_option("query", options->words, "A question or some words; none lists the newest");
+  recall->add_option("query", options->text, "A question, in quotes; none lists the newest");
   recall->add_option("-p,--project", options->project, "Only this project, and what holds in all");
   recall->add_option("--channel", options->channel, "Only this channel, and what belongs to none");
   recall->add_option("-n,--limit", options->limit, "How many at most")->capture_default_str();

@@ -1,10 +1,8 @@
 #include "common/config_file.h"
 
 #include <absl/strings/ascii.h>
-#include <toml++/toml.h>
 
-#include "common/status.h"
-#include "common/text_file.h"
+#include "common/toml_file.h"
 
 namespace remora {
 namespace {
@@ -34,14 +32,8 @@ absl::Status Flatten(const toml::table& table, const std::string& prefix, Settin
 
 absl::StatusOr<SettingValues> ReadConfigFile(const std::filesystem::path& path) {
   SettingValues values;
-  const absl::StatusOr<std::string> text = ReadTextFile(path);
-  if (absl::IsNotFound(text.status())) return values;
-  RETURN_IF_ERROR(text.status());
-  try {
-    RETURN_IF_ERROR(Annotate(Flatten(toml::parse(*text), "", values), path.string()));
-  } catch (const toml::parse_error& error) {
-    return InvalidArgument("{}: line {}: {}", path.string(), error.source().begin.line, error.description());
-  }
+  ASSIGN_OR_RETURN(const std::optional<toml::table> file, ReadTomlFile(path));
+  if (file) RETURN_IF_ERROR(Annotate(Flatten(*file, "", values), path.string()));
   return values;
 }
 

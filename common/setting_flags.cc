@@ -6,6 +6,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cstdlib>
 
 #include "common/status.h"
 #include "common/version.h"
@@ -19,7 +20,7 @@ void AddSettingFlags(CLI::App& app, SettingValues& flags) {
   for (const SettingSpec* spec : AllSettings()) {
     if (spec->secret) continue;  // Other users can read a command line.
     const std::string name(spec->name);
-    const bool everyday = name == "HOME" || name == "DB_PATH" || name == "AGENT";
+    const bool everyday = name == "HOME" || name == "DB_PATH" || name == "AGENT" || name == "TOOLS";
     app.add_option_function<std::string>(
            "--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}}),
            [&flags, name](const std::string& text) { flags[name] = text; }, std::string(spec->description))
@@ -28,6 +29,8 @@ void AddSettingFlags(CLI::App& app, SettingValues& flags) {
 }
 
 absl::StatusOr<Settings> LoadProcessSettings(std::string_view program, const SettingValues& flags) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
+  for (const auto& [name, value] : flags) setenv(("REMORA_" + name).c_str(), value.c_str(), 1);
   ASSIGN_OR_RETURN(Settings settings, LoadSettings(flags, CurrentEnvironment()));
   for (const std::string& warning : settings.warnings) fmt::print(stderr, "{}: {}\n", program, warning);
   return settings;

@@ -16,7 +16,8 @@ namespace remora {
 // which must outlive the parse. Also adds --version.
 void AddSettingFlags(CLI::App& app, SettingValues& flags);
 
-// Loads the settings of this process, and prints their warnings to standard error.
+// Loads the settings of this process, and prints their warnings to standard error. The flags join the
+// environment, which is how a service that this process starts gets them. Call before starting threads.
 absl::StatusOr<Settings> LoadProcessSettings(std::string_view program, const SettingValues& flags);
 
 // Prints a failure to standard error, and returns the exit status for `status`.

@@ -245,7 +245,7 @@ constexpr SettingSpec kPolicy[] = {
 
 constexpr SettingSpec kQueue[] = {
     {.name = "TASK_QUEUE_ENABLED", .member = &Settings::task_queue_enabled, .fallback = "true",
-     .description = "Whether background work runs. While off, tasks are kept for later."},
+     .description = "Whether embedding runs in the background. While off, its tasks are kept for later."},
     {.name = "TASK_MAX_RETRIES", .member = &Settings::task_max_retries, .fallback = "3",
      .description = "How often a task that fails is tried again. An embedder outage does not count.",
      .maximum = 1000},

@@ -15,9 +15,6 @@ constexpr absl::Duration kPollInterval = absl::Milliseconds(5);
 absl::Status Start(const StorePaths& paths, const Settings& settings, Environment environment,
                    absl::Time deadline) {
   ASSIGN_OR_RETURN(const std::filesystem::path program, FindProgram("remora-index", environment));
-  // Through the environment, because other users can read a command line.
-  for (const auto& [name, value] : settings.chosen)
-    environment["REMORA_" + name] = value.empty() ? kNoPath : value;
   environment["REMORA_DB_PATH"] = settings.db_path;
   ASSIGN_OR_RETURN(const ChildProcess child,
                    ChildProcess::Start({program, "--on-demand"}, environment, ChildProcess::Kind::kDaemon));

@@ -8,8 +8,8 @@
 
 namespace remora::shim {
 
-// Connects to the store's service. If none answers, starts `remora-index`, detached, with this client's
-// settings and `environment`. Of several clients that try at once, one starts it and the others wait.
+// Connects to the store's service. If none answers, starts `remora-index`, detached, with `environment`, from
+// which it takes its settings. Of several clients that try at once, one starts it and the others wait.
 // FailedPrecondition: it could not start; the message is its own.
 absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& settings,
                                     Environment environment);

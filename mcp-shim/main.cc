@@ -12,7 +12,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
 
   remora::PrepareProcess();
   absl::StatusOr<remora::Settings> settings = remora::LoadProcessSettings(kProgram, flags);
-  if (!settings.ok()) return remora::ExitStatus(kProgram, settings.status());
-  remora::shim::ServiceClient client(*std::move(settings), {});
+  // An editor shows little of why a server failed. So we start anyway, and each call reports a bad setting
+  // until it is mended.
+  remora::ExitStatus(kProgram, settings.status());
+  remora::shim::ServiceClient client(std::move(settings).value_or(remora::Settings()),
+                                     {.reload_settings = true});
   remora::shim::ServeStdio(client);
 }

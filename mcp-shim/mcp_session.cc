@@ -190,16 +190,14 @@ Json McpSession::Reply(const Request& request) {
     if (!Member(request.params, "cursor").is_null()) {
       return request.Error(RpcError::kInvalidParams, "unknown cursor: the tools come on one page");
     }
-    Json tools = Json::array();
-    for (const Tool& tool : AllTools()) tools.push_back(DescribeTool(tool, request.revision));
-    return request.ListResult({{"tools", std::move(tools)}});
+    return request.ListResult({{"tools", DescribeTools(client_.settings(), request.revision)}});
   }
   if (request.stateless()) {
     if (method == "subscriptions/listen") return Listen(request);
     if (method == "server/discover") {
       return request.ListResult({{"supportedVersions", Json::array({kStateless})},
                                  {"capabilities", Capabilities()},
-                                 {"instructions", Instructions()}});
+                                 {"instructions", Instructions(client_.settings())}});
     }
   } else {
     if (method == "initialize") return Initialize(request);
@@ -216,7 +214,7 @@ Json McpSession::Initialize(const Request& request) {
   return request.Result({{"protocolVersion", negotiated_},
                          {"capabilities", Capabilities()},
                          {"serverInfo", ServerInfo()},
-                         {"instructions", Instructions()}});
+                         {"instructions", Instructions(client_.settings())}});
 }
 
 // The tool list never changes, so a subscription is acknowledged with nothing to expect, and stays open.

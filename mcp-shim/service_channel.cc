@@ -25,7 +25,7 @@ grpc::ChannelArguments Arguments() {
 // The generic stub is asynchronous. This drives one call of it, an operation at a time.
 class BlockingCall {
  public:
-  explicit BlockingCall(const CallOptions& options) {
+  explicit BlockingCall(const CallOptions& options) : on_trailer_(options.on_trailer) {
     for (const auto& [key, value] : options.metadata) context_.AddMetadata(key, value);
     if (options.deadline != absl::InfiniteFuture())
       context_.set_deadline(absl::ToChronoTime(options.deadline));
@@ -37,18 +37,30 @@ class BlockingCall {
   grpc::CompletionQueue* queue() { return &queue_; }
   grpc::Status* status() { return &status_; }
 
-  bool Await() {
+  bool Await(absl::Time deadline = absl::InfiniteFuture()) {
     void* tag = nullptr;
     bool ok = false;
+    if (deadline != absl::InfiniteFuture()) {
+      if (queue_.AsyncNext(&tag, &ok, absl::ToChronoTime(deadline)) == grpc::CompletionQueue::GOT_EVENT)
+        return ok;
+      context_.TryCancel();
+    }
     return queue_.Next(&tag, &ok) && ok;
   }
 
   absl::Status AwaitStatus() {
     Await();
-    return {static_cast<absl::StatusCode>(status_.error_code()), status_.error_message()};
+    absl::Status status(static_cast<absl::StatusCode>(status_.error_code()), status_.error_message());
+    for (const auto& [key, value] : context_.GetServerTrailingMetadata()) {
+      if (key == proto::kFailureKey)
+        status.SetPayload(proto::kFailureKey, absl::Cord(absl::string_view(value.data(), value.size())));
+      if (on_trailer_) on_trailer_({key.data(), key.size()}, {value.data(), value.size()});
+    }
+    return status;
   }
 
  private:
+  const std::function<void(std::string_view, std::string_view)> on_trailer_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
   grpc::Status status_;
@@ -76,9 +88,11 @@ class GrpcStream final : public Stream {
     return call_.Await();
   }
 
-  bool Read(pb::Message& message) override {
+  bool Read(pb::Message& message) override { return ReadBy(message, absl::InfiniteFuture()); }
+
+  bool ReadBy(pb::Message& message, absl::Time deadline) override {
     stream_->Read(&message, this);
-    return call_.Await();
+    return call_.Await(deadline);
   }
 
   void EndWrites() override {

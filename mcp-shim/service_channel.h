@@ -19,6 +19,8 @@ struct CallOptions {
   std::map<std::string, std::string> metadata;
   absl::Time deadline = absl::InfiniteFuture();
   Cancellation* cancellation = nullptr;
+  // Called with each key and value of the trailing metadata. May be empty.
+  std::function<void(std::string_view, std::string_view)> on_trailer;
 };
 
 // A streaming call, for one thread. Destroying it before Finish cancels it.
@@ -29,6 +31,9 @@ class Stream {
   // These two return false once the call has ended; Finish then says how.
   virtual bool Write(const proto::pb::Message& message) = 0;
   virtual bool Read(proto::pb::Message& message) = 0;
+
+  // Also cancels the call if no message has come by `deadline`.
+  virtual bool ReadBy(proto::pb::Message& message, absl::Time deadline) = 0;
 
   virtual void EndWrites() = 0;
   virtual absl::Status Finish() = 0;

@@ -20,6 +20,8 @@ class ServiceClient {
     bool may_start = true;  // Otherwise a call fails with NotFound while no service runs.
     Environment environment = CurrentEnvironment();  // For a service that it starts.
     std::string version{Version()};                  // An older local service is asked to make way, once.
+    // Reads the settings afresh for each connection, so that a long-lived client follows config.toml.
+    bool reload_settings = false;
   };
 
   ServiceClient(Settings settings, Options options);
@@ -42,7 +44,7 @@ class ServiceClient {
   // Something that the user should hear once: that the service runs with other settings than ours.
   std::optional<std::string> TakeNotice();
 
-  const Settings& settings() const { return settings_; }
+  Settings settings() const;
 
  private:
   struct Attachment;
@@ -50,17 +52,21 @@ class ServiceClient {
   absl::Status WithRetries(Cancellation* cancellation,
                            absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)> attempt);
   absl::StatusOr<std::shared_ptr<Attachment>> Attached();
-  absl::StatusOr<std::shared_ptr<Attachment>> Attach() const;
-  absl::StatusOr<std::unique_ptr<ServiceChannel>> OpenChannel() const;
-  absl::Status Stop(std::shared_ptr<Attachment> attachment) const;
+  absl::StatusOr<std::shared_ptr<Attachment>> Attach(const Settings& settings) const;
+  absl::StatusOr<std::unique_ptr<ServiceChannel>> OpenChannel(const Settings& settings) const;
+  bool ShouldMakeWay(const Attachment& attachment, const Settings& settings) const;
+  static absl::Status Stop(std::shared_ptr<Attachment> attachment, const Settings& settings);
   // Forgets `attachment`, unless another has taken its place.
   void Drop(const std::shared_ptr<Attachment>& attachment);
 
-  const Settings settings_;
   const Options options_;
   const std::string id_;
 
-  absl::Mutex mutex_;
+  mutable absl::Mutex state_mutex_;
+  Settings settings_ ABSL_GUARDED_BY(state_mutex_);
+  std::string paused_until_ ABSL_GUARDED_BY(state_mutex_);
+
+  absl::Mutex mutex_;  // Held while connecting.
   std::shared_ptr<Attachment> attachment_ ABSL_GUARDED_BY(mutex_);
   bool asked_to_make_way_ ABSL_GUARDED_BY(mutex_) = false;
   std::optional<std::string> notice_ ABSL_GUARDED_BY(mutex_);

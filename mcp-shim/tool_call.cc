@@ -17,6 +17,8 @@ std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor& type) {
 
 absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& arguments, pb::Message& result,
                   Cancellation* cancellation) {
+  // Connecting settles the settings that confine a path.
+  if (!tool.options.arguments().empty()) RETURN_IF_ERROR(client.Connect());
   if (const auto* to_file = dynamic_cast<const v1::ExportArguments*>(&arguments)) {
     return ExportToFile(client, *to_file, dynamic_cast<v1::ExportResult&>(result), cancellation);
   }
@@ -26,13 +28,42 @@ absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& ar
   return client.Call(tool.method, arguments, result, cancellation);
 }
 
-Json Failure(const Tool& tool, const absl::Status& status) {
+void AddKeys(const std::string& keys, const absl::Status& status, Json& result) {
+  if (keys.empty()) return;
+  const Json parsed = Json::parse(keys);
+  for (const auto& [key, value] : parsed.items())
+    result[key] = value == "$error" ? Json(Message(status)) : value;
+}
+
+// Callers expect a write that a pause skipped to look like one that did nothing.
+Json Skipped(const Tool& tool, const pb::Message& arguments, const absl::Status& status) {
+  Json result = ToJson(*NewMessage(tool.result));
+  const Json given = ToJson(arguments);
+  for (const auto& [key, value] : given.items()) {
+    if (result.contains(key) && Member(result, key).type() == value.type()) result[key] = value;
+  }
+  result.update({{"ok", true}, {"persisted", false}, {"dry_run", true}, {"reason", Message(status)}});
+  AddKeys(tool.options.paused_keys(), status, result);
+  return result;
+}
+
+Json Failure(const Tool& tool, const pb::Message& arguments, const absl::Status& status) {
+  const v1::Failure details = proto::DetailsOf(status);
+  if (details.paused()) return Skipped(tool, arguments, status);
   Json failure = {{"ok", false}, {"error", Message(status)}};
-  if (tool.options.failure_keys().empty()) return failure;
-  const Json keys = Json::parse(tool.options.failure_keys());
-  for (const auto& [key, value] : keys.items())
-    failure[key] = value == "$error" ? Json(Message(status)) : value;
+  AddKeys(tool.options.failure_keys(), status, failure);
+  failure.update(ToJson(details));
   return failure;
+}
+
+// Gives the call the client's own agent, unless it names one.
+Json WithAgent(const Tool& tool, const Json& arguments, const std::string& agent) {
+  Json completed = arguments;
+  if (!agent.empty() && tool.arguments.FindFieldByName("agent_id") != nullptr &&
+      (arguments.is_object() || arguments.is_null()) && Member(arguments, "agent_id").is_null()) {
+    completed["agent_id"] = agent;
+  }
+  return completed;
 }
 
 }  // namespace
@@ -40,11 +71,11 @@ Json Failure(const Tool& tool, const absl::Status& status) {
 absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Json& arguments,
                               Cancellation* cancellation) {
   const std::unique_ptr<pb::Message> request = NewMessage(tool.arguments);
-  RETURN_IF_ERROR(FromJson(arguments, *request));
+  RETURN_IF_ERROR(FromJson(WithAgent(tool, arguments, client.settings().agent), *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));
   const std::unique_ptr<pb::Message> response = NewMessage(tool.result);
   const absl::Status status = Send(client, tool, *request, *response, cancellation);
-  Json result = status.ok() ? ToJson(*response) : Failure(tool, status);
+  Json result = status.ok() ? ToJson(*response) : Failure(tool, *request, status);
   if (std::optional<std::string> notice = client.TakeNotice()) result["settings_notice"] = *std::move(notice);
   return result;
 }

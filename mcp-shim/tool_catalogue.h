@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "common/settings.h"
 #include "mcp-shim/json.h"
 #include "proto/schema.h"
 
@@ -20,10 +21,10 @@ struct Tool {
 std::span<const Tool> AllTools();
 const Tool* FindTool(std::string_view name);
 
-// A tool's entry in `tools/list`, without what MCP revision `revision` does not know.
-Json DescribeTool(const Tool& tool, std::string_view revision);
+// The tools that `settings` list, for `tools/list`, without what MCP revision `revision` does not know.
+Json DescribeTools(const Settings& settings, std::string_view revision);
 
-// What the model is told about the server as a whole.
-std::string_view Instructions();
+// What the model is told about the server as a whole, followed by the operator's summary if there is one.
+std::string Instructions(const Settings& settings);
 
 }  // namespace remora::shim

@@ -1,6 +1,7 @@
 #include "index-service/memory/background.h"
 
 #include <absl/strings/numbers.h>
+#include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
 #include "index-service/memory/record_text.h"
@@ -148,14 +149,26 @@ tasks::Worker Single(const char* kind, std::function<absl::Status(const Task&)> 
       .ready = std::move(ready)};
 }
 
+// A scrub rewrites the whole substring index, so in a large store it rests for many times as long as it ran.
+tasks::Worker Scrubber(Core& core) {
+  constexpr int kRestFactor = 20;
+  const auto next = std::make_shared<absl::Time>(absl::InfinitePast());
+  const auto ready = [next] { return absl::Now() >= *next; };
+  const auto scrub = [&core, next, ready](const Task& /*task*/) {
+    if (!ready()) return Unavailable("the last scrub has only just ended");
+    const absl::Time start = absl::Now();
+    absl::Status status = core.database().Scrub([&core] { return !core.runner().stopping(); });
+    *next = start + kRestFactor * (absl::Now() - start);
+    return status;
+  };
+  return Single(kScrubTask, scrub, ready);
+}
+
 }  // namespace
 
 std::vector<tasks::Worker> BackgroundWorkers(Core& core) {
-  const auto scrub = [&core](const Task& /*task*/) {
-    return core.database().Scrub([&core] { return !core.runner().stopping(); });
-  };
-  std::vector<tasks::Worker> workers = {Single(kScrubTask, scrub, nullptr)};
-  if (!core.vectorizer().enabled()) return workers;
+  std::vector<tasks::Worker> workers = {Scrubber(core)};
+  if (!core.settings().task_queue_enabled || !core.vectorizer().enabled()) return workers;
 
   const auto ready = [&core] { return CheckEmbedder(core).ok(); };
   workers.push_back(

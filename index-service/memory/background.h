@@ -6,8 +6,8 @@
 
 namespace remora::memory {
 
-// The workers for the tasks in task_kinds.h, most urgent first. Without an embedder, only those that need
-// none.
+// The workers for the tasks in task_kinds.h, most urgent first. Erased text is scrubbed even while the queue
+// is switched off.
 std::vector<tasks::Worker> BackgroundWorkers(Core& core);
 
 }  // namespace remora::memory

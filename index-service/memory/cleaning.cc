@@ -42,8 +42,9 @@ absl::Status RequireAgent(std::string_view agent) {
 }
 
 absl::Status CheckProject(std::string_view project) {
-  return project == "@auto" ? InvalidArgument("project_id @auto has nothing to resolve it; name the project")
-                            : absl::OkStatus();
+  return project == "@auto"
+             ? InvalidArgument("project_id @auto needs an operating context to resolve it; name the project")
+             : absl::OkStatus();
 }
 
 absl::Status CheckTimestamp(std::string_view field, std::string_view timestamp) {

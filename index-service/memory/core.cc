@@ -48,7 +48,7 @@ absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings,
       [&](storage::Connection& connection) { return ExchangeRememberedSettings(connection, settings); }));
   std::unique_ptr<Core> core(new Core(std::move(settings), std::move(database), clock, make_embedder));
   RETURN_IF_ERROR(core->vectorizer_.Start());
-  if (core->settings_.task_queue_enabled) RETURN_IF_ERROR(core->runner_.Start(BackgroundWorkers(*core)));
+  RETURN_IF_ERROR(core->runner_.Start(BackgroundWorkers(*core)));
   return core;
 }
 

@@ -47,8 +47,9 @@ absl::StatusOr<Episode> Prepare(const Core& core, const NewEpisode& input) {
 
 }  // namespace
 
-absl::StatusOr<int64_t> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input) {
+absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input) {
   ASSIGN_OR_RETURN(Episode episode, Prepare(core, input));
+  ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, episode.end_time.value_or("")));
   const RecordVectors vectors = core.vectorizer().EmbedNow(episode.summary, call.deadline);
   ASSIGN_OR_RETURN(
       const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
@@ -57,7 +58,9 @@ absl::StatusOr<int64_t> ArchiveEpisode(Core& core, const Call& call, const NewEp
         RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, episode.ref(), vectors).status());
         return Receipt{{episode.id}};
       }));
-  return receipt[0];
+  Archived archived{.id = receipt[0], .notes = NotesOn(core, episode.summary, vectors)};
+  archived.notes.ahead = std::move(ahead);
+  return archived;
 }
 
 absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target) {

@@ -6,6 +6,7 @@
 
 #include "index-service/memory/core.h"
 #include "index-service/memory/owned_record.h"
+#include "index-service/memory/write_notes.h"
 
 namespace remora::memory {
 
@@ -19,8 +20,13 @@ struct NewEpisode {
   std::vector<std::string> history;  // JSON objects. Their earliest and latest timestamps are kept.
 };
 
-// Returns the episode's id. Repeats are kept: the same summary can describe two conversations.
-absl::StatusOr<int64_t> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input);
+struct Archived {
+  int64_t id = 0;
+  WriteNotes notes;
+};
+
+// Repeats are kept: the same summary can describe two conversations.
+absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input);
 
 absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target);
 

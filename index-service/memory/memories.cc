@@ -62,7 +62,9 @@ absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, c
   ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
   for (Memory& row : rows) {
     if (covers(row.project, memory.project) && covers(row.channel, memory.channel)) {
-      return Duplicate{Result::kKnownContent, std::move(row)};
+      const bool same_source =
+          row.source_id.empty() || memory.source_id.empty() || row.source_id == memory.source_id;
+      return Duplicate{same_source ? Result::kKnownContent : Result::kKnownFromAnotherSource, std::move(row)};
     }
   }
   return std::nullopt;
@@ -78,10 +80,31 @@ absl::Status WriteLock(Connection& connection, const LockedAgent& agent, Memory&
   return MemoryTable(connection).Replace(agent, memory);
 }
 
+absl::StatusOr<Receipt> InsertUnlessKnown(Core& core, Connection& connection, const LockedAgent& agent,
+                                          Memory& memory, const RecordVectors& vectors) {
+  ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory));
+  if (duplicate) {
+    if (memory.locked) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
+    return Receipt{{static_cast<int64_t>(duplicate->result), duplicate->existing.id}};
+  }
+  RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
+  ASSIGN_OR_RETURN(const bool embedded, core.vectorizer().Save(connection, agent, memory.ref(), vectors));
+  return Receipt{{static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0}};
+}
+
+DeclareInput AssociationsOf(const NewMemory& input, int64_t id) {
+  return {.agent = input.agent,
+          .project = input.project,
+          .channel = input.channel,
+          .anchor = RecordRef{.id = id}.ToString(),
+          .declarations = *input.associations};
+}
+
 }  // namespace
 
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input) {
   ASSIGN_OR_RETURN(Memory memory, Prepare(core, input));
+  ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, input.timestamp));
   // This first look only saves embedding a repeat. The one under the lock decides.
   ASSIGN_OR_RETURN(const std::optional<Duplicate> likely, core.database().Get([&](Connection& connection) {
     return FindDuplicate(connection, memory);
@@ -89,45 +112,54 @@ absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory
   const RecordVectors vectors =
       likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
 
-  ASSIGN_OR_RETURN(
-      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-        ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
-        ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory));
-        if (duplicate) {
-          if (input.lock) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
-          return Receipt{{static_cast<int64_t>(duplicate->result), duplicate->existing.id}};
-        }
-        RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
-        ASSIGN_OR_RETURN(const bool embedded,
-                         core.vectorizer().Save(connection, agent, memory.ref(), vectors));
-        return Receipt{{static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0}};
-      }));
-  return StoreOutcome{
-      .result = static_cast<Result>(receipt[0]), .id = receipt[1], .embedded = receipt[2] != 0};
+  std::optional<Declared> declared;
+  const auto write = [&](Connection& connection) -> absl::StatusOr<Receipt> {
+    ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
+    ASSIGN_OR_RETURN(Receipt receipt, InsertUnlessKnown(core, connection, agent, memory, vectors));
+    if (input.associations) {
+      ASSIGN_OR_RETURN(declared, DeclareIn(connection, agent, AssociationsOf(input, receipt[1]), core.now()));
+    }
+    return receipt;
+  };
+  ASSIGN_OR_RETURN(const Receipt receipt, core.WriteOnce(call, write));
+  if (input.associations && !declared) {
+    // A repeated request. Declaring again changes nothing, and gives the ids that its answer needs.
+    ASSIGN_OR_RETURN(declared, Declare(core, AssociationsOf(input, receipt[1])));
+  }
+  StoreOutcome outcome{.result = static_cast<Result>(receipt[0]),
+                       .id = receipt[1],
+                       .embedded = receipt[2] != 0,
+                       .declared = std::move(declared)};
+  if (outcome.result == Result::kStored) {
+    outcome.notes = NotesOn(core, memory.content, vectors);
+    outcome.notes.ahead = std::move(ahead);
+  }
+  return outcome;
 }
 
-absl::Status UpdateMemory(Core& core, const Call& call, const Target& target, std::string_view content) {
+absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Target& target,
+                                        std::string_view content) {
   ASSIGN_OR_RETURN(const std::string clean,
                    CleanBody("content", content, core.settings().max_content_length));
   const RecordVectors vectors = core.vectorizer().EmbedNow(clean, call.deadline);
-  return ChangeOwned<Memory>(
-      core, call, target,
-      [&](Connection& connection, const LockedAgent& agent, Memory& memory) -> absl::Status {
-        RETURN_IF_ERROR(RequireUnlocked(memory));
-        if (memory.content == clean) return absl::OkStatus();
-        MemoryTable memories(connection);
-        ASSIGN_OR_RETURN(const std::vector<Memory> twins, memories.WithText(agent.id, clean));
-        for (const Memory& twin : twins) {
-          if (twin.project == memory.project && twin.channel == memory.channel) {
-            return AlreadyExists("{} already has this text; delete one of the two instead",
-                                 twin.ref().ToString());
-          }
-        }
-        memory.content = clean;
-        RETURN_IF_ERROR(memories.Replace(agent, memory));
-        RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, memory.ref(), vectors).status());
-        return QueueScrub(connection, core.now());
-      });
+  const auto edit = [&](Connection& connection, const LockedAgent& agent, Memory& memory) -> absl::Status {
+    RETURN_IF_ERROR(RequireUnlocked(memory));
+    if (memory.content == clean) return absl::OkStatus();
+    MemoryTable memories(connection);
+    ASSIGN_OR_RETURN(const std::vector<Memory> twins, memories.WithText(agent.id, clean));
+    for (const Memory& twin : twins) {
+      if (twin.project == memory.project && twin.channel == memory.channel) {
+        return AlreadyExists("{} already has this text; delete one of the two instead",
+                             twin.ref().ToString());
+      }
+    }
+    memory.content = clean;
+    RETURN_IF_ERROR(memories.Replace(agent, memory));
+    RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, memory.ref(), vectors).status());
+    return QueueScrub(connection, core.now());
+  };
+  RETURN_IF_ERROR(ChangeOwned<Memory>(core, call, target, edit));
+  return NotesOn(core, clean, vectors);
 }
 
 absl::Status DeleteMemory(Core& core, const Call& call, const Target& target) {

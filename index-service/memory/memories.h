@@ -6,7 +6,9 @@
 #include <string>
 
 #include "index-service/memory/core.h"
+#include "index-service/memory/declare.h"
 #include "index-service/memory/owned_record.h"
+#include "index-service/memory/write_notes.h"
 
 namespace remora::memory {
 
@@ -19,23 +21,33 @@ struct NewMemory {
   std::string timestamp;              // Empty: now.
   std::optional<std::string> source;  // JSON. Unset: the agent itself.
   std::string metadata;               // JSON, or empty.
-  bool lock = false;                  // Also locks the existing row, if this is a duplicate.
+  // These two also apply to the existing row, if this is a duplicate.
+  bool lock = false;
+  std::optional<Declarations> associations;
 };
 
 struct StoreOutcome {
   // The numbers are in receipts.
-  enum class Result : uint8_t { kStored = 0, kKnownMsgId = 1, kKnownContent = 2 };
+  enum class Result : uint8_t {
+    kStored = 0,
+    kKnownMsgId = 1,
+    kKnownContent = 2,
+    kKnownFromAnotherSource = 3
+  };
 
   Result result = Result::kStored;
   int64_t id = 0;  // Of the new row, or of the existing one, whose text is left as it is.
   bool embedded = false;
+  WriteNotes notes;
+  std::optional<Declared> declared;
 };
 
 // A write is a duplicate of a row in its own scope or in the global one; siblings never collide.
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input);
 
 // FailedPrecondition: it is locked. AlreadyExists: another memory in its project and channel has that text.
-absl::Status UpdateMemory(Core& core, const Call& call, const Target& target, std::string_view content);
+absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Target& target,
+                                        std::string_view content);
 
 // FailedPrecondition: it is locked.
 absl::Status DeleteMemory(Core& core, const Call& call, const Target& target);

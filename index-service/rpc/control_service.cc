@@ -34,7 +34,7 @@ void WriteEmbedder(memory::Core& core, v1::EmbedderStatus& out) {
   out.set_detail(state.detail);
 }
 
-absl::Status WriteStore(memory::Core& core, v1::GetStatusResponse& out) {
+absl::Status WriteStore(memory::Core& core, const Grants& grants, v1::GetStatusResponse& out) {
   out.set_store_bytes(core.database().SizeInBytes());
   const storage::WriteHealth health = core.database().write_health();
   if (!health.last_error.ok()) {
@@ -43,6 +43,7 @@ absl::Status WriteStore(memory::Core& core, v1::GetStatusResponse& out) {
   }
   ASSIGN_OR_RETURN(const std::vector<memory::AgentSummary> agents, memory::SummariseAgents(core));
   for (const memory::AgentSummary& summary : agents) {
+    if (grants.On(summary.agent) < Level::kRead) continue;
     v1::AgentStatus& agent = *out.add_agents();
     agent.set_agent_id(summary.agent);
     agent.set_memories(summary.memories);
@@ -67,6 +68,8 @@ class ControlService final : public GuardedService<v1::Control> {
         return Unavailable("the service is stopping, because its store was moved or deleted");
       }
       out.set_version(std::string(Version()));
+      out.set_lacks_api_key(core().settings().embedding_mode == "api" &&
+                            core().settings().embedding_api_key.empty());
       for (const auto& [name, digest] : StoreWideDigests(core().settings())) {
         const auto theirs = in.setting_digests().find(name);
         if (theirs != in.setting_digests().end() && theirs->second != digest)
@@ -88,7 +91,7 @@ class ControlService final : public GuardedService<v1::Control> {
       out->set_log(facts_.log);
       WriteEmbedder(core(), *out->mutable_embedder());
       RETURN_IF_ERROR(WriteQueue(core(), *out->mutable_queue()));
-      return WriteStore(core(), *out);
+      return WriteStore(core(), grants(), *out);
     });
   }
 

@@ -45,6 +45,17 @@ std::optional<std::string> Lifetime::AwaitEnd(absl::Duration timeout) {
   return reason_;
 }
 
+void Lifetime::AwaitCalls(absl::Duration timeout) {
+  const absl::Time deadline = absl::Now() + timeout;
+  const absl::MutexLock lock(&mutex_);
+  while (!holds_.empty() && absl::Now() < deadline) changed_.WaitWithDeadline(&mutex_, deadline);
+}
+
+bool Lifetime::ended() const {
+  const absl::MutexLock lock(&mutex_);
+  return reason_.has_value();
+}
+
 int64_t Lifetime::clients() const {
   const absl::MutexLock lock(&mutex_);
   return std::ranges::count_if(holds_, [](const auto& hold) { return hold.second != nullptr; });

@@ -34,6 +34,10 @@ class Lifetime {
   // Waits for the end, at most for `timeout`, and returns its reason.
   std::optional<std::string> AwaitEnd(absl::Duration timeout);
 
+  // Waits, at most for `timeout`, until nothing holds the service.
+  void AwaitCalls(absl::Duration timeout);
+
+  bool ended() const;
   int64_t clients() const;
   absl::Duration uptime() const { return absl::Now() - started_; }
 

@@ -3,6 +3,7 @@
 #include "index-service/memory/episodes.h"
 #include "index-service/memory/listing.h"
 #include "index-service/memory/memories.h"
+#include "index-service/rpc/declarations.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/agents.grpc.pb.h"
 #include "remora/v1/episodes.grpc.pb.h"
@@ -17,6 +18,7 @@ using memory::Call;
 absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
   memory::NewMemory out{
       .agent = in.agent_id(), .project = in.project_id(), .channel = in.channel(), .lock = in.lock()};
+  if (in.has_associations()) out.associations = ReadDeclarations(in.associations());
   const auto take = [&out](const auto& form) {
     out.content = form.content();
     out.msg_id = form.id();
@@ -34,6 +36,23 @@ absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
     take(in.message());
   }
   return out;
+}
+
+void Write(const memory::WriteNotes& notes, const Settings& settings, v1::WriteNotes& out) {
+  if (notes.vectors_ready) out.mutable_blocks()->set_status(*notes.vectors_ready ? "ready" : "queued");
+  if (notes.has_passages) *out.mutable_nodes() = out.blocks();
+  if (!notes.ahead) return;
+  v1::AheadOfClock& ahead = *out.mutable_timestamp_ahead_of_clock();
+  ahead.set_timestamp(notes.ahead->timestamp);
+  ahead.set_ahead_by_seconds(absl::ToDoubleSeconds(absl::Trunc(notes.ahead->by, absl::Seconds(1))));
+  ahead.set_allowance_seconds(settings.future_timestamp_skew_seconds);
+}
+
+const char* WhySkipped(memory::StoreOutcome::Result result) {
+  using enum memory::StoreOutcome::Result;
+  if (result == kKnownMsgId) return "a memory with this id is already stored";
+  return result == kKnownContent ? "this text is already stored"
+                                 : "this text is already stored, under another source id";
 }
 
 template <typename Request>
@@ -108,10 +127,11 @@ class MemoriesService final : public GuardedService<v1::Memories> {
       if (outcome.result == Result::kStored) {
         out->set_embedded(outcome.embedded);
       } else {
-        out->set_reason(outcome.result == Result::kKnownMsgId ? "a memory with this id is already stored"
-                                                              : "this text is already stored");
+        out->set_reason(WhySkipped(outcome.result));
       }
       if (in.lock()) out->set_locked(true);
+      if (outcome.declared) WriteDeclared(*outcome.declared, *out->mutable_associations());
+      Write(outcome.notes, core().settings(), *out->mutable_notes());
       return absl::OkStatus();
     });
   }
@@ -128,9 +148,12 @@ class MemoriesService final : public GuardedService<v1::Memories> {
 
   grpc::Status UpdateMemory(ServerContext* context, const v1::UpdateMemoryRequest* request,
                             v1::UpdateMemoryResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const memory::WriteNotes notes,
+                       memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id()}, in.content()));
       out->set_updated_id(in.memory_id());
-      return memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id()}, in.content());
+      Write(notes, core().settings(), *out->mutable_notes());
+      return absl::OkStatus();
     });
   }
 
@@ -173,8 +196,9 @@ class EpisodesService final : public GuardedService<v1::Episodes> {
                                      .keywords = in.keywords(),
                                      .resolved = in.resolved(),
                                      .history = {in.history().begin(), in.history().end()}};
-      ASSIGN_OR_RETURN(const int64_t id, memory::ArchiveEpisode(core(), call, input));
-      out->set_episode_id(id);
+      ASSIGN_OR_RETURN(const memory::Archived archived, memory::ArchiveEpisode(core(), call, input));
+      out->set_episode_id(archived.id);
+      Write(archived.notes, core().settings(), *out->mutable_notes());
       return absl::OkStatus();
     });
   }

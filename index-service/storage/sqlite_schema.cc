@@ -50,6 +50,7 @@ CREATE TABLE memories (
 ) STRICT;
 CREATE INDEX memories_by_agent ON memories (agent_id);
 CREATE INDEX memories_by_age ON memories (agent_id, created_us);
+CREATE INDEX memories_of_all_by_age ON memories (created_us);
 CREATE INDEX memories_by_content ON memories (agent_id, content_hash);
 CREATE INDEX memories_by_msg_id ON memories (agent_id, msg_id) WHERE msg_id <> '';
 

@@ -21,9 +21,9 @@ TEST(SanitiseTest, RemovesOnlyWholeLabels) {
 TEST_F(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
   const Call call{.request_id = "r1"};
   const NewEpisode episode{.agent = "a", .summary = "Planned the trip"};
-  ASSERT_OK_AND_ASSIGN(const int64_t first, ArchiveEpisode(*core_, call, episode));
+  ASSERT_OK_AND_ASSIGN(const Archived first, ArchiveEpisode(*core_, call, episode));
   Restart();
-  EXPECT_EQ(ArchiveEpisode(*core_, call, episode).value_or(0), first);
+  EXPECT_EQ(ArchiveEpisode(*core_, call, episode)->id, first.id);
   EXPECT_EQ(SummariseAgents(*core_)->front().episodes, 1);
 
   const Target target{.id = Remember("gone soon")};

@@ -109,7 +109,7 @@ TEST(CatalogueTest, EveryRpcDeclaresItsAccessAndCanBeFoundByName) {
 
 TEST(CatalogueTest, EveryToolSaysWhenToUseIt) {
   for (const Tool& tool : AllTools()) EXPECT_THAT(tool.options.description(), ::testing::HasSubstr("Use it"));
-  EXPECT_LE(Instructions().size(), 512);
+  EXPECT_LE(Instructions({}).size(), 512);
 }
 
 }  // namespace

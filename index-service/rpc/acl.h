@@ -1,0 +1,42 @@
+// The access control file: who may read and write which agents. docs/access.md describes it.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "common/process.h"
+
+namespace remora::rpc {
+
+enum class Level : uint8_t { kNone, kRead, kReadWrite };
+
+inline constexpr const char* kEveryAgent = "*";
+// Whoever reaches the service's socket.
+inline constexpr const char* kLocalClient = "local";
+
+// One client's grants. Whatever they do not give is denied.
+class Grants {
+ public:
+  Grants() = default;
+  explicit Grants(std::map<std::string, Level, std::less<>> levels) : levels_(std::move(levels)) {}
+
+  // For kEveryAgent, the lowest level that any agent gets.
+  Level On(std::string_view agent) const;
+
+  // The agent that may be written, if there is exactly one.
+  std::optional<std::string> OnlyWritable() const;
+
+ private:
+  std::map<std::string, Level, std::less<>> levels_;
+};
+
+// The grants by client. Any fault in the file is an error that names it: a file that is half understood
+// would grant the wrong things. `environment` supplies the tokens that are written "${NAME}".
+absl::StatusOr<std::map<std::string, Grants>> ReadAcl(const std::filesystem::path& path,
+                                                      const Environment& environment);
+
+}  // namespace remora::rpc

@@ -1,0 +1,31 @@
+#include "index-service/rpc/pause_scope.h"
+
+#include "common/utf8.h"
+#include "index-service/memory/pauses.h"
+#include "index-service/rpc/call_metadata.h"
+#include "proto/schema.h"
+
+namespace remora::rpc {
+
+PauseScope::PauseScope(memory::Core& core, grpc::ServerContext& context, std::string_view session_key)
+    : core_(core), context_(context), session_(utf8::Trim(session_key)) {
+  if (session_ == "transport") session_.clear();  // CPersona's name for having no key.
+}
+
+absl::StatusOr<absl::Duration> PauseScope::TimeLeft() const {
+  if (session_.empty()) {
+    return ParseTimestamp(Metadata(context_, proto::kPausedUntilKey)).value_or(absl::UnixEpoch()) -
+           core_.now();
+  }
+  ASSIGN_OR_RETURN(const absl::Time until, memory::SessionPausedUntil(core_, session_));
+  return until - core_.now();
+}
+
+absl::Status PauseScope::PauseFor(absl::Duration duration) const {
+  const absl::Time until = duration > absl::ZeroDuration() ? core_.now() + duration : absl::UnixEpoch();
+  if (!session_.empty()) return memory::PauseSessionUntil(core_, session_, until);
+  context_.AddTrailingMetadata(proto::kPausedUntilKey, FormatTimestamp(until));
+  return absl::OkStatus();
+}
+
+}  // namespace remora::rpc
