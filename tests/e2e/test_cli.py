@@ -122,3 +122,9 @@ def test_stored_text_cannot_drive_the_terminal(store, shim):
 def test_the_reference_pages_are_current(store, page):
     written = (REPO / f"docs/{page}.md").read_text(encoding="utf-8")
     assert written == store.run("reference", page).stdout, "run scripts/docs"
+
+
+def test_brackets_and_commas_are_stored_as_typed(store):
+    text = "[WIP] retry on 429, 503 [see ADR-7]"
+    store.run("store", text)
+    assert store.shim().recall("") == [text]

@@ -40,11 +40,6 @@ def test_names_are_short_and_descriptions_say_when_to_use_the_tool(tools):
         assert len(tool["description"].encode()) <= 2048, name
 
 
-def test_the_list_is_compact(tools):
-    """W21."""
-    assert len(json.dumps(list(tools.values()), separators=(",", ":"))) < 800 * len(tools)
-
-
 def test_schemas_use_only_what_every_host_accepts(tools):
     for name, tool in tools.items():
         assert "outputSchema" not in tool
@@ -101,3 +96,29 @@ def test_text_that_looks_like_json_stays_text(shim):
     for text in texts:
         shim.store(text, unknown_argument="is ignored")
     assert contents(shim.memories()) == texts[::-1]
+
+
+def size(tools):
+    return len(json.dumps(tools, separators=(",", ":")))
+
+
+def test_the_full_list_stays_under_28_kb(store):
+    """W21."""
+    assert size(store.shim(agent=None).request("tools/list")["result"]["tools"]) < 28_000
+
+
+def test_the_core_list_is_small_and_the_rest_stay_callable(store):
+    shim = store.shim(tools="core")
+    tools = shim.request("tools/list")["result"]["tools"]
+    assert {"recall", "store"} <= {tool["name"] for tool in tools}
+    assert len(tools) <= 9
+    assert size(tools) < 6_600
+    assert shim.call("list_episodes")["count"] == 0
+
+
+def test_a_shim_with_an_agent_makes_agent_id_optional(store, shim, tools):
+    assert all("agent_id" not in tool["inputSchema"].get("required", []) for tool in tools.values())
+    shim.store("Ours", agent_id=None)
+    shim.store("Theirs", agent_id="other")
+    assert contents(shim.memories(agent_id=None)) == shim.recall("", agent_id="dev") == ["Ours"]
+    assert "agent_id is required" in store.shim(agent=None).refusal("recall", agent_id=None, query="")

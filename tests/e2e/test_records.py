@@ -154,3 +154,11 @@ def test_writes_between_pages_shift_nothing(shim):
 @pytest.mark.parametrize("tool", ["list_memories", "list_episodes"])
 def test_a_bad_cursor_is_named(shim, tool):
     assert "cursor" in shim.failure(tool, cursor="nonsense")
+
+
+def test_a_time_in_the_future_is_noted_or_refused(store, shim):
+    future = "2999-01-01T00:00:00Z"
+    assert shim.call("store", content="Soon", timestamp=future)["timestamp_ahead_of_clock"]["timestamp"] == future
+    store.stop()
+    strict = store.shim(future_timestamp_mode="reject")
+    assert "in the future" in strict.failure("archive_episode", summary="Soon", history=[{"timestamp": future}])

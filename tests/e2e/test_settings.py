@@ -73,3 +73,24 @@ def test_the_store_remembers_no_secret_in_a_url(store, embedder):
     assert "7f3a9c" not in str(store.status())
     store.stop()
     assert store.files_holding("7f3a9c") == []
+
+
+def test_an_open_shim_follows_the_file_even_through_a_typo(store):
+    config = store.home / ".remora/config.toml"
+    config.parent.mkdir()
+    config.write_text("log_level = debug")
+    shim = store.shim()
+    assert "line 1" in shim.failure("store", content="Long enough")
+    config.write_text("max_content_length = 5")
+    assert "limit is 5" in shim.failure("store", content="Long enough")
+    config.write_text("max_content_length = 50")
+    store.stop()
+    shim.store("Long enough")
+
+
+def test_a_client_with_the_key_replaces_a_service_without_one(store, embedder):
+    store.configure(embedding_mode="api", embedding_api_url=embedder.url)
+    store.shim().store("From the shell")
+    assert embedder.authorization is None
+    store.shim(embedding_api_key="sesame").store("From the editor")
+    assert embedder.authorization == "Bearer sesame"
