@@ -46,7 +46,8 @@ absl::StatusOr<std::optional<Calibration>> FindCalibration(storage::Connection& 
   ASSIGN_OR_RETURN(const std::optional<Calibration> own, Load(connection, agent));
   if (own && own->model == model) return own;
   ASSIGN_OR_RETURN(const std::optional<Calibration> shared, Load(connection, ""));
-  return own && !(shared && shared->model == model) ? own : shared;
+  if (shared && shared->model == model) return shared;
+  return own ? own : shared;
 }
 
 absl::Status SaveCalibration(storage::Connection& connection, std::string_view agent,

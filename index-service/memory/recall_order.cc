@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
+#include <map>
 #include <span>
 
 namespace remora::memory {
@@ -82,9 +84,13 @@ void Reorder(const Settings& settings, size_t limit, std::vector<Recalled>& rows
     if (MatchOf(row).literal) literal.push_back(MatchOf(row).ref);
   }
   const bool by_confidence = OrdersByConfidence(settings);
-  std::ranges::stable_sort(rows, std::greater(), [&](const Recalled& row) {
-    return Demoted(by_confidence ? ConfidenceIn(row) : MatchOf(row).score, row.standing.prior);
-  });
+  std::multimap<double, Recalled, std::greater<>> by_score;  // Keeps the order of equals.
+  for (Recalled& row : rows) {
+    const double score = Demoted(by_confidence ? ConfidenceIn(row) : MatchOf(row).score, row.standing.prior);
+    by_score.emplace(score, std::move(row));
+  }
+  rows.clear();
+  for (auto& [score, row] : by_score) rows.push_back(std::move(row));
   KeepWithin(limit, literal, rows);
 }
 
