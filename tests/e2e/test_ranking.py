@@ -127,6 +127,8 @@ def test_only_returned_rows_of_a_plain_recall_are_counted(store):
     shim.recall("walrus tusks", limit=1)
     shim.recall("walrus", deep=True)
     shim.recall("")
+    shim.call("pause_persistence", session_key="trial")
+    assert len(shim.recall("walrus", session_key="trial")) == 2
     assert recall_counts(store, shim) == [0, 1]
 
 
