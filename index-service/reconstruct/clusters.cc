@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "common/status.h"
 
@@ -45,7 +45,7 @@ class Clusterer {
         by_speaker[{row.source_type, row.source_id, row.project, row.channel}].push_back(i);
     }
     for (auto& [speaker, turns] : by_speaker) {
-      std::ranges::stable_sort(turns, {}, [&](size_t turn) { return TimeOf(rows_[turn]); });
+      std::ranges::sort(turns, {}, [&](size_t turn) { return std::pair(TimeOf(rows_[turn]), turn); });
       size_t first = turns.front();
       for (const size_t turn : std::span(turns).subspan(1)) {
         if (TimeOf(rows_[turn]) - TimeOf(rows_[first]) > adjacency) {

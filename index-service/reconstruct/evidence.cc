@@ -62,8 +62,9 @@ absl::StatusOr<Draft> EvidenceGatherer::Gather(Cluster cluster) {
   std::vector<const Row*> newest_first;
   newest_first.reserve(draft.rows.size());
   for (const Row& row : draft.rows) newest_first.push_back(&row);
-  std::ranges::stable_sort(newest_first, [](const Row* a, const Row* b) {
-    return TimeOf(*a) != TimeOf(*b) ? TimeOf(*a) > TimeOf(*b) : a->ref.kind < b->ref.kind;
+  // Then memories before episodes, then in the order of the rows.
+  std::ranges::sort(newest_first, [](const Row* a, const Row* b) {
+    return std::tuple(TimeOf(*b), a->ref.kind, a) < std::tuple(TimeOf(*a), b->ref.kind, b);
   });
   for (const Row* row : newest_first) {
     ASSIGN_OR_RETURN(std::vector<Role> roles, RolesOf(*row, draft.rows));

@@ -23,6 +23,7 @@ struct Placed {
   enum class Tier : uint8_t { kBestAnswer, kWholeRecord, kRest };
 
   size_t item = 0;
+  size_t rank = 0;  // Within its record.
   Quoter::Piece piece;
   Tier tier = Tier::kRest;
   double score = 0;
@@ -56,7 +57,10 @@ std::vector<Placed> PlacePieces(std::span<const Quoter> heads, const Limits& lim
     size_t chars = 0;
     for (size_t rank = 0; rank < pieces.size(); ++rank) {
       chars += pieces[rank].span.size();
-      Placed next{.item = item, .piece = pieces[rank], .cosine = heads[item].CosineOf(pieces[rank].block)};
+      Placed next{.item = item,
+                  .rank = rank,
+                  .piece = pieces[rank],
+                  .cosine = heads[item].CosineOf(pieces[rank].block)};
       if (item == 0 && (rank == 0 || chars <= limits.later_chars)) {
         next.tier = Placed::Tier::kBestAnswer;
       } else if (whole) {
@@ -68,8 +72,9 @@ std::vector<Placed> PlacePieces(std::span<const Quoter> heads, const Limits& lim
     }
   }
   ScoreCosines(placed);
-  std::ranges::stable_sort(placed, {},
-                           [](const Placed& piece) { return std::pair(piece.tier, -piece.score); });
+  std::ranges::sort(placed, {}, [](const Placed& piece) {
+    return std::tuple(piece.tier, -piece.score, piece.item, piece.rank);
+  });
   return placed;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "common/utf8.h"
 #include "index-service/text/literals.h"
@@ -17,6 +18,9 @@ constexpr std::string_view kGap = " … ";
 
 // Against meaning's 1, so that a block with the query's rare words beats any that is only close to it.
 constexpr float kWordsWeight = 1.5F;
+
+// Each costs a pass over the text, and a query may be a whole document.
+constexpr size_t kMostFragments = 32;
 
 // For each term of `query`, the blocks that hold it. A term that none holds may be the start of a word.
 std::vector<std::vector<size_t>> FindTerms(const Outline& outline, std::string_view query) {
@@ -42,8 +46,9 @@ std::vector<std::vector<size_t>> FindTerms(const Outline& outline, std::string_v
   }
 
   std::vector<std::vector<size_t>> holders;
+  size_t fragments = 0;
   for (auto& [key, term] : terms) {
-    if (term.blocks.empty() && !term.folded.empty()) {
+    if (term.blocks.empty() && !term.folded.empty() && fragments++ < kMostFragments) {
       for (size_t block = 0; block < folded.size(); ++block) {
         if (Contains(folded[block], term.folded, Anchor::kWordStart)) term.blocks.push_back(block);
       }
@@ -104,8 +109,8 @@ Quoter::Quoter(std::string text, std::string_view query, std::vector<float> cosi
   const auto best = static_cast<size_t>(std::ranges::max_element(scores) - scores.begin());
   order_.resize(scores.size());
   std::iota(order_.begin(), order_.end(), size_t{0});
-  std::ranges::stable_sort(order_, {}, [&](size_t block) {
-    return std::pair(-scores[block], std::max(block, best) - std::min(block, best));
+  std::ranges::sort(order_, {}, [&](size_t block) {
+    return std::tuple(-scores[block], std::max(block, best) - std::min(block, best), block);
   });
   ranks_.resize(order_.size());
   for (size_t rank = 0; rank < order_.size(); ++rank) ranks_[order_[rank]] = rank;
