@@ -16,7 +16,7 @@ def grant(store, grants, **client):
 def test_without_a_grant_no_tool_reads_or_writes_an_agent(store):
     store.seed(["A secret"])
     store.stop()
-    shim = store.shim(acl_file=grant(store, {"someone-else": "read-write"}))
+    shim = store.shim(acl_file=grant(store, {"someone-else": "read"}))
     (store.home / "in.jsonl").write_text('{"_type": "memory", "agent_id": "dev", "content": "Imported"}')
     arguments = {"memory_id": 1, "episode_id": 1, "refs": ["mem:1"], "input_path": "in.jsonl", "output_path": "out"}
     arguments |= dict.fromkeys(["content", "summary", "profile", "query", "entity"], "secret")
