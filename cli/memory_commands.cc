@@ -1,5 +1,8 @@
 // `remora store` and `remora recall`.
+#include <absl/strings/str_join.h>
+
 #include <CLI/App.hpp>
+#include <CLI/Formatter.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
@@ -14,9 +17,7 @@ using shim::Json;
 using shim::Member;
 
 struct Options {
-  // One argument, not several words: CLI11 would take "[a, b]" for a list, and "-p" in the text for an
-  // option.
-  std::string text;
+  std::vector<std::string> words;
   std::optional<std::string> project;
   std::string channel;
   bool lock = false;
@@ -24,6 +25,23 @@ struct Options {
   bool deep = false;
   bool full = false;
 };
+
+// CLI11 reads "[a, b]" as a list when an option takes any number of values, but not when it expects very
+// many.
+void AddWords(CLI::App& command, const char* name, std::vector<std::string>& words, const char* description) {
+  constexpr int kVeryMany = 1 << 20;
+  struct WithoutTheCount : CLI::Formatter {
+    std::string make_option_usage(const CLI::Option* option) const override {
+      return "[" + option->get_name(true) + "...]";
+    }
+  };
+  command.formatter(std::make_shared<WithoutTheCount>());
+  command.add_option(name, words, description)
+      ->expected(kVeryMany)
+      ->allow_extra_args(false)
+      ->take_all()
+      ->option_text("...");
+}
 
 absl::StatusOr<Json> ScopedArguments(const Context& context, const Options& options,
                                      const std::string& text) {
@@ -37,8 +55,8 @@ absl::StatusOr<Json> ScopedArguments(const Context& context, const Options& opti
 }
 
 absl::Status Store(const Context& context, const Options& options) {
-  std::string text = options.text;
-  if (text == "-" || (text.empty() && !IsTerminal(StandardInput()))) {
+  std::string text = absl::StrJoin(options.words, " ");
+  if (text == "-" || (options.words.empty() && !IsTerminal(StandardInput()))) {
     ASSIGN_OR_RETURN(text, StandardInput().ReadToEnd());
   }
   ASSIGN_OR_RETURN(Json arguments, ScopedArguments(context, options, text));
@@ -47,8 +65,10 @@ absl::Status Store(const Context& context, const Options& options) {
                     {"source", {{"type", "User"}, {"id", "cli"}, {"name", ""}}}});
   ASSIGN_OR_RETURN(const Json result, RunTool(context, "store", arguments));
   Print(context, result, [&] {
-    fmt::print("{} mem:{}{}.\n", result["result"] == "stored" ? "Stored as" : "Already stored as",
-               result["id"].get<int64_t>(), options.lock ? ", and locked" : "");
+    fmt::print("{} mem:{}{}{}.\n", result["result"] == "stored" ? "Stored as" : "Already stored as",
+               result["id"].get<int64_t>(),
+               options.project ? " in project " + Printable(*options.project) : "",
+               options.lock ? ", and locked" : "");
   });
   return absl::OkStatus();
 }
@@ -72,7 +92,7 @@ void PrintRecalled(const Json& result) {
 }
 
 absl::Status Recall(const Context& context, const Options& options) {
-  const std::string& query = options.text;
+  const std::string query = absl::StrJoin(options.words, " ");
   ASSIGN_OR_RETURN(Json arguments, ScopedArguments(context, options, query));
   arguments.update(
       {{"query", query}, {"limit", options.limit}, {"deep", options.deep}, {"full_content", options.full}});
@@ -87,14 +107,14 @@ void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<Options>();
 
   CLI::App* store = app.add_subcommand("store", "Remember a fact");
-  store->add_option("text", options->text, "The fact, in quotes; - reads it from standard input");
+  AddWords(*store, "text", options->words, "The fact; - reads it from standard input");
   store->add_option("-p,--project", options->project, "The project that it holds in; by default, all");
   store->add_option("--channel", options->channel, "The channel that it belongs to");
   store->add_flag("--lock", options->lock, "Protect it from edits and deletion");
   commands.push_back({store, [options](const Context& context) { return Store(context, *options); }});
 
   CLI::App* recall = app.add_subcommand("recall", "Find memories by meaning and words, best first");
-  recall->add_option("query", options->text, "A question, in quotes; none lists the newest");
+  AddWords(*recall, "query", options->words, "A question or some words; none lists the newest");
   recall->add_option("-p,--project", options->project, "Only this project, and what holds in all");
   recall->add_option("--channel", options->channel, "Only this channel, and what belongs to none");
   recall->add_option("-n,--limit", options->limit, "How many at most")->capture_default_str();

@@ -52,7 +52,10 @@ void LeaveOutRareArguments(Json& schema) {
 std::span<const Tool> AllTools() {
   static const std::vector<Tool> all = [] {
     std::vector<Tool> tools;
-    for (const pb::MethodDescriptor* method : proto::AllMethods()) {
+    std::vector<const pb::MethodDescriptor*> methods = proto::AllMethods();
+    std::ranges::stable_partition(methods,
+                                  [](const auto* method) { return proto::ToolOptionsOf(*method).core(); });
+    for (const pb::MethodDescriptor* method : methods) {
       const v1::ToolOptions& options = proto::ToolOptionsOf(*method);
       if (options.name().empty()) continue;
       tools.push_back({*method, options, NamedOr(options.arguments(), *method->input_type()),

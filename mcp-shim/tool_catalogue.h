@@ -17,7 +17,7 @@ struct Tool {
   const proto::pb::Descriptor& result;
 };
 
-// In a stable order.
+// In a stable order, the everyday ones first.
 std::span<const Tool> AllTools();
 const Tool* FindTool(std::string_view name);
 

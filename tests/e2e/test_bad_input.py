@@ -89,7 +89,7 @@ def test_deep_nesting_inside_a_string_argument(shim):
 def test_a_wrong_type_or_range(shim):
     cases = [
         ("store", {"content": 5}, "content"),
-        ("store", {"content": "x", "agent_id": None}, "agent_id"),
+        ("store", {"content": "x", "agent_id": 7}, "agent_id"),
         ("store", {"content": "x", "metadata": [1]}, "metadata"),
         ("store", {"content": "x", "lock": "perhaps"}, "lock"),
         ("store", {"content": "x", "project_id": "p" * 257}, "project_id"),
