@@ -21,18 +21,28 @@ using storage::Connection;
 constexpr int64_t kRowsBeforeProfile = 50;
 constexpr int64_t kFullContentBudget = 200'000;
 
-// The profile counts towards the limit. It takes the weakest row's place, but never the best one's.
-absl::Status AddProfile(Connection& snapshot, const RecallQuery& query, std::vector<Recalled>& rows) {
-  if (query.limit == 0 || (query.limit == 1 && !rows.empty())) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
-                   storage::ProfileTable(snapshot).Find(query.agent));
-  if (!profile) return absl::OkStatus();
+// Counting a small project's rows in the database means reading all of the agent's, so the index's count is
+// preferred.
+absl::StatusOr<int64_t> CountPool(Connection& snapshot, const RecallQuery& query,
+                                  std::optional<size_t> rows_in_scope) {
+  if (rows_in_scope && query.scope.source.empty()) return static_cast<int64_t>(*rows_in_scope);
   int64_t pool = 0;
   for (const RecordKind kind : storage::kRecordKinds) {
     ASSIGN_OR_RETURN(const int64_t count,
                      storage::CountRecords(snapshot, kind, ScopeFilter(query), kRowsBeforeProfile));
     pool += count;
   }
+  return pool;
+}
+
+// The profile counts towards the limit. It takes the weakest row's place, but never the best one's.
+absl::Status AddProfile(Connection& snapshot, const RecallQuery& query, std::optional<size_t> rows_in_scope,
+                        std::vector<Recalled>& rows) {
+  if (query.limit == 0 || (query.limit == 1 && !rows.empty())) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
+                   storage::ProfileTable(snapshot).Find(query.agent));
+  if (!profile) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const int64_t pool, CountPool(snapshot, query, rows_in_scope));
   Recalled row = Present(*profile);
   if (pool < kRowsBeforeProfile || Exclusions(query.exclude).Covers(row.content)) return absl::OkStatus();
   if (rows.size() == query.limit) rows.pop_back();
@@ -100,8 +110,8 @@ absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQu
   RecallResult result;
   result.rows = std::move(ranked.rows);
   static_cast<RecallNotes&>(result) = ranked;
-  RETURN_IF_ERROR(
-      core.database().Read([&](Connection& snapshot) { return AddProfile(snapshot, query, result.rows); }));
+  RETURN_IF_ERROR(core.database().Read(
+      [&](Connection& snapshot) { return AddProfile(snapshot, query, ranked.rows_in_scope, result.rows); }));
   CountRecalls(core, call, query, result.rows);
   ApplyPreviews(query, core.settings().recall_preview_chars, result);
   RETURN_IF_ERROR(

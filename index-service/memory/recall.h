@@ -34,9 +34,10 @@ struct RecallNotes {
 };
 
 struct RankedRows : RecallNotes {
-  std::vector<Recalled> rows;  // Best, or newest, first. Each is whole and has a ref.
-  Embedded query;              // One vector, or none.
-  bool gate_refused = false;   // Some row shared a word with the query, yet had too little evidence.
+  std::vector<Recalled> rows;           // Best, or newest, first. Each is whole and has a ref.
+  Embedded query;                       // One vector, or none.
+  std::optional<size_t> rows_in_scope;  // If the index was asked.
+  bool gate_refused = false;            // Some row shared a word with the query, yet had too little evidence.
 };
 
 struct RecallResult : RecallNotes {

@@ -168,6 +168,7 @@ class Recaller {
   void Note(search::Ranking ranking) {
     const bool has_vector = !result_.query.vectors.empty();
     result_.awaiting_vectors = has_vector ? ranking.rows_without_vector : 0;
+    result_.rows_in_scope = ranking.rows_in_scope;
     result_.gate_refused = ranking.rows_refused > 0;
     trace_.pool = ranking.rows_in_scope;
     trace_.search = std::move(ranking.explanation);
