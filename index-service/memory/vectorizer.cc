@@ -19,7 +19,7 @@ using storage::ModelId;
 constexpr std::string_view kCurrentModel = "current_model";
 constexpr absl::Duration kWritePatience = absl::Seconds(2);
 constexpr absl::Duration kQueryPatience = absl::Seconds(10);
-constexpr size_t kMostTextsInline = 12;
+constexpr size_t kMostTextsInline = 24;
 
 absl::StatusOr<ModelId> StoredModel(Connection& connection) {
   ASSIGN_OR_RETURN(const std::optional<std::string> text, storage::StoreInfo(connection).Find(kCurrentModel));

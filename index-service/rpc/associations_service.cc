@@ -1,5 +1,6 @@
 #include "index-service/memory/traverse.h"
 #include "index-service/rpc/declarations.h"
+#include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/associations.grpc.pb.h"
 
@@ -75,14 +76,11 @@ class AssociationsService final : public GuardedService<v1::Associations> {
   grpc::Status Traverse(ServerContext* context, const v1::TraverseRequest* request,
                         v1::TraverseResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
-      const memory::TraverseQuery query{
-          .agent = in.agent_id(),
-          .entity = in.entity(),
-          .scope = {.project = in.has_project_id() ? std::optional(in.project_id()) : std::nullopt,
-                    .channel = in.channel(),
-                    .source = in.source_id()},
-          .max_hops = in.max_hops(),
-          .limit = static_cast<size_t>(in.limit())};
+      const memory::TraverseQuery query{.agent = in.agent_id(),
+                                        .entity = in.entity(),
+                                        .scope = ScopeOf(in),
+                                        .max_hops = in.max_hops(),
+                                        .limit = static_cast<size_t>(in.limit())};
       ASSIGN_OR_RETURN(const memory::Neighbourhood found, memory::Traverse(core(), query));
       out->set_entity(in.entity());
       out->set_max_hops(in.max_hops());

@@ -1,5 +1,6 @@
 #include "index-service/rpc/recall_messages.h"
 #include "index-service/rpc/reconstruct_messages.h"
+#include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/reconstruct.grpc.pb.h"
 
@@ -39,28 +40,25 @@ class ReconstructionService final : public GuardedService<v1::Reconstruction> {
 
   grpc::Status Reconstruct(grpc::ServerContext* context, const v1::ReconstructRequest* request,
                            v1::ReconstructResponse* out) override {
-    return Serve(
-        __func__, context, request, out, [&](const memory::Call& call, const auto& in) -> absl::Status {
-          ASSIGN_OR_RETURN(const reconstruct::Asked asked, AskedIn(in));
-          memory::RecallQuery query{
-              .agent = in.agent_id(),
-              .text = in.query(),
-              .scope = {.project = in.has_project_id() ? std::optional(in.project_id()) : std::nullopt,
-                        .channel = in.channel(),
-                        .source = in.source_id()},
-              .deep = in.deep(),
-              .trace = in.trace()};
-          ASSIGN_OR_RETURN(query.time_cue, ReadTimeCue(in.time_cue()));
-          const auto measure = [&](const reconstruct::Reconstruction& draft) {
-            return ResponseOf(draft, asked).used_tokens();
-          };
-          ASSIGN_OR_RETURN(const reconstruct::Reconstruction result,
-                           reconstruct::Reconstruct(core(), call, std::move(query), asked, measure));
-          const v1::ReconstructResponse response = ResponseOf(result, asked);
-          out->MergeFrom(response.used_tokens() > response.cap() && !in.trace() ? RefusalOf(response)
-                                                                                : response);
-          return absl::OkStatus();
-        });
+    return Serve(__func__, context, request, out,
+                 [&](const memory::Call& call, const auto& in) -> absl::Status {
+                   ASSIGN_OR_RETURN(const reconstruct::Asked asked, AskedIn(in));
+                   memory::RecallQuery query{.agent = in.agent_id(),
+                                             .text = in.query(),
+                                             .scope = ScopeOf(in),
+                                             .deep = in.deep(),
+                                             .trace = in.trace()};
+                   ASSIGN_OR_RETURN(query.time_cue, ReadTimeCue(in.time_cue()));
+                   const auto measure = [&](const reconstruct::Reconstruction& draft) {
+                     return ResponseOf(draft, asked).used_tokens();
+                   };
+                   ASSIGN_OR_RETURN(const reconstruct::Reconstruction result,
+                                    reconstruct::Reconstruct(core(), call, std::move(query), asked, measure));
+                   const v1::ReconstructResponse response = ResponseOf(result, asked);
+                   out->MergeFrom(response.used_tokens() > response.cap() && !in.trace() ? RefusalOf(response)
+                                                                                         : response);
+                   return absl::OkStatus();
+                 });
   }
 };
 

@@ -4,6 +4,7 @@
 #include "index-service/memory/listing.h"
 #include "index-service/memory/memories.h"
 #include "index-service/rpc/declarations.h"
+#include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/agents.grpc.pb.h"
 #include "remora/v1/episodes.grpc.pb.h"
@@ -57,10 +58,7 @@ const char* WhySkipped(memory::StoreOutcome::Result result) {
 
 template <typename Request>
 memory::ListQuery ListQueryFrom(const Request& in) {
-  return {.agent = in.agent_id(),
-          .project = in.has_project_id() ? std::optional(in.project_id()) : std::nullopt,
-          .limit = in.limit(),
-          .cursor = in.cursor()};
+  return {.agent = in.agent_id(), .project = ProjectOf(in), .limit = in.limit(), .cursor = in.cursor()};
 }
 
 template <typename Kind, typename Response>

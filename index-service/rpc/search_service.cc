@@ -1,5 +1,6 @@
 #include "index-service/memory/recall_with_context.h"
 #include "index-service/rpc/recall_messages.h"
+#include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/search.grpc.pb.h"
 
@@ -13,9 +14,7 @@ template <typename Request>
 memory::RecallQuery QueryFrom(const Request& in) {
   return {.agent = in.agent_id(),
           .text = in.query(),
-          .scope = {.project = in.has_project_id() ? std::optional(in.project_id()) : std::nullopt,
-                    .channel = in.channel(),
-                    .source = in.source_id()},
+          .scope = ScopeOf(in),
           .limit = static_cast<size_t>(in.limit()),
           .deep = in.deep(),
           .full_content = in.full_content()};

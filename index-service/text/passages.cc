@@ -11,6 +11,7 @@ namespace {
 // Sizes are in bytes, which track a model's tokens across scripts better than characters do.
 constexpr size_t kLongestShortText = 640;
 constexpr size_t kLongestPassage = 320;
+constexpr size_t kShortestPassage = 32;  // A heading or a fragment joins what follows it.
 
 bool EndsSentence(std::string_view head, char next) {
   static constexpr std::array<std::string_view, 5> kFullStops = {"\n", "。", "！", "？", "।"};
@@ -19,19 +20,20 @@ bool EndsSentence(std::string_view head, char next) {
   return std::ranges::any_of(kFullStops, [&](std::string_view stop) { return head.ends_with(stop); });
 }
 
-// Where the first passage of `text` ends: after a sentence, else after a word, else after a character.
+// Where the first passage of `text` ends: after its first sentence, else after a word, else after a
+// character. A fact that shares a vector with sentences on other subjects is no longer close to any question
+// about it.
 size_t PassageEnd(std::string_view text) {
-  if (text.size() <= kLongestPassage) return text.size();
-  constexpr size_t kShortest = kLongestPassage / 4;
-  for (size_t end = kLongestPassage; end > kShortest; --end) {
+  for (size_t end = kShortestPassage; end < text.size() && end <= kLongestPassage; ++end) {
     if (EndsSentence(text.substr(0, end), text[end])) return end;
   }
+  if (text.size() <= kLongestPassage) return text.size();
   if (const size_t space = text.rfind(' ', kLongestPassage);
-      space != std::string_view::npos && space > kShortest) {
+      space != std::string_view::npos && space > kShortestPassage) {
     return space;
   }
   size_t end = kLongestPassage;
-  while (end > kShortest && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
+  while (end > kShortestPassage && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
   return end;
 }
 

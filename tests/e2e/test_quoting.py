@@ -186,3 +186,17 @@ def test_only_the_slice_counts_towards_the_budget(shim):
     ref = f"mem:{shim.store(log(15_000))}"
     assert shim.call("get_contents", refs=[ref] * 4)["deferred"] == [ref] * 2
     assert shim.call("get_contents", refs=[{"ref": ref, "span": [0, 1000]}] * 20)["count"] == 20
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("The wifi password is written under the router.", "how do I get on the wireless network?"),
+        ("Theo must never be served walnuts or pecans.", "who has a nut allergy?"),
+        ("We fly to Lisbon in the second week of June.", "summer holiday in Portugal"),
+    ],
+)
+def test_the_sentences_around_a_fact_do_not_hide_it(local_model, shim, fact, question):
+    shim.store(log(1500) + fact + " " + log(300))
+    shim.wait_for_queue()
+    assert fact in shim.call("recall", query=question)["messages"][-1]["excerpt"]
