@@ -22,10 +22,12 @@ struct Context {
 struct Command {
   CLI::App* parser;
   std::function<absl::Status(const Context&)> run;
+  std::function<int()> exit_status;  // After a run that worked. Without it, 0.
 };
 
 // Each adds its subcommands to `app`.
 void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
+void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
 
 // Prints `result` as JSON if the user asked for that; otherwise lets `print_text` describe it.

@@ -37,6 +37,7 @@ int Main(int argc, char** argv) {
       {app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
   AddMemoryCommands(app, commands);
   AddServiceCommands(app, commands);
+  AddHealthCommands(app, commands);
   AddReferenceCommand(app, commands);
   CLI11_PARSE(app, argc, argv);
 
@@ -45,6 +46,7 @@ int Main(int argc, char** argv) {
       std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); });
   if (chosen == commands.end()) return app.exit(CLI::CallForHelp());
   const absl::Status status = Run(*chosen, flags, json);
+  if (status.ok() && chosen->exit_status) return chosen->exit_status();
   if (json && !status.ok()) PrintJsonFailure(status);
   return ExitStatus(kProgram, {status.code(), Printable(Message(status))});
 }

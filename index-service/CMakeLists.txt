@@ -4,6 +4,7 @@ add_subdirectory(storage)
 add_subdirectory(tasks)
 add_subdirectory(memory)
 add_subdirectory(reconstruct)
+add_subdirectory(health)
 add_subdirectory(rpc)
 
 remora_library(remora_service PUBLIC remora_common PRIVATE remora_rpc remora_memory spdlog::spdlog)

@@ -7,6 +7,7 @@
 #include "index-service/storage/association_table.h"
 #include "index-service/storage/profile_table.h"
 #include "index-service/storage/record_table.h"
+#include "index-service/storage/undo_table.h"
 
 namespace remora::memory {
 
@@ -59,9 +60,11 @@ absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const
         RETURN_IF_ERROR(storage::VectorTable(connection).DeleteAll(owner));
         RETURN_IF_ERROR(storage::AssociationTable(connection).DeleteAll(owner));
         RETURN_IF_ERROR(storage::AgentSettings(connection).DeleteAll(agent));
+        RETURN_IF_ERROR(storage::UndoTable(connection).DeleteAll(owner));
         RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent));
         RETURN_IF_ERROR(log.Erase(owner));
-        if (memories + episodes + profiles > 0) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
+        // Even an agent without records may have had text kept for undo.
+        if (owner.revision > 1) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
         return Receipt{{memories, episodes, profiles, queue.pending, locked}};
       }));
   core.indexes().Unload(agent);

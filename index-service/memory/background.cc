@@ -81,15 +81,6 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
   });
 }
 
-std::vector<absl::Status> EmbedRecords(Core& core, std::span<const Task> batch) {
-  std::vector<absl::Status> outcomes(batch.size(), EmbedTogether(core, batch));
-  if (batch.size() > 1 && absl::IsFailedPrecondition(outcomes.front())) {
-    // One bad text must not take the others down with it.
-    for (size_t i = 0; i < batch.size(); ++i) outcomes[i] = EmbedTogether(core, batch.subspan(i, 1));
-  }
-  return outcomes;
-}
-
 struct Sample {
   std::vector<std::string> texts;
   std::vector<storage::Vector> vectors;
@@ -165,6 +156,15 @@ tasks::Worker Scrubber(Core& core) {
 }
 
 }  // namespace
+
+std::vector<absl::Status> EmbedRecords(Core& core, std::span<const Task> batch) {
+  std::vector<absl::Status> outcomes(batch.size(), EmbedTogether(core, batch));
+  if (batch.size() > 1 && absl::IsFailedPrecondition(outcomes.front())) {
+    // One bad text must not take the others down with it.
+    for (size_t i = 0; i < batch.size(); ++i) outcomes[i] = EmbedTogether(core, batch.subspan(i, 1));
+  }
+  return outcomes;
+}
 
 std::vector<tasks::Worker> BackgroundWorkers(Core& core) {
   std::vector<tasks::Worker> workers = {Scrubber(core)};

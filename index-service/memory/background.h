@@ -10,4 +10,8 @@ namespace remora::memory {
 // is switched off.
 std::vector<tasks::Worker> BackgroundWorkers(Core& core);
 
+// Does the work of these embedding tasks now, and returns an outcome for each. Unavailable: the embedder is
+// down.
+std::vector<absl::Status> EmbedRecords(Core& core, std::span<const tasks::Task> batch);
+
 }  // namespace remora::memory

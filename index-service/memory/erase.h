@@ -8,4 +8,8 @@ namespace remora::memory {
 absl::Status EraseRecord(storage::Connection& connection, const storage::LockedAgent& agent, RecordRef record,
                          absl::Time now);
 
+// The same, but without the scrub, and what `remora undo` holds stays. For a Reviser.
+absl::Status RemoveRecord(storage::Connection& connection, const storage::LockedAgent& agent,
+                          RecordRef record);
+
 }  // namespace remora::memory

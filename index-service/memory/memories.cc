@@ -4,6 +4,7 @@
 #include "index-service/memory/erase.h"
 #include "index-service/memory/side_fields.h"
 #include "index-service/memory/task_kinds.h"
+#include "index-service/storage/undo_table.h"
 
 namespace remora::memory {
 namespace {
@@ -153,6 +154,7 @@ absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Targ
                              twin.ref().ToString());
       }
     }
+    RETURN_IF_ERROR(storage::UndoTable(connection).Forget(agent, memory.ref()));
     memory.content = clean;
     RETURN_IF_ERROR(memories.Replace(agent, memory));
     RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, memory.ref(), vectors).status());

@@ -26,8 +26,6 @@ Json Parse(std::string_view text) {
   return too_deep ? Json(Json::value_t::discarded) : value;
 }
 
-bool IsCanonicalType(std::string_view type) { return type == "User" || type == "Agent" || type == "System"; }
-
 std::optional<std::string> TypeMeantBy(const Json& value) {
   if (!value.is_string()) return std::nullopt;
   const std::string word =
@@ -71,6 +69,8 @@ absl::StatusOr<std::string> CompactJson(std::string_view field, std::string_view
   return value.dump();
 }
 
+bool IsCanonicalType(std::string_view type) { return type == "User" || type == "Agent" || type == "System"; }
+
 std::string CanonicalSource(std::string_view json) {
   Json source = Parse(json);
   if (source.is_string()) {
@@ -90,6 +90,13 @@ std::string MakeSource(std::string_view type, std::string_view id, std::optional
   Json source = {{"type", type}, {"id", id}};
   if (name) source["name"] = *name;
   return source.dump();
+}
+
+std::string WithName(std::string_view source, std::string_view name) {
+  Json named = Parse(source);
+  if (!named.is_object()) return std::string(source);
+  named["name"] = utf8::Repair(name);
+  return named.dump();
 }
 
 void DeriveAttribution(storage::Memory& memory) {

@@ -16,12 +16,17 @@ namespace remora::memory {
 // Checks that `json` is JSON, and returns it compact, with no needless escapes. Empty means "{}".
 absl::StatusOr<std::string> CompactJson(std::string_view field, std::string_view json);
 
+bool IsCanonicalType(std::string_view type);
+
 // Rewrites the known spellings of a source as {type: User|Agent|System, id, name}. Anything else is
 // returned as it is: a type is never guessed.
 std::string CanonicalSource(std::string_view json);
 
 // {type, id, name}, without the name if there is none.
 std::string MakeSource(std::string_view type, std::string_view id, std::optional<std::string_view> name);
+
+// `source` with its name set.
+std::string WithName(std::string_view source, std::string_view name);
 
 // Fills in the memory's source id, speaker and conversation from its source and metadata.
 void DeriveAttribution(storage::Memory& memory);

@@ -25,6 +25,7 @@ std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
 // Imports are staged in nameless files in `scratch_folder`.
 std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path scratch_folder);
+std::unique_ptr<grpc::Service> MakeHealthService(Guard& guard, std::filesystem::path store);
 std::unique_ptr<grpc::Service> MakeControlService(Guard& guard, ServiceFacts facts);
 
 }  // namespace remora::rpc

@@ -215,7 +215,58 @@ CREATE TABLE pauses (
 ) STRICT, WITHOUT ROWID;
 )sql";
 
-constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences};
+// What upkeep has changed. Beside undo_runs and undo_steps, each table holds copies of its namesake's rows.
+constexpr std::string_view kUndo = R"sql(
+CREATE TABLE undo_runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  reason TEXT NOT NULL,
+  started_us INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE undo_steps (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  run_id INTEGER NOT NULL,
+  agent_id TEXT NOT NULL,
+  kind INTEGER NOT NULL,
+  record_id INTEGER NOT NULL,
+  outcome INTEGER NOT NULL,   -- A fingerprint of the record afterwards; 0 if it was removed.
+  heir_id INTEGER NOT NULL,   -- The record that says what a removed one did, or 0.
+  text_hash INTEGER NOT NULL  -- Of the text that is kept.
+) STRICT;
+CREATE INDEX undo_steps_by_run ON undo_steps (run_id);
+CREATE INDEX undo_steps_by_record ON undo_steps (agent_id, kind, record_id);
+CREATE INDEX undo_steps_by_heir ON undo_steps (agent_id, kind, heir_id);
+CREATE INDEX undo_steps_by_text ON undo_steps (agent_id, kind, text_hash);
+
+CREATE TABLE undo_memories (
+  step_id INTEGER PRIMARY KEY, id INTEGER, agent_id TEXT, project_id TEXT, channel TEXT, msg_id TEXT,
+  content_hash INTEGER, timestamp TEXT, created_at TEXT, created_us INTEGER, locked INTEGER,
+  recall_count INTEGER, last_recalled_at TEXT, source_id TEXT, speaker TEXT, conversation TEXT, source TEXT,
+  metadata TEXT, content TEXT
+) STRICT;
+
+CREATE TABLE undo_episodes (
+  step_id INTEGER PRIMARY KEY, id INTEGER, agent_id TEXT, project_id TEXT, channel TEXT, summary_hash INTEGER,
+  start_time TEXT, end_time TEXT, created_at TEXT, created_us INTEGER, resolved INTEGER, keywords TEXT,
+  summary TEXT
+) STRICT;
+
+CREATE TABLE undo_mentions (
+  step_id INTEGER,
+  added INTEGER,  -- Whether the step added the row. Otherwise it took it away.
+  agent_id TEXT, entity_id INTEGER, kind INTEGER, record_id INTEGER, declared_by TEXT, declared_at TEXT,
+  PRIMARY KEY (step_id, entity_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE undo_relations (
+  step_id INTEGER, added INTEGER, id INTEGER, agent_id TEXT, project_id TEXT, channel TEXT,
+  subject_kind INTEGER, subject_id INTEGER, predicate TEXT, object_kind INTEGER, object_id INTEGER,
+  anchor_kind INTEGER, anchor_id INTEGER, declared_by TEXT, declared_at TEXT,
+  PRIMARY KEY (step_id, id)
+) STRICT, WITHOUT ROWID;
+)sql";
+
+constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences, kUndo};
 
 }  // namespace
 

@@ -1,0 +1,89 @@
+#include "index-service/health/near_duplicates.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "index-service/memory/record_text.h"
+#include "index-service/storage/census.h"
+
+namespace remora::health {
+namespace {
+
+using storage::Connection;
+using storage::Vector;
+
+constexpr size_t kBlockRows = 2048;
+constexpr int64_t kMostComparisons = 1'000'000'000;
+constexpr size_t kClosestKept = 20;
+constexpr size_t kLanes = 8;
+constexpr size_t kStride = 2 * kLanes;
+
+// The squared distance of unit vectors is 2 - 2 cos. It only grows as it is summed, so nearly every pair is
+// ruled out within its first strides. Widths are multiples of kStride.
+std::optional<double> CosineIfNear(const Vector& a, const Vector& b) {
+  constexpr auto kLimit = static_cast<float>(2 - 2 * kNearDuplicateCosine);
+  if (a.size() != b.size()) return std::nullopt;
+  float distance = 0;
+  for (size_t start = 0; start < a.size(); start += kStride) {
+    std::array<float, kLanes> lanes{};
+    for (size_t i = 0; i < kLanes; ++i) {
+      const float low = a[start + i] - b[start + i];
+      const float high = a[start + kLanes + i] - b[start + kLanes + i];
+      lanes[i] = low * low + high * high;
+    }
+    distance += std::reduce(lanes.begin(), lanes.end());
+    if (!(distance < kLimit)) return std::nullopt;  // NaN too.
+  }
+  return 1 - distance / 2;
+}
+
+absl::Status Note(Connection& connection, const std::string& agent, NearDuplicates::Pair pair,
+                  NearDuplicates& found) {
+  ASSIGN_OR_RETURN(const auto older, memory::FindBody(connection, agent, {.id = pair.older}));
+  ASSIGN_OR_RETURN(const auto newer, memory::FindBody(connection, agent, {.id = pair.newer}));
+  if (!older || !newer || older == newer) return absl::OkStatus();
+  ++found.pairs;
+  found.closest.insert(
+      std::ranges::upper_bound(found.closest, pair.cosine, std::greater(), &NearDuplicates::Pair::cosine),
+      pair);
+  if (found.closest.size() > kClosestKept) found.closest.pop_back();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// A block nested loop: each round holds the next block in memory, and streams all older rows past it.
+absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, const std::string& agent,
+                                                  storage::ModelId model) {
+  NearDuplicates found;
+  int64_t comparisons = 0;
+  for (int64_t before = INT64_MAX; comparisons < kMostComparisons;) {
+    std::vector<std::pair<int64_t, Vector>> block;
+    int64_t rows = 0;
+    absl::Status noted;
+    RETURN_IF_ERROR(database.Read([&](Connection& connection) {
+      return storage::WalkMemoryVectors(
+          connection, agent, model, before, [&](int64_t id, std::string_view bytes) {
+            Vector vector = storage::VectorFromBytes(bytes);
+            vector.resize((vector.size() / kStride + 1) * kStride);
+            for (const auto& [newer, other] : block) {
+              if (const std::optional<double> cosine = CosineIfNear(vector, other))
+                noted.Update(Note(connection, agent, {*cosine, id, newer}, found));
+            }
+            ++rows;
+            comparisons += std::ssize(block);
+            if (block.size() < kBlockRows) block.emplace_back(id, std::move(vector));
+            return noted.ok();
+          });
+    }));
+    RETURN_IF_ERROR(noted);
+    found.rows = found.compared + rows;
+    found.compared += std::ssize(block);
+    if (found.compared == found.rows) break;
+    before = block.back().first;
+  }
+  return found;
+}
+
+}  // namespace remora::health

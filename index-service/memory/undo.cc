@@ -1,0 +1,124 @@
+#include "index-service/memory/undo.h"
+
+#include "common/hash.h"
+#include "index-service/memory/carry_declarations.h"
+#include "index-service/memory/erase.h"
+#include "index-service/memory/record_text.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::UndoStep;
+using storage::UndoTable;
+
+constexpr int64_t kStepsPerWrite = 64;
+
+int64_t HashOf(std::initializer_list<std::string_view> fields) {
+  std::string joined;
+  for (const std::string_view field : fields) joined += fmt::format("{}:{}", field.size(), field);
+  return static_cast<int64_t>(StableHash(joined) | 1U);  // Never kRemoved.
+}
+
+// Being recalled is no change, and being locked is one.
+int64_t Fingerprint(const storage::Memory& m) {
+  return HashOf({m.project, m.channel, m.content, m.msg_id, m.timestamp, m.source, m.metadata,
+                 m.locked ? "locked" : ""});
+}
+
+int64_t Fingerprint(const storage::Episode& e) {
+  return HashOf({e.project, e.channel, e.summary, e.keywords, e.start_time.value_or(""),
+                 e.end_time.value_or(""), e.resolved ? "resolved" : ""});
+}
+
+absl::StatusOr<int64_t> StateOf(Connection& connection, std::string_view agent, RecordRef ref) {
+  ASSIGN_OR_RETURN(
+      const std::optional<int64_t> state,
+      WithRecord(connection, agent, ref, [](const auto& record) { return Fingerprint(record); }));
+  return state.value_or(UndoStep::kRemoved);
+}
+
+absl::Status TakeBack(Core& core, Connection& connection, const UndoStep& step, Undone& undone) {
+  ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(step.agent));
+  ASSIGN_OR_RETURN(const int64_t state, StateOf(connection, agent.id, step.record));
+  if (state != step.outcome) {
+    ++undone.left;
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto before, FindBody(connection, agent.id, step.record));
+  RETURN_IF_ERROR(UndoTable(connection).Restore(agent, step));
+  ++(before ? undone.reverted : undone.restored);
+  ASSIGN_OR_RETURN(const auto after, FindBody(connection, agent.id, step.record));
+  return after == before ? absl::OkStatus()
+                         : core.vectorizer().Save(connection, agent, step.record, {}).status();
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> BeginRun(Core& core, const Call& call, std::string_view reason) {
+  const auto write = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
+    ASSIGN_OR_RETURN(const int64_t run, UndoTable(connection).AddRun(reason, core.now()));
+    return storage::Receipt{{run}};
+  };
+  ASSIGN_OR_RETURN(const storage::Receipt receipt, core.WriteOnce(call, write));
+  return receipt[0];
+}
+
+absl::Status Reviser::Step(RecordRef record, int64_t heir, absl::FunctionRef<absl::Status()> change) {
+  UndoTable table(connection_);
+  ASSIGN_OR_RETURN(UndoStep step, table.Open(agent_, run_, record));
+  RETURN_IF_ERROR(change());
+  ASSIGN_OR_RETURN(step.outcome, StateOf(connection_, agent_.id, record));
+  return table.Close(step, heir);
+}
+
+template <typename Kind>
+absl::Status Reviser::Replace(const Kind& record) {
+  storage::RecordTable<Kind> table(connection_);
+  ASSIGN_OR_RETURN(const std::optional<Kind> old, table.Find(agent_.id, record.id));
+  if (!old) return NotFound("there is no {} of this agent", record.ref().ToString());
+  return Step(record.ref(), 0, [&] {
+    RETURN_IF_ERROR(table.Replace(agent_, record));
+    if (old->channel != record.channel)
+      RETURN_IF_ERROR(CarryToChannel(connection_, agent_, record.ref(), old->channel, record.channel));
+    if (BodyOf(*old) == BodyOf(record)) return absl::OkStatus();
+    return core_.vectorizer().Save(connection_, agent_, record.ref(), {}).status();
+  });
+}
+
+absl::Status Reviser::Rewrite(const storage::Memory& memory) { return Replace(memory); }
+absl::Status Reviser::Rewrite(const storage::Episode& episode) { return Replace(episode); }
+
+absl::Status Reviser::Remove(RecordRef record, int64_t heir) {
+  ASSIGN_OR_RETURN(const RecordDeclarations declared, DeclarationsOf(connection_, agent_.id, record));
+  if (heir != 0 && !(declared.mentions.empty() && declared.relations.empty())) {
+    const RecordRef to{record.kind, heir};
+    RETURN_IF_ERROR(Step(to, 0, [&] { return CopyToRecord(connection_, agent_, declared, record, to); }));
+  }
+  return Step(record, heir, [&] { return RemoveRecord(connection_, agent_, record); });
+}
+
+absl::StatusOr<std::vector<storage::UndoRun>> ListRuns(Core& core, const std::optional<std::string>& agent) {
+  return core.database().Get([&](Connection& connection) { return UndoTable(connection).Runs(agent); });
+}
+
+absl::StatusOr<Undone> UndoRun(Core& core, int64_t run, const std::optional<std::string>& agent) {
+  Undone undone;
+  int64_t before = INT64_MAX;
+  for (bool more = true; more; core.runner().Wake()) {
+    RETURN_IF_ERROR(core.database().Write([&](Connection& connection) -> absl::Status {
+      ASSIGN_OR_RETURN(const auto steps, UndoTable(connection).Steps(run, agent, before, kStepsPerWrite));
+      more = std::ssize(steps) == kStepsPerWrite;
+      for (const UndoStep& step : steps) {
+        RETURN_IF_ERROR(TakeBack(core, connection, step, undone));
+        before = step.id;
+      }
+      return absl::OkStatus();
+    }));
+  }
+  if (before == INT64_MAX)
+    return NotFound("run {} has nothing to undo; `remora undo --list` shows those that do", run);
+  return undone;
+}
+
+}  // namespace remora::memory
