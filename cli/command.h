@@ -28,6 +28,7 @@ struct Command {
 // Each adds its subcommands to `app`.
 void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
 void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
+void AddDataCommands(CLI::App& app, std::vector<Command>& commands);
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
 
 // Prints `result` as JSON if the user asked for that; otherwise lets `print_text` describe it.

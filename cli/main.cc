@@ -36,6 +36,7 @@ int Main(int argc, char** argv) {
   std::vector<Command> commands = {
       {app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
   AddMemoryCommands(app, commands);
+  AddDataCommands(app, commands);
   AddServiceCommands(app, commands);
   AddHealthCommands(app, commands);
   AddReferenceCommand(app, commands);

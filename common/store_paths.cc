@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/hash.h"
 #include "common/process.h"
+#include "common/sqlite_files.h"
 #include "common/status.h"
 
 namespace remora {
@@ -21,6 +22,11 @@ absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
   if (fs::is_directory(real, error)) {
     return InvalidArgument("the store's path {} is a folder; name a file in it", real.string());
   }
+  fs::path original;
+  const DatabaseKind kind = ClassifyDatabase(real);
+  const fs::path successor = real.string() + ".remora";
+  if (kind == DatabaseKind::kCPersona || (kind != DatabaseKind::kStore && IdentifyFile(successor)))
+    original = std::exchange(real, successor);
   const fs::path sockets = fmt::format("/tmp/remora-{}", UserId());
   RETURN_IF_ERROR(ClaimPrivateFolder(sockets));
   return StorePaths{
@@ -28,6 +34,7 @@ absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
       .lock = real.string() + ".lock",
       .socket = sockets / fmt::format("{:016x}.sock", StableHash(real.native())),
       .start_lock = real.string() + ".start",
+      .original = original,
   };
 }
 

@@ -14,6 +14,9 @@ struct StorePaths {
   // Short enough for a socket address, and independent of XDG_* and TMPDIR, which some editors strip.
   std::filesystem::path socket;
   std::filesystem::path start_lock;  // Held by the client that is starting the service.
+  // Empty, unless the path that was given holds a CPersona database, or once did. That is never written:
+  // `database` is then `<original>.remora`, into which the service imports it once.
+  std::filesystem::path original;
 };
 
 // What a service that a client started writes to it, once the store is being served. Anything else that it

@@ -7,8 +7,10 @@
 
 #include "common/store_paths.h"
 #include "common/version.h"
+#include "index-service/cpersona/takeover.h"
 #include "index-service/logging.h"
 #include "index-service/rpc/server.h"
+#include "index-service/storage/sqlite_copies.h"
 #include "index-service/storage/sqlite_database.h"
 
 namespace remora {
@@ -48,9 +50,11 @@ absl::Status Serve(const Settings& settings, const ServiceOptions& options, cons
                    rpc::Lifetime& lifetime) {
   ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings.db_path));
   ASSIGN_OR_RETURN(const File lock, LockStore(paths));
+  storage::StagedDatabase::RemoveLeftovers(paths.database);
   ASSIGN_OR_RETURN(auto database, storage::OpenSqliteDatabase(paths.database));
   ASSIGN_OR_RETURN(const auto core,
                    memory::Core::Open(settings, std::move(database), Clock::System(), embed::MakeEmbedder));
+  RETURN_IF_ERROR(cpersona::TakeOver(*core, paths));
   ASSIGN_OR_RETURN(const auto server,
                    rpc::StartServer(*core, lifetime, paths.socket, {.store = paths.database, .log = log}));
   spdlog::info("remora-index {} serves {} on {}; embeddings: {}", Version(), paths.database.string(),

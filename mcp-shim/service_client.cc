@@ -112,6 +112,8 @@ absl::StatusOr<std::shared_ptr<ServiceClient::Attachment>> ServiceClient::Attach
         "`remora stop`; it then starts again with those of the first client to call.",
         absl::StrJoin(differing, ", "));
   }
+  if (const std::string& notice = fresh->greeting.store_notice(); !notice.empty())
+    notice_ = notice_ && *notice_ != notice ? fmt::format("{} {}", *notice_, notice) : notice;
   return attachment_ = std::move(fresh);
 }
 

@@ -2,19 +2,47 @@
 // with the file.
 #pragma once
 
+#include <functional>
+
 #include "mcp-shim/service_client.h"
 #include "remora/v1/transfer.pb.h"
 
 namespace remora::shim {
 
-// The tools' paths come from a model. With the setting EXPORT_DIR they must lie inside that folder, links
-// followed; without it, they may hold no "..".
+// Hears what is going on, and what share of that is done.
+using Progress = std::function<void(std::string_view stage, double share)>;
 
-// Replaces the target atomically, and only if it is empty or an earlier export.
+struct TransferHooks {
+  Progress progress;  // Optional.
+  Cancellation* cancellation = nullptr;
+};
+
+// The two tools. Their paths come from a model: with the setting EXPORT_DIR they must lie inside that folder,
+// links followed; without it, they may hold no "..".
 absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments,
                           v1::ExportResult& result, Cancellation* cancellation);
-
 absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments,
                             v1::ImportResponse& result, Cancellation* cancellation);
+
+// The rest take any path.
+
+// Replaces the target atomically, and only if it is empty, or an export that the new one supersedes: not
+// another agent's, and not one with records if the new one has none.
+absl::Status WriteExport(ServiceClient& client, const v1::ExportRequest& request,
+                         const std::filesystem::path& path, v1::ExportResult& result,
+                         const TransferHooks& hooks);
+
+// Writes to something that cannot be taken back, such as a pipe.
+absl::Status PipeExport(ServiceClient& client, const v1::ExportRequest& request, const File& output,
+                        v1::ExportResult& result, const TransferHooks& hooks);
+
+// `path` is an export, or a CPersona database.
+absl::Status SendImport(ServiceClient& client, v1::ImportRequest request, const std::filesystem::path& path,
+                        v1::ImportResponse& result, const TransferHooks& hooks);
+
+// Hands `send` the database at `path`, chunk by chunk. It returns false if the service has stopped listening;
+// that is no failure here, because the stream's status says why.
+absl::Status SendDatabase(const std::filesystem::path& path,
+                          absl::FunctionRef<bool(const v1::FileChunk&)> send, const Progress& progress);
 
 }  // namespace remora::shim

@@ -12,9 +12,22 @@ struct ExportOptions {
   bool with_vectors = false;
 };
 
-// Emits one snapshot, a record at a time: the header, memories and episodes by id, then profiles.
+using Emit = absl::FunctionRef<absl::Status(TransferRecord)>;
+
+// Emits one snapshot, a record at a time: the header, then what EmitRecords does.
 // Writers are not held up, however slowly `emit` goes. Its failure ends the export.
-absl::Status Export(Core& core, const ExportOptions& options,
-                    absl::FunctionRef<absl::Status(TransferRecord)> emit);
+absl::Status Export(Core& core, const ExportOptions& options, Emit emit);
+
+// Memories and episodes by id, profiles, then entities, mentions and relations.
+absl::Status EmitRecords(storage::Connection& connection, const ExportOptions& options, Emit emit);
+
+struct RecordTotals {
+  int64_t memories = 0;
+  int64_t episodes = 0;
+  int64_t profiles = 0;
+};
+
+// Of one agent, or of all if `agent` is empty.
+absl::StatusOr<RecordTotals> TotalRecords(storage::Connection& connection, const std::string& agent);
 
 }  // namespace remora::memory

@@ -106,6 +106,15 @@ void DeriveAttribution(storage::Memory& memory) {
   memory.conversation = Member(Parse(memory.metadata), "session_id");
 }
 
+bool AddMember(std::string& json, const std::string& key, std::string_view value) {
+  Json object = Parse(json);
+  if (object.contains(key)) return false;
+  if (!object.is_object()) object = Json::object({{"original", object.is_discarded() ? Json(json) : object}});
+  object[key] = value;
+  json = object.dump();
+  return true;
+}
+
 StringMembers ReadStringMembers(std::string_view json, const std::vector<std::string>& keys) {
   const Json object = Parse(json);
   StringMembers members;

@@ -31,6 +31,10 @@ std::string WithName(std::string_view source, std::string_view name);
 // Fills in the memory's source id, speaker and conversation from its source and metadata.
 void DeriveAttribution(storage::Memory& memory);
 
+// Adds a string member to the JSON object `json`, unless it has that key, and returns whether it did. What is
+// not an object is kept inside a new one, under "original".
+bool AddMember(std::string& json, const std::string& key, std::string_view value);
+
 // Some string members of a JSON object.
 struct StringMembers {
   std::vector<std::string> values;    // One per key asked for; empty if absent, null or mistyped.

@@ -89,6 +89,15 @@ absl::StatusOr<bool> Vectorizer::Save(Connection& connection, const storage::Loc
   return usable;
 }
 
+absl::Status Vectorizer::WhileModelsChange(absl::FunctionRef<absl::Status()> replace) {
+  const absl::MutexLock lock(&mutex_);
+  RETURN_IF_ERROR(replace());
+  recognised_.reset();
+  RETURN_IF_ERROR(Start());
+  runner_.Resume();
+  return absl::OkStatus();
+}
+
 absl::StatusOr<ModelId> Vectorizer::Recognise(const std::shared_ptr<const embed::ModelIdentity>& identity) {
   const absl::MutexLock lock(&mutex_);
   if (identity != recognised_) {

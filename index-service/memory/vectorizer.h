@@ -52,6 +52,10 @@ class Vectorizer {
   absl::StatusOr<bool> Save(storage::Connection& connection, const storage::LockedAgent& agent,
                             RecordRef record, const RecordVectors& vectors) const;
 
+  // Runs `replace`, which gives the store other models under the same ids, and then learns anew which is
+  // current.
+  absl::Status WhileModelsChange(absl::FunctionRef<absl::Status()> replace);
+
   bool enabled() const { return state().phase != embed::EmbedderState::Phase::kOff; }
   embed::EmbedderState state() const { return embedder_->state(); }
   // kNoModel in mode `none`, and until an embedder has first answered.

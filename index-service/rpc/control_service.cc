@@ -1,4 +1,6 @@
+#include "common/utf8.h"
 #include "common/version.h"
+#include "index-service/cpersona/takeover.h"
 #include "index-service/memory/overview.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/control.grpc.pb.h"
@@ -70,6 +72,7 @@ class ControlService final : public GuardedService<v1::Control> {
       out.set_version(std::string(Version()));
       out.set_lacks_api_key(core().settings().embedding_mode == "api" &&
                             core().settings().embedding_api_key.empty());
+      out.set_store_notice(utf8::Repair(cpersona::OriginalNotice(core()).value_or("")));
       for (const auto& [name, digest] : StoreWideDigests(core().settings())) {
         const auto theirs = in.setting_digests().find(name);
         if (theirs != in.setting_digests().end() && theirs->second != digest)

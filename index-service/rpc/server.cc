@@ -29,7 +29,7 @@ class GrpcServer final : public Server {
     services_.push_back(MakeSearchService(guard_));
     services_.push_back(MakeContentsService(guard_));
     services_.push_back(MakeReconstructionService(guard_));
-    services_.push_back(MakeTransferService(guard_, facts.store.parent_path()));
+    services_.push_back(MakeTransferService(guard_, facts.store));
     services_.push_back(MakeHealthService(guard_, facts.store));
     services_.push_back(MakeControlService(guard_, facts));
   }

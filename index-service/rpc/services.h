@@ -23,8 +23,8 @@ std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
-// Imports are staged in nameless files in `scratch_folder`.
-std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path scratch_folder);
+// What is on its way in or out is staged beside `store`, the store's file.
+std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path store);
 std::unique_ptr<grpc::Service> MakeHealthService(Guard& guard, std::filesystem::path store);
 std::unique_ptr<grpc::Service> MakeControlService(Guard& guard, ServiceFacts facts);
 

@@ -1,5 +1,7 @@
 #include "index-service/rpc/transfer_records.h"
 
+#include "index-service/memory/side_fields.h"
+
 namespace remora::rpc {
 namespace {
 
@@ -38,13 +40,21 @@ void Write(const memory::Header& header, v1::Record& record) {
   out.set_episode_count(header.episodes.value_or(0));
   out.set_profile_count(header.profiles.value_or(0));
   out.set_has_profile(header.profiles > 0);
+  if (header.entities) out.set_entity_count(*header.entities);
+  if (header.mentions) out.set_mention_count(*header.mentions);
+  if (header.relations) out.set_relation_count(*header.relations);
 }
 
 memory::Header Read(const v1::HeaderRecord& in) {
   return {.version = in.version(),
           .memories = If(in.has_memory_count(), in.memory_count()),
           .episodes = If(in.has_episode_count(), in.episode_count()),
-          .profiles = If(in.has_profile_count(), in.profile_count())};
+          .profiles = If(in.has_profile_count(), in.profile_count()),
+          .entities = If(in.has_entity_count(), in.entity_count()),
+          .mentions = If(in.has_mention_count(), in.mention_count()),
+          .relations = If(in.has_relation_count(), in.relation_count()),
+          .folders = If(in.has_folder_count(), in.folder_count()),
+          .folder_members = If(in.has_folder_member_count(), in.folder_member_count())};
 }
 
 void Write(const WithVector<storage::Memory>& line, v1::Record& record) {
@@ -53,8 +63,10 @@ void Write(const WithVector<storage::Memory>& line, v1::Record& record) {
   WriteCommon(line, out);
   out.set_msg_id(memory.msg_id);
   out.set_content(memory.content);
-  out.set_source(memory.source);
-  out.set_metadata(memory.metadata);
+  if (!memory::CompactJson("", memory.source).ok()) out.set_source_text(memory.source);
+  if (!memory::CompactJson("", memory.metadata).ok()) out.set_metadata_text(memory.metadata);
+  out.set_source(out.has_source_text() ? "{}" : memory.source);
+  out.set_metadata(out.has_metadata_text() ? "{}" : memory.metadata);
   out.set_timestamp(memory.timestamp);
   out.set_locked(memory.locked ? 1 : 0);
   out.set_recall_count(memory.recall_count);
@@ -65,8 +77,8 @@ WithVector<storage::Memory> Read(const v1::MemoryRecord& in) {
   storage::Memory memory{ReadCommon(in)};
   memory.msg_id = in.msg_id();
   memory.content = in.content();
-  memory.source = in.source();
-  memory.metadata = in.metadata();
+  memory.source = in.has_source_text() ? in.source_text() : in.source();
+  memory.metadata = in.has_metadata_text() ? in.metadata_text() : in.metadata();
   memory.timestamp = in.timestamp();
   memory.locked = in.locked() != 0;
   memory.recall_count = in.recall_count();
@@ -112,12 +124,82 @@ storage::Profile Read(const v1::ProfileRecord& in) {
           .updated_at = in.updated_at()};
 }
 
-void Write(const memory::Unreadable& line, v1::Record& record) { record.set_unreadable(line.problem); }
+void Write(const storage::Entity& entity, v1::Record& record) {
+  v1::EntityRecord& out = *record.mutable_entity();
+  out.set_id(entity.id);
+  out.set_agent_id(entity.agent);
+  out.set_project_id(entity.project);
+  out.set_channel(entity.channel);
+  for (const storage::EntityName& name : entity.names)
+    *(&name == &entity.names.front() ? out.mutable_name() : out.add_aliases()) = name.spelling;
+  out.set_declared_by(entity.declared.by);
+  out.set_created_at(entity.declared.at);
+}
+
+storage::Entity Read(const v1::EntityRecord& in) {
+  storage::Entity entity{.id = in.id(),
+                         .agent = in.agent_id(),
+                         .project = in.project_id(),
+                         .channel = in.channel(),
+                         .names = {{.spelling = in.name()}},
+                         .declared = {in.declared_by(), in.created_at()}};
+  for (const std::string& alias : in.aliases()) entity.names.push_back({.spelling = alias});
+  return entity;
+}
+
+void Write(const storage::Mention& mention, v1::Record& record) {
+  v1::MentionRecord& out = *record.mutable_mention();
+  out.set_entity(mention.entity);
+  out.set_ref(mention.record.ToString());
+  out.set_declared_by(mention.declared.by);
+  out.set_created_at(mention.declared.at);
+}
+
+storage::Mention Read(const v1::MentionRecord& in) {
+  return {in.entity(), memory::ReadRef(in.ref()), {in.declared_by(), in.created_at()}};
+}
+
+std::string KindOf(storage::Node node) {
+  return std::string(memory::kNodeKindNames[static_cast<size_t>(node.kind)]);
+}
+
+void Write(const storage::Relation& relation, v1::Record& record) {
+  v1::RelationRecord& out = *record.mutable_relation();
+  out.set_id(relation.id);
+  out.set_agent_id(relation.agent);
+  out.set_project_id(relation.project);
+  out.set_channel(relation.channel);
+  out.set_subject_kind(KindOf(relation.subject));
+  out.set_subject_id(relation.subject.id);
+  out.set_predicate(relation.predicate);
+  out.set_object_kind(KindOf(relation.object));
+  out.set_object_id(relation.object.id);
+  if (relation.anchor) out.set_anchor_ref(relation.anchor->ToString());
+  out.set_declared_by(relation.declared.by);
+  out.set_declared_at(relation.declared.at);
+}
+
+storage::Relation Read(const v1::RelationRecord& in) {
+  return {.id = in.id(),
+          .agent = in.agent_id(),
+          .project = in.project_id(),
+          .channel = in.channel(),
+          .subject = memory::ReadNode(in.subject_kind(), in.subject_id()),
+          .predicate = in.predicate(),
+          .object = memory::ReadNode(in.object_kind(), in.object_id()),
+          .anchor = memory::ReadAnchor(in.anchor_ref()),
+          .declared = {in.declared_by(), in.declared_at()}};
+}
 
 }  // namespace
 
 void WriteRecord(const memory::TransferRecord& record, v1::Record& out) {
-  std::visit([&out](const auto& alternative) { Write(alternative, out); }, record);
+  std::visit(
+      [&out](const auto& alternative) {
+        // Some kinds occur only in imports.
+        if constexpr (requires { Write(alternative, out); }) Write(alternative, out);
+      },
+      record);
 }
 
 memory::TransferRecord ReadRecord(const v1::Record& in) {
@@ -130,6 +212,16 @@ memory::TransferRecord ReadRecord(const v1::Record& in) {
       return Read(in.episode());
     case v1::Record::kProfile:
       return Read(in.profile());
+    case v1::Record::kEntity:
+      return Read(in.entity());
+    case v1::Record::kMention:
+      return Read(in.mention());
+    case v1::Record::kRelation:
+      return Read(in.relation());
+    case v1::Record::kFolder:
+      return memory::Folder{in.folder().id(), in.folder().parent_id(), in.folder().name()};
+    case v1::Record::kFolderMember:
+      return memory::FolderMember{memory::ReadRef(in.folder_member().ref()), in.folder_member().folder_id()};
     case v1::Record::kUnreadable:
       return memory::Unreadable{in.unreadable()};
     case v1::Record::TYPE_NOT_SET:

@@ -1,13 +1,13 @@
 #include "index-service/storage/sqlite_migrate.h"
 
 #include "common/file.h"
+#include "common/sqlite_files.h"
+#include "index-service/storage/sqlite_copies.h"
 
 namespace remora::storage {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int64_t kApplicationId = 0x524D5241;  // "RMRA"
 
 // Looks through a read-only connection, because closing a writable one would checkpoint the file.
 absl::StatusOr<int64_t> SchemaVersion(const fs::path& path) {
@@ -22,12 +22,6 @@ absl::StatusOr<int64_t> SchemaVersion(const fs::path& path) {
   return connection->Number("PRAGMA user_version");
 }
 
-absl::Status BackUp(SqliteConnection& connection, const fs::path& target) {
-  ASSIGN_OR_RETURN(AtomicFile backup, AtomicFile::Create(target));
-  RETURN_IF_ERROR(connection.Run("VACUUM INTO $1", {backup.draft().native()}));
-  return backup.Commit();
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
@@ -40,19 +34,23 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
                               path.string(), version, migrations.size());
   }
   ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, SqliteConnection::Mode::kReadWrite));
-  // A 4 KiB page would hold two 384-wide vectors and waste a quarter of itself.
+  if (version == 0) {
+    // A 4 KiB page would hold two 384-wide vectors and waste a quarter of itself. The id goes in before there
+    // is a log, because clients tell a store from CPersona's by the file's own header.
+    RETURN_IF_ERROR(connection->RunScript(
+        fmt::format("PRAGMA page_size = 8192; PRAGMA application_id = {}", kApplicationId)));
+  }
   RETURN_IF_ERROR(
-      connection->RunScript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+      connection->RunScript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
                             "PRAGMA secure_delete = ON;"
                             "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192;"));
   if (version == std::ssize(migrations)) return connection;
 
-  if (version > 0) RETURN_IF_ERROR(BackUp(*connection, fmt::format("{}.v{}.bak", path.string(), version)));
+  if (version > 0) RETURN_IF_ERROR(CopyStore(path, fmt::format("{}.v{}.bak", path.string(), version)));
   std::string script = "BEGIN IMMEDIATE;";
   for (const std::string_view migration : migrations.subspan(static_cast<size_t>(version)))
     script += migration;
-  script += fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT;", kApplicationId,
-                        migrations.size());
+  script += fmt::format("PRAGMA user_version = {}; COMMIT;", migrations.size());
   RETURN_IF_ERROR(
       Annotate(connection->RunScript(script), fmt::format("cannot upgrade from schema version {}", version)));
   return connection;

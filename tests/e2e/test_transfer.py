@@ -1,8 +1,10 @@
 """Export and import."""
 
 import codecs
+import contextlib
 import json
 import os
+import sqlite3
 
 import pytest
 from harness import AGENT, contents, read_jsonl, write_jsonl
@@ -158,3 +160,66 @@ def test_a_relative_path_is_the_shims_not_the_services(store, shim, tmp_path):
     shim.store("a fact")
     store.shim(folder=tmp_path).call("export_memories", output_path="here.jsonl")
     assert read_jsonl(tmp_path / "here.jsonl")[1]["content"] == "a fact"
+
+
+def test_an_export_does_not_replace_a_good_one_with_an_empty_one_or_another_agents(shim, path):
+    """W18."""
+    only = shim.store("mine")
+    shim.store("theirs", agent_id="other")
+    export(shim, path)
+    good = path.read_bytes()
+    assert "another agent" in shim.failure("export_memories", agent_id="other", output_path=str(path))
+    shim.call("delete_memory", memory_id=only)
+    assert "nothing to export" in shim.failure("export_memories", output_path=str(path))
+    assert path.read_bytes() == good
+
+
+def test_odd_records_are_kept_and_reported(shim, path):
+    """W20."""
+    odd = [
+        memory("one", created_at="last week"),
+        memory("two", timestamp="yesterday"),
+        memory("three", agent_id=" "),
+        memory("four", project_id="@auto"),
+        memory("x" * 20_000),
+        {"_type": "episode", "agent_id": AGENT},
+    ]
+    future = [memory("six", timestamp="2999-01-01T00:00:00Z")]
+    result = shim.call("import_memories", input_path=write_jsonl(path, odd + future))
+    assert [error.split(":")[0] for error in result["errors"]] == [f"line {number}" for number in range(1, 7)]
+    assert (result["imported_memories"], result["future_timestamps"]) == (6, 1)
+
+
+def test_a_side_field_that_is_not_json_makes_the_round_trip(shim, path, tmp_path):
+    shim.call("import_memories", input_path=write_jsonl(path, [memory("a", metadata={}, metadata_text="{cut")]))
+    _, record = export(shim, tmp_path / "out.jsonl")
+    assert (record["metadata"], record["metadata_text"]) == ({}, "{cut")
+
+
+def test_joined_exports_keep_their_ids_apart(store, shim, path):
+    def section(name):
+        entity = {"_type": "entity", "id": 1, "agent_id": AGENT, "name": name}
+        mention = {"_type": "mention", "entity": 1, "ref": "mem:1"}
+        return [{"_type": "header", "memory_count": 1, "mention_count": 1}, memory(name, id=1), entity, mention]
+
+    shim.call("import_memories", input_path=write_jsonl(path, section("Ann") + section("Bob")))
+    assert store.sql("SELECT entity_id, record_id FROM mentions") == [(1, 1), (2, 2)]
+
+
+def test_an_empty_or_cut_file_is_the_callers_fault_not_the_stores(store, shim, path):
+    path.touch()
+    assert "empty" in shim.failure("import_memories", input_path=str(path))
+    write_jsonl(path, [{"_type": "header", "entity_count": 1}, memory("a")])
+    assert "entity_count" in shim.failure("import_memories", input_path=str(path))
+    assert "write_error" not in store.status()
+    assert "entity_count" not in store.log()
+    shim.store("ticket AB-1234")
+    assert shim.recall("AB-1234") == ["ticket AB-1234"]
+
+
+def test_a_dry_run_needs_no_writer(store, shim, path):
+    shim.store("known")
+    with contextlib.closing(sqlite3.connect(store.database)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        result = shim.call("import_memories", input_path=write_jsonl(path, [memory("new")]), dry_run=True)
+    assert result["imported_memories"] == 1

@@ -1,0 +1,60 @@
+#include "index-service/memory/backup.h"
+
+#include "index-service/memory/task_kinds.h"
+#include "index-service/storage/sqlite_bulk.h"
+
+namespace remora::memory {
+namespace {
+
+namespace fs = std::filesystem;
+using storage::Connection;
+using storage::Receipt;
+
+absl::StatusOr<Receipt> Replace(Core& core, const fs::path& store, Connection& connection,
+                                Connection& backup) {
+  // Taken while the writer is held, so it lacks nothing that was acknowledged.
+  const std::string previous =
+      fmt::format("{}.before-restore-{}.bak", store.string(),
+                  absl::FormatTime("%Y%m%dT%H%M%E6SZ", core.now(), absl::UTCTimeZone()));
+  RETURN_IF_ERROR(
+      Annotate(storage::CopyStore(store, previous),
+               "cannot keep a copy of the store (if it is damaged, run `remora stop`, move its files "
+               "away and restore again)"));
+  storage::ChangeLog log(connection);
+  ASSIGN_OR_RETURN(const std::vector<std::string> old_agents, log.Agents());
+  RETURN_IF_ERROR(storage::ReplaceContents(connection, backup));
+  ASSIGN_OR_RETURN(const std::vector<std::string> agents, log.Agents());
+  for (const std::string& agent : agents) {
+    ASSIGN_OR_RETURN(const storage::LockedAgent locked, log.Lock(agent));
+    RETURN_IF_ERROR(log.RenewEpoch(locked));
+  }
+  RETURN_IF_ERROR(tasks::TaskQueue(connection).Revive(core.now()));
+  RETURN_IF_ERROR(QueueScrub(connection, core.now()));
+  for (const std::string& agent : old_agents) core.indexes().Unload(agent);
+  ASSIGN_OR_RETURN(const RecordTotals totals, TotalRecords(connection, ""));
+  return Receipt{{totals.memories, totals.episodes, totals.profiles}, previous};
+}
+
+}  // namespace
+
+absl::StatusOr<RecordTotals> BackUp(const fs::path& store, const storage::StagedDatabase& backup) {
+  RETURN_IF_ERROR(backup.CopyFrom(store));
+  ASSIGN_OR_RETURN(const auto copy, backup.OpenToRead());
+  return TotalRecords(*copy, "");
+}
+
+absl::StatusOr<RestoreReport> Restore(Core& core, const Call& call, const fs::path& store,
+                                      const storage::StagedDatabase& backup) {
+  const absl::StatusOr<std::unique_ptr<Connection>> checked = backup.OpenBackup();
+  RETURN_IF_ERROR(Annotate(backup.BlameSender(checked.status()), "nothing was restored"));
+  Receipt receipt;
+  RETURN_IF_ERROR(core.vectorizer().WhileModelsChange([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(receipt, core.WriteOnce(call, [&](Connection& connection) {
+      return Replace(core, store, connection, **checked);
+    }));
+    return absl::OkStatus();
+  }));
+  return RestoreReport{.totals = {receipt[0], receipt[1], receipt[2]}, .previous = receipt.text};
+}
+
+}  // namespace remora::memory

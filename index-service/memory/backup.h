@@ -1,0 +1,25 @@
+// Copies of the whole store, taken and put back while it serves. `store` is its file.
+#pragma once
+
+#include <filesystem>
+
+#include "index-service/memory/export.h"
+#include "index-service/storage/sqlite_copies.h"
+
+namespace remora::memory {
+
+// Fills `backup` from one snapshot, and says what it holds.
+absl::StatusOr<RecordTotals> BackUp(const std::filesystem::path& store,
+                                    const storage::StagedDatabase& backup);
+
+struct RestoreReport {
+  RecordTotals totals;
+  std::filesystem::path previous;  // A backup of what was replaced.
+};
+
+// Replaces everything in one transaction: a reader sees the old store or the new. No id is handed out again.
+// InvalidArgument: `backup` is damaged, newer than this program, or no backup; nothing was changed.
+absl::StatusOr<RestoreReport> Restore(Core& core, const Call& call, const std::filesystem::path& store,
+                                      const storage::StagedDatabase& backup);
+
+}  // namespace remora::memory
