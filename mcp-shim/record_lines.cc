@@ -20,7 +20,9 @@ void Normalise(Json& line) {
   if (Member(line, "locked").is_boolean()) line["locked"] = line["locked"].get<bool>() ? 1 : 0;
   if (Member(line, "resolved").is_number()) line["resolved"] = line["resolved"] != 0;
   if (Member(line, "msg_id").is_number()) line["msg_id"] = ToText(line["msg_id"]);
-  if (!Member(line, "id").is_number_integer()) line.erase("id");  // Rows get new ids anyway.
+  // Rows get new ids, so one that is no integer, in any spelling, costs only what points at it.
+  if (v1::FolderRecord probe; !FromJson(Json::object({{"id", Member(line, "id")}}), probe).ok())
+    line.erase("id");
   if (Member(line, "keywords").is_array()) {
     std::string joined;
     for (const Json& word : line["keywords"]) {

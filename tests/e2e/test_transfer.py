@@ -200,7 +200,7 @@ def test_joined_exports_keep_their_ids_apart(store, shim, path):
     def section(name):
         entity = {"_type": "entity", "id": 1, "agent_id": AGENT, "name": name}
         mention = {"_type": "mention", "entity": 1, "ref": "mem:1"}
-        return [{"_type": "header", "memory_count": 1, "mention_count": 1}, memory(name, id=1), entity, mention]
+        return [{"_type": "header", "memory_count": 1, "mention_count": 1}, memory(name, id="1"), entity, mention]
 
     shim.call("import_memories", input_path=write_jsonl(path, section("Ann") + section("Bob")))
     assert store.sql("SELECT entity_id, record_id FROM mentions") == [(1, 1), (2, 2)]
