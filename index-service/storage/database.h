@@ -50,18 +50,6 @@ class Database {
     return WithResult(&Database::Write, work);
   }
 
-  // Runs `work` as a write and takes it back: a dry run that cannot differ from the real one.
-  template <typename Fn>
-  auto Rehearse(Fn work) {
-    std::invoke_result_t<Fn, Connection&> result;
-    const absl::Status status = Write([&](Connection& connection) {
-      result = work(connection);
-      return absl::AbortedError("only a rehearsal");
-    });
-    if (!absl::IsAborted(status)) result = status;
-    return result;
-  }
-
  private:
   template <typename Fn>
   auto WithResult(absl::Status (Database::*transact)(Work), Fn& work) {
