@@ -110,8 +110,7 @@ constexpr auto kTables = std::to_array<Table>({
      ReadMemory},
     {kOldestSchema,
      "SELECT id, agent_id, project_id, channel, created_at, embedding, summary, keywords, start_time, "
-     "end_time, "
-     "resolved FROM episodes ORDER BY id",
+     "end_time, resolved FROM episodes ORDER BY id",
      ReadEpisode},
     {kOldestSchema, "SELECT id, agent_id, user_id, project_id, content, updated_at FROM profiles ORDER BY id",
      ReadProfile},

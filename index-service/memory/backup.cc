@@ -10,8 +10,29 @@ namespace fs = std::filesystem;
 using storage::Connection;
 using storage::Receipt;
 
+absl::StatusOr<std::vector<std::pair<std::string, int64_t>>> Revisions(Connection& connection) {
+  storage::ChangeLog log(connection);
+  ASSIGN_OR_RETURN(const std::vector<std::string> agents, log.Agents());
+  std::vector<std::pair<std::string, int64_t>> revisions;
+  for (const std::string& agent : agents) {
+    ASSIGN_OR_RETURN(const storage::LogPosition position, log.Position(agent));
+    revisions.emplace_back(agent, position.revision);
+  }
+  return revisions;
+}
+
+// Writes share commits. One that ran before us in this transaction would be in neither the copy nor the
+// store.
+absl::Status RequireAllCommitted(Core& core, Connection& transaction) {
+  ASSIGN_OR_RETURN(const auto written, Revisions(transaction));
+  ASSIGN_OR_RETURN(const auto committed, core.database().Get(Revisions));
+  return written == committed ? absl::OkStatus()
+                              : absl::AbortedError("the store is too busy; nothing was restored");
+}
+
 absl::StatusOr<Receipt> Replace(Core& core, const fs::path& store, Connection& connection,
                                 Connection& backup) {
+  RETURN_IF_ERROR(RequireAllCommitted(core, connection));
   // Taken while the writer is held, so it lacks nothing that was acknowledged.
   const std::string previous =
       fmt::format("{}.before-restore-{}.bak", store.string(),
@@ -49,9 +70,13 @@ absl::StatusOr<RestoreReport> Restore(Core& core, const Call& call, const fs::pa
   RETURN_IF_ERROR(Annotate(backup.BlameSender(checked.status()), "nothing was restored"));
   Receipt receipt;
   RETURN_IF_ERROR(core.vectorizer().WhileModelsChange([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(receipt, core.WriteOnce(call, [&](Connection& connection) {
-      return Replace(core, store, connection, **checked);
-    }));
+    constexpr int kMostAttempts = 1000;
+    absl::StatusOr<Receipt> result = absl::AbortedError("");
+    for (int attempt = 0; attempt < kMostAttempts && absl::IsAborted(result.status()); ++attempt) {
+      result = core.WriteOnce(
+          call, [&](Connection& connection) { return Replace(core, store, connection, **checked); });
+    }
+    ASSIGN_OR_RETURN(receipt, std::move(result));
     return absl::OkStatus();
   }));
   return RestoreReport{.totals = {receipt[0], receipt[1], receipt[2]}, .previous = receipt.text};

@@ -41,11 +41,20 @@ std::optional<storage::Vector> UnitVector(std::string_view bytes) {
 
 std::string Digest(std::string_view text) { return fmt::format("{:x}/{}", StableHash(text), text.size()); }
 
+// One summary can describe many conversations, and a database holds each of them once.
+std::string Occasion(const Episode& episode, Origin origin) {
+  if (origin != Origin::kDatabase) return "";
+  return fmt::format("{}|{}|{}", episode.created_at, episode.start_time.value_or(""),
+                     episode.end_time.value_or(""));
+}
+std::string Occasion(const Memory& /*memory*/, Origin /*origin*/) { return ""; }
+
 // A record is a duplicate of one that shares either of these two keys.
 template <typename Kind>
-std::string TextKey(const Kind& record) {
-  return Digest(fmt::format("{} {} {} {} {}", storage::TableOf(Kind::kKind), Digest(record.agent),
-                            Digest(record.project), Digest(record.channel), BodyOf(record)));
+std::string TextKey(const Kind& record, Origin origin) {
+  return Digest(fmt::format("{} {} {} {} {} {}", Digest(Occasion(record, origin)),
+                            storage::TableOf(Kind::kKind), Digest(record.agent), Digest(record.project),
+                            Digest(record.channel), BodyOf(record)));
 }
 std::string MsgIdKey(const Memory& memory) {
   return Digest(fmt::format("id {} {} {}", Digest(memory.agent), Digest(memory.project), memory.msg_id));
@@ -183,11 +192,19 @@ absl::Status Importer::TakeRecord(WithVector<Kind>& line, ImportReport::Tally& t
   Kind& record = line.record;
   const RecordRef old = record.ref();
   if (!options_.dry_run) RETURN_IF_ERROR(Lock(record.agent).status());
-  ASSIGN_OR_RETURN(const std::optional<Twin> twin, FindTwin(record));
+  ASSIGN_OR_RETURN(std::optional<Twin> twin, FindTwin(record));
+  if constexpr (Kind::kKind == RecordKind::kMemory) {
+    if (twin && !twin->same_text && options_.origin == Origin::kDatabase) {
+      Problem("a memory with another text has its msg_id, so it was kept without one");
+      record.msg_id.clear();
+      twin.reset();
+    }
+  }
   if (twin) {
     ++tally.skipped;
     RETURN_IF_ERROR(Skip(record, *twin));
-    return NoteArrival(storage::Node::Of(old), {twin->id, record.agent});
+    // What was declared about one text is not true of another.
+    return twin->same_text ? NoteArrival(storage::Node::Of(old), {twin->id, record.agent}) : absl::OkStatus();
   }
   ++tally.imported;
   NoteOddities(record, BodyOf(record));
@@ -213,10 +230,12 @@ absl::StatusOr<std::optional<Importer::Twin>> Importer::FindTwin(const Kind& rec
   ASSIGN_OR_RETURN(const auto same_text,
                    storage::RecordTable<Kind>(connection_).WithText(record.agent, BodyOf(record)));
   for (const Kind& twin : same_text) {
-    if (twin.project == record.project && twin.channel == record.channel) return stored(twin);
+    if (twin.project == record.project && twin.channel == record.channel &&
+        Occasion(twin, options_.origin) == Occasion(record, options_.origin))
+      return stored(twin);
   }
   if (options_.dry_run) {
-    ASSIGN_OR_RETURN(const auto rehearsed, scratch_.Find(kRehearsed, TextKey(record)));
+    ASSIGN_OR_RETURN(const auto rehearsed, scratch_.Find(kRehearsed, TextKey(record, options_.origin)));
     if (rehearsed) return Twin{.from_this_import = true};
   }
   if constexpr (Kind::kKind == RecordKind::kMemory) {
@@ -235,9 +254,7 @@ absl::StatusOr<std::optional<Importer::Twin>> Importer::FindTwin(const Kind& rec
 
 template <typename Kind>
 absl::Status Importer::Skip(const Kind& record, const Twin& twin) {
-  if (options_.origin == Origin::kDatabase && !twin.same_text) {
-    Problem("it was left out, because a memory with another text has its msg_id");
-  } else if (options_.origin == Origin::kDatabase && twin.from_this_import) {
+  if (options_.origin == Origin::kDatabase && twin.from_this_import) {
     Problem("it repeats an earlier row, and was joined with it");
   }
   if constexpr (Kind::kKind == RecordKind::kMemory) {
@@ -260,7 +277,7 @@ absl::Status Importer::Insert(WithVector<Kind>& line, const std::string& old_age
     if constexpr (Kind::kKind == RecordKind::kMemory) {
       if (!record.msg_id.empty()) RETURN_IF_ERROR(scratch_.Put(kRehearsed, MsgIdKey(record), {}));
     }
-    return scratch_.Put(kRehearsed, TextKey(record), {});
+    return scratch_.Put(kRehearsed, TextKey(record, options_.origin), {});
   }
   if (options_.origin != Origin::kThisStore) {
     record.created = ParseTimestamp(record.created_at).value_or(now_);
@@ -345,8 +362,7 @@ absl::Status Importer::CheckCounts() const {
     if (count.stated.value_or(count.seen) == count.seen) continue;
     return InvalidArgument(
         "nothing was imported: the header's {}_count is {}, but {} could be read ({}). If the file was "
-        "edited on "
-        "purpose, remove its header line",
+        "edited on purpose, remove its header line",
         what, count.stated.value_or(0), count.seen,
         report_.problems.empty() ? "it may have been cut short" : report_.problems.front());
   }

@@ -49,12 +49,34 @@ absl::Status ReceiveDatabase(Part& part, Reader& reader, const StagedDatabase& s
   });
 }
 
+// Giving records to a target agent must not be a way to read another agent's export.
+absl::Status CheckReadable(const memory::TransferRecord& record, const Grants& grants) {
+  const auto owner = []<typename Line>(const Line& line) -> std::string {
+    if constexpr (requires { line.record.agent; }) {
+      return line.record.agent;
+    } else if constexpr (requires { line.agent; }) {
+      return line.agent;
+    } else {
+      return "";
+    }
+  };
+  const std::string agent = std::visit(owner, record);
+  if (agent.empty() || grants.On(agent) >= Level::kRead) return absl::OkStatus();
+  v1::Failure denial;
+  denial.set_tool("import_memories");
+  denial.set_agent_id(agent);
+  denial.set_required("read");
+  denial.set_client_id(kLocalClient);
+  denial.set_detail("the file holds records of an agent that this client may not read");
+  return proto::WithDetails(PermissionDenied("permission_denied"), denial);
+}
+
 // One call of Import.
 class ImportCall {
  public:
-  ImportCall(memory::Core& core, const Call& call, const v1::ImportRequest& request,
+  ImportCall(memory::Core& core, const Grants& grants, const Call& call, const v1::ImportRequest& request,
              const ServerContext& context, ImportStream& stream)
-      : core_(core), call_(call), request_(request), context_(context), stream_(stream) {}
+      : core_(core), grants_(grants), call_(call), request_(request), context_(context), stream_(stream) {}
 
   absl::StatusOr<ImportReport> FromDatabase(v1::ImportPart& part, const fs::path& store) {
     const StagedDatabase staged(store);
@@ -106,6 +128,7 @@ class ImportCall {
     auto result = std::async(std::launch::async, [&] {
       return memory::Import(core_, call_, options, [&](memory::RecordSink sink) {
         return source([&](int64_t place, memory::TransferRecord record) {
+          RETURN_IF_ERROR(CheckReadable(record, grants_));
           return cancelled ? Cancelled("the import was cancelled; nothing was imported")
                            : sink(place, std::move(record));
         });
@@ -121,6 +144,7 @@ class ImportCall {
   }
 
   memory::Core& core_;
+  const Grants& grants_;
   const Call& call_;
   const v1::ImportRequest& request_;
   const ServerContext& context_;
@@ -229,7 +253,7 @@ class TransferService final : public GuardedService<v1::Transfer> {
     stream->Read(&part);
     return Serve(__func__, context, &part.request(), &out,
                  [&](const Call& call, const auto& in) -> absl::Status {
-                   ImportCall import(core(), call, in, *context, *stream);
+                   ImportCall import(core(), grants(), call, in, *context, *stream);
                    ASSIGN_OR_RETURN(const ImportReport report, in.has_database_stamp()
                                                                    ? import.FromDatabase(part, store_)
                                                                    : import.FromRecords(part, store_));

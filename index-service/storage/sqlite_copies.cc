@@ -15,9 +15,10 @@ namespace fs = std::filesystem;
 std::string StagingPrefix(const fs::path& store) { return store.native() + ".staged-"; }
 
 absl::Status CheckIntegrity(Connection& connection) {
-  ASSIGN_OR_RETURN(const auto verdict, connection.First("PRAGMA integrity_check(1)", {},
-                                                        [](const Row& row) { return row.Text(0); }));
-  return verdict == "ok" ? absl::OkStatus() : DataLoss("the file is damaged: {}", verdict.value_or(""));
+  ASSIGN_OR_RETURN(const auto first, connection.First("PRAGMA integrity_check(1)", {},
+                                                      [](const Row& row) { return row.Text(0); }));
+  const std::string verdict = first.value_or("");
+  return verdict == "ok" ? absl::OkStatus() : DataLoss("the file is damaged: {}", verdict);
 }
 
 }  // namespace

@@ -107,3 +107,13 @@ def test_the_operators_summary_follows_our_instructions(store):
     write_context(store, 'version = 1\n[instructions]\nsummary = "Tag everything."')
     assert store.spawn().handshake()["result"]["instructions"].endswith("instruction.\n\nTag everything.")
     assert "Tag" not in store.spawn(operating_context="off").handshake()["result"]["instructions"]
+
+
+def test_an_import_is_no_way_to_read_another_agents_export(store):
+    (store.home / "all.jsonl").write_text('{"_type": "memory", "agent_id": "private", "content": "A secret"}')
+    shim = store.shim(acl_file=grant(store, {"dev": "read-write"}), export_dir=store.home)
+    assert shim.failure("import_memories", input_path="all.jsonl", target_agent_id="dev") == "permission_denied"
+    assert shim.memories() == []
+    shim.store("Mine")
+    assert shim.call("export_memories", output_path="mine.jsonl")["memories"] == 1
+    assert shim.call("import_memories", input_path="mine.jsonl", target_agent_id="dev")["skipped_memories"] == 1

@@ -2,9 +2,10 @@
 
 import contextlib
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import contents
+from harness import contents, payload
 
 
 @pytest.fixture
@@ -100,3 +101,19 @@ def test_a_backup_replaces_only_a_backup_and_never_with_an_empty_one(store, shim
     (tmp_path / "notes").write_text("mine")
     for path in (tmp_path / "notes", store.database, tmp_path):
         assert "not a backup" in store.run("backup", path, check=False).stderr
+
+
+def test_a_write_during_a_restore_is_in_the_store_or_in_the_copy_of_it(store, shim, backup):
+    shim.store("In the backup")
+    store.run("backup", backup)
+    calls = []
+    with ThreadPoolExecutor() as pool:
+        restoring = pool.submit(store.run, "restore", backup)
+        while not restoring.done():
+            calls += [shim.begin_call("store", content=f"Row {len(calls) + number}") for number in range(8)]
+            assert all(payload(shim.reply(call))["ok"] for call in calls[-8:])
+        restoring.result()
+    [copy] = store.database.parent.glob("*.before-restore-*.bak")
+    with contextlib.closing(sqlite3.connect(copy)) as connection:
+        saved = {text for (text,) in connection.execute("SELECT content FROM memories")}
+    assert saved | set(contents(shim.memories())) >= {f"Row {number}" for number in range(len(calls))}

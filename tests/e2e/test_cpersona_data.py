@@ -106,7 +106,15 @@ def test_no_row_of_a_database_is_lost_without_a_word(store, database):
     assert [error.split(":")[0] for error in rehearsal["errors"]] == [f"memory {row}" for row in (2, 3, 4, 5)]
     assert store.run_json("import", database.path)["errors"] == rehearsal["errors"]
     kept = [(row["agent_id"], row["content"], row["locked"]) for row in exported(store, "memory")]
-    assert kept == [(AGENT, "twice", 1), ("unnamed", "ownerless", 0)]
+    assert kept == [(AGENT, "twice", 1), (AGENT, "another text", 0), ("unnamed", "ownerless", 0)]
+    assert store.run_json("import", database.path)["imported_memories"] == 0
+
+
+def test_episodes_of_a_database_may_share_a_summary(store, database):
+    for day in (1, 2):
+        database.add("episodes", agent_id=AGENT, summary="Daily standup", start_time=f"2025-03-0{day}T09:00:00Z")
+    runs = [store.run_json("import", database.path, *flags) for flags in (["--dry-run"], [], [])]
+    assert [run["imported_episodes"] for run in runs] == [2, 2, 0]
 
 
 def test_the_same_models_vectors_are_adopted_and_missing_ones_made(store, embedder, shim, database):
