@@ -55,6 +55,5 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace remora::cli
 
-int main(int argc, char** argv) {
-  return remora::cli::Main(argc, argv);
-}  // NOLINT(bugprone-exception-escape)
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in defining the options can throw.
+int main(int argc, char** argv) { return remora::cli::Main(argc, argv); }

@@ -21,10 +21,12 @@ absl::Status WrongType(const std::string& path, std::string_view wanted, const J
 
 // What a string spells, if it spells JSON; otherwise the value itself. `storage` backs the result.
 const Json& Unquoted(const Json& value, Json& storage) {
+  // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): callers own both, and a copy could be megabytes.
   if (!value.is_string()) return value;
   const auto& text = value.get_ref<const std::string&>();
   if (text == "True" || text == "False") return storage = text == "True";
   return ParseJson(text, storage).ok() && !storage.is_null() ? storage : value;
+  // NOLINTEND(bugprone-return-const-ref-from-parameter)
 }
 
 std::optional<int64_t> AsInteger(const Json& value) {

@@ -178,7 +178,7 @@ Json McpSession::ChooseRevision(Request& request) const {
   if (!version.is_string() || !Member(meta, kCapabilitiesKey).is_object()) {
     return request.Error(
         RpcError::kInvalidParams,
-        fmt::format("_meta needs the string \"{}\" and the object \"{}\"", kVersionKey, kCapabilitiesKey));
+        fmt::format(R"(_meta needs the string "{}" and the object "{}")", kVersionKey, kCapabilitiesKey));
   }
   request.revision = kStateless;
   return nullptr;

@@ -1,9 +1,8 @@
 #include "mcp-shim/service_client.h"
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
-
-#include <algorithm>
 
 #include "common/status.h"
 #include "mcp-shim/local_service.h"
@@ -102,7 +101,7 @@ absl::StatusOr<std::shared_ptr<ServiceClient::Attachment>> ServiceClient::Attach
     ASSIGN_OR_RETURN(fresh, Attach(ours));
   }
   const auto& differing = fresh->greeting.differing_settings();
-  if (std::find(differing.begin(), differing.end(), "ACL_FILE") != differing.end()) {
+  if (absl::c_linear_search(differing, "ACL_FILE")) {
     fresh->refusal = FailedPrecondition(
         "the running service does not use this client's ACL_FILE, so its limits would "
         "not hold; run `remora stop`, and call again");

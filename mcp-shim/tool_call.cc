@@ -28,11 +28,15 @@ absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& ar
   return client.Call(tool.method, arguments, result, cancellation);
 }
 
-void AddKeys(const std::string& keys, const absl::Status& status, Json& result) {
+void AddKeys(const std::string& keys, const pb::Message& arguments, const absl::Status& status,
+             Json& result) {
   if (keys.empty()) return;
   const Json parsed = Json::parse(keys);
-  for (const auto& [key, value] : parsed.items())
-    result[key] = value == "$error" ? Json(Message(status)) : value;
+  for (const auto& [key, value] : parsed.items()) {
+    result[key] = value;
+    if (value == "$error") result[key] = Message(status);
+    if (value == "$given") result[key] = Member(ToJson(arguments), key);
+  }
 }
 
 // Callers expect a write that a pause skipped to look like one that did nothing.
@@ -43,7 +47,7 @@ Json Skipped(const Tool& tool, const pb::Message& arguments, const absl::Status&
     if (result.contains(key) && Member(result, key).type() == value.type()) result[key] = value;
   }
   result.update({{"ok", true}, {"persisted", false}, {"dry_run", true}, {"reason", Message(status)}});
-  AddKeys(tool.options.paused_keys(), status, result);
+  AddKeys(tool.options.paused_keys(), arguments, status, result);
   return result;
 }
 
@@ -51,7 +55,7 @@ Json Failure(const Tool& tool, const pb::Message& arguments, const absl::Status&
   const v1::Failure details = proto::DetailsOf(status);
   if (details.paused()) return Skipped(tool, arguments, status);
   Json failure = {{"ok", false}, {"error", Message(status)}};
-  AddKeys(tool.options.failure_keys(), status, failure);
+  AddKeys(tool.options.failure_keys(), arguments, status, failure);
   failure.update(ToJson(details));
   return failure;
 }

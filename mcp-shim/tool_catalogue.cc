@@ -13,8 +13,8 @@ namespace {
 
 namespace pb = proto::pb;
 
-const pb::Descriptor& NamedOr(const std::string& name, const pb::Descriptor& fallback) {
-  return name.empty() ? fallback : *fallback.file()->FindMessageTypeByName(name);
+const pb::Descriptor& NamedOr(const std::string& name, const pb::Descriptor* fallback) {
+  return name.empty() ? *fallback : *fallback->file()->FindMessageTypeByName(name);
 }
 
 Json DescribeTool(const Tool& tool, std::string_view revision) {
@@ -58,8 +58,8 @@ std::span<const Tool> AllTools() {
     for (const pb::MethodDescriptor* method : methods) {
       const v1::ToolOptions& options = proto::ToolOptionsOf(*method);
       if (options.name().empty()) continue;
-      tools.push_back({*method, options, NamedOr(options.arguments(), *method->input_type()),
-                       NamedOr(options.result(), *method->output_type())});
+      tools.push_back({*method, options, NamedOr(options.arguments(), method->input_type()),
+                       NamedOr(options.result(), method->output_type())});
     }
     return tools;
   }();

@@ -152,7 +152,8 @@ absl::Status SendRecords(LineReader& lines, uintmax_t size, v1::ImportPart part,
     any_record = any_record || !record->has_unreadable();
     record->set_line(lines.line_number());
     *part.add_records() = *std::move(record);
-    if ((bytes += line->size()) < proto::kBatchBytes) continue;
+    bytes += line->size();
+    if (bytes < proto::kBatchBytes) continue;
     if (!stream.Write(part)) return absl::OkStatus();
     part.Clear();
     Report(progress, "Reading", sent += std::exchange(bytes, 0), size);

@@ -15,6 +15,7 @@ using storage::Row;
 constexpr int64_t kOldestSchema = 13;
 constexpr int64_t kSchemaWithAssociations = 15;
 constexpr int64_t kSchemaWithFolders = 21;
+constexpr int64_t kSchemaWithModels = 18;
 constexpr int64_t kNewestSchema = 21;
 
 // SQLite stores any bytes as text.
@@ -42,7 +43,7 @@ TransferRecord ReadMemory(const Row& row) {
   memory.locked = row.Flag(11);
   memory.recall_count = row.Integer(12);
   memory.last_recalled_at = OptionalText(row, 13);
-  return memory::WithVector<storage::Memory>{std::move(memory), row.Text(5)};
+  return memory::WithVector<storage::Memory>{std::move(memory), row.Text(5), Text(row, 14)};
 }
 
 TransferRecord ReadEpisode(const Row& row) {
@@ -52,7 +53,7 @@ TransferRecord ReadEpisode(const Row& row) {
   episode.start_time = OptionalText(row, 8);
   episode.end_time = OptionalText(row, 9);
   episode.resolved = row.Flag(10);
-  return memory::WithVector<storage::Episode>{std::move(episode), row.Text(5)};
+  return memory::WithVector<storage::Episode>{std::move(episode), row.Text(5), Text(row, 11)};
 }
 
 TransferRecord ReadProfile(const Row& row) {
@@ -106,11 +107,11 @@ struct Table {
 constexpr auto kTables = std::to_array<Table>({
     {kOldestSchema,
      "SELECT id, agent_id, project_id, channel, created_at, embedding, content, msg_id, timestamp, source, "
-     "metadata, locked, recall_count, last_recalled_at FROM memories ORDER BY id",
+     "metadata, locked, recall_count, last_recalled_at, {model} FROM memories ORDER BY id",
      ReadMemory},
     {kOldestSchema,
      "SELECT id, agent_id, project_id, channel, created_at, embedding, summary, keywords, start_time, "
-     "end_time, resolved FROM episodes ORDER BY id",
+     "end_time, resolved, {model} FROM episodes ORDER BY id",
      ReadEpisode},
     {kOldestSchema, "SELECT id, agent_id, user_id, project_id, content, updated_at FROM profiles ORDER BY id",
      ReadProfile},
@@ -169,7 +170,10 @@ absl::Status ReadDatabase(const storage::StagedDatabase& staged, memory::RecordS
     int64_t done = 0;
     for (const Table& table : kTables) {
       if (version < table.since || !taken.ok()) continue;
-      RETURN_IF_ERROR(database->Query(table.select, {}, [&](const Row& row) {
+      const std::string select =
+          fmt::format(fmt::runtime(table.select),
+                      fmt::arg("model", version < kSchemaWithModels ? "''" : "embedding_model"));
+      RETURN_IF_ERROR(database->Query(select, {}, [&](const Row& row) {
         progress(static_cast<double>(std::min(++done, total)) / static_cast<double>(total));
         taken = sink(row.Integer(0), table.read(row));
         return taken.ok();

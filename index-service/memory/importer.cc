@@ -300,14 +300,14 @@ absl::Status Importer::Insert(WithVector<Kind>& line, const std::string& old_age
     own.complete = own.vectors.size() == TextsToEmbed(BodyOf(record)).size();
     if (!own.vectors.empty()) return core_.vectorizer().Save(connection_, agent, record.ref(), own).status();
   }
-  return SaveImportedVector(agent, record.ref(), BodyOf(record), line.vector);
+  return SaveImportedVector(agent, record.ref(), BodyOf(record), line.vector, line.model);
 }
 
 absl::Status Importer::SaveImportedVector(const LockedAgent& agent, RecordRef record, std::string_view text,
-                                          std::string_view bytes) {
+                                          std::string_view bytes, const std::string& label) {
   if (const std::optional<storage::Vector> vector = UnitVector(bytes)) {
-    // Imported vectors do not say who made them, so each agent's, of each width, await a check.
-    storage::ModelId& model = models_[{agent.id, vector->size()}];
+    // Each agent's vectors, of each width and label, await a check of their own.
+    storage::ModelId& model = models_[{agent.id, vector->size(), label}];
     if (model == storage::kNoModel) {
       ASSIGN_OR_RETURN(model, storage::ModelTable(connection_).AddUnknown());
       RETURN_IF_ERROR(tasks::TaskQueue(connection_).Add(AdoptTask(agent.id, model), now_));

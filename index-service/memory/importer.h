@@ -65,7 +65,7 @@ class Importer {
   template <typename Kind>
   absl::Status Insert(WithVector<Kind>& line, const std::string& old_agent);
   absl::Status SaveImportedVector(const storage::LockedAgent& agent, RecordRef record, std::string_view text,
-                                  std::string_view bytes);
+                                  std::string_view bytes, const std::string& label);
   void NoteOddities(const storage::Record& record, std::string_view text);
   // Returns whether it lies in the future.
   bool NoteTime(std::string_view field, std::string_view time);
@@ -101,7 +101,7 @@ class Importer {
   std::map<std::string_view, Count> counts_;
   std::map<RecordKind, int64_t> first_ids_;  // Of what this import has inserted.
   std::map<std::string, storage::LockedAgent> agents_;
-  std::map<std::pair<std::string, size_t>, storage::ModelId> models_;
+  std::map<std::tuple<std::string, size_t, std::string>, storage::ModelId> models_;
   std::map<std::pair<std::string, std::string>, storage::Profile> rehearsed_profiles_;
 };
 

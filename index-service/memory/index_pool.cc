@@ -52,8 +52,7 @@ class IndexPool::Follower {
       if (Follows(target, model) && revision_ >= target.revision) return use(*index_);
     }
     const absl::MutexLock lock(&mutex_);
-    const absl::Status status =
-        Follows(target, model) ? CatchUp(snapshot, agent) : Load(snapshot, agent, model);
+    absl::Status status = Follows(target, model) ? CatchUp(snapshot, agent) : Load(snapshot, agent, model);
     if (!status.ok()) {
       index_.reset();
       return status;

@@ -63,9 +63,9 @@ absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, c
   ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
   for (Memory& row : rows) {
     if (covers(row.project, memory.project) && covers(row.channel, memory.channel)) {
-      const bool same_source =
-          row.source_id.empty() || memory.source_id.empty() || row.source_id == memory.source_id;
-      return Duplicate{same_source ? Result::kKnownContent : Result::kKnownFromAnotherSource, std::move(row)};
+      if (row.source_id.empty() || memory.source_id.empty() || row.source_id == memory.source_id)
+        return Duplicate{Result::kKnownContent, std::move(row)};
+      return AlreadyExists("{} already holds this text, under another source id", row.ref().ToString());
     }
   }
   return std::nullopt;

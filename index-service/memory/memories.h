@@ -28,12 +28,7 @@ struct NewMemory {
 
 struct StoreOutcome {
   // The numbers are in receipts.
-  enum class Result : uint8_t {
-    kStored = 0,
-    kKnownMsgId = 1,
-    kKnownContent = 2,
-    kKnownFromAnotherSource = 3
-  };
+  enum class Result : uint8_t { kStored = 0, kKnownMsgId = 1, kKnownContent = 2 };
 
   Result result = Result::kStored;
   int64_t id = 0;  // Of the new row, or of the existing one, whose text is left as it is.
@@ -43,6 +38,7 @@ struct StoreOutcome {
 };
 
 // A write is a duplicate of a row in its own scope or in the global one; siblings never collide.
+// AlreadyExists: that row has the text under another source id, so it is not the caller's own.
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input);
 
 // FailedPrecondition: it is locked. AlreadyExists: another memory in its project and channel has that text.

@@ -47,7 +47,7 @@ absl::StatusOr<LatestRelease> FetchLatestRelease(const std::string& url, absl::D
     release.version.clear();
   }
   if (release.version.empty() || release.version.find_first_not_of("0123456789.") != std::string::npos) {
-    return InvalidArgument("the feed must be a JSON object with a \"version\" such as \"1.2.3\"");
+    return InvalidArgument(R"(the feed must be a JSON object with a "version" such as "1.2.3")");
   }
   return release;
 }

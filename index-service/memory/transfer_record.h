@@ -30,6 +30,7 @@ template <typename Kind>
 struct WithVector {
   Kind record;
   std::string vector;  // Its bytes, from any model; empty if there is none.
+  std::string model;   // What the file calls that model. It groups vectors, but is not believed.
 };
 
 // CPersona's folders. Only imports have them.

@@ -6,8 +6,8 @@ namespace remora::rpc {
 
 Lifetime::Hold::Hold(Lifetime& lifetime, std::function<void()> hang_up) : lifetime_(lifetime) {
   const absl::MutexLock lock(&lifetime_.mutex_);
-  if (lifetime_.reason_ && hang_up) hang_up();
-  lifetime_.holds_.emplace(this, std::move(hang_up));
+  const std::function<void()>& kept = lifetime_.holds_[this] = std::move(hang_up);
+  if (lifetime_.reason_ && kept) kept();
 }
 
 Lifetime::Hold::~Hold() {

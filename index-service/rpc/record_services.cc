@@ -49,13 +49,6 @@ void Write(const memory::WriteNotes& notes, const Settings& settings, v1::WriteN
   ahead.set_allowance_seconds(settings.future_timestamp_skew_seconds);
 }
 
-const char* WhySkipped(memory::StoreOutcome::Result result) {
-  using enum memory::StoreOutcome::Result;
-  if (result == kKnownMsgId) return "a memory with this id is already stored";
-  return result == kKnownContent ? "this text is already stored"
-                                 : "this text is already stored, under another source id";
-}
-
 template <typename Request>
 memory::ListQuery ListQueryFrom(const Request& in) {
   return {.agent = in.agent_id(), .project = ProjectOf(in), .limit = in.limit(), .cursor = in.cursor()};
@@ -125,7 +118,8 @@ class MemoriesService final : public GuardedService<v1::Memories> {
       if (outcome.result == Result::kStored) {
         out->set_embedded(outcome.embedded);
       } else {
-        out->set_reason(WhySkipped(outcome.result));
+        out->set_reason(outcome.result == Result::kKnownMsgId ? "a memory with this id is already stored"
+                                                              : "this text is already stored");
       }
       if (in.lock()) out->set_locked(true);
       if (outcome.declared) WriteDeclared(*outcome.declared, *out->mutable_associations());

@@ -14,7 +14,9 @@ void WriteCommon(const WithVector<Kind>& line, Message& out) {
   out.set_project_id(line.record.project);
   out.set_channel(line.record.channel);
   out.set_created_at(line.record.created_at);
-  if (!line.vector.empty()) out.set_embedding(line.vector);
+  if (line.vector.empty()) return;
+  out.set_embedding(line.vector);
+  out.set_embedding_model(line.model);
 }
 
 template <typename Message>
@@ -83,7 +85,7 @@ WithVector<storage::Memory> Read(const v1::MemoryRecord& in) {
   memory.locked = in.locked() != 0;
   memory.recall_count = in.recall_count();
   memory.last_recalled_at = If(in.has_last_recalled_at(), in.last_recalled_at());
-  return {std::move(memory), in.embedding()};
+  return {std::move(memory), in.embedding(), in.embedding_model()};
 }
 
 void Write(const WithVector<storage::Episode>& line, v1::Record& record) {
@@ -104,7 +106,7 @@ WithVector<storage::Episode> Read(const v1::EpisodeRecord& in) {
   episode.resolved = in.resolved();
   episode.start_time = If(in.has_start_time(), in.start_time());
   episode.end_time = If(in.has_end_time(), in.end_time());
-  return {std::move(episode), in.embedding()};
+  return {std::move(episode), in.embedding(), in.embedding_model()};
 }
 
 void Write(const storage::Profile& profile, v1::Record& record) {

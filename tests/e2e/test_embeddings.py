@@ -192,3 +192,19 @@ def test_without_its_model_the_service_works_on_words_and_says_so(store):
 
 def test_the_advisory_can_be_silenced(store):
     assert store.shim(degraded_advisory="false").call("recall", query="anything") == {"messages": []}
+
+
+def test_a_few_vectors_under_another_label_are_checked_apart(embedder, shim, tmp_path):
+    """W15."""
+
+    def line(text, model):
+        packed = struct.pack(f"<{embedder.width}f", *embedder.vector(text, model))
+        vector = {"embedding_b64": base64.b64encode(packed).decode(), "embedding_model": model}
+        return {"_type": "memory", "agent_id": AGENT, "content": text, **vector}
+
+    lines = [line(f"filler number{number}", "first") for number in range(200)]
+    lines[1:1] = [line(fact, "second") for fact in PARAPHRASES.values()]
+    shim.call("import_memories", input_path=write_jsonl(tmp_path / "mixed.jsonl", lines))
+    shim.wait_for_queue()
+    assert found_by_meaning(shim) == PARAPHRASES
+    assert len(embedder.received) < 100

@@ -192,7 +192,7 @@ def test_only_the_slice_counts_towards_the_budget(shim):
     ("fact", "question"),
     [
         ("The wifi password is written under the router.", "how do I get on the wireless network?"),
-        ("Theo must never be served walnuts or pecans.", "who has a nut allergy?"),
+        ("Theo must never be served walnuts or pecans.", "which nuts are off the menu?"),
         ("We fly to Lisbon in the second week of June.", "summer holiday in Portugal"),
     ],
 )

@@ -162,3 +162,9 @@ def test_a_time_in_the_future_is_noted_or_refused(store, shim):
     store.stop()
     strict = store.shim(future_timestamp_mode="reject")
     assert "in the future" in strict.failure("archive_episode", summary="Soon", history=[{"timestamp": future}])
+
+
+def test_another_speakers_text_is_not_the_callers_duplicate(shim):
+    first = shim.store("Good morning", source={"type": "User", "id": "mika"})
+    assert f"mem:{first}" in shim.failure("store", content="Good morning", source={"type": "User", "id": "theo"})
+    assert shim.call("store", message={"content": "Good morning", "source": "user"})["id"] == first

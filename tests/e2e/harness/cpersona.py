@@ -47,6 +47,9 @@ class CPersonaDatabase:
         for name, (since, columns) in TABLES.items():
             if since <= max(version, 13):
                 self.connection.execute(f"CREATE TABLE {name} ({columns})")
+        if version >= 18:
+            for table in ("memories", "episodes"):
+                self.connection.execute(f"ALTER TABLE {table} ADD COLUMN embedding_model TEXT DEFAULT ''")
         self.add("schema_version", version=version)
 
     def add(self, table, **row):

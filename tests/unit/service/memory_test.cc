@@ -42,7 +42,7 @@ TEST_F(CoreTest, AValueMayChangeAndChangeBack) {
 TEST_F(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
   const std::vector<std::string> words = {"amber", "birch", "cedar", "delta",
                                           "ember", "fjord", "grove", "heron"};
-  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the run must repeat.
+  std::mt19937 random(7);
   const auto phrase = [&] {
     return words[random() % 8] + " " + words[random() % 8] + " " + words[random() % 8];
   };

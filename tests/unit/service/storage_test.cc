@@ -106,7 +106,7 @@ TEST_F(DatabaseTest, WritesThatShareACommitSucceedAndFailAlone) {
     for (std::jthread& writer : writers) {
       writer = std::jthread([&] {
         for (int i = 0; i < 40; ++i) {
-          const absl::Status wanted = i % 2 == 0 ? absl::OkStatus() : InvalidArgument("changed its mind");
+          absl::Status wanted = i % 2 == 0 ? absl::OkStatus() : InvalidArgument("changed its mind");
           EXPECT_EQ(wanted, database_->Write([&](Connection& connection) {
             RETURN_IF_ERROR(Insert(connection, "a", "text"));
             return wanted;
