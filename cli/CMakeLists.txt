@@ -1,2 +1,7 @@
-remora_library(remora_cli PUBLIC remora_shim remora_common CLI11::CLI11)
+add_subdirectory(base)
+
+remora_library(remora_cli
+  PUBLIC
+  remora_cli_base
+)
 remora_program(remora remora_cli)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.h"
+#include "cli/base/command.h"
 
 namespace remora::cli {
 

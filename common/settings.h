@@ -30,8 +30,23 @@ struct Settings {
   std::string address;
   std::string agent;
   std::string tools;
+  std::string project;
+  std::string workspace;
   std::filesystem::path export_dir;
   int64_t max_import_bytes = 0;
+
+  std::string persona;
+  int64_t brief_tokens = 0;
+  int64_t hook_deadline_ms = 0;
+  int64_t hook_memories = 0;
+  bool hook_ask_summary = false;
+  bool capture = false;
+  std::string capture_exclude;
+  bool redact_secrets = false;
+
+  int64_t consolidate_idle_seconds = 0;
+  int64_t candidate_days = 0;
+  int64_t dashboard_port = 0;
 
   int64_t idle_exit_seconds = 0;
   int64_t index_memory_mib = 0;

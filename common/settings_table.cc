@@ -24,10 +24,45 @@ constexpr SettingSpec kClients[] = {
     {.name = "TOOLS", .member = &Settings::tools, .fallback = "all", .reach = kClient,
      .description = "Which tools the shim lists. The others can still be called.",
      .choices = "all core"},
+    {.name = "PROJECT", .member = &Settings::project, .reach = kClient,
+     .description = "The `project_id` of a tool call that gives none. `auto` is the [project](projects.md) of the "
+                    "working folder."},
+    {.name = "WORKSPACE", .member = &Settings::workspace, .reach = kClient,
+     .description = "The working folder, for an editor that starts the shim elsewhere.",
+     .alias = "CLAUDE_PROJECT_DIR"},
     {.name = "EXPORT_DIR", .member = &Settings::export_dir, .reach = kClient,
      .description = "If set, the export and import tools stay inside this folder."},
     {.name = "MAX_IMPORT_BYTES", .member = &Settings::max_import_bytes, .fallback = "104857600", .reach = kClient,
      .description = "The largest file that the import tool reads.", .minimum = 1},
+};
+
+constexpr SettingSpec kHooks[] = {
+    {.name = "PERSONA", .member = &Settings::persona, .fallback = "default", .reach = kClient,
+     .description = "Which `profiles/NAME/personality.md` opens the briefing, if it exists."},
+    {.name = "BRIEF_TOKENS", .member = &Settings::brief_tokens, .fallback = "1000", .reach = kClient,
+     .description = "About how long the briefing may be.", .minimum = 100, .maximum = 20000},
+    {.name = "HOOK_DEADLINE_MS", .member = &Settings::hook_deadline_ms, .fallback = "2000", .reach = kClient,
+     .description = "How long a hook waits for the service before it says nothing.", .minimum = 1, .maximum = 8000},
+    {.name = "HOOK_MEMORIES", .member = &Settings::hook_memories, .fallback = "3", .reach = kClient,
+     .description = "The most memories that one prompt is given. 0 gives none.", .maximum = 20},
+    {.name = "HOOK_ASK_SUMMARY", .member = &Settings::hook_ask_summary, .fallback = "false", .reach = kClient,
+     .description = "Whether the agent is asked, once in a conversation, to archive an episode before it stops."},
+    {.name = "CAPTURE", .member = &Settings::capture, .fallback = "true", .reach = kClient,
+     .description = "Whether hooks capture conversations."},
+    {.name = "CAPTURE_EXCLUDE", .member = &Settings::capture_exclude, .reach = kClient,
+     .description = "Projects or folders whose conversations are never captured, separated by commas. `*` matches "
+                    "anything."},
+    {.name = "REDACT_SECRETS", .member = &Settings::redact_secrets, .fallback = "true",
+     .description = "Whether [secrets](secrets.md) are removed before text is stored or embedded."},
+};
+
+constexpr SettingSpec kUpkeep[] = {
+    {.name = "CONSOLIDATE_IDLE_SECONDS", .member = &Settings::consolidate_idle_seconds, .fallback = "300",
+     .description = "How long after its last call the service [consolidates](consolidation.md). 0 means never."},
+    {.name = "CANDIDATE_DAYS", .member = &Settings::candidate_days, .fallback = "90",
+     .description = "How long a candidate waits to recur or be confirmed.", .minimum = 1, .maximum = 1e5},
+    {.name = "DASHBOARD_PORT", .member = &Settings::dashboard_port, .fallback = "0", .reach = kClient,
+     .description = "The dashboard's port on loopback. 0 takes any that is free.", .maximum = 65535},
 };
 
 constexpr SettingSpec kService[] = {
@@ -254,7 +289,8 @@ constexpr SettingSpec kQueue[] = {
 };
 
 constexpr SettingGroup kGroups[] = {
-    {"Clients", kClients}, {"Service", kService}, {"Limits", kLimits}, {"Embeddings", kEmbeddings},
+    {"Clients", kClients}, {"Hooks and capture", kHooks}, {"Upkeep", kUpkeep},
+    {"Service", kService}, {"Limits", kLimits}, {"Embeddings", kEmbeddings},
     {"Recall", kRecall}, {"Ranking", kRanking}, {"Confidence", kConfidence}, {"Calibration", kCalibration},
     {"Reconstruct", kReconstruct}, {"Policy", kPolicy}, {"Task queue", kQueue},
 };

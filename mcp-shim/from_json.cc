@@ -119,8 +119,11 @@ absl::Status ReadField(const Json& given, const Field& field, const std::string&
 absl::Status ReadObject(const Json& object, const std::string& prefix, pb::Message& message) {
   const pb::Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
-    const std::string& key = proto::JsonKey(*type.field(i));
-    RETURN_IF_ERROR(ReadField(Member(object, key), *type.field(i), prefix + key, message));
+    const Field& field = *type.field(i);
+    const std::string& key = proto::JsonKey(field);
+    RETURN_IF_ERROR(proto::JsonOptionsOf(field).flatten() && field.message_type() != nullptr
+                        ? ReadObject(object, prefix, *message.GetReflection()->MutableMessage(&message, &field))
+                        : ReadField(Member(object, key), field, prefix + key, message));
   }
   return absl::OkStatus();
 }

@@ -16,11 +16,10 @@ Json Bound(double value) {
   return value == std::floor(value) ? Json(static_cast<int64_t>(value)) : Json(value);
 }
 
+Json FieldSchema(const Field& field);
+
 Json ValueSchema(const Field& field, const v1::JsonOptions& options) {
-  if (options.schema_as_shorthand()) {
-    const Field& shorthand = *proto::ShorthandOf(*field.message_type());
-    return ValueSchema(shorthand, proto::JsonOptionsOf(shorthand));
-  }
+  if (options.schema_as_shorthand()) return FieldSchema(*proto::ShorthandOf(*field.message_type()));
   if (field.cpp_type() == Field::CPPTYPE_MESSAGE) return SchemaOf(*field.message_type());
   if (options.raw() != v1::JsonOptions::RAW_NO) {
     // Some hosts want `properties` on every object.
@@ -38,6 +37,11 @@ Json ValueSchema(const Field& field, const v1::JsonOptions& options) {
   return schema;
 }
 
+Json FieldSchema(const Field& field) {
+  Json value = ValueSchema(field, proto::JsonOptionsOf(field));
+  return field.is_repeated() ? Json{{"type", "array"}, {"items", std::move(value)}} : value;
+}
+
 // Some model APIs refuse the keywords `default` and `maxItems`, so these are said in words.
 std::string Describe(const v1::JsonOptions& options) {
   std::string text = options.description();
@@ -48,14 +52,17 @@ std::string Describe(const v1::JsonOptions& options) {
 
 }  // namespace
 
-Json SchemaOf(const pb::Descriptor& type) {
+Json SchemaOf(const pb::Descriptor& type, RareFields rare) {
   Json schema = {{"type", "object"}, {"properties", Json::object()}};
   for (int i = 0; i < type.field_count(); ++i) {
     const Field& field = *type.field(i);
     const v1::JsonOptions& options = proto::JsonOptionsOf(field);
-    if (options.hidden()) continue;
-    Json property = ValueSchema(field, options);
-    if (field.is_repeated()) property = {{"type", "array"}, {"items", std::move(property)}};
+    if (options.hidden() || (options.rare() && rare == RareFields::kLeftOut)) continue;
+    if (options.flatten()) {
+      schema["properties"].update(SchemaOf(*field.message_type(), rare)["properties"]);
+      continue;
+    }
+    Json property = FieldSchema(field);
     if (std::string text = Describe(options); !text.empty()) property["description"] = std::move(text);
     schema["properties"][proto::JsonKey(field)] = std::move(property);
     if (options.required()) schema["required"].push_back(proto::JsonKey(field));

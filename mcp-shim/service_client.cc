@@ -70,6 +70,8 @@ absl::Status ServiceClient::WithRetries(
   {
     const absl::MutexLock lock(&state_mutex_);
     if (!paused_until_.empty()) options.metadata[proto::kPausedUntilKey] = paused_until_;
+    options.metadata[proto::kHostKey] = host_;
+    options.metadata[proto::kConversationKey] = conversation_;
   }
   absl::Duration pause = kFirstPause;
   for (int attempts = 1;; ++attempts) {
@@ -172,6 +174,13 @@ absl::Status ServiceClient::Stop(std::shared_ptr<Attachment> attachment, const S
   if (!settings.address.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings.db_path));
   return AwaitServiceExit(paths);
+}
+
+void ServiceClient::SpeakFor(std::string_view host, std::string_view conversation) {
+  constexpr size_t kLongestName = 256;
+  const absl::MutexLock lock(&state_mutex_);
+  host_ = host.substr(0, kLongestName);
+  conversation_ = conversation.substr(0, kLongestName);
 }
 
 Settings ServiceClient::settings() const {

@@ -22,6 +22,7 @@ class ServiceClient {
     std::string version{Version()};                  // An older local service is asked to make way, once.
     // Reads the settings afresh for each connection, so that a long-lived client follows config.toml.
     bool reload_settings = false;
+    std::string host = "cli";  // What stored text is labelled with, until SpeakFor says otherwise.
   };
 
   ServiceClient(Settings settings, Options options);
@@ -37,6 +38,9 @@ class ServiceClient {
   // service goes away. If it fails, the call is cancelled.
   absl::Status Converse(const proto::pb::MethodDescriptor& method, Cancellation* cancellation,
                         absl::FunctionRef<absl::Status(Stream&)> converse);
+
+  // Names the editor whose calls these are, and its conversation if that is known.
+  void SpeakFor(std::string_view host, std::string_view conversation = "");
 
   // Stops the service and waits for it to exit.
   absl::Status StopService();
@@ -65,6 +69,8 @@ class ServiceClient {
   mutable absl::Mutex state_mutex_;
   Settings settings_ ABSL_GUARDED_BY(state_mutex_);
   std::string paused_until_ ABSL_GUARDED_BY(state_mutex_);
+  std::string host_ ABSL_GUARDED_BY(state_mutex_) = options_.host;
+  std::string conversation_ ABSL_GUARDED_BY(state_mutex_);
 
   absl::Mutex mutex_;  // Held while connecting.
   std::shared_ptr<Attachment> attachment_ ABSL_GUARDED_BY(mutex_);

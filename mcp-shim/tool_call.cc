@@ -5,6 +5,8 @@
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/transfer_files.h"
+#include "common/persona.h"
+#include "common/project.h"
 
 namespace remora::shim {
 namespace {
@@ -60,12 +62,19 @@ Json Failure(const Tool& tool, const pb::Message& arguments, const absl::Status&
   return failure;
 }
 
-// Gives the call the client's own agent, unless it names one.
-Json WithAgent(const Tool& tool, const Json& arguments, const std::string& agent) {
+// Gives the call what the client knows and the model need not: its agent, its project and its persona.
+absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const Settings& settings) {
+  if (!arguments.is_object() && !arguments.is_null()) return arguments;
   Json completed = arguments;
-  if (!agent.empty() && tool.arguments.FindFieldByName("agent_id") != nullptr &&
-      (arguments.is_object() || arguments.is_null()) && Member(arguments, "agent_id").is_null()) {
-    completed["agent_id"] = agent;
+  const auto omits = [&](const char* name) {
+    return tool.arguments.FindFieldByName(name) != nullptr && Member(arguments, name).is_null();
+  };
+  if (!settings.agent.empty() && omits("agent_id")) completed["agent_id"] = settings.agent;
+  if (!settings.project.empty() && omits("project_id")) completed["project_id"] = WorkingProject(settings).id;
+  if (!settings.project.empty() && Member(arguments, "project_id") == "*") completed.erase("project_id");
+  if (omits("persona")) {
+    ASSIGN_OR_RETURN(completed["persona"], ReadPersona(settings));
+    if (omits("max_tokens")) completed["max_tokens"] = settings.brief_tokens;
   }
   return completed;
 }
@@ -75,7 +84,8 @@ Json WithAgent(const Tool& tool, const Json& arguments, const std::string& agent
 absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Json& arguments,
                               Cancellation* cancellation) {
   const std::unique_ptr<pb::Message> request = NewMessage(tool.arguments);
-  RETURN_IF_ERROR(FromJson(WithAgent(tool, arguments, client.settings().agent), *request));
+  ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings()));
+  RETURN_IF_ERROR(FromJson(completed, *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));
   const std::unique_ptr<pb::Message> response = NewMessage(tool.result);
   const absl::Status status = Send(client, tool, *request, *response, cancellation);

@@ -82,7 +82,12 @@ absl::Status CompleteField(pb::Message& message, const pb::FieldDescriptor& fiel
 absl::Status CompleteMessage(pb::Message& message, const std::string& prefix) {
   const pb::Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
-    RETURN_IF_ERROR(CompleteField(message, *type.field(i), prefix + JsonKey(*type.field(i))));
+    const pb::FieldDescriptor& field = *type.field(i);
+    if (JsonOptionsOf(field).flatten() && field.message_type() != nullptr && message.GetReflection()->HasField(message, &field)) {
+      RETURN_IF_ERROR(CompleteMessage(*message.GetReflection()->MutableMessage(&message, &field), prefix));
+    } else {
+      RETURN_IF_ERROR(CompleteField(message, field, prefix + JsonKey(field)));
+    }
   }
   return absl::OkStatus();
 }
@@ -129,7 +134,8 @@ const std::string& JsonKey(const pb::FieldDescriptor& field) {
 
 const pb::FieldDescriptor* ShorthandOf(const pb::Descriptor& type) {
   for (int i = 0; i < type.field_count(); ++i) {
-    if (JsonOptionsOf(*type.field(i)).shorthand() && !type.field(i)->is_repeated()) return type.field(i);
+    const pb::FieldDescriptor* field = type.field(i);
+    if (JsonOptionsOf(*field).shorthand() && (!field->is_repeated() || type.field_count() == 1)) return field;
   }
   return nullptr;
 }

@@ -21,6 +21,11 @@ inline constexpr const char* kRequestIdKey = "x-remora-request-id";
 // The metadata key that tells one client from another.
 inline constexpr const char* kClientKey = "x-remora-client";
 
+// The metadata keys of the editor that a client speaks for, and of its conversation. Stored text is labelled
+// with them.
+inline constexpr const char* kHostKey = "x-remora-host-bin";
+inline constexpr const char* kConversationKey = "x-remora-conversation-bin";
+
 // The trailing metadata key of a v1::Failure.
 inline constexpr const char* kFailureKey = "x-remora-failure-bin";
 
@@ -46,7 +51,7 @@ std::string PathOf(const pb::MethodDescriptor& method);
 const v1::ToolOptions& ToolOptionsOf(const pb::MethodDescriptor& method);
 const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field);
 const std::string& JsonKey(const pb::FieldDescriptor& field);
-// The singular field that may stand for a whole message of this type, or null.
+// The field that may stand for a whole message of this type, or null.
 const pb::FieldDescriptor* ShorthandOf(const pb::Descriptor& type);
 
 // A status that carries, or gives up, the details of its failure.

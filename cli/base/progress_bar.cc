@@ -1,4 +1,4 @@
-#include "cli/progress_bar.h"
+#include "cli/base/progress_bar.h"
 
 #include <fmt/core.h>
 

@@ -25,12 +25,6 @@ struct Command {
   std::function<int()> exit_status;  // After a run that worked. Without it, 0.
 };
 
-// Each adds its subcommands to `app`.
-void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
-void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
-void AddDataCommands(CLI::App& app, std::vector<Command>& commands);
-void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
-
 // Prints `result` as JSON if the user asked for that; otherwise lets `print_text` describe it.
 void Print(const Context& context, const shim::Json& result, const std::function<void()>& print_text);
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/base/command.h"
+
+namespace remora::cli {
+
+// Each adds its subcommands to `app`.
+void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
+void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
+void AddDataCommands(CLI::App& app, std::vector<Command>& commands);
+void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
+
+}  // namespace remora::cli

@@ -1,0 +1,21 @@
+// Finding secrets in text. docs/secrets.md lists what is recognised.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace remora::text {
+
+// How many secrets there were of each kind, such as "token" or "private".
+using SecretCounts = std::map<std::string, int64_t, std::less<>>;
+
+// Puts "[redacted]" in place of each secret in `text`, removes `<private>` spans whole, and counts both in
+// `counts`. It takes linear time, and changes nothing the second time. Thread-safe.
+void RemoveSecrets(std::string& text, SecretCounts& counts);
+
+// Whether the value of a member or variable called `name` is a secret, whatever it looks like.
+bool NamesSecret(std::string_view name);
+
+}  // namespace remora::text
