@@ -2,9 +2,9 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
 #include "cli/base/progress_bar.h"
 #include "cli/base/terminal.h"
+#include "cli/commands.h"
 #include "common/sqlite_files.h"
 #include "common/status.h"
 #include "common/utf8.h"

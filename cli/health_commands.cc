@@ -4,8 +4,8 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
 #include "cli/base/terminal.h"
+#include "cli/commands.h"
 #include "common/file.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"

@@ -1,9 +1,9 @@
 #include <CLI/CLI.hpp>
 
+#include "cli/base/terminal.h"
 #include "cli/commands.h"
 #include "cli/demo.h"
 #include "cli/reference.h"
-#include "cli/base/terminal.h"
 #include "common/status.h"
 
 namespace remora::cli {

@@ -5,8 +5,8 @@
 #include <CLI/Formatter.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
 #include "cli/base/terminal.h"
+#include "cli/commands.h"
 #include "common/status.h"
 #include "common/utf8.h"
 

@@ -2,8 +2,8 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.h"
 #include "cli/base/terminal.h"
+#include "cli/commands.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/service_client.h"

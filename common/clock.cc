@@ -48,4 +48,11 @@ std::string FormatRowTime(absl::Time time) {
   return absl::FormatTime("%E4Y-%m-%d %H:%M:%S", time, absl::UTCTimeZone());
 }
 
+std::string FormatInstant(absl::Time time) {
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", absl::FromUnixMicros(absl::ToUnixMicros(time)),
+                          absl::UTCTimeZone());
+}
+
+std::string FormatDay(absl::Time time) { return absl::FormatTime("%E4Y-%m-%d", time, absl::UTCTimeZone()); }
+
 }  // namespace remora

@@ -27,4 +27,10 @@ std::string FormatTimestamp(absl::Time time);
 // "2025-03-01 09:00:00": when a row was created or updated.
 std::string FormatRowTime(absl::Time time);
 
+// "2025-03-01T09:00:00Z", with a fraction only if there is one.
+std::string FormatInstant(absl::Time time);
+
+// "2025-03-01".
+std::string FormatDay(absl::Time time);
+
 }  // namespace remora

@@ -39,7 +39,8 @@ std::optional<fs::path> FollowPointer(const fs::path& file, std::string_view pre
 std::optional<fs::path> CommonFolder(const fs::path& root) {
   std::error_code error;
   const fs::path marker = root / ".git";
-  if (fs::is_directory(marker, error)) return fs::exists(marker / "HEAD", error) ? std::optional(marker) : std::nullopt;
+  if (fs::is_directory(marker, error))
+    return fs::exists(marker / "HEAD", error) ? std::optional(marker) : std::nullopt;
   const std::optional<fs::path> own = FollowPointer(marker, "gitdir:");
   if (!own) return std::nullopt;
   if (std::optional<fs::path> common = FollowPointer(*own / "commondir", "")) return common;
@@ -56,7 +57,8 @@ std::string RemoteIn(const fs::path& config) {
     const std::string line(utf8::Trim(whole));
     if (line.starts_with('[')) {
       const std::vector<std::string> parts = absl::StrSplit(line, '"');
-      remote = absl::StartsWithIgnoreCase(line, "[remote ") && parts.size() >= 3 ? std::optional(parts[1]) : std::nullopt;
+      remote = absl::StartsWithIgnoreCase(line, "[remote ") && parts.size() >= 3 ? std::optional(parts[1])
+                                                                                 : std::nullopt;
       continue;
     }
     const std::pair<std::string, std::string> entry = absl::StrSplit(line, absl::MaxSplits('=', 1));
@@ -83,7 +85,8 @@ std::string NormaliseRemote(std::string_view url) {
   const bool has_scheme = scheme != std::string_view::npos;
   if (url.starts_with("file:") || (!has_scheme && url.find(':') >= url.find('/'))) return "";
   if (has_scheme) url.remove_prefix(scheme + 3);
-  if (const size_t at = url.substr(0, url.find('/')).rfind('@'); at != std::string_view::npos) url.remove_prefix(at + 1);
+  if (const size_t at = url.substr(0, url.find('/')).rfind('@'); at != std::string_view::npos)
+    url.remove_prefix(at + 1);
 
   const size_t host_end = url.find_first_of(":/");
   const size_t path_start = has_scheme ? url.find('/') : host_end;
@@ -106,7 +109,8 @@ Project ProjectOf(const fs::path& folder) {
     if (!common) continue;
     if (std::string remote = NormaliseRemote(RemoteIn(*common / "config")); !remote.empty())
       return {.id = std::move(remote), .root = root};
-    return {.id = AsId((common->filename() == ".git" ? common->parent_path() : *common).native()), .root = root};
+    return {.id = AsId((common->filename() == ".git" ? common->parent_path() : *common).native()),
+            .root = root};
   }
   return {.id = is_top(start) ? "" : AsId(start.native()), .root = start};
 }

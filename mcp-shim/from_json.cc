@@ -121,9 +121,10 @@ absl::Status ReadObject(const Json& object, const std::string& prefix, pb::Messa
   for (int i = 0; i < type.field_count(); ++i) {
     const Field& field = *type.field(i);
     const std::string& key = proto::JsonKey(field);
-    RETURN_IF_ERROR(proto::JsonOptionsOf(field).flatten() && field.message_type() != nullptr
-                        ? ReadObject(object, prefix, *message.GetReflection()->MutableMessage(&message, &field))
-                        : ReadField(Member(object, key), field, prefix + key, message));
+    RETURN_IF_ERROR(
+        proto::JsonOptionsOf(field).flatten() && field.message_type() != nullptr
+            ? ReadObject(object, prefix, *message.GetReflection()->MutableMessage(&message, &field))
+            : ReadField(Member(object, key), field, prefix + key, message));
   }
   return absl::OkStatus();
 }

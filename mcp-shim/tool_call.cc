@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/persona.h"
+#include "common/project.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/transfer_files.h"
-#include "common/persona.h"
-#include "common/project.h"
 
 namespace remora::shim {
 namespace {

@@ -83,7 +83,8 @@ absl::Status CompleteMessage(pb::Message& message, const std::string& prefix) {
   const pb::Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
     const pb::FieldDescriptor& field = *type.field(i);
-    if (JsonOptionsOf(field).flatten() && field.message_type() != nullptr && message.GetReflection()->HasField(message, &field)) {
+    if (JsonOptionsOf(field).flatten() && field.message_type() != nullptr &&
+        message.GetReflection()->HasField(message, &field)) {
       RETURN_IF_ERROR(CompleteMessage(*message.GetReflection()->MutableMessage(&message, &field), prefix));
     } else {
       RETURN_IF_ERROR(CompleteField(message, field, prefix + JsonKey(field)));

@@ -25,10 +25,15 @@ constexpr const char* kNothingLeft = "Nothing else is in the text. Delete the me
 // `memory` must find that one too. It may be `memory` itself.
 const Memory& Keeper(const Memory& memory, const std::vector<Memory>& twins) {
   const auto rank = [](const Memory& m) { return std::tuple(!m.channel.empty(), !m.locked, m.id); };
+  const auto unconfirmed = [](Traits traits) {
+    traits.confirmed.reset();
+    return traits;
+  };
   const Memory* keeper = &memory;
   for (const Memory& twin : twins) {
     const bool stands_in = twin.project == memory.project && twin.source_id == memory.source_id &&
                            twin.conversation == memory.conversation &&
+                           unconfirmed(twin.traits) == unconfirmed(memory.traits) &&
                            (twin.channel.empty() || twin.channel == memory.channel);
     if (stands_in && rank(twin) < rank(*keeper)) keeper = &twin;
   }

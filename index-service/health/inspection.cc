@@ -25,6 +25,10 @@ constexpr absl::Duration kEmbeddingPatience = absl::Seconds(30);
 bool IsLocked(const Memory& memory) { return memory.locked; }
 bool IsLocked(const Episode& /*episode*/) { return false; }
 
+// What was captured, and what no longer holds, is a record of the past and stays as it is.
+bool IsOpenToRepair(const Memory& memory) { return memory.traits.live(); }
+bool IsOpenToRepair(const Episode& episode) { return !episode.is_digest(); }
+
 }  // namespace
 
 Inspection::Inspection(memory::Core& core, const memory::Call& call, Options options)
@@ -69,6 +73,7 @@ absl::StatusOr<Tally> Inspection::Sweep(Judge<Kind> judge, const Observer<Kind>&
   Tally tally;
   std::vector<int64_t> due;
   const auto visit = [&](Connection& connection, const Kind& record) -> absl::Status {
+    if (!IsOpenToRepair(record)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Verdict<Kind> verdict, judge(connection, record));
     ++tally.scanned;
     if (!verdict.sound()) ++tally.found;

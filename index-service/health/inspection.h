@@ -63,7 +63,8 @@ class Inspection {
   absl::Status Walk(absl::FunctionRef<absl::Status(storage::Connection&, const Kind&)> visit,
                     const std::function<absl::Status(const std::string& agent)>& between_pages = nullptr);
 
-  // Judges every record in scope. With `fix`, carries out the verdicts on those that are not locked.
+  // Judges every live, curated record in scope. With `fix`, carries out the verdicts on those that are not
+  // locked.
   template <typename Kind>
   absl::StatusOr<Tally> Sweep(Judge<Kind> judge, const Observer<Kind>& observe = nullptr);
 

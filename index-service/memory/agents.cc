@@ -3,11 +3,10 @@
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/overview.h"
 #include "index-service/memory/task_kinds.h"
-#include "index-service/storage/agent_settings.h"
-#include "index-service/storage/association_table.h"
+
+#include "index-service/memory/erase.h"
 #include "index-service/storage/profile_table.h"
 #include "index-service/storage/record_table.h"
-#include "index-service/storage/undo_table.h"
 
 namespace remora::memory {
 
@@ -57,12 +56,7 @@ absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const
         ASSIGN_OR_RETURN(const int64_t memories, storage::MemoryTable(connection).DeleteAll(owner));
         ASSIGN_OR_RETURN(const int64_t episodes, storage::EpisodeTable(connection).DeleteAll(owner));
         ASSIGN_OR_RETURN(const int64_t profiles, ProfileTable(connection).DeleteAll(owner));
-        RETURN_IF_ERROR(storage::VectorTable(connection).DeleteAll(owner));
-        RETURN_IF_ERROR(storage::AssociationTable(connection).DeleteAll(owner));
-        RETURN_IF_ERROR(storage::AgentSettings(connection).DeleteAll(agent));
-        RETURN_IF_ERROR(storage::UndoTable(connection).DeleteAll(owner));
-        RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent));
-        RETURN_IF_ERROR(log.Erase(owner));
+        RETURN_IF_ERROR(EraseAgent(connection, owner));
         // Even an agent without records may have had text kept for undo.
         if (owner.revision > 1) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
         return Receipt{{memories, episodes, profiles, queue.pending, locked}};

@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 
 #include <string>
+#include "common/traits.h"
 
 namespace remora::memory {
 
@@ -12,6 +13,7 @@ struct Call {
   std::string request_id;  // Unless empty, a write with this id takes effect once.
   std::string client;      // Tells clients and their sessions apart, for notices that each should see once.
   bool paused = false;  // The caller has paused writes. Plain writes never get this far; repairs must look.
+  Provenance by;        // For the text that it writes.
 };
 
 }  // namespace remora::memory

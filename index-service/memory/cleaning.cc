@@ -4,7 +4,29 @@
 #include "common/status.h"
 #include "common/utf8.h"
 
+#include <fmt/format.h>
+#include <algorithm>
+#include "common/record_ref.h"
+
 namespace remora::memory {
+namespace {
+
+absl::Status CleanNames(std::string_view field, size_t most, size_t longest,
+                        std::vector<std::string>& names) {
+  if (names.size() > most)
+    return InvalidArgument("{} has {} items; the limit is {}", field, names.size(), most);
+  std::vector<std::string> kept;
+  for (const std::string& given : names) {
+    const std::string_view name = utf8::Trim(given);
+    if (name.find('\n') != std::string_view::npos || utf8::Length(name) > longest)
+      return InvalidArgument("each of {} must be one line of at most {} characters", field, longest);
+    if (!name.empty() && std::ranges::find(kept, name) == kept.end()) kept.emplace_back(name);
+  }
+  names = std::move(kept);
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 std::string Sanitise(std::string_view text) {
   constexpr std::string_view kOpening = "[Memory from ";
@@ -51,6 +73,35 @@ absl::Status CheckTimestamp(std::string_view field, std::string_view timestamp) 
   return ParseTimestamp(timestamp)
              ? absl::OkStatus()
              : InvalidArgument("{} must be ISO 8601, such as 2025-03-01T09:00:00Z", field);
+}
+
+absl::StatusOr<std::optional<absl::Time>> ReadTime(std::string_view field, std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  RETURN_IF_ERROR(CheckTimestamp(field, text));
+  return ParseTimestamp(text);
+}
+
+absl::Status CheckKind(std::string_view kind) {
+  return kind.empty() || std::ranges::find(kMemoryKinds, kind) != kMemoryKinds.end()
+             ? absl::OkStatus()
+             : InvalidArgument("kind must be one of {}", fmt::join(kMemoryKinds, ", "));
+}
+
+absl::Status CleanTraits(Traits& traits) {
+  RETURN_IF_ERROR(CheckKind(traits.kind));
+  RETURN_IF_ERROR(CleanNames("tags", 64, 128, traits.tags));
+  RETURN_IF_ERROR(CleanNames("files", 128, 1024, traits.files));
+  const Validity& validity = traits.validity;
+  if (validity.from && validity.until && *validity.until <= *validity.from)
+    return InvalidArgument("valid_until must be later than valid_from");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> MemoryIdIn(std::string_view field, std::string_view ref) {
+  const std::optional<RecordRef> parsed = RecordRef::Parse(ref);
+  if (!parsed || parsed->kind != RecordKind::kMemory)
+    return InvalidArgument("{} must name a memory, as mem:12 does", field);
+  return parsed->id;
 }
 
 }  // namespace remora::memory

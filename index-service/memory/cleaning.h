@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include "common/traits.h"
 
 namespace remora::memory {
 
@@ -26,5 +27,17 @@ absl::Status RequireAgent(std::string_view agent);
 absl::Status CheckProject(std::string_view project);
 
 absl::Status CheckTimestamp(std::string_view field, std::string_view timestamp);
+
+// Nullopt for an empty text.
+absl::StatusOr<std::optional<absl::Time>> ReadTime(std::string_view field, std::string_view text);
+
+// An empty kind is fine.
+absl::Status CheckKind(std::string_view kind);
+
+// Trims the tags and files and drops their repeats, and refuses what cannot be stored or cannot be meant.
+absl::Status CleanTraits(Traits& traits);
+
+// The id in "mem:7". InvalidArgument names `field`.
+absl::StatusOr<int64_t> MemoryIdIn(std::string_view field, std::string_view ref);
 
 }  // namespace remora::memory

@@ -3,7 +3,8 @@
 #include <map>
 
 #include "index-service/memory/cleaning.h"
-#include "index-service/memory/erase.h"
+
+#include "index-service/memory/eraser.h"
 #include "index-service/memory/side_fields.h"
 
 namespace remora::memory {
@@ -66,7 +67,9 @@ absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewE
 absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target) {
   return ChangeOwned<Episode>(core, call, target,
                               [&](Connection& connection, const LockedAgent& agent, Episode& episode) {
-                                return EraseRecord(connection, agent, episode.ref(), core.now());
+                                Eraser eraser(core, connection, agent);
+                                RETURN_IF_ERROR(eraser.Erase(episode.ref()));
+                                return eraser.Finish();
                               });
 }
 

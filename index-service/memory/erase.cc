@@ -1,9 +1,14 @@
 #include "index-service/memory/erase.h"
 
 #include "index-service/memory/task_kinds.h"
+#include "index-service/storage/agent_settings.h"
 #include "index-service/storage/association_table.h"
+#include "index-service/storage/bookmark_table.h"
+#include "index-service/storage/injection_table.h"
+#include "index-service/storage/mark_table.h"
 #include "index-service/storage/record_table.h"
 #include "index-service/storage/undo_table.h"
+#include "index-service/storage/version_table.h"
 
 namespace remora::memory {
 
@@ -11,6 +16,8 @@ absl::Status EraseRecord(storage::Connection& connection, const storage::LockedA
                          absl::Time now) {
   RETURN_IF_ERROR(storage::UndoTable(connection).Forget(agent, record));
   RETURN_IF_ERROR(RemoveRecord(connection, agent, record));
+  if (record.kind == RecordKind::kMemory)
+    RETURN_IF_ERROR(storage::VersionTable(connection).Delete(agent, record.id));
   return QueueScrub(connection, now);
 }
 
@@ -22,6 +29,19 @@ absl::Status RemoveRecord(storage::Connection& connection, const storage::Locked
   RETURN_IF_ERROR(storage::VectorTable(connection).Put(agent, record, storage::kNoModel, {}));
   RETURN_IF_ERROR(tasks::TaskQueue(connection).Cancel(EmbedTask(agent.id, record)));
   return storage::AssociationTable(connection).ForgetRecord(agent, record);
+}
+
+absl::Status EraseAgent(storage::Connection& connection, const storage::LockedAgent& agent) {
+  RETURN_IF_ERROR(storage::VectorTable(connection).DeleteAll(agent));
+  RETURN_IF_ERROR(storage::VersionTable(connection).DeleteAll(agent));
+  RETURN_IF_ERROR(storage::AssociationTable(connection).DeleteAll(agent));
+  RETURN_IF_ERROR(storage::AgentSettings(connection).DeleteAll(agent.id));
+  RETURN_IF_ERROR(storage::UndoTable(connection).DeleteAll(agent));
+  RETURN_IF_ERROR(storage::BookmarkTable(connection).DeleteAll(agent));
+  RETURN_IF_ERROR(storage::MarkTable(connection, agent.id).DeleteAll());
+  RETURN_IF_ERROR(storage::InjectionTable(connection, agent.id).DeleteBefore(absl::InfiniteFuture()));
+  RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent.id));
+  return storage::ChangeLog(connection).Erase(agent);
 }
 
 }  // namespace remora::memory

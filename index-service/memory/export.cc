@@ -2,6 +2,7 @@
 
 #include "index-service/storage/profile_table.h"
 #include "index-service/storage/record_table.h"
+#include "index-service/storage/version_table.h"
 
 namespace remora::memory {
 namespace {
@@ -31,7 +32,12 @@ absl::Status EmitRecords(Connection& connection, const ExportOptions& options, E
     if (options.with_vectors) {
       ASSIGN_OR_RETURN(vector, storage::VectorTable(connection).FindAny(record.agent, record.ref()));
     }
-    return emit(WithVector<Kind>{std::move(record), std::move(vector)});
+    std::vector<storage::Version> versions;
+    if constexpr (Kind::kKind == RecordKind::kMemory) {
+      ASSIGN_OR_RETURN(versions, storage::VersionTable(connection).Of(record.agent, record.id));
+    }
+    return emit(WithVector<Kind>{
+        .record = std::move(record), .vector = std::move(vector), .versions = std::move(versions)});
   };
   RETURN_IF_ERROR(storage::MemoryTable(connection).ForEach(filter, emit_record));
   RETURN_IF_ERROR(storage::EpisodeTable(connection).ForEach(filter, emit_record));

@@ -20,12 +20,13 @@ using storage::Relation;
 constexpr size_t kMostNamesMatched = 64;
 constexpr size_t kMostAliasTerms = 32;
 
-bool PassesSource(const search::Scope& scope, const storage::Memory& memory) {
-  return scope.source.empty() || search::SourceMatches(scope.source, memory.source_id);
+bool Passes(const search::Scope& scope, const storage::Memory& memory, absl::Time now) {
+  return (scope.source.empty() || search::SourceMatches(scope.source, memory.source_id)) &&
+         scope.Holds(memory.traits.validity, memory.time(), now);
 }
 
-bool PassesSource(const search::Scope& scope, const storage::Episode& /*episode*/) {
-  return scope.source.empty() || !scope.channel.empty();
+bool Passes(const search::Scope& scope, const storage::Episode& episode, absl::Time now) {
+  return (scope.source.empty() || !scope.channel.empty()) && scope.Holds({}, episode.time(), now);
 }
 
 bool IsWordByte(std::string_view text, size_t at) {
@@ -71,7 +72,7 @@ bool Graph::Sees(std::string_view project, std::string_view channel) const {
 absl::StatusOr<bool> Graph::Sees(RecordRef record) {
   ASSIGN_OR_RETURN(const std::optional<bool> seen,
                    WithRecord(snapshot_, agent_, record, [&](const auto& row) {
-                     return Sees(row.project, row.channel) && PassesSource(scope_, row);
+                     return Sees(row.project, row.channel) && Passes(scope_, row, now_);
                    }));
   return seen.value_or(false);
 }

@@ -27,8 +27,14 @@ class Graph {
     bool stopped_by_hops = false;   // One more hop would have reached more.
   };
 
-  Graph(storage::Connection& snapshot, std::string agent, search::Scope scope)
-      : snapshot_(snapshot), table_(snapshot), agent_(std::move(agent)), scope_(std::move(scope)) {}
+  Graph(storage::Connection& snapshot, std::string agent, search::Scope scope, absl::Time now)
+      : snapshot_(snapshot),
+        table_(snapshot),
+        agent_(std::move(agent)),
+        scope_(std::move(scope)),
+        now_(now) {}
+
+  const search::Scope& scope() const { return scope_; }
 
   // The entities that have `name` as a name or an alias.
   absl::StatusOr<std::vector<storage::Entity>> Named(std::string_view name);
@@ -58,6 +64,7 @@ class Graph {
   storage::AssociationTable table_;
   const std::string agent_;
   const search::Scope scope_;
+  const absl::Time now_;
 };
 
 }  // namespace remora::memory

@@ -12,6 +12,7 @@
 #include "index-service/storage/agent_settings.h"
 #include "index-service/storage/profile_table.h"
 #include "index-service/storage/sqlite_bulk.h"
+#include "index-service/storage/version_table.h"
 #include "index-service/text/passages.h"
 
 namespace remora::memory {
@@ -41,13 +42,26 @@ std::optional<storage::Vector> UnitVector(std::string_view bytes) {
 
 std::string Digest(std::string_view text) { return fmt::format("{:x}/{}", StableHash(text), text.size()); }
 
-// One summary can describe many conversations, and a database holds each of them once.
+// What tells apart records that have one text. One summary can describe many conversations, and a database
+// holds each of them once.
 std::string Occasion(const Episode& episode, Origin origin) {
-  if (origin != Origin::kDatabase) return "";
+  if (origin != Origin::kDatabase) return episode.conversation;
   return fmt::format("{}|{}|{}", episode.created_at, episode.start_time.value_or(""),
                      episode.end_time.value_or(""));
 }
-std::string Occasion(const Memory& /*memory*/, Origin /*origin*/) { return ""; }
+
+// A value may have gone from 4 to 9 and back, and "yes" is said in every conversation.
+std::string Occasion(const Memory& memory, Origin /*origin*/) {
+  if (memory.traits.tier == Tier::kCurated && memory.traits.validity == Validity()) return "";
+  return fmt::format("{}|{}|{}", memory.msg_id, memory.timestamp, memory.created_at);
+}
+
+// The store's own row, from an earlier export: it is not added again, however it has fared since.
+bool IsSameRow(const Memory& stored, const Memory& line) {
+  return !line.timestamp.empty() && stored.timestamp == line.timestamp &&
+         stored.created_at == line.created_at && stored.msg_id == line.msg_id;
+}
+bool IsSameRow(const Episode& /*stored*/, const Episode& /*line*/) { return false; }
 
 // A record is a duplicate of one that shares either of these two keys.
 template <typename Kind>
@@ -72,6 +86,7 @@ absl::StatusOr<ImportReport> Importer::Run(RecordSource source) {
   RETURN_IF_ERROR(options_.dry_run ? take_all() : storage::InsertInBulk(connection_, take_all));
   RETURN_IF_ERROR(CheckCounts());
   RETURN_IF_ERROR(FileMembers());
+  RETURN_IF_ERROR(LinkSuccessors());
   if (unlisted_problems_ > 0) report_.problems.push_back(fmt::format("and {} more", unlisted_problems_));
   return report_;
 }
@@ -114,7 +129,13 @@ absl::Status Importer::Take(WithVector<Memory>& line) {
   Memory& memory = line.record;
   const std::string old_agent = memory.agent;
   if (!TakeOwner(memory.agent)) return absl::OkStatus();
-  if (TakeText(memory.content)) return TakeRecord(line, report_.memories, old_agent);
+  if (const absl::Status status = CleanTraits(memory.traits); !status.ok()) {
+    Problem(fmt::format("{}, so the memory was kept without its kind, tags and files", Message(status)));
+    memory.traits.kind.clear();
+    memory.traits.tags = memory.traits.files = {};
+  }
+  const bool verbatim = memory.traits.tier == Tier::kTurn && !memory.content.empty();
+  if (verbatim || TakeText(memory.content)) return TakeRecord(line, report_.memories, old_agent);
   ++report_.memories.skipped;
   return absl::OkStatus();
 }
@@ -231,7 +252,7 @@ absl::StatusOr<std::optional<Importer::Twin>> Importer::FindTwin(const Kind& rec
                    storage::RecordTable<Kind>(connection_).WithText(record.agent, BodyOf(record)));
   for (const Kind& twin : same_text) {
     if (twin.project == record.project && twin.channel == record.channel &&
-        Occasion(twin, options_.origin) == Occasion(record, options_.origin))
+        (Occasion(twin, options_.origin) == Occasion(record, options_.origin) || IsSameRow(twin, record)))
       return stored(twin);
   }
   if (options_.dry_run) {
@@ -248,6 +269,9 @@ absl::StatusOr<std::optional<Importer::Twin>> Importer::FindTwin(const Kind& rec
       ASSIGN_OR_RETURN(const auto rehearsed, scratch_.Find(kRehearsed, MsgIdKey(record)));
       if (rehearsed) return Twin{.same_text = false, .from_this_import = true};
     }
+  } else if (record.is_digest()) {
+    ASSIGN_OR_RETURN(const auto digest, storage::FindDigest(connection_, record.agent, record.conversation));
+    if (digest) return stored(*digest);
   }
   return std::nullopt;
 }
@@ -291,8 +315,14 @@ absl::Status Importer::Insert(WithVector<Kind>& line, const std::string& old_age
   }
   const RecordRef old = record.ref();
   const LockedAgent& agent = agents_[record.agent];
+  int64_t successor = 0;  // Under its old id.
+  if constexpr (Kind::kKind == RecordKind::kMemory)
+    successor = std::exchange(record.traits.validity.successor, 0);
   RETURN_IF_ERROR(storage::RecordTable<Kind>(connection_).Insert(agent, record));
   first_ids_.try_emplace(Kind::kKind, record.id);
+  if (successor != 0) RETURN_IF_ERROR(NoteSuccessor(record.id, successor));
+  for (const storage::Version& version : line.versions)
+    RETURN_IF_ERROR(storage::VersionTable(connection_).Add(agent, record.id, version));
 
   if (options_.origin == Origin::kThisStore) {
     RecordVectors own{{.model = core_.vectorizer().current_model()}};

@@ -27,7 +27,7 @@ class Importer {
 
  private:
   // The scratch map's.
-  enum Space : uint8_t { kArrivals, kRehearsed, kCopied, kFolders, kMembers };
+  enum Space : uint8_t { kArrivals, kRehearsed, kCopied, kFolders, kMembers, kSuccessions };
   // What a record or an entity of the file has become: its id here, and its agent.
   using Arrival = storage::ScratchMap::Entry;
 
@@ -77,6 +77,9 @@ class Importer {
   absl::StatusOr<bool> Remap(storage::Node& node, const std::string& agent);
   absl::StatusOr<std::optional<std::string>> FolderPath(int64_t folder);
   absl::Status FileMembers();
+  // A successor usually comes later in the file, so the links are made at the end.
+  absl::Status NoteSuccessor(int64_t memory, int64_t old_successor);
+  absl::Status LinkSuccessors();
   absl::Status File(const Arrival& arrival, RecordKind kind, const std::string& path);
 
   absl::StatusOr<const storage::LockedAgent*> Lock(const std::string& agent);

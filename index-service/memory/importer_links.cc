@@ -1,4 +1,4 @@
-// The part of an import that points at records: associations and folders.
+// The part of an import that points at records: associations, folders and successors.
 #include <algorithm>
 #include <sstream>
 
@@ -157,6 +157,24 @@ absl::Status Importer::File(const Arrival& arrival, RecordKind kind, const std::
   if (!episode || episode->keywords.find(label) != std::string::npos) return absl::OkStatus();
   episode->keywords += fmt::format("{}{}{}", episode->keywords.empty() ? "" : " ", label, path);
   return episodes.Replace(*agent, *episode);
+}
+
+absl::Status Importer::NoteSuccessor(int64_t memory, int64_t old_successor) {
+  return scratch_.Put(kSuccessions, std::to_string(memory),
+                      {memory, Key(section_, Node::Of({.id = old_successor}))});
+}
+
+// A memory whose successor did not arrive stays superseded, as if that had been erased.
+absl::Status Importer::LinkSuccessors() {
+  return scratch_.ForEach(kSuccessions, [this](const storage::ScratchMap::Entry& link) -> absl::Status {
+    storage::MemoryTable memories(connection_);
+    ASSIGN_OR_RETURN(const std::optional<Arrival> successor, scratch_.Find(kArrivals, link.text));
+    ASSIGN_OR_RETURN(std::optional<storage::Memory> memory, memories.Find(link.number));
+    if (!successor || !memory || successor->text != memory->agent || successor->number == memory->id)
+      return absl::OkStatus();
+    memory->traits.validity.successor = successor->number;
+    return memories.Replace(agents_[memory->agent], *memory);
+  });
 }
 
 void Importer::CompleteDeclaration(storage::Declaration& declared) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/clock.h"
 #include "index-service/memory/record_text.h"
 #include "index-service/search/agent_index.h"
 
@@ -17,11 +16,12 @@ search::Document Describe(const storage::Memory& memory) {
   return {.source_id = memory.source_id,
           .speaker = memory.speaker,
           .conversation = memory.conversation,
-          .time = ParseTimestamp(memory.timestamp).value_or(memory.created)};
+          .time = memory.time(),
+          .traits = memory.traits};
 }
 
 search::Document Describe(const storage::Episode& episode) {
-  return {.time = ParseTimestamp(episode.timestamp()).value_or(episode.created)};
+  return {.time = episode.time(), .traits = {.tier = episode.is_digest() ? Tier::kTurn : Tier::kCurated}};
 }
 
 template <typename Kind>

@@ -28,6 +28,7 @@ absl::StatusOr<storage::RecordFilter> FilterFor(const ListQuery& query) {
   RETURN_IF_ERROR(CheckProject(query.project.value_or("")));
   storage::RecordFilter filter{.project = query.project, .order = storage::RecordFilter::Order::kNewestFirst};
   if (!query.agent.empty()) filter.agent = query.agent;
+  if (query.before) filter.older_than = {.created = *query.before};
   if (query.cursor.empty()) return filter;
   const std::pair<std::string, std::string> parts = absl::StrSplit(query.cursor, absl::MaxSplits('.', 1));
   int64_t micros = 0;
@@ -37,6 +38,16 @@ absl::StatusOr<storage::RecordFilter> FilterFor(const ListQuery& query) {
   }
   filter.older_than = {.created = absl::FromUnixMicros(micros), .id = id};
   return filter;
+}
+
+bool IsWanted(const Memory& memory, const ListQuery& query, absl::Time now) {
+  const Currency currency = memory.traits.validity.At(now);
+  return (query.currency ? currency == query.currency : query.retired || currency != Currency::kRetired) &&
+         (memory.traits.pinned || !query.pinned) && HasTags(memory.traits.tags, query.tags);
+}
+
+bool IsWanted(const Episode& episode, const ListQuery& query, absl::Time /*now*/) {
+  return episode.is_digest() || !query.digests;
 }
 
 // Both return whether they cut anything.
@@ -55,12 +66,20 @@ bool Fit(Page<Episode>::Row& row, Budget& budget, int64_t preview_chars) {
 
 template <typename Kind>
 absl::StatusOr<Page<Kind>> List(Core& core, const ListQuery& query, PageLimits limits) {
-  ASSIGN_OR_RETURN(const storage::RecordFilter filter, FilterFor(query));
+  ASSIGN_OR_RETURN(storage::RecordFilter filter, FilterFor(query));
+  if constexpr (Kind::kKind == RecordKind::kMemory) {
+    RETURN_IF_ERROR(CheckKind(query.kind));
+    filter.tier = query.conversation.empty() ? query.tier : Tier::kTurn;
+    filter.kind = query.kind;
+    filter.conversation = query.conversation;
+  }
+  const absl::Time now = core.now();
   const int64_t size = std::clamp<int64_t>(query.limit, 0, limits.rows);
   Page<Kind> page;
   if (size == 0) return page;
   Budget budget(limits.characters);
   const auto add = [&](Kind& record) {
+    if (!IsWanted(record, query, now)) return true;
     if (std::ssize(page.rows) == size) {
       page.next_cursor = CursorAfter(page.rows.back().record);
       if (query.limit > size) page.budget_rows = size;

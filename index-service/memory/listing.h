@@ -15,6 +15,17 @@ struct ListQuery {
   std::optional<std::string> project;
   int64_t limit = 0;   // Clamped to the kind's largest page.
   std::string cursor;  // Empty for the first page.
+  std::optional<absl::Time> before;
+  // Of memories.
+  std::optional<Tier> tier = Tier::kCurated;  // Unset: all.
+  std::string kind;
+  std::vector<std::string> tags;
+  std::string conversation;  // Only its turns.
+  std::optional<Currency> currency;
+  bool retired = false;  // Whether to list the retired too, if `currency` is unset.
+  bool pinned = false;
+  // Of episodes.
+  bool digests = false;
 };
 
 template <typename Kind>

@@ -7,7 +7,9 @@
 
 #include "index-service/memory/core.h"
 #include "index-service/memory/declare.h"
+#include "index-service/memory/edits.h"
 #include "index-service/memory/owned_record.h"
+#include "index-service/memory/similar.h"
 #include "index-service/memory/write_notes.h"
 
 namespace remora::memory {
@@ -21,7 +23,9 @@ struct NewMemory {
   std::string timestamp;              // Empty: now.
   std::optional<std::string> source;  // JSON. Unset: the agent itself.
   std::string metadata;               // JSON, or empty.
-  // These two also apply to the existing row, if this is a duplicate.
+  // These also apply to the existing row, if this is a duplicate.
+  Traits traits;
+  std::vector<int64_t> supersedes;
   bool lock = false;
   std::optional<Declarations> associations;
 };
@@ -35,15 +39,17 @@ struct StoreOutcome {
   bool embedded = false;
   WriteNotes notes;
   std::optional<Declared> declared;
+  std::vector<int64_t> superseded;
+  std::vector<Similar> similar;  // To a new row.
 };
 
-// A write is a duplicate of a row in its own scope or in the global one; siblings never collide.
+// A write is a duplicate of a live row in its own scope or in the global one; siblings never collide.
 // AlreadyExists: that row has the text under another source id, so it is not the caller's own.
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input);
 
-// FailedPrecondition: it is locked. AlreadyExists: another memory in its project and channel has that text.
+// Fails as PrepareEdit does.
 absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Target& target,
-                                        std::string_view content);
+                                        const Edits& edits);
 
 // FailedPrecondition: it is locked.
 absl::Status DeleteMemory(Core& core, const Call& call, const Target& target);

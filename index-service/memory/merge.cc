@@ -7,10 +7,9 @@
 #include "index-service/memory/importer.h"
 #include "index-service/memory/overview.h"
 #include "index-service/memory/task_kinds.h"
-#include "index-service/storage/agent_settings.h"
+
 #include "index-service/storage/profile_table.h"
 #include "index-service/storage/sqlite_bulk.h"
-#include "index-service/storage/undo_table.h"
 
 namespace remora::memory {
 namespace {
@@ -54,12 +53,8 @@ absl::StatusOr<std::array<int64_t, kMoveNumbers>> Move(Core& core, Connection& c
 
   ASSIGN_OR_RETURN(const RecordTotals left, TotalRecords(connection, agent));
   if (left.memories + left.episodes + left.profiles == 0) {
-    RETURN_IF_ERROR(storage::AssociationTable(connection).DeleteAll(source));
-    RETURN_IF_ERROR(storage::AgentSettings(connection).DeleteAll(agent));
-    RETURN_IF_ERROR(storage::UndoTable(connection).DeleteAll(source));
     RETURN_IF_ERROR(QueueScrub(connection, core.now()));
-    RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent));
-    RETURN_IF_ERROR(log.Erase(source));
+    RETURN_IF_ERROR(EraseAgent(connection, source));
   }
   ASSIGN_OR_RETURN(const QueueStatus after, CountTasks(core, connection, agent));
   return std::array{before.pending - after.pending, left.memories, left.episodes, left.profiles};

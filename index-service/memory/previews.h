@@ -19,6 +19,12 @@ inline std::optional<int64_t> CutToPreview(std::string& text, int64_t preview_ch
   return length;
 }
 
+// Enough of `text` to know it by.
+inline std::string Glimpse(std::string_view text, size_t characters = 200) {
+  const std::string_view start = utf8::Prefix(text, characters);
+  return std::string(start) + (start.size() < text.size() ? "…" : "");
+}
+
 // Characters that a reply may spend on whole texts. The first text always fits; after one that does not,
 // none does.
 class Budget {

@@ -34,7 +34,7 @@ absl::Status AddExcerpts(Core& core, std::string_view agent, const Question& que
   if (limit == 0 || utf8::Trim(question.words).empty()) return absl::OkStatus();
   return core.database().Read([&](storage::Connection& snapshot) -> absl::Status {
     for (Recalled& row : rows) {
-      if (!row.whole_length) continue;
+      if (!row.whole_length || row.earlier_text) continue;
       ASSIGN_OR_RETURN(std::optional<std::string> body, FindBody(snapshot, agent, *row.ref));
       if (!body) continue;  // Deleted since it was ranked.
       ASSIGN_OR_RETURN(const text::Quoter quoter,

@@ -38,7 +38,10 @@ absl::StatusOr<int64_t> CountPool(Connection& snapshot, const RecallQuery& query
 // The profile counts towards the limit. It takes the weakest row's place, but never the best one's.
 absl::Status AddProfile(Connection& snapshot, const RecallQuery& query, std::optional<size_t> rows_in_scope,
                         std::vector<Recalled>& rows) {
-  if (query.limit == 0 || (query.limit == 1 && !rows.empty())) return absl::OkStatus();
+  const search::Scope& scope = query.scope;
+  const bool filtered =
+      !scope.kind.empty() || !scope.tags.empty() || scope.as_of || scope.tier == Tier::kTurn;
+  if (filtered || query.limit == 0 || (query.limit == 1 && !rows.empty())) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
                    storage::ProfileTable(snapshot).Find(query.agent));
   if (!profile) return absl::OkStatus();
@@ -64,6 +67,7 @@ void ApplyPreviews(const RecallQuery& query, int64_t preview_chars, RecallResult
 
 absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQuery& query) {
   RETURN_IF_ERROR(CheckProject(query.scope.project.value_or("")));
+  RETURN_IF_ERROR(CheckKind(query.scope.kind));
   RETURN_IF_ERROR(CheckLength("query", query.text,
                               std::max<int64_t>(core.settings().max_content_length, 100'000),
                               "MAX_CONTENT_LENGTH"));

@@ -17,7 +17,8 @@ struct RecallQuery {
   std::string text;  // Blank: the newest memories.
   search::Scope scope;
   size_t limit = 10;
-  bool deep = false;  // One step more lenient.
+  bool deep = false;    // One step more lenient.
+  bool strict = false;  // Whatever the agent's precision: for what nobody asked for.
   bool full_content = false;
   std::vector<std::string> exclude;
   std::vector<std::string> extra_terms;  // Other spellings of names in `text`. They are not embedded.

@@ -8,7 +8,9 @@ Recalled Present(storage::Memory& memory) {
           .source = std::move(memory.source),
           .timestamp = std::move(memory.timestamp),
           .msg_id = std::move(memory.msg_id),
-          .metadata = memory.metadata == "{}" ? "" : std::move(memory.metadata)};
+          .metadata = memory.metadata == "{}" ? "" : std::move(memory.metadata),
+          .traits = memory.traits,
+          .conversation = memory.traits.tier == Tier::kTurn ? std::move(memory.conversation) : ""};
 }
 
 Recalled Present(storage::Episode& episode) {

@@ -41,6 +41,9 @@ struct Recalled {
   std::string excerpt;                  // Beside a preview: the passages that match the query.
   std::string_view excerpt_basis;
   bool from_conversation = false;
+  Traits traits;
+  std::string conversation;   // Of a captured turn.
+  bool earlier_text = false;  // It has been edited since the time asked about.
 };
 
 Recalled Present(storage::Memory& memory);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/utf8.h"
+#include "index-service/memory/edits.h"
 #include "index-service/memory/exclusions.h"
 #include "index-service/memory/precision.h"
 #include "index-service/memory/recall_confidence.h"
@@ -58,13 +59,19 @@ class Recaller {
     if (query_.time_cue) result_.time_cue = {.ignored = "empty_query"};
     trace_.depth = query_.limit;
     trace_.searches.emplace_back("newest memories");
-    return storage::MemoryTable(snapshot_).Walk(NewestFirst(), [&](storage::Memory& memory) {
-      if (search::SourceMatches(query_.scope.source, memory.source_id) &&
-          !exclusions_.Covers(memory.content)) {
+    const search::Scope& scope = query_.scope;
+    storage::RecordFilter filter = NewestFirst();
+    filter.tier = scope.tier.value_or(Tier::kCurated);
+    absl::StatusOr<bool> earlier = false;
+    RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(filter, [&](storage::Memory& memory) {
+      if (search::SourceMatches(scope.source, memory.source_id) && scope.Wants(memory.traits) &&
+          scope.Holds(memory.traits.validity, memory.time(), now_) && !exclusions_.Covers(memory.content)) {
+        earlier = TakeTextAsOf(snapshot_, scope.as_of, memory);
         result_.rows.push_back(Present(memory));
       }
-      return result_.rows.size() < query_.limit;
-    });
+      return earlier.ok() && result_.rows.size() < query_.limit;
+    }));
+    return earlier.status();
   }
 
   absl::Status AddMatches() {
@@ -93,7 +100,7 @@ class Recaller {
     search::Query query{.text = query_.text,
                         .scope = query_.scope,
                         .limit = Reorders(settings_) ? std::max(query_.limit, kReorderDepth) : query_.limit,
-                        .precision = gate.precision,
+                        .precision = query_.strict ? search::Precision::kStrict : gate.precision,
                         .min_similarity = static_cast<float>(gate.min_similarity),
                         .now = now_,
                         .aliases = query_.extra_terms,
@@ -139,15 +146,19 @@ class Recaller {
     ASSIGN_OR_RETURN(const std::optional<absl::Time> latest_episode, LatestEpisode());
     const Ageing ageing(settings_, now_, span_, latest_episode);
     for (const search::Hit& hit : hits) {
+      absl::StatusOr<bool> earlier = false;
       const auto present = [&](auto& record) {
+        earlier = TakeTextAsOf(snapshot_, query_.scope.as_of, record);
         Standing standing{.prior = ageing.PriorOf(hit)};
         if (settings_.confidence_enabled) standing.confidence = ageing.ConfidenceOf(record, hit, query_.deep);
         Recalled row = Present(record);
         row.match = hit;
         row.standing = standing;
+        row.earlier_text = earlier.value_or(false);
         return row;
       };
       ASSIGN_OR_RETURN(std::optional<Recalled> row, WithRecord(snapshot_, query_.agent, hit.ref, present));
+      RETURN_IF_ERROR(earlier.status());
       if (row) result_.rows.push_back(*std::move(row));  // Or else the index is ahead of the snapshot.
     }
     return absl::OkStatus();
@@ -184,8 +195,8 @@ class Recaller {
     if (!settings_.episode_penalty_enabled) return latest;
     RETURN_IF_ERROR(
         storage::EpisodeTable(snapshot_).Walk(NewestFirst(), [&](const storage::Episode& episode) {
-          latest = episode.created;
-          return false;
+          if (!episode.is_digest()) latest = episode.created;
+          return !latest;
         }));
     return latest;
   }

@@ -59,6 +59,28 @@ std::string Member(const Json& object, const char* key) {
   return member->is_number_integer() ? member->dump() : "";
 }
 
+void RemoveSecrets(Json& value, text::SecretCounts& counts) {
+  if (value.is_string()) text::RemoveSecrets(value.get_ref<std::string&>(), counts);
+  if (value.is_array()) {
+    for (Json& item : value) RemoveSecrets(item, counts);
+  }
+  if (!value.is_object()) return;
+  constexpr const char* kRedacted = "[redacted]";
+  Json clean = Json::object();
+  for (auto& [key, member] : value.get_ref<Json::object_t&>()) {
+    std::string name = key;
+    text::RemoveSecrets(name, counts);
+    if (member.is_string() && text::NamesSecret(name) && member != kRedacted &&
+        !member.get_ref<std::string&>().empty()) {
+      member = kRedacted;
+      ++counts["password"];
+    }
+    RemoveSecrets(member, counts);
+    clean[name] = std::move(member);
+  }
+  value = std::move(clean);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> CompactJson(std::string_view field, std::string_view json) {
@@ -113,6 +135,13 @@ bool AddMember(std::string& json, const std::string& key, std::string_view value
   object[key] = value;
   json = object.dump();
   return true;
+}
+
+void RemoveSecretsFromJson(std::string& json, text::SecretCounts& counts) {
+  Json value = Parse(json);
+  if (value.is_discarded()) return;
+  RemoveSecrets(value, counts);
+  json = value.dump();
 }
 
 StringMembers ReadStringMembers(std::string_view json, const std::vector<std::string>& keys) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "index-service/storage/records.h"
+#include "index-service/text/secrets.h"
 
 namespace remora::memory {
 
@@ -34,6 +35,10 @@ void DeriveAttribution(storage::Memory& memory);
 // Adds a string member to the JSON object `json`, unless it has that key, and returns whether it did. What is
 // not an object is kept inside a new one, under "original".
 bool AddMember(std::string& json, const std::string& key, std::string_view value);
+
+// Removes the secrets from every key and string, and the strings whose keys say that they are secrets. What
+// is not JSON is left for CompactJson to refuse.
+void RemoveSecretsFromJson(std::string& json, text::SecretCounts& counts);
 
 // Some string members of a JSON object.
 struct StringMembers {

@@ -31,6 +31,7 @@ struct WithVector {
   Kind record;
   std::string vector;  // Its bytes, from any model; empty if there is none.
   std::string model;   // What the file calls that model. It groups vectors, but is not believed.
+  std::vector<storage::Version> versions;  // Of a memory.
 };
 
 // CPersona's folders. Only imports have them.

@@ -1,9 +1,11 @@
 #include "index-service/memory/undo.h"
 
+#include <fmt/format.h>
 #include "common/hash.h"
 #include "index-service/memory/carry_declarations.h"
 #include "index-service/memory/erase.h"
 #include "index-service/memory/record_text.h"
+#include "index-service/storage/version_table.h"
 
 namespace remora::memory {
 namespace {
@@ -20,10 +22,22 @@ int64_t HashOf(std::initializer_list<std::string_view> fields) {
   return static_cast<int64_t>(StableHash(joined) | 1U);  // Never kRemoved.
 }
 
-// Being recalled is no change, and being locked is one.
+// Being recalled or stored again is no change, and being locked is one.
 int64_t Fingerprint(const storage::Memory& m) {
-  return HashOf({m.project, m.channel, m.content, m.msg_id, m.timestamp, m.source, m.metadata,
-                 m.locked ? "locked" : ""});
+  const Traits& t = m.traits;
+  const Validity& v = t.validity;
+  const auto micros = [](std::optional<absl::Time> time) { return time ? absl::ToUnixMicros(*time) : 0; };
+  // Without traits it is what it was before memories had any, so that older runs can still be undone.
+  std::string state = m.locked ? "locked" : "";
+  if (t != Traits{.confirmed = t.confirmed}) {
+    state +=
+        fmt::format("|{}|{}|{}|{}", t.kind, fmt::join(t.tags, "\n"), fmt::join(t.files, "\n"),
+                    fmt::join(std::array<int64_t, 9>{t.pinned, t.resolved, static_cast<int64_t>(t.tier),
+                                                     micros(v.from), micros(v.until), micros(v.expires),
+                                                     micros(v.superseded), micros(v.retired), v.successor},
+                              " "));
+  }
+  return HashOf({m.project, m.channel, m.content, m.msg_id, m.timestamp, m.source, m.metadata, state});
 }
 
 int64_t Fingerprint(const storage::Episode& e) {
@@ -49,8 +63,10 @@ absl::Status TakeBack(Core& core, Connection& connection, const UndoStep& step, 
   RETURN_IF_ERROR(UndoTable(connection).Restore(agent, step));
   ++(before ? undone.reverted : undone.restored);
   ASSIGN_OR_RETURN(const auto after, FindBody(connection, agent.id, step.record));
-  return after == before ? absl::OkStatus()
-                         : core.vectorizer().Save(connection, agent, step.record, {}).status();
+  if (after == before) return absl::OkStatus();
+  if (before && after && step.record.kind == RecordKind::kMemory)
+    RETURN_IF_ERROR(storage::VersionTable(connection).DropLatest(agent, step.record.id, *after));
+  return core.vectorizer().Save(connection, agent, step.record, {}).status();
 }
 
 }  // namespace
@@ -88,6 +104,17 @@ absl::Status Reviser::Replace(const Kind& record) {
 
 absl::Status Reviser::Rewrite(const storage::Memory& memory) { return Replace(memory); }
 absl::Status Reviser::Rewrite(const storage::Episode& episode) { return Replace(episode); }
+
+absl::Status Reviser::Add(storage::Memory& memory) {
+  storage::Memory unborn = memory;
+  unborn.traits.validity.retired =
+      std::min(memory.created, memory.traits.validity.from.value_or(memory.time()));
+  RETURN_IF_ERROR(storage::MemoryTable(connection_).Insert(agent_, unborn));
+  memory.id = unborn.id;
+  memory.agent = unborn.agent;
+  RETURN_IF_ERROR(core_.vectorizer().Save(connection_, agent_, memory.ref(), {}).status());
+  return Replace(memory);
+}
 
 absl::Status Reviser::Remove(RecordRef record, int64_t heir) {
   ASSIGN_OR_RETURN(const RecordDeclarations declared, DeclarationsOf(connection_, agent_.id, record));

@@ -25,6 +25,9 @@ class Reviser {
   absl::Status Rewrite(const storage::Memory& memory);
   absl::Status Rewrite(const storage::Episode& episode);
 
+  // Gives `memory` an id. Undone, it stays behind as a retired memory that never held.
+  absl::Status Add(storage::Memory& memory);
+
   // `heir`, unless 0, is a record of the same kind that says the same. It takes over the declarations.
   absl::Status Remove(RecordRef record, int64_t heir = 0);
 

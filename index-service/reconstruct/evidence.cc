@@ -96,7 +96,7 @@ absl::Status EvidenceGatherer::Walk(Draft& draft) {
         omitted.insert(record);
         continue;
       }
-      ASSIGN_OR_RETURN(std::optional<Row> row, ReadRow(snapshot_, agent_, record));
+      ASSIGN_OR_RETURN(std::optional<Row> row, ReadRow(snapshot_, agent_, record, graph_.scope().as_of));
       if (!row) continue;
       row->why = "relation:" + reached.predicate;
       row->hops = reached.hops;

@@ -34,17 +34,18 @@ absl::StatusOr<std::vector<std::string>> EntitiesNamed(memory::Graph& graph,
 class Builder {
  public:
   Builder(const memory::RecallQuery& query, const memory::RankedRows& ranked, Connection& snapshot,
-          Reconstruction& result)
+          absl::Time now, Reconstruction& result)
       : query_(query),
         ranked_(ranked),
         snapshot_(snapshot),
         result_(result),
-        graph_(snapshot, query.agent, query.scope) {}
+        graph_(snapshot, query.agent, query.scope, now) {}
 
   absl::Status Select(absl::Duration adjacency) {
     std::vector<Row> rows;
     for (const memory::Recalled& recalled : ranked_.rows) {
-      ASSIGN_OR_RETURN(std::optional<Row> row, ReadRow(snapshot_, query_.agent, *recalled.ref));
+      ASSIGN_OR_RETURN(std::optional<Row> row,
+                       ReadRow(snapshot_, query_.agent, *recalled.ref, query_.scope.as_of));
       if (row) rows.push_back(*std::move(row));  // Unless it was deleted since it was ranked.
     }
     trace_.candidates = RefsOf(rows);
@@ -133,7 +134,7 @@ absl::StatusOr<Reconstruction> Reconstruct(memory::Core& core, const memory::Cal
   Reconstruction result{.limits = LimitsFor(asked, core.settings())};
   query.limit = static_cast<size_t>(result.limits.top_k);
   ASSIGN_OR_RETURN(query.extra_terms, core.database().Get([&](Connection& snapshot) {
-    return memory::Graph(snapshot, query.agent, query.scope).AliasesIn(query.text);
+    return memory::Graph(snapshot, query.agent, query.scope, core.now()).AliasesIn(query.text);
   }));
   ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
   result.notes = static_cast<const memory::RecallNotes&>(ranked);
@@ -142,7 +143,7 @@ absl::StatusOr<Reconstruction> Reconstruct(memory::Core& core, const memory::Cal
       core.vectorizer().enabled() && ranked.query.vectors.empty() && !utf8::Trim(query.text).empty();
 
   RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) -> absl::Status {
-    Builder builder(query, ranked, snapshot, result);
+    Builder builder(query, ranked, snapshot, core.now(), result);
     RETURN_IF_ERROR(builder.Select(absl::Seconds(core.settings().reconstruct_adjacency_seconds)));
     RETURN_IF_ERROR(builder.Quote());
     if (query.trace) return builder.AddTrace();

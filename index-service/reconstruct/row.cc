@@ -1,6 +1,7 @@
 #include "index-service/reconstruct/row.h"
 
 #include "common/clock.h"
+#include "index-service/memory/edits.h"
 #include "index-service/memory/record_text.h"
 #include "index-service/memory/side_fields.h"
 
@@ -25,8 +26,10 @@ Row RowOf(storage::Episode& episode) {
 }  // namespace
 
 absl::StatusOr<std::optional<Row>> ReadRow(storage::Connection& snapshot, std::string_view agent,
-                                           RecordRef ref) {
-  return memory::WithRecord(snapshot, agent, ref, [&](auto& record) {
+                                           RecordRef ref, std::optional<absl::Time> as_of) {
+  absl::Status read;
+  absl::StatusOr<std::optional<Row>> found = memory::WithRecord(snapshot, agent, ref, [&](auto& record) {
+    read = memory::TakeTextAsOf(snapshot, as_of, record).status();
     Row row = RowOf(record);
     row.ref = ref;
     row.project = record.project;
@@ -34,6 +37,8 @@ absl::StatusOr<std::optional<Row>> ReadRow(storage::Connection& snapshot, std::s
     row.time = ParseTimestamp(row.as_of);
     return row;
   });
+  RETURN_IF_ERROR(read);
+  return found;
 }
 
 bool SameMessage(const Row& a, const Row& b) {

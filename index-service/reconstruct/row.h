@@ -29,7 +29,7 @@ struct Row {
 };
 
 absl::StatusOr<std::optional<Row>> ReadRow(storage::Connection& snapshot, std::string_view agent,
-                                           RecordRef ref);
+                                           RecordRef ref, std::optional<absl::Time> as_of);
 
 // Whether both are versions of one message.
 bool SameMessage(const Row& a, const Row& b);

@@ -1,5 +1,6 @@
 #include "index-service/memory/contents.h"
 #include "index-service/rpc/services.h"
+#include "index-service/rpc/trait_messages.h"
 #include "remora/v1/contents.grpc.pb.h"
 
 namespace remora::rpc {
@@ -35,6 +36,7 @@ void Write(const memory::Contents& contents, Response& out) {
     item.set_timestamp(row.timestamp);
     item.set_id(row.msg_id);
     item.set_metadata(row.metadata);
+    WriteTraits(row.traits, *item.mutable_traits());
     if (row.resolved) item.set_resolved(*row.resolved);
     if (range) Write(*range, *item.mutable_range());
   }

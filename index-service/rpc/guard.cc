@@ -6,6 +6,7 @@
 #include "index-service/rpc/access_rules.h"
 #include "index-service/rpc/call_metadata.h"
 #include "index-service/rpc/pause_scope.h"
+#include "index-service/rpc/redaction.h"
 #include "index-service/rpc/request_fields.h"
 
 namespace remora::rpc {
@@ -29,6 +30,19 @@ absl::Status SkippedByPause(absl::Duration time_left) {
                                      "skipped; resume_persistence ends the pause",
                                      absl::ToInt64Seconds(absl::Ceil(time_left, absl::Seconds(1))))),
       details);
+}
+
+// The labels are the word of the client's program, which a model cannot reach. The client is ours to know.
+Provenance ProvenanceOf(const grpc::ServerContext& context, absl::Time now) {
+  constexpr size_t kLongestLabel = 256;
+  const auto label = [&](const char* key) {
+    return std::string(utf8::Prefix(utf8::Repair(Metadata(context, key)), kLongestLabel));
+  };
+  const std::string conversation = label(proto::kConversationKey);
+  return {.at = now,
+          .client = kLocalClient,
+          .host = label(proto::kHostKey),
+          .conversation = conversation.empty() ? label(proto::kClientKey) : conversation};
 }
 
 void AddNotices(const v1::Notices& notices, pb::Message& response) {
@@ -93,6 +107,7 @@ absl::StatusOr<memory::Call> Guard::Admit(const pb::MethodDescriptor& method, gr
   RETURN_IF_ERROR(CheckAccess(method, request, kLocalClient, grants_));
   const bool writes = method.options().GetExtension(v1::skipped_by_pause);
   RETURN_IF_ERROR(projects_.Apply(request, writes, notices));
+  if (core_.settings().redact_secrets) RETURN_IF_ERROR(Redact(request, notices));
 
   const PauseScope pause(core_, context, TextField(request, "session_key"));
   ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
@@ -102,7 +117,8 @@ absl::StatusOr<memory::Call> Guard::Admit(const pb::MethodDescriptor& method, gr
       .deadline = absl::FromChrono(context.deadline()),
       .request_id = Metadata(context, proto::kRequestIdKey),
       .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
-      .paused = paused};
+      .paused = paused,
+      .by = ProvenanceOf(context, core_.now())};
 }
 
 }  // namespace remora::rpc

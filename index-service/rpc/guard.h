@@ -15,7 +15,8 @@ namespace remora::rpc {
 absl::StatusOr<Grants> LocalGrants(const Settings& settings);
 
 // The one way into a handler. In this order, it completes and checks the request as its proto says, applies
-// access control, the operating context and the caller's pause, and turns the outcome into gRPC's.
+// access control and the operating context, removes secrets, applies the caller's pause, and turns the
+// outcome into gRPC's.
 class Guard {
  public:
   Guard(memory::Core& core, Lifetime& lifetime, Grants grants)

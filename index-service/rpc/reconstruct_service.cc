@@ -1,3 +1,4 @@
+#include "index-service/memory/cleaning.h"
 #include "index-service/rpc/recall_messages.h"
 #include "index-service/rpc/reconstruct_messages.h"
 #include "index-service/rpc/request_scope.h"
@@ -49,6 +50,7 @@ class ReconstructionService final : public GuardedService<v1::Reconstruction> {
                                              .deep = in.deep(),
                                              .trace = in.trace()};
                    ASSIGN_OR_RETURN(query.time_cue, ReadTimeCue(in.time_cue()));
+                   ASSIGN_OR_RETURN(query.scope.as_of, memory::ReadTime("as_of", in.as_of()));
                    const auto measure = [&](const reconstruct::Reconstruction& draft) {
                      return ResponseOf(draft, asked).used_tokens();
                    };

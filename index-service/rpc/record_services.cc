@@ -1,11 +1,14 @@
 // The services that write and list records: Memories, Episodes and Agents.
 #include "index-service/memory/agents.h"
+#include "index-service/memory/cleaning.h"
 #include "index-service/memory/episodes.h"
 #include "index-service/memory/listing.h"
 #include "index-service/memory/memories.h"
+#include "index-service/memory/previews.h"
 #include "index-service/rpc/declarations.h"
 #include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
+#include "index-service/rpc/trait_messages.h"
 #include "remora/v1/agents.grpc.pb.h"
 #include "remora/v1/episodes.grpc.pb.h"
 #include "remora/v1/memories.grpc.pb.h"
@@ -19,6 +22,16 @@ using memory::Call;
 absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
   memory::NewMemory out{
       .agent = in.agent_id(), .project = in.project_id(), .channel = in.channel(), .lock = in.lock()};
+  out.traits = {.kind = in.kind(),
+                .tags = {in.tags().begin(), in.tags().end()},
+                .files = {in.files().begin(), in.files().end()},
+                .pinned = in.pinned()};
+  ASSIGN_OR_RETURN(out.traits.validity.from, memory::ReadTime("valid_from", in.valid_from()));
+  ASSIGN_OR_RETURN(out.traits.validity.until, memory::ReadTime("valid_until", in.valid_until()));
+  ASSIGN_OR_RETURN(out.traits.validity.expires, memory::ReadTime("expires_at", in.expires_at()));
+  for (const std::string& ref : in.supersedes()) {
+    ASSIGN_OR_RETURN(out.supersedes.emplace_back(), memory::MemoryIdIn("each of supersedes", ref));
+  }
   if (in.has_associations()) out.associations = ReadDeclarations(in.associations());
   const auto take = [&out](const auto& form) {
     out.content = form.content();
@@ -49,9 +62,33 @@ void Write(const memory::WriteNotes& notes, const Settings& settings, v1::WriteN
   ahead.set_allowance_seconds(settings.future_timestamp_skew_seconds);
 }
 
+void WriteRelatives(const memory::StoreOutcome& outcome, v1::StoreResponse& out) {
+  for (const int64_t id : outcome.superseded) out.add_superseded(RecordRef{.id = id}.ToString());
+  for (const memory::Similar& other : outcome.similar) {
+    v1::StoreResponse::Similar& similar = *out.add_similar();
+    similar.set_ref(other.memory.ref().ToString());
+    similar.set_content(memory::Glimpse(other.memory.content));
+  }
+  if (!outcome.similar.empty())
+    out.set_hint("If this outdates a similar memory, store it again with that ref in supersedes.");
+}
+
 template <typename Request>
 memory::ListQuery ListQueryFrom(const Request& in) {
   return {.agent = in.agent_id(), .project = ProjectOf(in), .limit = in.limit(), .cursor = in.cursor()};
+}
+
+absl::StatusOr<memory::ListQuery> MemoryListQueryFrom(const v1::ListMemoriesRequest& in) {
+  memory::ListQuery query = ListQueryFrom(in);
+  ASSIGN_OR_RETURN(query.before, memory::ReadTime("before", in.before()));
+  if (!in.tier().empty()) query.tier = TierNamed(in.tier());
+  query.kind = in.kind();
+  query.tags.assign(in.tags().begin(), in.tags().end());
+  query.conversation = in.conversation();
+  query.currency = CurrencyNamed(in.status());
+  query.retired = in.status() == "all";
+  query.pinned = in.pinned();
+  return query;
 }
 
 template <typename Kind, typename Response>
@@ -72,8 +109,11 @@ void WriteCommon(const Row& row, Listed& out) {
   if (row.body_length || row.keywords_length) out.set_ref(row.record.ref().ToString());
 }
 
-void Write(const memory::Page<storage::Memory>::Row& row, v1::ListedMemory& out) {
+void Write(const memory::Page<storage::Memory>::Row& row, absl::Time now, v1::ListedMemory& out) {
   WriteCommon(row, out);
+  WriteTraits(row.record.traits, *out.mutable_traits());
+  if (const Currency currency = row.record.traits.validity.At(now); currency != Currency::kCurrent)
+    out.set_status(std::string(NameOf(currency)));
   out.set_content(row.record.content);
   out.set_source(row.record.source);
   out.set_timestamp(row.record.timestamp);
@@ -91,6 +131,7 @@ void Write(const memory::Page<storage::Episode>::Row& row, v1::ListedEpisode& ou
   out.set_summary(row.record.summary);
   out.set_keywords(row.record.keywords);
   out.set_resolved(row.record.resolved);
+  WriteDigest(row.record, out);
   if (row.record.start_time) out.set_start_time(*row.record.start_time);
   if (row.record.end_time) out.set_end_time(*row.record.end_time);
   if (row.body_length) {
@@ -124,6 +165,7 @@ class MemoriesService final : public GuardedService<v1::Memories> {
       if (in.lock()) out->set_locked(true);
       if (outcome.declared) WriteDeclared(*outcome.declared, *out->mutable_associations());
       Write(outcome.notes, core().settings(), *out->mutable_notes());
+      WriteRelatives(outcome, *out);
       return absl::OkStatus();
     });
   }
@@ -131,8 +173,9 @@ class MemoriesService final : public GuardedService<v1::Memories> {
   grpc::Status ListMemories(ServerContext* context, const v1::ListMemoriesRequest* request,
                             v1::ListMemoriesResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const auto page, memory::ListMemories(core(), ListQueryFrom(in)));
-      for (const auto& row : page.rows) Write(row, *out->add_memories());
+      ASSIGN_OR_RETURN(const memory::ListQuery query, MemoryListQueryFrom(in));
+      ASSIGN_OR_RETURN(const auto page, memory::ListMemories(core(), query));
+      for (const auto& row : page.rows) Write(row, core().now(), *out->add_memories());
       WritePaging(page, *out);
       return absl::OkStatus();
     });
@@ -141,8 +184,9 @@ class MemoriesService final : public GuardedService<v1::Memories> {
   grpc::Status UpdateMemory(ServerContext* context, const v1::UpdateMemoryRequest* request,
                             v1::UpdateMemoryResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const memory::WriteNotes notes,
-                       memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id()}, in.content()));
+      ASSIGN_OR_RETURN(
+          const memory::WriteNotes notes,
+          memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id()}, ReadEdits(in.edits())));
       out->set_updated_id(in.memory_id());
       Write(notes, core().settings(), *out->mutable_notes());
       return absl::OkStatus();
@@ -198,7 +242,9 @@ class EpisodesService final : public GuardedService<v1::Episodes> {
   grpc::Status ListEpisodes(ServerContext* context, const v1::ListEpisodesRequest* request,
                             v1::ListEpisodesResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const auto page, memory::ListEpisodes(core(), ListQueryFrom(in)));
+      memory::ListQuery query = ListQueryFrom(in);
+      query.digests = in.digests();
+      ASSIGN_OR_RETURN(const auto page, memory::ListEpisodes(core(), query));
       for (const auto& row : page.rows) Write(row, *out->add_episodes());
       WritePaging(page, *out);
       return absl::OkStatus();

@@ -1,7 +1,9 @@
+#include "index-service/memory/cleaning.h"
 #include "index-service/memory/recall_with_context.h"
 #include "index-service/rpc/recall_messages.h"
 #include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
+#include "index-service/rpc/trait_messages.h"
 #include "remora/v1/search.grpc.pb.h"
 
 namespace remora::rpc {
@@ -28,6 +30,7 @@ void WriteReason(const search::Hit& hit, const memory::Standing& standing, v1::M
   if (standing.fusion == search::Fusion::kReciprocalRank) out.set_rrf(Rounded(hit.score, kRankDecimals));
   if (hit.cosine) out.set_cosine(Rounded(*hit.cosine));
   out.set_literal(hit.literal);
+  if (hit.instead_of) out.set_instead_of(hit.instead_of->ToString());
   if (standing.prior < 1) out.set_prior(Rounded(standing.prior));
   if (standing.cue_rank) out.set_cue_rank(static_cast<int64_t>(*standing.cue_rank));
 }
@@ -47,7 +50,9 @@ void WriteMatch(const search::Hit& hit, const memory::Recalled& row, v1::Recalle
 void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
   out.set_content(row.content);
   out.set_source(row.source);
-  out.set_id(row.msg_id);
+  if (row.traits.tier != Tier::kTurn) out.set_id(row.msg_id);
+  WriteTraits(row.traits, *out.mutable_traits());
+  if (!row.conversation.empty()) out.set_conversation(row.conversation);
   if (row.ref) out.set_ref(row.ref->ToString());
   if (!row.timestamp.empty() || row.from_conversation) out.set_timestamp(row.timestamp);
   if (row.match) WriteMatch(*row.match, row, out);
@@ -97,6 +102,10 @@ class SearchService final : public GuardedService<v1::Search> {
       memory::RecallQuery query = QueryFrom(in);
       query.exclude.assign(in.exclude_contents().begin(), in.exclude_contents().end());
       query.trace = in.trace();
+      query.scope.kind = in.kind();
+      query.scope.tags.assign(in.tags().begin(), in.tags().end());
+      query.scope.tier = TierNamed(in.tier());
+      ASSIGN_OR_RETURN(query.scope.as_of, memory::ReadTime("as_of", in.as_of()));
       ASSIGN_OR_RETURN(query.time_cue, ReadTimeCue(in.time_cue()));
       ASSIGN_OR_RETURN(const memory::RecallResult result, memory::Recall(core(), call, query));
       Write(result, *out);

@@ -29,6 +29,9 @@ class GrpcServer final : public Server {
     services_.push_back(MakeSearchService(guard_));
     services_.push_back(MakeContentsService(guard_));
     services_.push_back(MakeReconstructionService(guard_));
+    services_.push_back(MakeBriefingService(guard_));
+    services_.push_back(MakeConversationsService(guard_));
+    services_.push_back(MakeCurationService(guard_));
     services_.push_back(MakeTransferService(guard_, facts.store));
     services_.push_back(MakeHealthService(guard_, facts.store));
     services_.push_back(MakeControlService(guard_, facts));

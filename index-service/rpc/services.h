@@ -23,6 +23,9 @@ std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeBriefingService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeConversationsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeCurationService(Guard& guard);
 // What is on its way in or out is staged beside `store`, the store's file.
 std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path store);
 std::unique_ptr<grpc::Service> MakeHealthService(Guard& guard, std::filesystem::path store);

@@ -1,6 +1,7 @@
 #include "index-service/rpc/transfer_records.h"
 
 #include "index-service/memory/side_fields.h"
+#include "index-service/rpc/trait_messages.h"
 
 namespace remora::rpc {
 namespace {
@@ -73,10 +74,21 @@ void Write(const WithVector<storage::Memory>& line, v1::Record& record) {
   out.set_locked(memory.locked ? 1 : 0);
   out.set_recall_count(memory.recall_count);
   if (memory.last_recalled_at) out.set_last_recalled_at(*memory.last_recalled_at);
+  WriteTraits(memory.traits, *out.mutable_traits());
+  if (memory.provenance.at) WriteProvenance(memory.provenance, *out.mutable_provenance());
+  for (const storage::Version& version : line.versions) {
+    v1::MemoryRecord::Version& earlier = *out.add_versions();
+    earlier.set_content(version.content);
+    WriteProvenance(version.provenance, *earlier.mutable_provenance());
+  }
 }
 
-WithVector<storage::Memory> Read(const v1::MemoryRecord& in) {
+memory::TransferRecord Read(const v1::MemoryRecord& in) {
+  absl::StatusOr<Traits> traits = ReadTraits(in.traits());
+  if (!traits.ok()) return memory::Unreadable{std::string(Message(traits.status()))};
   storage::Memory memory{ReadCommon(in)};
+  memory.traits = *std::move(traits);
+  memory.provenance = ReadProvenance(in.provenance());
   memory.msg_id = in.msg_id();
   memory.content = in.content();
   memory.source = in.has_source_text() ? in.source_text() : in.source();
@@ -85,7 +97,10 @@ WithVector<storage::Memory> Read(const v1::MemoryRecord& in) {
   memory.locked = in.locked() != 0;
   memory.recall_count = in.recall_count();
   memory.last_recalled_at = If(in.has_last_recalled_at(), in.last_recalled_at());
-  return {std::move(memory), in.embedding(), in.embedding_model()};
+  WithVector<storage::Memory> line{std::move(memory), in.embedding(), in.embedding_model()};
+  for (const auto& version : in.versions())
+    line.versions.push_back({version.content(), ReadProvenance(version.provenance())});
+  return line;
 }
 
 void Write(const WithVector<storage::Episode>& line, v1::Record& record) {
@@ -95,6 +110,7 @@ void Write(const WithVector<storage::Episode>& line, v1::Record& record) {
   out.set_summary(episode.summary);
   out.set_keywords(episode.keywords);
   out.set_resolved(episode.resolved);
+  WriteDigest(episode, out);
   if (episode.start_time) out.set_start_time(*episode.start_time);
   if (episode.end_time) out.set_end_time(*episode.end_time);
 }
@@ -104,6 +120,9 @@ WithVector<storage::Episode> Read(const v1::EpisodeRecord& in) {
   episode.summary = in.summary();
   episode.keywords = in.keywords();
   episode.resolved = in.resolved();
+  episode.conversation = in.digest().conversation();
+  episode.host = in.digest().host();
+  episode.title = in.digest().title();
   episode.start_time = If(in.has_start_time(), in.start_time());
   episode.end_time = If(in.has_end_time(), in.end_time());
   return {std::move(episode), in.embedding(), in.embedding_model()};

@@ -9,6 +9,7 @@
 #include "index-service/search/explain.h"
 #include "index-service/search/fusion.h"
 #include "index-service/search/gate.h"
+#include "index-service/search/neighbours.h"
 #include "index-service/search/rank_fusion.h"
 #include "index-service/search/updates.h"
 #include "index-service/text/periods.h"
@@ -83,6 +84,33 @@ std::vector<Candidate> Choose(const Query& query, BestFirst& candidates) {
   return chosen;
 }
 
+// Gives the scores of rows that do not hold to their stand-ins. Returns, for each row that is better off for
+// it, whose score it has.
+absl::flat_hash_map<Row, Row> PassToStandIns(const Selection& selection, const RowTable& rows,
+                                             std::vector<Candidate>& candidates) {
+  absl::flat_hash_map<Row, Row> replaced;
+  if (selection.stand_ins.empty()) return replaced;
+  absl::flat_hash_map<Row, Candidate> best;
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    const auto stand_in = selection.stand_ins.find(candidate.row);
+    if (stand_in == selection.stand_ins.end()) return false;
+    Candidate& leader = best.try_emplace(stand_in->second, candidate).first->second;
+    if (BetterCandidate{&rows}(candidate, leader)) leader = candidate;
+    return true;
+  });
+  for (Candidate& candidate : candidates) {
+    const auto passed = best.extract(candidate.row);
+    if (!passed || passed.mapped().score <= candidate.score) continue;
+    candidate.score = passed.mapped().score;
+    replaced[candidate.row] = passed.mapped().row;
+  }
+  for (const auto& [row, matched] : best) {
+    candidates.push_back({row, matched.score});
+    replaced[row] = matched.row;
+  }
+  return replaced;
+}
+
 Hit ToHit(const Candidate& candidate, const RowTable& rows, const Evidence& evidence) {
   const Row row = candidate.row;
   return {.ref = rows[row].ref(),
@@ -118,8 +146,8 @@ void AgentIndex::CompactIfSparse() {
 }
 
 absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finder) const {
-  const Selection selection = rows_.Select(query.scope);
-  Ranking ranking{.rows_in_scope = selection.rows.size()};
+  const Selection selection = rows_.Select(query.scope, query.now);
+  Ranking ranking{.rows_in_scope = selection.rows.size() - selection.stand_ins.size()};
   ranking.rows_without_vector =
       std::ranges::count_if(selection.rows, [&](Row row) { return vectors_.Count(row) == 0; });
   if (selection.rows.empty() || query.limit == 0) return ranking;
@@ -131,19 +159,24 @@ absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finde
 
   const bool standardised = query.fusion == Fusion::kStandardised;
   std::vector<Votes> votes(query.explain || !standardised ? rows_.size() : 0);
-  BestFirst candidates(
+  std::vector<Candidate> scored =
       standardised
           ? ScoreInContext(query, rows_, words_, selection,
                            Fuse(query.text, evidence, selection, query.explain ? &votes : nullptr), admitted)
-          : ScoreByRank(query, evidence, selection, admitted, votes),
-      rows_);
+          : ScoreByRank(query, evidence, selection, admitted, votes);
+  const absl::flat_hash_map<Row, Row> replaced = PassToStandIns(selection, rows_, scored);
+  BestFirst candidates(std::move(scored), rows_);
   if (standardised && AsksHowThingsAre(query)) {
     candidates.RaiseLeaders(
         kLeaders, [&](std::span<Candidate> leaders) { LiftUpdates(leaders, rows_, vectors_, evidence); });
   }
 
   const std::vector<Candidate> chosen = Choose(query, candidates);
-  for (const Candidate& candidate : chosen) ranking.hits.push_back(ToHit(candidate, rows_, evidence));
+  for (const Candidate& candidate : chosen) {
+    ranking.hits.push_back(ToHit(candidate, rows_, evidence));
+    if (const auto matched = replaced.find(candidate.row); matched != replaced.end())
+      ranking.hits.back().instead_of = rows_[matched->second].ref();
+  }
   if (query.explain) ranking.explanation = Explain(query, rows_, selection, evidence, votes, chosen);
   return ranking;
 }
@@ -163,8 +196,12 @@ absl::StatusOr<Evidence> AgentIndex::Gather(const Query& query, const Selection&
   return evidence;
 }
 
+std::vector<Neighbour> AgentIndex::Neighbours(const Query& query) const {
+  return FindNeighbours(query, rows_, words_, vectors_);
+}
+
 Interval AgentIndex::Span(const Scope& scope, absl::Time now) const {
-  const Selection selection = rows_.Select(scope);
+  const Selection selection = rows_.Select(scope, now);
   if (selection.rows.empty()) return {now, now};
   const auto [oldest, newest] =
       std::ranges::minmax(selection.rows, {}, [&](Row row) { return rows_[row].micros; });

@@ -33,6 +33,10 @@ class AgentIndex {
   // Fails only if `finder` does. A query vector of the wrong width is ignored.
   absl::StatusOr<Ranking> Search(const Query& query, TextFinder& finder) const;
 
+  // The memories that are likeliest to say what the query's text does, closest first, at a cost that does not
+  // grow with the index. It reads the query's text, vector, scope, limit and time.
+  std::vector<Neighbour> Neighbours(const Query& query) const;
+
   // From the oldest time in `scope` to the newest. Times after `now` count as now, and so does an empty
   // scope's.
   Interval Span(const Scope& scope, absl::Time now) const;

@@ -38,6 +38,7 @@ void AddRowSignals(const Query& query, const RowTable& rows, const WordIndex& wo
     // A note that was stored on its own was meant to be kept, however short.
     if (facts.conversation != kNoConversation) score += LengthSignal(words.Length(row));
     if (!periods.empty()) score += DateSignal(periods, text::DayOf(facts.time()));
+    if (facts.captured) score += CapturedSignal(score);
   }
 }
 

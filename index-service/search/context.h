@@ -16,12 +16,14 @@ struct Candidate {
   float score = 0;
 };
 
-// A total order: ties go to the newer row.
+// A total order: ties go to the curated row, then to the newer.
 struct BetterCandidate {
   const RowTable* rows;
 
   bool operator()(const Candidate& a, const Candidate& b) const {
-    return a.score != b.score ? a.score > b.score : rows->IsNewer(a.row, b.row);
+    if (a.score != b.score) return a.score > b.score;
+    const bool captured = (*rows)[a.row].captured;
+    return captured != (*rows)[b.row].captured ? !captured : rows->IsNewer(a.row, b.row);
   }
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/record_ref.h"
+#include "common/traits.h"
 
 namespace remora::search {
 
@@ -23,6 +24,7 @@ struct Document {
   // Unit vectors of one model: the whole text's, then one for each of text::Passages(text), if any.
   // Empty while the record awaits embedding; the first alone while it awaits its passages.
   std::vector<std::span<const float>> vectors;
+  Traits traits;  // An episode has none, but that a digest is of the tier of turns.
 };
 
 }  // namespace remora::search

@@ -39,6 +39,7 @@ class PostingList {
   }
 
   bool empty() const { return bytes_.empty(); }
+  size_t bytes() const { return bytes_.size(); }
   size_t HeapBytes() const { return bytes_.capacity() > kInlineBytes ? bytes_.capacity() : 0; }
 
  private:

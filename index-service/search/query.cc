@@ -13,4 +13,13 @@ bool SourceMatches(std::string_view filter, std::string_view source_id) {
   return absl::StartsWithIgnoreCase({source_id.data(), source_id.size()}, {filter.data(), filter.size()});
 }
 
+bool Scope::Wants(const Traits& traits) const {
+  return (tier ? traits.tier == *tier : traits.tier != Tier::kCandidate) &&
+         (kind.empty() || traits.kind == kind) && HasTags(traits.tags, tags);
+}
+
+bool Scope::Holds(const Validity& validity, absl::Time time, absl::Time now) const {
+  return as_of ? validity.HeldAt(*as_of, time) : validity.At(now) == Currency::kCurrent;
+}
+
 }  // namespace remora::search

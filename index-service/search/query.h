@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "common/record_ref.h"
+#include "common/traits.h"
 #include "index-service/search/explanation.h"
 
 namespace remora::search {
@@ -25,6 +26,19 @@ struct Scope {
   // Unless empty, keeps the memories whose source id passes SourceMatches, and hides episodes unless a
   // channel is named.
   std::string source;
+  std::string kind;               // Unless empty, keeps the memories of this kind,
+  std::vector<std::string> tags;  // and those with all of these tags.
+  std::optional<Tier> tier;       // Unset: all but candidates.
+  bool digests = true;
+  std::optional<absl::Time> as_of;  // Unset: what holds now.
+  // The turns of this conversation from that time on are left out: whoever asks has them already.
+  std::string own_conversation;
+  absl::Time own_since = absl::InfinitePast();
+
+  // The test of kind, tags and tier.
+  bool Wants(const Traits& traits) const;
+  // Whether a memory that dates from `time` holds at the time asked about.
+  bool Holds(const Validity& validity, absl::Time time, absl::Time now) const;
 };
 
 // Ignores ASCII case. A filter that ends in a letter or digit must equal the id; any other, such as
@@ -85,6 +99,7 @@ struct Hit {
   bool literal = false;         // The text holds the query, or an identifier or quoted phrase from it.
   float coverage = 0;           // The share of the query's terms that it holds, weighted by rarity.
   absl::Time time;
+  std::optional<RecordRef> instead_of;  // The row that matched, which does not hold at the time asked about.
 };
 
 struct Ranking {
@@ -93,6 +108,12 @@ struct Ranking {
   size_t rows_without_vector = 0;  // Among those in scope.
   size_t rows_refused = 0;         // They share a term with the query, but did not pass the gate.
   Explanation explanation;         // If the query asks for one.
+};
+
+// A row that may say what some text does.
+struct Neighbour {
+  RecordRef ref;
+  std::optional<float> cosine;
 };
 
 // The index holds no text; this is how the exact channel reaches it.

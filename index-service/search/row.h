@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -18,6 +19,9 @@ using Renumbering = std::vector<Row>;
 struct Selection {
   std::vector<Row> rows;        // Ascending.
   std::vector<uint8_t> member;  // By row, for the whole index.
+  // Members that do not hold at the time asked about, each with the row of its chain that does. They are
+  // searched, and that row is returned in their place.
+  absl::flat_hash_map<Row, Row> stand_ins;
 
   bool Contains(Row row) const { return member[row] != 0; }
 };

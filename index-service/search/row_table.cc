@@ -11,6 +11,9 @@ namespace {
 bool InScope(const Origin& origin, const Scope& scope) {
   if (scope.project && !origin.project.empty() && origin.project != *scope.project) return false;
   if (!scope.channel.empty() && !origin.channel.empty() && origin.channel != scope.channel) return false;
+  if (!scope.Wants(origin.traits)) return false;
+  if (!scope.digests && origin.kind == RecordKind::kEpisode && origin.traits.tier == Tier::kTurn)
+    return false;
   if (scope.source.empty()) return true;
   return origin.kind == RecordKind::kEpisode ? !scope.channel.empty()
                                              : SourceMatches(scope.source, origin.source_id);
@@ -19,15 +22,24 @@ bool InScope(const Origin& origin, const Scope& scope) {
 }  // namespace
 
 void RowTable::Append(const Document& document) {
+  const Traits& traits = document.traits;
+  const bool timed = traits.validity != Validity();
+  if (timed) validities_[document.ref.id] = traits.validity;
+  const absl::Time stated =
+      std::max(traits.validity.from.value_or(document.time), traits.confirmed.value_or(absl::InfinitePast()));
   Insert({.id = document.ref.id,
           .micros = absl::ToUnixMicros(document.time),
+          .stated_micros = absl::ToUnixMicros(stated),
           .kind = document.ref.kind,
-          .cues = text::FindCues(document.text)},
+          .cues = text::FindCues(document.text),
+          .captured = traits.tier == Tier::kTurn,
+          .timed = timed},
          {.kind = document.ref.kind,
           .project = std::string(document.project),
           .channel = std::string(document.channel),
           .source_id = std::string(document.source_id),
-          .speaker = std::string(document.speaker)},
+          .speaker = std::string(document.speaker),
+          .traits = {.kind = traits.kind, .tags = traits.tags, .tier = traits.tier}},
          std::string(document.conversation));
 }
 
@@ -64,6 +76,7 @@ void RowTable::Retire(RecordRef ref) {
   if (entry == rows_by_ref_.end()) return;
   RowFacts& facts = facts_[entry->second];
   facts.live = false;
+  if (facts.timed) validities_.erase(facts.id);
   if (facts.conversation != kNoConversation) turns_[facts.conversation].erase(PlaceInConversation(facts));
   rows_by_ref_.erase(entry);
 }
@@ -83,6 +96,7 @@ Renumbering RowTable::Compact() {
     compact.Insert(facts, origins_[facts.origin],
                    facts.conversation == kNoConversation ? no_name : *conversation_names[facts.conversation]);
   }
+  compact.validities_ = std::move(validities_);
   *this = std::move(compact);
   return renumbering;
 }
@@ -92,7 +106,7 @@ Row RowTable::Find(RecordRef ref) const {
   return entry == rows_by_ref_.end() ? kNoRow : entry->second;
 }
 
-Selection RowTable::Select(const Scope& scope) const {
+Selection RowTable::Select(const Scope& scope, absl::Time now) const {
   std::vector<uint8_t> origin_in_scope(origins_.size());
   std::ranges::transform(origins_, origin_in_scope.begin(),
                          [&](const Origin& o) { return InScope(o, scope); });
@@ -100,13 +114,61 @@ Selection RowTable::Select(const Scope& scope) const {
   Selection selection{.member = std::vector<uint8_t>(size())};
   selection.rows.reserve(live_rows());
   for (Row row = 0; const RowFacts& facts : facts_) {
-    if (facts.live && origin_in_scope[facts.origin]) {
-      selection.rows.push_back(row);
-      selection.member[row] = 1;
-    }
+    if (facts.live && origin_in_scope[facts.origin] && Holds(facts, scope, now)) selection.member[row] = 1;
     ++row;
   }
+  if (const auto own = conversation_numbers_.find(scope.own_conversation);
+      own != conversation_numbers_.end()) {
+    for (const Row row : turns_[own->second]) {
+      if (facts_[row].captured && facts_[row].time() >= scope.own_since) selection.member[row] = 0;
+    }
+  }
+  for (const auto& [row, stand_in] : FindStandIns(selection)) {
+    const RowFacts& facts = facts_[row];
+    if (!origin_in_scope[facts.origin] || (facts.timed && validities_.at(facts.id).retired)) continue;
+    selection.stand_ins.emplace(row, stand_in);
+    selection.member[row] = 1;
+  }
+  for (Row row = 0; row < size(); ++row) {
+    if (selection.member[row]) selection.rows.push_back(row);
+  }
   return selection;
+}
+
+bool RowTable::Admits(Row row, const Scope& scope, absl::Time now) const {
+  const RowFacts& facts = facts_[row];
+  return facts.live && InScope(origins_[facts.origin], scope) && Holds(facts, scope, now);
+}
+
+bool RowTable::Holds(const RowFacts& facts, const Scope& scope, absl::Time now) const {
+  if (facts.timed) return scope.Holds(validities_.at(facts.id), facts.time(), now);
+  return !scope.as_of || facts.time() <= *scope.as_of;
+}
+
+Row RowTable::SuccessorOf(Row row) const {
+  return facts_[row].timed ? Find({.id = validities_.at(facts_[row].id).successor}) : kNoRow;
+}
+
+// Each row is walked once: a path ends where an earlier one went, which also ends a cycle from a bad import.
+absl::flat_hash_map<Row, Row> RowTable::FindStandIns(const Selection& selection) const {
+  absl::flat_hash_map<Row, Row> stand_ins;
+  std::vector<Row> path;
+  // First the rows that follow one that holds, then those that lead to one.
+  for (const bool from_member : {true, false}) {
+    for (const auto& [id, validity] : validities_) {
+      const Row start = validity.successor == 0 ? kNoRow : Find({.id = id});
+      if (start == kNoRow || selection.Contains(start) != from_member) continue;
+      path.clear();
+      Row end = from_member ? SuccessorOf(start) : start;
+      for (; end != kNoRow && !selection.Contains(end) && stand_ins.emplace(end, kNoRow).second;
+           end = SuccessorOf(end))
+        path.push_back(end);
+      if (end != kNoRow && !selection.Contains(end)) end = stand_ins[end];
+      for (const Row row : path) stand_ins[row] = from_member ? start : end;
+    }
+  }
+  absl::erase_if(stand_ins, [](const auto& entry) { return entry.second == kNoRow; });
+  return stand_ins;
 }
 
 bool RowTable::IsNewer(Row row, Row than) const {
@@ -117,7 +179,8 @@ bool RowTable::IsNewer(Row row, Row than) const {
 
 size_t RowTable::MemoryBytes() const {
   return Footprint(facts_) + Footprint(rows_by_ref_) + Footprint(origins_) + Footprint(origin_numbers_) +
-         Footprint(turns_) + Footprint(conversation_numbers_) + live_rows() * sizeof(Row) + name_bytes_;
+         Footprint(turns_) + Footprint(conversation_numbers_) + live_rows() * sizeof(Row) + name_bytes_ +
+         validities_.size() * (sizeof(Validity) + 5 * sizeof(void*));
 }
 
 }  // namespace remora::search

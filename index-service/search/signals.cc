@@ -24,6 +24,10 @@ constexpr float kSpeakerBonus = 3.0F;
 constexpr float kWhenBonus = 1.5F;
 constexpr float kLengthWeight = 0.8F;
 constexpr float kFullLength = 16.0F;
+// The share of a turn's score that it can owe to neighbours that match as well as it does.
+constexpr float kFromNeighbours = kFromQuestion + kFromSecondPrevious + kFromNext;
+constexpr float kCapturedShare = kFromNeighbours / (1 + kFromConversation + kFromNeighbours);
+constexpr float kCapturedMargin = 0.1F;
 
 // How a query would name `speaker`: by the first word. Empty for a role, since a query about "the user
 // table" is not about what the user said.
@@ -79,6 +83,8 @@ std::vector<float> SpeakerSignals(std::string_view query, const RowTable& rows, 
 float WhenSignal(bool query_asks_when, text::Cues cues) {
   return query_asks_when && cues.tells_time ? kWhenBonus : 0;
 }
+
+float CapturedSignal(float score) { return -kCapturedShare * std::max(score, 0.0F) - kCapturedMargin; }
 
 float LengthSignal(uint32_t terms) {
   const auto length = static_cast<float>(terms);

@@ -40,4 +40,8 @@ float WhenSignal(bool query_asks_when, text::Cues cues);
 // length is no merit.
 float LengthSignal(uint32_t terms);
 
+// What was stored on purpose outranks a captured turn that matches equally, whatever that turn gains from
+// its neighbours. Always negative, and it keeps the order of the turns.
+float CapturedSignal(float score);
+
 }  // namespace remora::search

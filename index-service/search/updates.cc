@@ -24,6 +24,7 @@ bool Updates(Row newer, Row older, const RowTable& rows, const VectorIndex& vect
                              rows[newer].conversation != kNoConversation &&
                              rows[newer].conversation == rows[older].conversation;
   if (same_exchange) return false;
+  if (rows[newer].captured && !rows[older].captured) return false;
   // Whoever asks for one thing by name wants that, and not its like.
   if (evidence.exact[newer] < evidence.exact[older]) return false;
 
@@ -41,8 +42,11 @@ bool Updates(Row newer, Row older, const RowTable& rows, const VectorIndex& vect
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
                  const Evidence& evidence) {
   // Oldest first, so that in a chain of updates each is lifted above one that has been lifted already.
-  std::ranges::sort(leaders,
-                    [&](const Candidate& a, const Candidate& b) { return rows.IsNewer(b.row, a.row); });
+  std::ranges::sort(leaders, [&](const Candidate& a, const Candidate& b) {
+    const int64_t first = rows[a.row].stated_micros;
+    const int64_t second = rows[b.row].stated_micros;
+    return first != second ? first < second : rows.IsNewer(b.row, a.row);
+  });
   for (size_t i = 1; i < leaders.size(); ++i) {
     Candidate& newer = leaders[i];
     for (const Candidate& older : leaders.first(i)) {

@@ -55,10 +55,15 @@ void WordIndex::Compact(const Renumbering& renumbering) {
   *this = std::move(compact);
 }
 
+const PostingList* WordIndex::Find(std::string_view key) const {
+  const auto entry = list_numbers_.find(HashOf(key));
+  return entry == list_numbers_.end() ? nullptr : &lists_[entry->second];
+}
+
 std::vector<Posting> WordIndex::Postings(std::string_view key, const Selection& selection) const {
   std::vector<Posting> postings;
-  if (const auto entry = list_numbers_.find(HashOf(key)); entry != list_numbers_.end()) {
-    lists_[entry->second].ForEach([&](Posting posting) {
+  if (const PostingList* list = Find(key)) {
+    list->ForEach([&](Posting posting) {
       if (selection.Contains(posting.row)) postings.push_back(posting);
     });
   }

@@ -24,6 +24,9 @@ class WordIndex {
   // The selected rows that hold the term with this key, ascending.
   std::vector<Posting> Postings(std::string_view key, const Selection& selection) const;
 
+  // Of all rows, the retired too; null if none holds the term.
+  const PostingList* Find(std::string_view key) const;
+
   // The number of terms in a row. A compound does not count, since its parts do.
   uint32_t Length(Row row) const { return lengths_[row]; }
 

@@ -124,6 +124,21 @@ absl::Status AssociationTable::DeleteAll(const LockedAgent& agent) {
   return absl::OkStatus();
 }
 
+absl::Status AssociationTable::DeleteProject(const LockedAgent& agent, std::string_view project) {
+  constexpr std::string_view kIts = "(SELECT id FROM entities WHERE agent_id = $1 AND project_id = $2)";
+  for (const std::string& rows :
+       {fmt::format(
+            "relations WHERE agent_id = $1 AND (project_id = $2 OR (subject_kind = 2 AND subject_id IN {0}) "
+            "OR (object_kind = 2 AND object_id IN {0}))",
+            kIts),
+        fmt::format("mentions WHERE agent_id = $1 AND entity_id IN {}", kIts),
+        fmt::format("entity_names WHERE entity_id IN {}", kIts),
+        fmt::format("entities WHERE id IN {}", kIts)}) {
+    RETURN_IF_ERROR(connection_.Run("DELETE FROM " + rows, {agent.id, project}));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status AssociationTable::WalkEntities(std::string_view where, const Values& arguments,
                                             Each<Entity> visit) {
   const std::string sql = fmt::format(

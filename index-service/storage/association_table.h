@@ -87,6 +87,8 @@ class AssociationTable {
   // Deletes the record's mentions, and the relations that it ends or anchors.
   absl::Status ForgetRecord(const LockedAgent& agent, RecordRef record);
   absl::Status DeleteAll(const LockedAgent& agent);
+  // Deletes the project's entities and relations, and whatever names those entities.
+  absl::Status DeleteProject(const LockedAgent& agent, std::string_view project);
 
   absl::StatusOr<std::optional<Entity>> FindEntity(std::string_view agent, int64_t id);
   // The entities that have `normalized` as a name or an alias.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "common/traits.h"
 #include "index-service/storage/connection.h"
 
 namespace remora::storage {
@@ -15,13 +16,19 @@ struct Cursor {
 
 // Which memories or episodes a walk visits, and in what order.
 struct RecordFilter {
-  enum class Order : uint8_t { kById, kNewestFirst };
+  enum class Order : uint8_t { kById, kNewestFirst, kOldestFirst };
 
   std::optional<std::string> agent;    // Unset: every agent.
   std::optional<std::string> project;  // Unset: every project. Otherwise that one and the global pool.
   std::string channel;                 // Empty: every channel. Otherwise that one and the global one.
   Order order = Order::kById;
   std::optional<Cursor> older_than;
+  std::optional<Cursor> newer_than;
+  // These are for memories only. The last two are indexed within a tier.
+  std::optional<Tier> tier;
+  std::string kind;
+  std::string shelf;
+  std::string conversation;
 
   // "WHERE ..." and "ORDER BY ...", with placeholders for arguments().
   std::string Where() const;

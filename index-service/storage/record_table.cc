@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include "common/hash.h"
 
 namespace remora::storage {
@@ -9,7 +11,12 @@ namespace {
 
 int64_t HashOf(std::string_view text) { return static_cast<int64_t>(StableHash(text)); }
 
-// How a kind of record maps to its table. Values and Read follow the order of kNames; a row read has its
+std::vector<std::string> Lines(std::string_view text) {
+  if (text.empty()) return {};
+  return absl::StrSplit(std::string(text), '\n');
+}
+
+// How a kind of record maps to its table. WithValues and Read follow the order of kNames; a row read has its
 // id before them.
 template <typename Kind>
 struct Columns;
@@ -17,16 +24,53 @@ struct Columns;
 template <>
 struct Columns<Memory> {
   static constexpr std::string_view kText = "content";
+  static constexpr std::string_view kNoTurn = "tier <> 2";
   static constexpr std::string_view kNames =
       "agent_id, project_id, channel, created_at, created_us, content, msg_id, timestamp, source, metadata, "
-      "locked, "
-      "recall_count, last_recalled_at, source_id, speaker, conversation, content_hash";
+      "locked, recall_count, last_recalled_at, source_id, speaker, conversation, memory_kind, tags, files, "
+      "pinned, resolved, tier, valid_from_us, valid_until_us, expires_us, superseded_us, retired_us, "
+      "successor_id, confirmed_us, written_us, by_client, by_host, by_conversation, shelf, content_hash";
 
-  static Values Of(const Memory& m) {
-    return {m.agent,        m.project,        m.channel,          m.created_at, m.created,
-            m.content,      m.msg_id,         m.timestamp,        m.source,     m.metadata,
-            m.locked,       m.recall_count,   m.last_recalled_at, m.source_id,  m.speaker,
-            m.conversation, HashOf(m.content)};
+  // Values borrow their text, so they last only as long as the call.
+  static absl::Status WithValues(const Memory& m, absl::FunctionRef<absl::Status(Values)> use) {
+    const Traits& t = m.traits;
+    const Validity& v = t.validity;
+    const Provenance& p = m.provenance;
+    return use({m.agent,
+                m.project,
+                m.channel,
+                m.created_at,
+                m.created,
+                m.content,
+                m.msg_id,
+                m.timestamp,
+                m.source,
+                m.metadata,
+                m.locked,
+                m.recall_count,
+                m.last_recalled_at,
+                m.source_id,
+                m.speaker,
+                m.conversation,
+                t.kind,
+                absl::StrJoin(t.tags, "\n"),
+                absl::StrJoin(t.files, "\n"),
+                t.pinned,
+                t.resolved,
+                static_cast<int>(t.tier),
+                v.from,
+                v.until,
+                v.expires,
+                v.superseded,
+                v.retired,
+                v.successor,
+                t.confirmed,
+                p.at,
+                p.client,
+                p.host,
+                p.conversation,
+                ShelfOf(t),
+                HashOf(m.content)});
   }
 
   static void Read(const Row& row, Memory& m) {
@@ -41,20 +85,34 @@ struct Columns<Memory> {
     m.source_id = row.Bytes(14);
     m.speaker = row.Bytes(15);
     m.conversation = row.Bytes(16);
+    m.traits = {.kind = row.Text(17),
+                .tags = Lines(row.Bytes(18)),
+                .files = Lines(row.Bytes(19)),
+                .pinned = row.Flag(20),
+                .resolved = row.Flag(21),
+                .tier = static_cast<Tier>(row.Integer(22)),
+                .validity = {.from = row.OptionalTime(23),
+                             .until = row.OptionalTime(24),
+                             .expires = row.OptionalTime(25),
+                             .superseded = row.OptionalTime(26),
+                             .retired = row.OptionalTime(27),
+                             .successor = row.Integer(28)},
+                .confirmed = row.OptionalTime(29)};
+    m.provenance = {row.OptionalTime(30), row.Text(31), row.Text(32), row.Text(33)};
   }
 };
 
 template <>
 struct Columns<Episode> {
   static constexpr std::string_view kText = "summary";
+  static constexpr std::string_view kNoTurn = "TRUE";
   static constexpr std::string_view kNames =
       "agent_id, project_id, channel, created_at, created_us, summary, keywords, start_time, end_time, "
-      "resolved, "
-      "summary_hash";
+      "resolved, conversation, host, title, summary_hash";
 
-  static Values Of(const Episode& e) {
-    return {e.agent,    e.project,    e.channel,  e.created_at, e.created,        e.summary,
-            e.keywords, e.start_time, e.end_time, e.resolved,   HashOf(e.summary)};
+  static absl::Status WithValues(const Episode& e, absl::FunctionRef<absl::Status(Values)> use) {
+    return use({e.agent, e.project, e.channel, e.created_at, e.created, e.summary, e.keywords, e.start_time,
+                e.end_time, e.resolved, e.conversation, e.host, e.title, HashOf(e.summary)});
   }
 
   static void Read(const Row& row, Episode& e) {
@@ -63,6 +121,9 @@ struct Columns<Episode> {
     e.start_time = row.OptionalText(8);
     e.end_time = row.OptionalText(9);
     e.resolved = row.Flag(10);
+    e.conversation = row.Bytes(11);
+    e.host = row.Bytes(12);
+    e.title = row.Bytes(13);
   }
 };
 
@@ -104,21 +165,24 @@ absl::StatusOr<std::vector<Kind>> AllById(Connection& connection, std::string_vi
 template <typename Kind>
 absl::Status RecordTable<Kind>::Insert(const LockedAgent& agent, Kind& record) {
   record.agent = agent.id;
-  const Values values = Columns<Kind>::Of(record);
-  static const std::string sql = fmt::format("INSERT INTO {} ({}) VALUES ({})", TableOf(Kind::kKind),
-                                             Columns<Kind>::kNames, Placeholders(values.size()));
-  ASSIGN_OR_RETURN(record.id, connection_.Insert(sql, values));
+  RETURN_IF_ERROR(Columns<Kind>::WithValues(record, [&](const Values& values) {
+    static const std::string sql = fmt::format("INSERT INTO {} ({}) VALUES ({})", TableOf(Kind::kKind),
+                                               Columns<Kind>::kNames, Placeholders(values.size()));
+    ASSIGN_OR_RETURN(record.id, connection_.Insert(sql, values));
+    return absl::OkStatus();
+  }));
   return ChangeLog(connection_).Note(agent, record.ref());
 }
 
 template <typename Kind>
 absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, const Kind& record) {
-  Values values = Columns<Kind>::Of(record);
-  static const std::string sql =
-      fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind), Columns<Kind>::kNames,
-                  Placeholders(values.size()), values.size() + 1);
-  values.emplace_back(record.id);
-  RETURN_IF_ERROR(connection_.Run(sql, values));
+  RETURN_IF_ERROR(Columns<Kind>::WithValues(record, [&](Values values) {
+    static const std::string sql =
+        fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind), Columns<Kind>::kNames,
+                    Placeholders(values.size()), values.size() + 1);
+    values.emplace_back(record.id);
+    return connection_.Run(sql, values);
+  }));
   return ChangeLog(connection_).Note(agent, record.ref());
 }
 
@@ -151,7 +215,8 @@ absl::StatusOr<std::optional<Kind>> RecordTable<Kind>::Find(std::string_view age
 template <typename Kind>
 absl::StatusOr<std::vector<Kind>> RecordTable<Kind>::WithText(std::string_view agent, std::string_view text) {
   static const std::string sql =
-      Select<Kind>(fmt::format("WHERE agent_id = $1 AND {0}_hash = $2 AND {0} = $3", Columns<Kind>::kText));
+      Select<Kind>(fmt::format("WHERE agent_id = $1 AND {0}_hash = $2 AND {0} = $3 AND {1}",
+                               Columns<Kind>::kText, Columns<Kind>::kNoTurn));
   return AllById<Kind>(connection_, sql, {agent, HashOf(text), text});
 }
 
@@ -182,6 +247,38 @@ absl::StatusOr<std::vector<Memory>> MemoriesWithMsgId(Connection& connection, st
                                                       std::string_view msg_id) {
   static const std::string sql = Select<Memory>("WHERE agent_id = $1 AND msg_id = $2 AND msg_id <> ''");
   return AllById<Memory>(connection, sql, {agent, msg_id});
+}
+
+absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection, std::string_view agent,
+                                                          std::string_view prefix) {
+  static const std::string sql =
+      Select<Memory>("WHERE agent_id = $1 AND msg_id >= $2 AND msg_id < $3 AND msg_id <> ''");
+  return AllById<Memory>(connection, sql, {agent, prefix, std::string(prefix) + "~"});
+}
+
+absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::string_view agent,
+                                                   int64_t id) {
+  static const std::string sql =
+      Select<Memory>("WHERE agent_id = $1 AND successor_id = $2 AND successor_id <> 0");
+  return AllById<Memory>(connection, sql, {agent, id});
+}
+
+absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
+                                     std::string_view text) {
+  // "tier + 0" keeps the planner on the index of hashes.
+  ASSIGN_OR_RETURN(
+      const int64_t found,
+      connection.Number("SELECT 1 FROM memories WHERE agent_id = $1 AND content_hash = $2 AND content = $3 "
+                        "AND project_id = $4 AND tier + 0 = 2",
+                        {agent, HashOf(text), text, project}));
+  return found != 0;
+}
+
+absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::string_view agent,
+                                                  std::string_view conversation) {
+  static const std::string sql =
+      Select<Episode>("WHERE agent_id = $1 AND conversation = $2 AND conversation <> ''");
+  return connection.First(sql, {agent, conversation}, ReadRecord<Episode>);
 }
 
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent) {

@@ -28,6 +28,7 @@ class RecordTable {
   absl::StatusOr<std::optional<Kind>> Find(std::string_view agent, int64_t id);
 
   // `agent`'s records whose content, or summary, is exactly `text`, in every project and channel, by id.
+  // Captured turns are left out.
   absl::StatusOr<std::vector<Kind>> WithText(std::string_view agent, std::string_view text);
 
   // Walks until `visit` returns false, or fails.
@@ -44,6 +45,20 @@ using EpisodeTable = RecordTable<Episode>;
 // `agent`'s memories with the caller's id `msg_id`, in every project, by id. None for an empty id.
 absl::StatusOr<std::vector<Memory>> MemoriesWithMsgId(Connection& connection, std::string_view agent,
                                                       std::string_view msg_id);
+
+// Likewise those whose id starts with `prefix`, and goes on in ASCII.
+absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection, std::string_view agent,
+                                                          std::string_view prefix);
+
+// The memories that the one with this id superseded, by id.
+absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::string_view agent,
+                                                   int64_t id);
+
+absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
+                                     std::string_view text);
+
+absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::string_view agent,
+                                                  std::string_view conversation);
 
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent);
 

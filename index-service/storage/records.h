@@ -9,7 +9,9 @@
 #include <string>
 #include <string_view>
 
+#include "common/clock.h"
 #include "common/record_ref.h"
+#include "common/traits.h"
 
 namespace remora::storage {
 
@@ -45,8 +47,26 @@ struct Memory : Record {
   std::string source_id;
   std::string speaker;
   std::string conversation;
+  Traits traits;
+  Provenance provenance;  // Of `content`.
 
   RecordRef ref() const { return {kKind, id}; }
+  absl::Time time() const { return ParseTimestamp(timestamp).value_or(created); }
+};
+
+// Where the briefing looks for a memory: kPinnedShelf, kAboutShelf, or else its kind. Empty if nowhere.
+inline constexpr std::string_view kPinnedShelf = "pinned";
+inline constexpr std::string_view kAboutShelf = "about";
+inline std::string_view ShelfOf(const Traits& traits) {
+  if (traits.validity.retired || traits.resolved) return "";
+  if (traits.pinned) return kPinnedShelf;
+  return traits.about_user() ? kAboutShelf : traits.kind;
+}
+
+// An earlier text of a memory.
+struct Version {
+  std::string content;
+  Provenance provenance;
 };
 
 struct Episode : Record {
@@ -57,8 +77,14 @@ struct Episode : Record {
   std::optional<std::string> start_time;
   std::optional<std::string> end_time;
   bool resolved = false;
+  // Of a digest, which sums up a captured conversation. Its keywords are the edited files, one to a line.
+  std::string conversation;
+  std::string host;
+  std::string title;
 
   RecordRef ref() const { return {kKind, id}; }
+  bool is_digest() const { return !conversation.empty(); }
+  absl::Time time() const { return ParseTimestamp(timestamp()).value_or(created); }
   const std::string& timestamp() const {
     return start_time && !start_time->empty() ? *start_time : created_at;
   }

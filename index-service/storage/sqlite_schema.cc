@@ -266,7 +266,102 @@ CREATE TABLE undo_relations (
 ) STRICT, WITHOUT ROWID;
 )sql";
 
-constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences, kUndo};
+// Tags and files stand one to a line. A shelf is derived from the other traits (records.h).
+constexpr std::string_view kCapture = R"sql(
+ALTER TABLE memories ADD COLUMN memory_kind TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN tags TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN files TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN resolved INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN tier INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN shelf TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN memory_kind TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN tags TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN files TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN resolved INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN tier INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN shelf TEXT NOT NULL DEFAULT '';
+CREATE INDEX memories_by_tier ON memories (agent_id, tier, created_us);
+CREATE INDEX memories_by_shelf ON memories (agent_id, tier, shelf, created_us) WHERE shelf <> '';
+CREATE INDEX turns_by_conversation ON memories (agent_id, tier, conversation, created_us) WHERE tier = 2;
+
+ALTER TABLE episodes ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
+ALTER TABLE episodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
+ALTER TABLE episodes ADD COLUMN title TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_episodes ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_episodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_episodes ADD COLUMN title TEXT NOT NULL DEFAULT '';
+CREATE INDEX digests_by_conversation ON episodes (agent_id, conversation) WHERE conversation <> '';
+
+CREATE TABLE marks (
+  agent_id TEXT NOT NULL,
+  mark INTEGER NOT NULL,
+  subject_hash INTEGER NOT NULL,
+  at_us INTEGER NOT NULL,
+  PRIMARY KEY (agent_id, mark, subject_hash)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE bookmarks (
+  agent_id TEXT NOT NULL,
+  transcript_hash INTEGER NOT NULL,
+  state BLOB NOT NULL,
+  PRIMARY KEY (agent_id, transcript_hash)
+) STRICT;
+
+CREATE TABLE injections (
+  id INTEGER PRIMARY KEY,
+  agent_id TEXT NOT NULL,
+  conversation TEXT NOT NULL,
+  at_us INTEGER NOT NULL,
+  event TEXT NOT NULL,
+  kind INTEGER NOT NULL,
+  record_id INTEGER NOT NULL,
+  in_context INTEGER NOT NULL
+) STRICT;
+CREATE INDEX injections_by_conversation ON injections (agent_id, conversation);
+CREATE INDEX injections_by_age ON injections (agent_id, at_us);
+)sql";
+
+constexpr std::string_view kHistory = R"sql(
+ALTER TABLE memories ADD COLUMN valid_from_us INTEGER;
+ALTER TABLE memories ADD COLUMN valid_until_us INTEGER;
+ALTER TABLE memories ADD COLUMN expires_us INTEGER;
+ALTER TABLE memories ADD COLUMN superseded_us INTEGER;
+ALTER TABLE memories ADD COLUMN retired_us INTEGER;
+ALTER TABLE memories ADD COLUMN confirmed_us INTEGER;
+ALTER TABLE memories ADD COLUMN written_us INTEGER;
+ALTER TABLE memories ADD COLUMN successor_id INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN by_client TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN by_host TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN by_conversation TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN valid_from_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN valid_until_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN expires_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN superseded_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN retired_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN confirmed_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN written_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN successor_id INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN by_client TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN by_host TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN by_conversation TEXT NOT NULL DEFAULT '';
+CREATE INDEX memories_by_successor ON memories (agent_id, successor_id) WHERE successor_id <> 0;
+
+CREATE TABLE versions (
+  id INTEGER PRIMARY KEY,
+  agent_id TEXT NOT NULL,
+  memory_id INTEGER NOT NULL,
+  written_us INTEGER,
+  by_client TEXT NOT NULL,
+  by_host TEXT NOT NULL,
+  by_conversation TEXT NOT NULL,
+  content TEXT NOT NULL
+) STRICT;
+CREATE INDEX versions_by_memory ON versions (agent_id, memory_id);
+)sql";
+
+constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences, kUndo, kCapture, kHistory};
 
 }  // namespace
 

@@ -17,12 +17,14 @@ RecordColumns ColumnsOf(RecordKind kind) {
   if (kind == RecordKind::kMemory) {
     return {"content_hash",
             "project_id, channel, msg_id, content_hash, timestamp, source_id, speaker, conversation, source, "
-            "metadata, content",
+            "metadata, content, memory_kind, tags, files, pinned, resolved, tier, shelf, valid_from_us, "
+            "valid_until_us, expires_us, superseded_us, retired_us, successor_id, confirmed_us, written_us, "
+            "by_client, by_host, by_conversation",
             "id, agent_id, created_at, created_us, locked, recall_count, last_recalled_at"};
   }
   return {"summary_hash",
           "project_id, channel, summary_hash, start_time, end_time, resolved, keywords, summary",
-          "id, agent_id, created_at, created_us"};
+          "id, agent_id, created_at, created_us, conversation, host, title"};
 }
 
 constexpr std::string_view kMentionColumns = "agent_id, entity_id, kind, record_id, declared_by, declared_at";
@@ -156,10 +158,33 @@ absl::Status UndoTable::Forget(const LockedAgent& agent, RecordRef record) {
       "UNION SELECT record_id FROM undo_steps WHERE agent_id = $1 AND kind = $2 "
       "AND text_hash = (SELECT {} FROM {} WHERE id = $3))",
       ColumnsOf(record.kind).hash, TableOf(record.kind));
+  return Erase(sql, {agent.id, record.kind, record.id});
+}
+
+absl::Status UndoTable::ForgetProject(const LockedAgent& agent, std::string_view project) {
+  return Erase(
+      "SELECT step_id FROM undo_memories WHERE agent_id = $1 AND project_id = $2 UNION "
+      "SELECT step_id FROM undo_episodes WHERE agent_id = $1 AND project_id = $2",
+      {agent.id, project});
+}
+
+absl::Status UndoTable::ForgetConversation(const LockedAgent& agent, std::string_view conversation) {
+  return Erase(
+      "SELECT step_id FROM undo_memories WHERE agent_id = $1 AND $2 IN (conversation, by_conversation)",
+      {agent.id, conversation});
+}
+
+// A removed memory's earlier texts were kept only so that it could come back whole.
+absl::Status UndoTable::Erase(std::string_view select_steps, const Values& arguments) {
   ASSIGN_OR_RETURN(const std::vector<int64_t> steps,
-                   connection_.All(sql, {agent.id, record.kind, record.id},
-                                   [](const Row& row) { return row.Integer(0); }));
-  for (const int64_t step : steps) RETURN_IF_ERROR(Drop(step));
+                   connection_.All(select_steps, arguments, [](const Row& row) { return row.Integer(0); }));
+  for (const int64_t step : steps) {
+    RETURN_IF_ERROR(connection_.Run(
+        "DELETE FROM versions WHERE (agent_id, memory_id) IN (SELECT agent_id, id FROM undo_memories WHERE "
+        "step_id = $1) AND NOT EXISTS (SELECT 1 FROM memories AS m WHERE m.id = memory_id)",
+        {step}));
+    RETURN_IF_ERROR(Drop(step));
+  }
   return absl::OkStatus();
 }
 

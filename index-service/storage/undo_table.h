@@ -46,6 +46,8 @@ class UndoTable {
 
   // Drops whatever holds a record's text: its own steps, and those of its copies. Call before erasing it.
   absl::Status Forget(const LockedAgent& agent, RecordRef record);
+  absl::Status ForgetProject(const LockedAgent& agent, std::string_view project);
+  absl::Status ForgetConversation(const LockedAgent& agent, std::string_view conversation);
   absl::Status DeleteAll(const LockedAgent& agent);
 
   // The runs that have steps, newest first.
@@ -58,6 +60,7 @@ class UndoTable {
   absl::Status RestoreRecord(const UndoStep& step);
   absl::Status RestoreAssociations(const UndoStep& step);
   absl::Status Drop(int64_t step);
+  absl::Status Erase(std::string_view select_steps, const Values& arguments);
 
   Connection& connection_;
 };

@@ -34,9 +34,10 @@ TEST_F(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
 
 TEST_F(CoreTest, AValueMayChangeAndChangeBack) {
   const Target target{.id = Remember("limit is 4")};
-  ASSERT_OK(UpdateMemory(*core_, {}, target, "limit is 9"));
+  ASSERT_OK(UpdateMemory(*core_, {}, target, {.content = "limit is 9"}));
   EXPECT_NE(Remember("limit is 4"), target.id);
-  EXPECT_ERROR(UpdateMemory(*core_, {}, target, "limit is 4"), kAlreadyExists, "mem:2 already has this text");
+  EXPECT_ERROR(UpdateMemory(*core_, {}, target, {.content = "limit is 4"}), kAlreadyExists,
+               "mem:2 already has this text");
 }
 
 TEST_F(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
@@ -53,7 +54,7 @@ TEST_F(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
         DeleteMemory(*core_, {}, target).IgnoreError();
         break;
       case 1:
-        UpdateMemory(*core_, {}, target, phrase()).IgnoreError();
+        UpdateMemory(*core_, {}, target, {.content = phrase()}).IgnoreError();
         break;
       case 2:
         Rows(phrase());
@@ -107,7 +108,7 @@ TEST_F(CoreTest, AVectorIsSavedOnlyIfItsTextIsUnchanged) {
   back_end_.up = false;
   back_end_.on_call = [&](embed::Purpose purpose) {
     if (purpose != embed::Purpose::kBackground || !back_end_.up || edited.exchange(true)) return;
-    EXPECT_OK(UpdateMemory(*core_, {}, {.id = 1}, "entirely new words"));
+    EXPECT_OK(UpdateMemory(*core_, {}, {.id = 1}, {.content = "entirely new words"}));
   };
   Remember("the old text");
   back_end_.up = true;

@@ -1,0 +1,1 @@
+remora_library(remora_briefing PUBLIC remora_memory PRIVATE remora_text PkgConfig::re2 spdlog::spdlog)

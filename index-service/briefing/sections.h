@@ -1,0 +1,36 @@
+// What qualifies for a briefing.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "index-service/storage/connection.h"
+
+namespace remora::briefing {
+
+struct Audience {
+  std::string agent;
+  std::optional<std::string> project;  // Unset: all.
+  std::string conversation;            // Its own digest is no news to it.
+  std::string persona;
+};
+
+struct Section {
+  struct Item {
+    std::string text;  // Ends in a newline.
+    std::optional<RecordRef> ref;
+  };
+
+  std::string title;
+  double share = 0;    // Of the budget: what it gets before any more important section gets a second helping.
+  bool prose = false;  // Its one item is a text that may be cut anywhere.
+  std::vector<Item> items;  // Most important first.
+  int64_t unread = 0;       // Further items, more than any briefing has room for.
+};
+
+// Most important first. Only curated memories that hold at `now`, and episodes, qualify.
+absl::StatusOr<std::vector<Section>> GatherSections(storage::Connection& snapshot, const Audience& audience,
+                                                    absl::Time now);
+
+}  // namespace remora::briefing

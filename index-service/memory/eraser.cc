@@ -1,0 +1,55 @@
+#include "index-service/memory/eraser.h"
+
+#include "index-service/memory/digests.h"
+#include "index-service/memory/erase.h"
+#include "index-service/memory/turn_ids.h"
+#include "index-service/storage/mark_table.h"
+#include "index-service/storage/record_table.h"
+
+namespace remora::memory {
+
+using storage::Mark;
+using storage::MarkTable;
+using storage::Memory;
+
+absl::Status Eraser::Erase(RecordRef record) {
+  if (record.kind == RecordKind::kMemory) {
+    ASSIGN_OR_RETURN(const auto memory, storage::MemoryTable(connection_).Find(agent_.id, record.id));
+    return memory ? EraseMemory(*memory) : absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto episode, storage::EpisodeTable(connection_).Find(agent_.id, record.id));
+  if (!episode) return absl::OkStatus();
+  if (episode->is_digest())
+    RETURN_IF_ERROR(
+        MarkTable(connection_, agent_.id).Put(Mark::kForgottenDigest, episode->conversation, core_.now()));
+  return EraseRecord(connection_, agent_, record, core_.now());
+}
+
+absl::Status Eraser::EraseMemory(const Memory& memory) {
+  ASSIGN_OR_RETURN(std::vector<Memory> predecessors,
+                   storage::PredecessorsOf(connection_, agent_.id, memory.id));
+  for (Memory& old : predecessors) {
+    old.traits.validity.successor = memory.traits.validity.successor;
+    RETURN_IF_ERROR(storage::MemoryTable(connection_).Replace(agent_, old));
+  }
+  RETURN_IF_ERROR(EraseRecord(connection_, agent_, memory.ref(), core_.now()));
+  if (memory.traits.tier != Tier::kTurn) return absl::OkStatus();
+
+  conversations_.insert(memory.conversation);
+  const std::string_view turn = TurnOf(memory.msg_id);
+  if (turn.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Memory> derived,
+                   storage::MemoriesWithMsgIdFrom(connection_, agent_.id, turn));
+  for (const Memory& row : derived) {
+    if (row.traits.tier == Tier::kCandidate && !row.locked) RETURN_IF_ERROR(EraseMemory(row));
+  }
+  return MarkTable(connection_, agent_.id).Put(Mark::kForgottenTurn, turn, core_.now());
+}
+
+absl::Status Eraser::Finish() {
+  for (const std::string& conversation : std::exchange(conversations_, {}))
+    RETURN_IF_ERROR(RenewDigest(core_, connection_, agent_, conversation).status());
+  return absl::OkStatus();
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,149 @@
+#include "index-service/memory/revise.h"
+
+#include "index-service/memory/cleaning.h"
+#include "index-service/memory/owned_record.h"
+#include "index-service/memory/side_fields.h"
+#include "index-service/memory/supersede.h"
+#include "index-service/memory/undo.h"
+#include "index-service/storage/mark_table.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::Memory;
+using Action = Change::Action;
+
+class Revision {
+ public:
+  Revision(Core& core, const Call& call, Connection& connection, const storage::LockedAgent& agent,
+           int64_t run)
+      : core_(core),
+        call_(call),
+        connection_(connection),
+        agent_(agent),
+        reviser_(core, connection, agent, run) {}
+
+  absl::StatusOr<int64_t> Make(const Change& change) {
+    RETURN_IF_ERROR(CheckProject(change.project.value_or("")));
+    if (change.action == Action::kAdd) return Add(Memory(), change);
+    ASSIGN_OR_RETURN(Memory memory, FindOwned<Memory>(connection_, {agent_.id, change.id}));
+    if (change.expected_content && change.expected_content != memory.content)
+      return absl::AbortedError(fmt::format("{} has been changed meanwhile", memory.ref().ToString()));
+    if (change.action == Action::kSupersede) return Supersede(std::move(memory), change);
+    RETURN_IF_ERROR(ChangeInPlace(std::move(memory), change));
+    return change.id;
+  }
+
+ private:
+  absl::Status ChangeInPlace(Memory memory, const Change& change) {
+    if (change.action == Action::kKeepBoth) {
+      RETURN_IF_ERROR(FindOwned<Memory>(connection_, {agent_.id, change.other}).status());
+      return storage::MarkTable(connection_, agent_.id)
+          .Put(storage::Mark::kKeptBoth, storage::PairOf(change.id, change.other), now_);
+    }
+    if (change.action == Action::kEdit || change.action == Action::kAccept) return Edit(memory, change);
+    RETURN_IF_ERROR(RequireUnlocked(memory));
+    Validity& validity = memory.traits.validity;
+    if (change.action == Action::kRetire) {
+      validity.retired = validity.retired.value_or(now_);
+    } else {
+      validity = {.from = validity.from, .until = validity.until, .expires = validity.expires};
+    }
+    return reviser_.Rewrite(memory);
+  }
+
+  absl::Status Edit(const Memory& before, const Change& change) {
+    ASSIGN_OR_RETURN(Memory after, Edited(core_, call_, before, change.edits));
+    if (change.action == Action::kAccept) {
+      if (before.traits.tier != Tier::kCandidate)
+        return FailedPrecondition("{} is no candidate", before.ref().ToString());
+      Promote(after);
+      after.traits.confirmed = now_;
+    }
+    after.project = change.project.value_or(after.project);
+    if (after.content == before.content && after.traits == before.traits && after.project == before.project)
+      return absl::OkStatus();
+    RETURN_IF_ERROR(PrepareEdit(connection_, agent_, before, after));
+    return reviser_.Rewrite(after);
+  }
+
+  // Adds a memory that is `model` with the change's edits, or finds the live one that has its text.
+  absl::StatusOr<int64_t> Add(const Memory& model, const Change& change) {
+    Memory blank{{.project = change.project.value_or(model.project),
+                  .channel = model.channel,
+                  .created_at = FormatRowTime(now_),
+                  .created = now_}};
+    blank.timestamp = FormatTimestamp(now_);
+    blank.source = MakeSource("User", call_.by.host, "");
+    DeriveAttribution(blank);
+    Inherit(model.traits, blank.traits);
+    Edits edits = change.edits;
+    edits.content = edits.content.value_or("");
+    ASSIGN_OR_RETURN(Memory memory, Edited(core_, call_, std::move(blank), edits));
+    ASSIGN_OR_RETURN(const std::vector<Memory> twins,
+                     storage::MemoryTable(connection_).WithText(agent_.id, memory.content));
+    for (const Memory& twin : twins) {
+      if (twin.traits.live() && twin.traits.validity.At(now_) == Currency::kCurrent &&
+          twin.project == memory.project && twin.channel == memory.channel)
+        return twin.id;
+    }
+    RETURN_IF_ERROR(reviser_.Add(memory));
+    return memory.id;
+  }
+
+  absl::StatusOr<int64_t> Supersede(Memory old, const Change& change) {
+    RETURN_IF_ERROR(CheckSupersedable(old));
+    ASSIGN_OR_RETURN(const int64_t id, change.other != 0 ? change.other : Add(old, change));
+    ASSIGN_OR_RETURN(Memory successor, FindOwned<Memory>(connection_, {agent_.id, id}));
+    if (id == old.id) return InvalidArgument("a memory cannot supersede itself; give another, or a new text");
+    if (!successor.traits.live())
+      return FailedPrecondition("{} is not a memory that holds, so it can supersede nothing",
+                                successor.ref().ToString());
+    if (change.other != 0 && !successor.locked) {
+      const Traits own = successor.traits;
+      Inherit(old.traits, successor.traits);
+      if (successor.traits != own) RETURN_IF_ERROR(reviser_.Rewrite(successor));
+    }
+    // An older memory that is preferred to a newer one takes over only now.
+    const absl::Time start = StartOf(successor, now_);
+    MarkSuperseded(old, id, start < StartOf(old, now_) && change.other != 0 ? now_ : start);
+    RETURN_IF_ERROR(reviser_.Rewrite(old));
+    return change.other != 0 ? old.id : id;
+  }
+
+  Core& core_;
+  const Call& call_;
+  Connection& connection_;
+  const storage::LockedAgent agent_;
+  Reviser reviser_;
+  const absl::Time now_ = core_.now();
+};
+
+}  // namespace
+
+absl::StatusOr<Revised> Revise(Core& core, const Call& call, const std::string& agent,
+                               std::string_view reason, std::span<const Change> changes) {
+  RETURN_IF_ERROR(RequireAgent(agent));
+  if (changes.empty()) return InvalidArgument("changes is empty");
+  const auto write = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
+    ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
+    ASSIGN_OR_RETURN(const int64_t run,
+                     storage::UndoTable(connection).AddRun(reason.empty() ? "revise" : reason, core.now()));
+    Revision revision(core, call, connection, owner, run);
+    storage::Receipt receipt{{run}};
+    for (const Change& change : changes) {
+      const absl::StatusOr<int64_t> id = revision.Make(change);
+      if (!id.ok())
+        return changes.size() == 1
+                   ? id.status()
+                   : Annotate(id.status(), fmt::format("changes[{}]", receipt.numbers.size() - 1));
+      receipt.numbers.push_back(*id);
+    }
+    return receipt;
+  };
+  ASSIGN_OR_RETURN(const storage::Receipt receipt, core.WriteOnce(call, write));
+  return Revised{.run = receipt[0], .ids = {receipt.numbers.begin() + 1, receipt.numbers.end()}};
+}
+
+}  // namespace remora::memory

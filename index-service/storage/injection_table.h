@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "index-service/storage/connection.h"
+
+namespace remora::storage {
+
+struct Injection {
+  std::string conversation;
+  absl::Time at;
+  std::string event;
+  RecordRef record;
+};
+
+// Which of an agent's records each conversation has been given, and whether its context still holds them.
+class InjectionTable {
+ public:
+  InjectionTable(Connection& connection, std::string_view agent) : connection_(connection), agent_(agent) {}
+
+  absl::Status Add(const Injection& injection) {
+    return connection_.Run(
+        "INSERT INTO injections (agent_id, conversation, at_us, event, kind, record_id, in_context) "
+        "VALUES ($1, $2, $3, $4, $5, $6, 1)",
+        {agent_, injection.conversation, injection.at, injection.event, injection.record.kind,
+         injection.record.id});
+  }
+
+  absl::StatusOr<std::vector<RecordRef>> InContext(std::string_view conversation) {
+    return connection_.All(
+        "SELECT kind, record_id FROM injections WHERE agent_id = $1 AND conversation = $2 AND in_context = 1",
+        {agent_, conversation}, [](const Row& row) { return row.Ref(0); });
+  }
+
+  // The context has lost everything but what came with `kept_event`.
+  absl::Status EmptyContext(std::string_view conversation, std::string_view kept_event) {
+    return connection_.Run(
+        "UPDATE injections SET in_context = 0 WHERE agent_id = $1 AND conversation = $2 AND event <> $3",
+        {agent_, conversation, kept_event});
+  }
+
+  // Newest first. An empty conversation means all.
+  absl::StatusOr<std::vector<Injection>> Latest(std::string_view conversation, int64_t limit) {
+    return connection_.All(
+        fmt::format(
+            "SELECT conversation, at_us, event, kind, record_id FROM injections WHERE agent_id = $1 {} "
+            "ORDER BY at_us DESC, id DESC LIMIT $3",
+            conversation.empty() ? "" : "AND conversation = $2"),
+        {agent_, conversation, limit},
+        [](const Row& row) { return Injection{row.Text(0), row.Time(1), row.Text(2), row.Ref(3)}; });
+  }
+
+  absl::Status Delete(std::string_view conversation) {
+    return connection_.Run("DELETE FROM injections WHERE agent_id = $1 AND conversation = $2",
+                           {agent_, conversation});
+  }
+  absl::Status DeleteBefore(absl::Time time) {
+    return connection_.Run("DELETE FROM injections WHERE agent_id = $1 AND at_us < $2", {agent_, time});
+  }
+
+ private:
+  Connection& connection_;
+  const std::string agent_;
+};
+
+}  // namespace remora::storage

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "common/hash.h"
+#include "index-service/storage/connection.h"
+
+namespace remora::storage {
+
+// Something to bear in mind about a subject. The numbers are stored.
+enum class Mark : uint8_t {
+  // Erased, and not to be captured again.
+  kForgottenTurn = 0,    // By its id.
+  kForgottenDigest = 1,  // By its conversation.
+  kForgottenConversation = 2,
+  kForgottenProject = 3,  // Whatever was said in it before the mark.
+  // The user wants both of two memories, by PairOf them.
+  kKeptBoth = 4,
+  // Of a conversation's context.
+  kCompacted = 5,
+  kOwedBriefing = 6,
+  kAskedForSummary = 7,
+};
+
+inline std::string PairOf(int64_t a, int64_t b) {
+  return fmt::format("{} {}", std::min(a, b), std::max(a, b));
+}
+
+// Only a hash of each subject is kept, so that a mark does not preserve the name of what was erased.
+class MarkTable {
+ public:
+  MarkTable(Connection& connection, std::string_view agent) : connection_(connection), agent_(agent) {}
+
+  absl::Status Put(Mark mark, std::string_view subject, absl::Time at) {
+    return connection_.Run(
+        "INSERT INTO marks (agent_id, mark, subject_hash, at_us) VALUES ($1, $2, $3, $4) "
+        "ON CONFLICT (agent_id, mark, subject_hash) DO UPDATE SET at_us = $4",
+        {agent_, static_cast<int>(mark), StableHash(subject), at});
+  }
+
+  // When it was put.
+  absl::StatusOr<std::optional<absl::Time>> Find(Mark mark, std::string_view subject) {
+    return connection_.First(
+        "SELECT at_us FROM marks WHERE agent_id = $1 AND mark = $2 AND subject_hash = $3",
+        {agent_, static_cast<int>(mark), StableHash(subject)}, [](const Row& row) { return row.Time(0); });
+  }
+
+  absl::Status Delete(Mark mark, std::string_view subject) {
+    return connection_.Run("DELETE FROM marks WHERE agent_id = $1 AND mark = $2 AND subject_hash = $3",
+                           {agent_, static_cast<int>(mark), StableHash(subject)});
+  }
+  absl::Status DeleteBefore(Mark mark, absl::Time time) {
+    return connection_.Run("DELETE FROM marks WHERE agent_id = $1 AND mark = $2 AND at_us < $3",
+                           {agent_, static_cast<int>(mark), time});
+  }
+  absl::Status DeleteAll() { return connection_.Run("DELETE FROM marks WHERE agent_id = $1", {agent_}); }
+
+ private:
+  Connection& connection_;
+  const std::string agent_;
+};
+
+}  // namespace remora::storage
