@@ -4,6 +4,7 @@
 
 #include "cli/base/progress_bar.h"
 #include "cli/base/terminal.h"
+#include "cli/capture/import.h"
 #include "cli/commands.h"
 #include "common/sqlite_files.h"
 #include "common/status.h"
@@ -22,6 +23,9 @@ using shim::Stream;
 struct Options {
   std::string file;
   std::string agent;
+  std::optional<std::string> project;
+  bool history = false;
+  bool spool = false;
   bool dry_run = false;
   bool embeddings = false;
 };
@@ -77,8 +81,37 @@ void PrintSummary(const v1::ImportResponse& result) {
   for (const std::string& error : result.errors()) line(std::exchange(label, ""), Printable(error));
 }
 
+// Transcripts, and what other memory tools have kept. Returns nullopt for a file that is neither.
+absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& context, const Options& options) {
+  ProgressBar bar;
+  capture::Session session(context.settings,
+                           {.agent = options.agent.empty() ? context.agent() : options.agent,
+                            .project = options.project == "auto" ? std::nullopt : options.project,
+                            .dry_run = options.dry_run,
+                            .progress = [&bar](double share) { bar.Show("Importing", share); }});
+  if (options.history) {
+    RETURN_IF_ERROR(capture::ImportHistory(session));
+  } else {
+    ASSIGN_OR_RETURN(const bool recognised, capture::ImportPath(session, options.file));
+    if (!recognised) return std::nullopt;
+  }
+  return session.report();
+}
+
 absl::Status Import(const Context& context, const Options& options) {
   RETURN_IF_ERROR(CheckAgent(options));
+  if (options.spool) return capture::DrainSpool(context);
+  if (options.file.empty() && !options.history)
+    return InvalidArgument("name a file or a folder, or give --history");
+  if (!utf8::IsValid(options.project.value_or(""))) return InvalidArgument("the project's name is not UTF-8");
+  ASSIGN_OR_RETURN(const std::optional<capture::Report> report, ImportForeign(context, options));
+  if (report) {
+    capture::PrintReport(context, *report);
+    return absl::OkStatus();
+  }
+
+  if (options.project)
+    fmt::print(stderr, "remora: the records of an export keep their own projects, whatever --project says\n");
   v1::ImportRequest request;
   request.set_target_agent_id(options.agent);
   request.set_dry_run(options.dry_run);
@@ -193,10 +226,20 @@ void AddDataCommands(CLI::App& app, std::vector<Command>& commands) {
     return commands.back().parser;
   };
 
-  CLI::App* in = add("import", "Add what an export or a CPersona database holds", Import);
-  in->add_option("file", options->file, "JSONL, or CPersona's database, which is only read")->required();
+  CLI::App* in = add("import", "Add past conversations, another tool's memory, or an export", Import);
+  CLI::Option* file =
+      in->add_option("file", options->file,
+                     "A transcript, a chat export, a memory folder, an export or CPersona's database");
+  CLI::Option* history =
+      in->add_flag("--history", options->history, "Every editor's transcripts on this machine")
+          ->excludes(file);
+  in->add_option_function<std::string>(
+      "--project", [options](const std::string& id) { options->project = id; },
+      "Put everything in this project, not in the one that it came from");
   in->add_option("--target-agent", options->agent, "Give every record to this agent");
-  in->add_flag("--dry-run", options->dry_run, "Only count");
+  CLI::Option* dry_run = in->add_flag("--dry-run", options->dry_run, "Only count");
+  in->add_flag("--spool", options->spool, "What hooks have noted; they run this by themselves")
+      ->excludes(file, history, dry_run);
 
   CLI::App* out = add("export", "Write the records as JSONL, which CPersona can read too", Export);
   out->add_option("file", options->file, "Where to; by default, standard output");

@@ -1,6 +1,7 @@
 #include "common/process.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/functional/function_ref.h>
 #include <absl/strings/str_split.h>
 #include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
@@ -21,6 +22,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "common/background.h"
 #include "common/status.h"
 
 namespace remora {
@@ -45,6 +47,35 @@ std::vector<char*> NullTerminated(std::vector<std::string>& strings) {
   for (std::string& string : strings) pointers.push_back(string.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+// `arrange` gives the child its standard input and output.
+absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const Environment& environment,
+                            ChildProcess::Kind kind,
+                            absl::FunctionRef<void(posix_spawn_file_actions_t&)> arrange) {
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawnattr_init(&attributes);
+  const absl::Cleanup release = [&] {
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+  };
+  arrange(actions);
+  if (kind == ChildProcess::Kind::kDaemon) {
+    // An editor waits for every holder of its pipes, and signals its whole process group.
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : environment) variables.push_back(fmt::format("{}={}", name, value));
+  pid_t id = 0;
+  errno = posix_spawn(&id, command.front().c_str(), &actions, &attributes, NullTerminated(command).data(),
+                      NullTerminated(variables).data());
+  if (errno != 0) return SystemError("start", command.front());
+  return id;
 }
 
 }  // namespace
@@ -153,34 +184,25 @@ void CloseStandardOutput() {
   dup2(nothing.descriptor(), STDOUT_FILENO);
 }
 
+absl::Status StartInBackground(const std::vector<std::string>& command, const Environment& environment) {
+  const auto arrange = [](posix_spawn_file_actions_t& actions) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addchdir_np(&actions, "/");
+  };
+  return Spawn(command, environment, ChildProcess::Kind::kDaemon, arrange).status();
+}
+
 absl::StatusOr<ChildProcess> ChildProcess::Start(const std::vector<std::string>& command,
                                                  const Environment& environment, Kind kind) {
   ASSIGN_OR_RETURN(Pipe input, MakePipe());
   ASSIGN_OR_RETURN(Pipe output, MakePipe());
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawnattr_init(&attributes);
-  const absl::Cleanup release = [&] {
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
+  const auto arrange = [&](posix_spawn_file_actions_t& actions) {
+    posix_spawn_file_actions_adddup2(&actions, input.read.descriptor(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output.write.descriptor(), STDOUT_FILENO);
   };
-  posix_spawn_file_actions_adddup2(&actions, input.read.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.write.descriptor(), STDOUT_FILENO);
-  if (kind == Kind::kDaemon) {
-    // An editor waits for every holder of its pipes, and signals its whole process group.
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-
-  std::vector<std::string> arguments = command;
-  std::vector<std::string> variables;
-  for (const auto& [name, value] : environment) variables.push_back(fmt::format("{}={}", name, value));
   ChildProcess child;
-  errno = posix_spawn(&child.id_, command.front().c_str(), &actions, &attributes,
-                      NullTerminated(arguments).data(), NullTerminated(variables).data());
-  if (errno != 0) return SystemError("start", command.front());
+  ASSIGN_OR_RETURN(child.id_, Spawn(command, environment, kind, arrange));
   child.input_ = std::move(input.write);
   child.output_ = std::move(output.read);
   return child;

@@ -1,0 +1,3 @@
+add_subdirectory(readers)
+
+remora_library(remora_cli_capture PUBLIC remora_cli_readers remora_cli_base)

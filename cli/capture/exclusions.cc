@@ -1,0 +1,59 @@
+#include "cli/capture/exclusions.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+#include "cli/capture/readers/paths.h"
+#include "common/project.h"
+#include "common/utf8.h"
+
+namespace remora::cli::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool MatchesOrHolds(const std::string& pattern, std::string_view name, char separator = '/') {
+  return !name.empty() && (MatchesGlob(pattern, name) || MatchesGlob(pattern + separator + '*', name));
+}
+
+}  // namespace
+
+Exclusions::Exclusions(const Settings& settings) {
+  const std::vector<std::string> items = absl::StrSplit(settings.capture_exclude, ',');
+  for (const std::string& item : items) {
+    std::string pattern = ExpandHome(std::string(utf8::Trim(item)), CurrentEnvironment());
+    if (pattern.empty()) continue;
+    while (pattern.ends_with('/')) pattern.pop_back();
+    patterns_.push_back(pattern);
+    if (!pattern.starts_with('/')) {
+      // Ids that come from a remote are in lower case, and the user may have pasted the URL.
+      patterns_.push_back(absl::AsciiStrToLower(pattern));
+      if (std::string remote = NormaliseRemote(pattern); !remote.empty()) patterns_.push_back(remote);
+      continue;
+    }
+    const fs::path real = RealPath(pattern);
+    patterns_.push_back(real);
+    // A repository's other worktrees go with it.
+    if (const Project project = ProjectOf(real); project.root == real && !project.id.empty())
+      patterns_.push_back(project.id);
+  }
+}
+
+bool Exclusions::Covers(std::string_view project, const fs::path& folder) const {
+  if (patterns_.empty()) return false;
+  const fs::path real = folder.is_absolute() ? RealPath(folder) : folder;
+  return std::ranges::any_of(patterns_, [&](const std::string& pattern) {
+    return MatchesOrHolds(pattern, project) || MatchesOrHolds(pattern, folder.native()) ||
+           MatchesOrHolds(pattern, real.native());
+  });
+}
+
+bool Exclusions::CoversSlug(std::string_view slug) const {
+  return std::ranges::any_of(patterns_, [&](const std::string& pattern) {
+    return MatchesOrHolds(Slug(pattern, "*"), Slug(slug), '-');
+  });
+}
+
+}  // namespace remora::cli::capture

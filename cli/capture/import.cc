@@ -1,0 +1,142 @@
+#include "cli/capture/import.h"
+
+#include "cli/capture/delivery.h"
+#include "cli/capture/notes_import.h"
+#include "cli/capture/readers/paths.h"
+#include "cli/capture/readers/recognise.h"
+#include "cli/capture/transcript_import.h"
+#include "common/status.h"
+
+namespace remora::cli::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Found {
+  fs::path path;
+  const Host* host = nullptr;  // Either this or the next is set.
+  const ChatService* chat_service = nullptr;
+  FileStamp stamp = StampOf(path);
+};
+
+absl::Status ImportChat(Session& session, const Found& file, Value record) {
+  const std::string name(file.chat_service->name);
+  Conversation conversation(file.stamp.modified);
+  file.chat_service->read(record, conversation);
+  session.report().Add(conversation.skips());
+  if (conversation.batch().turns.empty()) return absl::OkStatus();
+  conversation.Describe(conversation.batch().turns.front().key);
+  const Destination destination{.host = name,
+                                .conversation = conversation.id(),
+                                .project = {.id = session.options().project.value_or(name)}};
+  const absl::StatusOr<int64_t> added =
+      Deliver(session, destination, std::move(conversation.batch()), nullptr);
+  if (session.service_failed()) return added.status();
+  if (!added.ok())
+    session.report().problems.emplace_back(Message(Annotate(added.status(), conversation.id())));
+  if (added.value_or(0) > 0) ++session.report().conversations;
+  return absl::OkStatus();
+}
+
+absl::Status ImportFile(Session& session, const Found& file) {
+  if (file.host != nullptr)
+    return ImportTranscript(session, {.host = std::string(file.host->name), .transcript = file.path});
+  if (session.exclusions().Covers(file.chat_service->name, "")) return ExcludedError(file.chat_service->name);
+  RETURN_IF_ERROR(ForEachRecord(file.path, Framing::kDocument, file.chat_service->selection,
+                                session.report().skipped, [&](Value record, uint64_t position) {
+                                  session.Reached(position);
+                                  return ImportChat(session, file, record);
+                                }));
+  ++session.report().files_read;
+  return absl::OkStatus();
+}
+
+void AddProblem(Session& session, const fs::path& path, const absl::Status& status) {
+  const bool names_it = Message(status).find(path.native()) != std::string_view::npos;
+  session.report().problems.emplace_back(Message(names_it ? status : Annotate(status, path.native())));
+}
+
+absl::Status ImportFiles(Session& session, std::vector<Found> files) {
+  std::ranges::stable_sort(files, {}, [](const Found& file) { return file.stamp.modified; });
+  uint64_t total = 0;
+  for (const Found& file : files) total += file.stamp.size;
+  session.Expect(total);
+  for (const Found& file : files) {
+    const absl::Status status = ImportFile(session, file);
+    if (session.service_failed()) return status;
+    if (absl::IsPermissionDenied(status)) {
+      ++session.report().skipped[Skip::kExcluded];
+    } else if (!status.ok()) {
+      AddProblem(session, file.path, status);
+    }
+    session.FinishPart(file.stamp.size);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportFolder(Session& session, const fs::path& folder) {
+  if (IsPersonaMemory(folder)) return ImportNotes(session, ReadPersonaMemory(folder));
+  if (IsClaudeMemory(folder)) return ImportNotes(session, ReadClaudeMemory(folder));
+  std::vector<Found> files;
+  for (const fs::path& path : FindPaths(folder, "**/*.json*")) {
+    const absl::StatusOr<Format> format = Recognise(path);
+    if (!format.ok()) {
+      AddProblem(session, path, format.status());
+    } else if (format->host != nullptr || format->chat_service != nullptr) {
+      files.push_back({.path = path, .host = format->host, .chat_service = format->chat_service});
+    }
+  }
+  if (!files.empty()) return ImportFiles(session, std::move(files));
+  if (!session.report().problems.empty()) return InvalidArgument("{}", session.report().problems.front());
+  if (!FindPaths(folder, "*.zip").empty())
+    return InvalidArgument("{} holds zip archives; unpack them, and import it again", folder.string());
+  return InvalidArgument(
+      "{} holds no transcripts and no conversations.json, and is neither Claude Code's memory folder nor a "
+      "home "
+      "of persona-memory",
+      folder.string());
+}
+
+absl::Status ImportKnownFile(Session& session, const fs::path& path, const Format& format) {
+  if (format.is_graph) {
+    ASSIGN_OR_RETURN(const Notes notes, ReadMemoryGraph(path));
+    return ImportNotes(session, notes);
+  }
+  const Found file{.path = path, .host = format.host, .chat_service = format.chat_service};
+  session.Expect(file.stamp.size);
+  return ImportFile(session, file);
+}
+
+}  // namespace
+
+absl::StatusOr<bool> ImportPath(Session& session, const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) {
+    RETURN_IF_ERROR(ImportFolder(session, RealPath(path)));
+    return true;
+  }
+  if (!fs::is_regular_file(path, error)) return false;
+  ASSIGN_OR_RETURN(const std::string magic, ReadMagic(path));
+  if (magic == "PK\x03\x04")
+    return InvalidArgument("{} is a zip archive; unpack it, and import the folder", path.string());
+  if (path.extension() == ".md" && IsClaudeMemory(RealPath(path).parent_path()))
+    return InvalidArgument("{} is part of a memory folder; import that folder", path.string());
+  const absl::StatusOr<Format> format = Recognise(path);
+  if (!format.ok()) return Annotate(format.status(), path.native());
+  if (!format->is_known()) return false;
+  const absl::Status status = ImportKnownFile(session, path, *format);
+  RETURN_IF_ERROR(session.service_failed() ? status : Annotate(status, path.native()));
+  return true;
+}
+
+absl::Status ImportHistory(Session& session) {
+  const Environment environment = CurrentEnvironment();
+  std::vector<Found> files;
+  for (const Host* host : AllHosts()) {
+    for (const fs::path& path : host->find_transcripts(environment))
+      files.push_back({.path = path, .host = host});
+  }
+  return ImportFiles(session, std::move(files));
+}
+
+}  // namespace remora::cli::capture

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace remora::cli::capture {
+
+// A file's text, a piece at a time. It may have a byte order mark, be UTF-16, or be compressed with zstd.
+class Input {
+ public:
+  static absl::StatusOr<std::unique_ptr<Input>> Open(const std::filesystem::path& path);
+  virtual ~Input() = default;
+
+  // The next piece, valid until the next call; empty at the end.
+  virtual absl::StatusOr<std::string_view> Read() = 0;
+
+  // Whether positions in the text are positions in the file. Only then do Seek and Fingerprint work.
+  virtual bool is_plain() const { return false; }
+  virtual void Seek(uint64_t /*position*/) {}
+  // Of the bytes at both ends of the file's first `length`: enough to tell a file that has grown from one
+  // that was written anew.
+  virtual uint64_t Fingerprint(uint64_t /*length*/) { return 0; }
+};
+
+// The first bytes of a regular file.
+absl::StatusOr<std::string> ReadMagic(const std::filesystem::path& path);
+
+}  // namespace remora::cli::capture

@@ -1,0 +1,39 @@
+// Finding the files of other programs.
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace remora::cli::capture {
+
+// Only `*` is special, and it matches anything.
+bool MatchesGlob(std::string_view pattern, std::string_view text);
+
+// What `pattern`, such as "*/chats/*.jsonl", matches under `root`, by name. "**" is any number of folders.
+std::vector<std::filesystem::path> FindPaths(const std::filesystem::path& root, std::string_view pattern);
+
+// Absolute, with links resolved as far as it exists.
+std::filesystem::path RealPath(const std::filesystem::path& path);
+
+// "/home/dana/my.app" is "home-dana-my-app". The characters of `kept` count as letters.
+std::string Slug(std::string_view path, std::string_view kept = "");
+
+// The folder that an editor has named `slug`; empty unless there is exactly one.
+std::filesystem::path FolderOfSlug(std::string_view slug);
+
+// Changes whenever a file does.
+struct FileStamp {
+  uint64_t size = 0;
+  absl::Time modified;
+
+  friend bool operator==(const FileStamp&, const FileStamp&) = default;
+};
+
+// All zero for a missing file.
+FileStamp StampOf(const std::filesystem::path& path);
+
+}  // namespace remora::cli::capture

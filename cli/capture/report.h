@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/base/command.h"
+#include "cli/capture/readers/skips.h"
+
+namespace remora::cli::capture {
+
+// What an import did.
+struct Report {
+  struct Counts {
+    int64_t added = 0;
+    int64_t known = 0;
+  };
+
+  bool dry_run = false;
+  int64_t files_read = 0;
+  int64_t files_unchanged = 0;
+  int64_t conversations = 0;  // That gained a turn.
+  Counts turns;
+  int64_t candidates = 0;
+  Counts memories;
+  int64_t relations = 0;
+  Counts personas;
+  std::set<std::string> projects;  // That gained something.
+  std::map<std::string, int64_t> redacted;
+  Skips skipped;
+  std::vector<std::string> problems;
+
+  void Add(const Skips& skips) {
+    for (const auto& [reason, count] : skips) skipped[reason] += count;
+  }
+};
+
+void PrintReport(const Context& context, const Report& report);
+
+}  // namespace remora::cli::capture

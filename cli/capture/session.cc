@@ -1,0 +1,44 @@
+#include "cli/capture/session.h"
+
+#include "cli/base/terminal.h"
+#include "common/status.h"
+#include "remora/v1/notices.pb.h"
+
+namespace remora::cli::capture {
+
+Session::Session(const Settings& settings, ImportOptions options)
+    : settings_(settings),
+      options_(std::move(options)),
+      exclusions_(settings),
+      client_(settings, {}),
+      report_{.dry_run = options_.dry_run} {}
+
+absl::Status Session::Call(std::string_view method, const proto::pb::Message& request,
+                           proto::pb::Message& response) {
+  absl::Status status = client_.Call(proto::Method(method), request, response);
+  service_failed_ = !status.ok() && !absl::IsInvalidArgument(status) && !absl::IsAlreadyExists(status);
+  if (const std::optional<std::string> notice = client_.TakeNotice())
+    fmt::print(stderr, "remora: {}\n", Printable(*notice));
+  return status;
+}
+
+void Session::Heed(const v1::Notices& notices) {
+  for (const auto& [kind, count] : notices.redacted()) report_.redacted[kind] += count;
+}
+
+void Session::Reached(uint64_t in_part) const {
+  if (options_.progress && total_ > 0)
+    options_.progress(static_cast<double>(done_ + in_part) / static_cast<double>(total_));
+}
+
+void Session::FinishPart(uint64_t size) {
+  done_ += size;
+  Reached(0);
+}
+
+absl::Status ExcludedError(std::string_view name) {
+  return PermissionDenied("the setting CAPTURE_EXCLUDE covers {}; to import it, add --capture-exclude none",
+                          name);
+}
+
+}  // namespace remora::cli::capture

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cli/capture/exclusions.h"
+#include "cli/capture/report.h"
+#include "mcp-shim/service_client.h"
+
+namespace remora::v1 {
+class Notices;
+}  // namespace remora::v1
+
+namespace remora::cli::capture {
+
+struct ImportOptions {
+  std::string agent;
+  std::optional<std::string> project;  // In place of the one that would be found.
+  bool dry_run = false;
+  std::function<void(double share)> progress;  // Optional.
+};
+
+// One import: its connection, its choices, and what it has done so far. It connects on first use.
+class Session {
+ public:
+  Session(const Settings& settings, ImportOptions options);
+
+  absl::Status Call(std::string_view method, const proto::pb::Message& request, proto::pb::Message& response);
+  // Whether the last call failed for a reason that is not its own, so that the next would too.
+  bool service_failed() const { return service_failed_; }
+
+  void SpeakFor(std::string_view host, std::string_view conversation = "") {
+    client_.SpeakFor(host, conversation);
+  }
+  void Heed(const v1::Notices& notices);
+
+  // Progress is counted in any unit, through one part after another.
+  void Expect(uint64_t total) { total_ = total; }
+  void Reached(uint64_t in_part) const;
+  void FinishPart(uint64_t size);
+
+  const Settings& settings() const { return settings_; }
+  const ImportOptions& options() const { return options_; }
+  const Exclusions& exclusions() const { return exclusions_; }
+  Report& report() { return report_; }
+
+ private:
+  const Settings settings_;
+  const ImportOptions options_;
+  const Exclusions exclusions_;
+  shim::ServiceClient client_;
+  Report report_;
+  bool service_failed_ = false;
+  uint64_t done_ = 0;
+  uint64_t total_ = 0;
+};
+
+// PermissionDenied, saying which setting keeps `name` out.
+absl::Status ExcludedError(std::string_view name);
+
+}  // namespace remora::cli::capture

@@ -1,0 +1,142 @@
+#include <absl/time/clock.h>
+
+#include "cli/base/terminal.h"
+#include "cli/capture/import.h"
+#include "cli/capture/readers/paths.h"
+#include "cli/capture/spool_files.h"
+#include "cli/capture/transcript_import.h"
+#include "common/clock.h"
+#include "common/status.h"
+
+namespace remora::cli::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
+// A transcript can lag its hook. It is watched until it has been still for this long,
+constexpr absl::Duration kSettling = absl::Seconds(2);
+// but no longer than this after the hook. It may also take this long to appear.
+constexpr absl::Duration kLongestLag = absl::Seconds(10);
+constexpr int kMostAttempts = 3;
+constexpr absl::Duration kRetryPause = absl::Milliseconds(500);
+
+void Log(const Settings& settings, std::string_view subject, const absl::Status& status) {
+  constexpr uint64_t kLargestLog = uint64_t{1} << 20U;
+  const fs::path path = settings.home / "logs/remora-spool.log";
+  CreatePrivateFolders(path.parent_path()).IgnoreError();
+  if (std::error_code error; StampOf(path).size > kLargestLog) fs::remove(path, error);
+  const absl::StatusOr<File> log = File::Open(path, File::Mode::kAppend);
+  const std::string line = fmt::format("{} {}: {}", FormatRowTime(absl::Now()), subject, Message(status));
+  if (log.ok()) log->Write(Printable(line, "  ") + '\n').IgnoreError();
+}
+
+class Worker {
+ public:
+  explicit Worker(const Context& context) : context_(context) {}
+
+  // Until nothing is left but what the service would not take.
+  absl::Status Drain() {
+    while (true) {
+      RETURN_IF_ERROR(TakeFresh());
+      bool busy = false;
+      for (const fs::path& file : SpoolFiles(context_.settings, kTakenEntry)) {
+        Watch& watch = watches_[file];
+        if (watch.failures >= kMostAttempts) continue;
+        busy = true;
+        if (absl::Now() < watch.next_attempt || !Attend(file, watch)) continue;
+        std::error_code error;
+        fs::remove(file, error);
+        if (error) return FailedPrecondition("cannot remove {}: {}", file.string(), error.message());
+        watches_.erase(file);
+      }
+      if (!busy) return absl::OkStatus();
+      absl::SleepFor(kPollInterval);
+    }
+  }
+
+  const absl::Status& outage() const { return outage_; }
+
+ private:
+  struct Watch {
+    std::optional<FileStamp> captured;  // The transcript, as the service has acknowledged it.
+    int failures = 0;
+    absl::Time next_attempt;
+  };
+
+  absl::Status TakeFresh() {
+    for (const fs::path& fresh : SpoolFiles(context_.settings, kFreshEntry)) {
+      const fs::path taken = fs::path(fresh).replace_extension(kTakenEntry);
+      std::error_code error;
+      fs::rename(fresh, taken, error);
+      if (error) return FailedPrecondition("cannot take {}: {}", fresh.string(), error.message());
+      watches_.erase(taken);
+    }
+    return absl::OkStatus();
+  }
+
+  // Returns whether the entry is done with.
+  bool Attend(const fs::path& file, Watch& watch) {
+    const absl::StatusOr<SpooledEntry> spooled = ReadSpoolFile(file);
+    if (!spooled.ok()) return Drop(file, spooled.status());
+    const fs::path& transcript = spooled->entry.transcript;
+    // Read before the stamp, so that the last look at the transcript comes after the wait. The clock may have
+    // been set back.
+    const absl::Time now = absl::Now();
+    const absl::Duration waited = absl::AbsDuration(now - StampOf(file).modified);
+    if (std::error_code error; !fs::exists(transcript, error))
+      return waited >= kLongestLag && Drop(transcript, NotFound("the transcript did not appear"));
+
+    const FileStamp stamp = StampOf(transcript);
+    if (watch.captured != stamp) {
+      Session session(SettingsFor(*spooled),
+                      {.agent = spooled->entry.agent.empty() ? context_.agent() : spooled->entry.agent});
+      const absl::Status status = ImportTranscript(session, spooled->entry);
+      if (session.service_failed()) return Postpone(transcript, status, watch);
+      if (absl::IsPermissionDenied(status)) return true;
+      // It may have been caught half written.
+      if (!status.ok()) return waited >= kSettling && Drop(transcript, status);
+      watch.captured = stamp;
+    }
+    const absl::Duration still = absl::AbsDuration(now - stamp.modified);
+    return waited >= kLongestLag || std::min(waited, still) >= kSettling;
+  }
+
+  Settings SettingsFor(const SpooledEntry& spooled) const {
+    Settings settings = context_.settings;
+    if (std::error_code error; fs::is_regular_file(spooled.store, error)) settings.db_path = spooled.store;
+    return settings;
+  }
+
+  bool Drop(const fs::path& subject, const absl::Status& why) const {
+    Log(context_.settings, fmt::format("dropped {}", subject.string()), why);
+    return true;
+  }
+
+  bool Postpone(const fs::path& transcript, const absl::Status& why, Watch& watch) {
+    watch.next_attempt = absl::Now() + ++watch.failures * kRetryPause;
+    if (watch.failures < kMostAttempts) return false;
+    Log(context_.settings, fmt::format("kept {}", transcript.string()), why);
+    outage_ = why;
+    return false;
+  }
+
+  const Context& context_;
+  std::map<fs::path, Watch> watches_;
+  absl::Status outage_;
+};
+
+}  // namespace
+
+absl::Status DrainSpool(const Context& context) {
+  Worker worker(context);
+  // A hook that saw the lock held has started no worker, so we look again after letting go.
+  do {
+    ASSIGN_OR_RETURN(const std::optional<File> lock, LockSpool(context.settings));
+    if (!lock) break;
+    RETURN_IF_ERROR(worker.Drain());
+  } while (!SpoolFiles(context.settings, kFreshEntry).empty());
+  return Annotate(worker.outage(), "the spool still holds conversations");
+}
+
+}  // namespace remora::cli::capture
