@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(support)
+add_subdirectory(unit/capture)
 add_subdirectory(unit/common)
 add_subdirectory(unit/embed)
 add_subdirectory(unit/search)

@@ -94,6 +94,7 @@ class Worker {
       const absl::Status status = ImportTranscript(session, spooled->entry);
       if (session.service_failed()) return Postpone(transcript, status, watch);
       if (absl::IsPermissionDenied(status)) return true;
+      watch.next_attempt = absl::Now() + kRetryPause;
       // It may have been caught half written.
       if (!status.ok()) return waited >= kSettling && Drop(transcript, status);
       watch.captured = stamp;

@@ -1,0 +1,1 @@
+remora_test(capture_test remora_cli_readers)
