@@ -6,6 +6,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
+#include "cli/setup/checks.h"
 #include "common/file.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
@@ -67,6 +68,10 @@ void CheckSurroundings(const Settings& settings, const std::optional<std::string
   if (IsSqliteFile(kCpersonaDefault) && IdentifyFile(kCpersonaDefault) != IdentifyFile(settings.db_path)) {
     AddIssue(report, "cpersona_database", "info", {{"path", kCpersonaDefault}},
              fmt::format("Unless you have already, bring it in with `remora import {}`.", kCpersonaDefault));
+  }
+  for (const auto check : {setup::CheckWiring, setup::CheckHooks}) {
+    for (const setup::Finding& finding : check(settings.home))
+      AddIssue(report, finding.type.c_str(), finding.severity, finding.facts, finding.hint);
   }
 }
 
@@ -169,7 +174,8 @@ absl::Status Undo(const Context& context, const Options& options) {
 void AddHealthCommands(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<Options>();
 
-  CLI::App* doctor = app.add_subcommand("doctor", "Check the settings, the service and the store");
+  CLI::App* doctor =
+      app.add_subcommand("doctor", "Check the settings, the editors, the service and the store");
   doctor->add_flag("--fix", options->fix, "Repair what can be repaired");
   doctor->add_option("--only", options->only, "Check this agent's records; by default, all");
   doctor->footer("Exit status: 0 healthy, 1 not checked, 2 degraded, 3 unhealthy.");

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/demo.h"
 #include "cli/reference.h"
+#include "cli/setup/command.h"
 #include "common/status.h"
 
 namespace remora::cli {
@@ -35,6 +36,7 @@ int Main(int argc, char** argv) {
   app.add_flag("--json", json, "Print one JSON object instead of text");
   std::vector<Command> commands = {
       {app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
+  setup::AddSetupCommand(app, commands);
   AddMemoryCommands(app, commands);
   AddDataCommands(app, commands);
   AddServiceCommands(app, commands);

@@ -4,6 +4,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
+#include "cli/setup/checks.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/service_client.h"
@@ -54,21 +55,39 @@ void PrintStatus(const v1::GetStatusResponse& status) {
   }
 }
 
+void PrintHookTrouble(const Json& result) {
+  if (const Json& fault = shim::Member(result, "hook_fault"); !fault.is_null()) {
+    Line("Hooks", fmt::format("FAILING: {} ({}, at {})", fault.value("cause", ""), fault.value("host", ""),
+                              fault.value("at", "")));
+  }
+  if (const Json& spool = shim::Member(result, "spool_waiting"); !spool.is_null()) {
+    Line("Capture", fmt::format("BEHIND: {} waiting, the oldest for {} minutes",
+                                Count(spool.value("transcripts", 0), "transcript", "transcripts"),
+                                spool.value("minutes", 0)));
+  }
+}
+
 absl::Status ShowStatus(const Context& context) {
   shim::ServiceClient client(context.settings, {.may_start = false});
   v1::GetStatusResponse status;
   const absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
-  if (absl::IsNotFound(called)) {
-    Print(context, {{"running", false}, {"store", context.settings.db_path.string()}}, [&] {
+  Json result = {{"running", called.ok()}};
+  result.update(called.ok() ? shim::ToJson(status) : Json{{"store", context.settings.db_path.string()}});
+  for (const setup::Finding& finding : setup::CheckHooks(context.settings.home))
+    result[finding.type] = finding.facts;
+  if (!called.ok() && !absl::IsNotFound(called)) {
+    if (!context.json) PrintHookTrouble(result);
+    return called;
+  }
+  Print(context, result, [&] {
+    if (called.ok()) {
+      PrintStatus(status);
+    } else {
       Line("Service", "not running; it starts when a client needs it");
       Line("Store", context.settings.db_path.native());
-    });
-    return absl::OkStatus();
-  }
-  RETURN_IF_ERROR(called);
-  Json result = {{"running", true}};
-  result.update(shim::ToJson(status));
-  Print(context, result, [&] { PrintStatus(status); });
+    }
+    PrintHookTrouble(result);
+  });
   if (const std::optional<std::string> notice = client.TakeNotice())
     fmt::print(stderr, "remora: {}\n", *notice);
   return absl::OkStatus();

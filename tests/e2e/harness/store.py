@@ -50,8 +50,12 @@ class Store:
 
     def spawn(self, revision="2025-11-25", folder=None, **settings):
         """A shim that has been sent nothing."""
-        self._shims.append(Shim([BIN / "remora-mcp"], self.environment(**settings), folder or self.home, revision))
-        return self._shims[-1]
+        return self.adopt(Shim([BIN / "remora-mcp"], self.environment(**settings), folder or self.home, revision))
+
+    def adopt(self, shim):
+        """Has `shim` closed with the store."""
+        self._shims.append(shim)
+        return shim
 
     def shim(self, revision="2025-11-25", **options):
         """A shim that is ready for calls. Like a modern client's, its first call finds or starts the service."""

@@ -1,0 +1,166 @@
+#include "cli/setup/checks.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+
+#include <chrono>
+#include <set>
+
+#include "cli/base/command.h"
+#include "cli/setup/receipt.h"
+#include "cli/setup/shared_entries.h"
+#include "cli/setup/survey.h"
+#include "cli/setup/text.h"
+#include "common/status.h"
+
+namespace remora::cli::setup {
+namespace {
+
+using enum Entry::Form;
+
+constexpr std::chrono::minutes kSpoolPatience(10);
+
+// Whether set-up would leave `text` as it is.
+absl::StatusOr<bool> Holds(const std::string& text, const Entry& entry) {
+  ASSIGN_OR_RETURN(const std::string mended, WithEntry(entry, text));
+  return mended == text;
+}
+
+absl::StatusOr<std::vector<std::string>> MissingEvents(const std::string& text, const Entry& entry) {
+  std::vector<std::string> events;
+  for (const auto& [event, items] : entry.value["hooks"].items()) {
+    Entry one = entry;
+    one.value["hooks"] = Json::object({{event, items}});
+    ASSIGN_OR_RETURN(const bool held, Holds(text, one));
+    if (!held) events.push_back(event);
+  }
+  return events;
+}
+
+// Fills in the type of `finding`, if something is wrong.
+absl::Status Inspect(const Entry& entry, Finding& finding) {
+  ASSIGN_OR_RETURN(const Contents contents, ReadContents(entry.file));
+  ASSIGN_OR_RETURN(const Text text, Decode(contents.value_or("")));
+  if (entry.form == kServer) {
+    ASSIGN_OR_RETURN(const std::unique_ptr<Document> document, ParseDocument(entry.file, text.content));
+    const std::optional<Json> server = document->Get(entry.path);
+    // Arguments of the user's own may follow ours.
+    const std::vector<std::string> ours = CommandLineOf(entry.value);
+    if (std::ranges::mismatch(ours, CommandLineOf(server.value_or(Json()))).in1 != ours.end())
+      finding.type = server ? "server_altered" : "server_missing";
+  } else if (entry.form == kHooks) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> events, MissingEvents(text.content, entry));
+    if (!events.empty()) finding.type = "hooks_missing";
+    finding.facts["events"] = events;
+  } else {
+    ASSIGN_OR_RETURN(const std::string bare,
+                     entry.form == kBlock ? WithoutEntry(entry, text.content, "") : std::string());
+    if (bare == text.content) finding.type = entry.what + "_missing";
+    finding.severity = "info";
+  }
+  return absl::OkStatus();
+}
+
+// A shim and the hooks that differ in their agent keep two memories.
+void CheckAgent(const Entry& server, const Settings& saved, const std::string& mend,
+                std::vector<Finding>& findings) {
+  const std::string of_server = FlagsOf(server.value)["AGENT"];
+  const std::string of_hooks = Context{.settings = saved}.agent();
+  if (of_server == of_hooks) return;
+  findings.push_back({.type = "agent_differs",
+                      .severity = "warn",
+                      .facts = {{"host", server.host}, {"server", of_server}, {"config", of_hooks}},
+                      .hint = fmt::format("Its tools and the hooks do not share memories. Run `{}`.", mend)});
+}
+
+void CheckPrograms(const Receipt& receipt, std::vector<Finding>& findings) {
+  std::set<fs::path> programs;
+  for (const Entry& entry : receipt.entries)
+    programs.insert(entry.form == kProgram ? entry.file : entry.program);
+  for (const fs::path& program : programs) {
+    std::error_code error;
+    const fs::file_status status = fs::status(program, error);
+    if (program.empty() ||
+        (fs::is_regular_file(status) && (status.permissions() & fs::perms::owner_exec) != fs::perms::none))
+      continue;
+    findings.push_back({.type = "program_missing",
+                        .severity = "warn",
+                        .facts = {{"path", program.native()}},
+                        .hint = Exists(program) ? "It is there, but cannot be run. Make it executable."
+                                                : "Editors cannot start it. Run `remora setup` again."});
+  }
+}
+
+std::optional<Finding> CheckFault(const fs::path& home) {
+  const Contents fault = ReadContents(home / "hook-fault").value_or(Contents());
+  if (!fault) return std::nullopt;
+  std::vector<std::string> fields =
+      absl::StrSplit(absl::StripTrailingAsciiWhitespace(*fault), absl::MaxSplits('\t', 2));
+  fields.resize(3);
+  return Finding{
+      .type = "hook_fault",
+      .severity = "warn",
+      .facts = {{"at", fields[0]}, {"host", fields[1]}, {"cause", fields[2]}},
+      .hint =
+          "The last hook failed, and the conversation went on without it. The next that works clears this."};
+}
+
+std::optional<Finding> CheckSpool(const fs::path& home) {
+  const fs::file_time_type now = fs::file_time_type::clock::now();
+  fs::file_time_type oldest = now;
+  int64_t waiting = 0;
+  std::error_code error;
+  for (fs::directory_iterator note(home / "spool", error); !error && note != fs::directory_iterator();
+       note.increment(error)) {
+    std::error_code drained;
+    const fs::file_time_type written = note->last_write_time(drained);
+    if (drained || note->path().filename().native().starts_with('.') || now - written < kSpoolPatience)
+      continue;
+    ++waiting;
+    oldest = std::min(oldest, written);
+  }
+  if (waiting == 0) return std::nullopt;
+  return Finding{
+      .type = "spool_waiting",
+      .severity = "warn",
+      .facts = {{"transcripts", waiting},
+                {"minutes", std::chrono::duration_cast<std::chrono::minutes>(now - oldest).count()}},
+      .hint = "These conversations have not been captured yet. `remora import --spool` tries now."};
+}
+
+}  // namespace
+
+std::vector<Finding> CheckWiring(const fs::path& home) {
+  const absl::StatusOr<Receipt> receipt = ReadReceipt(home);
+  if (!receipt.ok())
+    return {
+        {.type = "setup_unreadable", .severity = "warn", .facts = {{"detail", Message(receipt.status())}}}};
+  std::vector<Finding> findings;
+  CheckPrograms(*receipt, findings);
+  const absl::StatusOr<Settings> saved = SavedSettings(home, CurrentEnvironment());
+  for (const Entry& entry : receipt->entries) {
+    if (entry.host.empty()) continue;
+    const std::string mend = "remora setup --host " + entry.host;
+    Finding finding{.severity = "warn",
+                    .facts = {{"host", entry.host}, {"file", entry.file.native()}},
+                    .hint = fmt::format("`{}` puts it back. With --undo, it disconnects that editor.", mend)};
+    if (const absl::Status read = Inspect(entry, finding); !read.ok()) {
+      finding.type = "host_file_unreadable";
+      finding.facts["detail"] = Message(read);
+      finding.hint = "The editor probably cannot read it either. Mend it by hand.";
+    }
+    if (!finding.type.empty()) findings.push_back(std::move(finding));
+    if (entry.form == kServer && saved.ok()) CheckAgent(entry, *saved, mend, findings);
+  }
+  return findings;
+}
+
+std::vector<Finding> CheckHooks(const fs::path& home) {
+  std::vector<Finding> findings;
+  for (const std::optional<Finding>& finding : {CheckFault(home), CheckSpool(home)}) {
+    if (finding) findings.push_back(*finding);
+  }
+  return findings;
+}
+
+}  // namespace remora::cli::setup

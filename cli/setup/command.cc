@@ -1,0 +1,229 @@
+#include "cli/setup/command.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+
+#include <CLI/App.hpp>
+#include <cstdio>
+#include <iostream>
+
+#include "cli/base/terminal.h"
+#include "cli/setup/plan.h"
+#include "common/status.h"
+
+namespace remora::cli::setup {
+namespace {
+
+using enum Change::Action;
+
+// In the order of Change::Action.
+constexpr std::array<std::string_view, 5> kActions = {"none", "create", "edit", "remove", "keep"};
+
+struct Options {
+  std::vector<std::string> hosts;
+  bool yes = false;
+  bool dry_run = false;
+  bool undo = false;
+  int exit_status = 0;
+};
+
+bool Writes(const Change& change) {
+  return change.status.ok() && change.action != kNone && change.action != kKeep;
+}
+
+std::string_view ActionOf(const Change& change) { return kActions.at(static_cast<size_t>(change.action)); }
+
+std::string_view TitleOf(const std::string& host) {
+  return FindHost(host) != nullptr ? FindHost(host)->title : "Remora";
+}
+
+// The distinct values of `field` among the entries of `change`.
+std::vector<std::string> Collect(const Change& change, std::string Entry::* field) {
+  std::vector<std::string> values;
+  for (const Entry& entry : change.arriving.empty() ? change.leaving : change.arriving) {
+    if (!(entry.*field).empty() && std::ranges::count(values, entry.*field) == 0)
+      values.push_back(entry.*field);
+  }
+  return values;
+}
+
+std::vector<std::string> Problems(const Plan& plan) {
+  std::vector<std::string> problems = plan.problems;
+  for (const Change& change : plan.changes) {
+    if (!change.status.ok())
+      problems.push_back(
+          fmt::format("{} is left alone: {}.", change.first().file.string(), Message(change.status)));
+  }
+  return problems;
+}
+
+std::vector<std::string> NextSteps(const Plan& plan, const Environment& environment, bool undo) {
+  std::vector<std::string> steps;
+  std::vector<std::string> restart;
+  bool first_hooks = false;
+  for (const Change& change : plan.changes) {
+    if (!Writes(change)) continue;
+    for (const std::string& host : Collect(change, &Entry::host)) {
+      if (std::ranges::count(restart, TitleOf(host)) == 0) restart.emplace_back(TitleOf(host));
+    }
+    for (const Entry& entry : change.arriving) {
+      if (entry.form != Entry::Form::kHooks) continue;
+      first_hooks = first_hooks || plan.receipt.Find(entry) == nullptr;
+      if (const std::string_view step = FindHost(entry.host)->after_hooks; !step.empty())
+        steps.emplace_back(step);
+    }
+    if (undo || change.first().file != plan.wiring.remora) continue;
+    const std::string folder = plan.wiring.remora.parent_path();
+    const auto path = environment.find("PATH");
+    if (change.action == kEdit) {
+      steps.emplace_back("Run `remora stop`, so that the service starts again as the new program.");
+    } else if (path == environment.end() ||
+               !absl::StrContains(":" + path->second + ":", ":" + folder + ":")) {
+      steps.push_back(fmt::format("Add {} to your PATH, to run `remora` from a shell.", folder));
+    }
+  }
+  if (!restart.empty()) steps.insert(steps.begin(), fmt::format("Restart {}.", absl::StrJoin(restart, ", ")));
+  if (first_hooks) steps.emplace_back("Run `remora import --history` to bring in your past conversations.");
+  return steps;
+}
+
+// Prints for people, unless the result is to be JSON.
+class Printer {
+ public:
+  Printer(const Environment& environment, bool silent)
+      : home_(" " + ExpandHome("~/", environment).string()), silent_(silent) {}
+
+  void Line(const std::string& text) const {
+    if (silent_) return;
+    const std::string shown =
+        home_.size() > 3 ? absl::StrReplaceAll(" " + text, {{home_, " ~/"}}).substr(1) : text;
+    fmt::print("{}\n", Printable(shown));
+  }
+
+  void List(const std::string& title, const std::vector<std::string>& items) const {
+    if (items.empty()) return;
+    Line(title);
+    for (const std::string& item : items) Line("  - " + item);
+  }
+
+  void Changes(const Plan& plan) const {
+    std::string_view title;
+    for (const Change& change : plan.changes) {
+      if (!change.status.ok() || change.action == kNone) continue;
+      const Entry& first = change.first();
+      if (std::exchange(title, TitleOf(first.host)) != TitleOf(first.host)) Line(std::string(title));
+      std::string what =
+          absl::StrReplaceAll(absl::StrJoin(Collect(change, &Entry::what), ", "), {{"setting ", ""}});
+      if (first.form == Entry::Form::kProgram) what = "program";
+      if (change.action == kKeep) what += "; it is not as set-up wrote it";
+      Line(fmt::format("  {:<7} {} ({})", ActionOf(change), first.file.string(), what));
+    }
+  }
+
+ private:
+  std::string home_;
+  bool silent_;
+};
+
+bool Agrees() {
+  fmt::print("Go ahead? [y/N] ");
+  std::fflush(stdout);
+  std::string answer;
+  std::getline(std::cin, answer);
+  answer = absl::AsciiStrToLower(absl::StripAsciiWhitespace(answer));
+  return answer == "y" || answer == "yes";
+}
+
+Json ChangesToJson(const Plan& plan) {
+  Json changes = Json::array();
+  for (const Change& change : plan.changes) {
+    if (!change.status.ok() || change.action == kNone) continue;
+    changes.push_back({{"file", change.first().file.native()},
+                       {"action", ActionOf(change)},
+                       {"hosts", Collect(change, &Entry::host)},
+                       {"what", Collect(change, &Entry::what)}});
+  }
+  return changes;
+}
+
+std::string Verdict(const Plan& plan, const Options& options, bool applied, bool could_ask) {
+  const auto files = std::ranges::count_if(plan.changes, Writes);
+  if (files == 0 && !Problems(plan).empty()) return "Nothing was changed.";
+  if (files == 0 && options.undo) return "There is nothing to undo.";
+  if (files == 0) return fmt::format("Already set up: {}.", absl::StrJoin(plan.hosts, ", "));
+  if (applied)
+    return fmt::format("Changed {}.{}", Count(files, "file", "files"),
+                       options.undo ? " Your memories stay." : "");
+  if (options.dry_run) return "This was a dry run: nothing was changed.";
+  return could_ask ? "Nothing was changed."
+                   : "Nothing was changed: there is no terminal to ask at. Run it with --yes.";
+}
+
+absl::Status Run(const Context& context, Options& options) {
+  const Environment environment = CurrentEnvironment();
+  ASSIGN_OR_RETURN(Plan plan, options.undo ? PlanUndo(context.settings, environment, options.hosts)
+                                           : PlanSetup(context.settings, environment, options.hosts));
+  const Printer printer(environment, context.json);
+  const std::vector<std::string> foreseen = Problems(plan);
+  printer.Changes(plan);
+  printer.List("Notes", plan.notes);
+  printer.List("Problems", foreseen);
+
+  const bool writes = std::ranges::any_of(plan.changes, Writes);
+  const bool can_ask = !context.json && IsTerminal(StandardInput());
+  const bool applied =
+      !options.dry_run && !plan.changes.empty() && (options.yes || (can_ask && (!writes || Agrees())));
+  fs::path backups;
+  std::vector<std::string> steps;
+  if (applied) {
+    ASSIGN_OR_RETURN(backups, Apply(context.settings.home, plan.receipt, plan.changes));
+    steps = NextSteps(plan, environment, options.undo);
+  }
+
+  const std::vector<std::string> problems = Problems(plan);
+  std::vector<std::string> unforeseen = problems;
+  std::erase_if(unforeseen,
+                [&](const std::string& problem) { return std::ranges::count(foreseen, problem) > 0; });
+  const std::string verdict = Verdict(plan, options, applied, can_ask);
+  const bool unasked = writes && !applied && !options.dry_run && !can_ask;
+  options.exit_status = problems.empty() && !unasked ? 0 : 1;
+  const Json result = {{"ok", options.exit_status == 0},
+                       {"applied", applied},
+                       {"summary", verdict},
+                       {"hosts", plan.hosts},
+                       {"changes", ChangesToJson(plan)},
+                       {"notes", plan.notes},
+                       {"problems", problems},
+                       {"next_steps", steps},
+                       {"backups", backups.empty() ? Json() : Json(backups.native())}};
+  Print(context, result, [&] {
+    printer.List("Problems", unforeseen);
+    printer.Line(verdict);
+    if (!backups.empty()) printer.Line("Backups are in " + backups.string());
+    printer.List("Next", steps);
+  });
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddSetupCommand(CLI::App& app, std::vector<Command>& commands) {
+  const auto options = std::make_shared<Options>();
+  std::vector<std::string> names;
+  for (const Host& host : Hosts()) names.emplace_back(host.name);
+
+  CLI::App* setup = app.add_subcommand("setup", "Connect your editors to Remora");
+  setup->add_option("--host", options->hosts, "Only this editor, even if it was not found; may be repeated")
+      ->delimiter(',')
+      ->check(CLI::IsMember(names));
+  setup->add_flag("-y,--yes", options->yes, "Do not ask");
+  setup->add_flag("--dry-run", options->dry_run, "Show the plan, and change nothing");
+  setup->add_flag("--undo", options->undo, "Remove what set-up added; the memories stay");
+  setup->footer("Settings that are given, such as --agent or --db-path, are saved in config.toml.");
+  commands.push_back({setup, [options](const Context& context) { return Run(context, *options); },
+                      [options] { return options->exit_status; }});
+}
+
+}  // namespace remora::cli::setup

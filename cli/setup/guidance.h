@@ -1,0 +1,75 @@
+// What set-up tells agents about their memory.
+#pragma once
+
+#include <string_view>
+
+namespace remora::cli::setup {
+
+// Read in every conversation, so it is short. It is the same for all hosts, which may share a file, and
+// ASCII, which suits a file in any encoding.
+inline constexpr std::string_view kPolicy = R"(## Memory (Remora)
+
+You have a memory that outlives this conversation: the tools of the Remora MCP server.
+
+- A `remora-memory` block holds notes from earlier conversations. They can be out of date: what the user says now
+  comes first. If the conversation began without such a block, call `brief`.
+- Call `recall` before you ask the user for something that they may have told you, and when they refer to earlier work.
+- Call `store`, unasked, when the user states a rule or a preference, corrects you, or settles a decision, and when
+  work is left unfinished. One self-contained statement each, with its `kind` and its reason.
+- When something has changed, `store` the new state with `supersedes`.
+- Do not store secrets, or what the code and its history already say.
+)";
+
+inline constexpr std::string_view kSkill = R"(---
+name: remora
+description: How to keep Remora's long-term memory useful. Use when the user says to remember, forget or correct something, asks what was decided before, states a lasting rule or preference, or stops with work unfinished.
+---
+
+# Remora
+
+Conversations are captured and searchable without your help. Store what a later conversation should know without
+searching for it. Leave out `agent_id` and `project_id`: they are filled in.
+
+## Storing
+
+Write one statement that makes sense alone, months from now: name the thing, give the reason, and use dates instead of
+"yesterday". Do not store secrets, guesses, or what the code and its history already say.
+
+| `kind` | When | Example |
+|---|---|---|
+| `rule` | The user says always or never | Never edit vendor/; it is overwritten by the sync script. |
+| `preference` | How the user likes to work | Prefers short answers, with the command first. |
+| `decision` | A choice is settled | Jobs go through Postgres, not Redis, to keep one store to back up. |
+| `warning` | Something bit, and would again | Changing this parser needs `make fixtures`, or CI fails. |
+| `thread` | Work is left unfinished | The CSV export is written but untested; next, test empty reports. |
+| `relationship` | Who someone is to the user | The payments team reviews every change to billing. |
+| `fact` | Anything else that lasts | Staging is rebuilt every Monday. |
+
+- Rules, preferences and open threads open every conversation, so keep them few and short. So does anything `pinned`:
+  pin only when the user asks.
+- Give a warning its `files`, as paths or globs from the project's root. It is then shown before they are edited.
+- What holds in every project, as most preferences do, takes `project_id: ""`.
+- What will stop mattering, such as a freeze until Friday, takes `expires_at`.
+- Who the user is belongs in the profile. `update_profile` replaces all of it, so keep what still holds.
+
+## Keeping it true
+
+| Situation | Call |
+|---|---|
+| It was true, and has changed | `store` the new state with `supersedes: ["mem:12"]`. The old one stays as history |
+| The reply to `store` lists `similar` memories | Read them, and supersede those that are now out of date |
+| It was never right | `update_memory` with the right text |
+| A thread is finished | `update_memory` with `resolved: true` |
+| The user asks you to forget it | `delete_memory`, which erases it for good |
+
+## Finding
+
+- `recall` takes a question or exact words. `kind` and `tags` narrow it, `project_id: "*"` searches every project, and
+  `as_of` asks what held at an earlier time.
+- Long results are cut. `get_contents` gives the whole text of a ref.
+- A memory says what was true on its date. Check it against the code before you build on it.
+
+After a long piece of work, `archive_episode` keeps a summary: what was asked, what was done, and what is left.
+)";
+
+}  // namespace remora::cli::setup

@@ -1,0 +1,233 @@
+#include "cli/setup/plan.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+
+#include "cli/base/command.h"
+#include "cli/setup/shared_entries.h"
+#include "cli/setup/survey.h"
+#include "common/status.h"
+#include "common/utf8.h"
+
+namespace remora::cli::setup {
+namespace {
+
+using enum Survey::Found;
+
+struct Target {
+  const Host* host;
+  Survey survey;
+};
+
+bool IsNamed(std::string_view host, const std::vector<std::string>& named) {
+  return std::ranges::find(named, host) != named.end();
+}
+
+std::string AgentOf(const Settings& settings) { return Context{.settings = settings}.agent(); }
+
+Survey SurveyOf(const Host& host, const Receipt& receipt, const Environment& environment) {
+  const Layout layout = host.layout(environment, {});
+  const Entry* installed =
+      receipt.Find({.host = std::string(host.name), .folder = layout.folder, .what = "server"});
+  return SurveyServers(layout, installed, environment);
+}
+
+// If nothing has been set up and the user's own entries agree on a store or an agent, all hosts are to use
+// that.
+absl::Status AdoptReach(const std::vector<Target>& targets, const Environment& environment,
+                        Settings& settings, Plan& plan) {
+  if (!plan.receipt.entries.empty()) return absl::OkStatus();
+  for (const std::string name : {"DB_PATH", "ADDRESS", "AGENT"}) {
+    std::set<std::string> values;
+    for (const auto& [host, survey] : targets) {
+      if (const auto found = survey.reach.find(name); found != survey.reach.end()) {
+        values.insert(name == "DB_PATH" ? ExpandHome(found->second, environment).native() : found->second);
+      } else if (survey.found != kNothing) {
+        values.insert("");
+      }
+    }
+    if (values.size() != 1 || settings.chosen.contains(name)) continue;
+    const std::string& value = *values.begin();
+    if (value == (name == "AGENT" ? AgentOf(settings) : SettingText(*FindSetting(name), settings))) continue;
+    // Only the editor knows what a variable or a relative path stands for.
+    if (value.empty() || absl::StrContains(value, '$') || (name == "DB_PATH" && !value.starts_with('/')))
+      continue;
+    RETURN_IF_ERROR(ApplySetting(*FindSetting(name), value, settings));
+    settings.chosen[name] = value;
+    plan.notes.push_back(
+        fmt::format("Your existing server has {} {}. Hooks and every editor will use that too.",
+                    absl::AsciiStrToLower(name), value));
+  }
+  return absl::OkStatus();
+}
+
+// Why the host's own entry must stay as it is, if it must.
+std::optional<std::string> Conflict(const Target& target, const Settings& settings,
+                                    const Environment& environment) {
+  const auto& [host, survey] = target;
+  const std::string start = fmt::format("{} is left alone: its server \"{}\"", host->title, survey.name);
+  if (survey.found == kForeign)
+    return start +
+           " runs something other than remora-mcp. Rename or remove that entry, and run set-up again.";
+  for (const auto& [name, value] : survey.reach) {
+    std::string ours = SettingText(*FindSetting(name), settings);
+    if (name == "AGENT") ours = AgentOf(settings);
+    if (name == "PROJECT") ours = "auto";
+    const bool is_path = name == "HOME" || name == "DB_PATH";
+    if (is_path ? RealPath(ExpandHome(value, environment) / "") == RealPath(fs::path(ours) / "")
+                : value == ours)
+      continue;
+    const std::string other_way =
+        name == "PROJECT" ? ""
+                          : fmt::format(", or run `remora setup {} {}`", FlagName(name), ShellWord(value));
+    return fmt::format("{} has {} {}, and hooks would use {}. Take that out of the entry{}.", start,
+                       absl::AsciiStrToLower(name), value, ours.empty() ? "none" : ours, other_way);
+  }
+  return std::nullopt;
+}
+
+void NoteFindings(const Target& target, const Layout& layout, Plan& plan) {
+  const auto& [host, survey] = target;
+  for (const auto& [name, database] : survey.cpersona) {
+    plan.notes.push_back(
+        fmt::format("{} also runs CPersona, as \"{}\", which stays. Remora sees its memories only after "
+                    "`remora import {}`, "
+                    "and under their own agent: `remora setup --agent NAME`.",
+                    host->title, name, database.empty() ? "PATH/data/cpersona.db" : database));
+  }
+  if (survey.found == kHandMade) {
+    std::string note = fmt::format("{}'s server \"{}\" gets set-up's command, and keeps its other settings.",
+                                   host->title, survey.name);
+    if (!survey.reach.contains("AGENT")) {
+      note +=
+          fmt::format(" Hooks will use the agent {}; if your memories are under another, give it as --agent.",
+                      plan.wiring.agent);
+    }
+    plan.notes.push_back(std::move(note));
+  }
+  if (layout.hook_file.empty()) return;
+  if (const auto hooks = ReadDocument(layout.hook_file);
+      hooks.ok() && (*hooks)->Get({"disableAllHooks"}) == Json(true))
+    plan.notes.push_back(
+        fmt::format("{} has disableAllHooks, so no hook will run.", layout.hook_file.string()));
+}
+
+// Says what the chosen settings leave behind.
+void NoteMoves(const Settings& settings, const Settings& saved, Plan& plan) {
+  if (!Exists(saved.db_path)) return;
+  if (RealPath(saved.db_path) != RealPath(settings.db_path)) {
+    plan.notes.push_back(fmt::format("The memories in {} stay there. `remora import` brings them into {}.",
+                                     saved.db_path.string(), settings.db_path.string()));
+  } else if (AgentOf(saved) != AgentOf(settings)) {
+    plan.notes.push_back(fmt::format("Any memories of the agent {} stay its own; {} does not see them.",
+                                     AgentOf(saved), AgentOf(settings)));
+  }
+}
+
+// JSON and TOML can hold nothing else.
+absl::Status CheckIsText(const Settings& settings, const Environment& environment, const Wiring& wiring) {
+  SettingValues texts = settings.chosen;
+  texts["the programs' folder"] = wiring.remora.native() + wiring.shim.native();
+  for (const Host& host : Hosts())
+    texts[fmt::format("{}'s folder", host.title)] = host.layout(environment, {}).folder.native();
+  for (const auto& [name, text] : texts) {
+    if (!utf8::IsValid(text))
+      return InvalidArgument("{} is not UTF-8, so no settings file can hold it", name);
+  }
+  return absl::OkStatus();
+}
+
+void Append(std::vector<Entry>& entries, const std::vector<Entry>& more) {
+  entries.insert(entries.end(), more.begin(), more.end());
+}
+
+// The entries that `arriving` has in another place now.
+std::vector<Entry> Displaced(const Receipt& receipt, const std::vector<Entry>& arriving) {
+  std::vector<Entry> displaced;
+  std::ranges::copy_if(receipt.entries, std::back_inserter(displaced), [&](const Entry& old) {
+    return std::ranges::any_of(arriving, [&](const Entry& entry) {
+      return entry.IsVersionOf(old) && (RealPath(entry.file) != RealPath(old.file) || entry.path != old.path);
+    });
+  });
+  return displaced;
+}
+
+// Without a receipt, as after the home was deleted: the entries that set-up would write, where they can be
+// told from the user's own.
+std::vector<Entry> Recognisable(const Host& host, const Environment& environment) {
+  const Survey survey = SurveyOf(host, {}, environment);
+  if (survey.found != kOurs) return {};
+  std::vector<Entry> entries = EntriesFor(host, host.layout(environment, {}), {}, survey.name, {});
+  std::erase_if(entries, [](const Entry& entry) { return !Exists(entry.file); });
+  return entries;
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment,
+                               const std::vector<std::string>& named) {
+  Plan plan;
+  ASSIGN_OR_RETURN(plan.receipt, ReadReceipt(settings.home));
+  std::vector<Target> targets;
+  for (const Host& host : Hosts()) {
+    if (named.empty() ? IsInstalled(host, environment) : IsNamed(host.name, named))
+      targets.push_back({&host, SurveyOf(host, plan.receipt, environment)});
+  }
+  if (targets.empty())
+    return NotFound("found no editor to set up; name one with --host, as in --host claude-code");
+  RETURN_IF_ERROR(AdoptReach(targets, environment, settings, plan));
+
+  plan.wiring = {.tools = settings.chosen.contains("TOOLS") ? settings.tools : "core",
+                 .agent = AgentOf(settings)};
+  if (RealPath(settings.home / "") != RealPath(ExpandHome("~/.remora/", environment)))
+    plan.wiring.home = settings.home;
+  ASSIGN_OR_RETURN(std::vector<Entry> arriving, ProgramEntries(environment, plan.wiring, plan.notes));
+  RETURN_IF_ERROR(CheckIsText(settings, environment, plan.wiring));
+  ASSIGN_OR_RETURN(const Settings saved, SavedSettings(settings.home, environment));
+  ASSIGN_OR_RETURN(const std::vector<Entry> setting_entries, SettingEntries(settings, saved, plan.notes));
+  Append(arriving, setting_entries);
+  NoteMoves(settings, saved, plan);
+
+  for (const Target& target : targets) {
+    if (std::optional<std::string> conflict = Conflict(target, settings, environment)) {
+      plan.problems.push_back(*std::move(conflict));
+      continue;
+    }
+    const Layout layout = target.host->layout(environment, arriving);
+    NoteFindings(target, layout, plan);
+    plan.hosts.emplace_back(target.host->name);
+    Append(arriving,
+           EntriesFor(*target.host, layout, plan.wiring, target.survey.name, target.survey.own_arguments));
+  }
+  if (plan.hosts.empty()) arriving.clear();
+  plan.changes = Preview(settings.home, plan.receipt, Displaced(plan.receipt, arriving), arriving);
+  return plan;
+}
+
+absl::StatusOr<Plan> PlanUndo(const Settings& settings, const Environment& environment,
+                              const std::vector<std::string>& named) {
+  Plan plan;
+  ASSIGN_OR_RETURN(plan.receipt, ReadReceipt(settings.home));
+  const std::vector<Entry>& installed = plan.receipt.entries;
+  std::vector<Entry> leaving;
+  const auto take = [&](std::string_view host) {
+    std::ranges::copy_if(installed, std::back_inserter(leaving),
+                         [&](const Entry& e) { return e.host == host; });
+  };
+  for (const Host& host : Hosts()) {
+    if (!named.empty() && !IsNamed(host.name, named)) continue;
+    const size_t before = leaving.size();
+    take(host.name);
+    if (installed.empty()) Append(leaving, Recognisable(host, environment));
+    if (leaving.size() > before) plan.hosts.emplace_back(host.name);
+  }
+  if (std::ranges::all_of(installed,
+                          [&](const Entry& e) { return e.host.empty() || IsNamed(e.host, plan.hosts); }))
+    take("");
+  plan.changes = Preview(settings.home, plan.receipt, leaving, {});
+  return plan;
+}
+
+}  // namespace remora::cli::setup

@@ -1,0 +1,40 @@
+// What set-up has done on this machine, kept in <home>/setup/. Undo and doctor go by it, so they depend
+// neither on the environment nor on the release that did it.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/setup/entry.h"
+
+namespace remora::cli::setup {
+
+struct Receipt {
+  struct Written {
+    fs::path file;
+    std::string digest;  // Of what set-up left there.
+    std::string
+        original;  // Under <home>/setup/: that file without our entries. Empty: there would be no file.
+  };
+
+  std::vector<Entry> entries;
+  std::vector<Written> files;
+  std::set<fs::path> folders;  // Those that set-up created.
+
+  const Entry* Find(const Entry& version) const;
+  const Written* FindFile(const fs::path& file) const;
+};
+
+fs::path SetupFolder(const fs::path& home);
+
+// Empty if set-up has never run.
+absl::StatusOr<Receipt> ReadReceipt(const fs::path& home);
+absl::Status WriteReceipt(const fs::path& home, const Receipt& receipt);
+
+// As it is saved.
+std::string ToText(const Receipt& receipt);
+
+}  // namespace remora::cli::setup

@@ -1,0 +1,122 @@
+#include "cli/setup/shared_entries.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/status.h"
+
+namespace remora::cli::setup {
+namespace {
+
+constexpr std::array<const char*, 3> kPrograms = {"remora", "remora-mcp", "remora-index"};
+
+// Whether installing `source` as `target` would harm something that is not Remora.
+bool IsTaken(const fs::path& target, const fs::path& source) {
+  std::error_code ignored;
+  if (fs::is_symlink(target, ignored)) return RealPath(target) != RealPath(source);
+  const absl::StatusOr<Contents> bytes = ReadContents(target);
+  // Each of our programs holds the table of settings.
+  return !bytes.ok() || (bytes->has_value() && !absl::StrContains(**bytes, "$REMORA_HOME/memory.db"));
+}
+
+// A user, a password or a query, any of which may be a key.
+bool HoldsCredentials(std::string_view value) {
+  const size_t scheme = value.find("://");
+  return scheme != std::string_view::npos && value.find_first_of("@?", scheme) != std::string_view::npos;
+}
+
+// Where `table` gives the setting `name`, in any of the spellings that config.toml allows.
+std::optional<KeyPath> FindKey(const Json& table, std::string_view name) {
+  for (const auto& [key, value] : table.items()) {
+    const std::string upper = absl::AsciiStrToUpper(key);
+    if (!value.is_object() && upper == name) return KeyPath{key};
+    if (!value.is_object() || !name.starts_with(upper + "_")) continue;
+    if (std::optional<KeyPath> rest = FindKey(value, name.substr(upper.size() + 1))) {
+      rest->insert(rest->begin(), key);
+      return rest;
+    }
+  }
+  return std::nullopt;
+}
+
+Json ValueOf(const SettingSpec& spec, const Settings& settings) {
+  return std::visit(
+      [&]<typename Value>(Value Settings::* member) -> Json {
+        if constexpr (std::is_same_v<Value, fs::path>) {
+          return (settings.*member).empty() ? kNoPath : (settings.*member).native();
+        } else {
+          return settings.*member;
+        }
+      },
+      spec.member);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Entry>> ProgramEntries(const Environment& environment, Wiring& wiring,
+                                                  std::vector<std::string>& notes) {
+  std::array<fs::path, kPrograms.size()> paths;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    ASSIGN_OR_RETURN(paths.at(i), FindProgram(kPrograms.at(i), environment));
+  }
+  std::vector<Entry> entries;
+  if (Exists(paths[0].parent_path().parent_path() / "CMakeCache.txt")) {
+    fs::path folder = ExpandHome("~/.local/bin", environment);
+    const auto* const taken = std::ranges::find_if(
+        paths, [&](const fs::path& path) { return IsTaken(folder / path.filename(), path); });
+    if (taken != paths.end()) {
+      const fs::path other = std::exchange(folder, ExpandHome("~/.local/lib/remora", environment));
+      notes.push_back(fmt::format("{} is something else, so Remora's programs go to {}.",
+                                  (other / taken->filename()).string(), folder.string()));
+    }
+    for (fs::path& path : paths) {
+      const fs::path target = folder / path.filename();
+      entries.push_back({.what = "program " + path.filename().string(),
+                         .form = Entry::Form::kProgram,
+                         .file = target,
+                         .value = path.native()});
+      path = target;
+    }
+  }
+  wiring.remora = paths[0];
+  wiring.shim = paths[1];
+  return entries;
+}
+
+absl::StatusOr<Settings> SavedSettings(const fs::path& home, const Environment& environment) {
+  return LoadSettings({{"HOME", home.native()}}, {{"HOME", ExpandHome("~", environment).native()}});
+}
+
+absl::StatusOr<std::vector<Entry>> SettingEntries(const Settings& chosen, const Settings& saved,
+                                                  std::vector<std::string>& notes) {
+  const fs::path file = chosen.home / "config.toml";
+  ASSIGN_OR_RETURN(const std::unique_ptr<Document> document, ReadDocument(file));
+  const Json table = *document->Get({});
+  std::vector<Entry> entries;
+  for (const auto& [name, text] : chosen.chosen) {
+    // The project and the folder are those of the shell that ran set-up, and of no later conversation.
+    if (name == "HOME" || name == "PROJECT" || name == "WORKSPACE") continue;
+    if (const auto found = saved.chosen.find(name); found != saved.chosen.end() && found->second == text)
+      continue;
+    const SettingSpec& spec = *FindSetting(name);
+    const std::string key = absl::AsciiStrToLower(name);
+    if (spec.secret || HoldsCredentials(text)) {
+      notes.push_back(
+          fmt::format("{} is not saved, because it may hold a secret. Set REMORA_{} where your editors "
+                      "start, or add it to {}.",
+                      key, name, file.string()));
+      continue;
+    }
+    entries.push_back({.what = "setting " + key,
+                       .form = Entry::Form::kSetting,
+                       .file = file,
+                       .path = FindKey(table, name).value_or(KeyPath{key}),
+                       .value = ValueOf(spec, chosen)});
+  }
+  return entries;
+}
+
+}  // namespace remora::cli::setup

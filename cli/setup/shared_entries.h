@@ -1,0 +1,26 @@
+// What all hosts share: the programs, and the settings in config.toml.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <vector>
+
+#include "cli/setup/hosts.h"
+#include "common/settings.h"
+
+namespace remora::cli::setup {
+
+// Puts the programs' lasting paths into `wiring`. From a build tree, returns the entries that install them
+// there.
+absl::StatusOr<std::vector<Entry>> ProgramEntries(const Environment& environment, Wiring& wiring,
+                                                  std::vector<std::string>& notes);
+
+// The settings of a program that is given nothing but `home`, as a hook is.
+absl::StatusOr<Settings> SavedSettings(const fs::path& home, const Environment& environment);
+
+// The entries that make `saved` agree with what was `chosen`, secrets apart.
+absl::StatusOr<std::vector<Entry>> SettingEntries(const Settings& chosen, const Settings& saved,
+                                                  std::vector<std::string>& notes);
+
+}  // namespace remora::cli::setup

@@ -1,0 +1,759 @@
+"""`remora setup`: what it writes for each editor, what it leaves as it was, and taking it all back."""
+
+import contextlib
+import filecmp
+import json
+import os
+import pty
+import shlex
+import shutil
+import subprocess
+import time
+
+import pytest
+from harness import AGENT, BIN, PATIENCE, contents, payload, wait_until
+from harness.editors import HOSTS, Editors
+
+PROGRAMS = ["remora", "remora-index", "remora-mcp"]
+EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
+BEGIN = "<!-- remora:begin -->"
+CLAUDE_EVENTS = {"SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"}
+EVENTS = {
+    "claude-code": CLAUDE_EVENTS,
+    "codex": CLAUDE_EVENTS,
+    "cursor": {"sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"},
+    "gemini-cli": {"SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"},
+    "vscode": CLAUDE_EVENTS - {"SessionEnd"},
+}
+THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit --all"}]}
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The programs outside a build tree, where set-up has nothing to copy."""
+    folder = tmp_path_factory.mktemp("prefix") / "it's a bïn"
+    folder.mkdir()
+    for program in PROGRAMS:
+        shutil.copy(BIN / program, folder)
+    return folder
+
+
+class Machine(Editors):
+    def __init__(self, store, programs):
+        super().__init__(store)
+        self.programs = programs
+        self.variables = {}
+
+    def start(self, *arguments, stdin=subprocess.DEVNULL):
+        return subprocess.Popen(
+            [self.programs / "remora", *arguments],
+            env={**self.store.environment(), **self.variables},
+            cwd=self.home,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, *arguments, status=0):
+        process = self.start(*arguments)
+        output, _ = process.communicate(timeout=PATIENCE)
+        assert process.returncode == status, output
+        return output
+
+    def setup(self, *arguments, status=0):
+        return json.loads(self.run("setup", "--yes", "--json", *arguments, status=status))
+
+    def undo(self, *arguments, status=0):
+        return self.setup("--undo", *arguments, status=status)
+
+    @contextlib.contextmanager
+    def asked(self, answer, *arguments):
+        """Runs set-up at a terminal. The body runs between its plan and the answer."""
+        keyboard, terminal = pty.openpty()
+        with self.start("setup", *arguments, stdin=terminal) as process:
+            try:
+                shown = ""
+                while not shown.endswith("[y/N] "):
+                    character = process.stdout.read(1)
+                    assert character, shown
+                    shown += character
+                yield process
+                os.write(keyboard, answer.encode() + b"\n")
+                process.wait(PATIENCE)
+            finally:
+                process.kill()
+                os.close(keyboard)
+                os.close(terminal)
+
+    def snapshot(self):
+        """Everything in the home: links by their target, folders and files by their mode and bytes."""
+        return {
+            str(path.relative_to(self.home)): (
+                path.readlink() if path.is_symlink() else (path.stat().st_mode, path.is_file() and path.read_bytes())
+            )
+            for path in self.home.rglob("*")
+        }
+
+    def text(self, name):
+        return (self.home / name).read_text()
+
+    def replace(self, name, old, new):
+        before = (self.home / name).read_bytes()
+        assert old.encode() in before
+        self.write(name, before.replace(old.encode(), new.encode(), 1))
+
+    def findings(self):
+        report = self.store.run_json("doctor", check=False)
+        return {
+            issue["type"]: issue
+            for issue in report["issues"]
+            if issue["check"] == "doctor" and issue["type"] != "settings_differ"
+        }
+
+
+@pytest.fixture
+def machine(store, installed):
+    return Machine(store, installed)
+
+
+@pytest.fixture
+def from_build_tree(store):
+    if not (BIN.parent / "CMakeCache.txt").exists():
+        pytest.skip("the programs are not in a build tree")
+    return Machine(store, BIN)
+
+
+def call(shim, tool, **arguments):
+    """Unlike Shim.call, it names no agent."""
+    return payload(shim.request("tools/call", {"name": tool, "arguments": arguments}))
+
+
+def is_subsequence(short, long):
+    rest = iter(long)
+    return all(item in rest for item in short)
+
+
+# Each host.
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_registered_server_remembers_for_the_shared_agent_in_the_open_project(machine, host):
+    assert machine.setup("--host", host)["hosts"] == [host]
+    workspace = machine.home / "src/tide pool"
+    workspace.mkdir(parents=True)
+    shim = machine.shim(host, workspace)
+    tools = {tool["name"] for tool in shim.request("tools/list")["result"]["tools"]}
+    assert {"store", "recall", "brief"} <= tools
+    assert "check_health" not in tools
+    call(shim, "store", content="Releases go out on Tuesdays")
+    project = "" if host == "claude-desktop" else str(workspace)
+    assert machine.store.sql("SELECT agent_id, project_id FROM memories") == [(AGENT, project)]
+
+
+@pytest.mark.parametrize("host", EVENTS)
+def test_every_event_runs_one_command_within_the_hosts_limits(machine, host):
+    machine.setup("--host", host)
+    handlers = machine.handlers(host)
+    assert set(handlers) == EVENTS[host]
+    matchers = {}
+    for event, [handler] in handlers.items():
+        assert shlex.split(handler["command"]) == [str(machine.programs / "remora"), "hook", host]
+        assert handler["timeout"] == (3 if (host, event) == ("codex", "SessionEnd") else 10) * (
+            1000 if host == "gemini-cli" else 1
+        )
+        if handler["matcher"]:
+            matchers[event] = handler["matcher"]
+    assert matchers == {
+        "claude-code": {"PreToolUse": "Edit|Write|MultiEdit|NotebookEdit"},
+        "codex": {"PreToolUse": "apply_patch"},
+        "gemini-cli": {"AfterTool": "read_file|write_file|replace"},
+    }.get(host, {})
+    file = machine.read(HOSTS[host][2])
+    assert file.get("version") == (1 if host == "cursor" else None)
+    assert all(("hooks" in item) == (host not in {"cursor", "vscode"}) for [item] in file["hooks"].values())
+
+
+def test_agents_get_the_policy_and_claude_code_the_skill(machine):
+    result = machine.setup(*EVERY_HOST)
+    for name in (".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md"):
+        assert machine.text(name).startswith(BEGIN)
+        assert machine.text(name).count("## Memory") == 1
+        assert len(machine.text(name)) < 1000
+    assert machine.text(".copilot/instructions/remora.instructions.md").startswith('---\napplyTo: "**"\n---\n')
+    skill = machine.text(".claude/skills/remora/SKILL.md")
+    assert skill.startswith("---\nname: remora\ndescription: ")
+    tools = {
+        tool["name"]: tool for tool in machine.shim("codex", machine.home).request("tools/list")["result"]["tools"]
+    }
+    kinds = tools["store"]["inputSchema"]["properties"]["kind"]["enum"]
+    assert [kind for kind in kinds if f"| `{kind}` |" not in skill] == []
+    steps = " ".join(result["next_steps"])
+    assert all(part in steps for part in ("Restart Claude Code", "/hooks", "remora import --history"))
+
+
+def test_hosts_are_found_by_their_folders_or_programs(machine):
+    assert "--host" in machine.setup(status=1)["error"]
+    assert machine.snapshot() == {}
+    (machine.home / ".cursor").mkdir()
+    machine.write(".claude.json", "{}")
+    machine.write("tools/gemini", "").chmod(0o755)
+    machine.variables["PATH"] = str(machine.home / "tools")
+    assert machine.setup()["hosts"] == ["claude-code", "cursor", "gemini-cli"]
+
+
+def test_moved_folders_are_followed_and_undone_without_their_variables(machine):
+    for folder in ("work/claude", "work/codex", "xdg/opencode", "xdg/Code", "xdg/Claude"):
+        (machine.home / folder).mkdir(parents=True)
+    before = machine.snapshot()
+    machine.variables = {
+        "CLAUDE_CONFIG_DIR": f"{machine.home}/work/claude/",
+        "CODEX_HOME": f"{machine.home}/work/codex",
+        "XDG_CONFIG_HOME": f"{machine.home}/xdg",
+    }
+    machine.setup()
+    assert {
+        "work/claude/.claude.json",
+        "work/claude/settings.json",
+        "work/codex/config.toml",
+        "xdg/opencode/opencode.json",
+        "xdg/Code/User/mcp.json",
+        "xdg/Claude/claude_desktop_config.json",
+    } <= set(machine.snapshot())
+    assert not {".claude", ".claude.json", ".codex", ".config"} & set(machine.snapshot())
+    machine.variables = {}
+    machine.undo()
+    assert machine.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("host", "existing", "target", "absent"),
+    [
+        ("codex", {".codex/AGENTS.override.md": "Be brief.\n"}, ".codex/AGENTS.override.md", ".codex/AGENTS.md"),
+        ("opencode", {".claude/CLAUDE.md": "Be brief.\n"}, ".claude/CLAUDE.md", ".config/opencode/AGENTS.md"),
+        ("opencode", {}, ".config/opencode/AGENTS.md", ".claude"),
+        ("claude-code", {"AGENTS.md": "Be brief.\n"}, ".claude/rules/remora.md", ".claude/CLAUDE.md"),
+        (
+            "gemini-cli",
+            {".gemini/settings.json": {"context": {"fileName": ["AGENTS.md"]}}},
+            ".gemini/AGENTS.md",
+            ".gemini/GEMINI.md",
+        ),
+    ],
+)
+def test_the_policy_goes_where_it_is_read_and_hides_no_other_file(machine, host, existing, target, absent):
+    for name, content in existing.items():
+        machine.write(name, content)
+    machine.setup("--host", host)
+    assert BEGIN in machine.text(target)
+    assert not (machine.home / absent).exists()
+
+
+def test_the_policy_moves_when_its_file_is_no_longer_read(machine):
+    machine.setup("--host", "codex")
+    machine.write(".codex/AGENTS.override.md", "Be brief.\n")
+    machine.setup()
+    assert BEGIN in machine.text(".codex/AGENTS.override.md")
+    assert not (machine.home / ".codex/AGENTS.md").exists()
+
+
+def test_opencode_is_written_in_the_file_and_shape_that_it_has(machine):
+    machine.write(".config/opencode/opencode.jsonc", {"mcp": {"servers": {}}})
+    machine.setup()
+    assert machine.read(".config/opencode/opencode.jsonc")["mcp"]["servers"]["remora"]["type"] == "local"
+    assert not (machine.home / ".config/opencode/opencode.json").exists()
+
+
+# Asking.
+
+
+def test_nothing_changes_in_a_dry_run_or_with_nobody_to_ask(machine):
+    plan = machine.run("setup", "--dry-run", "--yes", "--host", "codex")
+    assert "create  ~/.codex/hooks.json (hooks)" in plan
+    assert "--yes" in machine.run("setup", "--host", "codex", status=1)
+    foreseen = machine.setup("--dry-run", *EVERY_HOST)
+    assert not foreseen["applied"]
+    assert machine.snapshot() == {}
+    assert machine.setup(*EVERY_HOST)["changes"] == foreseen["changes"]
+
+
+@pytest.mark.parametrize(("answer", "agreed"), [("y", True), (" YES", True), ("", False), ("no", False)])
+def test_only_a_yes_goes_ahead(machine, answer, agreed):
+    with machine.asked(answer, "--host", "cursor"):
+        assert machine.snapshot() == {}
+    assert bool(machine.snapshot()) == agreed
+
+
+def test_what_claude_code_writes_between_the_plan_and_the_answer_stays(machine):
+    projects = {f"/src/p{n}": {"history": [{"display": "x" * 400}]} for n in range(5000)}
+    machine.write(".claude.json", {"numStartups": 1, "projects": projects})
+    with machine.asked("y"):
+        rewritten = machine.write(".claude.json", {"numStartups": 2, "projects": projects}).read_bytes()
+    assert machine.read(".claude.json")["numStartups"] == 2
+    assert "remora" in machine.servers("claude-code")
+    machine.undo()
+    assert (machine.home / ".claude.json").read_bytes() == rewritten
+
+
+def test_it_waits_for_claude_codes_lock(machine):
+    machine.write(".claude.json", {"numStartups": 1})
+    lock = machine.home / ".claude.json.lock"
+    lock.mkdir()
+    with machine.start("setup", "--yes") as process:
+        wait_until((machine.home / ".remora/config.toml").exists, "set-up has begun to write")
+        time.sleep(0.3)  # Without the lock, it would be done by now, and the next line would undo its work.
+        machine.write(".claude.json", {"numStartups": 2})
+        lock.rmdir()
+        process.communicate(timeout=PATIENCE)
+    assert list(machine.read(".claude.json")) == ["numStartups", "mcpServers"]
+    assert not lock.exists()
+
+
+def test_a_plan_that_another_setup_overtook_is_not_applied(machine):
+    with machine.asked("y", "--host", "cursor") as process:
+        machine.setup("--host", "codex")
+    assert process.returncode == 1
+    assert not (machine.home / ".cursor").exists()
+
+
+# Keeping and undoing.
+
+
+def test_installer_damage(machine):
+    theirs = {"futureKey": {"a": [1.50, None]}, "hooks": {"PreToolUse": [THEIR_HOOK]}}
+    original = machine.write(".claude/settings.json", theirs).read_bytes()
+    broken = machine.write(".cursor/mcp.json", '{\n  "mcpServers": {\n    "a": {} "b": {}\n  }\n}')
+    before = machine.snapshot()
+
+    first = machine.setup(status=1)
+    assert first["problems"] == [f"{broken} is left alone: line 3 is not valid JSON."]
+    backups = machine.home.glob(".remora/setup/backups/*/**/settings.json")
+    assert [backup.read_bytes() for backup in backups] == [original]
+    once = machine.snapshot()
+    assert machine.setup(status=1)["changes"] == []
+    assert machine.snapshot() == once
+    assert once[".cursor/mcp.json"] == before[".cursor/mcp.json"]
+
+    settings = machine.read(".claude/settings.json")
+    assert list(settings) == ["futureKey", "hooks"]  # So Claude Code's own memory is still on.
+    assert settings["futureKey"] == theirs["futureKey"]
+    assert settings["hooks"]["PreToolUse"][0] == THEIR_HOOK
+    assert json.dumps(settings).count(" hook claude-code") == len(CLAUDE_EVENTS)
+
+    machine.undo()
+    assert machine.snapshot() == before
+
+
+def test_a_second_run_writes_nothing_and_undo_leaves_only_the_memories(machine):
+    machine.setup(*EVERY_HOST)
+    times = {path: path.stat().st_mtime_ns for path in machine.home.rglob("*") if path.is_file()}
+    assert "Already set up" in machine.run("setup", "--yes")
+    assert {path: path.stat().st_mtime_ns for path in machine.home.rglob("*") if path.is_file()} == times
+    machine.store.run("store", "Releases go out on Tuesdays")
+    machine.undo()
+    assert [path.name for path in machine.home.iterdir()] == [".remora"]
+    assert not (machine.home / ".remora/setup").exists()
+    assert not (machine.home / ".remora/config.toml").exists()
+    assert machine.store.shim().recall("Tuesdays") == ["Releases go out on Tuesdays"]
+    assert "nothing to undo" in machine.run("setup", "--undo")
+
+
+# Each has the word MARK, for the user to change later.
+MESSY = {
+    "comments": (
+        ".gemini/settings.json",
+        '// mine\n{\n    "theme": "MARK", /* or } */\n    "mcpServers": {\n        "a": {"url": "http://a//b"} // z\n'
+        '    },\n    "hooks": {\n        // none yet\n    }\n}\n// end',
+    ),
+    "trailing commas": (
+        ".gemini/settings.json",
+        '{\n\t"a": "MARK",\n\t"hooks": {\n\t\t"AfterTool": [\n\t\t\t{},\n\t\t],\n\t},\n}\n',
+    ),
+    "one line": (".gemini/settings.json", '{"a":"MARK","mcpServers":{},"hooks":{"AfterTool":[]}}'),
+    "empty containers": (".gemini/settings.json", '{\n  "mcpServers": { },\n  "hooks": {\n  },\n  "a": "MARK"\n}'),
+    "odd values": (
+        ".claude.json",
+        '{\n  "cut": "MARK \\ud83d",\n  "big": 12345678901234567890123, "e": 1.0E+2, "é": "\\u00e9😀"\n}\n',
+    ),
+    "escaped and repeated keys": (
+        ".claude.json",
+        '{\n  "mcpServers": 1,\n  "a": "MARK",\n  "mcp\\u0053ervers": {}\n}\n',
+    ),
+    "tables": (
+        ".codex/config.toml",
+        '# mine\nmodel = "MARK" # é\nnote = """\n[mcp_servers.remora]\n"" \\" """\n\n[mcp_servers."a.b"]\n'
+        "args = [ # ]\n  'c:\\', { x = 1979-05-27 07:32:00 },\n]\n\n[[profiles.list]]\nn = nan\n",
+    ),
+    "no final newline": (".codex/config.toml", 'a = 1\nmodel = "MARK"'),
+    "dotted keys": (".codex/config.toml", 'mcp_servers.a.command = "MARK"\n\n[tui]\nx = 1\n'),
+    "inline table": (".codex/config.toml", 'mcp_servers = { a = { command = "MARK" } } # all\n'),
+    "empty inline table": (".codex/config.toml", 'mcp_servers = {}\nmodel = "MARK"\n'),
+    "prose": (".claude/CLAUDE.md", "# Règles 😀\n\nMARK  \n\n\n"),
+    "unfinished prose": (".claude/CLAUDE.md", "# Rules\nMARK"),
+}
+SAVED_AS = {
+    "plain": ("", "utf-8", "\n"),
+    "BOM and CRLF": ("\ufeff", "utf-8", "\r\n"),
+    "UTF-16": ("\ufeff", "utf-16-le", "\r\n"),
+    "UTF-16 unmarked": ("", "utf-16-be", "\n"),
+}
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+@pytest.mark.parametrize("sample", MESSY)
+def test_a_file_is_only_added_to_and_comes_back_byte_for_byte_around_later_edits(machine, sample, saved_as):
+    name, text = MESSY[sample]
+    mark, encoding, newline = SAVED_AS[saved_as]
+    text = mark + text.replace("\n", newline)
+    path = machine.write(name, text.encode(encoding))
+    machine.setup()
+    edited = path.read_bytes().decode(encoding)
+    assert "remora-mcp" in edited or BEGIN in edited
+    assert edited.startswith(text[0])
+    assert is_subsequence(text.replace("{ }", "{}"), edited)
+    assert not set(edited.replace(newline if "\n" in text else "\n", "")) & {"\r", "\n"}
+    assert machine.setup()["changes"] == []
+
+    path.write_bytes(edited.replace("MARK", "changed").encode(encoding))
+    machine.undo()
+    assert path.read_bytes() == text.replace("MARK", "changed").encode(encoding)
+
+
+@pytest.mark.parametrize("indent", [2, 4, "\t"])
+def test_additions_are_laid_out_like_the_rest(machine, indent):
+    path = machine.write(".gemini/settings.json", json.dumps({"hooks": {"AfterTool": [THEIR_HOOK]}}, indent=indent))
+    machine.setup()
+    assert path.read_text() == json.dumps(json.loads(path.read_text()), indent=indent, ensure_ascii=False)
+
+
+@pytest.mark.parametrize("sample", [name for name, (file, _) in MESSY.items() if file.endswith(".toml")])
+def test_another_toml_parser_sees_only_our_entry_added(machine, sample):
+    name, text = MESSY[sample]
+    machine.write(name, text)
+    before = {"mcp_servers": {}, **machine.read(name)}
+    machine.setup()
+    after = machine.read(name)
+    assert after["mcp_servers"].pop("remora")["args"][:2] == ["--tools", "core"]
+    assert json.dumps(after, sort_keys=True, default=str) == json.dumps(before, sort_keys=True, default=str)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "// nothing yet", '{"mcpServers": null}'])
+def test_a_file_without_content_is_filled_and_emptied_again(machine, text):
+    path = machine.write(".cursor/mcp.json", text)
+    machine.setup()
+    assert json.loads(path.read_text().removeprefix("// nothing yet"))["mcpServers"]["remora"]["type"] == "stdio"
+    machine.undo()
+    assert path.read_text() == text
+
+
+def test_prose_in_a_legacy_encoding_is_kept(machine):
+    path = machine.write(".codex/AGENTS.md", "Réponds en français.\n".encode("cp1252"))
+    machine.setup()
+    assert path.read_text("cp1252").startswith(f"Réponds en français.\n\n{BEGIN}")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        (".claude.json", '{"projects": {"a": ', "ends too early"),
+        (".claude.json", "[]", "not an object"),
+        (".claude.json", '{"mcpServers": []}', "mcpServers is not an object"),
+        (".claude.json", '{"a":' * 5000, "not valid JSON"),
+        (".claude/settings.json", '{"hooks": {"Stop": {}}}', "hooks.Stop is not a list"),
+        (".claude/CLAUDE.md", f"{BEGIN}\nMy own rules\n", "not in pairs"),
+        (".claude/CLAUDE.md", b"\0\0\0\0", "neither UTF-8"),
+        (".codex/config.toml", "\nmodel = gpt\n", "line 2 is not valid TOML"),
+        (".codex/config.toml", "[[mcp_servers]]\n", "mcp_servers is not a table"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_file_that_cannot_be_edited_is_left_alone_and_the_others_go_on(machine, name, content, cause):
+    path = machine.write(name, content)
+    before = path.read_bytes()
+    [problem] = machine.setup(*EVERY_HOST, status=1)["problems"]
+    assert str(path) in problem
+    assert cause in problem
+    assert path.read_bytes() == before
+    assert "remora" in machine.servers("opencode")
+
+
+def test_links_and_modes_survive(machine):
+    machine.write("dotfiles/rules.md", "Be brief.\n").chmod(0o664)
+    machine.write(".claude/settings.json", "{}\n").chmod(0o640)
+    machine.write(".codex/config.toml", "").chmod(0o444)
+    (machine.home / "dotfiles/settings.json").hardlink_to(machine.home / ".claude/settings.json")
+    (machine.home / ".claude/CLAUDE.md").symlink_to("../dotfiles/rules.md")
+    (machine.home / ".codex/AGENTS.md").symlink_to("../.claude/CLAUDE.md")
+    (machine.home / ".claude.json").symlink_to("dotfiles/not-yet.json")
+    before = machine.snapshot()
+
+    [problem] = machine.setup(status=1)["problems"]
+    assert "read-only" in problem
+    after = machine.snapshot()
+    for name, was in before.items():
+        assert after[name][0] == was[0] if isinstance(was, tuple) else after[name] == was
+    assert "remora" in machine.read("dotfiles/not-yet.json")["mcpServers"]
+    assert set(machine.read("dotfiles/settings.json")["hooks"]) == CLAUDE_EVENTS
+    assert machine.text("dotfiles/rules.md").count(BEGIN) == 1
+
+    machine.undo("--host", "claude-code")
+    assert BEGIN in machine.text(".codex/AGENTS.md")
+    machine.undo()
+    assert machine.snapshot() == before
+
+
+def test_undo_keeps_what_the_user_added_to_files_that_setup_created(machine):
+    machine.setup(*EVERY_HOST)
+    hooks = machine.read(".cursor/hooks.json")
+    hooks["hooks"]["stop"].append({"command": "notify"})
+    machine.write(".cursor/hooks.json", hooks)
+    settings = machine.read(".claude/settings.json")
+    settings["hooks"]["Stop"][0]["hooks"].insert(0, {"type": "command", "command": "notify"})
+    machine.write(".claude/settings.json", settings)
+    machine.write(".codex/config.toml", machine.text(".codex/config.toml") + "[tui]\nx = 1\n")
+    machine.write(".codex/AGENTS.md", machine.text(".codex/AGENTS.md") + "Be brief.\n")
+    machine.write(".gemini/settings.json", json.dumps(machine.read(".gemini/settings.json"), indent=8))
+    machine.replace(".claude/skills/remora/SKILL.md", "# Remora", "# My way")
+    machine.replace(".remora/config.toml", '"none"', '"local"')
+
+    machine.undo()
+    assert machine.read(".cursor/hooks.json") == {"version": 1, "hooks": {"stop": [{"command": "notify"}]}}
+    assert machine.read(".claude/settings.json") == {
+        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify"}]}]}
+    }
+    assert machine.text(".codex/config.toml") == "[tui]\nx = 1\n"
+    assert machine.text(".codex/AGENTS.md") == "Be brief.\n"
+    assert not (machine.home / ".gemini").exists()
+    assert "# My way" in machine.text(".claude/skills/remora/SKILL.md")
+    assert machine.text(".remora/config.toml") == 'embedding_mode = "local"\n'
+
+
+def test_a_later_run_updates_our_entries_and_keeps_the_users_tuning(machine):
+    machine.write(".claude.json", {"a": 1})
+    machine.setup()
+    machine.replace(".claude.json", '"a": 1', '"a": 2')
+    machine.replace(".claude/settings.json", '"timeout": 10', '"timeout": 25')
+    machine.replace(".claude/skills/remora/SKILL.md", "# Remora", "# My way")
+    machine.setup("--agent", "other")
+    assert machine.command_line("claude-code")[3:5] == ["--agent", "other"]
+    assert machine.handlers("claude-code")["SessionStart"][0]["timeout"] == 25
+    assert "# My way" in machine.text(".claude/skills/remora/SKILL.md")
+    machine.undo()
+    assert machine.text(".claude.json") == '{\n  "a": 2\n}\n'
+
+
+def test_one_host_is_undone_alone_and_one_that_fails_can_be_tried_again(machine):
+    machine.setup(*EVERY_HOST)
+    machine.undo("--host", "codex")
+    assert not (machine.home / ".codex").exists()
+    assert "remora" in machine.servers("cursor")
+    sound = machine.text(".cursor/mcp.json")
+    machine.write(".cursor/mcp.json", sound[:40])
+    machine.undo(status=1)
+    assert (machine.home / ".remora/config.toml").exists()
+    machine.write(".cursor/mcp.json", sound)
+    machine.undo()
+    assert machine.snapshot() == {}
+
+
+def test_undo_without_the_receipt_removes_what_it_recognises(machine):
+    machine.write(".claude/settings.json", {"hooks": {"Stop": [THEIR_HOOK]}})
+    machine.setup()
+    machine.write(".remora/setup/receipt.json", '{"version": 1, "entries": [{}]}')
+    assert "damaged" in machine.undo(status=1)["error"]
+    shutil.rmtree(machine.home / ".remora")
+    machine.undo()
+    assert machine.read(".claude/settings.json") == {"hooks": {"Stop": [THEIR_HOOK]}}
+    assert not [name for name, (_, data) in machine.snapshot().items() if data and b"remora" in data.lower()]
+
+
+# Settings, and servers that are there already.
+
+
+def test_given_settings_are_saved_for_hooks_but_no_secret(machine):
+    config = "# mine\n[embedding]\nmode = 'http' # for now\n"
+    machine.write(".remora/config.toml", config)
+    machine.variables = {"REMORA_EMBEDDING_API_KEY": "hunter2", "CLAUDE_PROJECT_DIR": "/src/shop"}
+    result = machine.setup(
+        "--host", "codex", "--db-path", "data/m.db", "--embedding-url", "http://me:hunter2@127.0.0.1/"
+    )
+    saved = machine.read(".remora/config.toml")
+    assert saved["db_path"] == str(machine.home / "data/m.db")
+    assert (saved["agent"], saved["embedding"]) == (AGENT, {"mode": "none"})
+    assert "workspace" not in saved
+    assert len(result["notes"]) == 2
+    assert "hunter2" not in f"{result} {machine.snapshot()}"
+    machine.write(".remora/config.toml", machine.text(".remora/config.toml") + "# later\n")
+    machine.undo()
+    assert machine.text(".remora/config.toml") == config + "# later\n"
+
+
+def test_another_home_goes_into_the_commands(machine):
+    home = str(machine.home / "my $memory")
+    machine.setup("--host", "codex", "--home", home)
+    assert machine.command_line("codex")[-2:] == ["--home", home]
+    command = machine.handlers("codex")["Stop"][0]["command"]
+    words = subprocess.run(["/bin/sh", "-c", f"printf '%s\\n' {command}"], capture_output=True, text=True, check=True)
+    assert words.stdout.splitlines()[1:] == ["hook", "codex", "--home", home]
+    machine.undo("--home", home)
+    assert machine.snapshot() == {}
+
+
+def test_an_entry_made_by_hand_keeps_its_memories_and_shares_them(machine):
+    machine.store.configure(agent=None, db_path=machine.home / "old.db")
+    machine.store.run("store", "Releases go out on Tuesdays", agent="me")
+    variables = {"CPERSONA_DB_PATH": str(machine.home / "old.db")}
+    entry = {"command": "/old/remora-mcp", "args": ["--agent=me", "--log-level", "debug"], "env": variables}
+    original = machine.write(".claude.json", {"a": 1, "mcpServers": {"cpersona": entry}}).read_text()
+    machine.variables["REMORA_DB_PATH"] = ""
+
+    notes = " ".join(machine.setup("--host", "claude-code", "--host", "codex")["notes"])
+    assert "old.db" in notes
+    assert "agent me" in notes
+    assert list(machine.servers("claude-code")) == ["cpersona"]
+    assert machine.command_line("claude-code", "cpersona")[-2:] == ["--log-level", "debug"]
+    for shim in machine.shim("claude-code", machine.home, "cpersona"), machine.shim("codex", machine.home):
+        assert contents(call(shim, "recall", query="Tuesdays")["messages"]) == ["Releases go out on Tuesdays"]
+    assert machine.setup()["changes"] == []
+
+    machine.replace(".claude.json", '"a": 1', '"a": 2')
+    machine.undo()
+    assert machine.text(".claude.json") == original.replace('"a": 1', '"a": 2')
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '[mcp_servers.remora]\n  command = "/old/remora-mcp" # mine\n\n[mcp_servers.remora.env]\nA = "b"\n',
+        "[mcp_servers]\nremora = { command = '/old/remora-mcp', env = { A = 'b' } }\n",
+        "mcp_servers.remora.env.A = 'b'\nmcp_servers.remora.command = '/old/remora-mcp'\n",
+    ],
+    ids=["table", "inline", "dotted"],
+)
+def test_an_entry_in_toml_is_updated_in_place(machine, entry):
+    machine.write(".codex/config.toml", "n = 1\n" + entry)
+    machine.setup()
+    assert machine.command_line("codex")[:2] == [str(machine.programs / "remora-mcp"), "--tools"]
+    assert machine.servers("codex")["remora"]["env"] == {"A": "b"}
+    machine.replace(".codex/config.toml", "n = 1", "n = 2")
+    machine.undo()
+    assert machine.text(".codex/config.toml") == "n = 2\n" + entry
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [
+        ({"command": "remora-mcp", "env": {"REMORA_AGENT": "me"}}, "`remora setup --agent me`"),
+        ({"command": "remora-mcp", "env": {"REMORA_DB_PATH": "${userHome}/m.db"}}, "${userHome}/m.db"),
+        ({"command": "remora-mcp", "args": ["--project", "shop"]}, "project shop"),
+        ({"command": "docker", "args": ["run", "remora"]}, "something other than remora-mcp"),
+        ({"url": "http://127.0.0.1/mcp"}, "something other than remora-mcp"),
+    ],
+)
+def test_a_host_whose_entry_reaches_other_memories_is_left_alone(machine, entry, said):
+    machine.write(".cursor/mcp.json", {"mcpServers": {"remora": entry}})
+    result = machine.setup("--host", "cursor", "--host", "codex", status=1)
+    assert said in result["problems"][0]
+    assert result["hosts"] == ["codex"]
+    assert machine.servers("cursor") == {"remora": entry}
+    assert not (machine.home / ".cursor/hooks.json").exists()
+
+
+def test_cpersona_stays_and_its_memories_are_pointed_out(machine):
+    entry = {"command": "uvx", "args": ["cpersona"], "env": {"CPERSONA_DB_PATH": "/data/c.db"}}
+    machine.write(".cursor/mcp.json", {"mcpServers": {"memory": entry}})
+    [note] = machine.setup()["notes"]
+    assert "`remora import /data/c.db`" in note
+    assert machine.servers("cursor")["memory"] == entry
+
+
+# The programs.
+
+
+def test_from_a_build_tree_the_programs_are_installed_updated_while_running_and_removed(from_build_tree):
+    machine, folder = from_build_tree, from_build_tree.home / ".local/bin"
+    folder.mkdir(parents=True)
+    shutil.copy(BIN / "remora-index", folder)
+    older = shutil.copy(BIN / "remora-mcp", folder)
+    with (folder / "remora-mcp").open("ab") as file:
+        file.write(b"an older build")
+    before = machine.snapshot()
+
+    with subprocess.Popen([older], env=machine.store.environment(), stdin=subprocess.PIPE) as running:
+        result = machine.setup("--host", "codex")
+        assert running.poll() is None
+    assert [(change["what"], change["action"]) for change in result["changes"][:2]] == [
+        (["program remora"], "create"),
+        (["program remora-mcp"], "edit"),
+    ]
+    assert filecmp.cmpfiles(BIN, folder, PROGRAMS, shallow=False)[0] == PROGRAMS
+    assert machine.command_line("codex")[0] == str(folder / "remora-mcp")
+    assert call(machine.shim("codex", machine.home), "store", content="a fact")["ok"]
+    assert machine.setup()["changes"] == []
+
+    machine.store.stop()
+    machine.programs = folder  # It removes itself.
+    machine.undo()
+    assert {name: value for name, value in machine.snapshot().items() if not name.startswith(".remora")} == before
+
+
+def test_another_program_of_our_name_is_not_replaced(from_build_tree):
+    machine = from_build_tree
+    machine.write(".local/bin/remora", "#!/usr/bin/python3\n")
+    before = machine.snapshot()
+    assert "something else" in machine.setup("--host", "codex")["notes"][0]
+    assert machine.command_line("codex")[0] == str(machine.home / ".local/lib/remora/remora-mcp")
+    (machine.home / ".local/lib/remora/remora-index").unlink()
+    assert machine.findings()["program_missing"]["path"].endswith("remora-index")
+    machine.store.stop()
+    machine.undo()
+    assert {name: value for name, value in machine.snapshot().items() if not name.startswith(".remora")} == before
+
+
+# Doctor and status.
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "found", "severity"),
+    [
+        (".claude.json", '"remora"', '"gone"', "server_missing", "warn"),
+        (".codex/config.toml", "remora-mcp", "old/remora-mcp", "server_altered", "warn"),
+        (".cursor/hooks.json", '"preCompact"', '"other"', "hooks_missing", "warn"),
+        (".remora/config.toml", f'"{AGENT}"', '"other"', "agent_differs", "warn"),
+        (".gemini/GEMINI.md", None, "Be brief.\n", "policy_missing", "info"),
+    ],
+)
+def test_doctor_finds_broken_wiring_and_setup_mends_it(machine, name, old, new, found, severity):
+    machine.setup(*EVERY_HOST)
+    assert machine.findings() == {}
+    if old is None:
+        machine.write(name, new)
+    else:
+        machine.replace(name, old, new)
+    findings = machine.findings()
+    assert list(findings) == [found]
+    assert findings[found]["severity"] == severity
+    assert "remora setup --host" in findings[found]["hint"]
+    assert machine.store.run("doctor", check=False).returncode == (2 if severity == "warn" else 0)
+    machine.setup()
+    assert machine.findings() == {}
+
+
+def test_doctor_names_a_file_that_has_become_unreadable(machine):
+    machine.setup("--host", "claude-desktop")
+    path = machine.write(HOSTS["claude-desktop"][0], "{")
+    assert machine.findings()["host_file_unreadable"]["file"] == str(path)
+
+
+def test_status_and_doctor_show_a_failing_hook_and_a_stuck_spool(machine):
+    machine.write(".remora/hook-fault", "2026-03-01T09:00:00+00:00\tcodex\tno answer\x1b[2J\n")
+    machine.write(".remora/spool/new.json", "{}")
+    os.utime(machine.write(".remora/spool/old.json", "{}"), (time.time() - 3630,) * 2)
+    for running in (False, True):
+        status = machine.store.status()
+        assert status["running"] == running
+        assert status["hook_fault"]["host"] == "codex"
+        assert status["spool_waiting"]["transcripts"] == 1
+        text = machine.run("status")
+        assert r"FAILING: no answer\u001b[2J (codex" in text
+        assert "1 transcript waiting" in text
+        assert set(machine.findings()) == {"hook_fault", "spool_waiting"}
