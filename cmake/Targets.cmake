@@ -28,6 +28,13 @@ function(_remora_check_includes name)
   endforeach()
 endfunction()
 
+# For code that only converts and passes on: its time goes to libraries, and -O2 would only slow its build.
+function(_remora_optimise_lightly name group)
+  set(level $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${name} PRIVATE ${level})
+  remora_precompile(${name} ${group} ${level})
+endfunction()
+
 # remora_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
 # Builds every source of the current folder but main.cc.
 function(remora_library name)
@@ -41,6 +48,13 @@ function(remora_library name)
   target_compile_options(${name} PRIVATE ${REMORA_WARNINGS})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   _remora_check_includes(${name} ${sources})
+  if(folder MATCHES "^(cli|mcp-shim)")
+    _remora_optimise_lightly(${name} client)
+  elseif(folder STREQUAL index-service/rpc)
+    _remora_optimise_lightly(${name} rpc)
+  elseif(folder MATCHES "^(common|index-service)")
+    remora_precompile(${name} core)
+  endif()
 endfunction()
 
 # remora_program(NAME libraries...) builds the current folder's main.cc into bin/.
@@ -58,5 +72,6 @@ function(remora_test name)
   # Test bodies are mostly macros: optimising them costs minutes and saves milliseconds.
   target_compile_options(${name} PRIVATE ${REMORA_WARNINGS} -O0)
   target_link_libraries(${name} PRIVATE ${ARGN} remora_test_support GTest::gmock_main)
+  remora_precompile(${name} test -O0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()

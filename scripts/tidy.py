@@ -7,6 +7,8 @@ import functools
 import hashlib
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +24,7 @@ TIDY = "clang-tidy-22"
 @dataclass(frozen=True)
 class Unit:
     source: Path
-    command: str
+    flags: list[str]
     inputs: list[Path]
 
 
@@ -31,6 +33,11 @@ def included_files() -> dict[str, list[Path]]:
     listing = subprocess.check_output(["ninja", "-C", BUILD, "-t", "deps"], text=True)
     blocks = (block.splitlines() for block in listing.split("\n\n") if block.strip())
     return {lines[0].split(":")[0]: [BUILD / line.strip() for line in lines[1:]] for lines in blocks}
+
+
+def flags_of(command: str) -> list[str]:
+    """Without the precompiled header, which is another compiler's, and would hide a missing include."""
+    return shlex.split(re.sub(r" -include \S*cmake_pch\.hxx", "", command.split(" -o ")[0]))[1:]
 
 
 def units(under: list[Path]) -> list[Unit]:
@@ -42,7 +49,7 @@ def units(under: list[Path]) -> list[Unit]:
             output = entry["command"].split(" -o ")[1].split()[0]
             if output not in includes:
                 sys.exit(f"{source} has not been built; run scripts/build --tests")
-            found.append(Unit(source, entry["command"], includes[output]))
+            found.append(Unit(source, flags_of(entry["command"]), includes[output]))
     return found
 
 
@@ -53,15 +60,17 @@ def file_digest(path: Path) -> bytes:
 
 def cache_entry(unit: Unit, tool_version: bytes) -> Path:
     """Its name covers everything that the verdict depends on, but not where the checkout is."""
-    digest = hashlib.sha256(tool_version + unit.command.replace(str(ROOT), "").encode())
+    digest = hashlib.sha256(tool_version + " ".join(unit.flags).replace(str(ROOT), "").encode())
     configs = [folder / ".clang-tidy" for folder in unit.source.parents if folder.is_relative_to(ROOT)]
-    for path in [*filter(Path.exists, configs), unit.source, *unit.inputs]:
+    inputs = [path for path in unit.inputs if "cmake_pch" not in path.name]
+    for path in [*filter(Path.exists, configs), unit.source, *inputs]:
         digest.update(file_digest(path))
     return CACHE / digest.hexdigest()
 
 
 def passes(unit: Unit, entry: Path) -> bool:
-    run = subprocess.run([TIDY, "-p", BUILD, "--quiet", unit.source], capture_output=True, text=True, check=False)
+    command = [TIDY, "--quiet", str(unit.source), "--", *unit.flags]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode == 0:
         entry.touch()
     else:
