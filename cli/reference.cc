@@ -30,21 +30,26 @@ std::string TypeOf(const Json& schema) {
   return keys.empty() ? type : fmt::format("{} ({})", type, absl::StrJoin(keys, ", "));
 }
 
-std::string ArgumentTable(const pb::Descriptor& type) {
-  if (type.field_count() == 0) return "";
+std::string ArgumentRows(const pb::Descriptor& type) {
   const Json schema = shim::SchemaOf(type);
-  std::string table = "| Argument | Type | Meaning |\n|---|---|---|\n";
+  std::string rows;
   for (int i = 0; i < type.field_count(); ++i) {
     const std::string& key = proto::JsonKey(*type.field(i));
     const v1::JsonOptions& options = proto::JsonOptionsOf(*type.field(i));
-    if (options.hidden()) continue;
+    if (options.flatten()) rows += ArgumentRows(*type.field(i)->message_type());
+    if (options.hidden() || options.flatten()) continue;
     const Json& property = schema["properties"][key];
-    table += fmt::format(
+    rows += fmt::format(
         "| `{}`{} | {}{} | {} |\n", key, options.required() ? " (required)" : "", TypeOf(property),
         options.max_length() > 0 ? fmt::format(", up to {} characters", options.max_length()) : "",
         Cell(property.value("description", "")));
   }
-  return table + "\n";
+  return rows;
+}
+
+std::string ArgumentTable(const pb::Descriptor& type) {
+  const std::string rows = ArgumentRows(type);
+  return rows.empty() ? "" : fmt::format("| Argument | Type | Meaning |\n|---|---|---|\n{}\n", rows);
 }
 
 // "a, b?, c: [{d}]", two levels deep.

@@ -1,11 +1,12 @@
 """`remora backup` and `remora restore`."""
 
 import contextlib
+import gzip
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import contents, payload
+from harness import REPO, contents, payload
 
 
 @pytest.fixture
@@ -55,27 +56,18 @@ def test_the_vectors_of_a_backups_model_are_not_taken_for_the_running_ones(store
 
 
 def test_an_older_backup_is_migrated(store, shim, backup):
-    shim.store("old")
     store.run("backup", backup)
-    first = [
-        "store_info",
-        "agents",
-        "changes",
-        "memories",
-        "episodes",
-        "profiles",
-        "models",
-        "vectors",
-        "tasks",
-        "receipts",
-        "sqlite_",
-    ]
-    tables = [name for (name,) in store.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")]
-    later = [name for name in tables if not name.startswith(tuple(first))]
-    change(backup, "".join(f"DROP TABLE {name};" for name in later) + "PRAGMA user_version = 1")
+    mark = int.from_bytes(backup.read_bytes()[68:72])  # The application id, which tells a backup from a store.
+    backup.write_bytes(gzip.decompress((REPO / "tests/e2e/stores/schema-4.db.gz").read_bytes()))
+    change(backup, f"PRAGMA journal_mode = DELETE; PRAGMA application_id = {mark}")
     shim.store("new")
     store.run("restore", backup)
-    assert contents(shim.memories()) == ["old"]
+    assert contents(shim.memories()) == [
+        "plums are ripe",
+        "請求書を再送する",
+        "Never edit vendor/",
+        "The retry limit is 4",
+    ]
 
 
 def test_a_bad_backup_changes_nothing(store, shim, backup):

@@ -352,14 +352,14 @@ def test_undo_leaves_a_record_that_was_locked_since(store, shim):
     assert (store.run_json("undo")["reverted"], contents(shim.memories())) == (1, ["<@1> plums"])
 
 
-@pytest.mark.parametrize("tool", ["delete_memory", "update_memory", "delete_agent_data"])
+@pytest.mark.parametrize("tool", ["delete_memory", "delete_agent_data"])
 def test_erasing_reaches_what_undo_holds(store, shim, tool):
     shim.store("<@1> zanzibar secret", channel="x")
     keeper = shim.store("<@2> zanzibar secret")
     shim.store("zanzibar secret <@3>", channel="y")
     shim.call("check_health", fix=True)
     assert [row["id"] for row in shim.memories()] == [keeper]
-    shim.call(tool, memory_id=keeper, content="something else")
+    shim.call(tool, memory_id=keeper)
     assert store.run_json("undo", "--list")["runs"] == []
     wait_until(lambda: not store.files_holding("zanzibar"), "no file holds the text")
 

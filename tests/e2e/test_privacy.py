@@ -31,7 +31,7 @@ def test_the_log_holds_no_memory_text(store, embedder, tmp_path):
     assert SECRET not in store.log()
 
 
-@pytest.mark.parametrize("tool", ["delete_memory", "update_memory", "delete_episode", "delete_agent_data"])
+@pytest.mark.parametrize("tool", ["delete_memory", "delete_episode", "delete_agent_data"])
 def test_erased_text_leaves_the_files(store, embedder, shim, tool):
     text = f"the passphrase is {SECRET} {LONE_TRIGRAM}"
     shim.store("a bystander", agent_id="other")
@@ -39,11 +39,12 @@ def test_erased_text_leaves_the_files(store, embedder, shim, tool):
         target = {"episode_id": shim.call("archive_episode", summary=text, keywords=SECRET)["episode_id"]}
     else:
         target = {"memory_id": shim.store(text)}
+        shim.call("update_memory", content="the passphrase is in the vault", **target)  # It is in the history now.
     if tool == "delete_agent_data":
         shim.call("update_profile", profile=text)
     assert store.files_holding(SECRET)
 
-    shim.call(tool, content="the passphrase is in the vault", **target)
+    shim.call(tool, **target)
     assert text not in shim.recall(SECRET, deep=True)
     wait_until(lambda: not store.files_holding(SECRET) + store.files_holding(LONE_TRIGRAM[1:]), "the text is gone")
     assert shim.recall("bystander", agent_id="other") == ["a bystander"]

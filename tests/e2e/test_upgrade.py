@@ -1,0 +1,43 @@
+"""Stores that earlier schema versions wrote. Beside each is the export that the same version made of it."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+from harness import contents, read_jsonl
+
+STORES = sorted((Path(__file__).parent / "stores").glob("*.db.gz"))
+
+
+def install(store, fixture):
+    store.database.parent.mkdir(mode=0o700)
+    store.database.write_bytes(gzip.decompress(fixture.read_bytes()))
+
+
+def schema_of(store):
+    store.stop()
+    return store.sql("SELECT type, name, sql FROM sqlite_schema ORDER BY name")
+
+
+@pytest.mark.parametrize("fixture", STORES, ids=lambda path: path.name)
+def test_an_older_store_opens_whole(make_store, fixture):
+    old, fresh = make_store("old"), make_store("fresh")
+    install(old, fixture)
+    old.run("export", old.home / "now.jsonl")
+    then = read_jsonl(fixture.with_name(fixture.name.replace(".db.gz", ".jsonl")))
+    assert read_jsonl(old.home / "now.jsonl")[1:] == then[1:]
+    assert list(old.database.parent.glob("memory.db.v*.bak"))
+    fresh.run("store", "anything")
+    assert schema_of(old) == schema_of(fresh)
+
+
+def test_its_memories_take_part_in_everything_new(store, local_model):
+    install(store, STORES[0])
+    shim = store.shim()
+    assert shim.recall("how often do we try again?")[-1] == "The retry limit is 4"
+    shim.store("The retry limit is 9", project_id="shop", supersedes=["mem:1"])
+    assert shim.recall("retry limit") == ["The retry limit is 9"]
+    assert shim.recall("retry limit", as_of="2025-06-01") == ["The retry limit is 4"]
+    assert [entry["status"] for entry in shim.call("get_history", ref="mem:1")["history"]] == ["superseded", "current"]
+    assert store.run_json("undo")["reverted"] == 1
+    assert "<@1> plums are ripe" in contents(shim.memories())
