@@ -155,7 +155,7 @@ class Shim:
         """The recalled texts, best last."""
         return contents(self.call("recall", query=query, **arguments)["messages"])
 
-    def pages(self, kind, **arguments):
+    def pages(self, kind, /, **arguments):
         """Every page of the "memories" or "episodes"."""
         cursor = ""
         while cursor is not None:
