@@ -23,9 +23,10 @@ constexpr size_t kEpisodeChars = 1100;
 constexpr size_t kLatestDecisions = 5;
 constexpr absl::Duration kRecent = absl::Hours(24 * 30);
 
-std::string NoteOn(const Memory& memory) {
+std::string NoteOn(const Memory& memory, bool with_project) {
   const Traits& traits = memory.traits;
   std::vector<std::string> notes;
+  if (with_project && !memory.project.empty()) notes.push_back("only in " + memory.project);
   if (traits.pinned && !traits.kind.empty()) notes.push_back(traits.kind);
   if (!traits.files.empty())
     notes.push_back(
@@ -33,6 +34,18 @@ std::string NoteOn(const Memory& memory) {
   if (!memory::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
   if (traits.validity.until) notes.push_back("until " + FormatDay(*traits.validity.until));
   return fmt::format("{}", fmt::join(notes, ", "));
+}
+
+// "hi" and its answer are not where work stopped.
+bool IsSmallTalk(const Episode& episode) {
+  constexpr size_t kShortestRequest = 12;
+  constexpr size_t kShortestDigest = 120;
+  constexpr std::string_view kLabel = "Request: ";
+  const std::string& summary = episode.summary;
+  const size_t request = summary.find(kLabel);
+  return episode.is_digest() && episode.keywords.empty() && summary.size() < kShortestDigest &&
+         request != std::string::npos &&
+         summary.substr(request + kLabel.size()).find('\n') < kShortestRequest;
 }
 
 class Gatherer {
@@ -67,7 +80,7 @@ class Gatherer {
         ++section.unread;
       } else {
         section.items.push_back({ItemLine(memory.content, memory.traits.pinned ? kPinnedChars : kItemChars,
-                                          NoteOn(memory), memory.ref(), memory.time()),
+                                          NoteOn(memory, !audience_.project), memory.ref(), memory.time()),
                                  memory.ref()});
       }
       return true;
@@ -80,6 +93,7 @@ class Gatherer {
     std::optional<Episode> written;
     RETURN_IF_ERROR(storage::EpisodeTable(snapshot_).Walk(newest_first_, [&](Episode& episode) {
       if (digest && episode.created < digest->time()) return false;
+      if (IsSmallTalk(episode)) return true;
       const absl::Time time = episode.created;
       std::optional<Episode>& latest = episode.is_digest() ? digest : written;
       if (!latest && (!episode.is_digest() || episode.conversation != audience_.conversation))

@@ -187,7 +187,7 @@ absl::Status Retract(memory::Core& core, Connection& connection, const LockedAge
     if (rows.empty())
       RETURN_IF_ERROR(storage::MarkTable(connection, agent.id).Put(Mark::kForgottenTurn, id, core.now()));
   }
-  return eraser.Finish();
+  return eraser.Finish(memory::Eraser::Titles::kKept);
 }
 
 absl::StatusOr<Receipt> Write(memory::Core& core, Connection& connection, const Batch& batch,

@@ -114,6 +114,10 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   digest.conversation = conversation;
   digest.host = first.turn->source_id;
   if (!utf8::Trim(title).empty()) digest.title = OneLine(title, kTitleChars);
+  ASSIGN_OR_RETURN(
+      const auto untitled,
+      storage::MarkTable(connection, agent.id).Find(storage::Mark::kForgottenTitle, conversation));
+  if (untitled) digest.title.clear();
   digest.start_time = first.turn->timestamp;
   digest.end_time = last.turn->timestamp;
   // So that the newest episode is that of the conversation which was last at work, whenever it was read.

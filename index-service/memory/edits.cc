@@ -44,6 +44,8 @@ absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory,
   RETURN_IF_ERROR(EditTime("valid_from", edits.valid_from, traits.validity.from));
   RETURN_IF_ERROR(EditTime("valid_until", edits.valid_until, traits.validity.until));
   RETURN_IF_ERROR(EditTime("expires_at", edits.expires_at, traits.validity.expires));
+  // Upkeep retires what has expired, so a longer life must bring it back.
+  if (edits.expires_at || edits.valid_until) traits.validity.retired.reset();
   RETURN_IF_ERROR(CleanTraits(traits));
   return memory;
 }

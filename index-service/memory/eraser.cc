@@ -2,6 +2,7 @@
 
 #include "index-service/memory/digests.h"
 #include "index-service/memory/erase.h"
+#include "index-service/memory/supersede.h"
 #include "index-service/memory/turn_ids.h"
 #include "index-service/storage/mark_table.h"
 #include "index-service/storage/record_table.h"
@@ -26,11 +27,15 @@ absl::Status Eraser::Erase(RecordRef record) {
 }
 
 absl::Status Eraser::EraseMemory(const Memory& memory) {
+  const auto replace = [&](const Memory& old) {
+    return storage::MemoryTable(connection_).Replace(agent_, old);
+  };
+  RETURN_IF_ERROR(CancelHandover(connection_, memory, core_.now(), replace));
   ASSIGN_OR_RETURN(std::vector<Memory> predecessors,
                    storage::PredecessorsOf(connection_, agent_.id, memory.id));
   for (Memory& old : predecessors) {
     old.traits.validity.successor = memory.traits.validity.successor;
-    RETURN_IF_ERROR(storage::MemoryTable(connection_).Replace(agent_, old));
+    RETURN_IF_ERROR(replace(old));
   }
   RETURN_IF_ERROR(EraseRecord(connection_, agent_, memory.ref(), core_.now()));
   if (memory.traits.tier != Tier::kTurn) return absl::OkStatus();
@@ -46,9 +51,13 @@ absl::Status Eraser::EraseMemory(const Memory& memory) {
   return MarkTable(connection_, agent_.id).Put(Mark::kForgottenTurn, turn, core_.now());
 }
 
-absl::Status Eraser::Finish() {
-  for (const std::string& conversation : std::exchange(conversations_, {}))
+absl::Status Eraser::Finish(Titles titles) {
+  for (const std::string& conversation : std::exchange(conversations_, {})) {
+    if (titles == Titles::kErased)
+      RETURN_IF_ERROR(
+          MarkTable(connection_, agent_.id).Put(Mark::kForgottenTitle, conversation, core_.now()));
     RETURN_IF_ERROR(RenewDigest(core_, connection_, agent_, conversation).status());
+  }
   return absl::OkStatus();
 }
 

@@ -19,8 +19,10 @@ class Eraser {
   // A record that is not there is fine.
   absl::Status Erase(RecordRef record);
 
-  // Renews the digests. Call it last.
-  absl::Status Finish();
+  // Renews the digests. Call it last. A title may tell of what was erased, so it goes too, unless the turns
+  // were merely undone.
+  enum class Titles : uint8_t { kErased, kKept };
+  absl::Status Finish(Titles titles = Titles::kErased);
 
  private:
   absl::Status EraseMemory(const storage::Memory& memory);

@@ -26,8 +26,9 @@ using storage::Memory;
 using storage::Receipt;
 
 // In the order in which a dry run shows them. Receipts hold their counts in it, too.
-enum What : uint8_t { kMemory, kEpisode, kDigest, kCandidate, kTurn };
-constexpr std::array<std::string_view, 5> kNames = {"memory", "episode", "digest", "candidate", "turn"};
+enum What : uint8_t { kMemory, kEdit, kEpisode, kDigest, kCandidate, kTurn };
+constexpr std::array<std::string_view, 6> kNames = {"memory", "edit",      "episode",
+                                                    "digest", "candidate", "turn"};
 constexpr size_t kRowsShown = 100;
 
 What WhatIs(const Memory& memory) {
@@ -44,8 +45,15 @@ struct Plan {
   void Add(const Episode& episode) {
     Add(episode.ref(), episode.is_digest() ? kDigest : kEpisode, episode.summary, false);
   }
+  // An older memory that a conversation only edited gets its earlier text back.
+  void AddEdit(Memory memory, storage::Version earlier) {
+    Add(memory.ref(), kEdit, memory.content, memory.locked);
+    memory.content = std::move(earlier.content);
+    memory.provenance = std::move(earlier.provenance);
+    reverted.push_back(std::move(memory));
+  }
   bool Add(RecordRef ref, What what, std::string_view text, bool is_locked) {
-    if (!records.insert(ref).second) return false;
+    if (what != kEdit && !records.insert(ref).second) return false;
     ++counts[what];
     if (is_locked) ++locked;
     if (shown[what].size() < kRowsShown) shown[what].push_back({ref, kNames[what], Glimpse(text), is_locked});
@@ -53,12 +61,36 @@ struct Plan {
   }
 
   std::set<RecordRef> records;
+  std::vector<Memory> reverted;
   std::set<std::string> conversations;
   std::array<int64_t, kNames.size()> counts{};
   int64_t locked = 0;
   std::array<std::vector<Forgotten::Row>, kNames.size()> shown;
   std::vector<int64_t> not_found;  // Places among the query's refs.
 };
+
+// The same text may also stand in rows that nobody sees: superseded, retired, or still candidates.
+absl::Status PlanCopies(Connection& connection, const std::string& agent, int64_t id, Plan& plan) {
+  storage::MemoryTable memories(connection);
+  ASSIGN_OR_RETURN(const std::optional<Memory> memory, memories.Find(agent, id));
+  if (!memory) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Memory> copies, memories.WithText(agent, memory->content));
+  for (const Memory& copy : copies) {
+    if (!copy.traits.live() && (memory->project.empty() || copy.project == memory->project)) plan.Add(copy);
+  }
+  return absl::OkStatus();
+}
+
+// The latest text of `memory` from another conversation.
+absl::StatusOr<std::optional<storage::Version>> TextFromElsewhere(Connection& connection,
+                                                                  const Memory& memory) {
+  ASSIGN_OR_RETURN(std::vector<storage::Version> versions,
+                   storage::VersionTable(connection).Of(memory.agent, memory.id));
+  std::erase_if(versions, [&](const storage::Version& version) {
+    return version.provenance.conversation == memory.provenance.conversation;
+  });
+  return versions.empty() ? std::nullopt : std::optional(versions.back());
+}
 
 absl::Status PlanRefs(Connection& connection, const ForgetQuery& query, Plan& plan) {
   for (size_t place = 0; place < query.refs.size(); ++place) {
@@ -72,6 +104,8 @@ absl::Status PlanRefs(Connection& connection, const ForgetQuery& query, Plan& pl
                        return true;
                      }));
     if (!found) plan.not_found.push_back(static_cast<int64_t>(place));
+    if (found && ref->kind == RecordKind::kMemory)
+      RETURN_IF_ERROR(PlanCopies(connection, query.agent, ref->id, plan));
     if (turn.empty()) continue;
     ASSIGN_OR_RETURN(const std::vector<Memory> kin,
                      storage::MemoriesWithMsgIdFrom(connection, query.agent, turn));
@@ -90,11 +124,19 @@ absl::StatusOr<Plan> MakePlan(Connection& connection, const ForgetQuery& query) 
     return query.project.empty() ? record.conversation == query.conversation
                                  : record.project == query.project;
   };
-  RETURN_IF_ERROR(storage::MemoryTable(connection).Walk({.agent = query.agent}, [&](const Memory& memory) {
-    if (named(memory) || (query.project.empty() && memory.provenance.conversation == query.conversation))
-      plan.Add(memory);
-    return true;
-  }));
+  RETURN_IF_ERROR(
+      storage::MemoryTable(connection).ForEach({.agent = query.agent}, [&](Memory& memory) -> absl::Status {
+        if (named(memory)) plan.Add(memory);
+        if (named(memory) || !query.project.empty() || memory.provenance.conversation != query.conversation)
+          return absl::OkStatus();
+        ASSIGN_OR_RETURN(std::optional<storage::Version> earlier, TextFromElsewhere(connection, memory));
+        if (earlier) {
+          plan.AddEdit(std::move(memory), *std::move(earlier));
+        } else {
+          plan.Add(memory);
+        }
+        return absl::OkStatus();
+      }));
   RETURN_IF_ERROR(storage::EpisodeTable(connection).Walk({.agent = query.agent}, [&](const Episode& episode) {
     if (named(episode)) plan.Add(episode);
     return true;
@@ -112,7 +154,6 @@ absl::Status EraseTraces(Connection& connection, const storage::LockedAgent& age
     RETURN_IF_ERROR(storage::AssociationTable(connection).DeleteProject(agent, query.project));
   } else {
     RETURN_IF_ERROR(undo.ForgetConversation(agent, query.conversation));
-    RETURN_IF_ERROR(storage::VersionTable(connection).DeleteWrittenIn(agent, query.conversation));
   }
   for (const std::string& conversation :
        query.project.empty() ? std::set{query.conversation} : plan.conversations) {
@@ -129,6 +170,13 @@ absl::Status Carry(Core& core, Connection& connection, const storage::LockedAgen
         "nothing was erased, because {} of these memories are locked; unlock them, or include "
         "the locked ones",
         plan.locked);
+  }
+  if (!query.conversation.empty())
+    RETURN_IF_ERROR(storage::VersionTable(connection).DeleteWrittenIn(agent, query.conversation));
+  for (const Memory& memory : plan.reverted) {
+    RETURN_IF_ERROR(storage::VersionTable(connection).DropLatest(agent, memory.id, memory.content));
+    RETURN_IF_ERROR(storage::MemoryTable(connection).Replace(agent, memory));
+    RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, memory.ref(), {}).status());
   }
   Eraser eraser(core, connection, agent);
   for (const RecordRef record : plan.records) RETURN_IF_ERROR(eraser.Erase(record));

@@ -282,6 +282,7 @@ absl::Status Importer::Skip(const Kind& record, const Twin& twin) {
     Problem("it repeats an earlier row, and was joined with it");
   }
   if constexpr (Kind::kKind == RecordKind::kMemory) {
+    if (!twin.from_this_import && !options_.dry_run && twin.same_text) return TakeOverEnd(record, twin.id);
     // Whichever of two equal rows comes first, the text stays protected.
     if (!record.locked || !twin.from_this_import || !twin.same_text || options_.dry_run)
       return absl::OkStatus();
@@ -292,6 +293,18 @@ absl::Status Importer::Skip(const Kind& record, const Twin& twin) {
     return memories.Replace(agents_[record.agent], *kept);
   }
   return absl::OkStatus();
+}
+
+// A later export knows that a row from an earlier one has been superseded since.
+absl::Status Importer::TakeOverEnd(const Memory& line, int64_t id) {
+  const Validity& known = line.traits.validity;
+  if (!known.superseded) return absl::OkStatus();
+  storage::MemoryTable memories(connection_);
+  ASSIGN_OR_RETURN(std::optional<Memory> stored, memories.Find(id));
+  if (!stored || stored->locked || stored->traits.validity.superseded) return absl::OkStatus();
+  stored->traits.validity.superseded = known.superseded;
+  RETURN_IF_ERROR(memories.Replace(agents_[line.agent], *stored));
+  return known.successor == 0 ? absl::OkStatus() : NoteSuccessor(id, known.successor);
 }
 
 template <typename Kind>

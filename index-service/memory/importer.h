@@ -62,6 +62,7 @@ class Importer {
   absl::StatusOr<std::optional<Twin>> FindTwin(const Kind& record);
   template <typename Kind>
   absl::Status Skip(const Kind& record, const Twin& twin);
+  absl::Status TakeOverEnd(const storage::Memory& line, int64_t id);
   template <typename Kind>
   absl::Status Insert(WithVector<Kind>& line, const std::string& old_agent);
   absl::Status SaveImportedVector(const storage::LockedAgent& agent, RecordRef record, std::string_view text,

@@ -66,6 +66,16 @@ bool HoldsAsLong(const Traits& existing, const Validity& wanted, absl::Time now)
          (!has.expires || *has.expires > now || has.expires == wanted.expires);
 }
 
+// A row in the same project takes on what a repeat adds. A global one must have it already.
+bool LosesNothing(const Memory& existing, const Memory& repeat) {
+  if (existing.project == repeat.project) return true;
+  const Traits& has = existing.traits;
+  const Traits& said = repeat.traits;
+  return (said.kind.empty() || said.kind == has.kind) && (has.pinned || !said.pinned) &&
+         HasTags(has.tags, said.tags) && HasTags(has.files, said.files) &&
+         (!has.validity.expires || has.validity.expires == said.validity.expires);
+}
+
 absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, const Memory& memory,
                                                        std::span<const int64_t> supersedes) {
   const auto covers = [](const std::string& existing, const std::string& own) {
@@ -81,7 +91,7 @@ absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, c
   ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
   for (Memory& row : rows) {
     if (covers(row.project, memory.project) && covers(row.channel, memory.channel) &&
-        HoldsAsLong(row.traits, memory.traits.validity, memory.created)) {
+        HoldsAsLong(row.traits, memory.traits.validity, memory.created) && LosesNothing(row, memory)) {
       if (row.source_id.empty() || memory.source_id.empty() || row.source_id == memory.source_id)
         return Duplicate{Result::kKnownContent, std::move(row)};
       return AlreadyExists("{} already holds this text, under another source id", row.ref().ToString());
@@ -141,7 +151,10 @@ absl::StatusOr<Receipt> InsertUnlessKnown(Core& core, Connection& connection, co
     return receipt;
   }
   ASSIGN_OR_RETURN(std::vector<Memory> replaced, Predecessors(connection, agent, supersedes, receipt[1]));
-  for (const Memory& old : replaced) Inherit(old.traits, memory.traits);
+  for (const Memory& old : replaced) {
+    RETURN_IF_ERROR(CheckCovers(memory, old));
+    Inherit(old.traits, memory.traits);
+  }
   if (duplicate) {
     RETURN_IF_ERROR(Restate(connection, agent, std::move(duplicate->existing), memory));
   } else {
@@ -150,9 +163,10 @@ absl::StatusOr<Receipt> InsertUnlessKnown(Core& core, Connection& connection, co
     receipt.numbers = {static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0};
   }
   for (Memory& old : replaced) {
-    MarkSuperseded(old, receipt[1], StartOf(memory, memory.created));
     if (old.msg_id == memory.msg_id) old.msg_id.clear();
-    RETURN_IF_ERROR(MemoryTable(connection).Replace(agent, old));
+    RETURN_IF_ERROR(
+        Supersede(connection, old, receipt[1], StartOf(memory, memory.created),
+                  [&](const Memory& ended) { return MemoryTable(connection).Replace(agent, ended); }));
     receipt.numbers.push_back(old.id);
   }
   return receipt;
@@ -232,8 +246,17 @@ absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Targ
     const bool reworded = after.content != before.content;
     if (!reworded && after.traits == before.traits)
       return edits.content ? RequireUnlocked(before) : absl::OkStatus();
+    if (const int64_t successor = before.traits.validity.successor;
+        reworded && successor != 0 && before.traits.validity.At(core.now()) != Currency::kCurrent) {
+      return FailedPrecondition(
+          "{} has been superseded by {}, so recall would not show this; change that instead",
+          before.ref().ToString(), RecordRef{.id = successor}.ToString());
+    }
     RETURN_IF_ERROR(PrepareEdit(connection, agent, before, after));
-    RETURN_IF_ERROR(MemoryTable(connection).Replace(agent, after));
+    const auto replace = [&](const Memory& memory) { return MemoryTable(connection).Replace(agent, memory); };
+    RETURN_IF_ERROR(replace(after));
+    if (after.traits.validity.from != before.traits.validity.from)
+      RETURN_IF_ERROR(MoveHandover(connection, after, core.now(), replace));
     return reworded ? core.vectorizer().Save(connection, agent, after.ref(), vectors).status()
                     : absl::OkStatus();
   };

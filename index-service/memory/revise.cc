@@ -30,7 +30,7 @@ class Revision {
     ASSIGN_OR_RETURN(Memory memory, FindOwned<Memory>(connection_, {agent_.id, change.id}));
     if (change.expected_content && change.expected_content != memory.content)
       return absl::AbortedError(fmt::format("{} has been changed meanwhile", memory.ref().ToString()));
-    if (change.action == Action::kSupersede) return Supersede(std::move(memory), change);
+    if (change.action == Action::kSupersede) return Supersede(memory, change);
     RETURN_IF_ERROR(ChangeInPlace(std::move(memory), change));
     return change.id;
   }
@@ -46,6 +46,8 @@ class Revision {
     RETURN_IF_ERROR(RequireUnlocked(memory));
     Validity& validity = memory.traits.validity;
     if (change.action == Action::kRetire) {
+      RETURN_IF_ERROR(CancelHandover(connection_, memory, now_,
+                                     [this](const Memory& old) { return reviser_.Rewrite(old); }));
       validity.retired = validity.retired.value_or(now_);
     } else {
       validity = {.from = validity.from, .until = validity.until, .expires = validity.expires};
@@ -65,7 +67,10 @@ class Revision {
     if (after.content == before.content && after.traits == before.traits && after.project == before.project)
       return absl::OkStatus();
     RETURN_IF_ERROR(PrepareEdit(connection_, agent_, before, after));
-    return reviser_.Rewrite(after);
+    RETURN_IF_ERROR(reviser_.Rewrite(after));
+    if (after.traits.validity.from == before.traits.validity.from) return absl::OkStatus();
+    return MoveHandover(connection_, after, now_,
+                        [this](const Memory& old) { return reviser_.Rewrite(old); });
   }
 
   // Adds a memory that is `model` with the change's edits, or finds the live one that has its text.
@@ -92,7 +97,7 @@ class Revision {
     return memory.id;
   }
 
-  absl::StatusOr<int64_t> Supersede(Memory old, const Change& change) {
+  absl::StatusOr<int64_t> Supersede(const Memory& old, const Change& change) {
     RETURN_IF_ERROR(CheckSupersedable(old));
     ASSIGN_OR_RETURN(const int64_t id, change.other != 0 ? change.other : Add(old, change));
     ASSIGN_OR_RETURN(Memory successor, FindOwned<Memory>(connection_, {agent_.id, id}));
@@ -100,6 +105,7 @@ class Revision {
     if (!successor.traits.live())
       return FailedPrecondition("{} is not a memory that holds, so it can supersede nothing",
                                 successor.ref().ToString());
+    RETURN_IF_ERROR(CheckCovers(successor, old));
     if (change.other != 0 && !successor.locked) {
       const Traits own = successor.traits;
       Inherit(old.traits, successor.traits);
@@ -107,8 +113,9 @@ class Revision {
     }
     // An older memory that is preferred to a newer one takes over only now.
     const absl::Time start = StartOf(successor, now_);
-    MarkSuperseded(old, id, start < StartOf(old, now_) && change.other != 0 ? now_ : start);
-    RETURN_IF_ERROR(reviser_.Rewrite(old));
+    RETURN_IF_ERROR(memory::Supersede(connection_, old, id,
+                                      start < StartOf(old, now_) && change.other != 0 ? now_ : start,
+                                      [this](const Memory& ended) { return reviser_.Rewrite(ended); }));
     return change.other != 0 ? old.id : id;
   }
 

@@ -18,9 +18,21 @@ absl::Status CheckSupersedable(const storage::Memory& old) {
     return FailedPrecondition("{} has been superseded by {} already; supersede that instead", ref,
                               RecordRef{.id = validity.successor}.ToString());
   }
-  if (!old.traits.live())
-    return FailedPrecondition("{} no longer holds, so there is nothing to supersede", ref);
+  if (validity.superseded) return FailedPrecondition("{} has been superseded already; leave it out", ref);
   return RequireUnlocked(old);
+}
+
+absl::Status CheckCovers(const storage::Memory& successor, const storage::Memory& old) {
+  const auto covers = [](const std::string& own, const std::string& other) {
+    return own.empty() || own == other;
+  };
+  if (covers(successor.project, old.project) && covers(successor.channel, old.channel))
+    return absl::OkStatus();
+  return FailedPrecondition(
+      "{} holds where its successor would not; give project_id \"{}\" and channel \"{}\" to replace it, or "
+      "leave it "
+      "out of supersedes to make an exception to it",
+      old.ref().ToString(), old.project, old.channel);
 }
 
 void Inherit(const Traits& old, Traits& successor) {
@@ -30,9 +42,49 @@ void Inherit(const Traits& old, Traits& successor) {
   successor.pinned = successor.pinned || old.pinned;
 }
 
-void MarkSuperseded(storage::Memory& old, int64_t successor, absl::Time from) {
+absl::Status Supersede(storage::Connection& connection, storage::Memory old, int64_t successor,
+                       absl::Time from, Rewrite rewrite) {
   old.traits.validity.successor = successor;
-  old.traits.validity.superseded = from;
+  for (std::vector<storage::Memory> ending = {std::move(old)}; !ending.empty();) {
+    storage::Memory memory = std::move(ending.back());
+    ending.pop_back();
+    Validity& validity = memory.traits.validity;
+    validity.superseded = from;
+    ASSIGN_OR_RETURN(std::vector<storage::Memory> earlier,
+                     storage::PredecessorsOf(connection, memory.agent, memory.id));
+    // It is known when a successor started, so one that is overtaken never held.
+    if (!earlier.empty() && !validity.from && from <= memory.time()) validity.from = memory.time();
+    RETURN_IF_ERROR(rewrite(memory));
+    for (storage::Memory& predecessor : earlier) {
+      if (predecessor.traits.validity.superseded > from) ending.push_back(std::move(predecessor));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MoveHandover(storage::Connection& connection, const storage::Memory& memory, absl::Time now,
+                          Rewrite rewrite) {
+  ASSIGN_OR_RETURN(std::vector<storage::Memory> earlier,
+                   storage::PredecessorsOf(connection, memory.agent, memory.id));
+  const absl::Time start =
+      std::min(StartOf(memory, now), memory.traits.validity.superseded.value_or(absl::InfiniteFuture()));
+  for (storage::Memory& old : earlier)
+    RETURN_IF_ERROR(Supersede(connection, std::move(old), memory.id, start, rewrite));
+  return absl::OkStatus();
+}
+
+absl::Status CancelHandover(storage::Connection& connection, const storage::Memory& memory, absl::Time now,
+                            Rewrite rewrite) {
+  const Validity& own = memory.traits.validity;
+  if (own.At(now) != Currency::kUpcoming) return absl::OkStatus();
+  ASSIGN_OR_RETURN(std::vector<storage::Memory> earlier,
+                   storage::PredecessorsOf(connection, memory.agent, memory.id));
+  for (storage::Memory& old : earlier) {
+    old.traits.validity.successor = own.successor;
+    old.traits.validity.superseded = own.superseded;
+    RETURN_IF_ERROR(rewrite(old));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace remora::memory

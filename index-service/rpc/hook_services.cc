@@ -1,6 +1,7 @@
 // The services behind the hooks: Briefing and Conversations.
 #include "index-service/briefing/inject.h"
 #include "index-service/capture/capture.h"
+#include "index-service/memory/rename_project.h"
 #include "index-service/rpc/request_scope.h"
 #include "index-service/rpc/services.h"
 #include "remora/v1/briefing.grpc.pb.h"
@@ -74,6 +75,9 @@ class BriefingService final : public GuardedService<v1::Briefing> {
         const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
         return !is_lost && grants().On(in.agent_id()) >= Level::kReadWrite;
       };
+      // A store that cannot be written must still brief.
+      if (should_note())
+        memory::RenameProject(core(), in.agent_id(), in.former_project_id(), in.project_id()).IgnoreError();
       ASSIGN_OR_RETURN(const briefing::Block block, briefing::Inject(core(), call, event, should_note));
       out->set_text(block.text);
       for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());

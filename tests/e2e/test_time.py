@@ -39,10 +39,59 @@ def test_as_of_gives_what_held_then(shim, moved):
     assert "as_of must be ISO 8601" in shim.failure("recall", query="x", as_of="last March")
 
 
-def test_a_successor_in_another_project_does_not_leak(shim):
-    shim.store("The job queue runs on Redis")
-    shim.store("We switched to NATS", project_id="north", supersedes=["mem:1"])
-    assert shim.recall("Redis", project_id="south") == []
+def test_a_project_cannot_supersede_what_holds_everywhere(shim):
+    shim.store("Indent with tabs")
+    assert "would not" in shim.failure("store", content="Indent with spaces", project_id="shop", supersedes=["mem:1"])
+    assert shim.recall("indent", project_id="blog") == ["Indent with tabs"]
+
+
+def test_a_scheduled_change_can_be_moved_cancelled_or_overtaken(shim):
+    shim.store("the limit is 4", timestamp=JANUARY)
+    shim.store("the limit is 9", supersedes=["mem:1"])
+    shim.call("update_memory", memory_id=2, valid_from="2999-01-01")
+    assert shim.recall("limit") == ["the limit is 4"]
+    shim.call("delete_memory", memory_id=2)
+    assert shim.recall("limit", as_of="3000-01-01") == ["the limit is 4"]
+    shim.store("the limit is 9", valid_from="2999-01-01", supersedes=["mem:1"])
+    shim.store("the limit is 5", supersedes=["mem:3"])
+    assert shim.recall("limit") == shim.recall("limit", as_of="3000-01-01") == ["the limit is 5"]
+    assert "superseded by mem:3" in shim.failure("update_memory", memory_id=1, content="the limit is 12")
+
+
+def test_a_backdated_successor_ends_the_whole_chain(shim):
+    shim.store("the limit is 4", valid_from="2020-01-01")
+    shim.store("the limit is 9", supersedes=["mem:1"])
+    shim.store("the limit is 7", valid_from="2022-01-01", supersedes=["mem:2"])
+    held = [shim.recall("limit", as_of=f"{year}-01-01") for year in (2010, 2021, 2023)]
+    assert held == [[], ["the limit is 4"], ["the limit is 7"]]
+
+
+def test_a_later_export_ends_what_an_earlier_one_brought(make_store):
+    here, there = make_store("here"), make_store("there")
+    shim = here.shim()
+    for text, supersedes in [("the limit is 4", []), ("the limit is 9", ["mem:1"])]:
+        shim.store(text, supersedes=supersedes)
+        here.run("export", here.home / "all.jsonl")
+        there.run("import", here.home / "all.jsonl")
+    assert there.shim().recall("limit is 4") == ["the limit is 9"]
+
+
+def test_forgetting_a_memory_takes_its_superseded_copies(store, shim):
+    shim.store("the vault is in zanzibar")
+    shim.store("the vault is elsewhere", supersedes=["mem:1"])
+    shim.store("the vault is in zanzibar", supersedes=["mem:2"])
+    store.run("forget", "mem:3", "--yes")
+    assert contents(shim.memories()) == ["the vault is elsewhere"]
+    assert not store.files_holding("zanzibar")
+
+
+def test_forgetting_a_conversation_takes_back_its_edit_of_an_older_memory(store, shim):
+    store.run("store", "the office is in Oslo")
+    shim.call("update_memory", memory_id=1, content="the office is in zanzibar")
+    conversation = shim.call("get_history", ref="mem:1")["history"][-1]["conversation"]
+    store.run("forget", "--conversation", conversation, "--yes")
+    assert contents(shim.call("get_history", ref="mem:1")["history"]) == ["the office is in Oslo"]
+    assert not store.files_holding("zanzibar")
 
 
 def test_the_walk_of_reconstruct_passes_over_what_no_longer_holds(shim):
@@ -90,7 +139,7 @@ def test_a_value_may_go_back(shim):
 
 
 def test_store_names_what_is_similar_so_that_it_can_be_superseded(shim):
-    shim.store("the retry limit is 4")
+    shim.store("the retry limit is 4", project_id="shop")
     shim.store("the retry limit is 7", project_id="other")
     assert "similar" not in shim.call("store", content="lunch is at noon", project_id="shop")
     reply = shim.call("store", content="the retry limit is 9", project_id="shop")

@@ -57,6 +57,13 @@ def test_a_repeat_adds_its_traits(shim):
     assert [traits_of(row) for row in shim.memories()] == [TRAITS]
 
 
+def test_a_global_note_does_not_swallow_a_projects_rule(shim):
+    shim.store("squash before merging")
+    shim.store("squash before merging", project_id="shop", kind="rule")
+    assert shim.call("brief", project_id="shop")["refs"] == ["mem:2"]
+    assert "only in shop" in shim.call("brief")["briefing"]
+
+
 def test_a_locked_memory_can_only_be_pinned(shim):
     memory = shim.store("never edit vendor/", lock=True)
     assert "locked" in shim.failure("update_memory", memory_id=memory, kind="rule")
