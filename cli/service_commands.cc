@@ -70,7 +70,7 @@ void PrintHookTrouble(const Json& result) {
 absl::Status ShowStatus(const Context& context) {
   shim::ServiceClient client(context.settings, {.may_start = false});
   v1::GetStatusResponse status;
-  const absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
+  absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
   Json result = {{"running", called.ok()}};
   result.update(called.ok() ? shim::ToJson(status) : Json{{"store", context.settings.db_path.string()}});
   for (const setup::Finding& finding : setup::CheckHooks(context.settings.home))

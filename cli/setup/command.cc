@@ -59,7 +59,20 @@ std::vector<std::string> Problems(const Plan& plan) {
   return problems;
 }
 
-std::vector<std::string> NextSteps(const Plan& plan, const Environment& environment, bool undo) {
+std::optional<std::string> AfterInstalling(const Change& change, const Environment& environment) {
+  if (change.arriving.empty()) return std::nullopt;
+  const Entry& entry = change.first();
+  if (entry.what == "program remora-index" && change.action == kEdit)
+    return "Run `remora stop`, so that the service starts again as the new program.";
+  if (entry.what != "program remora" || change.action != kCreate) return std::nullopt;
+  const std::string folder = entry.file.parent_path();
+  const auto path = environment.find("PATH");
+  if (path != environment.end() && absl::StrContains(":" + path->second + ":", ":" + folder + ":"))
+    return std::nullopt;
+  return fmt::format("Add {} to your PATH, to run `remora` from a shell.", folder);
+}
+
+std::vector<std::string> NextSteps(const Plan& plan, const Environment& environment) {
   std::vector<std::string> steps;
   std::vector<std::string> restart;
   bool first_hooks = false;
@@ -74,15 +87,8 @@ std::vector<std::string> NextSteps(const Plan& plan, const Environment& environm
       if (const std::string_view step = FindHost(entry.host)->after_hooks; !step.empty())
         steps.emplace_back(step);
     }
-    if (undo || change.first().file != plan.wiring.remora) continue;
-    const std::string folder = plan.wiring.remora.parent_path();
-    const auto path = environment.find("PATH");
-    if (change.action == kEdit) {
-      steps.emplace_back("Run `remora stop`, so that the service starts again as the new program.");
-    } else if (path == environment.end() ||
-               !absl::StrContains(":" + path->second + ":", ":" + folder + ":")) {
-      steps.push_back(fmt::format("Add {} to your PATH, to run `remora` from a shell.", folder));
-    }
+    if (std::optional<std::string> step = AfterInstalling(change, environment))
+      steps.push_back(*std::move(step));
   }
   if (!restart.empty()) steps.insert(steps.begin(), fmt::format("Restart {}.", absl::StrJoin(restart, ", ")));
   if (first_hooks) steps.emplace_back("Run `remora import --history` to bring in your past conversations.");
@@ -179,7 +185,7 @@ absl::Status Run(const Context& context, Options& options) {
   std::vector<std::string> steps;
   if (applied) {
     ASSIGN_OR_RETURN(backups, Apply(context.settings.home, plan.receipt, plan.changes));
-    steps = NextSteps(plan, environment, options.undo);
+    steps = NextSteps(plan, environment);
   }
 
   const std::vector<std::string> problems = Problems(plan);

@@ -41,6 +41,11 @@ class Document {
   virtual absl::Status Respell(const KeyPath& path, const std::string& spelling) = 0;
   // Does nothing if there is no such value.
   virtual absl::Status Remove(const KeyPath& path) = 0;
+
+ protected:
+  static absl::Status Unsafe() {
+    return absl::InternalError("it is laid out in a way that cannot be edited safely");
+  }
 };
 
 // Comments and trailing commas are allowed, and a text with no value is an empty object.

@@ -172,7 +172,8 @@ absl::StatusOr<std::string> WithBlock(const Entry& entry, std::string text) {
   if (blocks.empty()) {
     AppendParagraph(text, lines);
   } else {
-    text.replace(blocks[0].begin, blocks[0].end - blocks[0].begin, WithNewlinesOf(text, lines));
+    const auto [begin, end] = blocks.front();
+    text.replace(begin, end - begin, WithNewlinesOf(text.substr(0, end), lines));
   }
   return text;
 }

@@ -75,7 +75,7 @@ Layout GeminiCli(const Environment& environment, const Planned& /*planned*/) {
   // The user may have it read files of other names instead.
   const Json names = ValueIn(settings, {"context", "fileName"});
   const bool renamed = !names.empty() && names.front().is_string() &&
-                       std::find(names.begin(), names.end(), "GEMINI.md") == names.end();
+                       std::ranges::none_of(names, [](const Json& name) { return name == "GEMINI.md"; });
   return {.folder = folder,
           .server_file = settings,
           .servers = {"mcpServers"},

@@ -80,7 +80,8 @@ class JsonDocument : public Document {
   absl::Status Remove(const KeyPath& path) override {
     const JsonNode* node = Find(path);
     if (node == nullptr) return absl::OkStatus();
-    const std::vector<JsonNode>& siblings = Find(Steps(path).first(path.size() - 1))->children;
+    const JsonNode& parent = *Find(Steps(path).first(path.size() - 1));
+    const JsonNode* previous = node == &parent.children.front() ? nullptr : std::prev(node);
     std::string text = text_;
     if (node->comma) text.erase(*node->comma, 1);
     const size_t before = text.find_last_not_of(" \t", node->start - 1) + 1;
@@ -88,17 +89,19 @@ class JsonDocument : public Document {
     if (before != LineStart(text, node->start)) {
       text.erase(before, node->end - before);
     } else if (after != LineEnd(text, node->end)) {
-      text.erase(node->start, after - node->start);
+      // A closing bracket goes back to the line before, unless a comment would swallow it there.
+      const bool rejoins = node == &parent.children.back() && previous != nullptr &&
+                           text.find("//", previous->end) > node->start;
+      const size_t begin = rejoins ? text.find_last_not_of(" \t\r\n", node->start - 1) + 1 : node->start;
+      text.erase(begin, (rejoins ? node->end : after) - begin);
     } else {
       EraseLines(text, node->start, node->end);
     }
-    if (!node->comma && node != &siblings.front()) text.erase(*std::prev(node)->comma, 1);
+    if (!node->comma && previous != nullptr) text.erase(*previous->comma, 1);
     return Adopt(std::move(text), Compact(text_, root_, node), std::nullopt);
   }
 
  private:
-  static absl::Status Unsafe() { return Internal("it is laid out in a way that cannot be edited safely"); }
-
   const JsonNode* Child(const JsonNode& node, const std::string& step) const {
     if (text_[node.begin] == '[') {
       size_t index = 0;
@@ -157,28 +160,35 @@ class JsonDocument : public Document {
     if (text_[parent.begin] != (in_array ? '[' : '{'))
       return InvalidArgument("{} is not {}", absl::StrJoin(above, "."), in_array ? "a list" : "an object");
 
-    const bool spread = IsSpread(parent);
+    const std::string key = in_array ? "" : Json(steps.back()).dump() + ":";
+    return Adopt(IsSpread(parent) ? WithLineIn(parent, key, value) : WithItemIn(parent, key + value.dump()),
+                 Compact(text_, root_), steps);
+  }
+
+  std::string WithItemIn(const JsonNode& parent, const std::string& item) const {
+    std::string text = text_;
+    if (parent.children.empty()) return text.insert(parent.begin + 1, item);
+    const JsonNode& last = parent.children.back();
+    return last.comma ? text.insert(*last.comma + 1, item + ",") : text.insert(last.end, "," + item);
+  }
+
+  std::string WithLineIn(const JsonNode& parent, const std::string& key, const Json& value) const {
     const JsonNode* last = parent.children.empty() ? nullptr : &parent.children.back();
     const size_t model = last != nullptr ? last->start : parent.begin;
     const std::string deeper = last != nullptr ? "" : IndentUnit();
-    std::string child = Spell(value, spread, model, deeper);
-    if (!in_array) child.insert(0, Json(steps.back()).dump() + (spread ? ": " : ":"));
+    const std::string newline = WithNewlinesOf(text_, "\n") + IndentAt(model);
+    std::string lines = newline + deeper + key + (key.empty() ? "" : " ") + Spell(value, true, model, deeper);
+    if (last != nullptr && last->comma) lines += ',';
 
+    // After any comment, which belongs to the child before.
+    const size_t close = parent.end - 1;
+    const size_t tail = text_.find_last_not_of(" \t\r\n", close - 1) + 1;
+    const bool closes_apart = LineEnd(text_, tail) < close;
+    if (last == nullptr && !closes_apart) lines += newline;
     std::string text = text_;
-    if (spread) {
-      // After any comment, which belongs to the child before.
-      const std::string newline = WithNewlinesOf(text, "\n");
-      const size_t close = parent.end - 1;
-      const size_t tail = text.find_last_not_of(" \t\r\n", close - 1) + 1;
-      if (last != nullptr && last->comma) child += ',';
-      if (last == nullptr && LineEnd(text, tail) > close) child += newline + IndentAt(parent.begin);
-      text.insert(LineEnd(text, tail) < close ? LineEnd(text, tail) : tail,
-                  newline + IndentAt(model) + deeper + child);
-      if (last != nullptr && !last->comma) text.insert(last->end, ",");
-    } else {
-      text.insert(last != nullptr ? last->end : parent.begin + 1, (last != nullptr ? "," : "") + child);
-    }
-    return Adopt(std::move(text), Compact(text_, root_), steps);
+    text.insert(closes_apart ? LineEnd(text, tail) : tail, lines);
+    if (last != nullptr && !last->comma) text.insert(last->end, ",");
+    return text;
   }
 
   // Takes `text`, if it says `rest` apart from the value at `changed`.

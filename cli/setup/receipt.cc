@@ -70,7 +70,7 @@ absl::StatusOr<Receipt> ReadReceipt(const fs::path& home) {
   const absl::StatusOr<Contents> contents = ReadContents(path);
   RETURN_IF_ERROR(Annotate(contents.status(), path.string()));
   if (!contents->has_value()) return Receipt();
-  const absl::Status damaged = DataLoss(
+  absl::Status damaged = DataLoss(
       "{} is damaged, or from a newer Remora. Without it, `remora setup --undo` removes what it recognises",
       path.string());
   Json saved;

@@ -95,9 +95,10 @@ std::string Encode(const Text& text) {
 }
 
 std::string WithNewlinesOf(std::string_view text, std::string_view addition) {
-  const std::string_view ending = text.substr(LineEnd(text, 0), 2);
-  if (!ending.starts_with('\r')) return std::string(addition);
-  return absl::StrReplaceAll(std::string(addition), {{"\n", ending == "\r\n" ? "\r\n" : "\r"}});
+  const size_t end = LineStart(text, text.size());
+  const size_t begin = BeforeNewline(text, end);
+  if (begin == end) return std::string(addition);
+  return absl::StrReplaceAll(std::string(addition), {{"\n", std::string(text.substr(begin, end - begin))}});
 }
 
 size_t LineStart(std::string_view text, size_t at) { return text.substr(0, at).find_last_of("\r\n") + 1; }

@@ -22,7 +22,7 @@ struct Text {
 absl::StatusOr<Text> Decode(std::string_view bytes);
 std::string Encode(const Text& text);
 
-// `addition`, whose lines end in LF, with the line ending that `text` uses.
+// `addition`, whose lines end in LF, with the line ending that `text` uses last.
 std::string WithNewlinesOf(std::string_view text, std::string_view addition);
 
 // The line that holds `at`, without its ending.

@@ -227,8 +227,6 @@ class TomlDocument : public Document {
   }
 
  private:
-  static absl::Status Unsafe() { return Internal("it is laid out in a way that cannot be edited safely"); }
-
   template <typename Predicate>
   const Statement* FindLast(const Predicate& wanted) const {
     const auto found = std::find_if(statements_.rbegin(), statements_.rend(), wanted);

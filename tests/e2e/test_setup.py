@@ -369,6 +369,7 @@ MESSY = {
         '{\n\t"a": "MARK",\n\t"hooks": {\n\t\t"AfterTool": [\n\t\t\t{},\n\t\t],\n\t},\n}\n',
     ),
     "one line": (".gemini/settings.json", '{"a":"MARK","mcpServers":{},"hooks":{"AfterTool":[]}}'),
+    "hugging brackets": (".gemini/settings.json", '{"a": "MARK",\n "hooks": {"b": [] /* c */ ,},\n "c": 1 }'),
     "empty containers": (".gemini/settings.json", '{\n  "mcpServers": { },\n  "hooks": {\n  },\n  "a": "MARK"\n}'),
     "odd values": (
         ".claude.json",
@@ -443,6 +444,14 @@ def test_a_file_without_content_is_filled_and_emptied_again(machine, text):
     assert json.loads(path.read_text().removeprefix("// nothing yet"))["mcpServers"]["remora"]["type"] == "stdio"
     machine.undo()
     assert path.read_text() == text
+
+
+def test_mixed_line_endings_come_back_as_they_were(machine):
+    machine.write(".codex/AGENTS.md", "One\r\nTwo\n")
+    machine.setup()
+    machine.replace(".codex/AGENTS.md", "One", "First")
+    machine.undo()
+    assert (machine.home / ".codex/AGENTS.md").read_bytes() == b"First\r\nTwo\n"
 
 
 def test_prose_in_a_legacy_encoding_is_kept(machine):
