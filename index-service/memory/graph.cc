@@ -41,7 +41,7 @@ bool Consume(std::string& text, const std::string& name) {
     if ((IsWordByte(text, at - 1) && IsWordByte(text, at)) ||
         (IsWordByte(text, end - 1) && IsWordByte(text, end)))
       continue;
-    text.replace(at, name.size(), "\n");
+    text.erase(at + 1, name.size() - 1)[at] = '\n';
     return true;
   }
   return false;
