@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "common/status.h"
@@ -33,8 +34,13 @@ size_t HeadingLevel(std::string_view line) {
 }  // namespace
 
 absl::StatusOr<std::filesystem::path> PersonaPath(const Settings& settings, std::string_view name) {
-  if (name.empty() || name.starts_with('.') || name.find('/') != std::string_view::npos)
-    return InvalidArgument("a persona's name may not be empty, start with a dot or hold a slash");
+  const auto is_unfit = [](unsigned char symbol) { return symbol == '/' || symbol < ' '; };
+  if (name.empty() || name.starts_with('.') || std::ranges::any_of(name, is_unfit) || !utf8::IsValid(name) ||
+      utf8::Trim(name) != name) {
+    return InvalidArgument(
+        "a persona's name must be one line of text that holds no slash, starts with no dot, and has no space "
+        "around it");
+  }
   return settings.home / "profiles" / name / "personality.md";
 }
 
@@ -49,9 +55,11 @@ absl::StatusOr<std::string> ReadPersona(const Settings& settings) {
   const auto drop_empty_sections = [&kept](size_t level) {
     while (!kept.empty() && HeadingLevel(kept.back()) >= level) kept.pop_back();
   };
+  bool in_code = false;
   for (const std::string& line : lines) {
     if (utf8::Trim(line).empty()) continue;
-    if (const size_t level = HeadingLevel(line); level > 0) drop_empty_sections(level);
+    if (line.starts_with("```")) in_code = !in_code;
+    if (const size_t level = HeadingLevel(line); level > 0 && !in_code) drop_empty_sections(level);
     kept.push_back(line);
   }
   drop_empty_sections(1);

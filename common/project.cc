@@ -42,10 +42,28 @@ std::optional<fs::path> CommonFolder(const fs::path& root) {
   if (fs::is_directory(marker, error))
     return fs::exists(marker / "HEAD", error) ? std::optional(marker) : std::nullopt;
   const std::optional<fs::path> own = FollowPointer(marker, "gitdir:");
-  if (!own) return std::nullopt;
+  const auto is_bare = [&] {
+    return fs::exists(root / "HEAD", error) && fs::is_directory(root / "objects", error);
+  };
+  if (!own) return is_bare() ? std::optional(root) : std::nullopt;
   if (std::optional<fs::path> common = FollowPointer(*own / "commondir", "")) return common;
   // A worktree that git has pruned still says where it belonged.
   return own->parent_path().filename() == "worktrees" ? own->parent_path().parent_path() : *own;
+}
+
+// A value of git's configuration, without its quotes and its comment.
+std::string Unquoted(std::string_view text) {
+  std::string value;
+  bool quoted = false;
+  for (const char symbol : text) {
+    if (!quoted && (symbol == '#' || symbol == ';')) break;
+    if (symbol == '"') {
+      quoted = !quoted;
+    } else {
+      value += symbol;
+    }
+  }
+  return value;
 }
 
 // The first URL of "origin", else of the first remote by name.
@@ -63,8 +81,7 @@ std::string RemoteIn(const fs::path& config) {
     }
     const std::pair<std::string, std::string> entry = absl::StrSplit(line, absl::MaxSplits('=', 1));
     if (!remote || !absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(entry.first), "url")) continue;
-    const std::string value = entry.second.substr(0, entry.second.find_first_of("#;"));
-    urls.try_emplace(*remote, absl::StrReplaceAll(value, {{"\"", ""}}));
+    urls.try_emplace(*remote, Unquoted(entry.second));
   }
   if (urls.empty()) return "";
   return urls.contains("origin") ? urls["origin"] : urls.begin()->second;
@@ -77,10 +94,29 @@ std::string AsId(std::string_view name) {
   return fmt::format("{}~{:016x}", utf8::Prefix(text, kLongestId / 2), StableHash(name));
 }
 
+// Some forges serve one repository under several hosts and paths.
+std::string UsualName(std::string_view host, std::string_view path) {
+  for (const std::string_view door : {"www.", "ssh.", "altssh."}) {
+    if (host.starts_with(door) && host.find('.', door.size()) != std::string_view::npos)
+      host.remove_prefix(door.size());
+  }
+  if (host != "dev.azure.com") return fmt::format("{}/{}", host, path);
+  if (path.starts_with("v3/")) path.remove_prefix(3);
+  return absl::StrReplaceAll(fmt::format("{}/{}", host, path), {{"/_git/", "/"}});
+}
+
+// `path` from `root`, if it is inside.
+std::optional<fs::path> Inside(const fs::path& path, const fs::path& root) {
+  fs::path relative = path.lexically_relative(root);
+  if (relative.empty() || *relative.begin() == "..") return std::nullopt;
+  return relative;
+}
+
 }  // namespace
 
-std::string NormaliseRemote(std::string_view url) {
-  url = utf8::Trim(url);
+std::string NormaliseRemote(std::string_view remote) {
+  const std::string lower = absl::AsciiStrToLower(std::string(remote));
+  std::string_view url = utf8::Trim(lower);
   const size_t scheme = url.find("://");
   const bool has_scheme = scheme != std::string_view::npos;
   if (url.starts_with("file:") || (!has_scheme && url.find(':') >= url.find('/'))) return "";
@@ -88,7 +124,7 @@ std::string NormaliseRemote(std::string_view url) {
   if (const size_t at = url.substr(0, url.find('/')).rfind('@'); at != std::string_view::npos)
     url.remove_prefix(at + 1);
 
-  const size_t host_end = url.find_first_of(":/");
+  const size_t host_end = url.find_first_of(":/", url.starts_with('[') ? url.find(']') : 0);
   const size_t path_start = has_scheme ? url.find('/') : host_end;
   if (path_start == std::string_view::npos) return "";
   std::string_view path = url.substr(path_start + 1);
@@ -96,7 +132,8 @@ std::string NormaliseRemote(std::string_view url) {
   while (path.starts_with('/')) path.remove_prefix(1);
   while (path.ends_with('/')) path.remove_suffix(1);
   if (path.ends_with(".git")) path.remove_suffix(4);
-  return AsId(absl::AsciiStrToLower(fmt::format("{}/{}", url.substr(0, host_end), path)));
+  if (path.ends_with('/')) path.remove_suffix(1);
+  return AsId(UsualName(url.substr(0, host_end), path));
 }
 
 Project ProjectOf(const fs::path& folder) {
@@ -107,30 +144,41 @@ Project ProjectOf(const fs::path& folder) {
   for (fs::path root = start; !is_top(root); root = root.parent_path()) {
     const std::optional<fs::path> common = CommonFolder(root);
     if (!common) continue;
-    if (std::string remote = NormaliseRemote(RemoteIn(*common / "config")); !remote.empty())
-      return {.id = std::move(remote), .root = root};
-    return {.id = AsId((common->filename() == ".git" ? common->parent_path() : *common).native()),
-            .root = root};
+    std::string path = AsId((common->filename() == ".git" ? common->parent_path() : *common).native());
+    std::string remote = NormaliseRemote(RemoteIn(*common / "config"));
+    if (remote.empty()) return {.id = std::move(path), .root = root};
+    return {.id = std::move(remote), .root = root, .former_id = std::move(path)};
   }
-  return {.id = is_top(start) ? "" : AsId(start.native()), .root = start};
+  return {.id = AsId(start.native()), .root = start};
 }
 
 Project ProjectOf(const fs::path& folder, const Settings& settings) {
   Project project = ProjectOf(folder);
-  if (!settings.project.empty() && settings.project != "auto") project.id = settings.project;
+  if (!settings.project.empty() && settings.project != "auto" && settings.project != "*")
+    return {.id = settings.project, .root = std::move(project.root)};
   return project;
 }
 
-Project WorkingProject(const Settings& settings) {
+fs::path NamedWorkspace(const Settings& settings) {
   // An editor with no folder open leaves its "${workspaceFolder}" as it is.
-  const bool named = settings.workspace.starts_with('/') || settings.workspace.starts_with('~');
-  return ProjectOf(named ? ExpandHome(settings.workspace, CurrentEnvironment()) : ".", settings);
+  if (settings.workspace.find("${") != std::string::npos) return {};
+  return ExpandHome(settings.workspace, CurrentEnvironment());
+}
+
+Project WorkingProject(const Settings& settings) {
+  const fs::path workspace = NamedWorkspace(settings);
+  return ProjectOf(workspace.empty() ? "." : workspace, settings);
 }
 
 std::string Project::Relative(const fs::path& file, const fs::path& folder) const {
-  const fs::path real = RealPath(folder / file);
-  const fs::path relative = real.lexically_relative(root);
-  return utf8::Repair((relative.empty() || *relative.begin() == ".." ? real : relative).native());
+  // A link inside the project goes by its own name, wherever it leads.
+  const fs::path given = (folder / file).lexically_normal();
+  const fs::path parent = RealPath(given.parent_path());
+  const fs::path real = parent / given.filename();
+  const Project holder = ProjectOf(parent);
+  const bool in_a_sibling = holder.root != root && holder.id == ProjectOf(root).id;
+  const std::optional<fs::path> relative = Inside(real, in_a_sibling ? holder.root : root);
+  return utf8::Repair((relative ? *relative : Inside(given, root).value_or(real)).native());
 }
 
 }  // namespace remora

@@ -62,6 +62,15 @@ Json Failure(const Tool& tool, const pb::Message& arguments, const absl::Status&
   return failure;
 }
 
+// Models know files by their absolute paths, which hold in one checkout only.
+void MakeFilesRelative(Json& files, const Project& project) {
+  if (!files.is_array()) return;
+  for (Json& file : files) {
+    if (file.is_string() && file.get_ref<const std::string&>().starts_with('/'))
+      file = project.Relative(file.get<std::string>(), project.root);
+  }
+}
+
 // Gives the call what the client knows and the model need not: its agent, its project and its persona.
 absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const Settings& settings) {
   if (!arguments.is_object() && !arguments.is_null()) return arguments;
@@ -70,8 +79,11 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
     return tool.arguments.FindFieldByName(name) != nullptr && Member(arguments, name).is_null();
   };
   if (!settings.agent.empty() && omits("agent_id")) completed["agent_id"] = settings.agent;
-  if (!settings.project.empty() && omits("project_id")) completed["project_id"] = WorkingProject(settings).id;
-  if (!settings.project.empty() && Member(arguments, "project_id") == "*") completed.erase("project_id");
+  if (!settings.project.empty()) {
+    if (omits("project_id") && settings.project != "*") completed["project_id"] = WorkingProject(settings).id;
+    if (Member(arguments, "project_id") == "*") completed.erase("project_id");
+    if (completed.contains("files")) MakeFilesRelative(completed["files"], WorkingProject(settings));
+  }
   if (omits("persona")) {
     ASSIGN_OR_RETURN(completed["persona"], ReadPersona(settings));
     if (omits("max_tokens")) completed["max_tokens"] = settings.brief_tokens;
