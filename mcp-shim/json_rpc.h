@@ -12,6 +12,8 @@ enum class RpcError : int16_t {
   kInvalidRequest = -32600,
   kUnknownMethod = -32601,
   kInvalidParams = -32602,
+  kInternal = -32603,
+  kUnknownResource = -32002,  // Before the stateless revision.
   kUnsupportedVersion = -32022,
 };
 

@@ -16,6 +16,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   // until it is mended.
   remora::ExitStatus(kProgram, settings.status());
   remora::shim::ServiceClient client(std::move(settings).value_or(remora::Settings()),
-                                     {.reload_settings = true});
+                                     {.reload_settings = true, .host = "mcp"});
   remora::shim::ServeStdio(client);
 }

@@ -6,6 +6,7 @@
 
 #include "common/status.h"
 #include "common/utf8.h"
+#include "mcp-shim/briefing_offers.h"
 #include "mcp-shim/json_rpc.h"
 #include "mcp-shim/tool_call.h"
 
@@ -20,6 +21,7 @@ constexpr std::string_view kRevisionWithBatches = "2025-03-26";
 
 constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
 constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
+constexpr const char* kClientKey = "io.modelcontextprotocol/clientInfo";
 constexpr const char* kServerKey = "io.modelcontextprotocol/serverInfo";
 constexpr const char* kSubscriptionKey = "io.modelcontextprotocol/subscriptionId";
 
@@ -29,7 +31,18 @@ constexpr absl::Duration kCancellingPatience = absl::Milliseconds(200);
 
 Json ServerInfo() { return {{"name", "remora"}, {"version", Version()}}; }
 
-Json Capabilities() { return {{"tools", Json::object()}}; }
+Json Capabilities() {
+  return {{"tools", Json::object()}, {"resources", Json::object()}, {"prompts", Json::object()}};
+}
+
+// The result of a method that lists something; null for any other.
+Json Listing(std::string_view method, const Settings& settings, std::string_view revision) {
+  if (method == "tools/list") return {{"tools", DescribeTools(settings, revision)}};
+  if (method == "resources/list") return {{"resources", DescribeResources()}};
+  if (method == "resources/templates/list") return {{"resourceTemplates", Json::array()}};
+  if (method == "prompts/list") return {{"prompts", DescribePrompts(settings)}};
+  return nullptr;
+}
 
 Json TextResult(std::string_view text, bool is_error) {
   return {{"content", Json::array({{{"type", "text"}, {"text", text}}})}, {"isError", is_error}};
@@ -64,10 +77,18 @@ struct McpSession::Request {
   }
 
   Json Error(RpcError code, std::string_view message) const { return ErrorReply(id, code, message); }
+
+  Json Error(const absl::Status& status) const {
+    return Error(absl::IsInvalidArgument(status) ? RpcError::kInvalidParams : RpcError::kInternal,
+                 Message(status));
+  }
 };
 
 McpSession::McpSession(ServiceClient& client, std::function<void(const std::string&)> send)
-    : client_(client), send_(std::move(send)), workers_(kMostConcurrentCalls) {}
+    : client_(client),
+      send_(std::move(send)),
+      conversation_(CurrentEnvironment()["CLAUDE_CODE_SESSION_ID"]),
+      workers_(kMostConcurrentCalls) {}
 
 void McpSession::Receive(std::string_view text) {
   Json message;
@@ -136,11 +157,16 @@ McpSession::Answer McpSession::Dispatch(const Json& message, const absl::Status&
     return Ready(nullptr);
   }
   if (Json refusal = ChooseRevision(request); !refusal.is_null()) return Ready(std::move(refusal));
+  if (request.stateless()) Identify(Member(Member(request.params, "_meta"), kClientKey));
   if (request.method == "tools/call") {
     slow = fault.ok();
     return StartToolCall(std::move(request), fault);
   }
-  return Ready(fault.ok() ? Reply(request) : request.Error(RpcError::kInvalidParams, Message(fault)));
+  if (!fault.ok()) return Ready(request.Error(fault));
+  slow = request.method == "resources/read" || request.method == "prompts/get";
+  if (!slow) return Ready(Reply(request));
+  return request.method == "prompts/get" ? StartPromptGet(std::move(request))
+                                         : StartResourceRead(std::move(request));
 }
 
 void McpSession::Notify(const std::string& method, const Json& params) {
@@ -186,11 +212,11 @@ Json McpSession::ChooseRevision(Request& request) const {
 
 Json McpSession::Reply(const Request& request) {
   const std::string& method = request.method;
-  if (method == "tools/list") {
+  if (Json listing = Listing(method, client_.settings(), request.revision); !listing.is_null()) {
     if (!Member(request.params, "cursor").is_null()) {
-      return request.Error(RpcError::kInvalidParams, "unknown cursor: the tools come on one page");
+      return request.Error(RpcError::kInvalidParams, "unknown cursor: every list comes on one page");
     }
-    return request.ListResult({{"tools", DescribeTools(client_.settings(), request.revision)}});
+    return request.ListResult(std::move(listing));
   }
   if (request.stateless()) {
     if (method == "subscriptions/listen") return Listen(request);
@@ -211,13 +237,19 @@ Json McpSession::Initialize(const Request& request) {
   if (!wanted.is_string()) return request.Error(RpcError::kInvalidParams, "protocolVersion must be a string");
   const auto* const known = std::ranges::find(kNegotiable, wanted.get_ref<const std::string&>());
   negotiated_ = known == kNegotiable.end() ? kNegotiable.front() : *known;
+  Identify(Member(request.params, "clientInfo"));
   return request.Result({{"protocolVersion", negotiated_},
                          {"capabilities", Capabilities()},
                          {"serverInfo", ServerInfo()},
                          {"instructions", Instructions(client_.settings())}});
 }
 
-// The tool list never changes, so a subscription is acknowledged with nothing to expect, and stays open.
+void McpSession::Identify(const Json& client_info) {
+  const auto* name = Member(client_info, "name").get_ptr<const std::string*>();
+  client_.SpeakFor(name == nullptr || name->empty() ? "mcp" : *name, conversation_);
+}
+
+// The lists never change, so a subscription is acknowledged with nothing to expect, and stays open.
 Json McpSession::Listen(const Request& request) {
   const Json meta = {{kSubscriptionKey, request.id}};
   subscriptions_[ToText(request.id)] = ToText(request.Result({{"_meta", meta}}));
@@ -234,23 +266,50 @@ McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status
                                fmt::format("unknown tool {}", utf8::Prefix(ToText(name), 80))));
   }
   if (!fault.ok()) return Ready(request.Result(TextResult(Message(fault), true)));
+  return Start(std::move(request), [this, tool](const Request& call, Cancellation& cancellation) {
+    const absl::StatusOr<Json> result =
+        CallTool(client_, *tool, Member(call.params, "arguments"), &cancellation);
+    return call.Result(result.ok() ? TextResult(ToText(*result), false)
+                                   : TextResult(Message(result.status()), true));
+  });
+}
 
+McpSession::Answer McpSession::StartResourceRead(Request request) {
+  if (const Json& uri = Member(request.params, "uri"); uri != kBriefingUri) {
+    return Ready(request.Error(
+        request.stateless() || !uri.is_string() ? RpcError::kInvalidParams : RpcError::kUnknownResource,
+        fmt::format("unknown resource {}; there is only {}", utf8::Prefix(ToText(uri), 80), kBriefingUri)));
+  }
+  return Start(std::move(request), [this](const Request& read, Cancellation& cancellation) {
+    const absl::StatusOr<Json> result = ReadBriefingResource(client_, cancellation);
+    return result.ok() ? read.ListResult(*result) : read.Error(result.status());
+  });
+}
+
+McpSession::Answer McpSession::StartPromptGet(Request request) {
+  if (const Json& name = Member(request.params, "name"); name != kBriefingPrompt) {
+    return Ready(request.Error(
+        RpcError::kInvalidParams,
+        fmt::format("unknown prompt {}; there is only {}", utf8::Prefix(ToText(name), 80), kBriefingPrompt)));
+  }
+  return Start(std::move(request), [this](const Request& get, Cancellation& cancellation) {
+    const absl::StatusOr<Json> result =
+        GetBriefingPrompt(client_, Member(get.params, "arguments"), cancellation);
+    return result.ok() ? get.Result(*result) : get.Error(result.status());
+  });
+}
+
+McpSession::Answer McpSession::Start(Request request,
+                                     std::function<Json(const Request&, Cancellation&)> work) {
   std::string key = ToText(request.id);
   auto cancellation = std::make_shared<Cancellation>();
   const absl::MutexLock lock(&mutex_);
   running_[key] = cancellation;
-  return [this, tool, request = std::move(request), key = std::move(key), cancellation]() -> Json {
-    const absl::StatusOr<Json> result =
-        cancellation->cancelled()
-            ? absl::CancelledError()
-            : CallTool(client_, *tool, Member(request.params, "arguments"), cancellation.get());
-    {
-      const absl::MutexLock done(&mutex_);
-      running_.erase(key);
-    }
-    if (cancellation->cancelled()) return nullptr;
-    return request.Result(result.ok() ? TextResult(ToText(*result), false)
-                                      : TextResult(Message(result.status()), true));
+  return [this, work = std::move(work), request = std::move(request), key = std::move(key), cancellation] {
+    Json reply = cancellation->cancelled() ? Json() : work(request, *cancellation);
+    const absl::MutexLock done(&mutex_);
+    running_.erase(key);
+    return cancellation->cancelled() ? Json() : std::move(reply);
   };
 }
 

@@ -15,8 +15,8 @@ namespace remora::shim {
 // One client's MCP conversation, in either era: the revisions that open with `initialize`, and the
 // stateless one, whose requests each name their revision. It knows nothing of the transport.
 //
-// Tool calls run concurrently and may be answered out of order. Everything else is answered at once, and
-// never waits for the service.
+// Tool calls and requests for the briefing run concurrently, and may be answered out of order. Everything
+// else is answered at once, and never waits for the service.
 class McpSession {
  public:
   // `send` takes one message, as JSON text. It is called from several threads.
@@ -43,12 +43,18 @@ class McpSession {
   Json Reply(const Request& request);
   Json Initialize(const Request& request);
   Json Listen(const Request& request);
+  void Identify(const Json& client_info);
   Answer StartToolCall(Request request, const absl::Status& fault);
+  Answer StartResourceRead(Request request);
+  Answer StartPromptGet(Request request);
+  // Makes `work` cancellable under the request's id.
+  Answer Start(Request request, std::function<Json(const Request&, Cancellation&)> work);
   void Send(const Json& message) const;
 
   ServiceClient& client_;
   const std::function<void(const std::string&)> send_;
-  std::string negotiated_;  // Empty before `initialize`.
+  const std::string conversation_;  // The editor's id for it, if the editor says.
+  std::string negotiated_;          // Empty before `initialize`.
   // The replies that will end the open subscriptions, by request id.
   absl::flat_hash_map<std::string, std::string> subscriptions_;
 

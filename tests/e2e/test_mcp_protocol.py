@@ -26,7 +26,7 @@ def test_store_and_recall_work_in_every_revision(store, revision):
 def test_initialize_echoes_a_known_revision(store, revision):
     result = store.spawn(revision).handshake()["result"]
     assert result["protocolVersion"] == revision
-    assert result["capabilities"] == {"tools": {}}
+    assert result["capabilities"] == {"tools": {}, "resources": {}, "prompts": {}}
     assert result["serverInfo"]["name"] == "remora"
 
 

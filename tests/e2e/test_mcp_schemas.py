@@ -30,6 +30,11 @@ def test_results_are_valid(store, revision):
         ("DiscoverResult" if revision == MODERN else "InitializeResult", shim.handshake()),
         ("ListToolsResult", shim.request("tools/list")),
         ("CallToolResult", shim.reply(shim.begin_call("store", content="a success"))),
+        ("ListResourcesResult", shim.request("resources/list")),
+        ("ListResourceTemplatesResult", shim.request("resources/templates/list")),
+        ("ReadResourceResult", shim.request("resources/read", {"uri": "remora://briefing"})),
+        ("ListPromptsResult", shim.request("prompts/list")),
+        ("GetPromptResult", shim.request("prompts/get", {"name": "brief"})),
         ("CallToolResult", shim.reply(shim.begin_call("delete_memory", memory_id=404))),
         ("CallToolResult", shim.reply(shim.begin_call("recall", query=["a wrong type"]))),
     ]

@@ -24,4 +24,10 @@ def test_the_sdk_stores_and_recalls(store, mode, revision):
             assert contents(json.loads(recalled.content[0].text)["messages"]) == ["Releases ship on Tuesdays"]
             assert (await client.call_tool("recall", {"agent_id": AGENT})).is_error
 
+            await client.call_tool("store", {"content": "Never edit vendor/", "kind": "rule"})
+            [resource] = (await client.list_resources()).resources
+            assert "Never edit vendor/" in (await client.read_resource(resource.uri)).contents[0].text
+            [prompt] = (await client.list_prompts()).prompts
+            assert "Never edit vendor/" in (await client.get_prompt(prompt.name)).messages[0].content.text
+
     asyncio.run(converse())
