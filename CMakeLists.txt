@@ -8,6 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Precompiled.cmake)
 include(cmake/Targets.cmake)
+include(cmake/StaticClients.cmake)
 
 add_subdirectory(common)
 add_subdirectory(proto)

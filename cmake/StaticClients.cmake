@@ -1,0 +1,61 @@
+# A hook starts a client on every prompt, and loading gRPC, Protobuf and Abseil as fifty shared libraries is
+# most of that start. So an optimised build takes them from their archives, if all of those are installed.
+# OpenSSL stays shared, so that the system's updates reach it.
+
+string(COMPARE EQUAL "${CMAKE_BUILD_TYPE}" Release is_release)
+option(REMORA_STATIC_CLIENTS "Link gRPC, Protobuf and Abseil statically into the clients" ${is_release})
+
+# Sets `result` to every archive, or to nothing: a shared gRPC beside a static Abseil would bring a second Abseil.
+function(_remora_find_client_archives result)
+  set(${result} "" PARENT_SCOPE)
+  set(names ${grpc_STATIC_LIBRARIES} protobuf)
+  list(FILTER names INCLUDE REGEX "^(grpc|gpr|absl_|address_sorting|cares|protobuf|re2|upb|utf8_)")
+  list(REMOVE_DUPLICATES names)
+  foreach(name IN LISTS names)
+    unset(archive)
+    find_library(archive lib${name}.a HINTS ${grpc_LIBDIR} NO_CACHE)
+    if(NOT archive)
+      message(STATUS "There is no lib${name}.a, so the clients use shared libraries")
+      return()
+    endif()
+    list(APPEND archives ${archive})
+  endforeach()
+  # Our code may use parts of Abseil that gRPC does not.
+  list(GET archives 0 first)
+  cmake_path(GET first PARENT_PATH folder)
+  file(GLOB abseil ${folder}/libabsl_*.a)
+  list(APPEND archives ${abseil})
+  list(REMOVE_DUPLICATES archives)
+  set(${result} ${archives} PARENT_SCOPE)
+endfunction()
+
+# Like remora_program. Our libraries and the archives come first, as one group, which leaves the shared
+# libraries after it nothing to supply; --as-needed then drops them.
+function(remora_client_program name)
+  set(archives "")
+  if(REMORA_STATIC_CLIENTS)
+    _remora_find_client_archives(archives)
+  endif()
+  if(NOT archives)
+    remora_program(${name} ${ARGN})
+    return()
+  endif()
+  set(ours "")
+  set(linked ${ARGN})
+  while(linked)
+    list(POP_FRONT linked library)
+    if(library MATCHES "remora_" AND NOT library IN_LIST ours)
+      list(APPEND ours ${library})
+      if(TARGET ${library})
+        get_target_property(further ${library} LINK_LIBRARIES)
+        list(APPEND linked ${further})
+      endif()
+    endif()
+  endwhile()
+  # A linker script makes the archives one item; CMake takes a minute to order a group of a hundred.
+  set(script ${PROJECT_BINARY_DIR}/client_archives.ld)
+  list(JOIN archives "\" \"" quoted)
+  file(CONFIGURE OUTPUT ${script} CONTENT "GROUP(\"${quoted}\")\n")
+  string(JOIN "," group ${ours} ${script})
+  remora_program(${name} "$<LINK_GROUP:RESCAN,${group}>")
+endfunction()
