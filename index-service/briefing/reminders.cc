@@ -20,7 +20,7 @@ using memory::Recalled;
 using storage::Connection;
 using storage::Memory;
 
-constexpr size_t kPromptChars = 2000;
+constexpr size_t kPromptEndChars = 500;
 constexpr size_t kItemChars = 400;
 constexpr size_t kMostWarnings = 8;
 constexpr int kLongestExchange = 64;
@@ -34,6 +34,14 @@ size_t CountTerms(std::string_view text) {
   size_t terms = 0;
   text::ForEachTerm(utf8::Prefix(text, kItemChars), [&](const text::Term& /*term*/) { ++terms; });
   return terms;
+}
+
+// What a long prompt asks for stands before or after what was pasted into it.
+std::string EndsOf(std::string_view prompt) {
+  const size_t length = utf8::Length(prompt);
+  if (length <= 2 * kPromptEndChars) return std::string(prompt);
+  return fmt::format("{}\n{}", utf8::Prefix(prompt, kPromptEndChars),
+                     prompt.substr(utf8::Prefix(prompt, length - kPromptEndChars).size()));
 }
 
 // Collects lines for as long as a host would take them.
@@ -115,7 +123,7 @@ absl::Status AddRow(Connection& snapshot, const std::string& agent, const memory
 absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,
                                      const Context& context, std::string_view prompt, size_t limit) {
   const memory::RecallQuery query{.agent = audience.agent,
-                                  .text = std::string(utf8::Prefix(utf8::Trim(prompt), kPromptChars)),
+                                  .text = EndsOf(utf8::Trim(prompt)),
                                   .scope = {.project = audience.project,
                                             .digests = false,
                                             .own_conversation = audience.conversation,
@@ -176,7 +184,8 @@ absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience,
     }
     return absl::OkStatus();
   }));
-  return std::move(list).Under("What Remora remembers about editing this file:");
+  return std::move(list).Under(fmt::format("What Remora remembers about editing {}:",
+                                           files.size() == 1 ? "this file" : "these files"));
 }
 
 bool NamesFile(std::string_view pattern, const std::string& file) {
