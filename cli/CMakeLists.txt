@@ -1,11 +1,13 @@
 add_subdirectory(base)
 add_subdirectory(capture)
 add_subdirectory(setup)
+add_subdirectory(hooks)
 
 remora_library(remora_cli
   PUBLIC
   remora_cli_base
   remora_cli_capture
   remora_cli_setup
+  remora_cli_hooks
 )
-remora_program(remora remora_cli)
+remora_client_program(remora remora_cli)

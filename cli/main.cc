@@ -3,6 +3,8 @@
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
 #include "cli/demo.h"
+#include "cli/hooks/commands.h"
+#include "cli/hooks/hook.h"
 #include "cli/reference.h"
 #include "cli/setup/command.h"
 #include "common/status.h"
@@ -28,6 +30,7 @@ absl::Status Run(const Command& command, const SettingValues& flags, bool json) 
 }
 
 int Main(int argc, char** argv) {
+  hooks::RunIfHook(argc, argv);
   CLI::App app("Remora: memory for coding agents that outlives the conversation.", kProgram);
   app.fallthrough()->require_subcommand(0, 1);
   SettingValues flags;
@@ -38,6 +41,7 @@ int Main(int argc, char** argv) {
       {app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
   setup::AddSetupCommand(app, commands);
   AddMemoryCommands(app, commands);
+  hooks::AddCommands(app, commands);
   AddDataCommands(app, commands);
   AddServiceCommands(app, commands);
   AddHealthCommands(app, commands);

@@ -1,0 +1,153 @@
+#include "cli/hooks/event.h"
+
+#include <absl/strings/ascii.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/hooks/touched_files.h"
+#include "common/injected_block.h"
+#include "common/status.h"
+#include "common/utf8.h"
+#include "mcp-shim/json.h"
+
+namespace remora::cli::hooks {
+namespace {
+
+using shim::Json;
+using shim::Member;
+
+// Notices the end of an object whose text comes in pieces.
+class ObjectEnd {
+ public:
+  bool IsIn(std::string_view piece) {
+    for (const char symbol : piece) {
+      if (symbol == '"' && !escaped_) in_string_ = !in_string_;
+      escaped_ = symbol == '\\' && !escaped_;
+      if (in_string_) continue;
+      if (symbol == '{') ++depth_;
+      if (symbol == '}' && --depth_ <= 0) return true;
+    }
+    return false;
+  }
+
+ private:
+  int64_t depth_ = 0;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
+absl::StatusOr<Json> ReadObject(const File& input) {
+  constexpr size_t kMostMebibytes = 64;
+  std::string text;
+  std::array<char, 16384> buffer{};
+  for (ObjectEnd end;;) {
+    ASSIGN_OR_RETURN(const size_t count, input.Read(buffer.data(), buffer.size()));
+    text.append(buffer.data(), count);
+    if (count == 0 || end.IsIn({buffer.data(), count})) break;
+    if (text.size() > kMostMebibytes << 20U) return InvalidArgument("it is over {} MiB", kMostMebibytes);
+  }
+  if (text.empty()) return InvalidArgument("standard input is empty");
+  Json object;
+  const absl::Status fault = shim::ParseJson(text, object, shim::BrokenText::kReplace);
+  if (object.is_object()) return object;  // A tool's arguments may nest too deeply; the rest is sound.
+  return fault.ok() ? InvalidArgument("it is not a JSON object") : fault;
+}
+
+// The first of `keys` that holds a string which is not blank.
+std::string TextOf(const Json& object, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    const auto* text = Member(object, key).get_ptr<const std::string*>();
+    if (text != nullptr && !utf8::Trim(*text).empty()) return *text;
+  }
+  return "";
+}
+
+// Cursor and VS Code also run the hooks in Claude Code's settings, with payloads of their own.
+Host SenderOf(Host host, const Json& payload) {
+  if (payload.contains("cursor_version")) return Host::kCursor;
+  const bool from_vscode = payload.contains("hookEventName") || Member(payload, "source") == "new" ||
+                           TextOf(payload, {"transcript_path"}).find("copilot-chat") != std::string::npos;
+  return host == Host::kClaudeCode && from_vscode ? Host::kVsCode : host;
+}
+
+Moment MomentOf(const Event& event, const Json& payload) {
+  const std::string name = absl::AsciiStrToLower(event.name);
+  if (name == "sessionstart") {
+    const Json& source = Member(payload, "source");
+    return source == "resume" || source == "fork" ? Moment::kResume : Moment::kStart;
+  }
+  if (name == "userpromptsubmit" || name == "beforesubmitprompt" || name == "beforeagent")
+    return Moment::kPrompt;
+  if (name == (event.host == Host::kCursor ? "posttooluse" : "pretooluse") || name == "aftertool")
+    return Moment::kTool;
+  if (name == "stop" || name == "afteragent") return Moment::kStop;
+  if (name == "precompact") return Moment::kCompacting;
+  // Gemini CLI sends the automatic one before every request to its model, and only then looks at the size.
+  if (name == "precompress")
+    return Member(payload, "trigger") == "manual" ? Moment::kCompacting : Moment::kCheckpoint;
+  return name == "sessionend" ? Moment::kEnd : Moment::kOther;
+}
+
+// A host may put our start block before the first prompt, or submit our request at a stop as a prompt.
+std::string WithoutOurBlocks(std::string_view text) {
+  std::string kept;
+  for (size_t start = 0; (start = text.find(kBlockOpening)) != std::string_view::npos;) {
+    const size_t end = text.find(kBlockClosing, start);
+    if (end == std::string_view::npos) break;
+    kept += text.substr(0, start);
+    text.remove_prefix(end + kBlockClosing.size());
+  }
+  return kept += text;
+}
+
+std::string HumanPrompt(const Json& payload) {
+  constexpr std::array<std::string_view, 5> kMachineOpenings = {"<task-notification>", "<teammate-message",
+                                                                "<subagent_notification>", "<hook_prompt",
+                                                                "Stop hook feedback:"};
+  // Editor extensions submit what is typed into them through the SDK.
+  const std::string source = TextOf(payload, {"source"});
+  if (!source.empty() && source != "user" && source != "sdk") return "";
+  const std::string text = WithoutOurBlocks(TextOf(payload, {"prompt"}));
+  const std::string_view prompt = utf8::Trim(text);
+  if (std::ranges::any_of(kMachineOpenings, [&](std::string_view tag) { return prompt.starts_with(tag); }))
+    return "";
+  return std::string(prompt);
+}
+
+bool MayGoOn(const Json& payload) {
+  const auto absent_or = [&](std::string_view key, const Json& value) {
+    return Member(payload, key).is_null() || Member(payload, key) == value;
+  };
+  return absent_or("stop_hook_active", false) && absent_or("loop_count", 0) &&
+         absent_or("status", "completed");
+}
+
+std::filesystem::path FolderOf(const Json& payload) {
+  const Json& roots = Member(payload, "workspace_roots");
+  if (roots.is_array() && !roots.empty() && roots.front().is_string())
+    return roots.front().get<std::string>();
+  return TextOf(payload, {"cwd"});
+}
+
+}  // namespace
+
+absl::StatusOr<Event> ReadEvent(Host host, const File& input) {
+  const absl::StatusOr<Json> read = ReadObject(input);
+  RETURN_IF_ERROR(Annotate(read.status(), "cannot read the event"));
+  const Json& payload = *read;
+  Event event{.host = SenderOf(host, payload),
+              .name = TextOf(payload, {"hook_event_name", "hookEventName"}),
+              .conversation = TextOf(payload, {"conversation_id", "session_id", "sessionId"}),
+              .subagent = TextOf(payload, {"agent_id"}),
+              .transcript = TextOf(payload, {"transcript_path"}),
+              .folder = FolderOf(payload)};
+  if (event.name.empty()) return InvalidArgument("the event has no hook_event_name");
+  event.moment = MomentOf(event, payload);
+  if (event.moment == Moment::kPrompt && event.subagent.empty()) event.prompt = HumanPrompt(payload);
+  if (event.moment == Moment::kTool)
+    event.files = TouchedFiles(event.host, TextOf(payload, {"tool_name"}), Member(payload, "tool_input"));
+  event.may_go_on = MayGoOn(payload);
+  return event;
+}
+
+}  // namespace remora::cli::hooks

@@ -1,0 +1,101 @@
+#include "cli/hooks/hook.h"
+
+#include "cli/hooks/fault.h"
+#include "cli/hooks/invocation.h"
+#include "cli/hooks/reply.h"
+#include "cli/hooks/responder.h"
+#include "cli/hooks/watchdog.h"
+#include "common/setting_flags.h"
+#include "common/status.h"
+#include "common/text_file.h"
+
+namespace remora::cli::hooks {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Codex gives the hooks of a session's end one second, and Claude Code one and a half.
+constexpr absl::Duration kLimitAtEnd = absl::Milliseconds(700);
+
+// A setting as far as it can be known without config.toml, which may be broken or slow to read.
+std::string EarlySetting(const std::string& name, const SettingValues& flags,
+                         const Environment& environment) {
+  if (const auto flag = flags.find(name); flag != flags.end() && !flag->second.empty()) return flag->second;
+  const auto variable = environment.find("REMORA_" + name);
+  if (variable != environment.end() && !variable->second.empty()) return variable->second;
+  return std::string(FindSetting(name)->fallback);
+}
+
+Watchdog::Plan FirstPlan(const Invocation& invocation) {
+  const Environment environment = CurrentEnvironment();
+  const SettingSpec& deadline = *FindSetting("HOOK_DEADLINE_MS");
+  Settings early;
+  if (!ApplySetting(deadline, EarlySetting("HOOK_DEADLINE_MS", invocation.flags, environment), early).ok())
+    ApplySetting(deadline, deadline.fallback, early).IgnoreError();
+  return {.limit = absl::Milliseconds(early.hook_deadline_ms),
+          .home = ExpandHome(EarlySetting("HOME", invocation.flags, environment), environment),
+          .host = std::string(invocation.host ? NameOf(*invocation.host) : "unknown"),
+          .waiting_for = "the settings"};
+}
+
+// Whether the sender's own settings run `remora hook` too, beside the Claude Code hook that it has borrowed.
+bool HasOwnHook(const Event& event) {
+  const fs::path home = ExpandHome("~", CurrentEnvironment());
+  std::vector<fs::path> files;
+  if (event.host == Host::kCursor) {
+    files = {home / ".cursor/hooks.json", event.folder / ".cursor/hooks.json"};
+  } else {
+    for (const fs::path& folder : {home / ".copilot/hooks", event.folder / ".github/hooks"}) {
+      std::error_code error;
+      for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
+           entry.increment(error))
+        if (entry->path().extension() == ".json") files.push_back(entry->path());
+    }
+  }
+  return std::ranges::any_of(files, [&](const fs::path& file) {
+    const std::string text = ReadTextFile(file).value_or("");
+    return text.find(fmt::format(" hook {}", NameOf(event.host)), text.find("remora")) != std::string::npos;
+  });
+}
+
+[[noreturn]] void Run(const Invocation& invocation) {
+  PrepareProcess();
+  Watchdog::Plan plan = FirstPlan(invocation);
+  Watchdog watchdog(plan);
+  if (!invocation.host) watchdog.Finish("", invocation.mistake);
+
+  const absl::StatusOr<Settings> settings = LoadProcessSettings("remora", invocation.flags);
+  if (settings.ok()) {
+    plan.limit = absl::Milliseconds(settings->hook_deadline_ms);
+    plan.home = settings->home;
+  }
+  plan.waiting_for = "the event on standard input";
+  watchdog.Replan(plan);
+  const absl::StatusOr<Event> event = ReadEvent(*invocation.host, StandardInput());
+
+  // With a flag or config.toml misread, we could reach the wrong store or capture an excluded project.
+  absl::Status fault = invocation.mistake;
+  fault.Update(settings.status());
+  fault.Update(event.status());
+  if (event.ok()) plan.reply = Reply(*event, "");
+  if (!fault.ok() || (event->host != *invocation.host && HasOwnHook(*event)))
+    watchdog.Finish(plan.reply, fault);
+
+  if (event->moment == Moment::kEnd) plan.limit = std::min(plan.limit, kLimitAtEnd);
+  plan.host = NameOf(event->host);
+  plan.waiting_for = "the service";
+  watchdog.Replan(plan);
+  Responder responder(*settings, *event);
+  const Response response = responder.Respond(watchdog.TimeLeft());
+  if (response.reached_service && response.fault.ok()) ClearFault(plan.home);
+  watchdog.Finish(Reply(*event, response.text), response.fault);
+}
+
+}  // namespace
+
+void RunIfHook(int argc, char** argv) {
+  const std::vector<std::string_view> arguments(argv + std::min(argc, 1), argv + argc);
+  if (const std::optional<Invocation> invocation = ParseInvocation(arguments)) Run(*invocation);
+}
+
+}  // namespace remora::cli::hooks

@@ -1,0 +1,25 @@
+// The command line of `remora hook`. The ordinary parser will not do: it takes milliseconds to build, and a
+// host takes its failures as an order to block the prompt.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "cli/hooks/host.h"
+#include "common/settings.h"
+
+namespace remora::cli::hooks {
+
+struct Invocation {
+  std::optional<Host> host;  // Present unless `mistake` says why not.
+  SettingValues flags;
+  absl::Status mistake;  // The first.
+};
+
+// Nullopt if `arguments`, which follow the program's name, are another command's or ask for help.
+std::optional<Invocation> ParseInvocation(std::span<const std::string_view> arguments);
+
+}  // namespace remora::cli::hooks

@@ -1,0 +1,85 @@
+#include "cli/hooks/launch.h"
+
+#include <future>
+#include <thread>
+
+#include "cli/base/terminal.h"
+#include "cli/hooks/briefing.h"
+#include "cli/hooks/personas.h"
+#include "cli/hooks/system_prompt.h"
+#include "common/exec.h"
+#include "common/persona.h"
+#include "common/project.h"
+#include "common/status.h"
+#include "mcp-shim/service_client.h"
+#include "remora/v1/briefing.pb.h"
+
+namespace remora::cli::hooks {
+namespace {
+
+constexpr absl::Duration kPatience = absl::Seconds(5);
+
+// Asks as the start hook will, so that the hook can recognise the text.
+absl::StatusOr<std::string> AskForBriefing(const Context& context, const std::string& persona) {
+  CatchUp(context.settings, kPatience / 5).IgnoreError();  // The hook meets the same fault, and notes it.
+  v1::InjectRequest request;
+  request.set_agent_id(context.agent());
+  const Project project = WorkingProject(context.settings);
+  request.set_project_id(project.id);
+  request.set_former_project_id(project.former_id);
+  request.set_event("start");
+  request.set_persona(persona);
+  request.set_max_tokens(context.settings.brief_tokens);
+  v1::InjectResponse response;
+  RETURN_IF_ERROR(shim::ServiceClient(context.settings, {}).Call(proto::Method("Inject"), request, response));
+  return response.text();
+}
+
+// A thread that is still waiting ends when the agent takes over the process.
+absl::StatusOr<std::string> AwaitBriefing(const Context& context, const std::string& persona) {
+  std::packaged_task task(AskForBriefing);
+  std::future<absl::StatusOr<std::string>> briefing = task.get_future();
+  std::thread(std::move(task), context, persona).detach();
+  if (briefing.wait_for(absl::ToChronoMilliseconds(kPatience)) == std::future_status::ready)
+    return briefing.get();
+  return DeadlineExceeded("the service has not answered in {}", absl::FormatDuration(kPatience));
+}
+
+void SayWithoutBriefing(const absl::Status& cause) {
+  fmt::print(stderr, "remora: starting without the briefing: {}\n", Printable(Message(cause)));
+}
+
+}  // namespace
+
+absl::Status Launch(Context context, const std::string& profile, std::vector<std::string> command) {
+  if (command.empty()) return InvalidArgument("name the agent, as in `remora launch -- claude`");
+  ASSIGN_OR_RETURN(const Host agent, AgentOf(command.front()));
+  Environment environment = CurrentEnvironment();
+  if (!profile.empty()) {
+    RETURN_IF_ERROR(RequirePersona(context.settings, profile));
+    environment["REMORA_PERSONA"] = context.settings.persona = profile;
+  }
+  // The agent's hooks may run in another folder.
+  for (const char* name : {"HOME", "DB_PATH"}) {
+    if (const auto variable = environment.find(fmt::format("REMORA_{}", name)); variable != environment.end())
+      variable->second = SettingText(*FindSetting(name), context.settings);
+  }
+  ASSIGN_OR_RETURN(const std::string persona, ReadPersona(context.settings));
+  const absl::StatusOr<std::string> briefing = AwaitBriefing(context, persona);
+  if (!briefing.ok()) SayWithoutBriefing(briefing.status());
+
+  if (const std::string text = briefing.value_or(persona); !text.empty()) {
+    absl::StatusOr<std::vector<std::string>> longer = AppendToSystemPrompt(agent, command, text, environment);
+    if (longer.ok()) {
+      command = *std::move(longer);
+      MarkAsGivenAtLaunch(agent, text, environment);
+    } else if (absl::IsFailedPrecondition(longer.status())) {
+      SayWithoutBriefing(Annotate(longer.status(), "it is left to the start hook"));
+    } else {
+      return longer.status();
+    }
+  }
+  return ReplaceProcess(command, environment);
+}
+
+}  // namespace remora::cli::hooks

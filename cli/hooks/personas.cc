@@ -1,0 +1,118 @@
+#include "cli/hooks/personas.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "cli/base/terminal.h"
+#include "cli/setup/document.h"
+#include "cli/setup/text.h"
+#include "cli/setup/user_file.h"
+#include "common/exec.h"
+#include "common/persona.h"
+#include "common/status.h"
+
+namespace remora::cli::hooks {
+namespace {
+
+namespace fs = std::filesystem;
+using shim::Json;
+
+constexpr std::string_view kTemplate = R"(<!--
+This text opens the briefing of every conversation. Speak to the agent, and be short: the persona shares
+the briefing's budget with your memories. Comments, and headings with nothing under them, are left out.
+-->
+
+## Role
+<!-- Who the agent is to you. "You are a senior reviewer who has seen this go wrong before." -->
+
+## Voice
+<!-- Language, tone and length. "Answer in Norwegian. Be blunt. Give the conclusion first." -->
+
+## Ways of working
+<!-- What holds in every project. "Ask before you add a dependency." -->
+)";
+
+// The default and the one in use count even before they have a file.
+std::set<std::string> PersonaNames(const Settings& settings) {
+  std::set<std::string> names = {settings.persona, std::string(FindSetting("PERSONA")->fallback)};
+  std::error_code error;
+  for (fs::directory_iterator entry(settings.home / "profiles", error); entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (IdentifyFile(PersonaPath(settings, name).value_or(fs::path()))) names.insert(name);
+  }
+  return names;
+}
+
+// Returns whether it was missing.
+absl::StatusOr<bool> CreateIfMissing(const fs::path& path) {
+  std::error_code error;
+  if (fs::exists(fs::symlink_status(path, error))) return false;
+  RETURN_IF_ERROR(CreatePrivateFolders(path.parent_path()));
+  ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(path));
+  RETURN_IF_ERROR(file.Write(kTemplate));
+  RETURN_IF_ERROR(file.Commit());
+  return true;
+}
+
+absl::Status SaveChoice(const fs::path& config, const std::string& name) {
+  ASSIGN_OR_RETURN(const setup::Contents before, setup::ReadContents(config));
+  ASSIGN_OR_RETURN(setup::Text text, setup::Decode(before.value_or("")));
+  ASSIGN_OR_RETURN(const auto document, setup::ParseTomlDocument(text.content));
+  RETURN_IF_ERROR(document->Set({"persona"}, name));
+  text.content = document->text();
+  return setup::ReplaceContents(config, before, setup::Encode(text), /*program=*/false);
+}
+
+}  // namespace
+
+absl::Status ListPersonas(const Context& context) {
+  Json personas = Json::array();
+  std::string lines;
+  for (const std::string& name : PersonaNames(context.settings)) {
+    Settings settings = context.settings;
+    settings.persona = name;
+    ASSIGN_OR_RETURN(const fs::path path, PersonaPath(settings, name));
+    ASSIGN_OR_RETURN(const std::string text, ReadPersona(settings));
+    const bool in_use = name == context.settings.persona;
+    personas.push_back(
+        {{"name", name}, {"path", path.native()}, {"in_use", in_use}, {"empty", text.empty()}});
+    lines += fmt::format("{} {:<16} {}{}\n", in_use ? '*' : ' ', Printable(name), Printable(path.native()),
+                         text.empty() ? " (empty)" : "");
+  }
+  Print(context, {{"personas", std::move(personas)}}, [&] { fmt::print("{}", lines); });
+  return absl::OkStatus();
+}
+
+absl::Status UsePersona(const Context& context, const std::string& name) {
+  ASSIGN_OR_RETURN(const fs::path path, PersonaPath(context.settings, name));
+  ASSIGN_OR_RETURN(const bool created, CreateIfMissing(path));
+  RETURN_IF_ERROR(SaveChoice(context.settings.home / "config.toml", name));
+  Print(context, {{"ok", true}, {"persona", name}, {"path", path.native()}, {"created", created}}, [&] {
+    fmt::print("New conversations use the persona {}.{}\n", Printable(name),
+               created ? " It is new and empty; write it with `remora persona edit`." : "");
+  });
+  if (const std::string other = CurrentEnvironment()["REMORA_PERSONA"]; !other.empty() && other != name)
+    fmt::print(stderr, "remora: in this shell, REMORA_PERSONA still chooses {}\n", Printable(other));
+  return absl::OkStatus();
+}
+
+absl::Status EditPersona(const Context& context, const std::string& name) {
+  ASSIGN_OR_RETURN(const fs::path path,
+                   PersonaPath(context.settings, name.empty() ? context.settings.persona : name));
+  RETURN_IF_ERROR(CreateIfMissing(path).status());
+  // As in git, the variable is shell text, so that it can hold flags. The path stays an argument.
+  return ReplaceProcess({"/bin/sh", "-c", R"(eval "exec ${VISUAL:-${EDITOR:-vi}} \"\$1\"")", "remora", path},
+                        CurrentEnvironment());
+}
+
+absl::Status RequirePersona(const Settings& settings, const std::string& name) {
+  const std::set<std::string> names = PersonaNames(settings);
+  if (names.contains(name)) return absl::OkStatus();
+  return NotFound("there is no persona {}, only {}; `remora persona edit NAME` makes one", name,
+                  fmt::join(names, ", "));
+}
+
+}  // namespace remora::cli::hooks

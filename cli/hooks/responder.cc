@@ -1,0 +1,168 @@
+#include "cli/hooks/responder.h"
+
+#include <absl/time/clock.h>
+
+#include "cli/capture/spool.h"
+#include "cli/hooks/briefing.h"
+#include "common/hash.h"
+#include "common/persona.h"
+#include "common/status.h"
+#include "common/utf8.h"
+#include "remora/v1/briefing.pb.h"
+
+namespace remora::cli::hooks {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The shim stays in the folder that the editor was opened in, while the agent moves about below it. Both
+// must mean the same project.
+fs::path ProjectFolder(const Settings& settings, const Event& event) {
+  const fs::path workspace = NamedWorkspace(settings);
+  // Cursor runs its hooks in its own folder, also when no other is open.
+  if (event.folder.empty() && event.host == Host::kCursor) return "/";
+  if (event.folder.empty()) return workspace.empty() ? "." : workspace;
+  const fs::path below = event.folder.lexically_relative(workspace);
+  return below.empty() || *below.begin() == ".." ? event.folder : workspace;
+}
+
+// A subagent has a context of its own, so what it is shown must not be held back from its parent.
+std::string ContextOf(const Event& event) {
+  constexpr size_t kLongest = 256;
+  if (event.conversation.empty()) return "";
+  const std::string name = event.conversation + (event.subagent.empty() ? "" : "/" + event.subagent);
+  return name.size() <= kLongest ? name : fmt::format("{:016x}", StableHash(name));
+}
+
+// Whether the host sends no start event after a compaction, and loses the briefing in it.
+bool NeedsBriefingOnPrompt(Host host) { return host == Host::kGeminiCli || host == Host::kVsCode; }
+
+// The others hold up a compaction or the end of a turn, for something that can be done without.
+bool IsWorthStartingFor(Moment moment) { return moment != Moment::kStop && moment != Moment::kCompacting; }
+
+}  // namespace
+
+Responder::Responder(const Settings& settings, const Event& event)
+    : context_{.settings = settings},
+      event_(event),
+      folder_(ProjectFolder(settings, event)),
+      project_(ProjectOf(folder_, settings)),
+      client_(settings, {.may_start = IsWorthStartingFor(event.moment)}) {
+  client_.SpeakFor(NameOf(event.host), event.conversation);
+}
+
+Response Responder::Respond(absl::Duration time_left) {
+  switch (event_.moment) {
+    case Moment::kStart:
+    case Moment::kResume:
+      Brief(time_left);
+      break;
+    case Moment::kPrompt:
+      Recall();
+      break;
+    case Moment::kTool:
+      Warn();
+      break;
+    case Moment::kStop:
+      SpoolTranscript();
+      AskForSummary();
+      break;
+    case Moment::kCompacting:
+      SpoolTranscript();
+      AnnounceCompaction();
+      break;
+    case Moment::kCheckpoint:
+    case Moment::kEnd:
+      SpoolTranscript();
+      break;
+    case Moment::kOther:
+      break;
+  }
+  return std::move(response_);
+}
+
+void Responder::Brief(absl::Duration time_left) {
+  response_.fault.Update(CatchUp(context_.settings, time_left / 3));
+  v1::InjectRequest request = Request(event_.moment == Moment::kStart ? "start" : "resume");
+  request.set_former_project_id(project_.former_id);
+  AddPersona(request);
+  Inject(request);
+  // The service has still noted its items, so prompts will not repeat them.
+  if (WasGivenAtLaunch(event_.host, response_.text)) response_.text.clear();
+}
+
+void Responder::Recall() {
+  if (event_.prompt.empty()) return;
+  v1::InjectRequest request = Request("prompt");
+  // The service must see where a secret starts in order to remove it, so only the end may be cut off.
+  constexpr size_t kLongestPrompt = 1'000'000;
+  request.set_prompt(std::string(utf8::Prefix(event_.prompt, kLongestPrompt)));
+  request.set_max_memories(context_.settings.hook_memories);
+  AddPersona(request);
+  Inject(request);
+}
+
+void Responder::Warn() {
+  if (event_.files.empty()) return;
+  v1::InjectRequest request = Request("edit");
+  for (const std::string& file : event_.files)
+    request.add_files(project_.Relative(file, event_.folder.empty() ? folder_ : event_.folder));
+  Inject(request);
+}
+
+void Responder::AskForSummary() {
+  // Without a conversation, the service could not tell that it has asked already.
+  if (context_.settings.hook_ask_summary && event_.may_go_on && !event_.conversation.empty() &&
+      event_.subagent.empty()) {
+    Inject(Request("stop"));
+  }
+}
+
+void Responder::AnnounceCompaction() {
+  v1::InjectRequest request = Request("compacting");
+  request.set_brief_on_next_prompt(NeedsBriefingOnPrompt(event_.host));
+  request.set_keeps_briefing(event_.host == Host::kCursor);
+  Inject(request);
+  response_.text.clear();  // No host takes any here.
+}
+
+void Responder::SpoolTranscript() {
+  const Settings& settings = context_.settings;
+  if (!event_.transcript.empty()) {
+    response_.fault.Update(
+        capture::Spool(settings, {.host = std::string(NameOf(event_.host)),
+                                  .transcript = event_.transcript,
+                                  .conversation = event_.conversation,
+                                  .project = project_.id,
+                                  .folder = event_.folder.empty() ? project_.root : folder_,
+                                  .agent = context_.agent()}));
+  }
+  if (capture::SpoolIsWaiting(settings)) response_.fault.Update(capture::StartSpoolWorker(settings));
+}
+
+v1::InjectRequest Responder::Request(const char* event) const {
+  v1::InjectRequest request;
+  request.set_agent_id(context_.agent());
+  request.set_project_id(project_.id);
+  request.set_conversation(ContextOf(event_));
+  request.set_event(event);
+  request.set_max_tokens(context_.settings.brief_tokens);
+  return request;
+}
+
+void Responder::AddPersona(v1::InjectRequest& request) {
+  const absl::StatusOr<std::string> persona = ReadPersona(context_.settings);
+  response_.fault.Update(persona.status());
+  request.set_persona(persona.value_or(""));
+}
+
+void Responder::Inject(const v1::InjectRequest& request) {
+  v1::InjectResponse injection;
+  const absl::Status status = client_.Call(proto::Method("Inject"), request, injection);
+  if (absl::IsNotFound(status) && !IsWorthStartingFor(event_.moment)) return;
+  response_.fault.Update(status);
+  response_.reached_service = status.ok();
+  response_.text = injection.text();
+}
+
+}  // namespace remora::cli::hooks

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include <string>
+
+#include "cli/base/command.h"
+#include "cli/hooks/event.h"
+#include "common/project.h"
+#include "mcp-shim/service_client.h"
+
+namespace remora::v1 {
+class InjectRequest;
+}  // namespace remora::v1
+
+namespace remora::cli::hooks {
+
+struct Response {
+  std::string text;    // For the model.
+  absl::Status fault;  // The first thing that went wrong. There may be text all the same.
+  bool reached_service = false;
+};
+
+// Does what one event calls for: it spools the transcript, and asks the service what to inject.
+class Responder {
+ public:
+  // `event` must outlive this.
+  Responder(const Settings& settings, const Event& event);
+
+  // Call once. It spends only a part of `time_left` on waiting by choice, but may block for longer.
+  Response Respond(absl::Duration time_left);
+
+ private:
+  void Brief(absl::Duration time_left);
+  void Recall();
+  void Warn();
+  void AskForSummary();
+  void AnnounceCompaction();
+  void SpoolTranscript();
+
+  v1::InjectRequest Request(const char* event) const;
+  void AddPersona(v1::InjectRequest& request);
+  void Inject(const v1::InjectRequest& request);
+
+  const Context context_;
+  const Event& event_;
+  const std::filesystem::path folder_;  // That the project is taken from.
+  const Project project_;
+  shim::ServiceClient client_;
+  Response response_;
+};
+
+}  // namespace remora::cli::hooks

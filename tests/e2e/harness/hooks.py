@@ -1,0 +1,157 @@
+"""An editor, as far as its hooks can tell: it sends its own payloads, and accepts only its own replies."""
+
+import datetime
+import json
+import shutil
+import subprocess
+import uuid
+
+from harness.store import BIN
+from harness.waiting import PATIENCE
+
+HOSTS = ["claude-code", "codex", "cursor", "gemini-cli", "vscode"]
+
+_MOMENTS = ["start", "prompt", "tool", "stop", "compact", "end"]
+_CLAUDE_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"]
+_OTHER_EVENTS = {
+    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"],
+    "gemini-cli": ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"],
+}
+
+
+def event_names(host):
+    return dict(zip(_MOMENTS, _OTHER_EVENTS.get(host, _CLAUDE_EVENTS), strict=True))
+
+
+def text_of(host, event, output):
+    """What the model is given. The reply must have exactly the shape that `host` takes at `event`."""
+    names = event_names(host)
+    reply = json.loads(output) if output else {}
+    if event == "beforeSubmitPrompt":
+        assert reply.pop("continue") is True
+    if not reply:
+        return ""
+    assert event in (names["start"], names["prompt"], names["tool"], names["stop"]), reply
+    if host == "cursor":
+        text = reply.pop("followup_message" if event == "stop" else "additional_context")
+    else:
+        if event != names["stop"] or host == "vscode":
+            assert list(reply) == ["hookSpecificOutput"]
+            reply = reply["hookSpecificOutput"]
+            assert reply.pop("hookEventName") == event
+        if event == names["stop"]:
+            assert reply.pop("decision") == ("deny" if host == "gemini-cli" else "block")
+        text = reply.pop("reason" if event == names["stop"] else "additionalContext")
+    assert reply == {}
+    assert text.startswith("<remora-memory>")
+    assert text.endswith("</remora-memory>")
+    assert len(text.encode()) < 8000
+    return text
+
+
+def git(folder, *arguments):
+    """Runs git without the developer's configuration."""
+    options = ["user.name=Test", "user.email=test@example.com", "protocol.file.allow=always", "init.defaultBranch=main"]
+    subprocess.run(
+        [shutil.which("git"), *(word for option in options for word in ("-c", option)), *arguments],
+        cwd=folder,
+        env={"PATH": "/usr/bin:/bin", "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"},
+        check=True,
+        capture_output=True,
+    )
+
+
+def make_repository(folder, remote=None):
+    folder.mkdir(parents=True)
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "--message", "Start")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder
+
+
+class Editor:
+    """One conversation in `folder`. Each event's method returns the text that the model would be given."""
+
+    def __init__(self, store, host="claude-code", folder=None, conversation=None, **settings):
+        self.store = store
+        self.host = host
+        self.folder = folder or store.home
+        self.conversation = str(uuid.uuid4()) if conversation is None else conversation
+        self.transcript = None
+        self.command = ["hook", host]
+        # The longest allowed, so that a busy machine fails no test.
+        self.environment = store.environment(**{"hook_deadline_ms": 8000, **settings})
+
+    def payload(self, moment, **fields):
+        if self.host == "cursor":
+            place = {"conversation_id": self.conversation, "workspace_roots": [str(self.folder)], "cursor_version": "3"}
+        else:
+            place = {"session_id": self.conversation, "cwd": str(self.folder)}
+        name = event_names(self.host).get(moment, moment)
+        return {**place, "transcript_path": self.transcript and str(self.transcript), "hook_event_name": name, **fields}
+
+    def run(self, data):
+        """The hook's output. This returns only when every holder of the hook's pipes has closed them."""
+        done = subprocess.run(
+            [BIN / "remora", *self.command],
+            env=self.environment,
+            cwd=self.store.home,
+            input=data,
+            capture_output=True,
+            timeout=PATIENCE,
+        )
+        assert done.returncode == 0, done
+        print(done.stderr.decode(), end="")
+        return done.stdout.decode()
+
+    def send(self, moment, **fields):
+        payload = self.payload(moment, **fields)
+        return text_of(self.host, payload["hook_event_name"], self.run(json.dumps(payload).encode()))
+
+    def start(self, source="startup", **fields):
+        return self.send("start", source=source, **fields)
+
+    def prompt(self, prompt, **fields):
+        return self.send("prompt", prompt=prompt, **fields)
+
+    def tool(self, name, arguments, **fields):
+        return self.send("tool", tool_name=name, tool_input=arguments, **fields)
+
+    def edit(self, file, **fields):
+        path = str(self.folder / file)
+        calls = {
+            "claude-code": ("Edit", {"file_path": path, "old_string": "a", "new_string": "b"}),
+            "codex": ("apply_patch", {"command": f"*** Begin Patch\n*** Update File: {file}\n-a\n+b\n*** End Patch\n"}),
+            "cursor": ("Write", {"file_path": path, "content": "b"}),
+            "gemini-cli": ("replace", {"file_path": file, "old_string": "a", "new_string": "b"}),
+            "vscode": ("replace_string_in_file", {"filePath": path, "oldString": "a", "newString": "b"}),
+        }
+        return self.tool(*calls[self.host], **fields)
+
+    def stop(self, again=False):
+        if self.host == "cursor":
+            return self.send("stop", status="completed", loop_count=int(again))
+        return self.send("stop", stop_hook_active=again)
+
+    def compact(self, trigger="manual"):
+        return self.send("compact", trigger=trigger)
+
+    def end(self):
+        return self.send("end", reason="other")
+
+    def say(self, *texts):
+        """Adds turns to a transcript in Claude Code's format, the user's first."""
+        self.transcript = self.transcript or self.store.home / f"{uuid.uuid4()}.jsonl"
+        with self.transcript.open("a", encoding="utf-8") as file:
+            for index, text in enumerate(texts):
+                role = "assistant" if index % 2 else "user"
+                line = {
+                    "type": role,
+                    "uuid": str(uuid.uuid4()),
+                    "sessionId": self.conversation,
+                    "cwd": str(self.folder),
+                    "timestamp": datetime.datetime.now(datetime.UTC).isoformat(),
+                    "message": {"role": role, "content": [{"type": "text", "text": text}]},
+                }
+                file.write(json.dumps(line) + "\n")
