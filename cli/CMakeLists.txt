@@ -2,6 +2,7 @@ add_subdirectory(base)
 add_subdirectory(capture)
 add_subdirectory(setup)
 add_subdirectory(hooks)
+add_subdirectory(dashboard)
 
 remora_library(remora_cli
   PUBLIC
@@ -9,5 +10,7 @@ remora_library(remora_cli
   remora_cli_capture
   remora_cli_setup
   remora_cli_hooks
+  remora_cli_dashboard
 )
 remora_client_program(remora remora_cli)
+add_dependencies(remora remora-ui)

@@ -2,6 +2,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
+#include "cli/dashboard/commands.h"
 #include "cli/demo.h"
 #include "cli/hooks/commands.h"
 #include "cli/hooks/hook.h"
@@ -43,6 +44,7 @@ int Main(int argc, char** argv) {
   AddMemoryCommands(app, commands);
   hooks::AddCommands(app, commands);
   AddDataCommands(app, commands);
+  dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);
   AddHealthCommands(app, commands);
   AddReferenceCommand(app, commands);

@@ -6,7 +6,9 @@
 #include "common/project.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
+#include "mcp-shim/local_dashboard.h"
 #include "mcp-shim/transfer_files.h"
+#include "remora/v1/dashboard.pb.h"
 
 namespace remora::shim {
 namespace {
@@ -15,6 +17,15 @@ namespace pb = proto::pb;
 
 std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor& type) {
   return std::unique_ptr<pb::Message>(pb::MessageFactory::generated_factory()->GetPrototype(&type)->New());
+}
+
+absl::Status OpenDashboard(const Settings& settings, std::string_view agent,
+                           v1::OpenDashboardResponse& result) {
+  ASSIGN_OR_RETURN(const Dashboard dashboard,
+                   FindOrStartDashboard(settings, agent, ChildProcess::Kind::kDaemon));
+  result.set_url(dashboard.url);
+  result.set_browser_opened(OpenBrowser(settings, dashboard.url));
+  return absl::OkStatus();
 }
 
 absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& arguments, pb::Message& result,
@@ -27,7 +38,12 @@ absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& ar
   if (const auto* from_file = dynamic_cast<const v1::ImportArguments*>(&arguments)) {
     return ImportFromFile(client, *from_file, dynamic_cast<v1::ImportResponse&>(result), cancellation);
   }
-  return client.Call(tool.method, arguments, result, cancellation);
+  RETURN_IF_ERROR(client.Call(tool.method, arguments, result, cancellation));
+  if (const auto* page = dynamic_cast<const v1::OpenDashboardRequest*>(&arguments)) {
+    return OpenDashboard(client.settings(), page->agent_id(),
+                         dynamic_cast<v1::OpenDashboardResponse&>(result));
+  }
+  return absl::OkStatus();
 }
 
 void AddKeys(const std::string& keys, const pb::Message& arguments, const absl::Status& status,

@@ -11,7 +11,7 @@
 namespace remora::cli::setup {
 namespace {
 
-constexpr std::array<const char*, 3> kPrograms = {"remora", "remora-mcp", "remora-index"};
+constexpr std::array<const char*, 4> kPrograms = {"remora", "remora-mcp", "remora-index", "remora-ui"};
 
 // Whether installing `source` as `target` would harm something that is not Remora.
 bool IsTaken(const fs::path& target, const fs::path& source) {

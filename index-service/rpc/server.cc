@@ -27,6 +27,7 @@ class GrpcServer final : public Server {
     services_.push_back(MakeCalibrationService(guard_));
     services_.push_back(MakeAgentsService(guard_));
     services_.push_back(MakeSearchService(guard_));
+    services_.push_back(MakeDashboardService(guard_));
     services_.push_back(MakeContentsService(guard_));
     services_.push_back(MakeReconstructionService(guard_));
     services_.push_back(MakeBriefingService(guard_));

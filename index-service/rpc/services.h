@@ -21,6 +21,7 @@ std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeCalibrationService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeDashboardService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeBriefingService(Guard& guard);

@@ -14,7 +14,7 @@ import pytest
 from harness import AGENT, BIN, PATIENCE, contents, payload, wait_until
 from harness.editors import HOSTS, Editors
 
-PROGRAMS = ["remora", "remora-index", "remora-mcp"]
+PROGRAMS = ["remora", "remora-index", "remora-mcp", "remora-ui"]
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
 BEGIN = "<!-- remora:begin -->"
 CLAUDE_EVENTS = {"SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"}

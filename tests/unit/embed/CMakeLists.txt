@@ -1,4 +1,3 @@
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 remora_test(embed_test remora_embed PkgConfig::httplib nlohmann_json::nlohmann_json OpenSSL::Crypto)
 set_property(SOURCE real_model_test.cc

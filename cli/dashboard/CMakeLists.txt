@@ -1,0 +1,2 @@
+remora_library(remora_cli_dashboard PUBLIC remora_cli_base)
+add_subdirectory(server)

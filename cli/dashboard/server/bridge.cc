@@ -1,0 +1,72 @@
+#include "cli/dashboard/server/bridge.h"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "cli/dashboard/eval_runs.h"
+#include "common/persona.h"
+#include "common/status.h"
+#include "mcp-shim/json_mapping.h"
+
+namespace remora::cli::dashboard {
+namespace {
+
+namespace pb = proto::pb;
+using shim::Json;
+
+constexpr auto kAllowed = std::to_array<std::string_view>(
+    {"Brief",          "CheckHealth",  "Consolidate",  "FindDigests",    "Forget",    "GetContents",
+     "GetCounts",      "GetGraph",     "GetHistory",   "GetQueueStatus", "GetStatus", "ListEpisodes",
+     "ListInjections", "ListMemories", "ListUndoRuns", "LockMemory",     "Recall",    "Revise",
+     "Traverse",       "Undo",         "UnlockMemory"});
+
+absl::StatusOr<Json> Call(shim::ServiceClient& client, std::string_view name, const Json& arguments) {
+  const pb::MethodDescriptor& method = proto::Method(name);
+  pb::MessageFactory& factory = *pb::MessageFactory::generated_factory();
+  const std::unique_ptr<pb::Message> request(factory.GetPrototype(method.input_type())->New());
+  const std::unique_ptr<pb::Message> response(factory.GetPrototype(method.output_type())->New());
+  RETURN_IF_ERROR(shim::FromJson(arguments, *request));
+  RETURN_IF_ERROR(client.Call(method, *request, *response));
+  return shim::ToJson(*response);
+}
+
+std::string TextAt(const Json& arguments, std::string_view key) {
+  const Json& value = shim::Member(arguments, key);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+absl::StatusOr<Json> Dispatch(shim::ServiceClient& client, std::string_view name, Json arguments) {
+  const Settings settings = client.settings();
+  // An open page repeats this one, which leaves the service alone.
+  if (name == "GetSession")
+    return Json{{"agent_id", settings.agent}, {"idle_seconds", settings.idle_exit_seconds}};
+  if (name == "ListEvalRuns") return Json{{"runs", ListRuns(settings, TextAt(arguments, "agent_id"))}};
+  if (name == "GetEvalRun") return ReadRun(settings, TextAt(arguments, "id"));
+  if (std::ranges::find(kAllowed, name) == kAllowed.end())
+    return NotFound("the dashboard offers no such call");
+  if (name == "Brief") {
+    ASSIGN_OR_RETURN(arguments["persona"], ReadPersona(settings));
+    arguments["max_tokens"] = settings.brief_tokens;
+  }
+  return Call(client, name, arguments);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Answer(shim::ServiceClient& client, std::string_view name,
+                                   std::string_view body) {
+  Json arguments;
+  RETURN_IF_ERROR(shim::ParseJson(body, arguments));
+  if (!arguments.is_object()) return InvalidArgument("the request must be a JSON object");
+  ASSIGN_OR_RETURN(const Json result, Dispatch(client, name, std::move(arguments)));
+  return shim::ToText(result);
+}
+
+std::string FailureText(const absl::Status& status) {
+  Json failure = {{"ok", false}, {"error", Message(status)}};
+  failure.update(shim::ToJson(proto::DetailsOf(status)));
+  return shim::ToText(failure);
+}
+
+}  // namespace remora::cli::dashboard
