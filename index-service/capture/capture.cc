@@ -2,6 +2,9 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <map>
+
+#include "common/hash.h"
 #include "common/utf8.h"
 #include "index-service/capture/turn_text.h"
 #include "index-service/memory/cleaning.h"
@@ -34,6 +37,7 @@ constexpr size_t kRowsWorthBulk = 32;
 struct Prepared {
   std::string id;
   absl::Time time;
+  std::string copied_from;
   bool too_long = false;
   std::vector<Memory> pieces;
   std::vector<Memory> candidates;
@@ -56,7 +60,8 @@ absl::StatusOr<Prepared> Prepare(const memory::Core& core, const memory::Call& c
                                  const Turn& turn) {
   if (turn.key.empty()) return InvalidArgument("a turn has no key");
   ASSIGN_OR_RETURN(const std::optional<absl::Time> said, memory::ReadTime("a turn's time", turn.time));
-  Prepared prepared{.id = memory::TurnId(turn.key), .time = said.value_or(core.now())};
+  Prepared prepared{
+      .id = memory::TurnId(turn.key), .time = said.value_or(core.now()), .copied_from = turn.copied_from};
   const std::string text = WithoutOwnText(turn.text);
   prepared.too_long = utf8::Length(text) > kLongestTurn;
   if (prepared.too_long) return prepared;
@@ -124,7 +129,8 @@ class Sieve {
   absl::Status Take(const Prepared& turn) {
     ASSIGN_OR_RETURN(const std::vector<Memory> stored,
                      storage::MemoriesWithMsgIdFrom(connection_, batch_.agent, turn.id));
-    if (!stored.empty() || !seen_.insert(turn.id).second) {
+    ASSIGN_OR_RETURN(const bool is_copy, IsCopy(turn));
+    if (!stored.empty() || is_copy || !seen_.insert(turn.id).second) {
       ++counts.known;
       return absl::OkStatus();
     }
@@ -145,6 +151,21 @@ class Sieve {
       ++counts.candidates;
     }
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> IsCopy(const Prepared& turn) {
+    if (turn.copied_from.empty() || turn.pieces.empty()) return false;
+    const auto mark = [](const Memory& row) { return StableHash(row.timestamp + row.content); };
+    const bool is_loaded = originals_.contains(turn.copied_from);
+    absl::flat_hash_set<uint64_t>& marks = originals_[turn.copied_from];
+    if (!is_loaded) {
+      RETURN_IF_ERROR(storage::MemoryTable(connection_)
+                          .Walk(memory::TurnsOf(batch_.agent, turn.copied_from), [&](Memory& row) {
+                            marks.insert(mark(row));
+                            return true;
+                          }));
+    }
+    return marks.contains(mark(turn.pieces.front()));
   }
 
   absl::StatusOr<bool> IsBoilerplate(std::string_view text) {
@@ -168,6 +189,7 @@ class Sieve {
   std::string project_;
   absl::flat_hash_set<std::string> retracted_;
   absl::flat_hash_set<std::string> seen_;
+  std::map<std::string, absl::flat_hash_set<uint64_t>> originals_;  // By conversation.
   absl::flat_hash_set<std::string_view> long_texts_;
   absl::flat_hash_set<std::string_view> statements_;
 };

@@ -16,6 +16,7 @@ struct Turn {
   std::string text;
   std::string time;  // Empty: now.
   bool pasted = false;
+  std::string copied_from;  // A conversation that may hold it under another key.
 };
 
 struct Batch {

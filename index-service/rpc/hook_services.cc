@@ -42,7 +42,8 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in) {
                        .bookmark = in.bookmark().state(),
                        .dry_run = in.dry_run()};
   for (const v1::CaptureRequest::Turn& turn : in.turns())
-    batch.turns.push_back({turn.key(), turn.role() == "user", turn.text(), turn.time(), turn.pasted()});
+    batch.turns.push_back(
+        {turn.key(), turn.role() == "user", turn.text(), turn.time(), turn.pasted(), turn.copied_from()});
   return batch;
 }
 
