@@ -117,9 +117,13 @@ absl::Status Import(const Context& context, const Options& options) {
   request.set_dry_run(options.dry_run);
   request.set_confined(true);
   v1::ImportResponse result;
-  RETURN_IF_ERROR(WithService(context, [&](ServiceClient& client, const Progress& progress) {
+  const absl::Status status = WithService(context, [&](ServiceClient& client, const Progress& progress) {
     return shim::SendImport(client, request, options.file, result, {.progress = progress});
-  }));
+  });
+  if (Message(status).ends_with("with a _type"))
+    return InvalidArgument("{}; nor is it a transcript, a chat export or a memory file that Remora knows",
+                           Message(status));
+  RETURN_IF_ERROR(status);
   Print(context, shim::ToJson(result), [&] { PrintSummary(result); });
   return absl::OkStatus();
 }
@@ -237,6 +241,12 @@ void AddDataCommands(CLI::App& app, std::vector<Command>& commands) {
       "--project", [options](const std::string& id) { options->project = id; },
       "Put everything in this project, not in the one that it came from");
   in->add_option("--target-agent", options->agent, "Give every record to this agent");
+  // Before the command's name, --project is the setting. As a variable it is for one project's tools, not for
+  // this.
+  in->callback([options, &app] {
+    if (app.count("--project") > 0 && !options->project)
+      options->project = app.get_option("--project")->as<std::string>();
+  });
   CLI::Option* dry_run = in->add_flag("--dry-run", options->dry_run, "Only count");
   in->add_flag("--spool", options->spool, "What hooks have noted; they run this by themselves")
       ->excludes(file, history, dry_run);

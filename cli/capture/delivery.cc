@@ -61,6 +61,7 @@ absl::StatusOr<int64_t> Deliver(Session& session, const Destination& destination
     sent.set_text(std::move(turn.text));
     sent.set_time(FormatTimestamp(turn.time));
     sent.set_pasted(turn.pasted);
+    sent.set_copied_from(std::move(turn.copied_from));
   }
   request.set_title(batch.title);
   for (std::string& key : batch.retracted) request.add_retracted(std::move(key));

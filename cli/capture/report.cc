@@ -91,6 +91,7 @@ void PrintText(const Report& report) {
   PrintCounts("Personas", report.personas);
 
   std::vector<std::string> lines;
+  lines.reserve(report.projects.size());
   for (const std::string& project : report.projects) lines.push_back(project.empty() ? "(global)" : project);
   if (lines.size() > kMostProjects) {
     lines[kMostProjects - 1] = fmt::format("and {} more", lines.size() - kMostProjects + 1);

@@ -18,7 +18,8 @@ constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
 constexpr absl::Duration kSettling = absl::Seconds(2);
 // but no longer than this after the hook. It may also take this long to appear.
 constexpr absl::Duration kLongestLag = absl::Seconds(10);
-constexpr int kMostAttempts = 3;
+constexpr int kMostAttempts = 3;  // For one entry.
+constexpr int kMostFailuresInARow = 6;
 constexpr absl::Duration kRetryPause = absl::Milliseconds(500);
 
 void Log(const Settings& settings, std::string_view subject, const absl::Status& status) {
@@ -37,10 +38,11 @@ class Worker {
 
   // Until nothing is left but what the service would not take.
   absl::Status Drain() {
-    while (true) {
+    for (failures_in_a_row_ = 0;; absl::SleepFor(kPollInterval)) {
       RETURN_IF_ERROR(TakeFresh());
       bool busy = false;
-      for (const fs::path& file : SpoolFiles(context_.settings, kTakenEntry)) {
+      for (const fs::path& file : Taken()) {
+        if (failures_in_a_row_ >= kMostFailuresInARow) return absl::OkStatus();
         Watch& watch = watches_[file];
         if (watch.failures >= kMostAttempts) continue;
         busy = true;
@@ -51,7 +53,6 @@ class Worker {
         watches_.erase(file);
       }
       if (!busy) return absl::OkStatus();
-      absl::SleepFor(kPollInterval);
     }
   }
 
@@ -63,6 +64,14 @@ class Worker {
     int failures = 0;
     absl::Time next_attempt;
   };
+
+  // Newest first, so that entries which the service keeps refusing do not hold up the rest.
+  std::vector<fs::path> Taken() const {
+    std::vector<fs::path> files = SpoolFiles(context_.settings, kTakenEntry);
+    std::ranges::stable_sort(files, std::greater(),
+                             [](const fs::path& file) { return StampOf(file).modified; });
+    return files;
+  }
 
   absl::Status TakeFresh() {
     for (const fs::path& fresh : SpoolFiles(context_.settings, kFreshEntry)) {
@@ -98,6 +107,7 @@ class Worker {
       // It may have been caught half written.
       if (!status.ok()) return waited >= kSettling && Drop(transcript, status);
       watch.captured = stamp;
+      failures_in_a_row_ = 0;
     }
     const absl::Duration still = absl::AbsDuration(now - stamp.modified);
     return waited >= kLongestLag || std::min(waited, still) >= kSettling;
@@ -116,7 +126,7 @@ class Worker {
 
   bool Postpone(const fs::path& transcript, const absl::Status& why, Watch& watch) {
     watch.next_attempt = absl::Now() + ++watch.failures * kRetryPause;
-    if (watch.failures < kMostAttempts) return false;
+    if (++failures_in_a_row_ < kMostFailuresInARow && watch.failures < kMostAttempts) return false;
     Log(context_.settings, fmt::format("kept {}", transcript.string()), why);
     outage_ = why;
     return false;
@@ -124,6 +134,7 @@ class Worker {
 
   const Context& context_;
   std::map<fs::path, Watch> watches_;
+  int failures_in_a_row_ = 0;
   absl::Status outage_;
 };
 

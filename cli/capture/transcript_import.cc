@@ -96,15 +96,15 @@ class TranscriptImport {
     if (!destination_) {
       ASSIGN_OR_RETURN(destination_, FindDestination(conversation));
     }
+    // Until something is stored, later lines may still say better.
+    const bool is_stored =
+        !conversation.batch().turns.empty() || added_ > 0 || !bookmark_.state["conversation"].empty();
     Fields& state = bookmark_.state = conversation.state();
     state["offset"] = std::to_string(position);
     state["fingerprint"] = std::to_string(input.Fingerprint(position));
     state["resumable"] = reader_->CanResume() ? "yes" : "";
     state["size"] = at_end ? std::to_string(stamp_.size) : "";
     state["modified"] = Modified();
-    // Until something is stored, later lines may still say better.
-    const bool is_stored =
-        !conversation.batch().turns.empty() || added_ > 0 || !state["conversation"].empty();
     state["conversation"] = is_stored ? destination_->conversation : "";
     ASSIGN_OR_RETURN(const int64_t added,
                      Deliver(session_, *destination_, std::exchange(conversation.batch(), {}), &bookmark_));

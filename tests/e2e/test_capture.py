@@ -254,6 +254,9 @@ def test_the_project_and_the_agent_can_be_chosen(store, shim, tmp_path):
     store.run("import", path, "--project", "bread", "--target-agent", "other")
     assert said(store) == []
     assert [row["project_id"] for row in shim.memories(agent_id="other", tier="turn")] == ["bread"]
+    store.run("--project", "cake", "import", path)
+    store.run("import", save(tmp_path / "u.jsonl", [Claude().user("Its own")]), project="cake")
+    assert projects(store) == {"Hello": "cake", "Its own": "/nowhere/bakery"}
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_claude_code_keeps_only_what_was_said(store, tmp_path):
     assert "bakery/src" not in digest
 
 
-@pytest.mark.parametrize("ids", ["kept", "noted"])
+@pytest.mark.parametrize("ids", ["kept", "noted", "renewed"])
 def test_a_fork_adds_only_its_own_turns(store, tmp_path, ids):
     parent, fork = Claude(), Claude()
     history = [parent.user("Shall we bake?"), parent.assistant("Sure?"), parent.user("yes")]
@@ -305,6 +305,7 @@ def test_what_cannot_be_imported_says_why(store, tmp_path):
         done = store.run("import", tmp_path / name, check=False)
         assert (done.returncode, cause in done.stderr) == (1, True), done
     assert len(said(store)) == 5  # What came before the cut.
+    assert "nor is it a transcript" in store.run("import", save(tmp_path / "notes", ["words"]), check=False).stderr
     assert "--history" in store.run("import", check=False).stderr
 
 

@@ -56,13 +56,14 @@ def test_a_transcript_may_lag_and_entries_may_arrive_meanwhile(store, tmp_path):
 
 
 def test_entries_are_kept_until_the_service_takes_them(store, tmp_path):
-    note(store, save(tmp_path / "t.jsonl", [Claude().user("Hello")]), long_ago=True)
+    for n in range(8):
+        note(store, save(tmp_path / f"{n}.jsonl", [Claude().user("Hello")]), long_ago=True)
     store.database.write_text("This is no database, so the service cannot start. " * 20)
     assert "still holds" in store.run("import", "--spool", check=False).stderr
-    assert len(waiting(store)) == 1
+    assert len(waiting(store)) == 8
     store.database.unlink()
     store.run("import", "--spool")
-    assert (said(store), waiting(store)) == (["Hello"], [])
+    assert (said(store), waiting(store)) == (["Hello"] * 8, [])
 
 
 def test_hopeless_and_excluded_entries_are_dropped(store, tmp_path):

@@ -33,18 +33,24 @@ std::string TypedPart(std::string_view block) {
 }
 
 Utterance UtteranceOf(Value line, Role role) {
-  // A fork renews the ids of the lines that it copies, and notes the old ones.
+  // A fork renews the ids of the lines that it copies, and may note the old ones.
   return {.role = role,
           .time = line["timestamp"].time(),
-          .id = std::string(line["forkedFrom"]["messageUuid"].Or(line["uuid"]).text())};
+          .id = std::string(line["forkedFrom"]["messageUuid"].Or(line["uuid"]).text()),
+          .copied_from = std::string(line["forkedFrom"]["sessionId"].Or(line["forkedFrom"]).text())};
 }
 
 void ReadPrompt(Value line, Value content, Conversation& conversation) {
   const std::vector<std::string_view> blocks = TextBlocks(content);
   const auto is_result = [](Value block) { return block["type"].text() == "tool_result"; };
-  if (blocks.empty() || std::ranges::any_of(content.items(), is_result))
-    return conversation.Skipped(Skip::kNotConversation);
-  if (IsFromMachine(line) || IsFromMachine(line["attachment"])) return conversation.Skipped(Skip::kInjected);
+  if (blocks.empty() || std::ranges::any_of(content.items(), is_result)) {
+    conversation.Skipped(Skip::kNotConversation);
+    return;
+  }
+  if (IsFromMachine(line) || IsFromMachine(line["attachment"])) {
+    conversation.Skipped(Skip::kInjected);
+    return;
+  }
   Utterance prompt = UtteranceOf(line, Role::kUser);
   for (const std::string_view block : blocks) AppendBlock(prompt.text, TypedPart(block));
   prompt.pasted = Unwrap(prompt.text, "pasted_content");
@@ -55,7 +61,8 @@ void ReadReply(Value line, Conversation& conversation) {
   const Value message = line["message"];
   if (message["model"].text() == "<synthetic>" || line["isApiErrorMessage"].is_true() ||
       line["isMeta"].is_true()) {
-    return conversation.Skipped(Skip::kInjected);
+    conversation.Skipped(Skip::kInjected);
+    return;
   }
   for (const Value block : message["content"].items()) {
     if (IsOneOf(block["name"].text(), {"Edit", "MultiEdit", "Write", "NotebookEdit"}))
@@ -69,9 +76,11 @@ void ReadReply(Value line, Conversation& conversation) {
 void ReadAttachment(Value line, Conversation& conversation) {
   const Value attachment = line["attachment"];
   if (attachment["type"].text() == "queued_command" &&
-      IsOneOf(attachment["commandMode"].text(), {"", "prompt"}))
-    return ReadPrompt(line, attachment["prompt"], conversation);
-  conversation.Skipped(Skip::kInjected);
+      IsOneOf(attachment["commandMode"].text(), {"", "prompt"})) {
+    ReadPrompt(line, attachment["prompt"], conversation);
+  } else {
+    conversation.Skipped(Skip::kInjected);
+  }
 }
 
 class ClaudeCodeReader final : public Reader {
@@ -125,7 +134,8 @@ const Host& ClaudeCode() {
   // clang-format off
   static const Host host{
       .name = "claude-code",
-      .selection = {"type", "uuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid", "origin.kind",
+      .selection = {"type", "uuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
+                    "forkedFrom.sessionId", "origin.kind",
                     "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
                     "summary", "aiTitle", "customTitle",
                     "message.model", "message.content.type", "message.content.text", "message.content.name",

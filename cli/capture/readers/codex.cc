@@ -111,8 +111,9 @@ class CodexReader final : public Reader {
     const bool is_prompt = IsOneOf(type, {"UserMessage", "user_message"});
     if (is_prompt || IsOneOf(type, {"AgentMessage", "agent_message"})) {
       saw_message_event_ = true;
-      return Add(is_prompt ? Role::kUser : Role::kAssistant, paginated ? item["content"] : event["message"],
-                 conversation);
+      Add(is_prompt ? Role::kUser : Role::kAssistant, paginated ? item["content"] : event["message"],
+          conversation);
+      return;
     }
     if (IsOneOf(type, {"FileChange", "patch_apply_end"})) ReadChanges(paginated ? item : event, conversation);
     conversation.Skipped(Skip::kNotConversation);
@@ -123,8 +124,11 @@ class CodexReader final : public Reader {
     const std::string_view role = item["role"].text();
     const bool is_message = item["type"].text() == "message" && IsOneOf(role, {"user", "assistant"});
     saw_model_message_ = saw_model_message_ || is_message;
-    if (!is_message || source_ == Source::kEvents) return conversation.Skipped(Skip::kNotConversation);
-    Add(role == "user" ? Role::kUser : Role::kAssistant, item["content"], conversation);
+    if (!is_message || source_ == Source::kEvents) {
+      conversation.Skipped(Skip::kNotConversation);
+    } else {
+      Add(role == "user" ? Role::kUser : Role::kAssistant, item["content"], conversation);
+    }
   }
 
   void Add(Role role, Value content, Conversation& conversation) {
@@ -136,8 +140,10 @@ class CodexReader final : public Reader {
         conversation.Describe("", IsInjected(block) ? ElementText(block, "cwd").value_or("") : "");
         if (!IsInjected(block)) AppendBlock(message.text, AfterIdeContext(block));
       }
-      if (!blocks.empty() && std::ranges::all_of(blocks, IsInjected))
-        return conversation.Skipped(Skip::kInjected);
+      if (!blocks.empty() && std::ranges::all_of(blocks, IsInjected)) {
+        conversation.Skipped(Skip::kInjected);
+        return;
+      }
       state["prompts"] = std::to_string(AsNumber(state["prompts"]) + 1);
     } else {
       message.text = JoinedText(content);

@@ -31,7 +31,8 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
                           .role = utterance.role,
                           .text = std::string(text),
                           .time = time_,
-                          .pasted = utterance.pasted});
+                          .pasted = utterance.pasted,
+                          .copied_from = std::string(utf8::Prefix(utterance.copied_from, kLongestId))});
   return key;
 }
 

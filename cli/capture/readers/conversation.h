@@ -24,7 +24,8 @@ struct Utterance {
   // Otherwise something that every copy of the transcript has here, such as the id of the exchange. Messages
   // that share it are told apart by their order. By default it is the conversation and the time.
   std::string anchor;
-  bool pasted = false;  // Not all of it is the user's own words.
+  bool pasted = false;      // Not all of it is the user's own words.
+  std::string copied_from;  // The conversation that a fork took it from.
 };
 
 struct Turn {
@@ -33,6 +34,7 @@ struct Turn {
   std::string text;
   absl::Time time;
   bool pasted = false;
+  std::string copied_from;
 };
 
 // What has been read and not yet sent.

@@ -127,7 +127,8 @@ class Sieve {
     size_t total = 0;
     for (std::string_view ahead; !(ahead = scanner_.Ahead()).empty();) {
       const size_t length = std::min(ahead.find_first_of(",:{}[]\" \t\r\n"), ahead.size());
-      if ((total += length) > kLongestWord) return false;
+      total += length;
+      if (total > kLongestWord) return false;
       out += ahead.substr(0, length);
       scanner_.Advance(length);
       if (length < ahead.size()) break;
@@ -171,7 +172,7 @@ std::string_view Scanner::Ahead() {
     MeasureLine();
     if (position_ == 0 && piece_.starts_with("\xEF\xBB\xBF")) Advance(3);
   }
-  return {piece_.data(), usable_};
+  return piece_.substr(0, usable_);
 }
 
 void Scanner::Advance(size_t count) {
