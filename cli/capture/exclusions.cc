@@ -7,6 +7,7 @@
 
 #include "cli/capture/readers/paths.h"
 #include "common/project.h"
+#include "common/text_file.h"
 #include "common/utf8.h"
 
 namespace remora::cli::capture {
@@ -36,8 +37,13 @@ Exclusions::Exclusions(const Settings& settings) {
     const fs::path real = RealPath(pattern);
     patterns_.push_back(real);
     // A repository's other worktrees go with it.
-    if (const Project project = ProjectOf(real); project.root == real && !project.id.empty())
-      patterns_.push_back(project.id);
+    if (const Project project = ProjectOf(real); project.root == real) patterns_.push_back(project.id);
+    // So do those that have been deleted, for as long as git lists them.
+    for (const fs::path& link : FindPaths(real / ".git/worktrees", "*/gitdir")) {
+      const fs::path marker = utf8::Trim(ReadTextFile(link).value_or(""));
+      if (marker.filename() == ".git")
+        patterns_.push_back(RealPath(link.parent_path() / marker).parent_path());
+    }
   }
 }
 

@@ -42,6 +42,7 @@ v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const No
   // By this id it stays known after it has been edited or superseded here.
   request.set_id(fmt::format("{}:{:016x}", notes.source, StableHash(text)));
   request.set_kind(note.kind);
+  if (!note.tag.empty()) request.add_tags(note.tag);
   if (note.time) request.set_timestamp(FormatTimestamp(*note.time));
   if (!note.entity.empty()) request.mutable_associations()->add_entities()->set_name(note.entity);
   shim::Json metadata = {{"imported_from", notes.source}};

@@ -68,6 +68,9 @@ class TranscriptImport {
     input->Seek(start);
     Records records(*input, format_.framing, format_.host->selection, start);
     Conversation conversation(stamp_.modified, from_start ? Fields() : bookmark_.state);
+    conversation.Exclude([this](const fs::path& folder) {
+      return session_.exclusions().Covers(folder.is_absolute() ? ProjectOf(folder).id : "", folder);
+    });
     while (true) {
       ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(conversation.skips()));
       if (!record) break;

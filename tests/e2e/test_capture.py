@@ -240,7 +240,7 @@ def test_a_conversation_without_a_project_is_not_global(store, shim):
     save(home / ".gemini/projects.json", [{"projects": {"/nowhere/app": "app"}}])
     store.run("import", "--history")
     assert projects(store) == {
-        "at home": "claude-code",
+        "at home": str(home),
         "folder gone": "example.org/shop/api",
         "only a slug": "cursor/nowhere-app",
         "only a hash": "gemini-cli/ab12",
@@ -271,3 +271,21 @@ def test_an_excluded_project_is_left_out(store, shop, pattern):
     assert "CAPTURE_EXCLUDE" in store.run("import", path, "--project", "x", capture_exclude=pattern, check=False).stderr
     assert said(store) == ["elsewhere"]
     assert store.run_json("import", path, "--capture-exclude", "none", capture_exclude=pattern)["imported_turns"] == 1
+
+
+def test_turns_held_in_an_excluded_folder_are_left_out(store, tmp_path):
+    private = repository(store.home / "private", "me/private")
+    save(private / ".git/worktrees/old/gitdir", ["/nowhere/old-worktree/.git"])
+    c, x = Claude(), Codex()
+    visit = [c.user("Before"), c.user("HIDDEN", cwd=str(private / "src")), c.user("After")]
+    moves = [x.header(), *x.exchange("Ask", "Answer"), x.line("turn_context", cwd=str(private))]
+    store.configure(capture_exclude=private)
+    assert store.run_json("import", save(tmp_path / "c.jsonl", visit))["skipped"] == {"excluded": 1}
+    store.run("import", save(tmp_path / "x.jsonl", moves))
+    append(tmp_path / "x.jsonl", x.exchange("HIDDEN", "HIDDEN"))
+    store.run("import", tmp_path / "x.jsonl")
+    gone = Claude("/nowhere/old-worktree/src")
+    save(gone.path(store.home / ".claude"), [gone.user("HIDDEN")])
+    store.run("import", "--history")
+    assert said(store) == ["Before", "After", "Ask", "Answer"]
+    assert store.files_holding("HIDDEN") == []

@@ -59,8 +59,8 @@ def test_claude_code_s_memory_folder(store, found_by):
     assert (tests["kind"], tests["timestamp"][:10]) == ("preference", "2026-02-03")
     assert tests["metadata"]["description"] == "Rule: no mocks"
     assert ("second " * 2000).strip() in memories
-    expected = ("example.org/shop/rye",) * 2 if found_by else ("claude-code", "")
-    assert (tests["project_id"], memories["Is a baker."]["project_id"]) == expected
+    assert tests["project_id"] == ("example.org/shop/rye" if found_by else "claude-code")
+    assert (memories["Is a baker."]["project_id"], memories["Is a baker."]["tags"]) == ("", ["about:role"])
     if found_by:
         assert "CAPTURE_EXCLUDE" in store.run("import", folder, capture_exclude=work, check=False).stderr
 

@@ -86,7 +86,8 @@ void ReadAttachment(Value line, Conversation& conversation) {
 class ClaudeCodeReader final : public Reader {
  public:
   bool Read(Value line, Conversation& conversation) override {
-    conversation.Describe(line["sessionId"].text(), line["cwd"].text());
+    conversation.Describe(line["sessionId"].text());
+    conversation.MoveTo(line["cwd"].text());
     const std::string_view type = line["type"].text();
     if (line["isSidechain"].is_true()) {
       conversation.Skipped(Skip::kSubagent);

@@ -9,6 +9,7 @@
 #include "common/project.h"
 #include "common/status.h"
 #include "common/text_file.h"
+#include "common/traits.h"
 #include "common/utf8.h"
 
 namespace remora::cli::capture {
@@ -104,7 +105,7 @@ Notes ReadClaudeMemory(const fs::path& folder) {
     notes.folder = FolderOfNeighbours(project);
     if (notes.folder.empty()) notes.folder = FolderOfSlug(notes.slug);
   }
-  const std::string project = notes.folder.empty() ? "" : ProjectOf(notes.folder).id;
+  const std::string project = notes.folder.empty() ? notes.source : ProjectOf(notes.folder).id;
 
   for (const fs::path& file : FindPaths(folder, "**/*.md")) {
     const absl::StatusOr<std::string> text = ReadTextFile(file);
@@ -116,12 +117,12 @@ Notes ReadClaudeMemory(const fs::path& folder) {
     if (file.filename() == "MEMORY.md") body = NotesInIndex(body);
     if (body.empty()) body = front["description"];
     if (body.empty()) continue;
-    // Without a project, only what is about the user holds everywhere.
-    const std::string home = front["type"] == "user" ? "" : notes.source;
+    const bool about_user = front["type"] == "user";  // That holds in every project.
     notes.notes.push_back(
         {.text = body,
          .kind = front["type"] == "feedback" ? "preference" : "fact",
-         .project = project.empty() ? home : project,
+         .tag = about_user ? fmt::format("{}role", kAboutTag) : "",
+         .project = about_user ? "" : project,
          .time = ParseTimestamp(front["modified"]).value_or(StampOf(file).modified),
          .metadata = {
              {"type", front["type"]}, {"name", front["name"]}, {"description", front["description"]}}});

@@ -69,7 +69,7 @@ class CodexReader final : public Reader {
     } else if (type == "response_item" || (!wrapped && type == "message")) {
       ReadModelItem(payload, conversation);
     } else {
-      conversation.Describe("", payload["cwd"].text());
+      conversation.MoveTo(payload["cwd"].text());
       const bool known = IsOneOf(type, {"turn_context", "compacted", "world_state", "token_usage_record"}) ||
                          type.starts_with("inter_agent_communication");
       conversation.Skipped(known ? Skip::kNotConversation : Skip::kUnknown);

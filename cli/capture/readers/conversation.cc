@@ -26,6 +26,10 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
     return "";
   }
   std::string key = Digest(PlaceOf(utterance)) + (utterance.role == Role::kUser ? 'u' : 'a') + Digest(text);
+  if (withheld_) {
+    Skipped(Skip::kExcluded);
+    return "";
+  }
   batch_.bytes += text.size();
   batch_.turns.push_back({.key = key,
                           .role = utterance.role,
@@ -56,13 +60,25 @@ void Conversation::Retract(const std::string& key) {
 }
 
 void Conversation::Edited(std::string_view file) {
-  if (!file.empty() && file.size() <= kLongestPath) batch_.files.emplace(file);
+  if (!withheld_ && !file.empty() && file.size() <= kLongestPath) batch_.files.emplace(file);
 }
 
 void Conversation::Title(std::string_view title, uint64_t rank) {
-  if (utf8::Trim(title).empty() || rank < AsNumber(state_["title_rank"])) return;
+  if (withheld_ || utf8::Trim(title).empty() || rank < AsNumber(state_["title_rank"])) return;
   state_["title_rank"] = std::to_string(rank);
   batch_.title = utf8::Prefix(utf8::Trim(title), kLongestTitle);
+}
+
+void Conversation::Exclude(std::function<bool(const std::string&)> is_excluded) {
+  is_excluded_ = std::move(is_excluded);
+  withheld_ = !state_["here"].empty() && is_excluded_(state_["here"]);
+}
+
+void Conversation::MoveTo(std::string_view folder) {
+  if (folder.empty() || folder.size() > kLongestPath || folder == state_["here"]) return;
+  Describe("", folder);
+  state_["here"] = folder;
+  withheld_ = is_excluded_ && is_excluded_(state_["here"]);
 }
 
 void Conversation::Describe(std::string_view id, std::string_view folder, std::string_view remote) {

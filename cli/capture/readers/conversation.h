@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -64,6 +65,11 @@ class Conversation {
   void Title(std::string_view title, uint64_t rank = 0);
   void Skipped(Skip reason) { ++skips_[reason]; }
 
+  // From now on, nothing is kept while the conversation is in a folder that `is_excluded` accepts.
+  void Exclude(std::function<bool(const std::string& folder)> is_excluded);
+  // Says where the next messages were held, if `folder` is not empty.
+  void MoveTo(std::string_view folder);
+
   // The first that is given stays.
   void Describe(std::string_view id, std::string_view folder = "", std::string_view remote = "");
   const std::string& id() { return state_["id"]; }
@@ -83,6 +89,8 @@ class Conversation {
   Fields state_;
   Batch batch_;
   Skips skips_;
+  std::function<bool(const std::string&)> is_excluded_;
+  bool withheld_ = false;
 };
 
 }  // namespace remora::cli::capture

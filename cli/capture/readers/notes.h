@@ -17,6 +17,7 @@ namespace remora::cli::capture {
 struct Note {
   std::string text;
   std::string kind;
+  std::string tag;
   std::string project;  // Empty: global.
   std::optional<absl::Time> time;
   std::string entity;                           // That it is about.
