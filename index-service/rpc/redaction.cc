@@ -18,8 +18,17 @@ absl::StatusOr<std::string> Clean(std::string text, const Field& field, text::Se
     return text;
   }
   const bool was_blank = utf8::Trim(text).empty();
-  text::RemoveSecrets(text, counts);
-  if (!was_blank && utf8::Trim(text).empty() && (field.name() == "content" || field.name() == "summary"))
+  text::SecretCounts found;
+  text::RemoveSecrets(text, found);
+  for (const auto& [kind, count] : found) counts[kind] += count;
+  if (field.name() != "content" && field.name() != "summary" && field.name() != "profile") return text;
+  if (found.contains(text::kUnclosedPrivate)) {
+    return InvalidArgument(
+        "{} opens <private> and never closes it, so nothing was stored; close it, or put it in backticks to "
+        "name the tag",
+        field.name());
+  }
+  if (!was_blank && utf8::Trim(text).empty())
     return InvalidArgument("all of {} is marked private, so nothing was stored", field.name());
   return text;
 }

@@ -16,7 +16,7 @@ constexpr std::string_view kRedacted = "[redacted]";
 constexpr size_t kNone = std::string_view::npos;
 // Bounds on the work done by hand around a match, which keep the whole linear.
 constexpr size_t kLongestName = 64;
-constexpr size_t kLongestValue = 4096;
+constexpr size_t kLongestValue = 200;  // A longer one is judged by its start.
 
 // Every pattern is ASCII, so matching bytes is exact, and works on malformed UTF-8 too.
 constexpr RE2::CannedOptions kBytes = RE2::Latin1;
@@ -75,7 +75,7 @@ Name Classify(std::string_view name) {
 // What people write where a secret would go.
 bool IsPlaceholder(std::string_view value) {
   static const LazyRE2 stand_in = {
-      R"(^(?:\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\$\d$|\$env:|\$[{(]|[<{\[]|#\{|%[(\w]\w*(?:%|\)s)?$|\*+$|)"
+      R"(^(?:\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\$\d$|\$env:|\$[{(]|[<{\[]|#\{|%[(\w]\w*(?:%|\)s)?$|%s\W|\*+$|)"
       R"([A-Z]+(?:_[A-Z0-9]+)+$)|\$\{|\{\{|\.\.\.|\xE2\x80[\xA6\xA2]|\*\*\*|\[redacted\]|)"
       R"((?i:xxxx|^x+$|^your|[-_]your[-_]|[-_]here$|placeholder|redacted|^change[-_]?me$|^replace[-_]?me|)"
       R"(^(?:my|the)?[-_]?(?:pass(?:word|wd)?|pwd|pw|secret|token|(?:api[-_]?)?key)$))",
@@ -97,6 +97,7 @@ bool IsReference(std::string_view value) {
 
 bool IsCode(std::string_view value) {
   static const LazyRE2 code = {
+      R"(^\$\w+(?:->|::|\[)|^[\w.]+\.[A-Z]\w*(?:Key|Token|Secret)$|)"
       R"(^[&*!@:]*[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:!?\(|[\[<{])|)"
       R"(^[&*!@]*[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]+\d?)+!?$|^[(&*:@!][A-Za-z_]*$|^\()",
       kBytes};
@@ -147,6 +148,12 @@ std::string_view Generated(const Match& match) {
   return LooksRandom(match.group) || Holds(match.group, run) ? Literal(match) : "";
 }
 
+// Not the port and path before an '@' that belongs to the path or the query.
+std::string_view UrlPassword(const Match& match) {
+  static const LazyRE2 port = {R"(^(?:\d+|\$\w+|(?i:port))[/?#])", kBytes};
+  return Holds(match.group, port) ? "" : Literal(match);
+}
+
 std::string_view BearerValue(const Match& match) {
   return LooksRandom(match.group) && !IsCode(match.group) ? Literal(match) : "";
 }
@@ -159,7 +166,7 @@ std::string_view HeaderValue(const Match& match) {
 std::string_view KeyBlock(const Match& match) {
   // Line breaks may be escaped, or lost, and lines may be quoted or commented.
   static const LazyRE2 body = {
-      R"(^(?:(?:[\s"'+,>#]|\\+[nr])*(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100})*)"
+      R"(^(?:(?:[\s"'+,>#]|\\+[nr])*(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}){0,3})"
       R"((?:(?:[\s"'+,>#]|\\+[nr])*(?:[A-Za-z0-9+/=]|\\/){20,})+)"
       R"((?:(?:(?:[\s"'+,>#.]|\\+[nr])+[A-Za-z0-9+/=]{1,19}){0,2}(?:[\s"'+,>#.]|\\+[nr])*)"
       R"(-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|(?:\r?\n|\\n)[A-Za-z0-9+/=]{1,19}$)?)",
@@ -176,7 +183,14 @@ struct Value {
   std::string_view text;
   bool quoted = false;
   bool ends_line = false;
+  bool literal = false;  // It cannot be code, whatever it looks like.
 };
+
+// Whether `rest` goes on with a bare value after a ';', rather than with another setting or command.
+bool ContinuesValue(std::string_view rest) {
+  static const LazyRE2 continues = {R"(^;[^\s=;"'`\\]*[\d!@#%^&*][^\s=;"'`\\]*(?:$|[\s;"'`]))", kBytes};
+  return Holds(rest, continues);
+}
 
 // The value that `text` starts with. A bare one also ends at any of `stops`.
 Value ReadValue(std::string_view text, std::string_view stops = "") {
@@ -192,8 +206,8 @@ Value ReadValue(std::string_view text, std::string_view stops = "") {
     break;
   }
   size_t end = 0;
-  while (end < text.size() && text[end] > ' ' && text[end] < '\x7F' && !IsOneOf(text[end], "\"'`,;\\") &&
-         !IsOneOf(text[end], stops)) {
+  while (end < text.size() && text[end] > ' ' && text[end] < '\x7F' && !IsOneOf(text[end], "\"'`,\\") &&
+         !IsOneOf(text[end], stops) && (text[end] != ';' || ContinuesValue(text.substr(end)))) {
     ++end;
   }
   const bool ends_line = end == text.size() || IsOneOf(text[end], "\r\n");
@@ -201,12 +215,23 @@ Value ReadValue(std::string_view text, std::string_view stops = "") {
   return {.text = text.substr(0, end), .ends_line = ends_line};
 }
 
+// A bracket that its line never closes is a character of the value, and opens no placeholder.
+Value WithoutStrayBracket(Value value, std::string_view rest) {
+  constexpr std::string_view kOpeners = "<{[(";
+  constexpr std::string_view kClosers = ">}])";
+  const size_t sort = value.text.empty() ? kNone : kOpeners.find(value.text.front());
+  rest = rest.substr(0, kLongestValue);
+  if (sort != kNone && IsMixed(value.text) && rest.substr(0, rest.find('\n')).find(kClosers[sort]) == kNone)
+    value.text.remove_prefix(1);
+  return value;
+}
+
 bool CouldBeSecret(const Value& value) {
   constexpr size_t kShortest = 4;
   // In `"password: " + p + "\n"` the quotes are around what is not a string.
   if (value.text.size() < kShortest || IsOneOf(value.text.front(), " ,)")) return false;
   return !IsPlaceholder(value.text) && !IsReference(value.text) && !SpeaksOfSecrets(value.text) &&
-         (value.quoted || !IsCode(value.text));
+         (value.quoted || value.literal || !IsCode(value.text));
 }
 
 // The group is what stands between a name and its value.
@@ -223,8 +248,10 @@ std::string_view AssignedValue(const Match& match) {
   if (match.after.starts_with('=')) return "";
   const Name sort = Classify(name);
   if (sort == Name::kOrdinary) return "";
-  const Value value = ReadValue(match.after, IsOneOf(opener, "?&") ? "&#" : "");
-  if (!CouldBeSecret(value)) return "";
+  Value value = ReadValue(match.after, IsOneOf(opener, "?&") ? "&#" : "");
+  const bool variable = match.group == "=" && std::ranges::none_of(name, IsLower);
+  value.literal = variable && IsMixed(value.text) && value.text.find_first_of("([") == kNone;
+  if (!CouldBeSecret(WithoutStrayBracket(value, match.after))) return "";
   if (LooksRandom(value.text)) {
     static const LazyRE2 digest = {
         R"((?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64})"};
@@ -232,8 +259,8 @@ std::string_view AssignedValue(const Match& match) {
     return sort == Name::kAmbiguous && Holds(name, key) && Is(value.text, digest) ? "" : value.text;
   }
   // NAME=value, --name=value, ?name=value and ;Name=value; hold data, where `name = value` may be code.
-  const bool data = match.group == "=" && (std::ranges::none_of(name, IsLower) || name.starts_with("-") ||
-                                           IsOneOf(opener, ";?&") || match.before.ends_with("Password"));
+  const bool data = variable || (match.group == "=" && (name.starts_with("-") || IsOneOf(opener, ";?&") ||
+                                                        match.before.ends_with("Password")));
   if (sort == Name::kAmbiguous) return data && opener == ';' && name.size() == 3 ? value.text : "";
   if (sort == Name::kKey) {
     constexpr size_t kShortestKey = 6;
@@ -300,12 +327,13 @@ constexpr auto kRules = std::to_array<Rule>({
      R"(sntry[su]_|sb_secret_)[\w-]{20,}))",
      Generated},
     {"token", R"((?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,}))", Generated},
-    {"token", R"((?:\b|bot)(\d{8,10}:AA[\w-]{30,}))", Literal},
+    {"token", R"((?:\b|bot|\\[nt])(\d{8,10}:AA[\w-]{30,}))", Literal},
     {"token", R"((?i)authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:bearer|basic|token) +([\w+/=.~|-]{8,}))",
      HeaderValue},
     {"token", R"((?i)\bbearer +([\w+/=.~|-]{15,}[\w=]))", BearerValue},
     {"token", R"((?i)[?&](?:sig|x-amz-signature)=([\w%+/=-]{20,}))", Literal},
-    {"password", R"(\w://[^\s:/@"'<>\[]*:([^\s/"<>]+)@[\w\[$<{])", Literal},
+    {"password", R"(\w://[^\s:/@"'<>\[]*:([^\s/"<>]+|[^\s"<>@:]+)@[\w\[$<{])", UrlPassword},
+    {"password", R"((\bredis-cli(?: +-[\w-]+(?: +[\w.:-]+)?){0,6} (?:-a|--pass) ))", CommandPassword},
     {"password", R"(\bcurl\b[^\n|;]{0,80}? (?:-u ?|--user[ =])["']?[\w.@-]+:([^\s"'`]+))", Literal},
     {"password", R"((\bmysql(?:dump|admin)?(?: +-[\w=.-]+(?: +[\w.]+)?){0,6} -p|\bsshpass -p ?))",
      CommandPassword},
@@ -379,8 +407,12 @@ class Scanner {
                                                          .after = text.substr(position)});
       if (secret.empty()) continue;
       const auto begin = static_cast<size_t>(secret.data() - text.data());
-      secrets.push_back({.begin = begin, .end = begin + secret.size(), .kind = kRules[rule].kind});
-      position = std::max(position, secrets.back().end);
+      size_t end = begin + secret.size();
+      if (end >= position + kLongestValue) {
+        while (end < text.size() && (IsAlnum(text[end]) || IsOneOf(text[end], "+/=_.-"))) ++end;
+      }
+      secrets.push_back({.begin = begin, .end = end, .kind = kRules[rule].kind});
+      position = std::max(position, end);
     }
   }
 
@@ -417,6 +449,8 @@ void RemovePrivateSpans(std::string& text, SecretCounts& counts) {
   constexpr std::string_view kClose = "</private>";
   static const LazyRE2 opens = {"(?i)<private>", kBytes};
   if (!Holds(text, opens)) return;
+  static const LazyRE2 closes = {"(?i)</private>", kBytes};
+  const bool closed = Holds(text, closes);
   std::string kept;
   size_t depth = 0;
   size_t span_start = 0;
@@ -424,15 +458,20 @@ void RemovePrivateSpans(std::string& text, SecretCounts& counts) {
     kept += text[i];
     if (text[i] != '>') continue;
     if (EndsWithTag(kept, kOpen)) {
-      const bool only_named = EndsWithTag(kept, "`<private>") && text[i + 1] == '`';
-      if (only_named || depth++ > 0) continue;
+      const char before = kept.size() > kOpen.size() ? kept[kept.size() - kOpen.size() - 1] : ' ';
+      const bool only_named = before == '`' && text[i + 1] == '`';
+      const bool type_argument = !closed && IsAlnum(before) && kept.ends_with("<Private>");
+      if (only_named || type_argument || depth++ > 0) continue;
       span_start = kept.size() - kOpen.size();
-      ++counts["private"];
     } else if (depth > 0 && EndsWithTag(kept, kClose) && --depth == 0) {
       kept.resize(span_start);
+      ++counts["private"];
     }
   }
-  if (depth > 0) kept.resize(span_start);
+  if (depth > 0) {
+    kept.replace(span_start, kNone, kRedacted);
+    ++counts[std::string(kUnclosedPrivate)];
+  }
   text = std::move(kept);
 }
 

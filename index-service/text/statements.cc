@@ -119,7 +119,7 @@ constexpr auto kForms = std::to_array<Form>({
     {Kind::kCorrection,
      R"(^(?:no|nope|wrong|actually|that's (?:wrong|not right))[,.:!;— -]+(?:we|our \w+|(?:this|the) (?:project|repo|team|codebase)) )"
      R"((?:don't |do not |doesn't |never |always |only |no longer )?(?:uses?|keeps?|runs?|deploys?|stores?|calls?|writes?|targets?|supports?) |)"
-     R"(^(?:no|nope|wrong|actually)[,.:!;— -]+(?:always|never) \w+ |^(?:i(?:'ve| have)? (?:already )?told you|i keep telling you)\b.*\b(?:not|never|always|don't) |)"
+     R"(^(?:no|nope|wrong|actually)[,.:!;— -]+(?:always|never) [\w-]+ |^(?:i(?:'ve| have)? (?:already )?told you|i keep telling you)\b.*\b(?:not|never|always|don't) |)"
      R"(^we use .*(?:, not|instead of|rather than) |^(?:いいえ|いや|違います|違う)[、。].*(?:ではなく|じゃなく).*使|^不对?[，,]我们(?:用|使用))"},
     {Kind::kDecision,
      R"(^(?:let's|let us|we'll|we will|we're going to) (?:go with|stick with|stick to|standardi[sz]e on|settle on|adopt) |)"
@@ -127,7 +127,7 @@ constexpr auto kForms = std::to_array<Form>({
      R"(^(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on|opted)\b|^we(?:'ve| have)? (?:chose|chosen|picked|switched|migrated|standardi[sz]ed)\b|)"
      R"(^(?:decision|decided): |^the decision is |(?:ことに(?:しました|した|します|決めた)|に決めました|に決定|を採用(?:します|する|しました))[。！]?$|^(?:我们)?决定)"},
     {Kind::kRule,
-     R"(^(?:please )?(?:you (?:should|must) )?(?:always|never|don't ever|do not ever) \w+ |^(?:please )?(?:make sure (?:to|you)|be sure to) (?:always|never) |)"
+     R"(^(?:please )?(?:you (?:should|must) )?(?:always|never|don't ever|do not ever) [\w-]+ |^(?:please )?(?:make sure (?:to|you)|be sure to) (?:always|never) |)"
      R"(^(?:from now on|going forward|in (?:the )?future|as a rule|by convention)\b|\b(?:from now on|going forward)[.!]?$|)"
      R"(^(?:in|for) this (?:project|repo|repository|codebase),? (?:we|always|never|use|don't|do not|all) |)"
      R"(^(?:we|our team|the team) (?:always|never|only (?:use|support|deploy)|(?:don't|do not|no longer) (?:use|allow|commit|support|deploy|merge|push)|)"
@@ -158,7 +158,7 @@ bool IsPassing(std::string_view plain) {
       R"(pr|commit|test|run|step|fix)|maybe|perhaps|i guess|not sure|(?:the|your) (?:first|second|third|last|other|latter|former) )"
       R"((?:one|option|approach|version|idea)|option (?:\d|[a-d])|the (?:latter|former)|your (?:suggestion|plan|approach|idea|version))\b|)"
       R"(\b(?:with|prefer|hate|dislike|do|use|on|like) (?:it|that|this|these|those|them)(?: one| way| approach| again)?(?:[.,!]|$)|)"
-      R"(^(?:never|always) (?:mind|(?:seen|heard|been|had|got|gets|thought|knew|happy|good|nice|the|an?|fails|returns|shows|works|\w+[^e]ed)\b)|)"
+      R"(^(?:never|always) (?:mind|(?:seen|heard|been|had|got|gets|thought|knew|happy|good|nice|the|an?|fails|returns|shows|works|\w{2,}[^eb]ed)\b)|)"
       R"(^we (?:keep|always|never) (?:\w+ing|get|got|see|saw|hit|had|did|reach|\w+[^e]ed)\b|^i (?:really )?(?:like|love) (?:the|these|those|this|your) |)"
       R"(:$|今回|とりあえず|一旦|这次|暂时)"};
   return Holds(plain, passing);

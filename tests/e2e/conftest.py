@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import REPO, MockEmbedder, Store  # noqa: E402
+from harness.rpc import connect  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -54,3 +55,11 @@ def shim(request, store):
     for name in {"embedder", "local_model"}.intersection(request.fixturenames):
         request.getfixturevalue(name)
     return store.shim()
+
+
+@pytest.fixture
+def rpc(store, shim):
+    """For the calls that are no tools."""
+    shim.call("get_profile")
+    with connect(store) as connection:
+        yield connection
