@@ -9,6 +9,7 @@ namespace remora::cli {
 // Each adds its subcommands to `app`.
 void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
 void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
+void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands);
 void AddDataCommands(CLI::App& app, std::vector<Command>& commands);
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
 

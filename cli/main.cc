@@ -47,6 +47,7 @@ int Main(int argc, char** argv) {
   dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);
   AddHealthCommands(app, commands);
+  AddConsolidateCommand(app, commands);
   AddReferenceCommand(app, commands);
   CLI11_PARSE(app, argc, argv);
 

@@ -8,6 +8,7 @@
 #include "common/store_paths.h"
 #include "common/version.h"
 #include "index-service/cpersona/takeover.h"
+#include "index-service/idle_upkeep.h"
 #include "index-service/logging.h"
 #include "index-service/rpc/server.h"
 #include "index-service/storage/sqlite_copies.h"
@@ -37,11 +38,12 @@ absl::StatusOr<File> LockStore(const StorePaths& paths) {
 
 // Also ends the service when clients could no longer reach it, or their writes would go nowhere. The next
 // call then starts one that works.
-std::string AwaitEnd(rpc::Lifetime& lifetime, const storage::Database& database, const StorePaths& paths) {
+std::string AwaitEnd(rpc::Lifetime& lifetime, memory::Core& core, const StorePaths& paths) {
+  IdleUpkeep upkeep(core, lifetime);
   const std::optional<FileIdentity> socket = IdentifyFile(paths.socket);
   while (true) {
-    if (std::optional<std::string> reason = lifetime.AwaitEnd(kWatchInterval)) return *std::move(reason);
-    if (!database.StillInPlace()) lifetime.End("its store was moved or deleted");
+    if (std::optional<std::string> reason = upkeep.AwaitEnd(kWatchInterval)) return *std::move(reason);
+    if (!core.database().StillInPlace()) lifetime.End("its store was moved or deleted");
     if (IdentifyFile(paths.socket) != socket) lifetime.End("its socket was removed");
   }
 }
@@ -61,7 +63,7 @@ absl::Status Serve(const Settings& settings, const ServiceOptions& options, cons
                paths.socket.string(), core->settings().embedding_mode);
   if (options.on_ready) options.on_ready();
 
-  spdlog::info("stopping, because {}", AwaitEnd(lifetime, core->database(), paths));
+  spdlog::info("stopping, because {}", AwaitEnd(lifetime, *core, paths));
   core->Stop();  // Before the server drains, so that no call is left waiting for an embedder.
   return absl::OkStatus();
 }

@@ -116,12 +116,15 @@ absl::Status Reviser::Add(storage::Memory& memory) {
   return Replace(memory);
 }
 
-absl::Status Reviser::Remove(RecordRef record, int64_t heir) {
+absl::Status Reviser::Bequeath(RecordRef record, int64_t heir) {
   ASSIGN_OR_RETURN(const RecordDeclarations declared, DeclarationsOf(connection_, agent_.id, record));
-  if (heir != 0 && !(declared.mentions.empty() && declared.relations.empty())) {
-    const RecordRef to{record.kind, heir};
-    RETURN_IF_ERROR(Step(to, 0, [&] { return CopyToRecord(connection_, agent_, declared, record, to); }));
-  }
+  if (declared.mentions.empty() && declared.relations.empty()) return absl::OkStatus();
+  const RecordRef to{record.kind, heir};
+  return Step(to, 0, [&] { return CopyToRecord(connection_, agent_, declared, record, to); });
+}
+
+absl::Status Reviser::Remove(RecordRef record, int64_t heir) {
+  if (heir != 0) RETURN_IF_ERROR(Bequeath(record, heir));
   return Step(record, heir, [&] { return RemoveRecord(connection_, agent_, record); });
 }
 

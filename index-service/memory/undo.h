@@ -28,6 +28,9 @@ class Reviser {
   // Gives `memory` an id. Undone, it stays behind as a retired memory that never held.
   absl::Status Add(storage::Memory& memory);
 
+  // Declares of `heir`, a record of the same kind, what has been declared of `record`.
+  absl::Status Bequeath(RecordRef record, int64_t heir);
+
   // `heir`, unless 0, is a record of the same kind that says the same. It takes over the declarations.
   absl::Status Remove(RecordRef record, int64_t heir = 0);
 

@@ -31,18 +31,35 @@ void Lifetime::EndLocked(std::string reason) {
   changed_.SignalAll();
 }
 
-std::optional<std::string> Lifetime::AwaitEnd(absl::Duration timeout) {
+std::optional<std::string> Lifetime::AwaitEnd(absl::Duration timeout, absl::Time settled_through) {
   const absl::Time deadline = absl::Now() + timeout;
   const absl::MutexLock lock(&mutex_);
   while (!reason_ && absl::Now() < deadline) {
-    const absl::Time idle_at = holds_.empty() ? last_use_ + idle_limit_ : absl::InfiniteFuture();
+    const absl::Time idle_at = IdleEndLocked();
     if (idle_at <= absl::Now()) {
+      if (last_use_ > settled_through) break;
       EndLocked("it has no clients");
     } else {
       changed_.WaitWithDeadline(&mutex_, std::min(deadline, idle_at));
     }
   }
   return reason_;
+}
+
+std::optional<absl::Time> Lifetime::QuietSince() const {
+  const absl::MutexLock lock(&mutex_);
+  // A client that stays has two holds: its own, and that of the call in which it stays.
+  if (reason_ || std::ssize(holds_) > 2 * ClientsLocked()) return std::nullopt;
+  return last_use_;
+}
+
+absl::Time Lifetime::IdleEnd() const {
+  const absl::MutexLock lock(&mutex_);
+  return IdleEndLocked();
+}
+
+absl::Time Lifetime::IdleEndLocked() const {
+  return holds_.empty() ? last_use_ + idle_limit_ : absl::InfiniteFuture();
 }
 
 void Lifetime::AwaitCalls(absl::Duration timeout) {
@@ -58,6 +75,10 @@ bool Lifetime::ended() const {
 
 int64_t Lifetime::clients() const {
   const absl::MutexLock lock(&mutex_);
+  return ClientsLocked();
+}
+
+int64_t Lifetime::ClientsLocked() const {
   return std::ranges::count_if(holds_, [](const auto& hold) { return hold.second != nullptr; });
 }
 

@@ -31,8 +31,16 @@ class Lifetime {
 
   void End(std::string reason);
 
-  // Waits for the end, at most for `timeout`, and returns its reason.
-  std::optional<std::string> AwaitEnd(absl::Duration timeout);
+  // Waits for the end, at most for `timeout`, and returns its reason. If there has been a call since
+  // `settled_through`, idleness ends only the wait, so that the caller can finish what it owes.
+  std::optional<std::string> AwaitEnd(absl::Duration timeout,
+                                      absl::Time settled_through = absl::InfiniteFuture());
+
+  // When the last call ended; nullopt during a call, and once the service has ended.
+  std::optional<absl::Time> QuietSince() const;
+
+  // When idleness will end the service, as things stand.
+  absl::Time IdleEnd() const;
 
   // Waits, at most for `timeout`, until nothing holds the service.
   void AwaitCalls(absl::Duration timeout);
@@ -43,6 +51,8 @@ class Lifetime {
 
  private:
   void EndLocked(std::string reason) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Time IdleEndLocked() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  int64_t ClientsLocked() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const absl::Duration idle_limit_;
   const absl::Time started_ = absl::Now();

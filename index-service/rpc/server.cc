@@ -33,6 +33,7 @@ class GrpcServer final : public Server {
     services_.push_back(MakeBriefingService(guard_));
     services_.push_back(MakeConversationsService(guard_));
     services_.push_back(MakeCurationService(guard_));
+    services_.push_back(MakeConsolidationService(guard_));
     services_.push_back(MakeTransferService(guard_, facts.store));
     services_.push_back(MakeHealthService(guard_, facts.store));
     services_.push_back(MakeControlService(guard_, facts));

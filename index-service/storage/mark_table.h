@@ -22,6 +22,8 @@ enum class Mark : uint8_t {
   kCompacted = 5,
   kOwedBriefing = 6,
   kAskedForSummary = 7,
+  // Consolidation promoted or retired a memory, by its tier and id. It stays after an undo.
+  kConsolidated = 8,
   kForgottenTitle = 16,  // Of a conversation that has lost a turn, which the title may tell of.
   kRenamedProject = 17,  // By its former id.
 };

@@ -1,0 +1,1 @@
+remora_test(consolidation_test remora_consolidation remora_capture remora_memory)
