@@ -130,13 +130,17 @@ class Revision {
 }  // namespace
 
 absl::StatusOr<Revised> Revise(Core& core, const Call& call, const std::string& agent,
-                               std::string_view reason, std::span<const Change> changes) {
+                               std::string_view reason, std::span<const Change> changes,
+                               int64_t earlier_run) {
   RETURN_IF_ERROR(RequireAgent(agent));
   if (changes.empty()) return InvalidArgument("changes is empty");
   const auto write = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
     ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
-    ASSIGN_OR_RETURN(const int64_t run,
-                     storage::UndoTable(connection).AddRun(reason.empty() ? "revise" : reason, core.now()));
+    storage::UndoTable undo(connection);
+    ASSIGN_OR_RETURN(const auto earlier_steps, undo.Steps(earlier_run, agent, INT64_MAX, 1));
+    ASSIGN_OR_RETURN(const int64_t run, earlier_steps.empty()
+                                            ? undo.AddRun(reason.empty() ? "revise" : reason, core.now())
+                                            : earlier_run);
     Revision revision(core, call, connection, owner, run);
     storage::Receipt receipt{{run}};
     for (const Change& change : changes) {
@@ -147,6 +151,8 @@ absl::StatusOr<Revised> Revise(Core& core, const Call& call, const std::string& 
                    : Annotate(id.status(), fmt::format("changes[{}]", receipt.numbers.size() - 1));
       receipt.numbers.push_back(*id);
     }
+    ASSIGN_OR_RETURN(const auto steps, undo.Steps(run, agent, INT64_MAX, 1));
+    if (steps.empty()) receipt.numbers[0] = 0;
     return receipt;
   };
   ASSIGN_OR_RETURN(const storage::Receipt receipt, core.WriteOnce(call, write));

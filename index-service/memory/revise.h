@@ -26,12 +26,14 @@ struct Change {
 };
 
 struct Revised {
-  int64_t run = 0;
+  int64_t run = 0;           // 0 if it has nothing to undo.
   std::vector<int64_t> ids;  // One for each change.
 };
 
 // All or nothing. An error names the change by its place, from 0. Aborted: a text is not the expected one.
+// The changes continue `earlier_run`, unless that is 0 or has been undone.
 absl::StatusOr<Revised> Revise(Core& core, const Call& call, const std::string& agent,
-                               std::string_view reason, std::span<const Change> changes);
+                               std::string_view reason, std::span<const Change> changes,
+                               int64_t earlier_run = 0);
 
 }  // namespace remora::memory

@@ -72,7 +72,7 @@ class CurationService final : public GuardedService<v1::Curation> {
         ASSIGN_OR_RETURN(changes.emplace_back(), Read(change));
       }
       ASSIGN_OR_RETURN(const memory::Revised revised,
-                       memory::Revise(core(), call, in.agent_id(), in.reason(), changes));
+                       memory::Revise(core(), call, in.agent_id(), in.reason(), changes, in.run()));
       out->set_run(revised.run);
       out->mutable_ids()->Assign(revised.ids.begin(), revised.ids.end());
       return absl::OkStatus();
