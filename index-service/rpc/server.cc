@@ -22,6 +22,7 @@ class GrpcServer final : public Server {
     services_.push_back(MakePolicyService(guard_));
     services_.push_back(MakeAssociationsService(guard_));
     services_.push_back(MakeUpdatesService(guard_));
+    services_.push_back(MakeMirrorService(guard_));
     services_.push_back(MakeMemoriesService(guard_));
     services_.push_back(MakeEpisodesService(guard_));
     services_.push_back(MakeCalibrationService(guard_));
