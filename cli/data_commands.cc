@@ -138,7 +138,11 @@ absl::Status Export(const Context& context, const Options& options) {
   if (options.file.empty() || options.file == "-") {
     // No bar: the lines may be going to the same terminal.
     return WithService(context, [&](ServiceClient& client, const Progress& /*progress*/) {
-      return shim::PipeExport(client, request, StandardOutput(), result, {});
+      const File output = StandardOutput();
+      const auto write = [&](std::string_view lines) {
+        return IsTerminal(output) ? output.Write(Printable(lines)) : output.Write(lines);
+      };
+      return shim::PipeExport(client, request, write, result, {});
     });
   }
   ASSIGN_OR_RETURN(const fs::path path, PathOf(options));

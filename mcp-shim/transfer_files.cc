@@ -220,8 +220,9 @@ absl::Status WriteExport(ServiceClient& client, const v1::ExportRequest& request
   return file ? file->Commit() : headless;
 }
 
-absl::Status PipeExport(ServiceClient& client, const v1::ExportRequest& request, const File& output,
-                        v1::ExportResult& result, const TransferHooks& hooks) {
+absl::Status PipeExport(ServiceClient& client, const v1::ExportRequest& request,
+                        absl::FunctionRef<absl::Status(std::string_view)> write, v1::ExportResult& result,
+                        const TransferHooks& hooks) {
   bool begun = false;
   const auto begin = [&](const v1::HeaderRecord& header) {
     if (std::exchange(begun, true))
@@ -229,8 +230,7 @@ absl::Status PipeExport(ServiceClient& client, const v1::ExportRequest& request,
     Summarise(header, result);
     return absl::OkStatus();
   };
-  return ReceiveExport(client, request, hooks, begin,
-                       [&](std::string_view lines) { return output.Write(lines); });
+  return ReceiveExport(client, request, hooks, begin, write);
 }
 
 absl::Status SendImport(ServiceClient& client, v1::ImportRequest request, const fs::path& path,

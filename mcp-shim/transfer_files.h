@@ -32,9 +32,10 @@ absl::Status WriteExport(ServiceClient& client, const v1::ExportRequest& request
                          const std::filesystem::path& path, v1::ExportResult& result,
                          const TransferHooks& hooks);
 
-// Writes to something that cannot be taken back, such as a pipe.
-absl::Status PipeExport(ServiceClient& client, const v1::ExportRequest& request, const File& output,
-                        v1::ExportResult& result, const TransferHooks& hooks);
+// Writes to something that cannot be taken back, such as a pipe. `write` gets whole lines.
+absl::Status PipeExport(ServiceClient& client, const v1::ExportRequest& request,
+                        absl::FunctionRef<absl::Status(std::string_view)> write, v1::ExportResult& result,
+                        const TransferHooks& hooks);
 
 // `path` is an export, or a CPersona database.
 absl::Status SendImport(ServiceClient& client, v1::ImportRequest request, const std::filesystem::path& path,
