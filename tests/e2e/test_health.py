@@ -347,7 +347,7 @@ def test_undo_leaves_a_record_that_was_locked_since(store, shim):
     memory = shim.store("<@1> plums")
     repair(shim, "discord_mention")
     shim.call("lock_memory", memory_id=memory)
-    assert (store.run_json("undo")["left"], contents(shim.memories())) == (1, ["plums"])
+    assert (store.run_json("undo", check=False)["left"], contents(shim.memories())) == (1, ["plums"])
     shim.call("unlock_memory", memory_id=memory)
     assert (store.run_json("undo")["reverted"], contents(shim.memories())) == (1, ["<@1> plums"])
 
