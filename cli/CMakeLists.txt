@@ -3,6 +3,7 @@ add_subdirectory(capture)
 add_subdirectory(setup)
 add_subdirectory(hooks)
 add_subdirectory(dashboard)
+add_subdirectory(files)
 
 remora_library(remora_cli
   PUBLIC
@@ -11,6 +12,7 @@ remora_library(remora_cli
   remora_cli_setup
   remora_cli_hooks
   remora_cli_dashboard
+  remora_cli_files
 )
 remora_client_program(remora remora_cli)
 add_dependencies(remora remora-ui)

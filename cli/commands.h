@@ -8,6 +8,10 @@ namespace remora::cli {
 
 // Each adds its subcommands to `app`.
 void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
+void AddBrowseCommands(CLI::App& app, std::vector<Command>& commands);
+void AddEditCommands(CLI::App& app, std::vector<Command>& commands);
+void AddForgetCommand(CLI::App& app, std::vector<Command>& commands);
+void AddCallCommand(CLI::App& app, std::vector<Command>& commands);
 void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
 void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands);
 void AddDataCommands(CLI::App& app, std::vector<Command>& commands);

@@ -2,8 +2,11 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/dashboard/commands.h"
 #include "cli/demo.h"
+#include "cli/files/command.h"
+#include "cli/help.h"
 #include "cli/hooks/commands.h"
 #include "cli/hooks/hook.h"
 #include "cli/reference.h"
@@ -43,12 +46,23 @@ int Main(int argc, char** argv) {
   setup::AddSetupCommand(app, commands);
   AddMemoryCommands(app, commands);
   hooks::AddCommands(app, commands);
+  AddBrowseCommands(app, commands);
+  AddEditCommands(app, commands);
+  AddForgetCommand(app, commands);
+  AddCallCommand(app, commands);
+  files::AddFilesCommand(app, commands);
   AddDataCommands(app, commands);
   dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);
   AddHealthCommands(app, commands);
   AddConsolidateCommand(app, commands);
   AddReferenceCommand(app, commands);
+  AddCompletionCommand(app, commands);
+  ArrangeHelp(app);
+  if (argc > 1 && argv[1] == kCompleteRequest) {
+    PrintCompletions(app, std::span(argv, static_cast<size_t>(argc)).subspan(2));
+    return 0;
+  }
   CLI11_PARSE(app, argc, argv);
 
   PrepareProcess();

@@ -1,0 +1,1 @@
+remora_library(remora_cli_files PUBLIC remora_cli_base)

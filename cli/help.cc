@@ -1,0 +1,160 @@
+#include "cli/help.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace remora::cli {
+namespace {
+
+struct Topic {
+  std::string_view group;
+  const char* command;
+  const char* examples;
+};
+
+constexpr std::string_view kStart = "Get started";
+constexpr std::string_view kRead = "Find and read";
+constexpr std::string_view kChange = "Store and change";
+constexpr std::string_view kAgents = "Agents";
+constexpr std::string_view kData = "Data";
+constexpr std::string_view kUpkeep = "Upkeep";
+
+// In the order of `remora --help`.
+constexpr auto kTopics = std::to_array<Topic>({
+    {kStart, "setup", R"(
+remora setup --dry-run
+remora setup --host claude-code --yes
+remora setup --undo)"},
+    {kStart, "demo", R"(
+remora demo)"},
+    {kStart, "completion", R"sh(
+eval "$(remora completion bash)"  # in ~/.bashrc
+source <(remora completion zsh)   # in ~/.zshrc, after compinit
+remora completion fish | source   # in ~/.config/fish/config.fish)sh"},
+
+    {kRead, "recall", R"(
+remora recall why did we drop redis
+remora recall deploy --kind rule --project .
+remora recall retry limit --as-of 2026-03-01)"},
+    {kRead, "list", R"(
+remora list --project . --kind thread
+remora list --status retired --all)"},
+    {kRead, "show", R"(
+remora show 7
+remora show mem:7 ep:3 --json)"},
+    {kRead, "history", R"(
+remora history 7)"},
+    {kRead, "ui", R"(
+remora ui
+remora ui --no-open)"},
+
+    {kChange, "store", R"(
+remora store "Releases ship on Tuesdays"
+remora store "Generated; edit schema.sql instead" --kind warning --file 'db/*.cc' --project .
+remora store "The retry limit is 9" --supersedes 12)"},
+    {kChange, "edit", R"(
+remora edit 7
+remora edit 7 --text "Never edit third_party/" --tag build
+remora edit 9 --resolve)"},
+    {kChange, "pin", R"(
+remora pin 7 12)"},
+    {kChange, "unpin", R"(
+remora unpin 7)"},
+    {kChange, "files", R"(
+remora files ~/notes/memory
+remora files ~/notes/memory --watch)"},
+    {kChange, "undo", R"(
+remora undo --list
+remora undo 14)"},
+    {kChange, "forget", R"(
+remora forget 7 ep:3
+remora forget --project . --dry-run
+remora forget --conversation 6513270e-269e-4d37-b2a7-4de452e6b438 --yes)"},
+
+    {kAgents, "brief", R"(
+remora brief
+remora brief --max-tokens 400)"},
+    {kAgents, "persona", R"(
+remora persona list
+remora persona edit reviewer
+remora persona use reviewer)"},
+    {kAgents, "launch", R"(
+remora launch -- claude
+remora launch --profile reviewer -- claude --continue)"},
+    {kAgents, "hook", R"(
+remora hook claude-code <event.json)"},
+    {kAgents, "call", R"(
+remora call
+remora call reconstruct --schema
+remora call lock_memory '{"memory_id": 7}')"},
+
+    {kData, "import", R"(
+remora import --history
+remora import memories.jsonl --dry-run)"},
+    {kData, "export", R"(
+remora export memories.jsonl
+remora export --only-agent default | gzip >memories.jsonl.gz)"},
+    {kData, "backup", R"(
+remora backup ~/backups/remora.db)"},
+    {kData, "restore", R"(
+remora restore ~/backups/remora.db)"},
+
+    {kUpkeep, "status", R"(
+remora status)"},
+    {kUpkeep, "doctor", R"(
+remora doctor
+remora doctor --fix)"},
+    {kUpkeep, "consolidate", R"(
+remora consolidate --dry-run
+remora consolidate)"},
+    {kUpkeep, "eval", R"(
+remora eval questions.jsonl --label "new model")"},
+    {kUpkeep, "stop", R"(
+remora stop)"},
+    {kUpkeep, "reference", R"(
+remora reference settings | less)"},
+});
+
+// CLI11 lists commands in the order in which they were added.
+class InTopicOrder : public CLI::Formatter {
+ public:
+  std::string make_subcommands(const CLI::App* app, CLI::AppFormatMode mode) const override {
+    std::string text;
+    std::string_view group;
+    for (const Topic& topic : kTopics) {
+      for (const CLI::App* command :
+           app->get_subcommands([&](const CLI::App* one) { return one->get_name() == topic.command; })) {
+        if (std::exchange(group, topic.group) != topic.group) text += fmt::format("\n{}:\n", group);
+        text += fmt::format("  {:<13}{}\n", topic.command, command->get_description());
+      }
+    }
+    const auto lacks_topic = [](const CLI::App* one) {
+      return !one->get_group().empty() && std::ranges::none_of(kTopics, [&](const Topic& topic) {
+        return one->get_name() == topic.command;
+      });
+    };
+    return app->get_subcommands(lacks_topic).empty() ? text : Formatter::make_subcommands(app, mode);
+  }
+};
+
+}  // namespace
+
+void ArrangeHelp(CLI::App& app) {
+  const std::string general = app.get_footer();
+  for (const Topic& topic : kTopics) {
+    for (CLI::App* command :
+         app.get_subcommands([&](CLI::App* one) { return one->get_name() == topic.command; })) {
+      const std::string examples = "Examples:" + absl::StrReplaceAll(topic.examples, {{"\n", "\n  "}});
+      const std::string own = command->get_footer();
+      command->footer(own.empty() || own == general ? examples : fmt::format("{}\n\n{}", own, examples));
+      for (CLI::App* part : command->get_subcommands({})) part->footer(examples);
+    }
+  }
+  app.formatter(std::make_shared<InTopicOrder>());
+  app.footer("`remora COMMAND --help` gives a command's options, and examples.\n" + general);
+}
+
+}  // namespace remora::cli
