@@ -333,8 +333,8 @@ def test_an_idle_service_consolidates_and_respects_an_undo(store):
     wait_until(lambda: retired_rows(store) == 4, "the idle run has done its work")
     assert "Please don't ever modify vendor/" in current(shim)
 
-    while store.run("undo", check=False).returncode == 0:
-        pass
+    for run in store.run_json("undo", "--list")["runs"]:
+        store.run("undo", str(run["run"]))
     shim.store("another closure", expires_at=ago(1))
     wait_until(lambda: retired_rows(store), "the next idle run")
     assert contents(shim.memories(tier="all", status="retired")) == ["another closure"]
