@@ -19,7 +19,7 @@ namespace {
 
 // Updates are looked for among this many of the best rows. It does not follow the query's limit, so that a
 // shorter answer is the start of a longer one.
-constexpr size_t kLeaders = 10;
+constexpr size_t kLeaders = 50;
 
 // Sorts candidates only as far as they are read.
 class BestFirst {
@@ -167,8 +167,9 @@ absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finde
   const absl::flat_hash_map<Row, Row> replaced = PassToStandIns(selection, rows_, scored);
   BestFirst candidates(std::move(scored), rows_);
   if (standardised && AsksHowThingsAre(query)) {
-    candidates.RaiseLeaders(
-        kLeaders, [&](std::span<Candidate> leaders) { LiftUpdates(leaders, rows_, vectors_, evidence); });
+    candidates.RaiseLeaders(kLeaders, [&](std::span<Candidate> leaders) {
+      LiftUpdates(leaders, rows_, vectors_, evidence, query.scope.as_of);
+    });
   }
 
   const std::vector<Candidate> chosen = Choose(query, candidates);
@@ -193,6 +194,8 @@ absl::StatusOr<Evidence> AgentIndex::Gather(const Query& query, const Selection&
   ASSIGN_OR_RETURN(evidence.exact, exact.Match(std::span(terms).first(own_terms), evidence.words));
   // The exact channel has needed them, to know where to look.
   if (!query.use_words) evidence.words = ScoreWords({}, words_, selection);
+  terms.resize(own_terms);
+  evidence.terms = std::move(terms);
   return evidence;
 }
 

@@ -13,6 +13,7 @@ struct Evidence {
   WordScores words;
   std::vector<Exactness> exact;
   MeaningScores meaning;
+  std::vector<QueryTerm> terms;  // The query's own, without aliases.
 };
 
 }  // namespace remora::search

@@ -88,6 +88,7 @@ absl::Status ExactChannel::CompleteTerms(std::span<QueryTerm> terms) {
     term.weight = term.kind == text::TermKind::kGram ? 1 : kPartialWordWeight;
     term.postings.clear();
     for (const Row row : found.rows) term.postings.push_back({.row = row});
+    std::ranges::sort(term.postings, {}, &Posting::row);
   }
   return absl::OkStatus();
 }

@@ -1,9 +1,18 @@
 #include "index-service/search/updates.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include "index-service/search/paraphrase.h"
 
 namespace remora::search {
 namespace {
+
+constexpr float kLift = 0.01F;
+
+// ---- By wording, among the very best rows ----
+
+constexpr size_t kBestRows = 10;
 
 // The cosine between two rows from which the newer one updates the older: if it tells of a change, and if
 // it merely says nearly the same.
@@ -15,46 +24,127 @@ constexpr float kSameStatement = 0.9F;
 constexpr float kCoverageWithCosine = 0.5F;
 constexpr float kCoverageAlone = 0.75F;
 
-constexpr float kLift = 0.01F;
+// ---- By meaning, between notes that were stored on their own ----
 
-bool Updates(Row newer, Row older, const RowTable& rows, const VectorIndex& vectors,
-             const Evidence& evidence) {
-  // Turns that share a timestamp are one exchange, not a fact and its revision.
-  const bool same_exchange = rows[newer].micros == rows[older].micros &&
-                             rows[newer].conversation != kNoConversation &&
-                             rows[newer].conversation == rows[older].conversation;
-  if (same_exchange) return false;
-  if (rows[newer].captured && !rows[older].captured) return false;
-  // Whoever asks for one thing by name wants that, and not its like.
-  if (evidence.exact[newer] < evidence.exact[older]) return false;
+// Only the best few rows are replaced so, and only if they hold this much of the query.
+constexpr size_t kAnswers = 3;
+constexpr float kAnswerCoverage = 0.4F;
+constexpr float kLeastCosine = 0.4F;
 
-  const bool tells_change = rows[newer].cues.tells_change;
-  const float coverage = evidence.words.coverage[newer];
-  const float older_coverage = evidence.words.coverage[older];
-  const std::optional<float> cosine = vectors.Cosine(newer, older);
-  if (!cosine) return tells_change && older_coverage > 0 && coverage >= kCoverageAlone * older_coverage;
-  if (!tells_change) return *cosine >= kSameStatement && coverage >= older_coverage;
-  return *cosine >= kSameSubject && coverage >= kCoverageWithCosine * older_coverage;
+// Weights beside that of conveying the query, and the sum from which a note is an update. They come from a
+// logistic fit to simulated histories (docs/consolidation.md).
+constexpr float kMostConveyed = 0.7F;
+constexpr float kPairWeight = 0.33F;
+constexpr float kMatchWeight = 0.72F;
+constexpr float kMostMatch = 1.1F;
+constexpr float kChangeWeight = 0.14F;
+constexpr float kEnough = 1.2F;
+
+class Judge {
+ public:
+  Judge(const RowTable& rows, const VectorIndex& vectors, const Evidence& evidence)
+      : rows_(rows), vectors_(vectors), evidence_(evidence), paraphrases_(rows, vectors, evidence) {}
+
+  // Unknown for turns, without vectors, and where the scope says too little of the query's terms.
+  std::optional<bool> ByMeaning(Row newer, Row older) {
+    const MeaningScores& meaning = evidence_.meaning;
+    const auto is_note = [&](Row row) {
+      return !rows_[row].captured && rows_[row].conversation == kNoConversation && meaning.Has(row);
+    };
+    if (!is_note(newer) || !is_note(older) || meaning.mean.empty() || meaning.cosine[older] <= 0 ||
+        evidence_.words.coverage[older] < kAnswerCoverage) {
+      return std::nullopt;
+    }
+    if (!MayUpdate(newer, older) || vectors_.Cosine(newer, older) < kLeastCosine) return false;
+    const std::optional<float> conveyed = paraphrases_.Conveyed(newer);
+    if (!conveyed) return std::nullopt;
+    return std::min(*conveyed, kMostConveyed) + kPairWeight * paraphrases_.CentredCosine(newer, older) +
+               kMatchWeight * std::min(meaning.cosine[newer] / meaning.cosine[older], kMostMatch) +
+               (rows_[newer].cues.tells_change ? kChangeWeight : 0) >=
+           kEnough;
+  }
+
+  bool ByWording(Row newer, Row older) const {
+    if (!MayUpdate(newer, older)) return false;
+    const bool tells_change = rows_[newer].cues.tells_change;
+    const float coverage = evidence_.words.coverage[newer];
+    const float older_coverage = evidence_.words.coverage[older];
+    const std::optional<float> cosine = vectors_.Cosine(newer, older);
+    if (!cosine) return tells_change && older_coverage > 0 && coverage >= kCoverageAlone * older_coverage;
+    if (!tells_change) return *cosine >= kSameStatement && coverage >= older_coverage;
+    return *cosine >= kSameSubject && coverage >= kCoverageWithCosine * older_coverage;
+  }
+
+ private:
+  bool MayUpdate(Row newer, Row older) const {
+    // Turns that share a timestamp are one exchange, not a fact and its revision.
+    const bool same_exchange = rows_[newer].micros == rows_[older].micros &&
+                               rows_[newer].conversation != kNoConversation &&
+                               rows_[newer].conversation == rows_[older].conversation;
+    if (same_exchange || (rows_[newer].captured && !rows_[older].captured)) return false;
+    // Whoever asks for one thing by name wants that, and not its like.
+    return evidence_.exact[newer] >= evidence_.exact[older];
+  }
+
+  const RowTable& rows_;
+  const VectorIndex& vectors_;
+  const Evidence& evidence_;
+  Paraphrases paraphrases_;
+};
+
+// The ranks of `leaders`, by when each was last stated before `horizon`.
+std::vector<size_t> OldestFirst(std::span<const Candidate> leaders, const RowTable& rows,
+                                absl::Time horizon) {
+  const auto stated = [&](size_t rank) {
+    const RowFacts& facts = rows[leaders[rank].row];
+    return facts.stated_micros <= absl::ToUnixMicros(horizon) ? facts.stated_micros : facts.micros;
+  };
+  std::vector<size_t> ranks(leaders.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  std::ranges::sort(ranks, [&](size_t a, size_t b) {
+    return stated(a) != stated(b) ? stated(a) < stated(b) : rows.IsNewer(leaders[b].row, leaders[a].row);
+  });
+  return ranks;
+}
+
+// Each is lifted above one that has been lifted already, so that a chain of updates ends with its last.
+void LiftByWording(std::span<Candidate> leaders, std::vector<size_t> order, Judge& judge) {
+  std::erase_if(order, [](size_t rank) { return rank >= kBestRows; });
+  for (size_t i = 1; i < order.size(); ++i) {
+    Candidate& newer = leaders[order[i]];
+    for (const size_t rank : std::span(order).first(i)) {
+      const Candidate& older = leaders[rank];
+      if (older.score >= newer.score && judge.ByWording(newer.row, older.row) &&
+          !judge.ByMeaning(newer.row, older.row).has_value()) {
+        newer.score = older.score + kLift;
+      }
+    }
+  }
+}
+
+// Each is judged against the answer itself, since a chain of paraphrases would drift off its subject.
+void LiftByMeaning(std::span<Candidate> leaders, std::span<const Candidate> unlifted,
+                   std::span<const size_t> order, Judge& judge) {
+  for (size_t answer = 0; answer < std::min(kAnswers, leaders.size()); ++answer) {
+    float highest = unlifted[answer].score;
+    for (const size_t rank : std::span(std::ranges::find(order, answer) + 1, order.end())) {
+      Candidate& newer = leaders[rank];
+      if (rank < answer || !judge.ByMeaning(newer.row, leaders[answer].row).value_or(false)) continue;
+      highest += kLift;
+      newer.score = std::max(newer.score, highest);
+    }
+  }
 }
 
 }  // namespace
 
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
-                 const Evidence& evidence) {
-  // Oldest first, so that in a chain of updates each is lifted above one that has been lifted already.
-  std::ranges::sort(leaders, [&](const Candidate& a, const Candidate& b) {
-    const int64_t first = rows[a.row].stated_micros;
-    const int64_t second = rows[b.row].stated_micros;
-    return first != second ? first < second : rows.IsNewer(b.row, a.row);
-  });
-  for (size_t i = 1; i < leaders.size(); ++i) {
-    Candidate& newer = leaders[i];
-    for (const Candidate& older : leaders.first(i)) {
-      if (older.score >= newer.score && Updates(newer.row, older.row, rows, vectors, evidence)) {
-        newer.score = older.score + kLift;
-      }
-    }
-  }
+                 const Evidence& evidence, std::optional<absl::Time> as_of) {
+  Judge judge(rows, vectors, evidence);
+  const std::vector<size_t> order = OldestFirst(leaders, rows, as_of.value_or(absl::InfiniteFuture()));
+  const std::vector<Candidate> unlifted(leaders.begin(), leaders.end());
+  LiftByWording(leaders, order, judge);
+  LiftByMeaning(leaders, unlifted, order, judge);
 }
 
 }  // namespace remora::search

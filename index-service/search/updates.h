@@ -11,8 +11,8 @@
 
 namespace remora::search {
 
-// Raises each of `leaders` just above the best of them that it updates. Leaves them in no particular order.
+// Raises each of `leaders`, which come best first, just above the best of them that it updates.
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
-                 const Evidence& evidence);
+                 const Evidence& evidence, std::optional<absl::Time> as_of);
 
 }  // namespace remora::search

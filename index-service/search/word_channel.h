@@ -17,7 +17,7 @@ struct QueryTerm {
   std::string key;
   std::string written;
   text::TermKind kind = text::TermKind::kWord;
-  std::vector<Posting> postings;  // The selected rows that hold it.
+  std::vector<Posting> postings;  // The selected rows that hold it, ascending.
   float weight = 1;               // Scales its BM25.
   bool from_alias = false;
 };
