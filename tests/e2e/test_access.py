@@ -20,7 +20,7 @@ def test_without_a_grant_no_tool_reads_or_writes_an_agent(store):
     (store.home / "in.jsonl").write_text('{"_type": "memory", "agent_id": "dev", "content": "Imported"}')
     arguments = {"memory_id": 1, "episode_id": 1, "refs": ["mem:1"], "input_path": "in.jsonl", "output_path": "out"}
     arguments |= dict.fromkeys(["content", "summary", "profile", "query", "entity"], "secret")
-    arguments |= {"source_agent_id": "dev", "target_agent_id": "dev"}
+    arguments |= {"source_agent_id": "dev", "target_agent_id": "dev", "ref": "mem:1"}
     open_to_all = {"persistence_status", "get_queue_status", "get_operating_context", "check_update"}
     for tool in shim.request("tools/list")["result"]["tools"]:
         if tool["name"] not in open_to_all:

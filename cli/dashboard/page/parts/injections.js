@@ -5,12 +5,7 @@ import { count } from "../lib/format.js";
 import { opener } from "./records.js";
 import { time } from "./widgets.js";
 
-const EVENTS = {
-  start: "Briefing at the start",
-  resume: "Briefing on resuming",
-  prompt: "With a prompt",
-  edit: "Before an edit",
-};
+const EVENTS = { briefing: "In the briefing", prompt: "With a prompt", edit: "Before an edit" };
 
 /** `injections` are one conversation's, oldest first. Those of one moment stand together. */
 export function injectionList(injections) {
