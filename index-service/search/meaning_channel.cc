@@ -44,9 +44,7 @@ uint64_t Scatter(int64_t id) {
 }
 
 // The sample is chosen by id and summed in integers, so the order of rows cannot change the result.
-// `mean` gets the sample's own, without the prior.
-FixedVector Centroid(const VectorIndex& vectors, const RowTable& rows, const Selection& selection,
-                     std::vector<float>& mean) {
+FixedVector Centroid(const VectorIndex& vectors, const RowTable& rows, const Selection& selection) {
   const auto embedded =
       std::ranges::count_if(selection.rows, [&](Row row) { return vectors.Count(row) > 0; });
   const uint64_t bound =
@@ -60,8 +58,6 @@ FixedVector Centroid(const VectorIndex& vectors, const RowTable& rows, const Sel
     for (size_t i = 0; i < sums.size(); ++i) sums[i] += vector.codes[i] * scale;
     ++sampled;
   }
-  for (size_t i = 0; sampled > 0 && i < vectors.width(); ++i)
-    mean.push_back(static_cast<float>(sums[i]) / (static_cast<float>(sampled) * kOne * kOne));
   const int64_t divisor = (sampled + kCentroidPriorRows) * static_cast<int64_t>(kOne);
   FixedVector centroid(sums.size());
   std::ranges::transform(sums, centroid.begin(),
@@ -136,15 +132,12 @@ MeaningScores ScoreMeaning(std::span<const float> query, const VectorIndex& vect
   if (query.size() != vectors.width()) return {};
   FixedVector fixed = ToFixedUnit(query, vectors.stride());
   if (fixed.empty()) return {};
-  std::vector<float> mean;
-  Scanner scanner(std::move(fixed), Centroid(vectors, rows, selection, mean), rows.size());
+  Scanner scanner(std::move(fixed), Centroid(vectors, rows, selection), rows.size());
   for (const Row row : selection.rows) {
     for (uint32_t number = 0; number < vectors.Count(row); ++number)
       scanner.Add(row, vectors.Get(row, number));
   }
-  MeaningScores scores = std::move(scanner).Finish();
-  scores.mean = std::move(mean);
-  return scores;
+  return std::move(scanner).Finish();
 }
 
 }  // namespace remora::search

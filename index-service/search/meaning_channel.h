@@ -18,7 +18,6 @@ struct MeaningScores {
   // The cosine once the scope's centroid is taken from both sides, for ranking: what every row has in
   // common then counts for nothing.
   std::vector<float> centred;
-  std::vector<float> mean;  // By dimension: that of the scope's vectors.
 
   bool Has(Row row) const { return !cosine.empty() && !std::isnan(cosine[row]); }
 };
