@@ -16,6 +16,8 @@ using storage::Episode;
 using storage::Memory;
 
 constexpr size_t kMostItems = 1000;
+// Of one shelf. A hook is waiting, so the rest are only counted, whether they hold or not.
+constexpr size_t kMostRead = 4000;
 constexpr size_t kItemChars = 300;
 constexpr size_t kPinnedChars = 600;
 constexpr size_t kEpisodeChars = 1100;
@@ -71,7 +73,13 @@ class Gatherer {
     storage::RecordFilter filter = newest_first_;
     filter.tier = Tier::kCurated;
     filter.shelf = shelf;
-    return storage::MemoryTable(snapshot_).Walk(filter, [&](const Memory& memory) {
+    size_t read = 0;
+    std::optional<storage::Cursor> rest;
+    RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(filter, [&](const Memory& memory) {
+      if (++read > kMostRead) {
+        rest = {.created = memory.created, .id = memory.id + 1};
+        return false;
+      }
       if (memory.traits.validity.At(now_) != Currency::kCurrent) return true;
       if (shelf == "decision" && section.items.size() >= kLatestDecisions && memory.time() < now_ - kRecent)
         return false;
@@ -84,7 +92,12 @@ class Gatherer {
                                  memory.ref()});
       }
       return true;
-    });
+    }));
+    if (!rest || shelf == "decision" || shelf == "warning") return absl::OkStatus();
+    filter.older_than = rest;
+    ASSIGN_OR_RETURN(const int64_t more, storage::CountRecords(snapshot_, RecordKind::kMemory, filter));
+    section.unread += more;
+    return absl::OkStatus();
   }
 
   // The latest digest, after the episode that the agent wrote, unless that is from an earlier conversation.
