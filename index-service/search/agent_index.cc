@@ -168,7 +168,7 @@ absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finde
   BestFirst candidates(std::move(scored), rows_);
   if (standardised && AsksHowThingsAre(query)) {
     candidates.RaiseLeaders(kLeaders, [&](std::span<Candidate> leaders) {
-      LiftUpdates(leaders, rows_, vectors_, evidence, query.scope.as_of);
+      LiftUpdates(leaders, rows_, vectors_, evidence, query, selection);
     });
   }
 

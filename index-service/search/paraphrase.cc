@@ -7,9 +7,10 @@
 namespace remora::search {
 namespace {
 
-// With fewer rows, a term's direction is that of whatever else they say.
-constexpr size_t kFewestRows = 4;
-constexpr size_t kMostRows = 32;
+// With fewer notes, a term's direction is that of whatever else they say.
+constexpr size_t kFewestHolders = 4;
+constexpr size_t kMostHolders = 32;
+constexpr size_t kNotesInMean = 512;
 
 // A term that is used of all sorts of things has a short direction, which this keeps from being trusted.
 constexpr float kDamping = 0.05F;
@@ -20,35 +21,50 @@ float Dot(const std::vector<float>& a, const std::vector<float>& b) {
 
 }  // namespace
 
-std::vector<float> Paraphrases::Centred(Row row) const {
-  const PackedVector packed = vectors_.Get(row, 0);
-  std::vector<float> centred = evidence_.meaning.mean;
-  for (size_t i = 0; i < centred.size(); ++i)
-    centred[i] = static_cast<float>(packed.codes[i]) * packed.scale - centred[i];
-  return centred;
+bool Paraphrases::IsNote(Row row) const {
+  return evidence_.meaning.Has(row) && !rows_[row].captured && rows_[row].conversation == kNoConversation;
+}
+
+std::vector<float> Paraphrases::MeanOfNewest(std::vector<Row> notes, size_t count) const {
+  count = std::min(count, notes.size());
+  const auto newer = [&](Row a, Row b) { return rows_.IsNewer(a, b); };
+  std::ranges::nth_element(notes, notes.begin() + static_cast<ptrdiff_t>(count), newer);
+  notes.resize(count);
+  std::ranges::sort(notes, newer);  // So that the sum does not depend on the rows' numbers.
+  std::vector<float> mean(vectors_.width());
+  for (const Row row : notes) {
+    const PackedVector packed = vectors_.Get(row, 0);
+    const float scale = packed.scale / static_cast<float>(count);
+    for (size_t i = 0; i < mean.size(); ++i) mean[i] += static_cast<float>(packed.codes[i]) * scale;
+  }
+  return mean;
+}
+
+std::vector<float> Paraphrases::Centred(std::vector<float> vector) {
+  if (mean_.empty()) {
+    std::vector<Row> notes;
+    for (Row row = 0; row < rows_.size(); ++row) {
+      if (IsNote(row)) notes.push_back(row);
+    }
+    mean_ = MeanOfNewest(std::move(notes), kNotesInMean);
+  }
+  std::ranges::transform(vector, mean_, vector.begin(), std::minus());
+  return vector;
 }
 
 const std::vector<float>& Paraphrases::DirectionOf(size_t term) {
-  if (directions_[term]) return *directions_[term];
-  std::vector<float>& direction = directions_[term].emplace();
+  std::optional<std::vector<float>>& direction = directions_[term];
+  if (direction) return *direction;
   std::vector<Row> holders;
   for (const Posting& posting : evidence_.terms[term].postings) {
-    if (vectors_.Count(posting.row) > 0) holders.push_back(posting.row);
+    if (IsNote(posting.row)) holders.push_back(posting.row);
   }
-  if (holders.size() < kFewestRows) return direction;
-
-  const std::span<Row> newest = std::span(holders).first(std::min(holders.size(), kMostRows));
-  std::ranges::partial_sort(holders, holders.begin() + std::ssize(newest),
-                            [&](Row a, Row b) { return rows_.IsNewer(a, b); });
-  direction.resize(evidence_.meaning.mean.size());
-  for (const Row row : newest)
-    std::ranges::transform(direction, Centred(row), direction.begin(), std::plus());
-  for (float& value : direction) value /= static_cast<float>(newest.size());
-  return direction;
+  if (holders.size() < kFewestHolders) return direction.emplace();
+  return direction.emplace(Centred(MeanOfNewest(std::move(holders), kMostHolders)));
 }
 
 std::optional<float> Paraphrases::Conveyed(Row row) {
-  const std::vector<float> centred = Centred(row);
+  const std::vector<float> centred = Centred(MeanOfNewest({row}, 1));
   float least = 1;
   for (size_t number = 0; number < evidence_.terms.size(); ++number) {
     const QueryTerm& term = evidence_.terms[number];
@@ -61,9 +77,9 @@ std::optional<float> Paraphrases::Conveyed(Row row) {
   return std::max(least, 0.0F);
 }
 
-float Paraphrases::CentredCosine(Row a, Row b) const {
-  const std::vector<float> first = Centred(a);
-  const std::vector<float> second = Centred(b);
+float Paraphrases::CentredCosine(Row a, Row b) {
+  const std::vector<float> first = Centred(MeanOfNewest({a}, 1));
+  const std::vector<float> second = Centred(MeanOfNewest({b}, 1));
   const float lengths = std::sqrt(Dot(first, first) * Dot(second, second));
   return std::isnormal(lengths) ? Dot(first, second) / lengths : 1;
 }

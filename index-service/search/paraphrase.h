@@ -1,6 +1,6 @@
 // Whether a row says in other words what a query asks for.
 //
-// The rows that hold a term point one way from the scope's mean. A row that lacks the term but points that
+// The notes that hold a term point one way from the mean of all. One that lacks the term but points that
 // way too conveys it: "gets 4 retries" conveys "limit". No note about one service conveys another's name,
 // which is what tells a reworded fact from its like about something else. A cosine between the two rows
 // cannot.
@@ -19,22 +19,29 @@ class Paraphrases {
   Paraphrases(const RowTable& rows, const VectorIndex& vectors, const Evidence& evidence)
       : rows_(rows), vectors_(vectors), evidence_(evidence), directions_(evidence.terms.size()) {}
 
+  // Whether a row is in scope, has a vector, and was stored on its own. Turns would drown what notes mean by
+  // a term, so only notes are counted, and only they may be asked about.
+  bool IsNote(Row row) const;
+
   // How well `row` conveys the term that it conveys least, from 0 to 1. Unknown if it lacks a term that too
-  // few rows hold. The row must have a vector.
+  // few notes hold.
   std::optional<float> Conveyed(Row row);
 
-  // The cosine of two rows once the scope's mean is taken from both.
-  float CentredCosine(Row a, Row b) const;
+  // The cosine of two rows once the mean is taken from both.
+  float CentredCosine(Row a, Row b);
 
  private:
-  std::vector<float> Centred(Row row) const;
-  // Empty if too few rows hold it.
+  std::vector<float> MeanOfNewest(std::vector<Row> notes, size_t count) const;
+  std::vector<float> Centred(std::vector<float> vector);
+  // Empty if too few notes hold it.
   const std::vector<float>& DirectionOf(size_t term);
 
   const RowTable& rows_;
   const VectorIndex& vectors_;
   const Evidence& evidence_;
-  std::vector<std::optional<std::vector<float>>> directions_;  // By term, once needed.
+  // Each is worked out once it is needed.
+  std::vector<float> mean_;
+  std::vector<std::optional<std::vector<float>>> directions_;  // By term.
 };
 
 }  // namespace remora::search

@@ -1,9 +1,12 @@
 #include "index-service/search/updates.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "index-service/search/paraphrase.h"
+#include "index-service/text/literals.h"
 
 namespace remora::search {
 namespace {
@@ -30,6 +33,8 @@ constexpr float kCoverageAlone = 0.75F;
 constexpr size_t kAnswers = 3;
 constexpr float kAnswerCoverage = 0.4F;
 constexpr float kLeastCosine = 0.4F;
+// A note that conveys less than this of the query is about something else, whatever its wording.
+constexpr float kLeastConveyed = 0.3F;
 
 // Weights beside that of conveying the query, and the sum from which a note is an update. They come from a
 // logistic fit to simulated histories (docs/consolidation.md).
@@ -39,33 +44,43 @@ constexpr float kMatchWeight = 0.72F;
 constexpr float kMostMatch = 1.1F;
 constexpr float kChangeWeight = 0.14F;
 constexpr float kEnough = 1.2F;
+// Whoever has kept a fact current with `supersedes` would likely have done so again.
+constexpr float kEnoughIfMaintained = 1.65F;
 
 class Judge {
  public:
-  Judge(const RowTable& rows, const VectorIndex& vectors, const Evidence& evidence)
-      : rows_(rows), vectors_(vectors), evidence_(evidence), paraphrases_(rows, vectors, evidence) {}
+  Judge(const Query& query, const Selection& selection, const RowTable& rows, const VectorIndex& vectors,
+        const Evidence& evidence)
+      : names_literal_(!text::Literals(query.text).empty()),
+        rows_(rows),
+        vectors_(vectors),
+        evidence_(evidence),
+        paraphrases_(rows, vectors, evidence) {
+    for (const auto& [row, stand_in] : selection.stand_ins) maintained_.insert(stand_in);
+  }
 
   // Unknown for turns, without vectors, and where the scope says too little of the query's terms.
   std::optional<bool> ByMeaning(Row newer, Row older) {
     const MeaningScores& meaning = evidence_.meaning;
-    const auto is_note = [&](Row row) {
-      return !rows_[row].captured && rows_[row].conversation == kNoConversation && meaning.Has(row);
-    };
-    if (!is_note(newer) || !is_note(older) || meaning.mean.empty() || meaning.cosine[older] <= 0 ||
-        evidence_.words.coverage[older] < kAnswerCoverage) {
+    if (!paraphrases_.IsNote(newer) || !paraphrases_.IsNote(older) || meaning.cosine[older] <= 0)
       return std::nullopt;
-    }
-    if (!MayUpdate(newer, older) || vectors_.Cosine(newer, older) < kLeastCosine) return false;
+    if ((names_literal_ && !IsAsExact(newer, older)) || vectors_.Cosine(newer, older) < kLeastCosine)
+      return false;
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer);
     if (!conveyed) return std::nullopt;
-    return std::min(*conveyed, kMostConveyed) + kPairWeight * paraphrases_.CentredCosine(newer, older) +
-               kMatchWeight * std::min(meaning.cosine[newer] / meaning.cosine[older], kMostMatch) +
-               (rows_[newer].cues.tells_change ? kChangeWeight : 0) >=
-           kEnough;
+    const bool maintained = maintained_.contains(older);
+    if (!maintained && evidence_.words.coverage[older] < kAnswerCoverage)
+      return *conveyed < kLeastConveyed ? std::optional(false) : std::nullopt;
+    const float sum = std::min(*conveyed, kMostConveyed) +
+                      kPairWeight * std::max(paraphrases_.CentredCosine(newer, older), 0.0F) +
+                      kMatchWeight * std::min(meaning.cosine[newer] / meaning.cosine[older], kMostMatch) +
+                      (rows_[newer].cues.tells_change ? kChangeWeight : 0);
+    return sum >= (maintained ? kEnoughIfMaintained : kEnough) &&
+           !(maintained && maintained_.contains(newer));
   }
 
   bool ByWording(Row newer, Row older) const {
-    if (!MayUpdate(newer, older)) return false;
+    if (!MayUpdate(newer, older) || !IsAsExact(newer, older)) return false;
     const bool tells_change = rows_[newer].cues.tells_change;
     const float coverage = evidence_.words.coverage[newer];
     const float older_coverage = evidence_.words.coverage[older];
@@ -81,15 +96,18 @@ class Judge {
     const bool same_exchange = rows_[newer].micros == rows_[older].micros &&
                                rows_[newer].conversation != kNoConversation &&
                                rows_[newer].conversation == rows_[older].conversation;
-    if (same_exchange || (rows_[newer].captured && !rows_[older].captured)) return false;
-    // Whoever asks for one thing by name wants that, and not its like.
-    return evidence_.exact[newer] >= evidence_.exact[older];
+    return !same_exchange && (!rows_[newer].captured || rows_[older].captured);
   }
 
+  // Whoever asks for one thing by name wants that, and not its like.
+  bool IsAsExact(Row newer, Row older) const { return evidence_.exact[newer] >= evidence_.exact[older]; }
+
+  const bool names_literal_;  // The query has an identifier or a quoted phrase.
   const RowTable& rows_;
   const VectorIndex& vectors_;
   const Evidence& evidence_;
   Paraphrases paraphrases_;
+  absl::flat_hash_set<Row> maintained_;  // The rows of chains that hold.
 };
 
 // The ranks of `leaders`, by when each was last stated before `horizon`.
@@ -139,9 +157,10 @@ void LiftByMeaning(std::span<Candidate> leaders, std::span<const Candidate> unli
 }  // namespace
 
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
-                 const Evidence& evidence, std::optional<absl::Time> as_of) {
-  Judge judge(rows, vectors, evidence);
-  const std::vector<size_t> order = OldestFirst(leaders, rows, as_of.value_or(absl::InfiniteFuture()));
+                 const Evidence& evidence, const Query& query, const Selection& selection) {
+  Judge judge(query, selection, rows, vectors, evidence);
+  const std::vector<size_t> order =
+      OldestFirst(leaders, rows, query.scope.as_of.value_or(absl::InfiniteFuture()));
   const std::vector<Candidate> unlifted(leaders.begin(), leaders.end());
   LiftByWording(leaders, order, judge);
   LiftByMeaning(leaders, unlifted, order, judge);

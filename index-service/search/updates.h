@@ -13,6 +13,6 @@ namespace remora::search {
 
 // Raises each of `leaders`, which come best first, just above the best of them that it updates.
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
-                 const Evidence& evidence, std::optional<absl::Time> as_of);
+                 const Evidence& evidence, const Query& query, const Selection& selection);
 
 }  // namespace remora::search

@@ -79,13 +79,11 @@ def test_what_recurs_in_other_words_is_promoted_once(shim, rpc):
 
 def test_the_model_finds_looser_repeats(local_model, shim, rpc):
     wait_until(lambda: shim.call("store", content=f"note {next(_names)}")["embedded"], "the model is loaded")
-    say(rpc, "Always write a regression test when fixing a bug.", "Always add regression tests for bug fixes too.")
-    say(rpc, "Always ask before deleting files in a cleanup.", "Always get approval before deleting any files.")
+    looser = "Always include a regression test case with every bug fix."
+    say(rpc, "Always write a regression test when fixing a bug.", looser)
     say(rpc, "Always run the linter before committing.", "Always run the linter before releasing.")
     shim.wait_for_queue()
-    promoted = contents(shim.call("consolidate")["promoted"])
-    assert "Always add regression tests for bug fixes too." in promoted
-    assert not any("linter" in text for text in promoted)
+    assert contents(shim.call("consolidate")["promoted"]) == [looser]
 
 
 @pytest.mark.parametrize(
@@ -201,7 +199,7 @@ def test_silent_pruning(store, shim, rpc):
 
 def test_dry_run_writes_nothing_and_matches_the_real_run(store, shim, rpc):
     clutter(shim, rpc)
-    shim.store("Always edit vendor/.", project_id="shop")
+    shim.store("Always edit vendor/.", project_id="shop", timestamp=ago(5))
     shim.wait_for_queue()
     files = [store.database, store.database.with_name("memory.db-wal")]
     before = dump(store), [path.read_bytes() for path in files]

@@ -67,8 +67,8 @@ def verbose_log(store):
 @pytest.mark.parametrize("write", WRITES)
 def test_a_write_loses_its_secrets_and_nothing_else(store, embedder, shim, rpc, tmp_path, write):
     assert dict(WRITES[write](shim, rpc)) == COUNTS
-    assert CLEAN in shim.recall("walrus", full_content=True)
-    assert CLEAN in shim.recall(COMMIT, full_content=True)
+    for query in ("walrus", COMMIT):
+        assert CLEAN in [text.removeprefix("[Episode] ") for text in shim.recall(query, full_content=True)]
     assert_nowhere(store, shim, embedder, tmp_path)
     assert any("walrus" in text for text in embedder.received)
 
@@ -136,7 +136,7 @@ def test_an_export_is_imported_as_it_is(shim, tmp_path):
 
 # Why a string in a write is not prose. A new one must be marked `prose` in its proto, or be listed here.
 NAMES = {"agent_id", "source_agent_id", "target_agent_id", "project_id", "project", "channel", "session_key", "id"}
-NAMES |= {"conversation", "host", "key", "retracted", "transcript", "reason"}
+NAMES |= {"conversation", "copied_from", "host", "key", "retracted", "transcript", "reason"}
 REFS = {"ref", "refs", "anchor_ref", "supersedes"}
 TIMES = {"timestamp", "time", "valid_from", "valid_until", "expires_at"}
 CHOICES = {"kind", "method", "precision", "strategy", "mode", "checks"}

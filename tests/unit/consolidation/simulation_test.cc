@@ -194,6 +194,7 @@ class SimulationTest : public ::testing::TestWithParam<bool> {
     for (const memory::Recalled& row : ranked.ok() ? ranked->rows : std::vector<memory::Recalled>()) {
       const auto said = row.ref->kind == RecordKind::kMemory ? said_.find(row.ref->id) : said_.end();
       values.push_back(said != said_.end() && said->second.first == &fact ? said->second.second : nullptr);
+      if (values.size() == 1) last_answer_ = row.content;
       EXPECT_LE(row.traits.validity.from.value_or(row.match->time), as_of.value_or(clock_.Now()))
           << row.content;
     }
@@ -224,6 +225,7 @@ class SimulationTest : public ::testing::TestWithParam<bool> {
   std::vector<Fact> facts_;
   absl::flat_hash_map<int64_t, std::pair<const Fact*, const char*>> said_;  // By memory.
   size_t retired_ = 0;
+  std::string last_answer_;
 };
 
 TEST_P(SimulationTest, TheCurrentValueRanksFirstAfterTenMonths) {
@@ -236,6 +238,7 @@ TEST_P(SimulationTest, TheCurrentValueRanksFirstAfterTenMonths) {
 
   clock_.Advance(kNotice);
   Share first;
+  std::string misses;
   std::array<Share, 2> by_announcement;
   for (const Fact& fact : facts_) {
     if (fact.history.size() < 2) continue;
@@ -243,6 +246,8 @@ TEST_P(SimulationTest, TheCurrentValueRanksFirstAfterTenMonths) {
       const std::vector<const char*> values = Ask(fact, question);
       const bool right = !values.empty() && values.front() == fact.value();
       first.Add(right);
+      if (!right)
+        misses += fmt::format("{} [{}, {}]: {}\n", question, fact.service, fact.value(), last_answer_);
       by_announcement[fact.announced ? 1 : 0].Add(right);
     }
   }
@@ -250,7 +255,7 @@ TEST_P(SimulationTest, TheCurrentValueRanksFirstAfterTenMonths) {
   fmt::print("Current value first: {}; after a change that said so: {}; after one that did not: {}\n",
              first.ToString(), by_announcement[1].ToString(), by_announcement[0].ToString());
   fmt::print("Right with as_of: {}. Retired: {}\n", past.ToString(), retired_);
-  EXPECT_GE(first.fraction(), GetParam() ? 0.95 : 0.80);
+  EXPECT_GE(first.fraction(), GetParam() ? 0.95 : 0.80) << misses;
   EXPECT_GE(past.fraction(), GetParam() ? 1 : 0.80);
   EXPECT_GT(retired_, 0);
 
