@@ -1,13 +1,13 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/base/terminal.h"
+#include "cli/briefing_commands.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
 #include "cli/dashboard/commands.h"
 #include "cli/demo.h"
 #include "cli/files/command.h"
 #include "cli/help.h"
-#include "cli/hooks/commands.h"
 #include "cli/hooks/hook.h"
 #include "cli/reference.h"
 #include "cli/setup/command.h"
@@ -45,7 +45,7 @@ int Main(int argc, char** argv) {
       {app.add_subcommand("demo", "See it work, on a temporary store"), RunDemo}};
   setup::AddSetupCommand(app, commands);
   AddMemoryCommands(app, commands);
-  hooks::AddCommands(app, commands);
+  AddBriefingCommands(app, commands);
   AddBrowseCommands(app, commands);
   AddEditCommands(app, commands);
   AddForgetCommand(app, commands);

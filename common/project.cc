@@ -89,7 +89,7 @@ std::string RemoteIn(const fs::path& config) {
 
 // An id is UTF-8 and of bounded length, whatever the path is.
 std::string AsId(std::string_view name) {
-  const std::string text = utf8::Repair(name);
+  std::string text = utf8::Repair(name);
   if (text == name && text.size() <= kLongestId) return text;
   return fmt::format("{}~{:016x}", utf8::Prefix(text, kLongestId / 2), StableHash(name));
 }

@@ -20,17 +20,18 @@ using shim::Member;
 class ObjectEnd {
  public:
   bool IsIn(std::string_view piece) {
-    for (const char symbol : piece) {
-      if (symbol == '"' && !escaped_) in_string_ = !in_string_;
-      escaped_ = symbol == '\\' && !escaped_;
-      if (in_string_) continue;
-      if (symbol == '{') ++depth_;
-      if (symbol == '}' && --depth_ <= 0) return true;
-    }
-    return false;
+    return std::ranges::any_of(piece, [this](char symbol) { return Is(symbol); });
   }
 
  private:
+  bool Is(char symbol) {
+    if (symbol == '"' && !escaped_) in_string_ = !in_string_;
+    escaped_ = symbol == '\\' && !escaped_;
+    if (in_string_) return false;
+    if (symbol == '{') ++depth_;
+    return symbol == '}' && --depth_ <= 0;
+  }
+
   int64_t depth_ = 0;
   bool in_string_ = false;
   bool escaped_ = false;

@@ -42,7 +42,10 @@ void Read(Arguments arguments, Invocation& invocation) {
     const std::string_view argument = arguments[at];
     const std::string_view flag = argument.substr(0, argument.find('='));
     if (argument == "--json") continue;
-    if (!invocation.host && (invocation.host = FindHost(argument))) continue;
+    if (!invocation.host && FindHost(argument)) {
+      invocation.host = FindHost(argument);
+      continue;
+    }
     const SettingSpec* spec = SettingOf(flag);
     if (spec == nullptr) {
       invocation.mistake.Update(InvalidArgument("unknown argument {}; use `remora hook HOST` with one of {}",

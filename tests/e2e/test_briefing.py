@@ -100,7 +100,7 @@ def test_the_command_briefs_on_the_working_folder_unless_told_otherwise(store, s
     def projects(*arguments):
         return set(re.findall(r"A rule of <(.*)>", store.run("brief", *arguments, workspace=root).stdout))
 
-    assert projects() == {"example.com/shop/api", ""}
+    assert projects() == projects("--project", ".") == {"example.com/shop/api", ""}
     assert projects("--project", "blog") == {"blog", ""}
     assert projects("--project", "") == {""}
     assert projects("--project", "*") == {"example.com/shop/api", "blog", ""}

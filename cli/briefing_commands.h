@@ -4,9 +4,9 @@
 
 #include "cli/base/command.h"
 
-namespace remora::cli::hooks {
+namespace remora::cli {
 
 // Adds `brief`, `persona` and `launch`, and the help of `hook`, which RunIfHook runs.
-void AddCommands(CLI::App& app, std::vector<Command>& commands);
+void AddBriefingCommands(CLI::App& app, std::vector<Command>& commands);
 
-}  // namespace remora::cli::hooks
+}  // namespace remora::cli

@@ -1,17 +1,18 @@
-#include "cli/hooks/commands.h"
+#include "cli/briefing_commands.h"
 
 #include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cli/arguments.h"
 #include "cli/base/terminal.h"
 #include "cli/hooks/host.h"
 #include "cli/hooks/launch.h"
 #include "cli/hooks/personas.h"
 #include "common/status.h"
 
-namespace remora::cli::hooks {
+namespace remora::cli {
 namespace {
 
 using shim::Json;
@@ -29,7 +30,7 @@ absl::Status ShowBriefing(Context context, const Options& options) {
   if (options.project == "") arguments["project_id"] = "";
   // The tool call takes its project from the setting.
   context.settings.project = options.project.value_or(context.settings.project);
-  if (context.settings.project.empty()) context.settings.project = "auto";
+  if (context.settings.project.empty() || context.settings.project == ".") context.settings.project = "auto";
   ASSIGN_OR_RETURN(const Json result, RunTool(context, "brief", arguments));
   Print(context, result, [&] {
     const std::string briefing = result.value("briefing", "");
@@ -51,15 +52,15 @@ void AddPersonaCommands(CLI::App& app, const std::shared_ptr<Options>& options,
   CLI::App* edit = persona->add_subcommand("edit", "Open a persona in $VISUAL or $EDITOR");
   edit->add_option("name", options->persona, "It is created if it is new; by default, the one in use");
   commands.push_back({persona, [options, use, edit](const Context& context) {
-                        if (use->parsed()) return UsePersona(context, options->persona);
-                        return edit->parsed() ? EditPersona(context, options->persona)
-                                              : ListPersonas(context);
+                        if (use->parsed()) return hooks::UsePersona(context, options->persona);
+                        return edit->parsed() ? hooks::EditPersona(context, options->persona)
+                                              : hooks::ListPersonas(context);
                       }});
 }
 
 }  // namespace
 
-void AddCommands(CLI::App& app, std::vector<Command>& commands) {
+void AddBriefingCommands(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<Options>();
 
   CLI::App* brief = app.add_subcommand("brief", "Show what a new conversation here is told");
@@ -73,18 +74,14 @@ void AddCommands(CLI::App& app, std::vector<Command>& commands) {
   CLI::App* launch = app.add_subcommand(
       "launch", "Start claude or codex with the persona and the briefing in its system prompt");
   launch->add_option("--profile", options->persona, "The persona, for this session only");
-  launch->add_option("command", options->command, "The agent and its arguments, after --")
-      ->expected(1 << 20)  // With no limit at all, CLI11 would split an argument such as "[a,b]".
-      ->allow_extra_args(false)
-      ->take_all()
-      ->option_text("...");
+  AddWords(*launch, "command", options->command, "The agent and its arguments, after --");
   commands.push_back({launch, [options](const Context& context) {
-                        return Launch(context, options->persona, options->command);
+                        return hooks::Launch(context, options->persona, options->command);
                       }});
 
   app.add_subcommand("hook", "Answer an editor's event on standard input; `remora setup` installs this")
       ->add_option("host")
-      ->description(fmt::format("One of {}", fmt::join(kHostNames, ", ")));
+      ->description(fmt::format("One of {}", fmt::join(hooks::kHostNames, ", ")));
 }
 
-}  // namespace remora::cli::hooks
+}  // namespace remora::cli
