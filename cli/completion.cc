@@ -5,6 +5,7 @@
 
 #include <CLI/App.hpp>
 #include <map>
+#include <ranges>
 
 #include "mcp-shim/tool_catalogue.h"
 
@@ -102,8 +103,8 @@ class Cursor {
 
  private:
   const CLI::Option* Find(const std::string& flag) const {
-    for (auto command = path_.rbegin(); command != path_.rend(); ++command) {
-      if (const CLI::Option* const option = (*command)->get_option_no_throw(flag)) return option;
+    for (const CLI::App* const command : std::views::reverse(path_)) {
+      if (const CLI::Option* const option = command->get_option_no_throw(flag)) return option;
     }
     return nullptr;
   }

@@ -26,7 +26,7 @@ struct Options {
 absl::StatusOr<Json> RequestFor(const Context& context, const Arguments& selection, const Options& options) {
   ASSIGN_OR_RETURN(Json request, selection.For(context));
   if (request.contains("project_id")) {
-    if (request["project_id"] == "")
+    if (request.value("project_id", "").empty())
       return InvalidArgument("that names no project; what holds in every project is forgotten by ref");
     request["project"] = Member(request, "project_id").get<std::string>();
   }

@@ -38,7 +38,7 @@ void FileHistory::Advance(const std::string& edition, const std::map<int64_t, St
 
 std::map<int64_t, Stamp> FileHistory::HeldSince(const std::string& edition) const {
   std::map<int64_t, Stamp> stamps;
-  const auto found = std::find(editions_.rbegin(), editions_.rend(), edition);
+  const auto found = std::ranges::find(editions_.rbegin(), editions_.rend(), edition);
   if (found == editions_.rend()) return stamps;
   const int64_t generation = generation_ - (found - editions_.rbegin());
   for (const auto& [id, held] : held_) {
