@@ -19,7 +19,7 @@ namespace {
 
 // Updates are looked for among this many of the best rows. It does not follow the query's limit, so that a
 // shorter answer is the start of a longer one.
-constexpr size_t kLeaders = 50;
+constexpr size_t kLeaders = 100;
 
 // Sorts candidates only as far as they are read.
 class BestFirst {

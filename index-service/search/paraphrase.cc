@@ -63,6 +63,15 @@ const std::vector<float>& Paraphrases::DirectionOf(size_t term) {
   return direction.emplace(Centred(MeanOfNewest(std::move(holders), kMostHolders)));
 }
 
+size_t Paraphrases::SubjectTerm() {
+  if (subject_) return *subject_;
+  std::vector<ptrdiff_t> holders;
+  holders.reserve(evidence_.terms.size());
+  for (const QueryTerm& term : evidence_.terms)
+    holders.push_back(std::ranges::count_if(term.postings, [&](const Posting& p) { return IsNote(p.row); }));
+  return subject_.emplace(static_cast<size_t>(std::ranges::max_element(holders) - holders.begin()));
+}
+
 std::optional<float> Paraphrases::Conveyed(Row row) {
   const std::vector<float> centred = Centred(MeanOfNewest({row}, 1));
   float least = 1;
@@ -72,6 +81,7 @@ std::optional<float> Paraphrases::Conveyed(Row row) {
     if (std::ranges::binary_search(term.postings, row, {}, &Posting::row)) continue;
     const std::vector<float>& direction = DirectionOf(number);
     if (direction.empty()) return std::nullopt;
+    if (number == SubjectTerm()) return 0;
     least = std::min(least, Dot(centred, direction) / (Dot(direction, direction) + kDamping));
   }
   return std::max(least, 0.0F);

@@ -24,7 +24,8 @@ class Paraphrases {
   bool IsNote(Row row) const;
 
   // How well `row` conveys the term that it conveys least, from 0 to 1. Unknown if it lacks a term that too
-  // few notes hold.
+  // few notes hold. The term that the most notes hold is taken for their subject, and only its own word
+  // conveys that: "billing" leans much the way that "accounts" does.
   std::optional<float> Conveyed(Row row);
 
   // The cosine of two rows once the mean is taken from both.
@@ -33,6 +34,7 @@ class Paraphrases {
  private:
   std::vector<float> MeanOfNewest(std::vector<Row> notes, size_t count) const;
   std::vector<float> Centred(std::vector<float> vector);
+  size_t SubjectTerm();
   // Empty if too few notes hold it.
   const std::vector<float>& DirectionOf(size_t term);
 
@@ -41,6 +43,7 @@ class Paraphrases {
   const Evidence& evidence_;
   // Each is worked out once it is needed.
   std::vector<float> mean_;
+  std::optional<size_t> subject_;
   std::vector<std::optional<std::vector<float>>> directions_;  // By term.
 };
 

@@ -34,7 +34,9 @@ constexpr size_t kAnswers = 3;
 constexpr float kAnswerCoverage = 0.4F;
 constexpr float kLeastCosine = 0.4F;
 // A note that conveys less than this of the query is about something else, whatever its wording.
-constexpr float kLeastConveyed = 0.3F;
+constexpr float kLeastConveyed = 0.2F;
+// One that takes such a note's place must match this well by comparison.
+constexpr float kLeastMatch = 0.8F;
 
 // Weights beside that of conveying the query, and the sum from which a note is an update. They come from a
 // logistic fit to simulated histories (docs/consolidation.md).
@@ -43,7 +45,7 @@ constexpr float kPairWeight = 0.33F;
 constexpr float kMatchWeight = 0.72F;
 constexpr float kMostMatch = 1.1F;
 constexpr float kChangeWeight = 0.14F;
-constexpr float kEnough = 1.2F;
+constexpr float kEnough = 1.15F;
 // Whoever has kept a fact current with `supersedes` would likely have done so again.
 constexpr float kEnoughIfMaintained = 1.65F;
 
@@ -69,14 +71,22 @@ class Judge {
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer);
     if (!conveyed) return std::nullopt;
     const bool maintained = maintained_.contains(older);
-    if (!maintained && evidence_.words.coverage[older] < kAnswerCoverage)
-      return *conveyed < kLeastConveyed ? std::optional(false) : std::nullopt;
+    if (*conveyed < kLeastConveyed) return false;
+    if (!maintained && evidence_.words.coverage[older] < kAnswerCoverage) return std::nullopt;
     const float sum = std::min(*conveyed, kMostConveyed) +
                       kPairWeight * std::max(paraphrases_.CentredCosine(newer, older), 0.0F) +
                       kMatchWeight * std::min(meaning.cosine[newer] / meaning.cosine[older], kMostMatch) +
                       (rows_[newer].cues.tells_change ? kChangeWeight : 0);
     return sum >= (maintained ? kEnoughIfMaintained : kEnough) &&
            !(maintained && maintained_.contains(newer));
+  }
+
+  // Whether `best` only has the form of the answer, and `other` is about what was asked.
+  bool IsLookalike(Row best, Row other) {
+    if (names_literal_ || !paraphrases_.IsNote(best) || !paraphrases_.IsNote(other)) return false;
+    return evidence_.meaning.cosine[other] >= kLeastMatch * evidence_.meaning.cosine[best] &&
+           paraphrases_.Conveyed(best).value_or(1) < kLeastConveyed &&
+           paraphrases_.Conveyed(other) >= 2 * kLeastConveyed;
   }
 
   bool ByWording(Row newer, Row older) const {
@@ -125,6 +135,16 @@ std::vector<size_t> OldestFirst(std::span<const Candidate> leaders, const RowTab
   return ranks;
 }
 
+// The same fact about something else shares more words with a question than a reworded answer does. Updates
+// would then be looked for of the wrong fact.
+void PassLookalike(std::span<Candidate> leaders, Judge& judge) {
+  const auto answer = std::ranges::find_if(
+      leaders, [&](const Candidate& c) { return judge.IsLookalike(leaders.front().row, c.row); });
+  if (answer == leaders.end()) return;
+  answer->score = leaders.front().score + kLift;
+  std::rotate(leaders.begin(), answer, answer + 1);
+}
+
 // Each is lifted above one that has been lifted already, so that a chain of updates ends with its last.
 void LiftByWording(std::span<Candidate> leaders, std::vector<size_t> order, Judge& judge) {
   std::erase_if(order, [](size_t rank) { return rank >= kBestRows; });
@@ -159,6 +179,7 @@ void LiftByMeaning(std::span<Candidate> leaders, std::span<const Candidate> unli
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
                  const Evidence& evidence, const Query& query, const Selection& selection) {
   Judge judge(query, selection, rows, vectors, evidence);
+  PassLookalike(leaders, judge);
   const std::vector<size_t> order =
       OldestFirst(leaders, rows, query.scope.as_of.value_or(absl::InfiniteFuture()));
   const std::vector<Candidate> unlifted(leaders.begin(), leaders.end());
