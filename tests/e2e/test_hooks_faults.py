@@ -27,6 +27,11 @@ def fault(store):
     return host, cause
 
 
+def drained(store):
+    """A worker that outlived its test would start a service again."""
+    wait_until(lambda: not any((store.home / ".remora/spool").iterdir()), "the spool is empty")
+
+
 @contextlib.contextmanager
 def mute_service():
     """The address of something that takes connections and never replies."""
@@ -259,6 +264,7 @@ def test_a_compaction_is_never_blocked_and_is_captured_once_the_store_can_be_wri
     assert editor.compact() == ""
     shim = store.shim()
     wait_until(lambda: len(shim.memories(tier="turn")) == 2, "both turns are stored")
+    drained(store)
 
 
 def test_a_conversation_that_could_not_be_captured_is_in_a_later_briefing(store):
@@ -279,4 +285,5 @@ def test_sixteen_hooks_at_once_start_one_service_and_lose_no_event(store):
         list(pool.map(lambda editor: (editor.start(), editor.stop()), editors))
     shim = store.shim()
     wait_until(lambda: len(shim.memories(tier="turn")) == 16, "every conversation is stored")
+    drained(store)
     assert store.log().count(" serves ") == 1
