@@ -153,19 +153,28 @@ Row RowTable::SuccessorOf(Row row) const {
 absl::flat_hash_map<Row, Row> RowTable::FindStandIns(const Selection& selection) const {
   absl::flat_hash_map<Row, Row> stand_ins;
   std::vector<Row> path;
-  // First the rows that follow one that holds, then those that lead to one.
-  for (const bool from_member : {true, false}) {
-    for (const auto& [id, validity] : validities_) {
-      const Row start = validity.successor == 0 ? kNoRow : Find({.id = id});
-      if (start == kNoRow || selection.Contains(start) != from_member) continue;
-      path.clear();
-      Row end = from_member ? SuccessorOf(start) : start;
-      for (; end != kNoRow && !selection.Contains(end) && stand_ins.emplace(end, kNoRow).second;
-           end = SuccessorOf(end))
-        path.push_back(end);
-      if (end != kNoRow && !selection.Contains(end)) end = stand_ins[end];
-      for (const Row row : path) stand_ins[row] = from_member ? start : end;
+  // Returns the member that the path leads to, if any.
+  const auto walk_from = [&](Row row) {
+    path.clear();
+    for (; row != kNoRow && !selection.Contains(row); row = SuccessorOf(row)) {
+      if (!stand_ins.emplace(row, kNoRow).second) return stand_ins[row];
+      path.push_back(row);
     }
+    return row;
+  };
+  std::vector<Row> superseded;
+  for (const auto& [id, validity] : validities_) {
+    if (validity.successor != 0) superseded.push_back(Find({.id = id}));
+  }
+  // First the rows that follow one that holds, then those that lead to one.
+  for (const Row start : superseded) {
+    if (!selection.Contains(start)) continue;
+    walk_from(SuccessorOf(start));
+    for (const Row row : path) stand_ins[row] = start;
+  }
+  for (const Row start : superseded) {
+    const Row end = walk_from(start);
+    for (const Row row : path) stand_ins[row] = end;
   }
   absl::erase_if(stand_ins, [](const auto& entry) { return entry.second == kNoRow; });
   return stand_ins;
