@@ -72,15 +72,19 @@ size_t Paraphrases::SubjectTerm() {
   return subject_.emplace(static_cast<size_t>(std::ranges::max_element(holders) - holders.begin()));
 }
 
-std::optional<float> Paraphrases::Conveyed(Row row) {
+std::optional<float> Paraphrases::Conveyed(Row row, Row rival) {
   const std::vector<float> centred = Centred(MeanOfNewest({row}, 1));
   float least = 1;
   for (size_t number = 0; number < evidence_.terms.size(); ++number) {
     const QueryTerm& term = evidence_.terms[number];
     if (term.postings.empty() || term.kind == text::TermKind::kCompound) continue;
-    if (std::ranges::binary_search(term.postings, row, {}, &Posting::row)) continue;
+    const auto is_in = [&](Row holder) {
+      return std::ranges::binary_search(term.postings, holder, {}, &Posting::row);
+    };
+    if (is_in(row)) continue;
     const std::vector<float>& direction = DirectionOf(number);
-    if (direction.empty()) return std::nullopt;
+    if (direction.empty() && is_in(rival)) return std::nullopt;
+    if (direction.empty()) continue;
     if (number == SubjectTerm()) return 0;
     least = std::min(least, Dot(centred, direction) / (Dot(direction, direction) + kDamping));
   }

@@ -23,10 +23,10 @@ class Paraphrases {
   // a term, so only notes are counted, and only they may be asked about.
   bool IsNote(Row row) const;
 
-  // How well `row` conveys the term that it conveys least, from 0 to 1. Unknown if it lacks a term that too
-  // few notes hold. The term that the most notes hold is taken for their subject, and only its own word
-  // conveys that: "billing" leans much the way that "accounts" does.
-  std::optional<float> Conveyed(Row row);
+  // How well `row` conveys the term that it conveys least, from 0 to 1. Unknown if it lacks a term that
+  // `rival` holds and too few other notes do. The term that the most notes hold is taken for their subject,
+  // and only its own word conveys that: "billing" leans much the way that "accounts" does.
+  std::optional<float> Conveyed(Row row, Row rival);
 
   // The cosine of two rows once the mean is taken from both.
   float CentredCosine(Row a, Row b);

@@ -45,7 +45,7 @@ constexpr float kPairWeight = 0.33F;
 constexpr float kMatchWeight = 0.72F;
 constexpr float kMostMatch = 1.1F;
 constexpr float kChangeWeight = 0.14F;
-constexpr float kEnough = 1.15F;
+constexpr float kEnough = 1.2F;
 // Whoever has kept a fact current with `supersedes` would likely have done so again.
 constexpr float kEnoughIfMaintained = 1.65F;
 
@@ -68,7 +68,7 @@ class Judge {
       return std::nullopt;
     if ((names_literal_ && !IsAsExact(newer, older)) || vectors_.Cosine(newer, older) < kLeastCosine)
       return false;
-    const std::optional<float> conveyed = paraphrases_.Conveyed(newer);
+    const std::optional<float> conveyed = paraphrases_.Conveyed(newer, older);
     if (!conveyed) return std::nullopt;
     const bool maintained = maintained_.contains(older);
     if (*conveyed < kLeastConveyed) return false;
@@ -85,8 +85,8 @@ class Judge {
   bool IsLookalike(Row best, Row other) {
     if (names_literal_ || !paraphrases_.IsNote(best) || !paraphrases_.IsNote(other)) return false;
     return evidence_.meaning.cosine[other] >= kLeastMatch * evidence_.meaning.cosine[best] &&
-           paraphrases_.Conveyed(best).value_or(1) < kLeastConveyed &&
-           paraphrases_.Conveyed(other) >= 2 * kLeastConveyed;
+           paraphrases_.Conveyed(best, other).value_or(1) < kLeastConveyed &&
+           paraphrases_.Conveyed(other, best) >= 2 * kLeastConveyed;
   }
 
   bool ByWording(Row newer, Row older) const {
