@@ -33,6 +33,8 @@ constexpr float kCoverageAlone = 0.75F;
 constexpr size_t kAnswers = 3;
 constexpr float kAnswerCoverage = 0.4F;
 constexpr float kLeastCosine = 0.4F;
+// A query this close to a note quotes it, and asks for no answer.
+constexpr float kQuoted = 0.98F;
 // A note that conveys less than this of the query is about something else, whatever its wording.
 constexpr float kLeastConveyed = 0.2F;
 // One that takes such a note's place must match this well by comparison.
@@ -66,6 +68,7 @@ class Judge {
     const MeaningScores& meaning = evidence_.meaning;
     if (!paraphrases_.IsNote(newer) || !paraphrases_.IsNote(older) || meaning.cosine[older] <= 0)
       return std::nullopt;
+    if (meaning.cosine[older] >= kQuoted) return std::nullopt;
     if ((names_literal_ && !IsAsExact(newer, older)) || vectors_.Cosine(newer, older) < kLeastCosine)
       return false;
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer, older);

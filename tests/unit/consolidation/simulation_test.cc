@@ -2,7 +2,7 @@
 // REMORA_TEST_SEED chooses another history.
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/match.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>
@@ -51,8 +51,10 @@ struct Fact {
 struct Share {
   int right = 0;
   int all = 0;
+  std::string misses;
 
-  void Add(bool is_right) {
+  void Add(bool is_right, const std::string& what = "") {
+    if (!is_right) misses += what + "\n";
     right += is_right ? 1 : 0;
     ++all;
   }
@@ -212,7 +214,9 @@ class SimulationTest : public ::testing::TestWithParam<bool> {
         std::erase(values, nullptr);
         // Without `supersedes` nothing ends an older value, so it may follow.
         if (!GetParam() && values.size() > 1) values.resize(1);
-        share.Add(!values.empty() && std::ranges::count(values, value) == std::ssize(values));
+        share.Add(!values.empty() && std::ranges::count(values, value) == std::ssize(values),
+                  fmt::format("{} [{}, {}]: {}", fact.attribute->questions.front(), fact.service, value,
+                              values.empty() ? "nothing" : fmt::format("{}", fmt::join(values, ", "))));
       }
     }
     return share;
@@ -238,16 +242,13 @@ TEST_P(SimulationTest, TheCurrentValueRanksFirstAfterTenMonths) {
 
   clock_.Advance(kNotice);
   Share first;
-  std::string misses;
   std::array<Share, 2> by_announcement;
   for (const Fact& fact : facts_) {
     if (fact.history.size() < 2) continue;
     for (const char* question : fact.attribute->questions) {
       const std::vector<const char*> values = Ask(fact, question);
       const bool right = !values.empty() && values.front() == fact.value();
-      first.Add(right);
-      if (!right)
-        misses += fmt::format("{} [{}, {}]: {}\n", question, fact.service, fact.value(), last_answer_);
+      first.Add(right, fmt::format("{} [{}, {}]: {}", question, fact.service, fact.value(), last_answer_));
       by_announcement[fact.announced ? 1 : 0].Add(right);
     }
   }
@@ -255,8 +256,8 @@ TEST_P(SimulationTest, TheCurrentValueRanksFirstAfterTenMonths) {
   fmt::print("Current value first: {}; after a change that said so: {}; after one that did not: {}\n",
              first.ToString(), by_announcement[1].ToString(), by_announcement[0].ToString());
   fmt::print("Right with as_of: {}. Retired: {}\n", past.ToString(), retired_);
-  EXPECT_GE(first.fraction(), GetParam() ? 0.95 : 0.80) << misses;
-  EXPECT_GE(past.fraction(), GetParam() ? 1 : 0.80);
+  EXPECT_GE(first.fraction(), GetParam() ? 0.95 : 0.80) << first.misses;
+  EXPECT_GE(past.fraction(), GetParam() ? 1 : 0.80) << past.misses;
   EXPECT_GT(retired_, 0);
 
   const std::vector<storage::Memory> current = Current();
