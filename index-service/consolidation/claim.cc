@@ -61,7 +61,7 @@ std::vector<Word> ReadWords(std::string_view phrase) {
   for (const text::Token& token : text::Tokens(phrase)) {
     if (token.unspaced) {
       text::ForEachTerm(token.text, [&](const text::Term& term) { add({std::string(term.key)}); });
-    } else if (std::string_view(phrase.data(), token.text.data()).ends_with(" -")) {
+    } else if (phrase.substr(0, static_cast<size_t>(token.text.data() - phrase.data())).ends_with(" -")) {
       add({"-" + std::string(token.text), Sort::kName});  // A flag, whose case matters.
     } else {
       add(ReadWord(token.text, token.text.data() == phrase.data()));

@@ -234,13 +234,37 @@ bool CouldBeSecret(const Value& value) {
          (value.quoted || value.literal || !IsCode(value.text));
 }
 
+// Where the name that `text` ends with starts.
+size_t StartOfName(std::string_view text) {
+  size_t start = text.size();
+  while (start > 0 && text.size() - start < kLongestName &&
+         (IsAlnum(text[start - 1]) || IsOneOf(text[start - 1], "_-.")))
+    --start;
+  return start;
+}
+
+// A line of YAML or of a properties file, whose name starts at `start`.
+bool IsSettingLine(const Match& match, size_t start, const Value& value) {
+  const std::string_view lead = match.before.substr(0, start).substr(start - std::min(start, kLongestName));
+  const size_t last = lead.find_last_not_of(" \t");
+  return (last == kNone || lead[last] == '\n') && value.ends_line && match.group != " = " &&
+         std::ranges::all_of(value.text, IsLower);
+}
+
+bool IsDigestOfAKey(std::string_view name, std::string_view value) {
+  static const LazyRE2 digest = {
+      R"((?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64})"};
+  return (name.ends_with("key") || name.ends_with("Key")) && Is(value, digest);
+}
+
+bool CouldBeKey(std::string_view value, bool is_data) {
+  constexpr size_t kShortestKey = 6;
+  return value.size() >= kShortestKey && value.find(' ') == kNone && (is_data || IsMixed(value));
+}
+
 // The group is what stands between a name and its value.
 std::string_view AssignedValue(const Match& match) {
-  size_t start = match.before.size();
-  while (start > 0 && match.before.size() - start < kLongestName &&
-         (IsAlnum(match.before[start - 1]) || IsOneOf(match.before[start - 1], "_-."))) {
-    --start;
-  }
+  const size_t start = StartOfName(match.before);
   const std::string_view name = match.before.substr(start);
   const char opener = start == 0 ? '\n' : match.before[start - 1];
   // A shell's ${PASSWORD:-default}, or a path or an ARN that has the word in it.
@@ -252,27 +276,14 @@ std::string_view AssignedValue(const Match& match) {
   const bool variable = match.group == "=" && std::ranges::none_of(name, IsLower);
   value.literal = variable && IsMixed(value.text) && value.text.find_first_of("([") == kNone;
   if (!CouldBeSecret(WithoutStrayBracket(value, match.after))) return "";
-  if (LooksRandom(value.text)) {
-    static const LazyRE2 digest = {
-        R"((?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64})"};
-    static const LazyRE2 key = {"key$|Key$"};
-    return sort == Name::kAmbiguous && Holds(name, key) && Is(value.text, digest) ? "" : value.text;
-  }
+  if (LooksRandom(value.text))
+    return sort == Name::kAmbiguous && IsDigestOfAKey(name, value.text) ? "" : value.text;
   // NAME=value, --name=value, ?name=value and ;Name=value; hold data, where `name = value` may be code.
   const bool data = variable || (match.group == "=" && (name.starts_with("-") || IsOneOf(opener, ";?&") ||
                                                         match.before.ends_with("Password")));
   if (sort == Name::kAmbiguous) return data && opener == ';' && name.size() == 3 ? value.text : "";
-  if (sort == Name::kKey) {
-    constexpr size_t kShortestKey = 6;
-    const bool spaced = value.text.find(' ') != kNone;
-    return value.text.size() >= kShortestKey && !spaced && (data || IsMixed(value.text)) ? value.text : "";
-  }
-  // A line of YAML or of a properties file.
-  const std::string_view lead = match.before.substr(0, start).substr(start - std::min(start, kLongestName));
-  const size_t last = lead.find_last_not_of(" \t");
-  const bool own_line = (last == kNone || lead[last] == '\n') && value.ends_line && match.group != " = " &&
-                        std::ranges::all_of(value.text, IsLower);
-  return value.quoted || data || own_line || IsMixed(value.text) ? value.text : "";
+  if (sort == Name::kKey) return CouldBeKey(value.text, data) ? value.text : "";
+  return value.quoted || data || IsSettingLine(match, start, value) || IsMixed(value.text) ? value.text : "";
 }
 
 // "--password hunter2": the group is the flag, with the space after it.
@@ -463,7 +474,8 @@ void RemovePrivateSpans(std::string& text, SecretCounts& counts) {
       const bool type_argument = !closed && IsAlnum(before) && kept.ends_with("<Private>");
       if (only_named || type_argument || depth++ > 0) continue;
       span_start = kept.size() - kOpen.size();
-    } else if (depth > 0 && EndsWithTag(kept, kClose) && --depth == 0) {
+    } else if (depth > 0 && EndsWithTag(kept, kClose)) {
+      if (--depth > 0) continue;
       kept.resize(span_start);
       ++counts["private"];
     }
