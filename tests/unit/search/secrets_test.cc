@@ -1,6 +1,7 @@
 // Made-up secrets are put together at run time, so that no scanner takes this file for a leak.
 #include "index-service/text/secrets.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
@@ -137,9 +138,10 @@ TEST(SecretsTest, FindsPasswords) {
 TEST(SecretsTest, FindsPrivateKeysWholeEscapedAndCutOff) {
   for (const char* sort : {"", "RSA ", "OPENSSH ", "ENCRYPTED "}) {
     for (const std::string line_break : {"\n", "\r\n", "\\n", "\n    ", " "}) {
-      const std::string start = Armour("BEGIN", sort) + line_break + Noise(64) + line_break + Noise(64);
-      ExpectRedacted("before § after", start + line_break + "Qw==" + line_break + Armour("END", sort),
-                     "private_key");
+      const std::string start =
+          absl::StrCat(Armour("BEGIN", sort), line_break, Noise(64), line_break, Noise(64));
+      ExpectRedacted("before § after",
+                     absl::StrCat(start, line_break, "Qw==", line_break, Armour("END", sort)), "private_key");
       ExpectRedacted("before §\n\nWhy does it fail?", start, "private_key");
     }
   }
@@ -195,7 +197,7 @@ TEST(SecretsTest, LeavesOrdinaryTextAlone) {
       "password: str = None",
       "password: Option<String>,",
       "if password == other1:",
-      "print(\"password: \" + p + \"\\n\")",
+      R"(print("password: " + p + "\n"))",
       "api_key = os.environ[\"API_KEY\"]",
       "apiKey: process.env.API_KEY,",
       "secret = settings.JWT_SECRET",
