@@ -262,14 +262,18 @@ bool CouldBeKey(std::string_view value, bool is_data) {
   return value.size() >= kShortestKey && value.find(' ') == kNone && (is_data || IsMixed(value));
 }
 
+// A comparison, a shell's ${PASSWORD:-default}, or a path or an ARN that has the word in it.
+bool AssignsNothing(const Match& match, char opener) {
+  return match.after.starts_with('=') ||
+         (match.group == ":" && (IsOneOf(opener, "{/:") || match.after.starts_with(':')));
+}
+
 // The group is what stands between a name and its value.
 std::string_view AssignedValue(const Match& match) {
   const size_t start = StartOfName(match.before);
   const std::string_view name = match.before.substr(start);
   const char opener = start == 0 ? '\n' : match.before[start - 1];
-  // A shell's ${PASSWORD:-default}, or a path or an ARN that has the word in it.
-  if (match.group == ":" && (IsOneOf(opener, "{/:") || match.after.starts_with(':'))) return "";
-  if (match.after.starts_with('=')) return "";
+  if (AssignsNothing(match, opener)) return "";
   const Name sort = Classify(name);
   if (sort == Name::kOrdinary) return "";
   Value value = ReadValue(match.after, IsOneOf(opener, "?&") ? "&#" : "");
