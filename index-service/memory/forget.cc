@@ -69,15 +69,23 @@ struct Plan {
   std::vector<int64_t> not_found;  // Places among the query's refs.
 };
 
-// The same text may also stand in rows that nobody sees: superseded, retired, or still candidates.
-absl::Status PlanCopies(Connection& connection, const std::string& agent, int64_t id, Plan& plan) {
-  storage::MemoryTable memories(connection);
-  ASSIGN_OR_RETURN(const std::optional<Memory> memory, memories.Find(agent, id));
-  if (!memory) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<Memory> copies, memories.WithText(agent, memory->content));
+// What goes with a memory: the rows with its text that nobody sees (superseded, retired, or still
+// candidates), and the turn that it came from with all else that did.
+absl::Status PlanKin(Connection& connection, const Memory& memory, Plan& plan) {
+  ASSIGN_OR_RETURN(const std::vector<Memory> copies,
+                   storage::MemoryTable(connection).WithText(memory.agent, memory.content));
   for (const Memory& copy : copies) {
-    if (!copy.traits.live() && (memory->project.empty() || copy.project == memory->project)) plan.Add(copy);
+    if (!copy.traits.live() && (memory.project.empty() || copy.project == memory.project)) plan.Add(copy);
   }
+  const std::string_view turn = TurnOf(memory.msg_id);
+  if (turn.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Memory> derived,
+                   storage::MemoriesWithMsgIdFrom(connection, memory.agent, turn));
+  for (const Memory& row : derived) plan.Add(row);
+  return absl::OkStatus();
+}
+
+absl::Status PlanKin(Connection& /*connection*/, const Episode& /*episode*/, Plan& /*plan*/) {
   return absl::OkStatus();
 }
 
@@ -97,19 +105,13 @@ absl::Status PlanRefs(Connection& connection, const ForgetQuery& query, Plan& pl
     const std::optional<RecordRef> ref = RecordRef::Parse(query.refs[place]);
     if (!ref)
       return InvalidArgument("{} is no ref; they look like mem:12 and ep:3", Glimpse(query.refs[place], 40));
-    std::string turn;
-    ASSIGN_OR_RETURN(const auto found, WithRecord(connection, query.agent, *ref, [&](const auto& record) {
-                       if constexpr (requires { record.msg_id; }) turn = TurnOf(record.msg_id);
-                       plan.Add(record);
-                       return true;
-                     }));
-    if (!found) plan.not_found.push_back(static_cast<int64_t>(place));
-    if (found && ref->kind == RecordKind::kMemory)
-      RETURN_IF_ERROR(PlanCopies(connection, query.agent, ref->id, plan));
-    if (turn.empty()) continue;
-    ASSIGN_OR_RETURN(const std::vector<Memory> kin,
-                     storage::MemoriesWithMsgIdFrom(connection, query.agent, turn));
-    for (const Memory& memory : kin) plan.Add(memory);
+    const auto add = [&](const auto& record) {
+      plan.Add(record);
+      return PlanKin(connection, record, plan);
+    };
+    ASSIGN_OR_RETURN(const std::optional<absl::Status> added, WithRecord(connection, query.agent, *ref, add));
+    if (!added) plan.not_found.push_back(static_cast<int64_t>(place));
+    RETURN_IF_ERROR(added.value_or(absl::OkStatus()));
   }
   return absl::OkStatus();
 }
