@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import socket
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import REPO, MockEmbedder, Store  # noqa: E402
+from harness import BIN, REPO, MockEmbedder, Store  # noqa: E402
+from harness.machine import PROGRAMS, Machine  # noqa: E402
 from harness.rpc import connect  # noqa: E402
 
 
@@ -63,3 +65,25 @@ def rpc(store, shim):
     shim.call("get_profile")
     with connect(store) as connection:
         yield connection
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The programs outside a build tree, where set-up has nothing to copy."""
+    folder = tmp_path_factory.mktemp("prefix") / "it's a bïn"
+    folder.mkdir()
+    for program in PROGRAMS:
+        shutil.copy(BIN / program, folder)
+    return folder
+
+
+@pytest.fixture
+def machine(store, installed):
+    return Machine(store, installed)
+
+
+@pytest.fixture
+def from_build_tree(store):
+    if not (BIN.parent / "CMakeCache.txt").exists():
+        pytest.skip("the programs are not in a build tree")
+    return Machine(store, BIN)
