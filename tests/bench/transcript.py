@@ -1,19 +1,20 @@
-#!/usr/bin/env python3
-"""Imports a huge Claude Code transcript into a temporary store, and reports the time and the client's peak memory.
+"""The import of a huge Claude Code transcript, with embeddings off: its time, and the client's peak memory.
 
 Most of the file is tool output, as in real ones. One line is 40 MB, and the last holds a fact that must be found.
 """
 
-import argparse
 import json
-import os
 import random
 import subprocess
-import tempfile
-import time
+import sys
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
+
+from options import Options
+from report import Figures, Table, progress
+from sandbox import Sandbox
 
 FACT = "The spare key to the mill is under the quince tree."
 MEGABYTE = 1_000_000
@@ -42,65 +43,44 @@ class Transcript:
             self.file.write(self.line("user", [{"type": "tool_result", "content": output}], toolUseResult=output))
         self.file.write(self.line("assistant", [{"type": "text", "text": self.prose(70)}]))
 
-    def write_long_line(self) -> None:
-        """In pieces: a child's peak memory is never reported as less than ours was when it started."""
-        before, after = self.line("user", "@").split("@")
-        self.file.write(before)
-        for _ in range(40):
-            self.file.write("x" * MEGABYTE)
-        self.file.write(after)
-
     def write(self, size: int) -> None:
-        self.write_long_line()
+        self.file.write(self.line("user", "x" * 40 * MEGABYTE))
         while self.file.tell() < size:
             self.write_exchange()
         self.file.write(self.line("user", FACT))
 
 
-def measure(label: str, command: list[str], environment: dict[str, str]) -> None:
-    start = time.monotonic()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as client:
-        assert client.stdout is not None
-        result = json.load(client.stdout)
-        _, _, usage = os.wait4(client.pid, 0)
+def measure(sandbox: Sandbox, path: Path) -> Figures:
+    launcher = [sys.executable, "-S", str(Path(__file__).with_name("usage.py"))]
+    command = [*launcher, str(sandbox.programs / "remora"), "--json", "import", str(path)]
+    *output, usage = subprocess.check_output(command, env=sandbox.environment, text=True).splitlines()
+    result = json.loads("".join(output))
     if not result["ok"]:
         raise SystemExit(result["error"])
-    print(
-        f"{label}: {time.monotonic() - start:.2f} s, client CPU {usage.ru_utime + usage.ru_stime:.2f} s, "
-        f"client peak {usage.ru_maxrss * 1024 / MEGABYTE:.0f} MB; "
-        f"{result['imported_turns']} turns, skipped {result['skipped']}"
-    )
+    elapsed, cpu, peak = map(float, usage.split())
+    return {
+        "Elapsed, s": elapsed,
+        "The client's CPU, s": cpu,
+        "The client's peak memory, MiB": peak,
+        "Turns imported": result["imported_turns"],
+    }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin")
-    parser.add_argument("--megabytes", type=int, default=1000)
-    arguments = parser.parse_args()
-    remora = str(arguments.bin.resolve() / "remora")
-
-    with tempfile.TemporaryDirectory() as home:
-        environment = {"HOME": home, "REMORA_EMBEDDING_MODE": "none"}
-        path = Path(home, "transcript.jsonl")
-        command = [remora, "--json", "import", str(path)]
+def run(options: Options) -> Iterator[Table]:
+    with Sandbox(options.programs, embedding_mode="none") as sandbox:
+        path = sandbox.home / "transcript.jsonl"
         with path.open("w") as file:
+            progress(f"transcript: writing {options.megabytes:,} MB")
             transcript = Transcript(file)
-            transcript.write(arguments.megabytes * MEGABYTE)
+            transcript.write(options.megabytes * MEGABYTE)
             file.flush()
-            try:
-                # This also starts the service, which is then no child of the client that is measured.
-                recall = [remora, "recall", "quince"]
-                subprocess.check_output(recall, env=environment)
-                measure(f"{file.tell() / MEGABYTE:.0f} MB", command, environment)
-                if FACT not in subprocess.check_output(recall, env=environment, text=True):
-                    raise SystemExit("the fact on the last line was not found")
-                measure("unchanged", command, environment)
-                transcript.write_exchange()
-                file.flush()
-                measure("one more exchange", command, environment)
-            finally:
-                subprocess.run([remora, "stop"], env=environment, stdout=subprocess.DEVNULL, check=False)
-
-
-if __name__ == "__main__":
-    main()
+            # This starts the service, which is then no child of the client that is measured.
+            sandbox.remora("--json", "recall", "quince")
+            columns = {"The first import": measure(sandbox, path)}
+            if FACT.encode() not in sandbox.remora("--json", "recall", "quince"):
+                raise SystemExit("the fact on the last line was not found")
+            columns["Unchanged"] = measure(sandbox, path)
+            transcript.write_exchange()
+            file.flush()
+            columns["After one more exchange"] = measure(sandbox, path)
+            yield Table(f"A transcript of {file.tell() / MEGABYTE:,.0f} MB", columns)

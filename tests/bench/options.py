@@ -1,0 +1,15 @@
+"""What the command line chose, as the parts see it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Options:
+    programs: Path
+    models: Path
+    sizes: list[int]
+    model_rows: int
+    queries: int
+    writers: int
+    megabytes: int

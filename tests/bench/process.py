@@ -1,0 +1,39 @@
+"""What Linux tells of a running process."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from timing import wait_until
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+
+    def _stat(self) -> list[str]:
+        """The fields after the name, which may hold spaces."""
+        return Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+
+    def has_ended(self) -> bool:
+        try:
+            return self._stat()[0] == "Z"
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+
+    def peak_mib(self) -> float:
+        """The most that was ever resident, mapped files included."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def ticks_during(self, seconds: float) -> int:
+        """The CPU time that it uses, in clock ticks."""
+        before = self._stat()
+        time.sleep(seconds)
+        after = self._stat()
+        user, system = 11, 12
+        return sum(int(after[field]) - int(before[field]) for field in (user, system))
+
+    def settle(self) -> None:
+        """Waits for work in the background to end, so that it is not billed to what is timed next."""
+        wait_until(lambda: self.ticks_during(1) <= 1, "the service is quiet")
