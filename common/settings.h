@@ -58,6 +58,7 @@ struct Settings {
 
   std::string embedding_mode;
   std::string local_model;
+  std::string rerank_model;
   std::filesystem::path models_dir;
   std::string model_hub_url;
   std::string embedding_url;

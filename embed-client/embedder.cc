@@ -56,17 +56,4 @@ std::unique_ptr<Embedder> MakeEmbedder(const EmbedderOptions& options) {
   return WithQueryCache(*std::move(backend), options.cache_size, options.cache_ttl);
 }
 
-absl::StatusOr<std::filesystem::path> FetchLocalModel(const EmbedderOptions& options,
-                                                      const std::function<void(int64_t, int64_t)>& progress) {
-  ASSIGN_OR_RETURN(const ModelSource source, LocateModel(options));
-  if (std::error_code error; source.files.empty() && !std::filesystem::is_directory(source.folder, error)) {
-    return NotFound("REMORA_LOCAL_MODEL names {}, which is not a folder", source.folder.string());
-  }
-  const auto report = [&](int64_t done, int64_t total) {
-    if (progress) progress(done, total);
-  };
-  RETURN_IF_ERROR(Fetch(source, report, StopSignal()));
-  return source.folder;
-}
-
 }  // namespace remora::embed

@@ -6,8 +6,8 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +22,8 @@ using Vector = std::vector<float>;
 struct ModelIdentity {
   std::string name;  // For people only. Never holds a secret.
   Vector probe;
+  // The cosine from which its vectors count as related. Known only for the models of the catalogue.
+  std::optional<float> min_similarity;
 };
 
 // Whether two unit vectors of one text came from the same model: equal widths and a cosine of 0.99 or more.
@@ -74,8 +76,11 @@ struct EmbedderOptions {
   Mode mode = Mode::kNone;
 
   std::string local_model;              // `local`: a hub name, or the absolute path of a model folder.
-  std::filesystem::path models_folder;  // `local`: where fetched models are kept.
-  std::string hub_url;                  // `local`: where they are fetched from.
+  std::filesystem::path models_folder;  // Where fetched models are kept.
+  std::string hub_url;                  // Where they are fetched from.
+
+  // For MakeReranker, in any mode: a hub name, or the absolute path of a model folder. Empty for none.
+  std::string rerank_model;
 
   std::string url;        // `http` and `api`.
   std::string api_key;    // `api`; no Authorization header is sent if it is empty.
@@ -89,10 +94,5 @@ struct EmbedderOptions {
 // Returns at once: a local model is fetched and loaded in the background. Options that cannot work give
 // an embedder that is failing and says why, because the service must still start and recall by words.
 std::unique_ptr<Embedder> MakeEmbedder(const EmbedderOptions& options);
-
-// Fetches the local model in the foreground unless it is there already, and returns its folder.
-// `progress` receives bytes done and bytes in all.
-absl::StatusOr<std::filesystem::path> FetchLocalModel(const EmbedderOptions& options,
-                                                      const std::function<void(int64_t, int64_t)>& progress);
 
 }  // namespace remora::embed

@@ -1,8 +1,10 @@
 #include "embed-client/encoder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <functional>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -11,23 +13,36 @@
 #include "embed-client/unit_vector.h"
 
 namespace remora::embed {
+namespace {
+
+// The row of each sequence's first token.
+Matrix FirstRows(std::span<const Tokens> batch, const Matrix& all) {
+  Matrix firsts(batch.size(), all.columns());
+  for (size_t i = 0, first = 0; i < batch.size(); first += batch[i++].size()) {
+    std::ranges::copy(all.row(first), firsts.row(i).begin());
+  }
+  return firsts;
+}
+
+}  // namespace
 
 // Knows the names under which `transformers` saves a BERT.
 class Encoder::Loader {
  public:
-  Loader(const EncoderConfig& config, Safetensors file)
+  Loader(const EncoderConfig& config, std::filesystem::path path, Safetensors file)
       : config_(config),
+        path_(std::move(path)),
         file_(std::move(file)),
         prefix_(file_.Contains("bert.embeddings.word_embeddings.weight") ? "bert." : "") {}
 
   absl::StatusOr<Model> Load() {
     const size_t width = config_.width;
-    ASSIGN_OR_RETURN(auto words, Read("embeddings.word_embeddings.weight", {config_.vocabulary_size, width}));
+    ASSIGN_OR_RETURN(WordTable words, WordTable::Open(path_, prefix_ + "embeddings.word_embeddings.weight",
+                                                      config_.vocabulary_size, width));
     ASSIGN_OR_RETURN(auto positions,
                      Read("embeddings.position_embeddings.weight", {config_.positions, width}));
-    ASSIGN_OR_RETURN(const auto types,
+    ASSIGN_OR_RETURN(auto types,
                      Read("embeddings.token_type_embeddings.weight", {config_.token_types, width}));
-    for (size_t i = 0; i < positions.size(); ++i) positions[i] += types[i % width];
     ASSIGN_OR_RETURN(LayerNorm norm, LoadNorm("embeddings.LayerNorm"));
 
     std::vector<Layer> layers;
@@ -35,12 +50,18 @@ class Encoder::Loader {
       ASSIGN_OR_RETURN(Layer layer, LoadLayer(fmt::format("encoder.layer.{}.", i)));
       layers.push_back(std::move(layer));
     }
+    std::optional<Classifier> classifier;
+    if (config_.pooling == Pooling::kClassifier) {
+      ASSIGN_OR_RETURN(classifier, LoadClassifier());
+    }
     return Model{.config = config_,
                  .words = std::move(words),
                  .positions = std::move(positions),
+                 .token_types = std::move(types),
                  .embedding_norm = std::move(norm),
                  .attention = Attention(config_.heads, config_.max_tokens),
-                 .layers = std::move(layers)};
+                 .layers = std::move(layers),
+                 .classifier = std::move(classifier)};
   }
 
  private:
@@ -58,6 +79,14 @@ class Encoder::Loader {
     ASSIGN_OR_RETURN(LayerNorm output_norm, LoadNorm(layer + "output.LayerNorm"));
     return Layer{std::move(project), std::move(merge),    std::move(attention_norm),
                  std::move(expand),  std::move(contract), std::move(output_norm)};
+  }
+
+  absl::StatusOr<Classifier> LoadClassifier() {
+    ASSIGN_OR_RETURN(Dense pooler,
+                     LoadDense({"pooler.dense"}, config_.width, config_.width, Dense::Then::kStore));
+    ASSIGN_OR_RETURN(auto weights, file_.Read("classifier.weight", {1, config_.width}));
+    ASSIGN_OR_RETURN(const auto bias, file_.Read("classifier.bias", {1}));
+    return Classifier{.pooler = std::move(pooler), .weights = std::move(weights), .bias = bias.front()};
   }
 
   // Several `names` become one layer whose outputs lie side by side.
@@ -85,6 +114,7 @@ class Encoder::Loader {
   }
 
   const EncoderConfig& config_;
+  const std::filesystem::path path_;
   Safetensors file_;
   const std::string prefix_;
 };
@@ -92,7 +122,8 @@ class Encoder::Loader {
 absl::StatusOr<Encoder> Encoder::Load(const EncoderConfig& config, const std::filesystem::path& weights) {
   try {
     absl::StatusOr<Safetensors> file = Safetensors::Open(weights);
-    absl::StatusOr<Model> model = file.ok() ? Loader(config, *std::move(file)).Load() : file.status();
+    absl::StatusOr<Model> model =
+        file.ok() ? Loader(config, weights, *std::move(file)).Load() : file.status();
     if (!model.ok()) return Annotate(model.status(), weights.string());
     return Encoder(*std::move(model));
   } catch (const std::exception& error) {
@@ -103,24 +134,28 @@ absl::StatusOr<Encoder> Encoder::Load(const EncoderConfig& config, const std::fi
 absl::StatusOr<std::vector<Vector>> Encoder::Encode(std::span<const Tokens> batch,
                                                     absl::FunctionRef<void()> pause) const {
   try {
-    Matrix hidden = LookUp(batch);
+    ASSIGN_OR_RETURN(Matrix hidden, LookUp(batch));
     Transform(batch, hidden, pause);
-    return Pool(batch, hidden);
+    return model_.classifier ? Classify(*model_.classifier, batch.size(), hidden) : Pool(batch, hidden);
   } catch (const std::exception& error) {
     return Unavailable("cannot run the model: {}", error.what());
   }
 }
 
-Matrix Encoder::LookUp(std::span<const Tokens> batch) const {
+absl::StatusOr<Matrix> Encoder::LookUp(std::span<const Tokens> batch) const {
   const size_t width = model_.config.width;
-  size_t rows = 0;
-  for (const Tokens& tokens : batch) rows += tokens.size();
-  Matrix hidden(rows, width);
+  std::vector<size_t> ids;
+  for (const Tokens& tokens : batch) {
+    for (const int32_t token : tokens) ids.push_back(static_cast<size_t>(token & ~kSecondText));
+  }
+  Matrix hidden(ids.size(), width);
+  RETURN_IF_ERROR(model_.words.Read(ids, {hidden.row(0).data(), ids.size() * width}));
   for (size_t row = 0; const Tokens& tokens : batch) {
     for (size_t position = 0; position < tokens.size(); ++position) {
-      const auto word = std::span(model_.words).subspan(static_cast<size_t>(tokens[position]) * width, width);
-      const auto place = std::span(model_.positions).subspan(position * width, width);
-      std::ranges::transform(word, place, hidden.row(row++).begin(), std::plus());
+      const float* place = &model_.positions[position * width];
+      const float* type = &model_.token_types[(tokens[position] & kSecondText) != 0 ? width : 0];
+      const std::span<float> sum = hidden.row(row++);
+      for (size_t i = 0; i < width; ++i) sum[i] += place[i] + type[i];
     }
   }
   model_.embedding_norm.Apply(hidden);
@@ -139,12 +174,33 @@ void Encoder::Transform(std::span<const Tokens> batch, Matrix& hidden,
       model_.attention.Apply(projections, first, tokens.size(), attended);
       first += tokens.size();
     }
+    if (&layer == &model_.layers.back() && model_.config.pooling != Pooling::kMean) {
+      hidden = FirstRows(batch, hidden);
+      attended = FirstRows(batch, attended);
+      inner = Matrix(batch.size(), inner.columns());
+    }
     layer.merge_heads.Apply(attended, hidden);
     layer.attention_norm.Apply(hidden);
     layer.expand.Apply(hidden, inner);
     layer.contract.Apply(inner, hidden);
     layer.output_norm.Apply(hidden);
   }
+}
+
+absl::StatusOr<std::vector<Vector>> Encoder::Classify(const Classifier& classifier, size_t count,
+                                                      const Matrix& hidden) {
+  Matrix pooled(count, hidden.columns());
+  classifier.pooler.Apply(hidden, pooled);
+  std::vector<Vector> logits;
+  for (size_t row = 0; row < count; ++row) {
+    const float logit = std::inner_product(
+        classifier.weights.begin(), classifier.weights.end(), pooled.row(row).begin(), classifier.bias,
+        std::plus(), [](float weight, float value) { return weight * std::tanh(value); });
+    if (!std::isfinite(logit))
+      return Unavailable("the model gave a non-finite score; its weights are damaged");
+    logits.push_back({logit});
+  }
+  return logits;
 }
 
 absl::StatusOr<std::vector<Vector>> Encoder::Pool(std::span<const Tokens> batch, const Matrix& hidden) const {
@@ -158,7 +214,7 @@ absl::StatusOr<std::vector<Vector>> Encoder::Pool(std::span<const Tokens> batch,
     }
     if (!Normalize(sum))
       return Unavailable("the model gave a zero or non-finite vector; its weights are damaged");
-    first += tokens.size();
+    first += pooled;
   }
   return vectors;
 }

@@ -1,4 +1,4 @@
-// A BERT encoder with pooling: tokens in, unit vectors out.
+// A BERT encoder with pooling: tokens in, unit vectors or logits out.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -6,16 +6,23 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "embed-client/embedder.h"
 #include "embed-client/kernels.h"
 #include "embed-client/tokenizer.h"
+#include "embed-client/word_table.h"
 
 namespace remora::embed {
 
-enum class Pooling : uint8_t { kMean, kFirstToken };
+enum class Pooling : uint8_t {
+  kMean,
+  kFirstToken,
+  kClassifier,  // A cross-encoder's head on the first token. Its one logit stands in place of the unit
+                // vector.
+};
 
 struct EncoderConfig {
   size_t vocabulary_size = 0;
@@ -42,6 +49,8 @@ class Encoder {
   absl::StatusOr<std::vector<Vector>> Encode(std::span<const Tokens> batch,
                                              absl::FunctionRef<void()> pause) const;
 
+  size_t max_tokens() const { return model_.config.max_tokens; }
+
  private:
   class Loader;
 
@@ -54,20 +63,31 @@ class Encoder {
     LayerNorm output_norm;
   };
 
+  struct Classifier {
+    Dense pooler;
+    std::vector<float> weights;
+    float bias = 0;
+  };
+
   struct Model {
     EncoderConfig config;
-    std::vector<float> words;
-    std::vector<float> positions;  // With the embedding of token type 0 added.
+    WordTable words;
+    std::vector<float> positions;
+    std::vector<float> token_types;
     LayerNorm embedding_norm;
     Attention attention;
     std::vector<Layer> layers;
+    std::optional<Classifier> classifier;
   };
 
   explicit Encoder(Model model) : model_(std::move(model)) {}
 
-  Matrix LookUp(std::span<const Tokens> batch) const;
+  absl::StatusOr<Matrix> LookUp(std::span<const Tokens> batch) const;
+  // Leaves a row for each token in `hidden` or, unless the pooling is by mean, one for each sequence.
   void Transform(std::span<const Tokens> batch, Matrix& hidden, absl::FunctionRef<void()> pause) const;
   absl::StatusOr<std::vector<Vector>> Pool(std::span<const Tokens> batch, const Matrix& hidden) const;
+  static absl::StatusOr<std::vector<Vector>> Classify(const Classifier& classifier, size_t count,
+                                                      const Matrix& hidden);
 
   Model model_;
 };

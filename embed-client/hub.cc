@@ -1,7 +1,6 @@
 #include "embed-client/hub.h"
 
 #include <absl/strings/escaping.h>
-#include <absl/strings/str_replace.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
@@ -21,32 +20,7 @@ namespace fs = std::filesystem;
 using Progress = absl::FunctionRef<void(int64_t, int64_t)>;
 
 constexpr std::string_view kDefaultHub = "https://huggingface.co";
-constexpr std::string_view kPinnedModel = "sentence-transformers/all-MiniLM-L6-v2";
-constexpr std::string_view kPinnedRevision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 constexpr absl::Duration kLockPollInterval = absl::Milliseconds(100);
-
-std::vector<PinnedFile> PinnedFiles() {
-  return {
-      {"config.json", 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"},
-      {"modules.json", 349, "84e40c8e006c9b1d6c122e02cba9b02458120b5fb0c87b746c41e0207cf642cf"},
-      {"sentence_bert_config.json", 53, "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7"},
-      {"tokenizer_config.json", 350, "acb92769e8195aabd29b7b2137a9e6d6e25c476a4f15aa4355c233426c61576b"},
-      {"1_Pooling/config.json", 190, "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23"},
-      {"vocab.txt", 231'508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3"},
-      {"model.safetensors", 90'868'376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
-  };
-}
-
-// Zero if there is no such file.
-int64_t SizeOf(const fs::path& path) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  return error ? 0 : static_cast<int64_t>(size);
-}
-
-fs::path DraftOf(const ModelSource& source, const PinnedFile& file) {
-  return source.folder / (file.path + ".part");
-}
 
 absl::StatusOr<std::string> Sha256(const fs::path& path) {
   ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
@@ -64,7 +38,7 @@ absl::StatusOr<std::string> Sha256(const fs::path& path) {
 }
 
 bool Matches(const fs::path& path, const PinnedFile& file) {
-  return SizeOf(path) == file.size && Sha256(path).value_or("") == file.sha256;
+  return SizeOnDisk(path) == file.size && Sha256(path).value_or("") == file.sha256;
 }
 
 absl::Status Remove(const fs::path& path) {
@@ -77,15 +51,13 @@ absl::Status Remove(const fs::path& path) {
 class Downloader {
  public:
   Downloader(const ModelSource& source, Progress progress, const StopSignal& stop)
-      : source_(source), progress_(progress), stop_(stop), http_(stop) {
-    for (const PinnedFile& file : source.files) total_ += file.size;
-  }
+      : source_(source), progress_(progress), stop_(stop), http_(stop), total_(TotalBytes(source.files)) {}
 
   absl::Status Run() {
     RETURN_IF_ERROR(CreatePrivateFolders(source_.folder));
     ASSIGN_OR_RETURN(const File lock, File::Open(source_.folder / ".lock", File::Mode::kAppend));
     while (!lock.TryLock()) {
-      progress_(BytesOnDisk(), total_);
+      progress_(BytesOnDisk(source_.files, source_.folder), total_);
       if (!stop_.Sleep(kLockPollInterval)) return Stopped();
     }
     for (const PinnedFile& file : source_.files) {
@@ -97,22 +69,13 @@ class Downloader {
   }
 
  private:
-  // How far another process has got.
-  int64_t BytesOnDisk() const {
-    int64_t bytes = 0;
-    for (const PinnedFile& file : source_.files) {
-      bytes += std::min(file.size, SizeOf(source_.folder / file.path) + SizeOf(DraftOf(source_, file)));
-    }
-    return bytes;
-  }
-
   absl::Status Install(const PinnedFile& file) {
     const fs::path target = source_.folder / file.path;
-    const fs::path draft = DraftOf(source_, file);
+    const fs::path draft = DraftOf(file, source_.folder);
     RETURN_IF_ERROR(CreatePrivateFolders(target.parent_path()));
     RETURN_IF_ERROR(Remove(target));
 
-    const bool resumed = SizeOf(draft) > 0;
+    const bool resumed = SizeOnDisk(draft) > 0;
     absl::Status status = Complete(file, draft);
     // The part that was already there may be to blame.
     if (resumed && absl::IsDataLoss(status)) {
@@ -130,7 +93,7 @@ class Downloader {
   // DataLoss: `draft` cannot become `file`. After any other error it is worth keeping.
   absl::Status Complete(const PinnedFile& file, const fs::path& draft) {
     ASSIGN_OR_RETURN(const File out, File::Open(draft, File::Mode::kAppend));
-    if (SizeOf(draft) < file.size) RETURN_IF_ERROR(AppendRest(file, draft, out));
+    if (SizeOnDisk(draft) < file.size) RETURN_IF_ERROR(AppendRest(file, draft, out));
     if (!Matches(draft, file)) return DataLoss("the download does not match its pinned SHA-256");
     return out.Sync();
   }
@@ -144,7 +107,7 @@ class Downloader {
                           fmt::format("{} answered HTTP {}", url->origin, status));
     };
 
-    int64_t size = SizeOf(draft);
+    int64_t size = SizeOnDisk(draft);
     bool first = true;
     const auto append = [&](int status, std::string_view bytes) -> absl::Status {
       RETURN_IF_ERROR(check(status));
@@ -170,33 +133,42 @@ class Downloader {
   const StopSignal& stop_;
   HttpClient http_;
   int64_t done_ = 0;  // Bytes of the files that are in place.
-  int64_t total_ = 0;
+  const int64_t total_;
 };
 
 }  // namespace
 
-absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options) {
-  const std::string& name = options.local_model;
-  if (fs::path(name).is_absolute()) return ModelSource{.name = name, .folder = name};
-  if (name != kPinnedModel) {
+std::string_view SettingFor(ModelRole role) {
+  return role == ModelRole::kReranker ? "REMORA_RERANK_MODEL" : "REMORA_LOCAL_MODEL";
+}
+
+absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options, ModelRole role) {
+  const std::string& name = role == ModelRole::kReranker ? options.rerank_model : options.local_model;
+  if (fs::path(name).is_absolute()) return ModelSource{.name = name, .folder = name, .role = role};
+  const CatalogueModel* model = FindModel(name);
+  if (model == nullptr) {
     return InvalidArgument(
-        "there are no checksums for the model \"{}\", so it is not fetched; set REMORA_LOCAL_MODEL to {}, or "
+        "there are no checksums for the model \"{}\", so it is not fetched; set {} to one of {}, or "
         "download the model yourself and set it to the folder's absolute path",
-        name, kPinnedModel);
+        name, SettingFor(role), ModelNames(role));
+  }
+  if (model->role != role) {
+    return InvalidArgument("{} belongs in {}; set {} to one of {}", model->name, SettingFor(model->role),
+                           SettingFor(role), ModelNames(role));
   }
   if (options.models_folder.empty()) return InvalidArgument("REMORA_MODELS_DIR must name a folder");
   std::string_view hub = options.hub_url.empty() ? kDefaultHub : options.hub_url;
   while (hub.ends_with('/')) hub.remove_suffix(1);
-  return ModelSource{.name = name,
-                     .folder = options.models_folder / absl::StrReplaceAll(name, {{"/", "--"}}),
-                     .url = fmt::format("{}/{}/resolve/{}", hub, name, kPinnedRevision),
-                     .files = PinnedFiles()};
+  return ModelSource{.name = model->name,
+                     .folder = FolderOf(*model, options.models_folder),
+                     .url = fmt::format("{}/{}/resolve/{}", hub, model->name, model->revision),
+                     .files = model->files,
+                     .role = role,
+                     .min_similarity = model->min_similarity,
+                     .prompts = model->prompts};
 }
 
-bool IsFetched(const ModelSource& source) {
-  return std::ranges::all_of(
-      source.files, [&](const PinnedFile& file) { return SizeOf(source.folder / file.path) == file.size; });
-}
+bool IsFetched(const ModelSource& source) { return AreInPlace(source.files, source.folder); }
 
 absl::Status Fetch(const ModelSource& source, Progress progress, const StopSignal& stop) {
   // Checked before taking the lock, so that a complete model may sit in a read-only folder.

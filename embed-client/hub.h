@@ -1,4 +1,4 @@
-// Finds the local model and fetches it from a Hugging Face hub.
+// Finds a local model and fetches it from a Hugging Face hub.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -6,29 +6,33 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "common/model_catalogue.h"
 #include "embed-client/embedder.h"
 #include "embed-client/stop_signal.h"
 
 namespace remora::embed {
-
-struct PinnedFile {
-  std::string path;  // Inside the model's folder.
-  int64_t size = 0;
-  std::string sha256;  // In lower-case hexadecimal.
-};
 
 struct ModelSource {
   std::string name;
   std::filesystem::path folder;
   std::string url;                // A file's address is this, a slash and its path.
   std::vector<PinnedFile> files;  // None if the folder is the user's own, which is never written.
+  ModelRole role = ModelRole::kEmbedder;
+  std::optional<float> min_similarity;
+  std::optional<Prompts> prompts;  // In place of those in the folder.
 };
 
-// InvalidArgument unless `options.local_model` is an absolute path or a hub model with pinned checksums.
-absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options);
+// The environment variable that chooses the model for `role`.
+std::string_view SettingFor(ModelRole role);
+
+// InvalidArgument unless `options` name, for `role`, an absolute path or such a model of the catalogue.
+absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options,
+                                        ModelRole role = ModelRole::kEmbedder);
 
 // Whether every file is in place at its full size. Reads none of them.
 bool IsFetched(const ModelSource& source);

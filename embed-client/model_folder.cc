@@ -79,10 +79,28 @@ absl::Status ReadArchitecture(const Json& json, EncoderConfig& config) {
   return absl::OkStatus();
 }
 
-absl::Status ReadTokenizerSettings(const Json& json, ModelFolder& model) {
+// A cross-encoder's body would give vectors too, but ones that mean nothing.
+absl::Status CheckRole(const Json& json, ModelRole role) {
+  const auto classes = ValueOr(json, "architectures", std::vector<std::string>());
+  const bool classifies = std::ranges::count(classes, "BertForSequenceClassification") > 0;
+  if (classifies && role == ModelRole::kEmbedder) {
+    return InvalidArgument("it is a BertForSequenceClassification, which can rerank but not embed");
+  }
+  if (!classifies && role == ModelRole::kReranker) {
+    return InvalidArgument("architectures lacks BertForSequenceClassification, so it cannot rerank");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadTokenizerSettings(const Json& json, const fs::path& folder, ModelFolder& model) {
   const auto kind = ValueOr<std::string>(json, "tokenizer_class", "BertTokenizer");
-  if (kind != "BertTokenizer" && kind != "BertTokenizerFast") {
-    return InvalidArgument(R"(tokenizer_class is "{}", but only BERT's WordPiece is supported)", kind);
+  const fs::path pieces = folder / "sentencepiece.bpe.model";
+  if ((kind.starts_with("XLMRobertaTokenizer") || kind == "PreTrainedTokenizerFast") && Exists(pieces)) {
+    model.tokenizer.sentencepiece = pieces;
+  } else if (kind != "BertTokenizer" && kind != "BertTokenizerFast") {
+    return InvalidArgument(
+        R"(tokenizer_class is "{}", but only BERT's WordPiece and XLM-R's sentencepiece.bpe.model are supported)",
+        kind);
   }
   TokenizerConfig& config = model.tokenizer;
   config.lower_case = ValueOr(json, "do_lower_case", true);
@@ -106,7 +124,10 @@ absl::Status ReadTokenizerSettings(const Json& json, ModelFolder& model) {
 }
 
 absl::Status ReadSentenceSettings(const Json& json, ModelFolder& model) {
-  if (ValueOr(json, "do_lower_case", false)) model.tokenizer.lower_case = true;
+  if (ValueOr(json, "do_lower_case", false)) {
+    if (!model.tokenizer.sentencepiece.empty()) return InvalidArgument("do_lower_case needs WordPiece");
+    model.tokenizer.lower_case = true;
+  }
   if (json.contains("max_seq_length") && !json.at("max_seq_length").is_null()) {
     ASSIGN_OR_RETURN(const size_t limit, Extent(json, "max_seq_length", 2));
     model.encoder.max_tokens = std::min(limit, model.encoder.positions);
@@ -114,8 +135,26 @@ absl::Status ReadSentenceSettings(const Json& json, ModelFolder& model) {
   return absl::OkStatus();
 }
 
+// As `encode_query` and `encode_document` choose them.
+absl::Status ReadPrompts(const Json& json, Prompts& prompts) {
+  const Json named = ValueOr(json, "prompts", Json::object());
+  const auto usual = ValueOr<std::string>(json, "default_prompt_name", "");
+  const auto first_of = [&](std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      if (auto prompt = ValueOr<std::string>(named, name, ""); !prompt.empty()) return prompt;
+    }
+    return std::string();
+  };
+  prompts = {.query = first_of({"query", usual.c_str()}),
+             .document = first_of({"document", "passage", "corpus", usual.c_str()})};
+  return absl::OkStatus();
+}
+
 // Older files have a flag for each mode; newer ones name it.
-absl::Status ReadPooling(const Json& json, Pooling& pooling) {
+absl::Status ReadPooling(const Json& json, ModelFolder& model) {
+  if (!ValueOr(json, "include_prompt", true) && !(model.prompts.query + model.prompts.document).empty()) {
+    return InvalidArgument("include_prompt is false, but only pooling over the prompt too is supported");
+  }
   static constexpr std::string_view kFlag = "pooling_mode_";
   std::vector<std::string> modes;
   for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
@@ -124,21 +163,21 @@ absl::Status ReadPooling(const Json& json, Pooling& pooling) {
   }
   const std::string mode = fmt::format("{}", fmt::join(modes, " and "));
   if (mode == "mean" || mode == "mean_tokens") {
-    pooling = Pooling::kMean;
+    model.encoder.pooling = Pooling::kMean;
   } else if (mode == "cls" || mode == "cls_token") {
-    pooling = Pooling::kFirstToken;
+    model.encoder.pooling = Pooling::kFirstToken;
   } else {
     return InvalidArgument(R"(the pooling is "{}", but only mean and CLS pooling are supported)", mode);
   }
   return absl::OkStatus();
 }
 
-absl::Status ReadModules(const Json& json, const fs::path& folder, Pooling& pooling) {
+absl::Status ReadModules(const Json& json, const fs::path& folder, ModelFolder& model) {
   for (const Json& module : json.get_ref<const Json::array_t&>()) {
     const auto type = module.at("type").get<std::string>();
     if (type.ends_with(".Pooling")) {
       RETURN_IF_ERROR(ReadJson(folder / module.at("path").get<std::string>() / "config.json",
-                               [&](const Json& settings) { return ReadPooling(settings, pooling); }));
+                               [&](const Json& settings) { return ReadPooling(settings, model); }));
     } else if (!type.ends_with(".Transformer") && !type.ends_with(".Normalize")) {
       return InvalidArgument("the module {} is not supported", type);
     }
@@ -157,10 +196,12 @@ absl::Status ReadVocabularyTable(const Json& json, std::vector<std::string>& voc
   return absl::OkStatus();
 }
 
-absl::Status ReadVocabulary(const fs::path& folder, std::vector<std::string>& vocabulary) {
+absl::Status ReadVocabulary(const fs::path& folder, TokenizerConfig& config) {
   RETURN_IF_ERROR(ReadJsonIfPresent(folder / "added_tokens.json", [](const Json& json) {
     return json.empty() ? absl::OkStatus() : InvalidArgument("added tokens are not supported");
   }));
+  if (!config.sentencepiece.empty()) return absl::OkStatus();
+  std::vector<std::string>& vocabulary = config.vocabulary;
   if (!Exists(folder / "vocab.txt") && Exists(folder / "tokenizer.json")) {
     return ReadJson(folder / "tokenizer.json",
                     [&](const Json& json) { return ReadVocabularyTable(json, vocabulary); });
@@ -172,31 +213,45 @@ absl::Status ReadVocabulary(const fs::path& folder, std::vector<std::string>& vo
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<ModelFolder> ReadModelFolder(const fs::path& folder) {
-  ModelFolder model{.weights = folder / "model.safetensors"};
-  RETURN_IF_ERROR(ReadJson(folder / "config.json",
-                           [&](const Json& json) { return ReadArchitecture(json, model.encoder); }));
-  RETURN_IF_ERROR(ReadJsonIfPresent(folder / "tokenizer_config.json",
-                                    [&](const Json& json) { return ReadTokenizerSettings(json, model); }));
+absl::Status ReadEmbedder(const fs::path& folder, ModelFolder& model) {
   RETURN_IF_ERROR(ReadJsonIfPresent(folder / "sentence_bert_config.json",
                                     [&](const Json& json) { return ReadSentenceSettings(json, model); }));
-  RETURN_IF_ERROR(ReadJsonIfPresent(folder / "modules.json", [&](const Json& json) {
-    return ReadModules(json, folder, model.encoder.pooling);
-  }));
-  RETURN_IF_ERROR(ReadVocabulary(folder, model.tokenizer.vocabulary));
+  RETURN_IF_ERROR(ReadJsonIfPresent(folder / "config_sentence_transformers.json",
+                                    [&](const Json& json) { return ReadPrompts(json, model.prompts); }));
+  return ReadJsonIfPresent(folder / "modules.json",
+                           [&](const Json& json) { return ReadModules(json, folder, model); });
+}
 
-  if (model.tokenizer.vocabulary.size() > model.encoder.vocabulary_size) {
-    return InvalidArgument("the vocabulary in {} has {} tokens, but vocab_size is {}", folder.string(),
-                           model.tokenizer.vocabulary.size(), model.encoder.vocabulary_size);
+absl::Status ReadReranker(const fs::path& folder, ModelFolder& model) {
+  model.encoder.pooling = Pooling::kClassifier;
+  if (!model.tokenizer.sentencepiece.empty() || model.encoder.token_types < 2 ||
+      model.encoder.max_tokens < 4) {
+    return InvalidArgument(
+        "the model in {} cannot read pairs as BERT does, with WordPiece and two token types",
+        folder.string());
   }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<ModelFolder> ReadModelFolder(const fs::path& folder, ModelRole role) {
+  ModelFolder model{.weights = folder / "model.safetensors"};
+  RETURN_IF_ERROR(ReadJson(folder / "config.json", [&](const Json& json) {
+    RETURN_IF_ERROR(ReadArchitecture(json, model.encoder));
+    return CheckRole(json, role);
+  }));
+  RETURN_IF_ERROR(ReadJsonIfPresent(folder / "tokenizer_config.json", [&](const Json& json) {
+    return ReadTokenizerSettings(json, folder, model);
+  }));
+  RETURN_IF_ERROR(role == ModelRole::kReranker ? ReadReranker(folder, model) : ReadEmbedder(folder, model));
+  RETURN_IF_ERROR(ReadVocabulary(folder, model.tokenizer));
   if (model.encoder.max_tokens > kMaxTokens) {
     return InvalidArgument(
         "the model in {} reads {} tokens; set max_seq_length in sentence_bert_config.json to {} or less",
         folder.string(), model.encoder.max_tokens, kMaxTokens);
   }
-  model.tokenizer.max_tokens = model.encoder.max_tokens;
+  model.tokenizer.vocabulary_size = model.encoder.vocabulary_size;
   return model;
 }
 

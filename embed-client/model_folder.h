@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "common/model_catalogue.h"
 #include "embed-client/encoder.h"
 #include "embed-client/tokenizer.h"
 
@@ -12,12 +13,14 @@ namespace remora::embed {
 
 struct ModelFolder {
   TokenizerConfig tokenizer;
-  EncoderConfig encoder;  // Accepts every sequence that the tokenizer can make.
+  EncoderConfig encoder;
+  Prompts prompts;
   std::filesystem::path weights;
 };
 
 // Where the folder is silent, the defaults are those of sentence-transformers. A model that would give other
 // vectors here than there is refused, with the file and the field to blame.
-absl::StatusOr<ModelFolder> ReadModelFolder(const std::filesystem::path& folder);
+absl::StatusOr<ModelFolder> ReadModelFolder(const std::filesystem::path& folder,
+                                            ModelRole role = ModelRole::kEmbedder);
 
 }  // namespace remora::embed

@@ -40,6 +40,10 @@ std::optional<std::vector<uint64_t>> Counts(const Json& object, const char* key)
   return list->get<std::vector<uint64_t>>();
 }
 
+uint64_t ValueBytes(const Safetensors::Tensor& tensor) {
+  return tensor.type == "F32" ? sizeof(float) : sizeof(uint16_t);
+}
+
 // Whether `bytes` is exactly what `shape` needs. Divides, because a product could overflow.
 bool Fills(uint64_t bytes, const Safetensors::Shape& shape, uint64_t value_bytes) {
   for (const uint64_t extent : shape) {
@@ -56,6 +60,7 @@ absl::StatusOr<Safetensors> Safetensors::Open(const std::filesystem::path& path)
   const uint64_t file_bytes = std::filesystem::file_size(path, error);
   if (error) return InvalidArgument("cannot read it: {}", error.message());
   Safetensors tensors;
+  tensors.file_.rdbuf()->pubsetbuf(nullptr, 0);  // Every read is at another place.
   tensors.file_.open(path, std::ios::binary);
   if (!tensors.file_) return InvalidArgument("cannot open it");
 
@@ -93,7 +98,7 @@ absl::Status Safetensors::ParseHeader(const std::string& header, uint64_t data_o
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<float>> Safetensors::Read(const std::string& name, const Shape& shape) {
+absl::StatusOr<Safetensors::Tensor> Safetensors::Find(const std::string& name, const Shape& shape) const {
   const auto found = tensors_.find(name);
   if (found == tensors_.end()) return InvalidArgument("it has no tensor {}", name);
   const Tensor& tensor = found->second;
@@ -104,23 +109,30 @@ absl::StatusOr<std::vector<float>> Safetensors::Read(const std::string& name, co
   if (tensor.type != "F32" && tensor.type != "F16" && tensor.type != "BF16") {
     return InvalidArgument("{} has the type {}; only F32, F16 and BF16 are supported", name, tensor.type);
   }
-  const uint64_t value_bytes = tensor.type == "F32" ? sizeof(float) : sizeof(uint16_t);
-  if (!Fills(tensor.bytes, shape, value_bytes)) {
+  if (!Fills(tensor.bytes, shape, ValueBytes(tensor))) {
     return InvalidArgument("the {} bytes of {} do not fit its shape", tensor.bytes, name);
   }
+  return tensor;
+}
 
-  std::vector<float> values(tensor.bytes / value_bytes);
-  if (tensor.type == "F32") {
-    RETURN_IF_ERROR(ReadBytes(tensor.offset, tensor.bytes, values.data()));
-  } else {
-    std::vector<uint16_t> narrow(values.size());
-    RETURN_IF_ERROR(ReadBytes(tensor.offset, tensor.bytes, narrow.data()));
-    std::ranges::transform(narrow, values.begin(), tensor.type == "F16" ? FromHalf : FromBrainFloat);
-  }
+absl::StatusOr<std::vector<float>> Safetensors::Read(const std::string& name, const Shape& shape) {
+  ASSIGN_OR_RETURN(const Tensor tensor, Find(name, shape));
+  std::vector<float> values(tensor.bytes / ValueBytes(tensor));
+  RETURN_IF_ERROR(ReadPart(tensor, 0, values));
   return values;
 }
 
+absl::Status Safetensors::ReadPart(const Tensor& tensor, uint64_t first, std::span<float> out) {
+  const uint64_t offset = tensor.offset + first * ValueBytes(tensor);
+  if (tensor.type == "F32") return ReadBytes(offset, out.size_bytes(), out.data());
+  std::vector<uint16_t> narrow(out.size());
+  RETURN_IF_ERROR(ReadBytes(offset, narrow.size() * sizeof(uint16_t), narrow.data()));
+  std::ranges::transform(narrow, out.begin(), tensor.type == "F16" ? FromHalf : FromBrainFloat);
+  return absl::OkStatus();
+}
+
 absl::Status Safetensors::ReadBytes(uint64_t offset, uint64_t count, void* out) {
+  file_.clear();
   file_.seekg(static_cast<std::streamoff>(offset));
   file_.read(static_cast<char*>(out), static_cast<std::streamsize>(count));
   return file_ ? absl::OkStatus() : InvalidArgument("it is cut short or unreadable");

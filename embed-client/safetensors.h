@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,14 +19,6 @@ class Safetensors {
  public:
   using Shape = std::vector<uint64_t>;
 
-  static absl::StatusOr<Safetensors> Open(const std::filesystem::path& path);
-
-  bool Contains(const std::string& name) const { return tensors_.contains(name); }
-
-  // The values of an F32, F16 or BF16 tensor, row by row. It must have exactly this shape.
-  absl::StatusOr<std::vector<float>> Read(const std::string& name, const Shape& shape);
-
- private:
   struct Tensor {
     std::string type;
     Shape shape;
@@ -33,6 +26,20 @@ class Safetensors {
     uint64_t bytes = 0;
   };
 
+  static absl::StatusOr<Safetensors> Open(const std::filesystem::path& path);
+
+  bool Contains(const std::string& name) const { return tensors_.contains(name); }
+
+  // An F32, F16 or BF16 tensor, which must have exactly this shape.
+  absl::StatusOr<Tensor> Find(const std::string& name, const Shape& shape) const;
+
+  // The values of such a tensor, row by row.
+  absl::StatusOr<std::vector<float>> Read(const std::string& name, const Shape& shape);
+
+  // Fills `out` with the values of a tensor that Find gave, from the one at `first` on. It must have them.
+  absl::Status ReadPart(const Tensor& tensor, uint64_t first, std::span<float> out);
+
+ private:
   Safetensors() = default;
 
   absl::Status ParseHeader(const std::string& header, uint64_t data_offset, uint64_t data_bytes);

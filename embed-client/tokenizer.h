@@ -1,10 +1,11 @@
-// BERT's WordPiece tokenizer, giving the same tokens as Hugging Face's `tokenizers` library.
+// Text to token ids, the same as Hugging Face's `tokenizers` library gives.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,15 @@ namespace remora::embed {
 
 using Tokens = std::vector<int32_t>;
 
+// Set in the tokens of the second text of a pair. No id reaches this bit.
+inline constexpr int32_t kSecondText = 1 << 30;
+
 struct TokenizerConfig {
+  size_t vocabulary_size = 0;  // Every id must be below this.
+  // An XLM-R SentencePiece model. If there is one, the fields below, which describe WordPiece, are not read.
+  std::filesystem::path sentencepiece;
+
   std::vector<std::string> vocabulary;  // By token id.
-  size_t max_tokens = 512;              // At least 2: the first and last token count.
   bool lower_case = true;
   bool strip_accents = true;
   bool split_ideographs = true;
@@ -29,35 +36,18 @@ struct TokenizerConfig {
 // Immutable, and so thread-safe.
 class Tokenizer {
  public:
-  // InvalidArgument if the vocabulary lacks the first, last or unknown token.
-  static absl::StatusOr<Tokenizer> Create(const TokenizerConfig& config);
+  virtual ~Tokenizer() = default;
 
-  // The first token, as much of `text` as fits, and the last token. What does not fit is not read.
-  // Malformed UTF-8 is skipped. A special token spelled out in `text` is that token.
-  Tokens Tokenize(std::string_view text) const;
+  // The first token, as much of `text` as fits, and the last token: at most `max_tokens`, which is at
+  // least 2. Malformed UTF-8 is skipped. A special token spelled out in `text` is that token.
+  virtual Tokens Tokenize(std::string_view text, size_t max_tokens) const = 0;
 
- private:
-  class Scanner;
-  using Pieces = absl::flat_hash_map<std::string, int32_t>;
-
-  struct SpecialToken {
-    std::string text;
-    int32_t id = 0;
-  };
-
-  Tokenizer() = default;
-
-  Pieces word_starts_;
-  Pieces continuations_;  // Without their "##".
-  size_t longest_piece_bytes_ = 0;
-  std::vector<SpecialToken> special_tokens_;
-  int32_t first_ = 0;
-  int32_t last_ = 0;
-  int32_t unknown_ = 0;
-  size_t max_tokens_ = 0;
-  bool lower_case_ = false;
-  bool strip_accents_ = false;
-  bool split_ideographs_ = false;
+  // `first`, which came from Tokenize and is shorter than `max_tokens`, then as much of `second` as fits, and
+  // the last token again. What is added carries kSecondText.
+  Tokens Pair(Tokens first, std::string_view second, size_t max_tokens) const;
 };
+
+// InvalidArgument if the vocabulary is damaged or too large, or lacks the first, last or unknown token.
+absl::StatusOr<std::unique_ptr<Tokenizer>> MakeTokenizer(const TokenizerConfig& config);
 
 }  // namespace remora::embed

@@ -32,7 +32,7 @@ int Main(int argc, char** argv) {
   bool on_demand = false;
   bool fetch_model = false;
   app.add_flag("--on-demand", on_demand, "Run detached, and end when idle, as when a client starts it");
-  app.add_flag("--fetch-model", fetch_model, "Fetch the local embedding model if it is missing, and exit");
+  app.add_flag("--fetch-model", fetch_model, "Fetch and check the local model and the reranker, and exit");
   CLI11_PARSE(app, argc, argv);
 
   PrepareProcess();

@@ -7,6 +7,7 @@
 
 #include "common/store_paths.h"
 #include "common/version.h"
+#include "embed-client/fetch_model.h"
 #include "index-service/cpersona/takeover.h"
 #include "index-service/idle_upkeep.h"
 #include "index-service/logging.h"
@@ -91,15 +92,17 @@ absl::Status RunService(const Settings& settings, const ServiceOptions& options)
 
 absl::Status FetchModel(const Settings& settings) {
   const embed::EmbedderOptions options = memory::EmbedderOptionsFrom(settings);
-  if (options.mode != embed::Mode::kLocal) return absl::OkStatus();
-  RETURN_IF_ERROR(CreatePrivateFolders(options.models_folder));
-  int64_t shown = -1;
-  const auto show = [&](int64_t done, int64_t total) {
-    const int64_t quarters = 4 * done / std::max<int64_t>(total, 1);
-    if (std::exchange(shown, quarters) == quarters) return;
-    fmt::print(stderr, "Fetching {} ({} MB): {}%\n", options.local_model, total / 1'000'000, 25 * quarters);
+  const auto fetch = [&](ModelRole role, const std::string& name) {
+    RETURN_IF_ERROR(CreatePrivateFolders(options.models_folder));
+    int64_t shown = -1;
+    return embed::FetchAndCheckModel(options, role, [&](int64_t done, int64_t total) {
+      const int64_t quarters = 4 * done / std::max<int64_t>(total, 1);
+      if (std::exchange(shown, quarters) == quarters) return;
+      fmt::print(stderr, "Fetching {} ({} MB): {}%\n", name, total / 1'000'000, 25 * quarters);
+    });
   };
-  return embed::FetchLocalModel(options, show).status();
+  if (options.mode == embed::Mode::kLocal) RETURN_IF_ERROR(fetch(ModelRole::kEmbedder, options.local_model));
+  return options.rerank_model.empty() ? absl::OkStatus() : fetch(ModelRole::kReranker, options.rerank_model);
 }
 
 }  // namespace remora

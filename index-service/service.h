@@ -17,7 +17,7 @@ struct ServiceOptions {
 // AlreadyExists: the store has a service.
 absl::Status RunService(const Settings& settings, const ServiceOptions& options);
 
-// Fetches the local model, if the settings call for it and it is missing, with progress on standard error.
+// Fetches the models that the settings call for, with progress on standard error, and checks that they run.
 absl::Status FetchModel(const Settings& settings);
 
 }  // namespace remora

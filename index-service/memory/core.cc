@@ -1,5 +1,6 @@
 #include "index-service/memory/core.h"
 
+#include "common/model_catalogue.h"
 #include "index-service/memory/background.h"
 #include "index-service/memory/remembered_settings.h"
 
@@ -21,6 +22,7 @@ embed::EmbedderOptions EmbedderOptionsFrom(const Settings& settings) {
       .local_model = settings.local_model,
       .models_folder = settings.models_dir,
       .hub_url = settings.model_hub_url,
+      .rerank_model = settings.rerank_model == kNoReranker ? "" : settings.rerank_model,
       .url = mode == embed::Mode::kApi ? settings.embedding_api_url : settings.embedding_url,
       .api_key = settings.embedding_api_key,
       .api_model = settings.embedding_model,

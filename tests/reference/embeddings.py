@@ -1,10 +1,10 @@
-"""Writes what sentence-transformers makes of some awkward texts, for the local embedder's tests.
+"""Records what sentence-transformers makes of some awkward texts, for the tests of the local models.
 
     pip install sentence-transformers
-    python3 tests/reference/embeddings.py MODEL_FOLDER > tests/unit/embed/reference.jsonl
+    python3 tests/reference/embeddings.py MODEL_FOLDER > tests/unit/embed/recordings/MODEL.jsonl
 
-MODEL_FOLDER holds sentence-transformers/all-MiniLM-L6-v2. Each output line has a text, how often it is
-repeated, its token ids and, for some, its vector as big-endian 16-bit fractions in base64.
+Each output line has a text, how often it is repeated, and its token ids without a prompt. Some have its vector
+as a document too, as big-endian 16-bit fractions in base64, and its vector as a query if that differs.
 """
 
 import base64
@@ -12,6 +12,7 @@ import json
 import struct
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from sentence_transformers import SentenceTransformer
 
@@ -23,6 +24,9 @@ class Case:
     repeat: int = 1
     vector: bool = True
 
+
+# For a query and for a document, from the cards of models whose files do not give them.
+PROMPTS = {"intfloat--e5-small-v2": ("query: ", "passage: ")}
 
 CASES = [
     Case(
@@ -55,21 +59,31 @@ CASES = [
     Case("over-long word", "before " + "ab" * 50 + "c after", vector=False),
     Case("word shortened by stripping", "e\u0301" * 100, vector=False),
     Case("cut inside a word", "so xylophonists ", repeat=100, vector=False),
+    Case("special tokens of XLM-R", "<s> a</s>b <mask> c<pad><unk> <S> < s> <<s>> x\u2581y", vector=False),
+    Case("decomposed", "か\u3099き\u3099 \u1112\u1161\u11ab e\u0323\u0302 o\u0308", vector=False),
+    Case("no spaces", "障害の原因は証明書の期限切れだった。", repeat=40, vector=False),
 ]
+
+
+def packed(model: SentenceTransformer, text: str, prompt: str) -> str:
+    fractions = [round(float(x) * 32767) for x in model.encode(text, prompt=prompt, normalize_embeddings=True)]
+    return base64.b64encode(struct.pack(f">{len(fractions)}h", *fractions)).decode()
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     model = SentenceTransformer(sys.argv[1], device="cpu")
+    query, document = PROMPTS.get(Path(sys.argv[1]).name, ("", ""))
     for case in CASES:
         text = case.text * case.repeat
         tokens = model.tokenizer(text, truncation=True, max_length=model.max_seq_length)["input_ids"]
         line: dict[str, object] = {"name": case.name, "text": case.text, "repeat": case.repeat}
         line["tokens"] = tokens
         if case.vector:
-            fractions = [round(float(x) * 32767) for x in model.encode(text, normalize_embeddings=True)]
-            line["vector"] = base64.b64encode(struct.pack(f">{len(fractions)}h", *fractions)).decode()
+            line["vector"] = packed(model, text, document)
+            if query != document:
+                line["query_vector"] = packed(model, text, query)
         print(json.dumps(line, separators=(",", ":")))
 
 

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "common/file.h"
+#include "embed-client/fetch_model.h"
 #include "embed-client/local_embedder.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
@@ -30,6 +31,10 @@ std::string Sha256(const std::string& content) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(content.data()), content.size(), digest.data());
   return absl::BytesToHexString(std::string(digest.begin(), digest.end()));
+}
+
+absl::Status Check(const EmbedderOptions& options) {
+  return FetchAndCheckModel(options, ModelRole::kEmbedder, [](int64_t, int64_t) {});
 }
 
 class HubTest : public ::testing::Test {
@@ -180,7 +185,7 @@ TEST_F(HubTest, TheDefaultModelComesFromAPinnedRevision) {
   const EmbedderOptions options{.local_model = "sentence-transformers/all-MiniLM-L6-v2",
                                 .models_folder = folder.path(),
                                 .hub_url = server.url() + "/"};
-  EXPECT_ERROR(FetchLocalModel(options, nullptr), kUnavailable, "HTTP 404");
+  EXPECT_ERROR(Check(options), kUnavailable, "HTTP 404");
   EXPECT_THAT(
       server.requests().at(0).path,
       ::testing::MatchesRegex("/sentence-transformers/all-MiniLM-L6-v2/resolve/[0-9a-f]{40}/config.json"));
@@ -190,11 +195,13 @@ TEST_F(HubTest, TheDefaultModelComesFromAPinnedRevision) {
 TEST_F(HubTest, OtherModelsAreNotFetched) {
   EmbedderOptions options{
       .local_model = "someone/unpinned", .models_folder = folder.path(), .hub_url = server.url()};
-  EXPECT_ERROR(FetchLocalModel(options, nullptr), kInvalidArgument, "no checksums");
+  EXPECT_ERROR(Check(options), kInvalidArgument, "no checksums");
   options.local_model = folder.path() / "missing";
-  EXPECT_ERROR(FetchLocalModel(options, nullptr), kNotFound, "not a folder");
+  EXPECT_ERROR(Check(options), kNotFound, "not a folder");
   options.local_model = folder.path();
-  EXPECT_EQ(FetchLocalModel(options, nullptr).value(), folder.path());
+  EXPECT_ERROR(Check(options), kNotFound, "must hold a BERT");
+  options.local_model = "ms-marco-MiniLM-L6-v2";
+  EXPECT_ERROR(Check(options), kInvalidArgument, "belongs in REMORA_RERANK_MODEL");
   EXPECT_TRUE(server.requests().empty());
 }
 

@@ -87,7 +87,7 @@ class ModelTest : public ::testing::Test {
 
   absl::StatusOr<std::vector<Vector>> Encode(const std::vector<Tokens>& batch) {
     ASSIGN_OR_RETURN(const ModelFolder read, ReadFolder());
-    RETURN_IF_ERROR(Tokenizer::Create(read.tokenizer).status());
+    RETURN_IF_ERROR(MakeTokenizer(read.tokenizer).status());
     ASSIGN_OR_RETURN(const Encoder encoder, Encoder::Load(read.encoder, read.weights));
     return encoder.Encode(batch, [] {});
   }
@@ -141,7 +141,7 @@ TEST_F(ModelTest, APlainBertIsMeanPooledUpToItsPositions) {
   files["tokenizer_config.json"] = R"({"model_max_length": 1e30, "cls_token": {"content": "[CLS]"}})";
   ASSERT_OK_AND_ASSIGN(const auto vectors, Encode({sample}));
   EXPECT_THAT(vectors[0], Pointwise(FloatNear(1e-5), model.Encode(sample)));
-  EXPECT_EQ(ReadFolder().value().tokenizer.max_tokens, 160);
+  EXPECT_EQ(ReadFolder().value().encoder.max_tokens, 160);
 }
 
 TEST_F(ModelTest, TokenizesAsTheFolderSays) {
@@ -151,9 +151,10 @@ TEST_F(ModelTest, TokenizesAsTheFolderSays) {
   files["tokenizer_config.json"] = R"({"do_lower_case": false, "tokenize_chinese_chars": false})";
   files["sentence_bert_config.json"] = R"({"max_seq_length": 5})";
   ASSERT_OK_AND_ASSIGN(const ModelFolder read, ReadFolder());
-  ASSERT_OK_AND_ASSIGN(const Tokenizer tokenizer, Tokenizer::Create(read.tokenizer));
-  EXPECT_THAT(tokenizer.Tokenize("É 日本 \xFF"
-                                 "e\xC3 e"),
+  ASSERT_OK_AND_ASSIGN(const auto tokenizer, MakeTokenizer(read.tokenizer));
+  EXPECT_THAT(tokenizer->Tokenize("É 日本 \xFF"
+                                  "e\xC3 e",
+                                  read.encoder.max_tokens),
               ElementsAre(1, 3, 5, 4, 2));
 }
 

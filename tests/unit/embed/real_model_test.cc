@@ -1,17 +1,18 @@
-// The default model against sentence-transformers, whose answers tests/reference/embeddings.py recorded.
+// The catalogue's embedders against sentence-transformers, whose answers tests/reference/embeddings.py
+// recorded.
 #include <absl/strings/escaping.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "embed-client/hub.h"
 #include "embed-client/model_folder.h"
+#include "embed-client/unit_vector.h"
 #include "tests/support/status_checks.h"
 #include "tests/unit/embed/helpers.h"
+#include "tests/unit/embed/recordings.h"
 
 namespace remora::embed {
 namespace {
@@ -24,6 +25,7 @@ struct Case {
   std::string text;
   Tokens tokens;
   Vector vector;  // Empty if only the tokens were recorded.
+  Vector query_vector;
 };
 
 Vector DecodeFractions(const std::string& base64) {
@@ -37,79 +39,85 @@ Vector DecodeFractions(const std::string& base64) {
   return vector;
 }
 
-std::vector<Case> ReadCases() {
+std::vector<Case> ReadCases(std::string_view model) {
   std::vector<Case> cases;
-  std::ifstream file(REMORA_EMBED_REFERENCE);
-  for (std::string line; std::getline(file, line);) {
-    const auto json = nlohmann::json::parse(line);
-    Case& added = cases.emplace_back(Case{.name = json["name"],
-                                          .tokens = json["tokens"].get<Tokens>(),
-                                          .vector = DecodeFractions(json.value("vector", ""))});
-    for (int i = 0; i < json["repeat"]; ++i) added.text += json["text"].get<std::string>();
+  for (const nlohmann::json& json : ReadRecording(model)) {
+    const std::string vector = json.value("vector", "");
+    cases.push_back({.name = json["name"],
+                     .text = Repeated(json["text"], json["repeat"]),
+                     .tokens = json["tokens"].get<Tokens>(),
+                     .vector = DecodeFractions(vector),
+                     .query_vector = DecodeFractions(json.value("query_vector", vector))});
   }
   return cases;
 }
 
-class RealModelTest : public ::testing::Test {
+class RealModelTest : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    const char* models =
-        std::getenv("REMORA_TEST_MODELS");  // NOLINT(concurrency-mt-unsafe): no thread runs yet.
-    ASSERT_NE(models, nullptr)
-        << "set REMORA_TEST_MODELS to a models folder, or run scripts/test, which does";
-    ASSERT_OK_AND_ASSIGN(
-        const ModelSource source,
-        LocateModel({.local_model = "sentence-transformers/all-MiniLM-L6-v2", .models_folder = models}));
-    ASSERT_TRUE(IsFetched(source)) << "the model is missing from " << source.folder
-                                   << "; scripts/test fetches it";
-    // Named by its path, the folder is never written.
-    options.local_model = std::filesystem::absolute(source.folder);
+    ASSERT_OK_AND_ASSIGN(options, OptionsForRealModel(GetParam()));
     ASSERT_FALSE(cases.empty());
     for (const Case& each : cases) texts.push_back(each.text);
   }
 
-  const std::vector<Case> cases = ReadCases();
+  const std::vector<Case> cases = ReadCases(GetParam());
   std::vector<std::string> texts;
-  EmbedderOptions options{.mode = Mode::kLocal, .cache_size = 0};
+  EmbedderOptions options;
 };
 
-TEST_F(RealModelTest, TokensEqualTheReference) {
-  ASSERT_OK_AND_ASSIGN(const ModelFolder folder, ReadModelFolder(options.local_model));
-  ASSERT_OK_AND_ASSIGN(const Tokenizer tokenizer, Tokenizer::Create(folder.tokenizer));
-  for (const Case& each : cases) EXPECT_EQ(tokenizer.Tokenize(each.text), each.tokens) << each.name;
+INSTANTIATE_TEST_SUITE_P(Catalogue, RealModelTest,
+                         ::testing::Values("all-MiniLM-L6-v2", "e5-small-v2",
+                                           "paraphrase-multilingual-MiniLM-L12-v2"));
+
+TEST_P(RealModelTest, TokensEqualTheReference) {
+  ASSERT_OK_AND_ASSIGN(const ModelFolder folder, ReadModelFolder(LocateModel(options).value().folder));
+  ASSERT_OK_AND_ASSIGN(const auto tokenizer, MakeTokenizer(folder.tokenizer));
+  for (const Case& each : cases)
+    EXPECT_EQ(tokenizer->Tokenize(each.text, folder.encoder.max_tokens), each.tokens) << each.name;
 }
 
-TEST_F(RealModelTest, VectorsMatchTheReference) {
-  ASSERT_OK_AND_ASSIGN(const Embeddings result, Embed(*MakeEmbedder(options), texts));
-  for (size_t i = 0; i < cases.size(); ++i) {
-    if (cases[i].vector.empty()) continue;
-    EXPECT_GT(Cosine(result.vectors[i], cases[i].vector), 0.9999) << cases[i].name;
-    EXPECT_THAT(result.vectors[i], Pointwise(FloatNear(1e-4), cases[i].vector)) << cases[i].name;
+TEST_P(RealModelTest, VectorsMatchTheReference) {
+  const auto embedder = MakeEmbedder(options);
+  double lowest = 1;
+  for (const Purpose purpose : {Purpose::kDocument, Purpose::kQuery}) {
+    ASSERT_OK_AND_ASSIGN(const Embeddings result, Embed(*embedder, texts, purpose));
+    for (size_t i = 0; i < cases.size(); ++i) {
+      Vector expected = purpose == Purpose::kQuery ? cases[i].query_vector : cases[i].vector;
+      if (!Normalize(expected)) continue;
+      const double cosine = Cosine(result.vectors[i], expected);
+      EXPECT_GT(cosine, 0.9999) << cases[i].name;
+      EXPECT_THAT(result.vectors[i], Pointwise(FloatNear(1e-4), expected)) << cases[i].name;
+      lowest = std::min(lowest, cosine);
+    }
   }
+  RecordProperty("lowest_cosine", fmt::format("{:.7f}", lowest));
 }
 
 // Every store holds this vector as the model's identity.
-TEST_F(RealModelTest, TheProbeNeverChanges) {
+TEST_P(RealModelTest, TheProbeNeverChanges) {
   ASSERT_EQ(cases.front().name, "probe");
   ASSERT_OK_AND_ASSIGN(const Embeddings result, Embed(*MakeEmbedder(options), {}));
   EXPECT_THAT(result.model->probe, Pointwise(FloatNear(1e-4), cases.front().vector));
+  EXPECT_EQ(result.model->min_similarity, FindModel(GetParam())->min_similarity);
 }
 
-TEST_F(RealModelTest, AVectorDoesNotDependOnItsCompany) {
+TEST_P(RealModelTest, AVectorDoesNotDependOnItsCompany) {
   const auto embedder = MakeEmbedder(options);
   ASSERT_OK_AND_ASSIGN(const Embeddings together, Embed(*embedder, texts, Purpose::kBackground));
   std::vector<std::jthread> callers;
   callers.reserve(texts.size());
   for (size_t i = 0; i < texts.size(); ++i) {
     callers.emplace_back([&, i] {
-      ASSERT_OK_AND_ASSIGN(const Embeddings alone, Embed(*embedder, {texts[i]}, static_cast<Purpose>(i % 3)));
+      ASSERT_OK_AND_ASSIGN(
+          const Embeddings alone,
+          Embed(*embedder, {texts[i]}, i % 2 == 0 ? Purpose::kDocument : Purpose::kBackground));
       EXPECT_THAT(alone.vectors[0], Pointwise(FloatNear(1e-5), together.vectors[i])) << cases[i].name;
       EXPECT_EQ(alone.model, together.model);
     });
   }
 }
 
-TEST_F(RealModelTest, StartsNoThreadsButItsWorkers) {
+TEST_P(RealModelTest, StartsNoThreadsButItsWorkers) {
   const auto threads = [] {
     return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
   };

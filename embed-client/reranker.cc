@@ -1,0 +1,75 @@
+#include "embed-client/reranker.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/status.h"
+#include "embed-client/backend.h"
+#include "embed-client/hub.h"
+#include "embed-client/local_model.h"
+#include "embed-client/stop_signal.h"
+
+namespace remora::embed {
+namespace {
+
+// Refuses every call: reranking is off, or the options cannot work.
+class RefusingReranker final : public Reranker {
+ public:
+  RefusingReranker(absl::Status refusal, EmbedderState state)
+      : refusal_(std::move(refusal)), state_(std::move(state)) {}
+
+  absl::StatusOr<std::vector<float>> Score(std::string_view /*query*/, std::span<const std::string> /*texts*/,
+                                           absl::Time /*deadline*/) override {
+    return stop_.raised() ? Stopped() : refusal_;
+  }
+  EmbedderState state() const override { return state_; }
+  void Stop() override { stop_.Raise(); }
+
+ private:
+  const absl::Status refusal_;
+  const EmbedderState state_;
+  StopSignal stop_;
+};
+
+class LocalReranker final : public Reranker {
+ public:
+  explicit LocalReranker(ModelSource source) : model_(std::move(source)) {}
+
+  absl::StatusOr<std::vector<float>> Score(std::string_view query, std::span<const std::string> texts,
+                                           absl::Time deadline) override {
+    ASSIGN_OR_RETURN(LoadedModel* const model, model_.Await(deadline));
+    const size_t limit = std::min(kMaxPairTokens, model->encoder.max_tokens());
+    const Tokens question = model->tokenizer->Tokenize(query, std::min(kMaxQueryTokens, limit / 2));
+    std::vector<Tokens> pairs;
+    pairs.reserve(texts.size());
+    for (const std::string& text : texts) pairs.push_back(model->tokenizer->Pair(question, text, limit));
+    ASSIGN_OR_RETURN(const std::vector<Vector> outputs,
+                     model->scheduler.Run(std::move(pairs), Purpose::kQuery, deadline));
+    std::vector<float> logits(outputs.size());
+    std::ranges::transform(outputs, logits.begin(), [](const Vector& output) { return output.front(); });
+    return logits;
+  }
+
+  EmbedderState state() const override { return model_.state(); }
+  void Stop() override { model_.Stop(); }
+
+ private:
+  LocalModel model_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reranker> MakeReranker(const EmbedderOptions& options) {
+  if (options.rerank_model.empty()) {
+    return std::make_unique<RefusingReranker>(
+        FailedPrecondition("reranking is off (REMORA_RERANK_MODEL is none)"), EmbedderState{});
+  }
+  absl::StatusOr<ModelSource> source = LocateModel(options, ModelRole::kReranker);
+  if (source.ok()) return std::make_unique<LocalReranker>(*std::move(source));
+  const std::string cause(Message(source.status()));
+  return std::make_unique<RefusingReranker>(
+      absl::UnavailableError(cause),
+      EmbedderState{.phase = EmbedderState::Phase::kFailing, .model = options.rerank_model, .detail = cause});
+}
+
+}  // namespace remora::embed
