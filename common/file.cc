@@ -16,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kDraftPrefix = ".remora-draft-";
+
 // Creates a file whose name is `prefix` and six random characters.
 absl::StatusOr<std::pair<File, fs::path>> CreateUnique(const fs::path& prefix) {
   std::string name = prefix.string() + "XXXXXX";
@@ -101,9 +103,11 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
 
 absl::StatusOr<AtomicFile> AtomicFile::Create(const fs::path& target) {
   fs::path absolute = fs::absolute(target);
-  ASSIGN_OR_RETURN(auto created, CreateUnique(absolute.parent_path() / ".remora-draft-"));
+  ASSIGN_OR_RETURN(auto created, CreateUnique(absolute.parent_path() / kDraftPrefix));
   return AtomicFile(std::move(created.first), std::move(created.second), std::move(absolute));
 }
+
+bool AtomicFile::IsDraft(const fs::path& path) { return path.filename().string().starts_with(kDraftPrefix); }
 
 AtomicFile::~AtomicFile() {
   if (!draft_.empty()) unlink(draft_.c_str());

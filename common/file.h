@@ -67,6 +67,9 @@ class AtomicFile {
         target_(std::move(other.target_)) {}
   ~AtomicFile();
 
+  // Whether `path` is named like what a crash may leave behind.
+  static bool IsDraft(const std::filesystem::path& path);
+
   absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }
   absl::Status Commit();
 

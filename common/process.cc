@@ -6,6 +6,7 @@
 #include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pwd.h>
 #include <spawn.h>
@@ -161,6 +162,16 @@ void PrepareProcess() {
   // Debian's Abseil otherwise updates a lock-order graph on every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }
+
+void TuneAllocator() {
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_ARENA_MAX, 2);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+void ReleaseFreeMemory() { malloc_trim(0); }
 
 File CatchStopSignals() {
   sigset_t signals;

@@ -49,6 +49,13 @@ File WatchParent();
 // What every main does first. Among other things, writing to a closed pipe becomes an error, not a signal.
 void PrepareProcess();
 
+// Makes the allocator keep and share large buffers, which a search takes and frees many times a second. By
+// default each would be mapped afresh, and then faulted in page by page. Call before starting threads.
+void TuneAllocator();
+
+// Gives the memory that is free back to the system.
+void ReleaseFreeMemory();
+
 // Call before starting threads. From then on SIGTERM, SIGINT and SIGHUP do not end the process: they
 // make the returned file readable.
 File CatchStopSignals();

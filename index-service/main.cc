@@ -36,6 +36,7 @@ int Main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   PrepareProcess();
+  TuneAllocator();
   const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
   if (on_demand) return ExitStatus(kProgram, RunOnDemand(settings));
   if (!settings.ok()) return ExitStatus(kProgram, settings.status());

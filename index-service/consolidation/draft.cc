@@ -89,6 +89,9 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
         return absl::OkStatus();
       }));
 
+  const auto on_common_scale = [related = static_cast<float>(core_.min_similarity())](std::optional<float> cosine) {
+    return cosine ? std::optional(search::OnCommonScale(*cosine, related)) : std::nullopt;
+  };
   std::vector<Neighbour> neighbours;
   for (const auto& [ref, cosine] : found) {
     if (ref.id == memory.id) continue;
@@ -96,7 +99,7 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
     if (absl::IsNotFound(other.status())) continue;  // The index may be ahead of the snapshot.
     RETURN_IF_ERROR(other.status());
     if (other->traits.live() && other->traits.validity.At(now_) == Currency::kCurrent)
-      neighbours.push_back({*std::move(other), cosine});
+      neighbours.push_back({*std::move(other), on_common_scale(cosine)});
   }
   return neighbours;
 }

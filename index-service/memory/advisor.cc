@@ -31,6 +31,14 @@ Advisory Diagnose(const embed::EmbedderState& state, const absl::Status& failure
 
 }  // namespace
 
+Advisory NotReranked(const embed::EmbedderState& reranker, const absl::Status& failure) {
+  const bool broken = reranker.phase == Phase::kFailing;
+  return {.fault = broken,
+          .reason = "The reranker did not answer, so the memories are in their usual order.",
+          .evidence = std::string(Message(failure)),
+          .runbook = broken ? "Check REMORA_RERANK_MODEL." : "This passes by itself."};
+}
+
 std::optional<Advisory> Advisor::Advise(const std::string& client, const embed::EmbedderState& state,
                                         const absl::Status& failure, int64_t failed_queries) {
   const absl::MutexLock lock(&mutex_);

@@ -17,6 +17,9 @@ struct Advisory {
   std::string runbook;
 };
 
+// The notice on a deep recall that the reranker failed.
+Advisory NotReranked(const embed::EmbedderState& reranker, const absl::Status& failure);
+
 // Words the notice on a recall that had no vectors. Each client gets the full runbook once per outage, and
 // a reminder after that. Thread-safe.
 class Advisor {

@@ -75,8 +75,8 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
     owners[i]->vectors.complete = true;
     owners[i]->vectors.vectors.push_back(std::move(embedded->vectors[i]));
   }
-  return core.database().Write([&](Connection& connection) {
-    for (const Subject& subject : subjects) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, subject));
+  return core.Write([&](Connection& connection) {
+ for (const Subject& subject : subjects) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, subject));
     return absl::OkStatus();
   });
 }
@@ -115,8 +115,8 @@ absl::Status AdoptVectors(Core& core, const Task& task) {
   spdlog::info("imported vectors {}",
                agree ? "are the current model's" : "are another model's, and will be replaced");
 
-  return core.database().Write([&](Connection& connection) -> absl::Status {
-    storage::ChangeLog log(connection);
+  return core.Write([&](Connection& connection) -> absl::Status {
+ storage::ChangeLog log(connection);
     ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
                      storage::VectorTable(connection).LabelledAs(unknown));
     if (records.empty()) return absl::OkStatus();
@@ -148,7 +148,7 @@ tasks::Worker Scrubber(Core& core) {
   const auto scrub = [&core, next, ready](const Task& /*task*/) {
     if (!ready()) return Unavailable("the last scrub has only just ended");
     const absl::Time start = absl::Now();
-    absl::Status status = core.database().Scrub([&core] { return !core.runner().stopping(); });
+    absl::Status status = core.Scrub();
     *next = start + kRestFactor * (absl::Now() - start);
     return status;
   };

@@ -10,15 +10,8 @@ namespace fs = std::filesystem;
 using storage::Connection;
 using storage::Receipt;
 
-absl::StatusOr<std::vector<std::pair<std::string, int64_t>>> Revisions(Connection& connection) {
-  storage::ChangeLog log(connection);
-  ASSIGN_OR_RETURN(const std::vector<std::string> agents, log.Agents());
-  std::vector<std::pair<std::string, int64_t>> revisions;
-  for (const std::string& agent : agents) {
-    ASSIGN_OR_RETURN(const storage::LogPosition position, log.Position(agent));
-    revisions.emplace_back(agent, position.revision);
-  }
-  return revisions;
+absl::StatusOr<storage::ChangeLog::Revisions> Revisions(Connection& connection) {
+  return storage::ChangeLog(connection).AllRevisions();
 }
 
 // Writes share commits. One that ran before us in this transaction would be in neither the copy nor the

@@ -154,7 +154,7 @@ absl::StatusOr<double> Save(Core& core, const Call& call, const std::string& age
                    }));
   double old_threshold = 0;
   return absl::SimpleAtod(receipt.text, &old_threshold) ? old_threshold
-                                                        : core.settings().vector_min_similarity;
+                                                        : core.min_similarity();
 }
 
 }  // namespace
@@ -180,7 +180,7 @@ absl::StatusOr<CalibrationReport> Calibrate(Core& core, const Call& call, Calibr
   const Calibration calibration{
       .model = model, .measured = core.now(), .threshold = report.new_threshold, .median = report.median};
   ASSIGN_OR_RETURN(report.old_threshold, Save(core, call, request.agent, calibration));
-  report.min_similarity = calibration.MinSimilarity(settings.vector_min_similarity);
+  report.min_similarity = calibration.MinSimilarity(core.min_similarity());
   report.model = core.vectorizer().state().model;
   return report;
 }

@@ -1,8 +1,10 @@
 #include "index-service/memory/core.h"
 
 #include "common/model_catalogue.h"
+#include "common/model_catalogue.h"
 #include "index-service/memory/background.h"
 #include "index-service/memory/remembered_settings.h"
+#include "index-service/memory/snapshots.h"
 
 namespace remora::memory {
 namespace {
@@ -41,7 +43,14 @@ Core::Core(Settings settings, std::unique_ptr<storage::Database> database, const
               {.max_retries = settings_.task_max_retries,
                .first_delay = absl::Seconds(settings_.task_retry_delay)}),
       vectorizer_(make_embedder(EmbedderOptionsFrom(settings_)), *database_, clock_, runner_),
-      indexes_(static_cast<size_t>(settings_.index_memory_mib) << 20U) {}
+      reranker_(embed::MakeReranker(EmbedderOptionsFrom(settings_))),
+      fluency_(vectorizer_),
+      snapshots_(std::make_unique<Snapshots>(database_->LocalPath(".index"))),
+      indexes_(static_cast<size_t>(settings_.index_memory_mib) << 20U, *snapshots_,
+               [this](const std::string& agent) { keeper_.Watch(agent); }),
+      keeper_(*database_, indexes_, *snapshots_, vectorizer_) {}
+
+Core::~Core() { Stop(); }
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings,
                                                  std::unique_ptr<storage::Database> database,
@@ -50,12 +59,14 @@ absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings,
       [&](storage::Connection& connection) { return ExchangeRememberedSettings(connection, settings); }));
   std::unique_ptr<Core> core(new Core(std::move(settings), std::move(database), clock, make_embedder));
   RETURN_IF_ERROR(core->vectorizer_.Start());
+  RETURN_IF_ERROR(core->keeper_.Start());
   RETURN_IF_ERROR(core->runner_.Start(BackgroundWorkers(*core)));
   return core;
 }
 
 void Core::Stop() {
   vectorizer_.Stop();
+  reranker_->Stop();
   runner_.Stop();
 }
 
@@ -71,7 +82,26 @@ absl::StatusOr<storage::Receipt> Core::WriteOnce(
     return *std::move(receipt);
   });
   runner_.Wake();
+  keeper_.Wake();
   return result;
+}
+
+double Core::min_similarity() const {
+  const CatalogueModel* const model = settings_.embedding_mode == "local" ? FindModel(settings_.local_model) : nullptr;
+  if (model == nullptr || settings_.chosen.contains("VECTOR_MIN_SIMILARITY")) return settings_.vector_min_similarity;
+  return model->min_similarity.value_or(settings_.vector_min_similarity);
+}
+
+absl::Status Core::Write(storage::Database::Work work) {
+  absl::Status status = database_->Write(work);
+  keeper_.Wake();
+  return status;
+}
+
+absl::Status Core::Scrub() {
+  absl::Status status = keeper_.Sweep();
+  status.Update(database_->Scrub([this] { return !runner_.stopping(); }));
+  return status;
 }
 
 }  // namespace remora::memory

@@ -6,9 +6,12 @@
 #include "common/clock.h"
 #include "common/settings.h"
 #include "embed-client/embedder.h"
+#include "embed-client/reranker.h"
 #include "index-service/memory/advisor.h"
 #include "index-service/memory/call.h"
+#include "index-service/memory/index_keeper.h"
 #include "index-service/memory/index_pool.h"
+#include "index-service/memory/fluency.h"
 #include "index-service/memory/vectorizer.h"
 #include "index-service/storage/database.h"
 #include "index-service/storage/receipt_table.h"
@@ -27,7 +30,8 @@ class Core {
   static absl::StatusOr<std::unique_ptr<Core>> Open(Settings settings,
                                                     std::unique_ptr<storage::Database> database,
                                                     const Clock& clock, const EmbedderFactory& make_embedder);
-  ~Core() { Stop(); }
+  // Saves the snapshots that the next start would miss, which may take some seconds.
+  ~Core();
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
 
@@ -39,10 +43,20 @@ class Core {
   absl::StatusOr<storage::Receipt> WriteOnce(
       const Call& call, absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&)> work);
 
+  // Database::Write, for background work that may change many records.
+  absl::Status Write(storage::Database::Work work);
+
+  // Removes what erased text has left in the snapshots and in the database's own files.
+  absl::Status Scrub();
+
   const Settings& settings() const { return settings_; }
+  // The cosine from which two texts count as related: the setting if someone chose it, else what suits the model.
+  double min_similarity() const;
   absl::Time now() const { return clock_.Now(); }
   storage::Database& database() { return *database_; }
   Vectorizer& vectorizer() { return vectorizer_; }
+  embed::Reranker& reranker() { return *reranker_; }
+  FluencyGauge& fluency() { return fluency_; }
   IndexPool& indexes() { return indexes_; }
   Advisor& advisor() { return advisor_; }
   tasks::TaskRunner& runner() { return runner_; }
@@ -56,7 +70,11 @@ class Core {
   const std::unique_ptr<storage::Database> database_;
   tasks::TaskRunner runner_;
   Vectorizer vectorizer_;
+  const std::unique_ptr<embed::Reranker> reranker_;
+  FluencyGauge fluency_;
+  const std::unique_ptr<const Snapshots> snapshots_;
   IndexPool indexes_;
+  IndexKeeper keeper_;
   Advisor advisor_;
 };
 

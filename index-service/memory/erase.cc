@@ -1,5 +1,6 @@
 #include "index-service/memory/erase.h"
 
+#include "index-service/memory/snapshots.h"
 #include "index-service/memory/task_kinds.h"
 #include "index-service/storage/agent_settings.h"
 #include "index-service/storage/association_table.h"
@@ -18,6 +19,7 @@ absl::Status EraseRecord(storage::Connection& connection, const storage::LockedA
   RETURN_IF_ERROR(RemoveRecord(connection, agent, record));
   if (record.kind == RecordKind::kMemory)
     RETURN_IF_ERROR(storage::VersionTable(connection).Delete(agent, record.id));
+  RETURN_IF_ERROR(BreakSeal(connection, agent.id));
   return QueueScrub(connection, now);
 }
 

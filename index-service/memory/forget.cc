@@ -8,6 +8,7 @@
 #include "index-service/memory/eraser.h"
 #include "index-service/memory/previews.h"
 #include "index-service/memory/record_text.h"
+#include "index-service/memory/snapshots.h"
 #include "index-service/memory/task_kinds.h"
 #include "index-service/memory/turn_ids.h"
 #include "index-service/storage/association_table.h"
@@ -162,6 +163,7 @@ absl::Status EraseTraces(Connection& connection, const storage::LockedAgent& age
     RETURN_IF_ERROR(marks.Put(Mark::kForgottenConversation, conversation, now));
     RETURN_IF_ERROR(storage::InjectionTable(connection, agent.id).Delete(conversation));
   }
+  RETURN_IF_ERROR(BreakSeal(connection, agent.id));
   return QueueScrub(connection, now);
 }
 
@@ -229,7 +231,7 @@ absl::StatusOr<Forgotten> Forget(Core& core, const Call& call, const ForgetQuery
   Forgotten forgotten = Report(receipt, query);
   // If this fails, the task that has been queued will see to it.
   if (!forgotten.counts.empty())
-    core.database().Scrub([&] { return !core.runner().stopping(); }).IgnoreError();
+    core.Scrub().IgnoreError();
   return forgotten;
 }
 

@@ -79,14 +79,13 @@ absl::StatusOr<std::optional<double>> SetPrecision(Core& core, const Call& call,
   return chosen;
 }
 
-absl::StatusOr<GateSettings> GateSettingsFor(Connection& snapshot, const Settings& settings,
-                                             std::string_view agent, storage::ModelId model, bool deep) {
+absl::StatusOr<GateSettings> GateSettingsFor(Connection& snapshot, const Core& core, std::string_view agent, storage::ModelId model, bool deep) {
   ASSIGN_OR_RETURN(const std::optional<double> beta, ChosenBeta(snapshot, agent));
   ASSIGN_OR_RETURN(const std::optional<Calibration> calibration, FindCalibration(snapshot, agent, model));
-  GateSettings gate{.precision = PrecisionFor(beta.value_or(GlobalBeta(settings)), deep),
-                    .min_similarity = settings.vector_min_similarity};
+  GateSettings gate{.precision = PrecisionFor(beta.value_or(GlobalBeta(core.settings())), deep),
+                    .min_similarity = core.min_similarity()};
   if (calibration && calibration->model == model) {
-    gate.min_similarity = calibration->MinSimilarity(settings.vector_min_similarity);
+    gate.min_similarity = calibration->MinSimilarity(core.min_similarity());
     gate.calibrated = true;
   }
   return gate;

@@ -78,18 +78,21 @@ absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQu
   const absl::StatusOr<Embedded> embedded = blank || query.limit == 0 || !vectorizer.enabled()
                                                 ? no_vector
                                                 : vectorizer.EmbedQuery(query.text, call.deadline);
+  QueryMeaning meaning{.embedded = embedded.value_or(no_vector)};
+  if (!meaning.embedded.vectors.empty())
+    meaning.fluency = core.fluency().Of(query.text, meaning.embedded.model, call.deadline);
   const absl::Duration embedding_time = absl::Now() - start;
 
   ASSIGN_OR_RETURN(RankedRows ranked, core.database().Get([&](Connection& snapshot) {
-    return RankInSnapshot(core, snapshot, query, embedded.ok() ? *embedded : no_vector);
+    return RankInSnapshot(core, snapshot, query, meaning, call.deadline);
   }));
   if (ranked.trace) {
     ranked.trace->timing["embed"] = embedding_time;
     ranked.trace->timing["total"] = absl::Now() - start;
   }
   if (core.settings().degraded_advisory) {
-    ranked.advisory = core.advisor().Advise(call.client, vectorizer.state(), embedded.status(),
-                                            vectorizer.failed_queries());
+    std::optional<Advisory> advisory = core.advisor().Advise(call.client, vectorizer.state(), embedded.status(), vectorizer.failed_queries());
+    if (advisory) ranked.advisory = std::move(advisory);
   }
   return ranked;
 }

@@ -11,6 +11,7 @@
 #include "index-service/memory/recall_confidence.h"
 #include "index-service/memory/recall_order.h"
 #include "index-service/memory/record_text.h"
+#include "index-service/memory/rerank.h"
 #include "index-service/memory/stored_text_finder.h"
 #include "index-service/search/agent_index.h"
 
@@ -28,14 +29,14 @@ constexpr absl::Duration kRecent = absl::Hours(24);
 
 class Recaller {
  public:
-  Recaller(Core& core, Connection& snapshot, const RecallQuery& query, const Embedded& embedded)
-      : core_(core),
+  Recaller(Core& core, Connection& snapshot, const RecallQuery& query, const QueryMeaning& meaning, absl::Time deadline)
+ : core_(core),
         settings_(core.settings()),
         snapshot_(snapshot),
         query_(query),
         exclusions_(query.exclude),
-        now_(core.now()) {
-    result_.query = embedded;
+        now_(core.now()), fluency_(meaning.fluency), deadline_(deadline) {
+ result_.query = meaning.embedded;
     trace_ = {.settings = &settings_,
               .agent = query.agent,
               .scope = query.scope,
@@ -75,8 +76,10 @@ class Recaller {
   }
 
   absl::Status AddMatches() {
+    ASSIGN_OR_RETURN(search::Query query, SearchQuery());
+    ASSIGN_OR_RETURN(const std::vector<search::Opinion> opinions, Opinions(query));
+    query.opinions = opinions;
     const absl::Time start = absl::Now();
-    ASSIGN_OR_RETURN(const search::Query query, SearchQuery());
     search::Ranking ranking;
     RETURN_IF_ERROR(core_.indexes().With(
         snapshot_, query_.agent, result_.query.model, [&](const search::AgentIndex& index) -> absl::Status {
@@ -90,19 +93,48 @@ class Recaller {
     RETURN_IF_ERROR(Read(ranking.hits));
     Order();
     Note(std::move(ranking));
-    trace_.timing = {{"retrieve_and_score", searched - start}, {"order", absl::Now() - searched}};
+    trace_.timing.insert({{"retrieve_and_score", searched - start}, {"order", absl::Now() - searched}});
     return absl::OkStatus();
+  }
+
+  // A search of its own finds the rows to be read, so that the index is not held while the reranker works.
+  absl::StatusOr<std::vector<search::Opinion>> Opinions(search::Query query) {
+    std::vector<search::Opinion> opinions;
+    // The reranker reads English, and the other orders have no place for its vote.
+    constexpr float kLeastLatinShare = 0.5F;
+    if (!query_.deep || core_.reranker().state().phase == embed::EmbedderState::Phase::kOff ||
+        query.fusion != search::Fusion::kStandardised || text::LatinShare(query.text) < kLeastLatinShare) {
+      return opinions;
+    }
+    const absl::Time start = absl::Now();
+    query.limit = kRerankedRows;
+    query.explain = false;
+    search::Ranking leaders;
+    RETURN_IF_ERROR(core_.indexes().With(
+        snapshot_, query_.agent, result_.query.model, [&](const search::AgentIndex& index) -> absl::Status {
+          ASSIGN_OR_RETURN(leaders, Search(index, query, "all rows, for the reranker"));
+          return absl::OkStatus();
+        }));
+    if (leaders.hits.size() < 2) return opinions;
+    absl::StatusOr<std::vector<search::Opinion>> read =
+        Rerank(core_, snapshot_, query_.agent, {query_.text, result_.query}, leaders.hits, deadline_);
+    trace_.timing["rerank"] = absl::Now() - start;
+    if (read.ok()) return read;
+    trace_.suspected.emplace_back("not_reranked");
+    if (settings_.degraded_advisory) result_.advisory = NotReranked(core_.reranker().state(), read.status());
+    return opinions;
   }
 
   absl::StatusOr<search::Query> SearchQuery() {
     ASSIGN_OR_RETURN(const GateSettings gate,
-                     GateSettingsFor(snapshot_, settings_, query_.agent, result_.query.model, query_.deep));
+                     GateSettingsFor(snapshot_, core_, query_.agent, result_.query.model, query_.deep));
     search::Query query{.text = query_.text,
                         .scope = query_.scope,
                         .limit = Reorders(settings_) ? std::max(query_.limit, kReorderDepth) : query_.limit,
                         .precision = query_.strict ? search::Precision::kStrict : gate.precision,
                         .min_similarity = static_cast<float>(gate.min_similarity),
-                        .now = now_,
+                        .fluency = fluency_,
+.now = now_,
                         .aliases = query_.extra_terms,
                         .fusion = FusionOf(settings_),
                         .rrf_k = static_cast<float>(settings_.rrf_k),
@@ -180,7 +212,7 @@ class Recaller {
     const bool has_vector = !result_.query.vectors.empty();
     result_.awaiting_vectors = has_vector ? ranking.rows_without_vector : 0;
     result_.rows_in_scope = ranking.rows_in_scope;
-    result_.gate_refused = ranking.rows_refused > 0;
+    result_.gate_refused = ranking.gate_refused;
     trace_.pool = ranking.rows_in_scope;
     trace_.search = std::move(ranking.explanation);
     if (ranking.rows_in_scope == 0) trace_.suspected.emplace_back("empty_scope");
@@ -229,6 +261,8 @@ class Recaller {
   const RecallQuery& query_;
   const Exclusions exclusions_;
   const absl::Time now_;
+  const float fluency_;
+  const absl::Time deadline_;
   search::Interval span_;  // Of the scope's rows, if anything needs it.
   RankedRows result_;
   RecallTrace trace_;
@@ -241,8 +275,8 @@ storage::RecordFilter ScopeFilter(const RecallQuery& query) {
 }
 
 absl::StatusOr<RankedRows> RankInSnapshot(Core& core, Connection& snapshot, const RecallQuery& query,
-                                          const Embedded& embedded) {
-  return Recaller(core, snapshot, query, embedded).Run();
+                                          const QueryMeaning& meaning, absl::Time deadline) {
+  return Recaller(core, snapshot, query, meaning, deadline).Run();
 }
 
 }  // namespace remora::memory

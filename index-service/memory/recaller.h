@@ -9,8 +9,14 @@ namespace remora::memory {
 // The query's agent, project and channel. A source is not part of it.
 storage::RecordFilter ScopeFilter(const RecallQuery& query);
 
-// Everything but the advisory, from one snapshot. `embedded` holds the query's vector, if it has one.
+// What the embedder made of a query.
+struct QueryMeaning {
+  Embedded embedded;  // One vector, or none.
+  float fluency = 1;
+};
+
+// Everything but the embedder's advisory, from one snapshot.
 absl::StatusOr<RankedRows> RankInSnapshot(Core& core, storage::Connection& snapshot, const RecallQuery& query,
-                                          const Embedded& embedded);
+                                          const QueryMeaning& meaning, absl::Time deadline);
 
 }  // namespace remora::memory

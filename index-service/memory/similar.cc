@@ -48,7 +48,7 @@ absl::StatusOr<std::vector<Similar>> FindSimilar(Core& core, storage::Connection
     return absl::OkStatus();
   }));
 
-  const double related = core.settings().vector_min_similarity;
+  const double related = core.min_similarity();
   const double close = std::lerp(related, 1.0, kCloseMeaning);
   const Terms terms = TermsOf(text);
   std::vector<Similar> similar;

@@ -27,13 +27,12 @@ absl::StatusOr<ModelId> StoredModel(Connection& connection) {
   return text && absl::SimpleAtoi(*text, &model) ? model : storage::kNoModel;
 }
 
-// Leaves the caller half of its time for the rest of its work.
+}  // namespace
+
 absl::Time Within(absl::Duration patience, absl::Time deadline) {
   const absl::Time now = absl::Now();
   return now + std::min(patience, (deadline - now) / 2);
 }
-
-}  // namespace
 
 std::vector<std::string> TextsToEmbed(std::string_view text) {
   std::vector<std::string> texts = {std::string(text)};

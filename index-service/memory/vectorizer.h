@@ -26,6 +26,9 @@ struct RecordVectors : Embedded {
   bool complete = false;  // Otherwise the queue has to make them.
 };
 
+// When to stop waiting for a model: after `patience`, or sooner, to leave the caller half of its time.
+absl::Time Within(absl::Duration patience, absl::Time deadline);
+
 // What to embed for a record: `text`, then its passages if it is long.
 std::vector<std::string> TextsToEmbed(std::string_view text);
 

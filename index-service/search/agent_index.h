@@ -3,25 +3,44 @@
 #include <absl/status/statusor.h>
 
 #include <cstddef>
+#include <optional>
 
 #include "common/record_ref.h"
 #include "index-service/search/document.h"
 #include "index-service/search/query.h"
 #include "index-service/search/row_table.h"
+#include "index-service/search/sign_index.h"
 #include "index-service/search/vector_index.h"
 #include "index-service/search/word_index.h"
 
 namespace remora::search {
 
-struct Evidence;
+class ArchiveReader;
+class ArchiveWriter;
 
 // One agent's records, resident and searchable. docs/recall.md explains the ranking.
 //
-// An answer depends only on the records in the query's scope: not on other records, nor on the order or
-// history of Put and Remove. Thread-compatible: const methods may run concurrently.
+// An answer depends only on the records, and not on the order or history of Put and Remove. Those outside the
+// query's scope change no score; in a large scope they have a slight say in the shortlist, through the pivot.
+// Thread-compatible: const methods may run concurrently.
 class AgentIndex {
  public:
-  AgentIndex() = default;
+  // The index as it was at one moment, to be written while it goes on changing. It shares the bulk of it.
+  class Image {
+   public:
+    explicit Image(const AgentIndex& index) : rows_(index.rows_), words_(index.words_), vectors_(index.vectors_) {}
+
+    // Nothing of a removed record is written.
+    void Write(ArchiveWriter& archive) &&;
+
+   private:
+    RowTable rows_;
+    WordIndex words_;
+    VectorIndex vectors_;
+  };
+
+  // What an Image wrote, unless it is malformed. The large arrays are used where they lie.
+  static std::optional<AgentIndex> Read(ArchiveReader& archive);
 
   // Adds a record, or replaces the one with its ref. Vectors must all have one width; a record whose
   // vectors have another is treated as awaiting them.
@@ -29,6 +48,9 @@ class AgentIndex {
 
   // An unknown ref is fine.
   void Remove(RecordRef ref);
+
+  // Call after reading or changing the index. Until then, a large one may be slow, or shortlist by its history.
+  void Settle();
 
   // Fails only if `finder` does. A query vector of the wrong width is ignored.
   absl::StatusOr<Ranking> Search(const Query& query, TextFinder& finder) const;
@@ -41,16 +63,20 @@ class AgentIndex {
   // scope's.
   Interval Span(const Scope& scope, absl::Time now) const;
 
+  size_t size() const { return rows_.live().rows; }
   // An estimate, in constant time.
   size_t MemoryBytes() const;
 
  private:
   void CompactIfSparse();
-  absl::StatusOr<Evidence> Gather(const Query& query, const Selection& selection, TextFinder& finder) const;
+  // One in how many rows the pivot is to be the mean of; 0 if there are to be no signs.
+  size_t PivotRarity() const;
 
   RowTable rows_;
   WordIndex words_;
   VectorIndex vectors_;
+  SignIndex signs_;
+  size_t pivot_rarity_ = 0;  // Of the sample behind `signs_`; 0 once one of its rows has changed.
 };
 
 }  // namespace remora::search

@@ -1,75 +1,115 @@
 #include "index-service/search/context.h"
 
 #include <algorithm>
-#include <iterator>
-
-#include "index-service/search/signals.h"
 
 namespace remora::search {
 namespace {
 
-// Appends the candidates of one conversation, given as its selected rows in order.
-void ScoreConversation(std::span<const Row> conversation, const RowTable& rows, std::span<const float> fused,
-                       std::span<const uint8_t> admitted, bool with_neighbours,
-                       std::vector<Candidate>& candidates) {
-  std::vector<Turn> turns;
-  turns.reserve(conversation.size());
-  for (const Row row : conversation) turns.push_back({.fused = fused[row], .asks = rows[row].cues.asks});
-  const float shared = ConversationSignal(std::ranges::max(turns, {}, &Turn::fused).fused);
+// A contender, and its place in its conversation.
+struct Seat {
+  uint32_t conversation = 0;
+  uint32_t place = 0;
+  const Contender* contender = nullptr;
+};
 
-  for (size_t i = 0; i < turns.size(); ++i) {
-    const bool is_neighbour =
-        (i > 0 && admitted[conversation[i - 1]]) || (i + 1 < turns.size() && admitted[conversation[i + 1]]);
-    if (admitted[conversation[i]] || (with_neighbours && is_neighbour)) {
-      candidates.push_back({conversation[i], turns[i].fused + NeighbourSignal(turns, i) + shared});
+// The contenders of one conversation in order, with a null for each selected turn between them that is none,
+// up to as many as a signal can reach across.
+std::vector<const Contender*> WithGaps(std::span<const Seat> seats, const RowTable& rows,
+                                       const Selection& selection) {
+  const std::span<const Row> turns = rows.Turns(seats.front().conversation);
+  std::vector<const Contender*> line;
+  for (size_t place = seats.front().place; const Seat& seat : seats) {
+    for (size_t gap = 0; place < seat.place && gap < kNeighbourReach; ++place) {
+      if (!selection.Contains(turns[place])) continue;
+      line.push_back(nullptr);
+      ++gap;
     }
+    line.push_back(seat.contender);
+    place = seat.place + 1;
   }
+  return line;
 }
 
-// Adds the signals that look at one row alone.
-void AddRowSignals(const Query& query, const RowTable& rows, const WordIndex& words,
-                   const Selection& selection, std::span<Candidate> candidates) {
-  const std::vector<text::Period> periods = text::NamedPeriods(query.text, query.now);
-  const std::vector<float> speaker_signals = SpeakerSignals(query.text, rows, selection);
-  const bool asks_when = text::AsksWhen(query.text);
-  for (auto& [row, score] : candidates) {
-    const RowFacts& facts = rows[row];
-    score += speaker_signals[facts.origin] + WhenSignal(asks_when, facts.cues);
-    // A note that was stored on its own was meant to be kept, however short.
-    if (facts.conversation != kNoConversation) score += LengthSignal(words.Length(row));
-    if (!periods.empty()) score += DateSignal(periods, text::DayOf(facts.time()));
-    if (facts.captured) score += CapturedSignal(score);
+void ScoreConversation(std::span<const Contender* const> line, const RowTable& rows, bool with_neighbours,
+                       std::vector<Candidate>& candidates) {
+  std::vector<Turn> turns(line.size());
+  float best = line.front()->votes.Sum();
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == nullptr) continue;
+    turns[i] = {.fused = line[i]->votes.Sum(), .asks = rows[line[i]->row].cues.asks};
+    best = std::max(best, turns[i].fused);
+  }
+  const auto is_admitted = [&](size_t i) { return i < line.size() && line[i] != nullptr && line[i]->admitted; };
+  for (size_t i = 0; i < line.size(); ++i) {
+    const bool is_neighbour = line[i] != nullptr && ((i > 0 && is_admitted(i - 1)) || is_admitted(i + 1));
+    if (is_admitted(i) || (with_neighbours && is_neighbour))
+      candidates.push_back({line[i]->row, turns[i].fused + NeighbourSignal(turns, i) + ConversationSignal(best)});
   }
 }
 
 }  // namespace
 
-std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const WordIndex& words,
-                                      const Selection& selection, std::span<const float> fused,
-                                      std::span<const uint8_t> admitted) {
+RowSignals::RowSignals(const Query& query, const RowTable& rows, const Selection& selection)
+    : rows_(rows),
+      periods_(text::NamedPeriods(query.text, query.now)),
+      speakers_(SpeakerSignals(query.text, rows, selection)),
+      asks_when_(text::AsksWhen(query.text)),
+      most_undated_(std::ranges::max(speakers_.by_origin) + WhenSignal(asks_when_, {.tells_time = true})) {}
+
+float RowSignals::AddTo(float score, Row row) const {
+  const RowFacts& facts = rows_[row];
+  score += speakers_.by_origin[facts.origin] + WhenSignal(asks_when_, facts.cues);
+  // A note that was stored on its own was meant to be kept, however short.
+  if (facts.conversation != kNoConversation) {
+    score += LengthSignal(facts.terms) + AskingSignal(facts.cues);
+    if (speakers_.any_named) score += StorySignal(facts.terms, facts.cues);
+  }
+  if (!periods_.empty()) score += DateSignal(periods_, text::DayOf(facts.time()));
+  return facts.captured ? score + CapturedSignal(score) : score;
+}
+
+float RowSignals::Most(const RowTable::Bounds& block) const {
+  if (periods_.empty()) return most_undated_;
+  return most_undated_ + DateSignal(periods_, text::DayOf(absl::FromUnixMicros(block.oldest_micros)),
+                                    text::DayOf(absl::FromUnixMicros(block.newest_micros)));
+}
+
+std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const Selection& selection,
+                                      const RowSignals& signals, std::span<const Contender> contenders) {
   std::vector<Candidate> candidates;
-  std::vector<uint8_t> has_admitted(rows.conversations());
-  for (const Row row : selection.rows) {
-    if (!admitted[row]) continue;
-    if (const uint32_t conversation = rows[row].conversation; conversation != kNoConversation) {
-      has_admitted[conversation] = 1;
-    } else {  // It is a conversation of its own.
-      candidates.push_back({row, fused[row] + ConversationSignal(fused[row])});
+  std::vector<Seat> seats;
+  for (const Contender& contender : contenders) {
+    const Row row = contender.row;
+    if (rows[row].conversation != kNoConversation) {
+      seats.push_back({rows[row].conversation, static_cast<uint32_t>(rows.PlaceOf(row)), &contender});
+    } else if (contender.admitted) {
+      candidates.push_back({row, OnItsOwn(contender.votes.Sum())});
     }
   }
-
-  std::vector<Row> selected;
-  for (uint32_t conversation = 0; conversation < has_admitted.size(); ++conversation) {
-    if (!has_admitted[conversation]) continue;
-    selected.clear();
-    std::ranges::copy_if(rows.Turns(conversation), std::back_inserter(selected),
-                         [&](Row row) { return selection.Contains(row); });
-    ScoreConversation(selected, rows, fused, admitted, query.precision.level < Precision::kStrict.level,
-                      candidates);
+  std::ranges::sort(seats, {}, [](const Seat& seat) { return std::pair(seat.conversation, seat.place); });
+  for (auto first = seats.begin(); first != seats.end();) {
+    const auto last = std::ranges::upper_bound(first, seats.end(), first->conversation, {}, &Seat::conversation);
+    ScoreConversation(WithGaps({first, last}, rows, selection), rows,
+                      query.precision.level < Precision::kStrict.level, candidates);
+    first = last;
   }
-
-  if (!candidates.empty()) AddRowSignals(query, rows, words, selection, candidates);
+  for (auto& [row, score] : candidates) score = signals.AddTo(score, row);
   return candidates;
+}
+
+std::vector<Row> TurnsAround(Row turn, size_t reach, const RowTable& rows, const Selection& selection) {
+  std::vector<Row> around;
+  if (rows[turn].conversation == kNoConversation) return around;
+  const std::span<const Row> turns = rows.Turns(rows[turn].conversation);
+  const size_t place = rows.PlaceOf(turn);
+  for (size_t i = place; i > 0 && around.size() < reach; --i) {
+    if (selection.Contains(turns[i - 1])) around.push_back(turns[i - 1]);
+  }
+  const size_t most = around.size() + 1 + reach;
+  for (size_t i = place; i < turns.size() && around.size() < most; ++i) {
+    if (selection.Contains(turns[i])) around.push_back(turns[i]);
+  }
+  return around;
 }
 
 }  // namespace remora::search

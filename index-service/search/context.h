@@ -1,36 +1,44 @@
+// Adds the context signals to fused scores.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "index-service/search/candidate.h"
+#include "index-service/search/evidence.h"
 #include "index-service/search/query.h"
-#include "index-service/search/row.h"
 #include "index-service/search/row_table.h"
-#include "index-service/search/word_index.h"
+#include "index-service/search/signals.h"
+#include "index-service/text/periods.h"
 
 namespace remora::search {
 
-struct Candidate {
-  Row row = 0;
-  float score = 0;
+// The signals that look at one row alone, for one query. `rows` must outlive it.
+class RowSignals {
+ public:
+  RowSignals(const Query& query, const RowTable& rows, const Selection& selection);
+
+  float AddTo(float score, Row row) const;
+
+  // No row of such a block gains more than this.
+  float Most(const RowTable::Bounds& block) const;
+
+  bool names_a_period() const { return !periods_.empty(); }
+
+ private:
+  const RowTable& rows_;
+  const std::vector<text::Period> periods_;
+  const Speakers speakers_;
+  const bool asks_when_;
+  float most_undated_ = 0;
 };
 
-// A total order: ties go to the curated row, then to the newer.
-struct BetterCandidate {
-  const RowTable* rows;
+// The admitted contenders and, unless the query is strict, their neighbours in a conversation, each scored as
+// its votes plus the context signals. In no particular order.
+std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const Selection& selection,
+                                      const RowSignals& signals, std::span<const Contender> contenders);
 
-  bool operator()(const Candidate& a, const Candidate& b) const {
-    if (a.score != b.score) return a.score > b.score;
-    const bool captured = (*rows)[a.row].captured;
-    return captured != (*rows)[b.row].captured ? !captured : rows->IsNewer(a.row, b.row);
-  }
-};
-
-// The admitted rows and, unless the query is strict, their neighbours in a conversation, each scored as
-// `fused` plus the context signals. In no particular order. `fused` and `admitted` are by row.
-std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const WordIndex& words,
-                                      const Selection& selection, std::span<const float> fused,
-                                      std::span<const uint8_t> admitted);
+// The selected turns within `reach` of `turn` in its conversation, itself included. None if it is in none.
+std::vector<Row> TurnsAround(Row turn, size_t reach, const RowTable& rows, const Selection& selection);
 
 }  // namespace remora::search

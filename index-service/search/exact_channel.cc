@@ -108,7 +108,7 @@ absl::StatusOr<std::vector<Exactness>> ExactChannel::Match(std::span<const Query
     record(found);
   }
   MatchIdentifierTerms(terms, literals_, matches);
-  MatchRareNames(terms, text::Names(query_.text), selection_.rows.size(), matches);
+  MatchRareNames(terms, text::Names(query_.text), selection_.total.rows, matches);
   RETURN_IF_ERROR(MatchAliases(words, matches));
   return matches;
 }

@@ -12,11 +12,10 @@ namespace {
 constexpr size_t kLeastArmDepth = 10;
 
 // The rows to which `score` gives one, best first.
-std::vector<Explanation::Scored> Arm(const RowTable& rows, const Selection& selection, size_t depth,
-                                     absl::FunctionRef<std::optional<float>(Row)> score) {
+std::vector<Explanation::Scored> Arm(const RowTable& rows, const Evidence& evidence, size_t depth, absl::FunctionRef<std::optional<float>(const Contender&)> score) {
   std::vector<Candidate> scored;
-  for (const Row row : selection.rows) {
-    if (const std::optional<float> raw = score(row)) scored.push_back({row, *raw});
+  for (const Contender& contender : evidence.contenders) {
+    if (const std::optional<float> raw = score(contender)) scored.push_back({contender.row, *raw});
   }
   const std::span<Candidate> best = std::span(scored).first(std::min(depth, scored.size()));
   std::partial_sort(scored.begin(), scored.begin() + std::ssize(best), scored.end(), BetterCandidate{&rows});
@@ -32,6 +31,7 @@ Explanation::Numbers Parts(float score, const Votes& votes) {
   Explanation::Numbers parts = {{"words", votes.words},
                                 {"meaning", votes.meaning},
                                 {"exact", votes.exact},
+{"reranker", votes.reranker},
                                 {"context", score - votes.Sum()}};
   std::erase_if(parts, [](const auto& part) { return part.second == 0; });
   return parts;
@@ -39,31 +39,29 @@ Explanation::Numbers Parts(float score, const Votes& votes) {
 
 }  // namespace
 
-Explanation Explain(const Query& query, const RowTable& rows, const Selection& selection,
-                    const Evidence& evidence, std::span<const Votes> votes,
+Explanation Explain(const Query& query, const RowTable& rows, const Evidence& evidence,
                     std::span<const Candidate> chosen) {
-  const Gate gate(evidence, selection, query.precision, query.min_similarity);
+  const Gate gate(evidence, query.precision, query.min_similarity);
   Explanation explanation{.thresholds = gate.Thresholds()};
   const size_t depth = std::max(query.limit, kLeastArmDepth);
-  explanation.arms["words"] =
-      Arm(rows, selection, depth, [&](Row row) { return IfPositive(evidence.words.bm25[row]); });
-  explanation.arms["exact"] = Arm(
-      rows, selection, depth, [&](Row row) { return IfPositive(static_cast<float>(evidence.exact[row])); });
-  explanation.arms["meaning"] = Arm(rows, selection, depth, [&](Row row) {
-    return evidence.meaning.Has(row) ? std::optional(evidence.meaning.cosine[row]) : std::nullopt;
+  explanation.arms["words"] = Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(c.bm25); });
+  explanation.arms["exact"] =
+      Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(static_cast<float>(c.exact)); });
+  explanation.arms["meaning"] = Arm(rows, evidence, depth, [](const Contender& c) {
+    return c.meaning ? std::optional(c.meaning->cosine) : std::nullopt;
   });
 
   std::vector<Explanation::Decision>& decisions = explanation.decisions;
   for (const auto& [row, score] : chosen) {
-    explanation.fusion.push_back({.ref = rows[row].ref(), .score = score, .votes = Parts(score, votes[row])});
-    const Verdict verdict = gate.Judge(row);
+    explanation.fusion.push_back({.ref = rows[row].ref(), .score = score, .votes = Parts(score, evidence[row].votes)});
+    const Verdict verdict = gate.Judge(evidence[row]);
     decisions.push_back(
         {rows[row].ref(), verdict.passed ? verdict : Verdict{.passed = true, .signal = "neighbour"}});
   }
   for (const auto& [name, arm] : explanation.arms) {
     for (const Explanation::Scored& scored : arm) {
       if (std::ranges::find(decisions, scored.ref, &Explanation::Decision::ref) != decisions.end()) continue;
-      decisions.push_back({scored.ref, gate.Judge(rows.Find(scored.ref))});
+      decisions.push_back({scored.ref, gate.Judge(evidence[rows.Find(scored.ref)])});
     }
   }
   return explanation;

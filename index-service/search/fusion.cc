@@ -3,61 +3,46 @@
 #include <algorithm>
 #include <cmath>
 
-#include "index-service/search/standardizer.h"
-#include "index-service/text/unicode.h"
-
 namespace remora::search {
 namespace {
 
 constexpr float kWeightWithNoSharedWord = 0.85F;
 constexpr float kWeightWithAllWordsShared = 0.5F;
-constexpr float kOtherScriptFactor = 0.25F;
+constexpr float kUnknownScriptFactor = 0.25F;
 
 // In a large scope nearly every row has a BM25 of 0, and without a floor one rare word would outweigh
 // everything else.
 constexpr float kLeastWordDeviation = 0.5F;
 constexpr float kLeastMeaningDeviation = 0.02F;
 
-// What a good match scores on meaning. A row that awaits its vector is credited with its words, up to this.
-constexpr float kMostPresumedMeaning = 3.0F;
-
-constexpr float kLiteralBonus = 3.0F;
+// A reranker's logits are not standardised: where it finds no row that answers, they all lie close together,
+// and it rightly has little say. It also takes the place of this much of the other votes.
+constexpr float kRerankerWeight = 0.25F;
+constexpr float kRerankerShare = 0.2F;
 
 }  // namespace
 
-float MeaningWeight(float best_coverage, float latin_share) {
+float MeaningWeight(float best_coverage, float fluency) {
   return std::lerp(kWeightWithNoSharedWord, kWeightWithAllWordsShared, best_coverage) *
-         std::lerp(kOtherScriptFactor, 1.0F, latin_share);
+         std::lerp(kUnknownScriptFactor, 1.0F, fluency);
 }
 
-std::vector<float> Fuse(std::string_view query, const Evidence& evidence, const Selection& selection,
-                        std::vector<Votes>* votes) {
-  const MeaningScores& meaning = evidence.meaning;
-  Moments word_moments;
-  Moments meaning_moments;
-  bool any_vector = false;
-  for (const Row row : selection.rows) {
-    word_moments.Add(evidence.words.bm25[row]);
-    if (!meaning.Has(row)) continue;
-    meaning_moments.Add(meaning.centred[row]);
-    any_vector = true;
-  }
-  const Standardizer standard_words = word_moments.Fit(kLeastWordDeviation);
-  const Standardizer standard_meaning = meaning_moments.Fit(kLeastMeaningDeviation);
-  const float weight = any_vector ? MeaningWeight(evidence.words.best_coverage, text::LatinShare(query)) : 0;
+Fuser::Fuser(const WordScores& words, const MeaningChannel& meaning, float fluency)
+    : words_(words.moments.Fit(kLeastWordDeviation)),
+      meaning_(meaning.CentredMoments().Fit(kLeastMeaningDeviation)),
+      weight_(meaning.usable() ? MeaningWeight(words.best_coverage, fluency) : 0) {}
 
-  std::vector<float> fused(selection.member.size());
-  for (const Row row : selection.rows) {
-    const float by_words = standard_words(evidence.words.bm25[row]);
-    const float by_meaning =
-        meaning.Has(row) ? standard_meaning(meaning.centred[row]) : std::min(by_words, kMostPresumedMeaning);
-    const Votes cast{.words = (1 - weight) * by_words,
-                     .meaning = weight * by_meaning,
-                     .exact = evidence.exact[row] == Exactness::kDistinctive ? kLiteralBonus : 0};
-    fused[row] = cast.Sum();
-    if (votes != nullptr) (*votes)[row] = cast;
+void AddRerankerVotes(const Query& query, const RowTable& rows, Evidence& evidence) {
+  std::vector<std::pair<Contender*, float>> read;
+  float total = 0;
+  for (const auto& [ref, logit] : query.opinions) {
+    const Row row = rows.Find(ref);
+    if (!std::ranges::binary_search(evidence.contenders, row, {}, &Contender::row)) continue;
+    const float vote = kRerankerWeight * logit - kRerankerShare * evidence[row].votes.Sum();
+    read.emplace_back(&evidence[row], vote);
+    total += vote;
   }
-  return fused;
+  for (const auto& [contender, vote] : read) contender->votes.reranker = vote - total / static_cast<float>(read.size());
 }
 
 }  // namespace remora::search

@@ -56,36 +56,33 @@ float BarForBestRow(const Bars& bars, size_t rows) {
 
 }  // namespace
 
-Gate::Gate(const Evidence& evidence, const Selection& selection, Precision precision, float min_similarity)
-    : evidence_(evidence), min_similarity_(min_similarity), scale_(1 / std::max(1 - min_similarity, 0.01F)) {
+Gate::Gate(const Evidence& evidence, Precision precision, float min_similarity)
+    : min_similarity_(min_similarity), scale_(1 / std::max(1 - min_similarity, 0.01F)) {
   float best = -std::numeric_limits<float>::infinity();
-  for (const Row row : selection.rows) {
-    if (evidence.meaning.Has(row)) best = std::max(best, Support(row));
+  for (const Contender& row : evidence.contenders) {
+    if (row.meaning) best = std::max(best, Support(row));
   }
   const Bars bars = BarsFor(precision);
-  least_best_support_ =
-      BarForBestRow(bars, selection.rows.size()) - kFamiliaritySupport * evidence.words.familiarity;
+  least_best_support_ = BarForBestRow(bars, evidence.rows_in_scope) - kFamiliaritySupport * evidence.familiarity;
   least_support_ = std::clamp(best - kFarthestBehind, bars.support, 0.0F);
   least_coverage_ = bars.coverage;
-  answerable_ = evidence.words.best_coverage >= kConvincingCoverage || best >= least_best_support_;
+  answerable_ = evidence.best_coverage >= kConvincingCoverage || best >= least_best_support_;
 }
 
-float Gate::Support(Row row) const {
-  return (evidence_.meaning.cosine[row] - min_similarity_) * scale_ +
-         kCoverageSupport * evidence_.words.coverage[row];
+float Gate::Support(const Contender& row) const {
+  return (row.meaning->cosine - min_similarity_) * scale_ + kCoverageSupport * row.coverage;
 }
 
-Verdict Gate::Judge(Row row) const {
-  if (evidence_.exact[row] != Exactness::kNone) return {.passed = true, .signal = "literal", .score = 1};
-  const float coverage = evidence_.words.coverage[row];
-  const bool shares_words = evidence_.words.bm25[row] > 0 && coverage >= least_coverage_;
-  const bool has_cosine = evidence_.meaning.Has(row);
+Verdict Gate::Judge(const Contender& row) const {
+  if (row.exact != Exactness::kNone) return {.passed = true, .signal = "literal", .score = 1};
+  const bool shares_words = row.bm25 > 0 && row.coverage >= least_coverage_;
+  const bool has_cosine = row.meaning.has_value();
   if (has_cosine && !answerable_) {
     return {
         .signal = "support", .score = Support(row), .threshold = least_best_support_, .reason = "off_topic"};
   }
   Verdict verdict{
-      .passed = shares_words, .signal = "coverage", .score = coverage, .threshold = least_coverage_};
+      .passed = shares_words, .signal = "coverage", .score = row.coverage, .threshold = least_coverage_};
   if (has_cosine && !shares_words) {
     const float support = Support(row);
     verdict = {.passed = support >= least_support_,
@@ -104,12 +101,9 @@ Explanation::Numbers Gate::Thresholds() const {
           {"coverage", least_coverage_}};
 }
 
-std::vector<uint8_t> Admit(const Evidence& evidence, const Selection& selection, Precision precision,
-                           float min_similarity) {
-  const Gate gate(evidence, selection, precision, min_similarity);
-  std::vector<uint8_t> admitted(selection.member.size());
-  for (const Row row : selection.rows) admitted[row] = gate.Judge(row).passed;
-  return admitted;
+void Admit(Evidence& evidence, Precision precision, float min_similarity) {
+  const Gate gate(evidence, precision, min_similarity);
+  for (Contender& row : evidence.contenders) row.admitted = gate.Judge(row).passed;
 }
 
 }  // namespace remora::search

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "index-service/search/evidence.h"
 #include "index-service/search/explanation.h"
 #include "index-service/search/query.h"
@@ -14,18 +11,15 @@ namespace remora::search {
 // since even among unrelated rows one stands out. A literal match always passes.
 class Gate {
  public:
-  // `evidence` must outlive the gate.
-  Gate(const Evidence& evidence, const Selection& selection, Precision precision, float min_similarity);
+  Gate(const Evidence& evidence, Precision precision, float min_similarity);
 
-  Verdict Judge(Row row) const;
+  Verdict Judge(const Contender& row) const;
 
   // The bars, for an explanation.
   Explanation::Numbers Thresholds() const;
 
  private:
-  float Support(Row row) const;
-
-  const Evidence& evidence_;
+  float Support(const Contender& row) const;
   const float min_similarity_;
   const float scale_;
   float least_best_support_ = 0;
@@ -34,8 +28,7 @@ class Gate {
   bool answerable_ = false;
 };
 
-// By row: whether it passes the gate.
-std::vector<uint8_t> Admit(const Evidence& evidence, const Selection& selection, Precision precision,
-                           float min_similarity);
+// Marks the contenders that pass the gate.
+void Admit(Evidence& evidence, Precision precision, float min_similarity);
 
 }  // namespace remora::search

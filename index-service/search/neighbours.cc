@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <tuple>
 
+#include "index-service/search/fixed_vector.h"
 #include "index-service/text/terms.h"
 
 namespace remora::search {
@@ -21,30 +20,41 @@ struct Proposal {
 };
 
 absl::flat_hash_map<Row, float> SharingRareTerms(std::string_view text, const WordIndex& words) {
-  std::vector<std::pair<std::string, const PostingList*>> terms;
-  text::ForEachTerm(text, [&](const text::Term& term) {
-    if (const PostingList* list = words.Find(term.key)) terms.emplace_back(term.key, list);
-  });
-  std::ranges::sort(terms, {}, [](const auto& term) {
-    return std::pair(term.second->bytes(), std::string_view(term.first));
-  });
-  terms.erase(std::ranges::unique(terms).begin(), terms.end());
+  std::vector<std::pair<std::string, WordIndex::Holders>> terms;
+  text::ForEachTerm(text, [&](const text::Term& term) { terms.emplace_back(term.key, words.Find(term.key)); });
+  const auto rank = [](const auto& term) { return std::pair(term.second.bytes(), std::string_view(term.first)); };
+  std::ranges::sort(terms, {}, rank);
+  terms.erase(std::ranges::unique(terms, {}, rank).begin(), terms.end());
 
-  absl::flat_hash_map<Row, float> shared;
+  absl::flat_hash_map<Row, float> shared(std::min(kMostPostingBytes, words.size()));
   size_t spent = 0;
-  for (const auto& [key, list] : terms) {
-    spent += list->bytes();
+  for (const auto& [key, holders] : terms) {
+    spent += holders.bytes();
     if (spent > kMostPostingBytes) break;
-    const float rarity = 1 / std::log2(4.0F + static_cast<float>(list->bytes()));
-    list->ForEach([&](Posting posting) { shared[posting.row] += rarity; });
+    const float rarity = 1 / std::log2(4.0F + static_cast<float>(holders.bytes()));
+    holders.ForEach([&](Posting posting) { shared[posting.row] += rarity; });
   }
   return shared;
 }
 
-std::optional<float> CosineWith(std::span<const float> vector, const VectorIndex& vectors, Row row) {
-  if (vectors.Count(row) == 0 || vector.size() != vectors.width()) return std::nullopt;
-  const PackedVector packed = vectors.Get(row, 0);
-  return packed.scale * std::transform_reduce(vector.begin(), vector.end(), packed.codes, 0.0F);
+void AddCosines(std::span<const float> vector, const VectorIndex& vectors, std::span<Proposal> proposals) {
+  const FixedVector fixed = ToFixedUnit(vector, vectors);
+  std::vector<Proposal*> embedded;
+  std::vector<PackedVector> packed;
+  for (Proposal& proposal : proposals) {
+    if (fixed.empty() || vectors.Count(proposal.row) == 0) continue;
+    embedded.push_back(&proposal);
+    packed.push_back(vectors.Get(proposal.row, 0));
+  }
+  for (size_t i = 0; const Products& products : Dots(packed, fixed, fixed)) embedded[i++]->cosine = products.first;
+}
+
+void KeepMostShared(const RowTable& rows, std::vector<Proposal>& proposals) {
+  if (proposals.size() <= kMostCompared) return;
+  std::ranges::nth_element(proposals, proposals.begin() + kMostCompared, [&](const Proposal& a, const Proposal& b) {
+    return a.shared != b.shared ? a.shared > b.shared : rows[a.row].id > rows[b.row].id;
+  });
+  proposals.resize(kMostCompared);
 }
 
 }  // namespace
@@ -60,23 +70,19 @@ std::vector<Neighbour> FindNeighbours(const Query& query, const RowTable& rows, 
     if (rows[row].kind == RecordKind::kMemory && rows.Admits(row, query.scope, query.now))
       proposals.push_back({row, weight});
   }
+  KeepMostShared(rows, proposals);
+  AddCosines(query.vector, vectors, proposals);
+
   // Shared terms add a little to a cosine, and without vectors they decide alone.
   constexpr float kTermWeight = 0.25F;
-  const auto keep_best = [&](size_t count) {
-    count = std::min(count, proposals.size());
-    std::ranges::partial_sort(
-        proposals, proposals.begin() + static_cast<ptrdiff_t>(count), std::greater(), [&](const Proposal& p) {
-          return std::pair(p.cosine.value_or(0) + kTermWeight * std::log1p(p.shared), rows[p.row].id);
-        });
-    proposals.resize(count);
-  };
-  keep_best(kMostCompared);
-  for (Proposal& proposal : proposals) proposal.cosine = CosineWith(query.vector, vectors, proposal.row);
-  keep_best(query.limit);
-
+  const size_t count = std::min(query.limit, proposals.size());
+  std::ranges::partial_sort(
+      proposals, proposals.begin() + static_cast<ptrdiff_t>(count), std::greater(), [&](const Proposal& p) {
+        return std::pair(p.cosine.value_or(0) + kTermWeight * std::log1p(p.shared), rows[p.row].id);
+      });
   std::vector<Neighbour> neighbours;
-  neighbours.reserve(proposals.size());
-  for (const Proposal& proposal : proposals)
+  neighbours.reserve(count);
+  for (const Proposal& proposal : std::span(proposals).first(count))
     neighbours.push_back({rows[proposal.row].ref(), proposal.cosine});
   return neighbours;
 }

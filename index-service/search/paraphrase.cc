@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 
 namespace remora::search {
 namespace {
@@ -15,87 +15,119 @@ constexpr size_t kNotesInMean = 512;
 // A term that is used of all sorts of things has a short direction, which this keeps from being trusted.
 constexpr float kDamping = 0.05F;
 
-float Dot(const std::vector<float>& a, const std::vector<float>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0F);
-}
+// Keeps the newest of the notes that it is offered, which should come with the highest row first.
+class NewestNotes {
+ public:
+  NewestNotes(size_t count, const RowTable& rows, const Selection& selection)
+      : count_(count), rows_(rows), selection_(selection) {}
+
+  // Whether any row of this one's block could still be kept.
+  bool Wants(Row row) const { return rows_.BlockOf(row).newest_micros >= oldest_micros_; }
+
+  void Offer(Row row) {
+    if (!selection_.IsNote(row) || rows_[row].micros < oldest_micros_) return;
+    notes_.push_back(row);
+    if (notes_.size() == 2 * count_) Trim();
+  }
+
+  std::vector<Row> Take() {
+    if (notes_.size() > count_) Trim();
+    return std::move(notes_);
+  }
+
+ private:
+  void Trim() {
+    std::ranges::nth_element(notes_, notes_.begin() + static_cast<ptrdiff_t>(count_ - 1),
+                             [&](Row a, Row b) { return rows_.IsNewer(a, b); });
+    notes_.resize(count_);
+    oldest_micros_ = rows_[notes_.back()].micros;
+  }
+
+  const size_t count_;
+  const RowTable& rows_;
+  const Selection& selection_;
+  std::vector<Row> notes_;
+  int64_t oldest_micros_ = std::numeric_limits<int64_t>::min();
+};
 
 }  // namespace
 
-bool Paraphrases::IsNote(Row row) const {
-  return evidence_.meaning.Has(row) && !rows_[row].captured && rows_[row].conversation == kNoConversation;
-}
-
-std::vector<float> Paraphrases::MeanOfNewest(std::vector<Row> notes, size_t count) const {
-  count = std::min(count, notes.size());
-  const auto newer = [&](Row a, Row b) { return rows_.IsNewer(a, b); };
-  std::ranges::nth_element(notes, notes.begin() + static_cast<ptrdiff_t>(count), newer);
-  notes.resize(count);
-  std::ranges::sort(notes, newer);  // So that the sum does not depend on the rows' numbers.
-  std::vector<float> mean(vectors_.width());
-  for (const Row row : notes) {
-    const PackedVector packed = vectors_.Get(row, 0);
-    const float scale = packed.scale / static_cast<float>(count);
-    for (size_t i = 0; i < mean.size(); ++i) mean[i] += static_cast<float>(packed.codes[i]) * scale;
-  }
-  return mean;
-}
-
-std::vector<float> Paraphrases::Centred(std::vector<float> vector) {
-  if (mean_.empty()) {
-    std::vector<Row> notes;
-    for (Row row = 0; row < rows_.size(); ++row) {
-      if (IsNote(row)) notes.push_back(row);
+const FixedVector& Paraphrases::Mean() {
+  if (!mean_.empty()) return mean_;
+  NewestNotes newest(kNotesInMean, rows_, selection_);
+  for (auto row = static_cast<Row>(rows_.size()); row-- > 0;) {
+    if (newest.Wants(row)) {
+      newest.Offer(row);
+    } else {
+      row -= row % RowTable::kBlockRows;
     }
-    mean_ = MeanOfNewest(std::move(notes), kNotesInMean);
   }
-  std::ranges::transform(vector, mean_, vector.begin(), std::minus());
-  return vector;
+  mean_ = MeanOf(newest.Take(), vectors_);
+  mean_squared_ = Dot(mean_, mean_);
+  return mean_;
 }
 
-const std::vector<float>& Paraphrases::DirectionOf(size_t term) {
-  std::optional<std::vector<float>>& direction = directions_[term];
+const Paraphrases::Direction& Paraphrases::DirectionOf(size_t term) {
+  std::optional<Direction>& direction = directions_[term];
   if (direction) return *direction;
-  std::vector<Row> holders;
-  for (const Posting& posting : evidence_.terms[term].postings) {
-    if (IsNote(posting.row)) holders.push_back(posting.row);
+  NewestNotes newest(kMostHolders, rows_, selection_);
+  const std::vector<Posting>& postings = terms_[term].postings;
+  for (auto end = postings.end(); end != postings.begin();) {
+    const Row row = (--end)->row;
+    if (newest.Wants(row)) {
+      newest.Offer(row);
+    } else {
+      end = std::ranges::lower_bound(postings.begin(), end, row - row % RowTable::kBlockRows, {}, &Posting::row);
+    }
   }
-  if (holders.size() < kFewestHolders) return direction.emplace();
-  return direction.emplace(Centred(MeanOfNewest(std::move(holders), kMostHolders)));
+  const std::vector<Row> notes = newest.Take();
+  if (notes.size() < kFewestHolders) return direction.emplace(Direction{});
+  const FixedVector holders = MeanOf(notes, vectors_);
+  const float with_mean = Dot(holders, Mean());
+  return direction.emplace(Direction{.holders = holders,
+                                     .along_mean = with_mean - mean_squared_,
+                                     .squared_length = Dot(holders, holders) - 2 * with_mean + mean_squared_});
 }
 
 size_t Paraphrases::SubjectTerm() {
   if (subject_) return *subject_;
   std::vector<ptrdiff_t> holders;
-  holders.reserve(evidence_.terms.size());
-  for (const QueryTerm& term : evidence_.terms)
-    holders.push_back(std::ranges::count_if(term.postings, [&](const Posting& p) { return IsNote(p.row); }));
+  holders.reserve(terms_.size());
+  for (const QueryTerm& term : terms_) {
+    holders.push_back(
+        std::ranges::count_if(term.postings, [&](const Posting& p) { return selection_.IsNote(p.row); }));
+  }
   return subject_.emplace(static_cast<size_t>(std::ranges::max_element(holders) - holders.begin()));
 }
 
 std::optional<float> Paraphrases::Conveyed(Row row, Row rival) {
-  const std::vector<float> centred = Centred(MeanOfNewest({row}, 1));
   float least = 1;
-  for (size_t number = 0; number < evidence_.terms.size(); ++number) {
-    const QueryTerm& term = evidence_.terms[number];
+  for (size_t number = 0; number < terms_.size(); ++number) {
+    const QueryTerm& term = terms_[number];
     if (term.postings.empty() || term.kind == text::TermKind::kCompound) continue;
     const auto is_in = [&](Row holder) {
       return std::ranges::binary_search(term.postings, holder, {}, &Posting::row);
     };
     if (is_in(row)) continue;
-    const std::vector<float>& direction = DirectionOf(number);
-    if (direction.empty() && is_in(rival)) return std::nullopt;
-    if (direction.empty()) continue;
+    const Direction& direction = DirectionOf(number);
+    if (direction.holders.empty() && is_in(rival)) return std::nullopt;
+    if (direction.holders.empty()) continue;
     if (number == SubjectTerm()) return 0;
-    least = std::min(least, Dot(centred, direction) / (Dot(direction, direction) + kDamping));
+    const Products with = Dots({{vectors_.Get(row, 0)}}, direction.holders, Mean()).front();
+    least = std::min(least, (with.first - with.second - direction.along_mean) / (direction.squared_length + kDamping));
   }
   return std::max(least, 0.0F);
 }
 
 float Paraphrases::CentredCosine(Row a, Row b) {
-  const std::vector<float> first = Centred(MeanOfNewest({a}, 1));
-  const std::vector<float> second = Centred(MeanOfNewest({b}, 1));
-  const float lengths = std::sqrt(Dot(first, first) * Dot(second, second));
-  return std::isnormal(lengths) ? Dot(first, second) / lengths : 1;
+  const std::vector<Products> with_mean = Dots({{vectors_.Get(a, 0), vectors_.Get(b, 0)}}, Mean(), Mean());
+  const float first = with_mean[0].first;
+  const float second = with_mean[1].first;
+  const float squares = (1 - 2 * first + mean_squared_) * (1 - 2 * second + mean_squared_);
+  // Rows at the mean have no direction from it, but for rounding.
+  constexpr float kLeastSquares = 1e-7F;
+  if (squares < kLeastSquares) return 1;
+  return (*vectors_.Cosine(a, b) - first - second + mean_squared_) / std::sqrt(squares);
 }
 
 }  // namespace remora::search

@@ -7,21 +7,22 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "index-service/search/evidence.h"
+#include "index-service/search/fixed_vector.h"
+#include "index-service/search/row_table.h"
+#include "index-service/search/word_channel.h"
 
 namespace remora::search {
 
-// For one query. Its arguments must outlive it.
+// For one query. Its arguments must outlive it. Turns would drown what notes mean by a term, so only the
+// selection's notes are counted, and only they may be asked about.
 class Paraphrases {
  public:
-  Paraphrases(const RowTable& rows, const VectorIndex& vectors, const Evidence& evidence)
-      : rows_(rows), vectors_(vectors), evidence_(evidence), directions_(evidence.terms.size()) {}
-
-  // Whether a row is in scope, has a vector, and was stored on its own. Turns would drown what notes mean by
-  // a term, so only notes are counted, and only they may be asked about.
-  bool IsNote(Row row) const;
+  Paraphrases(const RowTable& rows, const VectorIndex& vectors, const Selection& selection,
+              std::span<const QueryTerm> terms)
+      : rows_(rows), vectors_(vectors), selection_(selection), terms_(terms), directions_(terms.size()) {}
 
   // How well `row` conveys the term that it conveys least, from 0 to 1. Unknown if it lacks a term that
   // `rival` holds and too few other notes do. The term that the most notes hold is taken for their subject,
@@ -32,19 +33,26 @@ class Paraphrases {
   float CentredCosine(Row a, Row b);
 
  private:
-  std::vector<float> MeanOfNewest(std::vector<Row> notes, size_t count) const;
-  std::vector<float> Centred(std::vector<float> vector);
+  // From the mean of all notes to that of a term's holders.
+  struct Direction {
+    FixedVector holders;  // Empty if too few notes hold it.
+    float along_mean = 0;
+    float squared_length = 0;
+  };
+
+  const FixedVector& Mean();
   size_t SubjectTerm();
-  // Empty if too few notes hold it.
-  const std::vector<float>& DirectionOf(size_t term);
+  const Direction& DirectionOf(size_t term);
 
   const RowTable& rows_;
   const VectorIndex& vectors_;
-  const Evidence& evidence_;
+  const Selection& selection_;
+  const std::span<const QueryTerm> terms_;
   // Each is worked out once it is needed.
-  std::vector<float> mean_;
+  FixedVector mean_;
+  float mean_squared_ = 0;
   std::optional<size_t> subject_;
-  std::vector<std::optional<std::vector<float>>> directions_;  // By term.
+  std::vector<std::optional<Direction>> directions_;  // By term.
 };
 
 }  // namespace remora::search

@@ -3,6 +3,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
+#include <span>
 
 #include "index-service/search/row.h"
 
@@ -27,20 +28,21 @@ class PostingList {
     last_row_ = posting.row;
   }
 
+  std::span<const uint8_t> bytes() const { return {bytes_.data(), bytes_.size()}; }
+  size_t HeapBytes() const { return bytes_.capacity() > kInlineBytes ? bytes_.capacity() : 0; }
+
+  // Visits the postings in a list's bytes whose rows are below `rows`. Any bytes are safe to read.
   template <typename Visitor>
-  void ForEach(Visitor visit) const {
-    Row row = 0;
-    const uint8_t* const end = bytes_.data() + bytes_.size();
-    for (const uint8_t* next = bytes_.data(); next != end;) {
-      const uint64_t gap = Read(next);
-      row += static_cast<Row>(gap >> 1);
-      visit(Posting{row, (gap & 1) ? static_cast<uint32_t>(Read(next)) : 1});
+  static void ForEach(std::span<const uint8_t> bytes, size_t rows, Visitor visit) {
+    uint64_t row = 0;
+    const uint8_t* const end = bytes.data() + bytes.size();
+    for (const uint8_t* next = bytes.data(); next != end;) {
+      const uint64_t gap = Read(next, end);
+      row += gap >> 1;
+      if (row >= rows) return;
+      visit(Posting{static_cast<Row>(row), (gap & 1) ? static_cast<uint32_t>(Read(next, end)) : 1});
     }
   }
-
-  bool empty() const { return bytes_.empty(); }
-  size_t bytes() const { return bytes_.size(); }
-  size_t HeapBytes() const { return bytes_.capacity() > kInlineBytes ? bytes_.capacity() : 0; }
 
  private:
   static constexpr size_t kInlineBytes = 16;
@@ -50,13 +52,14 @@ class PostingList {
     bytes_.push_back(static_cast<uint8_t>(value));
   }
 
-  static uint64_t Read(const uint8_t*& next) {
+  static uint64_t Read(const uint8_t*& next, const uint8_t* end) {
     uint64_t value = 0;
-    for (int shift = 0;; shift += 7) {
+    for (int shift = 0; next != end && shift < 35; shift += 7) {
       const uint8_t byte = *next++;
       value |= uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
+      if (byte < 0x80) break;
     }
+    return value;
   }
 
   absl::InlinedVector<uint8_t, kInlineBytes> bytes_;

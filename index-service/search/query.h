@@ -5,6 +5,7 @@
 #include <absl/status/status.h>
 #include <absl/time/time.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -64,11 +65,25 @@ inline constexpr Precision Precision::kLenient{-1};
 inline constexpr Precision Precision::kBalanced{0};
 inline constexpr Precision Precision::kStrict{1};
 
+// `cosine`, of a model that calls texts related from `min_similarity`, as the default model would have it. Fixed
+// bars for cosines are set on that scale.
+constexpr float OnCommonScale(float cosine, float min_similarity) {
+  constexpr float kDefaultMinSimilarity = 0.3F;
+  if (min_similarity <= kDefaultMinSimilarity) return cosine;
+  return 1 - (1 - cosine) * (1 - kDefaultMinSimilarity) / std::max(1 - min_similarity, 0.01F);
+}
+
 // How the rows that pass the gate are ordered.
 enum class Fusion : uint8_t {
   kStandardised,    // By standardised scores and context.
   kReciprocalRank,  // By their ranks in each channel.
   kCascade,         // By one channel after another.
+};
+
+// What a reranker makes of one record. Its score is a logit.
+struct Opinion {
+  RecordRef ref;
+  float score = 0;
 };
 
 struct Query {
@@ -78,6 +93,7 @@ struct Query {
   size_t limit = 10;
   Precision precision = Precision::kBalanced;
   float min_similarity = 0.3F;  // The cosine from which the model calls two texts related.
+  float fluency = 1;            // How well the model reads the text's script, from 0 to 1.
   absl::Time now;               // For dates that the text gives relative to today.
   // Rows for which this returns true are passed over before the limit applies. Asked best first, and no
   // further than needed. May be empty.
@@ -89,6 +105,8 @@ struct Query {
   // The best `limit` rows of this period are returned too, even if they rank beyond the limit.
   std::optional<Interval> period;
   bool explain = false;
+  std::span<const Opinion> opinions;  // Of the rows that led an earlier search for the same.
+  bool exhaustive = false;            // Scores every row in full, however many: slow, and the shortlist's oracle.
 };
 
 struct Hit {
@@ -106,7 +124,7 @@ struct Ranking {
   std::vector<Hit> hits;  // Best first.
   size_t rows_in_scope = 0;
   size_t rows_without_vector = 0;  // Among those in scope.
-  size_t rows_refused = 0;         // They share a term with the query, but did not pass the gate.
+  bool gate_refused = false;       // Some row shares a term with the query, but did not pass the gate.
   Explanation explanation;         // If the query asks for one.
 };
 

@@ -8,176 +8,169 @@
 namespace remora::search {
 namespace {
 
-bool InScope(const Origin& origin, const Scope& scope) {
-  if (scope.project && !origin.project.empty() && origin.project != *scope.project) return false;
-  if (!scope.channel.empty() && !origin.channel.empty() && origin.channel != scope.channel) return false;
-  if (!scope.Wants(origin.traits)) return false;
-  if (!scope.digests && origin.kind == RecordKind::kEpisode && origin.traits.tier == Tier::kTurn)
-    return false;
-  if (scope.source.empty()) return true;
-  return origin.kind == RecordKind::kEpisode ? !scope.channel.empty()
-                                             : SourceMatches(scope.source, origin.source_id);
+// Spreads ids evenly, so that those under a bound are a fair sample even when they come at a stride, as they
+// do when agents take turns.
+uint16_t LotOf(int64_t id) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  return static_cast<uint16_t>(static_cast<uint64_t>(id) * kGoldenRatio >> 48U);
 }
+
+uint16_t HighestLot(size_t rarity) { return std::numeric_limits<uint16_t>::max() / std::max<size_t>(rarity, 1); }
 
 }  // namespace
 
-void RowTable::Append(const Document& document) {
+void RowTable::Append(const Document& document, uint32_t terms, bool embedded) {
   const Traits& traits = document.traits;
-  const bool timed = traits.validity != Validity();
-  if (timed) validities_[document.ref.id] = traits.validity;
   const absl::Time stated =
       std::max(traits.validity.from.value_or(document.time), traits.confirmed.value_or(absl::InfinitePast()));
-  Insert({.id = document.ref.id,
-          .micros = absl::ToUnixMicros(document.time),
-          .stated_micros = absl::ToUnixMicros(stated),
-          .kind = document.ref.kind,
-          .cues = text::FindCues(document.text),
-          .captured = traits.tier == Tier::kTurn,
-          .timed = timed},
-         {.kind = document.ref.kind,
-          .project = std::string(document.project),
-          .channel = std::string(document.channel),
-          .source_id = std::string(document.source_id),
-          .speaker = std::string(document.speaker),
-          .traits = {.kind = traits.kind, .tags = traits.tags, .tier = traits.tier}},
-         std::string(document.conversation));
+  const auto row = static_cast<Row>(size());
+  const RowFacts& facts = facts_.emplace_back(
+      RowFacts{.id = document.ref.id,
+               .micros = absl::ToUnixMicros(document.time),
+               .stated_micros = absl::ToUnixMicros(stated),
+               .origin = NumberOf({.kind = document.ref.kind,
+                                   .project = std::string(document.project),
+                                   .channel = std::string(document.channel),
+                                   .source_id = std::string(document.source_id),
+                                   .speaker = std::string(document.speaker),
+                                   .traits = {.kind = traits.kind, .tags = traits.tags, .tier = traits.tier}}),
+               .conversation = document.conversation.empty() ? kNoConversation : NumberOf(document.conversation),
+               .terms = terms,
+               .kind = document.ref.kind,
+               .cues = text::FindCues(document.text),
+               .captured = traits.tier == Tier::kTurn,
+               .timed = traits.validity != Validity(),
+               .embedded = embedded});
+  if (facts.timed) timed_[facts.id] = {row, traits.validity};
+  Derive(facts);
+
+  const auto place = by_ref_.begin() + static_cast<ptrdiff_t>(PlaceIn(by_ref_, facts.ref()));
+  if (place != by_ref_.end() && facts_[*place].ref() == facts.ref()) {
+    *place = row;
+  } else {
+    by_ref_.insert(place, row);
+  }
+  if (facts.conversation == kNoConversation) return;
+  std::vector<Row>& turns = turns_[facts.conversation];
+  turns.insert(turns.begin() + static_cast<ptrdiff_t>(PlaceOf(row)), row);
 }
 
-void RowTable::Insert(RowFacts facts, const Origin& origin, const std::string& conversation) {
-  const auto row = static_cast<Row>(facts_.size());
-  const auto [origin_entry, new_origin] = origin_numbers_.try_emplace(origin, origins_.size());
-  if (new_origin) {
+uint32_t RowTable::NumberOf(const Origin& origin) {
+  const auto [entry, is_new] = origin_numbers_.try_emplace(origin, origins_.size());
+  if (is_new) {
     origins_.push_back(origin);
+    by_origin_.emplace_back();
     name_bytes_ +=
         2 * (origin.project.size() + origin.channel.size() + origin.source_id.size() + origin.speaker.size());
   }
-  facts.origin = origin_entry->second;
-
-  if (!conversation.empty()) {
-    const auto [entry, is_new] = conversation_numbers_.try_emplace(conversation, turns_.size());
-    if (is_new) {
-      turns_.emplace_back();
-      name_bytes_ += conversation.size();
-    }
-    facts.conversation = entry->second;
-    turns_[facts.conversation].insert(PlaceInConversation(facts), row);
-  }
-  rows_by_ref_.emplace(facts.ref(), row);
-  facts_.push_back(facts);
+  return entry->second;
 }
 
-std::vector<Row>::iterator RowTable::PlaceInConversation(const RowFacts& facts) {
-  return std::ranges::lower_bound(turns_[facts.conversation], facts.ref(), {},
-                                  [this](Row turn) { return facts_[turn].ref(); });
+uint32_t RowTable::NumberOf(std::string_view conversation) {
+  const auto [entry, is_new] = conversation_numbers_.try_emplace(std::string(conversation), turns_.size());
+  if (is_new) {
+    turns_.emplace_back();
+    name_bytes_ += conversation.size();
+  }
+  return entry->second;
+}
+
+std::vector<const std::string*> RowTable::ConversationNames() const {
+  std::vector<const std::string*> names(turns_.size());
+  for (const auto& [name, number] : conversation_numbers_) names[number] = &name;
+  return names;
+}
+
+void RowTable::Derive(const RowFacts& facts) {
+  if (groups_.size() % kBlockRows == 0) blocks_.push_back({facts.micros, facts.micros});
+  Bounds& block = blocks_.back();
+  block = {std::min(block.oldest_micros, facts.micros), std::max(block.newest_micros, facts.micros)};
+  groups_.push_back(GroupOf(facts.origin, facts.is_note()));
+  lots_.push_back(LotOf(facts.id));
+  by_origin_[facts.origin] += facts.tally();
+  live_ += facts.tally();
+}
+
+void RowTable::DeriveAll() {
+  groups_.reserve(facts_.capacity());
+  lots_.reserve(facts_.capacity());
+  for (const RowFacts& facts : facts_) Derive(facts);
+  for (const Row row : by_ref_) {
+    if (facts_[row].conversation != kNoConversation) turns_[facts_[row].conversation].push_back(row);
+  }
+}
+
+size_t RowTable::PlaceIn(std::span<const Row> sorted, RecordRef ref) const {
+  if (sorted.empty() || facts_[sorted.back()].ref() < ref) return sorted.size();  // As every new record is.
+  return std::ranges::lower_bound(sorted, ref, {}, [this](Row row) { return facts_[row].ref(); }) - sorted.begin();
 }
 
 void RowTable::Retire(RecordRef ref) {
-  const auto entry = rows_by_ref_.find(ref);
-  if (entry == rows_by_ref_.end()) return;
-  RowFacts& facts = facts_[entry->second];
+  const Row row = Find(ref);
+  if (row == kNoRow) return;
+  RowFacts& facts = facts_[row];
   facts.live = false;
-  if (facts.timed) validities_.erase(facts.id);
-  if (facts.conversation != kNoConversation) turns_[facts.conversation].erase(PlaceInConversation(facts));
-  rows_by_ref_.erase(entry);
+  groups_[row] = 0;
+  by_origin_[facts.origin] -= facts.tally();
+  live_ -= facts.tally();
+  if (facts.timed) timed_.erase(facts.id);
+  if (facts.conversation == kNoConversation) return;
+  std::vector<Row>& turns = turns_[facts.conversation];
+  turns.erase(turns.begin() + static_cast<ptrdiff_t>(PlaceOf(row)));
 }
 
 Renumbering RowTable::Compact() {
-  std::vector<const std::string*> conversation_names(turns_.size());
-  for (const auto& [name, number] : conversation_numbers_) conversation_names[number] = &name;
-  const std::string no_name;
-
+  const std::vector<const std::string*> names = ConversationNames();
   RowTable compact;
-  compact.facts_.reserve(live_rows());
-  Renumbering renumbering(size(), kNoRow);
-  for (Row row = 0; row < size(); ++row) {
-    const RowFacts& facts = facts_[row];
-    if (!facts.live) continue;
-    renumbering[row] = static_cast<Row>(compact.size());
-    compact.Insert(facts, origins_[facts.origin],
-                   facts.conversation == kNoConversation ? no_name : *conversation_names[facts.conversation]);
+  std::vector<uint32_t> origins(origins_.size());
+  for (size_t origin = 0; origin < origins.size(); ++origin) {
+    if (by_origin_[origin].rows > 0) origins[origin] = compact.NumberOf(origins_[origin]);
   }
-  compact.validities_ = std::move(validities_);
+  std::vector<uint32_t> conversations(turns_.size());
+  for (size_t number = 0; number < conversations.size(); ++number) {
+    if (!turns_[number].empty()) conversations[number] = compact.NumberOf(*names[number]);
+  }
+
+  Renumbering renumbering(size(), kNoRow);
+  Row kept = 0;
+  for (Row row = 0; row < size(); ++row) {
+    RowFacts facts = facts_[row];
+    if (!facts.live) continue;
+    facts.origin = origins[facts.origin];
+    if (facts.conversation != kNoConversation) facts.conversation = conversations[facts.conversation];
+    facts_[renumbering[row] = kept++] = facts;
+  }
+  compact.facts_ = std::move(facts_);
+  compact.facts_.resize(kept);
+  if (kept < compact.facts_.capacity() / 2) compact.facts_.shrink_to_fit();
+  for (const Row row : by_ref_) {
+    if (renumbering[row] != kNoRow) compact.by_ref_.push_back(renumbering[row]);
+  }
+  compact.timed_ = std::move(timed_);
+  for (auto& [id, timed] : compact.timed_) timed.row = renumbering[timed.row];
+  compact.DeriveAll();
   *this = std::move(compact);
   return renumbering;
 }
 
 Row RowTable::Find(RecordRef ref) const {
-  const auto entry = rows_by_ref_.find(ref);
-  return entry == rows_by_ref_.end() ? kNoRow : entry->second;
+  const size_t place = PlaceIn(by_ref_, ref);
+  if (place == by_ref_.size()) return kNoRow;
+  const RowFacts& facts = facts_[by_ref_[place]];
+  return facts.live && facts.ref() == ref ? by_ref_[place] : kNoRow;
 }
 
-Selection RowTable::Select(const Scope& scope, absl::Time now) const {
-  std::vector<uint8_t> origin_in_scope(origins_.size());
-  std::ranges::transform(origins_, origin_in_scope.begin(),
-                         [&](const Origin& o) { return InScope(o, scope); });
+bool RowTable::IsSampled(int64_t id, size_t rarity) { return LotOf(id) <= HighestLot(rarity); }
 
-  Selection selection{.member = std::vector<uint8_t>(size())};
-  selection.rows.reserve(live_rows());
-  for (Row row = 0; const RowFacts& facts : facts_) {
-    if (facts.live && origin_in_scope[facts.origin] && Holds(facts, scope, now)) selection.member[row] = 1;
-    ++row;
+std::vector<Row> RowTable::Sample(size_t rarity, const Selection* selection) const {
+  std::vector<Row> sample;
+  const auto is_low = [highest = HighestLot(rarity)](uint16_t lot) { return lot <= highest; };
+  for (auto lot = lots_.begin(); (lot = std::find_if(lot, lots_.end(), is_low)) != lots_.end(); ++lot) {
+    const auto row = static_cast<Row>(lot - lots_.begin());
+    if (selection == nullptr || selection->Contains(row)) sample.push_back(row);
   }
-  if (const auto own = conversation_numbers_.find(scope.own_conversation);
-      own != conversation_numbers_.end()) {
-    for (const Row row : turns_[own->second]) {
-      if (facts_[row].captured && facts_[row].time() >= scope.own_since) selection.member[row] = 0;
-    }
-  }
-  for (const auto& [row, stand_in] : FindStandIns(selection)) {
-    const RowFacts& facts = facts_[row];
-    if (!origin_in_scope[facts.origin] || (facts.timed && validities_.at(facts.id).retired)) continue;
-    selection.stand_ins.emplace(row, stand_in);
-    selection.member[row] = 1;
-  }
-  for (Row row = 0; row < size(); ++row) {
-    if (selection.member[row]) selection.rows.push_back(row);
-  }
-  return selection;
-}
-
-bool RowTable::Admits(Row row, const Scope& scope, absl::Time now) const {
-  const RowFacts& facts = facts_[row];
-  return facts.live && InScope(origins_[facts.origin], scope) && Holds(facts, scope, now);
-}
-
-bool RowTable::Holds(const RowFacts& facts, const Scope& scope, absl::Time now) const {
-  if (facts.timed) return scope.Holds(validities_.at(facts.id), facts.time(), now);
-  return !scope.as_of || facts.time() <= *scope.as_of;
-}
-
-Row RowTable::SuccessorOf(Row row) const {
-  return facts_[row].timed ? Find({.id = validities_.at(facts_[row].id).successor}) : kNoRow;
-}
-
-// Each row is walked once: a path ends where an earlier one went, which also ends a cycle from a bad import.
-absl::flat_hash_map<Row, Row> RowTable::FindStandIns(const Selection& selection) const {
-  absl::flat_hash_map<Row, Row> stand_ins;
-  std::vector<Row> path;
-  // Returns the member that the path leads to, if any.
-  const auto walk_from = [&](Row row) {
-    path.clear();
-    for (; row != kNoRow && !selection.Contains(row); row = SuccessorOf(row)) {
-      if (!stand_ins.emplace(row, kNoRow).second) return stand_ins[row];
-      path.push_back(row);
-    }
-    return row;
-  };
-  std::vector<Row> superseded;
-  for (const auto& [id, validity] : validities_) {
-    if (validity.successor != 0) superseded.push_back(Find({.id = id}));
-  }
-  // First the rows that follow one that holds, then those that lead to one.
-  for (const Row start : superseded) {
-    if (!selection.Contains(start)) continue;
-    walk_from(SuccessorOf(start));
-    for (const Row row : path) stand_ins[row] = start;
-  }
-  for (const Row start : superseded) {
-    const Row end = walk_from(start);
-    for (const Row row : path) stand_ins[row] = end;
-  }
-  absl::erase_if(stand_ins, [](const auto& entry) { return entry.second == kNoRow; });
-  return stand_ins;
+  std::erase_if(sample, [&](Row row) { return !facts_[row].live || !facts_[row].embedded; });
+  return sample;
 }
 
 bool RowTable::IsNewer(Row row, Row than) const {
@@ -187,9 +180,10 @@ bool RowTable::IsNewer(Row row, Row than) const {
 }
 
 size_t RowTable::MemoryBytes() const {
-  return Footprint(facts_) + Footprint(rows_by_ref_) + Footprint(origins_) + Footprint(origin_numbers_) +
-         Footprint(turns_) + Footprint(conversation_numbers_) + live_rows() * sizeof(Row) + name_bytes_ +
-         validities_.size() * (sizeof(Validity) + 5 * sizeof(void*));
+  return Footprint(facts_) + Footprint(by_ref_) + Footprint(groups_) + Footprint(lots_) + Footprint(origins_) +
+         Footprint(origin_numbers_) + Footprint(by_origin_) + Footprint(turns_) +
+         Footprint(conversation_numbers_) + live_.rows * sizeof(Row) + name_bytes_ +
+         timed_.size() * (sizeof(Timed) + 5 * sizeof(void*));
 }
 
 }  // namespace remora::search

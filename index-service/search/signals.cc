@@ -17,17 +17,25 @@ namespace {
 constexpr float kFromQuestion = 0.6F;
 constexpr float kFromPrevious = 0.2F;
 constexpr float kFromSecondPrevious = 0.2F;
-constexpr float kFromNext = 0.1F;
-constexpr float kFromConversation = 0.4F;
+constexpr float kFromNext = 0.2F;
+constexpr float kFromSecondNext = 0.1F;
 constexpr float kDateBonus = 4.0F;
 constexpr float kSpeakerBonus = 3.0F;
 constexpr float kWhenBonus = 1.5F;
+constexpr float kAskingCost = 0.5F;
+constexpr float kTimelessCost = 0.8F;
+constexpr float kStoryLength = 32.0F;
 constexpr float kLengthWeight = 0.8F;
 constexpr float kFullLength = 16.0F;
 // The share of a turn's score that it can owe to neighbours that match as well as it does.
-constexpr float kFromNeighbours = kFromQuestion + kFromSecondPrevious + kFromNext;
-constexpr float kCapturedShare = kFromNeighbours / (1 + kFromConversation + kFromNeighbours);
+constexpr float kFromNeighbours = kFromQuestion + kFromSecondPrevious + kFromNext + kFromSecondNext;
+constexpr float kCapturedShare = kFromNeighbours / (OnItsOwn(1) + kFromNeighbours);
 constexpr float kCapturedMargin = 0.1F;
+
+float Shortfall(uint32_t terms, float full_length) {
+  const auto length = static_cast<float>(terms);
+  return length >= full_length ? 0 : kLengthWeight * std::log((1 + length) / (1 + full_length));
+}
 
 // How a query would name `speaker`: by the first word. Empty for a role, since a query about "the user
 // table" is not about what the user said.
@@ -47,11 +55,8 @@ float NeighbourSignal(std::span<const Turn> turns, size_t index) {
   if (index >= 1) signal += (turns[index - 1].asks ? kFromQuestion : kFromPrevious) * match(index - 1);
   if (index >= 2) signal += kFromSecondPrevious * match(index - 2);
   if (index + 1 < turns.size()) signal += kFromNext * match(index + 1);
+  if (index + 2 < turns.size()) signal += kFromSecondNext * match(index + 2);
   return signal;
-}
-
-float ConversationSignal(float best_fused_in_conversation) {
-  return kFromConversation * best_fused_in_conversation;
 }
 
 float DateSignal(std::span<const text::Period> named, text::Day day) {
@@ -62,33 +67,41 @@ float DateSignal(std::span<const text::Period> named, text::Day day) {
   return std::ranges::any_of(named, is_near) ? kDateBonus : 0;
 }
 
-std::vector<float> SpeakerSignals(std::string_view query, const RowTable& rows, const Selection& selection) {
-  std::vector<uint8_t> selected(rows.origins().size());
-  for (const Row row : selection.rows) selected[rows[row].origin] = 1;
+float DateSignal(std::span<const text::Period> named, text::Day first, text::Day last) {
+  constexpr std::chrono::days kLongestWalk(40);
+  if (last - first > kLongestWalk) return kDateBonus;
+  float most = 0;
+  for (text::Day day = first; day <= last; ++day) most = std::max(most, DateSignal(named, day));
+  return most;
+}
 
+Speakers SpeakerSignals(std::string_view query, const RowTable& rows, const Selection& selection) {
   const std::string folded = text::Fold(query);
-  std::vector<float> signals(selected.size());
+  std::vector<float> signals(rows.origins().size());
   absl::flat_hash_set<std::string> named;
-  for (size_t origin = 0; origin < selected.size(); ++origin) {
-    if (!selected[origin]) continue;
+  for (size_t origin = 0; origin < signals.size(); ++origin) {
+    if (selection.by_origin[origin].rows == 0 || rows.origins()[origin].speaker.empty()) continue;
     std::string name = CallingName(rows.origins()[origin].speaker);
     if (!text::Contains(folded, name, text::Anchor::kWholeWord)) continue;
     named.insert(std::move(name));
     signals[origin] = kSpeakerBonus;
   }
   if (named.size() > 1) std::ranges::fill(signals, 0.0F);
-  return signals;
+  return {.by_origin = std::move(signals), .any_named = !named.empty()};
 }
 
 float WhenSignal(bool query_asks_when, text::Cues cues) {
   return query_asks_when && cues.tells_time ? kWhenBonus : 0;
 }
 
+float AskingSignal(text::Cues cues) { return cues.asks ? -kAskingCost : 0; }
+
+float StorySignal(uint32_t terms, text::Cues cues) {
+  return Shortfall(terms, kStoryLength) - (cues.tells_time ? 0 : kTimelessCost);
+}
+
 float CapturedSignal(float score) { return -kCapturedShare * std::max(score, 0.0F) - kCapturedMargin; }
 
-float LengthSignal(uint32_t terms) {
-  const auto length = static_cast<float>(terms);
-  return length >= kFullLength ? 0 : kLengthWeight * std::log((1 + length) / (1 + kFullLength));
-}
+float LengthSignal(uint32_t terms) { return Shortfall(terms, kFullLength); }
 
 }  // namespace remora::search

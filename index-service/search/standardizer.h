@@ -20,11 +20,21 @@ struct Standardizer {
 // the result as it would in floating point.
 class Moments {
  public:
+  Moments() = default;
+  // Starts with this many scores of 0.
+  explicit Moments(size_t zeros) : count_(static_cast<int64_t>(zeros)) {}
+
   void Add(float score) {
-    const auto fixed = static_cast<int64_t>(score * kOne);
     ++count_;
-    sum_ += fixed;
-    squares_ += static_cast<uint64_t>(fixed * fixed);
+    Raise(0, score);
+  }
+
+  // Changes a score that has been collected. Unless `from` is 0, `to` is no smaller in size.
+  void Raise(float from, float to) {
+    const auto before = static_cast<int64_t>(from * kOne);
+    const auto after = static_cast<int64_t>(to * kOne);
+    sum_ += after - before;
+    squares_ += static_cast<uint64_t>(after * after - before * before);
   }
 
   // `least_deviation` is positive. It keeps the result finite when all scores tie, and a trifling difference

@@ -56,29 +56,28 @@ class Judge {
   Judge(const Query& query, const Selection& selection, const RowTable& rows, const VectorIndex& vectors,
         const Evidence& evidence)
       : names_literal_(!text::Literals(query.text).empty()),
-        rows_(rows),
+        min_similarity_(query.min_similarity),
+rows_(rows),
         vectors_(vectors),
+        selection_(selection),
         evidence_(evidence),
-        paraphrases_(rows, vectors, evidence) {
+        paraphrases_(rows, vectors, selection, evidence.terms) {
     for (const auto& [row, stand_in] : selection.stand_ins) maintained_.insert(stand_in);
   }
 
   // Unknown for turns, without vectors, and where the scope says too little of the query's terms.
   std::optional<bool> ByMeaning(Row newer, Row older) {
-    const MeaningScores& meaning = evidence_.meaning;
-    if (!paraphrases_.IsNote(newer) || !paraphrases_.IsNote(older) || meaning.cosine[older] <= 0)
-      return std::nullopt;
-    if (meaning.cosine[older] >= kQuoted) return std::nullopt;
-    if ((names_literal_ && !IsAsExact(newer, older)) || vectors_.Cosine(newer, older) < kLeastCosine)
+    if (!IsNote(newer) || !IsNote(older) || Cosine(older) <= 0 || Cosine(older) >= kQuoted) return std::nullopt;
+    if ((names_literal_ && !IsAsExact(newer, older)) || CosineBetween(newer, older) < kLeastCosine)
       return false;
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer, older);
     if (!conveyed) return std::nullopt;
     const bool maintained = maintained_.contains(older);
     if (*conveyed < kLeastConveyed) return false;
-    if (!maintained && evidence_.words.coverage[older] < kAnswerCoverage) return std::nullopt;
+    if (!maintained && evidence_[older].coverage < kAnswerCoverage) return std::nullopt;
     const float sum = std::min(*conveyed, kMostConveyed) +
                       kPairWeight * std::max(paraphrases_.CentredCosine(newer, older), 0.0F) +
-                      kMatchWeight * std::min(meaning.cosine[newer] / meaning.cosine[older], kMostMatch) +
+                      kMatchWeight * std::min(Cosine(newer) / Cosine(older), kMostMatch) +
                       (rows_[newer].cues.tells_change ? kChangeWeight : 0);
     return sum >= (maintained ? kEnoughIfMaintained : kEnough) &&
            !(maintained && maintained_.contains(newer));
@@ -86,8 +85,8 @@ class Judge {
 
   // Whether `best` only has the form of the answer, and `other` is about what was asked.
   bool IsLookalike(Row best, Row other) {
-    if (names_literal_ || !paraphrases_.IsNote(best) || !paraphrases_.IsNote(other)) return false;
-    return evidence_.meaning.cosine[other] >= kLeastMatch * evidence_.meaning.cosine[best] &&
+    if (names_literal_ || best == other || !IsNote(best) || !IsNote(other)) return false;
+    return Cosine(other) >= kLeastMatch * Cosine(best) &&
            paraphrases_.Conveyed(best, other).value_or(1) < kLeastConveyed &&
            paraphrases_.Conveyed(other, best) >= 2 * kLeastConveyed;
   }
@@ -95,15 +94,22 @@ class Judge {
   bool ByWording(Row newer, Row older) const {
     if (!MayUpdate(newer, older) || !IsAsExact(newer, older)) return false;
     const bool tells_change = rows_[newer].cues.tells_change;
-    const float coverage = evidence_.words.coverage[newer];
-    const float older_coverage = evidence_.words.coverage[older];
-    const std::optional<float> cosine = vectors_.Cosine(newer, older);
+    const float coverage = evidence_[newer].coverage;
+    const float older_coverage = evidence_[older].coverage;
+    const std::optional<float> cosine = CosineBetween(newer, older);
     if (!cosine) return tells_change && older_coverage > 0 && coverage >= kCoverageAlone * older_coverage;
     if (!tells_change) return *cosine >= kSameStatement && coverage >= older_coverage;
     return *cosine >= kSameSubject && coverage >= kCoverageWithCosine * older_coverage;
   }
 
  private:
+  bool IsNote(Row row) const { return selection_.IsNote(row) && evidence_[row].meaning; }
+  float Cosine(Row row) const { return OnCommonScale(evidence_[row].meaning->cosine, min_similarity_); }
+  std::optional<float> CosineBetween(Row a, Row b) const {
+    const std::optional<float> cosine = vectors_.Cosine(a, b);
+    return cosine ? std::optional(OnCommonScale(*cosine, min_similarity_)) : std::nullopt;
+  }
+
   bool MayUpdate(Row newer, Row older) const {
     // Turns that share a timestamp are one exchange, not a fact and its revision.
     const bool same_exchange = rows_[newer].micros == rows_[older].micros &&
@@ -113,11 +119,13 @@ class Judge {
   }
 
   // Whoever asks for one thing by name wants that, and not its like.
-  bool IsAsExact(Row newer, Row older) const { return evidence_.exact[newer] >= evidence_.exact[older]; }
+  bool IsAsExact(Row newer, Row older) const { return evidence_[newer].exact >= evidence_[older].exact; }
 
   const bool names_literal_;  // The query has an identifier or a quoted phrase.
+  const float min_similarity_;
   const RowTable& rows_;
   const VectorIndex& vectors_;
+  const Selection& selection_;
   const Evidence& evidence_;
   Paraphrases paraphrases_;
   absl::flat_hash_set<Row> maintained_;  // The rows of chains that hold.

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "index-service/search/context.h"
+#include "index-service/search/candidate.h"
 #include "index-service/search/evidence.h"
 #include "index-service/search/row_table.h"
 #include "index-service/search/vector_index.h"

@@ -24,10 +24,8 @@ float Idf(size_t holders, size_t rows) {
   return std::log1p((static_cast<float>(rows) + kIdfPriorRows - n + 0.5F) / (n + 0.5F));
 }
 
-float AverageLength(const WordIndex& words, const Selection& selection) {
-  uint64_t total = 0;
-  for (const Row row : selection.rows) total += words.Length(row);
-  return total == 0 ? 1 : static_cast<float>(total) / static_cast<float>(selection.rows.size());
+float AverageLength(const Tally& tally) {
+  return tally.terms == 0 ? 1 : static_cast<float>(tally.terms) / static_cast<float>(tally.rows);
 }
 
 // A compound is left out of shares, because its parts stand for it.
@@ -73,28 +71,30 @@ void AddAliasTerms(std::span<const std::string> aliases, const WordIndex& words,
 }
 
 WordScores ScoreWords(std::span<const QueryTerm> terms, const WordIndex& words, const Selection& selection) {
-  WordScores scores{.bm25 = std::vector<float>(selection.member.size()),
-                    .coverage = std::vector<float>(selection.member.size()),
-                    .familiarity = Familiarity(terms)};
+  const size_t rows = selection.total.rows;
   float total_idf = 0;
   for (const QueryTerm& term : terms) {
-    if (CountsInShares(term)) total_idf += Idf(term.postings.size(), selection.rows.size());
+    if (CountsInShares(term)) total_idf += Idf(term.postings.size(), rows);
   }
   const float floor = kSaturation * (1 - kLengthNormalization);
-  const float slope = kSaturation * kLengthNormalization / AverageLength(words, selection);
+  const float slope = kSaturation * kLengthNormalization / AverageLength(selection.total);
+  std::vector<float> bm25(words.size());
+  std::vector<float> coverage(words.size());
+  float best_coverage = 0;
+  Moments moments(rows);
   for (const QueryTerm& term : terms) {
-    const float idf = Idf(term.postings.size(), selection.rows.size());
+    const float idf = Idf(term.postings.size(), rows);
     const float ceiling = term.weight * idf * (kSaturation + 1);
     const float share = CountsInShares(term) ? idf / total_idf : 0;
     for (const Posting& posting : term.postings) {
       const auto count = static_cast<float>(posting.count);
       const auto length = static_cast<float>(words.Length(posting.row));
-      scores.bm25[posting.row] += ceiling * count / (count + floor + slope * length);
-      scores.coverage[posting.row] += share;
-      scores.best_coverage = std::max(scores.best_coverage, scores.coverage[posting.row]);
+      const float before = bm25[posting.row];
+      moments.Raise(before, bm25[posting.row] += ceiling * count / (count + floor + slope * length));
+      best_coverage = std::max(best_coverage, coverage[posting.row] += share);
     }
   }
-  return scores;
+  return {std::move(bm25), std::move(coverage), best_coverage, Familiarity(terms), moments};
 }
 
 }  // namespace remora::search

@@ -8,6 +8,7 @@
 
 #include "index-service/search/posting_list.h"
 #include "index-service/search/row.h"
+#include "index-service/search/standardizer.h"
 #include "index-service/search/word_index.h"
 #include "index-service/text/terms.h"
 
@@ -39,6 +40,7 @@ struct WordScores {
   float best_coverage = 0;
   // The share of the query's terms that some selected row holds.
   float familiarity = 0;
+  Moments moments;  // Of the selected rows' BM25.
 };
 
 // Document frequencies and the average length are those of the selection.

@@ -65,4 +65,9 @@ absl::StatusOr<std::vector<std::string>> ChangeLog::Agents() {
                          [](const Row& row) { return row.Text(0); });
 }
 
+absl::StatusOr<ChangeLog::Revisions> ChangeLog::AllRevisions() {
+  return connection_.All("SELECT agent_id, revision FROM agents ORDER BY agent_id", {},
+                         [](const Row& row) { return std::pair(row.Text(0), row.Integer(1)); });
+}
+
 }  // namespace remora::storage

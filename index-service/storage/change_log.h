@@ -45,6 +45,10 @@ class ChangeLog {
 
   absl::StatusOr<std::vector<std::string>> Agents();
 
+  // Every agent with its revision, in order.
+  using Revisions = std::vector<std::pair<std::string, int64_t>>;
+  absl::StatusOr<Revisions> AllRevisions();
+
  private:
   Connection& connection_;
 };

@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <filesystem>
 #include <optional>
 
 #include "index-service/storage/connection.h"
@@ -36,6 +37,9 @@ class Database {
 
   virtual WriteHealth write_health() const = 0;
   virtual int64_t SizeInBytes() const = 0;
+
+  // A name beside the store's, on this machine, for files that are derived from it.
+  virtual std::filesystem::path LocalPath(std::string_view suffix) const = 0;
 
   // False once the store has been deleted or replaced from outside. Writes then fail, as they would be lost.
   virtual bool StillInPlace() const = 0;

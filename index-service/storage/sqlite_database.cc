@@ -79,6 +79,8 @@ class SqliteDatabase final : public Database {
     return total;
   }
 
+  fs::path LocalPath(std::string_view suffix) const override { return path_.string().append(suffix); }
+
   bool StillInPlace() const override { return IdentifyFile(path_) == identity_; }
 
  private:

@@ -33,6 +33,13 @@ constexpr bool IsAlphanumeric(CharClass c) { return IsLetter(c) || c == CharClas
 // The share of the letters in `text` that are Latin; 1 if it has no letters.
 float LatinShare(std::string_view text);
 
+enum class Script : uint8_t {
+  kOther, kJapanese, kChinese, kKorean, kCyrillic, kGreek, kArabic, kHebrew, kDevanagari, kThai,
+};
+
+// The commonest script in `text` beside Latin. Han characters are Chinese unless kana or hangul stand with them.
+Script OtherScript(std::string_view text);
+
 // Whether `text` is one Han character, which unlike one letter or one kana is a word.
 bool IsOneIdeograph(std::string_view text);
 

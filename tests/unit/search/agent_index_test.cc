@@ -5,14 +5,12 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <map>
 #include <random>
-#include <ranges>
 #include <string>
 #include <vector>
 
-#include "index-service/text/unicode.h"
 #include "tests/support/status_checks.h"
+#include "tests/unit/search/index_fixture.h"
 
 namespace remora::search {
 namespace {
@@ -21,83 +19,6 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using ::testing::SizeIs;
 using ::testing::UnorderedElementsAre;
-
-using Vector = std::vector<float>;
-
-struct Record {
-  std::string text;
-  std::vector<Vector> vectors;
-  std::string project;
-  std::string channel;
-  std::string source;
-  std::string speaker;
-  std::string conversation;
-  int day = 0;  // Since 1970.
-};
-
-// An index, and the records behind it for the exact channel to read.
-class Store : public TextFinder {
- public:
-  void Put(RecordRef ref, const Record& record) {
-    records_[ref] = record;
-    index_.Put({.ref = ref,
-                .text = record.text,
-                .project = record.project,
-                .channel = record.channel,
-                .source_id = record.source,
-                .speaker = record.speaker,
-                .conversation = record.conversation,
-                .time = absl::UnixEpoch() + absl::Hours(24) * record.day,
-                .vectors = {record.vectors.begin(), record.vectors.end()}});
-  }
-
-  // Returns the id, which counts from 1.
-  int64_t Add(const Record& record, RecordKind kind = RecordKind::kMemory) {
-    Put({kind, ++last_id_}, record);
-    return last_id_;
-  }
-
-  void Remove(RecordRef ref) {
-    records_.erase(ref);
-    index_.Remove(ref);
-  }
-
-  absl::StatusOr<Ranking> Search(const Query& query) { return index_.Search(query, *this); }
-
-  std::vector<int64_t> Ids(const Query& query) {
-    const Ranking ranking = Search(query).value();
-    std::vector<int64_t> ids;
-    ids.reserve(ranking.hits.size());
-    for (const Hit& hit : ranking.hits) ids.push_back(hit.ref.id);
-    return ids;
-  }
-
-  absl::Status Propose(std::string_view fragment, absl::FunctionRef<bool(RecordRef)> wanted,
-                       absl::FunctionRef<bool(RecordRef, std::string_view)> visit) override {
-    ++probes;
-    const std::string folded = text::Fold(fragment);
-    for (const auto& [ref, record] : std::views::reverse(records_)) {
-      if (!proposes_everything && text::Fold(record.text).find(folded) == std::string::npos) continue;
-      if (!wanted(ref)) continue;
-      ++reads;
-      if (!visit(ref, record.text)) break;
-    }
-    return outcome;
-  }
-
-  const std::map<RecordRef, Record>& records() const { return records_; }
-  size_t MemoryBytes() const { return index_.MemoryBytes(); }
-
-  absl::Status outcome;
-  bool proposes_everything = false;
-  int probes = 0;
-  int reads = 0;
-
- private:
-  AgentIndex index_;
-  std::map<RecordRef, Record> records_;
-  int64_t last_id_ = 0;
-};
 
 // The vector of every query about the subject.
 const Vector& Subject() {
@@ -341,6 +262,32 @@ TEST(AgentIndexTest, ANewerRowOfTheSameFormButAnotherSubjectIsNoUpdate) {
   EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject()}), ElementsAre(1, 2));
 }
 
+TEST(AgentIndexTest, AnUpdateIsJudgedOnTheModelsOwnScale) {
+  Store store;
+  store.Add({.text = "The mailer listens on a socket", .vectors = {At(0.99F)}, .day = 1});
+  store.Add({.text = "The mailer also logs to a socket", .vectors = {At(0.95F, 2)}, .day = 2});
+  EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject()}), ElementsAre(2, 1));
+  EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject(), .min_similarity = 0.9F}), ElementsAre(1, 2));
+}
+
+TEST(AgentIndexTest, ARerankerReordersWhatItHasReadAndAdmitsNothing) {
+  Store store;
+  for (const Vector& vector : {At(0.62F), At(0.6F, 2), At(0.4F, 3), At(0)}) store.Add({.text = "note", .vectors = {vector}});
+  Query query{.text = "question", .vector = Subject()};
+  EXPECT_THAT(store.Ids(query), ElementsAre(1, 2, 3));
+  const std::vector<Opinion> opinions = {{{.id = 1}, 1}, {{.id = 2}, 4}, {{.id = 4}, 4}, {{.id = 99}, 9}};
+  query.opinions = opinions;
+  EXPECT_THAT(store.Ids(query), ElementsAre(2, 1, 3));
+}
+
+TEST(AgentIndexTest, WordsDecideInAScriptThatTheModelCannotRead) {
+  Store store;
+  store.Add({.text = "выдра", .vectors = {At(0.3F)}});
+  store.Add({.text = "бобр", .vectors = {At(0.8F, 2)}});
+  EXPECT_THAT(store.Ids({.text = "где живёт выдра", .vector = Subject(), .fluency = 1}), ElementsAre(2, 1));
+  EXPECT_THAT(store.Ids({.text = "где живёт выдра", .vector = Subject(), .fluency = 0}), ElementsAre(1, 2));
+}
+
 TEST(AgentIndexTest, ChurnDoesNotGrowTheIndex) {
   Store store;
   size_t settled = 0;
@@ -400,17 +347,6 @@ class Generator {
 
   std::mt19937 random_;
 };
-
-// Everything in a ranking, with floats to the last bit.
-std::string Describe(const Ranking& ranking) {
-  std::string text =
-      fmt::format("{} rows, {} without a vector\n", ranking.rows_in_scope, ranking.rows_without_vector);
-  for (const Hit& hit : ranking.hits) {
-    text += fmt::format("{} {} {} {} {}\n", hit.ref.ToString(), hit.score, hit.words, hit.cosine.value_or(-2),
-                        hit.literal);
-  }
-  return text;
-}
 
 // Returns the number of hits compared.
 size_t ExpectSameAnswers(Store& actual, Store& expected, const Scope& scope, Generator& generator) {

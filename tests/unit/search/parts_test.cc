@@ -1,15 +1,13 @@
 // The index's parts, each alone: the fast paths against obvious versions, and each ranking signal.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
 #include <vector>
 
-#include "index-service/search/dot_kernel.h"
 #include "index-service/search/fusion.h"
 #include "index-service/search/gate.h"
 #include "index-service/search/meaning_channel.h"
@@ -25,18 +23,7 @@ using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::Gt;
 
-Selection FirstRows(size_t count) {
-  Selection selection{.rows = std::vector<Row>(count), .member = std::vector<uint8_t>(count, 1)};
-  std::iota(selection.rows.begin(), selection.rows.end(), 0);
-  return selection;
-}
-
-template <typename T>
-std::vector<T> RandomIntegers(size_t count, int bound, std::mt19937& random) {
-  std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(std::uniform_int_distribution(-bound, bound)(random));
-  return values;
-}
+Selection All(const RowTable& rows) { return rows.Select({}, absl::UnixEpoch()); }
 
 float Dot(const std::vector<float>& a, const std::vector<float>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0F);
@@ -48,30 +35,6 @@ std::vector<float> Direction(std::vector<float> vector, const std::vector<float>
   const float length = std::sqrt(Dot(vector, vector));
   for (float& value : vector) value /= length;
   return vector;
-}
-
-TEST(DotKernelTest, EveryInstructionSetEqualsScalarArithmetic) {
-  std::mt19937 random(1);
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    for (const size_t width : {kKernelStep, 3 * kKernelStep, 32 * kKernelStep}) {
-      constexpr size_t kVectors = 21;
-      const auto codes = RandomIntegers<int8_t>(kVectors * width + 1, 127, random);
-      const auto first = RandomIntegers<int16_t>(width, 32767, random);
-      const auto second = RandomIntegers<int16_t>(width, 32767, random);
-      std::vector<const int8_t*> vectors;
-      std::vector<DotPair> expected;
-      for (size_t i = 0; i < kVectors; ++i) {
-        const int8_t* vector = vectors.emplace_back(&codes[i * width + 1]);  // Unaligned.
-        expected.push_back({std::inner_product(first.begin(), first.end(), vector, 0),
-                            std::inner_product(second.begin(), second.end(), vector, 0)});
-      }
-      std::vector<DotPair> actual(kVectors);
-      DotPairs(vectors, first, second, actual);
-      EXPECT_EQ(actual, expected) << hwy::TargetName(target) << ", width " << width;
-    }
-  }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(MeaningChannelTest, AgreesWithFloatArithmetic) {
@@ -89,15 +52,14 @@ TEST(MeaningChannelTest, AgreesWithFloatArithmetic) {
   std::vector<float> centroid(kWidth);
   for (size_t row = 0; row < kRows; ++row) {
     const std::span<const float> vector = vectors.emplace_back(random_vector());
-    rows.Append({.ref = {.id = static_cast<int64_t>(row) * 4}});
-    index.Append({&vector, 1});
+    rows.Append({.ref = {.id = static_cast<int64_t>(row) * 4}}, 1, index.Append({&vector, 1}));
     for (size_t i = 0; i < kWidth; ++i) centroid[i] += vector[i] / kRows;
   }
   const std::vector<float> query = random_vector();
-  const MeaningScores scores = ScoreMeaning(query, index, rows, FirstRows(kRows));
+  const auto scores = MeaningChannel(query, index, rows, All(rows)).Score(All(rows).Rows());
   for (Row row = 0; row < kRows; ++row) {
-    ASSERT_NEAR(scores.cosine[row], Dot(query, vectors[row]), 0.004);
-    ASSERT_NEAR(scores.centred[row], Dot(Direction(query, centroid), Direction(vectors[row], centroid)),
+    ASSERT_NEAR(scores[row]->cosine, Dot(query, vectors[row]), 0.004);
+    ASSERT_NEAR(scores[row]->centred, Dot(Direction(query, centroid), Direction(vectors[row], centroid)),
                 0.03);
   }
 }
@@ -108,15 +70,16 @@ TEST(PostingListTest, ReturnsWhatWasAppended) {
   PostingList list;
   for (const Posting& posting : postings) list.Append(posting);
   std::vector<Posting> read;
-  list.ForEach([&](Posting posting) { read.push_back(posting); });
+  PostingList::ForEach(list.bytes(), kNoRow, [&](Posting posting) { read.push_back(posting); });
   EXPECT_EQ(read, postings);
 }
 
 TEST(WordChannelTest, FavoursRareTermsRepeatsAndShortRows) {
   WordIndex words;
-  for (const char* text : {"fig plum", "fig fig", "fig plum plum plum", "kiwi plum", "fig kiwi", "plum"})
-    words.Append(text);
-  const Selection all = FirstRows(6);
+  RowTable rows;
+  for (int64_t id = 0; const char* text : {"fig plum", "fig fig", "fig plum plum plum", "kiwi plum", "fig kiwi", "plum"})
+    rows.Append({.ref = {.id = ++id}}, words.Append(text), false);
+  const Selection all = All(rows);
   const WordScores scores = ScoreWords(LookUpTerms("figs, fig and kiwi", words, all), words, all);
   EXPECT_GT(scores.bm25[3], scores.bm25[0]);
   EXPECT_GT(scores.bm25[1], scores.bm25[0]);
@@ -125,6 +88,36 @@ TEST(WordChannelTest, FavoursRareTermsRepeatsAndShortRows) {
   EXPECT_EQ(scores.bm25[5], 0);
   EXPECT_FLOAT_EQ(scores.coverage[4], 1);
   EXPECT_EQ(ScoreWords(LookUpTerms("fig lime", words, all), words, all).familiarity, 0.5);
+}
+
+TEST(WordChannelTest, ItsMomentsAreThoseOfEveryRowsScore) {
+  WordIndex words;
+  RowTable rows;
+  for (int64_t id = 0; const char* text : {"fig plum", "fig fig kiwi", "lime", "kiwi plum plum", "pear"})
+    rows.Append({.ref = {.id = ++id}}, words.Append(text), false);
+  const WordScores scores = ScoreWords(LookUpTerms("fig kiwi plum", words, All(rows)), words, All(rows));
+  Moments plain;
+  for (const float score : scores.bm25) plain.Add(score);
+  EXPECT_EQ(scores.moments.Fit(0.01F)(9), plain.Fit(0.01F)(9));
+}
+
+TEST(WordIndexTest, FreezingKeepsEveryPosting) {
+  constexpr Row kRows = 40'000;  // With two terms of their own each, enough to freeze once.
+  WordIndex words;
+  RowTable rows;
+  for (Row row = 0; row < kRows; ++row) {
+    const std::string text = fmt::format("{} {} {}", row, kRows + row, row % 1000 == 0 ? "fig fig" : "");
+    rows.Append({.ref = {.id = row}}, words.Append(text), false);
+  }
+  const Selection all = All(rows);
+  std::vector<Posting> figs;
+  for (Row row = 0; row < kRows; row += 1000) {
+    figs.push_back({row, 2});
+    EXPECT_THAT(words.Postings(std::to_string(row + 1), all), ElementsAre(Posting{row + 1, 1}));
+  }
+  EXPECT_EQ(words.Postings("fig", all), figs);
+  EXPECT_FALSE(words.Find("fig").frozen.empty());
+  EXPECT_FALSE(words.Find("fig").fresh.empty());
 }
 
 TEST(StandardizerTest, MeasuresInDeviationsAndStaysFiniteOnTies) {
@@ -138,7 +131,7 @@ TEST(StandardizerTest, MeasuresInDeviationsAndStaysFiniteOnTies) {
   EXPECT_EQ(Moments().Fit(0.1F)(0), 0);
 }
 
-TEST(FusionTest, MeaningWeighsLessBesideAGoodWordMatchAndOutsideLatin) {
+TEST(FusionTest, MeaningWeighsLessBesideAGoodWordMatchAndInAnUnreadScript) {
   EXPECT_LT(MeaningWeight(0, 1), 1);
   EXPECT_GT(MeaningWeight(0, 1), MeaningWeight(1, 1));
   EXPECT_GT(MeaningWeight(1, 1), MeaningWeight(0, 0));
@@ -148,11 +141,12 @@ TEST(FusionTest, MeaningWeighsLessBesideAGoodWordMatchAndOutsideLatin) {
 // The gate's verdict on rows that have these cosines and share no word with the query.
 std::vector<uint8_t> Admitted(const std::vector<float>& cosines, Precision precision = Precision::kBalanced,
                               float min_similarity = 0.3F) {
-  const std::vector<float> zeros(cosines.size());
-  const Evidence evidence{.words = {.bm25 = zeros, .coverage = zeros},
-                          .exact = std::vector<Exactness>(cosines.size()),
-                          .meaning = {.cosine = cosines, .centred = cosines}};
-  return Admit(evidence, FirstRows(cosines.size()), precision, min_similarity);
+  Evidence evidence{.rows_in_scope = cosines.size()};
+  for (const float cosine : cosines) evidence.contenders.push_back({.meaning = Closeness{cosine, cosine}});
+  Admit(evidence, precision, min_similarity);
+  std::vector<uint8_t> admitted(cosines.size());
+  std::ranges::transform(evidence.contenders, admitted.begin(), &Contender::admitted);
+  return admitted;
 }
 
 TEST(GateTest, PrecisionMovesTheBar) {
@@ -180,10 +174,11 @@ TEST(GateTest, AFaintMatchPassesBesideAFairOneButNotBesideACloseOne) {
 }
 
 TEST(SignalsTest, NeighboursShareAMatchAndAnAnswerMostOfAll) {
-  std::vector<Turn> turns = {{.fused = -2}, {}, {.fused = 5}, {}, {}, {}};
-  EXPECT_EQ(NeighbourSignal(turns, 0), 0);
-  EXPECT_GT(NeighbourSignal(turns, 1), 0);
-  EXPECT_GT(NeighbourSignal(turns, 3), NeighbourSignal(turns, 1));
+  std::vector<Turn> turns = {{}, {.fused = -2}, {.fused = 5}, {}, {}, {}};
+  EXPECT_GT(NeighbourSignal(turns, 0), 0);
+  EXPECT_GT(NeighbourSignal(turns, 1), NeighbourSignal(turns, 0));
+  EXPECT_EQ(NeighbourSignal(turns, 2), 0);
+  EXPECT_GT(NeighbourSignal(turns, 3), 0);
   EXPECT_GT(NeighbourSignal(turns, 4), 0);
   EXPECT_EQ(NeighbourSignal(turns, 5), 0);
 
@@ -209,11 +204,31 @@ TEST(SignalsTest, ADateMatchesWithinADay) {
 TEST(SignalsTest, ASpeakerCountsWhenNamedAloneAndIsNoRole) {
   RowTable rows;
   for (int64_t id = 0; const char* speaker : {"Ines Prado", "Bo", "User", ""})
-    rows.Append({.ref = {.id = ++id}, .speaker = speaker});
-  const Selection all = FirstRows(4);
-  EXPECT_THAT(SpeakerSignals("what is ines's boat called", rows, all), ElementsAre(Gt(0), 0, 0, 0));
-  EXPECT_THAT(SpeakerSignals("where did Ines meet Bo", rows, all), Each(0));
-  EXPECT_THAT(SpeakerSignals("who owns the user table", rows, all), Each(0));
+    rows.Append({.ref = {.id = ++id}, .speaker = speaker}, 1, false);
+  const Selection all = All(rows);
+  EXPECT_THAT(SpeakerSignals("what is ines's boat called", rows, all).by_origin, ElementsAre(Gt(0), 0, 0, 0));
+  EXPECT_THAT(SpeakerSignals("where did Ines meet Bo", rows, all).by_origin, Each(0));
+  EXPECT_THAT(SpeakerSignals("who owns the user table", rows, all).by_origin, Each(0));
+}
+
+TEST(SignalsTest, ARangeOfDaysBoundsEachOfThem) {
+  const text::Day day(std::chrono::year(2024) / 1 / 10);
+  const std::vector<text::Period> named = text::NamedPeriods("on 10 January", absl::UnixEpoch());
+  using std::chrono::days;
+  EXPECT_EQ(DateSignal(named, day - days(9), day - days(1)), DateSignal(named, day));
+  EXPECT_EQ(DateSignal(named, day - days(900), day + days(900)), DateSignal(named, day));
+  EXPECT_EQ(DateSignal(named, day + days(2), day + days(20)), 0);
+}
+
+TEST(SignalsTest, AskingCosts) {
+  EXPECT_LT(AskingSignal({.asks = true}), 0);
+  EXPECT_EQ(AskingSignal({}), 0);
+}
+
+TEST(SignalsTest, AStoryHasLengthAndATime) {
+  EXPECT_EQ(StorySignal(40, {.tells_time = true}), 0);
+  EXPECT_LT(StorySignal(40, {}), 0);
+  EXPECT_LT(StorySignal(20, {.tells_time = true}), 0);
 }
 
 TEST(SignalsTest, ATimeCountsOnlyWhenAskedFor) {

@@ -48,6 +48,14 @@ TEST(UnicodeTest, FoldUnifiesCaseWidthAndComposition) {
   EXPECT_EQ(Normalize("ＡＰＩ"), "API");
 }
 
+TEST(UnicodeTest, TheOtherScriptIsTheCommonestBesideLatin) {
+  EXPECT_EQ(OtherScript("nginx 設定変更の手順"), Script::kJapanese);
+  EXPECT_EQ(OtherScript("重启 nginx 服务器"), Script::kChinese);
+  EXPECT_EQ(OtherScript("где лежит π"), Script::kCyrillic);
+  EXPECT_EQ(OtherScript("გამარჯობა"), Script::kOther);
+  EXPECT_EQ(OtherScript("plain"), Script::kOther);
+}
+
 TEST(UnicodeTest, LatinShareCountsLettersOnly) {
   EXPECT_EQ(LatinShare("déjà vu, 42!"), 1);
   EXPECT_EQ(LatinShare("db設定"), 0.5);

@@ -1,0 +1,204 @@
+#include "index-service/search/searcher.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "common/status.h"
+#include "index-service/search/choice.h"
+#include "index-service/search/context.h"
+#include "index-service/search/explain.h"
+#include "index-service/search/fusion.h"
+#include "index-service/search/gate.h"
+#include "index-service/search/rank_fusion.h"
+#include "index-service/search/shortlist.h"
+#include "index-service/search/signals.h"
+#include "index-service/search/updates.h"
+
+namespace remora::search {
+namespace {
+
+// Updates are looked for among this many of the best rows. Neither it nor the depth follows an ordinary limit,
+// so that a shorter answer is the start of a longer one.
+constexpr size_t kLeaders = 100;
+constexpr size_t kShortlistDepth = 256;
+
+// A turn can owe its rank to those around it. So the best contenders bring in the turns that gain from them,
+// and the ones that those gain from; the very best, whose whole conversation gains, bring in more.
+constexpr size_t kWideSeeds = 8;
+constexpr size_t kWideReach = 32;
+constexpr size_t kNarrowSeeds = 64;
+constexpr size_t kNarrowReach = 2 * kNeighbourReach;
+
+// What the words of a query say of every row.
+struct Wording {
+  std::vector<QueryTerm> terms;
+  WordScores scores;
+  std::vector<Exactness> exact;
+};
+
+absl::StatusOr<Wording> MatchWording(const IndexParts& index, const Query& query, const Selection& selection,
+                                     TextFinder& finder) {
+  ExactChannel exact(query, index.rows, selection, finder);
+  Wording wording{.terms = LookUpTerms(query.text, index.words, selection)};
+  RETURN_IF_ERROR(exact.CompleteTerms(wording.terms));
+  const size_t own_terms = wording.terms.size();
+  AddAliasTerms(query.aliases, index.words, selection, wording.terms);
+  wording.scores = ScoreWords(wording.terms, index.words, selection);
+  wording.terms.resize(own_terms);
+  ASSIGN_OR_RETURN(wording.exact, exact.Match(wording.terms, wording.scores));
+  // The exact channel has needed them, to know where to look.
+  if (!query.use_words) wording.scores = ScoreWords({}, index.words, selection);
+  return wording;
+}
+
+class Searcher {
+ public:
+  Searcher(const IndexParts& index, const Query& query, const Selection& selection, Wording wording)
+      : index_(index),
+        rows_(index.rows),
+        query_(query),
+        selection_(selection),
+        words_(std::move(wording.scores)),
+        exact_(std::move(wording.exact)),
+        meaning_(query.vector, index.vectors, index.rows, selection),
+        fuser_(words_, meaning_, query.fluency),
+        signals_(query, index.rows, selection),
+        evidence_{.terms = std::move(wording.terms),
+                  .rows_in_scope = selection.total.rows,
+                  .best_coverage = words_.best_coverage,
+                  .familiarity = words_.familiarity} {}
+
+  // If half of a shortlist cannot be returned, what could be may lie beyond it.
+  void Run(Ranking& ranking) {
+    for (size_t depth = std::max(kShortlistDepth, 2 * std::min(query_.limit, rows_.size()));; depth *= 8) {
+      const bool exhaustive = query_.exhaustive || (meaning_.usable() && index_.signs.pivot().empty()) ||
+                              selection_.total.rows <= std::max(kLargestExhaustiveScope, 4 * depth);
+      evidence_.contenders.clear();
+      if (exhaustive) {
+        Enter(selection_.Rows());
+      } else {
+        EnterShortlist(depth);
+      }
+      const size_t wasted = Rank(ranking);
+      if (exhaustive || wasted < depth / 2) return;
+    }
+  }
+
+ private:
+  // Makes contenders of those that are none yet.
+  void Enter(std::vector<Row> rows) {
+    std::vector<Contender>& contenders = evidence_.contenders;
+    std::ranges::sort(rows);
+    rows.erase(std::ranges::unique(rows).begin(), rows.end());
+    std::erase_if(rows, [&](Row row) { return std::ranges::binary_search(contenders, row, {}, &Contender::row); });
+    const std::vector<std::optional<Closeness>> closeness = meaning_.Score(rows);
+    const auto before = std::ssize(contenders);
+    contenders.reserve(contenders.size() + rows.size());
+    for (size_t i = 0; const Row row : rows) {
+      Contender& contender = contenders.emplace_back(
+          Contender{row, words_.bm25[row], words_.coverage[row], exact_[row], closeness[i++]});
+      contender.votes = fuser_.Cast(contender);
+    }
+    std::ranges::inplace_merge(contenders, contenders.begin() + before, {}, &Contender::row);
+  }
+
+  void EnterShortlist(size_t depth) {
+    const SignScan scan = meaning_.usable() ? meaning_.Scan(index_.signs) : SignScan();
+    Enter(Shortlist({rows_, index_.vectors, selection_, words_, exact_, fuser_, signals_,
+                     meaning_.usable() ? &scan : nullptr, meaning_.sample(), query_.period},
+                    depth));
+    Enter(Surroundings());
+    std::vector<Row> stand_ins;
+    for (const Contender& contender : evidence_.contenders) {
+      if (const auto found = selection_.stand_ins.find(contender.row); found != selection_.stand_ins.end())
+        stand_ins.push_back(found->second);
+    }
+    Enter(std::move(stand_ins));
+  }
+
+  std::vector<Row> Surroundings() const {
+    std::vector<Candidate> seeds;
+    for (const Contender& contender : evidence_.contenders) {
+      if (rows_[contender.row].conversation != kNoConversation)
+        seeds.push_back({contender.row, signals_.AddTo(OnItsOwn(contender.votes.Sum()), contender.row)});
+    }
+    const size_t count = std::min(seeds.size(), kNarrowSeeds);
+    std::ranges::partial_sort(seeds, seeds.begin() + static_cast<ptrdiff_t>(count), BetterCandidate{&rows_});
+    std::vector<Row> around;
+    for (size_t rank = 0; rank < count; ++rank) {
+      std::ranges::copy(TurnsAround(seeds[rank].row, rank < kWideSeeds ? kWideReach : kNarrowReach, rows_, selection_),
+                        std::back_inserter(around));
+    }
+    return around;
+  }
+
+  std::vector<Candidate> Score() {
+    Admit(evidence_, query_.precision, query_.min_similarity);
+    if (query_.fusion != Fusion::kStandardised) return ScoreByRank(query_, evidence_.contenders);
+    AddRerankerVotes(query_, rows_, evidence_);
+    return ScoreInContext(query_, rows_, selection_, signals_, evidence_.contenders);
+  }
+
+  // Returns how many candidates were excluded, or merged into a stand-in.
+  size_t Rank(Ranking& ranking) {
+    std::vector<Candidate> scored = Score();
+    const size_t before = scored.size();
+    const absl::flat_hash_map<Row, Row> replaced = PassToStandIns(selection_, rows_, scored);
+    const size_t merged = before - scored.size();
+    BestFirst candidates(std::move(scored), rows_);
+    const bool asks_how_things_are = !text::AsksAboutEarlier(query_.text) && !signals_.names_a_period();
+    if (query_.fusion == Fusion::kStandardised && asks_how_things_are) {
+      candidates.RaiseLeaders(kLeaders, [&](std::span<Candidate> leaders) {
+        LiftUpdates(leaders, rows_, index_.vectors, evidence_, query_, selection_);
+      });
+    }
+
+    const std::vector<Candidate> chosen = candidates.Choose(query_);
+    ranking.hits.clear();
+    for (const Candidate& candidate : chosen) {
+      ranking.hits.push_back(ToHit(candidate));
+      if (const auto matched = replaced.find(candidate.row); matched != replaced.end())
+        ranking.hits.back().instead_of = rows_[matched->second].ref();
+    }
+    ranking.gate_refused =
+        std::ranges::any_of(evidence_.contenders, [](const Contender& c) { return !c.admitted && c.bm25 > 0; });
+    if (query_.explain) ranking.explanation = Explain(query_, rows_, evidence_, chosen);
+    return candidates.passed_over() + (chosen.size() < query_.limit ? merged : 0);
+  }
+
+  Hit ToHit(const Candidate& candidate) const {
+    const Contender& found = evidence_[candidate.row];
+    return {.ref = rows_[found.row].ref(),
+            .score = candidate.score,
+            .words = found.bm25,
+            .cosine = found.meaning ? std::optional(found.meaning->cosine) : std::nullopt,
+            .literal = found.exact >= Exactness::kCommon,
+            .coverage = found.coverage,
+            .time = rows_[found.row].time()};
+  }
+
+  const IndexParts& index_;
+  const RowTable& rows_;
+  const Query& query_;
+  const Selection& selection_;
+  const WordScores words_;
+  const std::vector<Exactness> exact_;
+  const MeaningChannel meaning_;
+  const Fuser fuser_;
+  const RowSignals signals_;
+  Evidence evidence_;
+};
+
+}  // namespace
+
+absl::StatusOr<Ranking> SearchIn(const IndexParts& index, const Query& query, TextFinder& finder) {
+  const Selection selection = index.rows.Select(query.scope, query.now);
+  Ranking ranking{.rows_in_scope = selection.total.rows - selection.stand_ins.size(),
+                  .rows_without_vector = selection.total.rows - selection.total.embedded};
+  if (selection.total.rows == 0 || query.limit == 0) return ranking;
+  ASSIGN_OR_RETURN(Wording wording, MatchWording(index, query, selection, finder));
+  Searcher(index, query, selection, std::move(wording)).Run(ranking);
+  return ranking;
+}
+
+}  // namespace remora::search

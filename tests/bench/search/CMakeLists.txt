@@ -1,0 +1,1 @@
+remora_program(search_bench remora_search benchmark::benchmark)
