@@ -15,6 +15,7 @@ void AddCallCommand(CLI::App& app, std::vector<Command>& commands);
 void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
 void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands);
 void AddDataCommands(CLI::App& app, std::vector<Command>& commands);
+void AddModelCommands(CLI::App& app, std::vector<Command>& commands);
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
 
 }  // namespace remora::cli

@@ -104,6 +104,11 @@ remora restore ~/backups/remora.db)"},
 
     {kUpkeep, "status", R"(
 remora status)"},
+    {kUpkeep, "model", R"(
+remora model list
+remora model use paraphrase-multilingual-MiniLM-L12-v2
+remora model use ms-marco-MiniLM-L6-v2
+remora model use --reranker none)"},
     {kUpkeep, "doctor", R"(
 remora doctor
 remora doctor --fix)"},

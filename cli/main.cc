@@ -54,6 +54,7 @@ int Main(int argc, char** argv) {
   AddDataCommands(app, commands);
   dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);
+  AddModelCommands(app, commands);
   AddHealthCommands(app, commands);
   AddConsolidateCommand(app, commands);
   AddReferenceCommand(app, commands);

@@ -16,6 +16,9 @@ class Backend : public Embedder {
  public:
   // The model last seen at work, or null before the first sight. Asks nobody.
   virtual std::shared_ptr<const ModelIdentity> model() const = 0;
+
+  // Tells it of a query that was answered without it, so that background work can still make room for recall.
+  virtual void NoteQuery() {}
 };
 
 // What every call returns after Stop.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/status.h"
+#include "embed-client/attention.h"
 #include "embed-client/safetensors.h"
 #include "embed-client/unit_vector.h"
 
@@ -59,7 +60,6 @@ class Encoder::Loader {
                  .positions = std::move(positions),
                  .token_types = std::move(types),
                  .embedding_norm = std::move(norm),
-                 .attention = Attention(config_.heads, config_.max_tokens),
                  .layers = std::move(layers),
                  .classifier = std::move(classifier)};
   }
@@ -100,7 +100,7 @@ class Encoder::Loader {
       weights.insert(weights.end(), weight.begin(), weight.end());
       biases.insert(biases.end(), bias.begin(), bias.end());
     }
-    return Dense(weights, biases, then);
+    return Dense(weights, biases, then, config_.precision);
   }
 
   absl::StatusOr<LayerNorm> LoadNorm(const std::string& name) {
@@ -169,12 +169,17 @@ void Encoder::Transform(std::span<const Tokens> batch, Matrix& hidden,
   Matrix inner(hidden.rows(), model_.config.inner_width);
   for (const Layer& layer : model_.layers) {
     pause();
+    const bool firsts_only = &layer == &model_.layers.back() && model_.config.pooling != Pooling::kMean;
     layer.project.Apply(hidden, projections);
     for (size_t first = 0; const Tokens& tokens : batch) {
-      model_.attention.Apply(projections, first, tokens.size(), attended);
+      Attend({.tokens = tokens.size(),
+              .attending = firsts_only ? 1 : tokens.size(),
+              .heads = model_.config.heads,
+              .width = hidden.columns()},
+             projections.row(first).data(), attended.row(first).data());
       first += tokens.size();
     }
-    if (&layer == &model_.layers.back() && model_.config.pooling != Pooling::kMean) {
+    if (firsts_only) {
       hidden = FirstRows(batch, hidden);
       attended = FirstRows(batch, attended);
       inner = Matrix(batch.size(), inner.columns());

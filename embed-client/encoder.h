@@ -35,6 +35,7 @@ struct EncoderConfig {
   size_t max_tokens = 0;  // At most `positions`.
   float epsilon = 1e-12F;
   Pooling pooling = Pooling::kMean;
+  Precision precision = Precision::kFloat;
 };
 
 // Immutable, and so thread-safe. Computes on the calling thread.
@@ -75,7 +76,6 @@ class Encoder {
     std::vector<float> positions;
     std::vector<float> token_types;
     LayerNorm embedding_norm;
-    Attention attention;
     std::vector<Layer> layers;
     std::optional<Classifier> classifier;
   };

@@ -165,7 +165,8 @@ absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options, ModelRol
                      .files = model->files,
                      .role = role,
                      .min_similarity = model->min_similarity,
-                     .prompts = model->prompts};
+                     .prompts = model->prompts,
+                     .bears_rounding = true};
 }
 
 bool IsFetched(const ModelSource& source) { return AreInPlace(source.files, source.folder); }

@@ -25,6 +25,7 @@ struct ModelSource {
   ModelRole role = ModelRole::kEmbedder;
   std::optional<float> min_similarity;
   std::optional<Prompts> prompts;  // In place of those in the folder.
+  bool bears_rounding = false;     // Known to give the same answers with Precision::kFastest.
 };
 
 // The environment variable that chooses the model for `role`.

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <cstddef>
 #include <dnnl.hpp>
-#include <limits>
 #include <new>
 #include <unordered_map>
 #include <vector>
@@ -17,6 +16,7 @@ namespace {
 
 using Dim = dnnl::memory::dim;
 using Layout = dnnl::memory::desc;
+using Type = dnnl::memory::data_type;
 using Tag = dnnl::memory::format_tag;
 using Arguments = std::unordered_map<int, dnnl::memory>;
 
@@ -25,7 +25,6 @@ constexpr auto kInference = dnnl::prop_kind::forward_inference;
 
 // Close together at the low end, so that a query passes over the weights once.
 constexpr std::array<Dim, 15> kTileRows = {4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 64, 96, 128};
-constexpr size_t kSoftmaxStep = 16;
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
@@ -37,10 +36,36 @@ const dnnl::engine& Cpu() {
   return *engine;
 }
 
-Layout Floats(const dnnl::memory::dims& shape, Tag tag) { return {shape, dnnl::memory::data_type::f32, tag}; }
+Layout Floats(const dnnl::memory::dims& shape, Tag tag) { return {shape, Type::f32, tag}; }
 
-dnnl::memory View(const Layout& layout, const float* values) {
-  return {layout, Cpu(), const_cast<float*>(values)};  // oneDNN has no read-only memory type.
+dnnl::stream& ThisThreadsStream() {
+  thread_local dnnl::stream stream(Cpu());
+  return stream;
+}
+
+// Memory that each thread reuses from one call to the next.
+class Scratch {
+ public:
+  void* AtLeast(size_t bytes) {
+    if (lines_.size() * sizeof(Line) < bytes) lines_.resize(bytes / sizeof(Line) + 1);
+    return lines_.data();
+  }
+
+ private:
+  struct alignas(static_cast<size_t>(kCacheLine)) Line {
+    std::array<std::byte, static_cast<size_t>(kCacheLine)> bytes;
+  };
+  std::vector<Line> lines_;
+};
+
+// Without these instructions oneDNN would emulate bfloat16, more slowly than it computes floats.
+bool MultipliesBrainFloats() {
+  const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+}
+
+dnnl::memory View(const Layout& layout, const void* values) {
+  return {layout, Cpu(), const_cast<void*>(values)};  // oneDNN has no read-only memory type.
 }
 
 // Copies `values`, which lie as `given`, into new memory that lies as `wanted`.
@@ -67,22 +92,24 @@ dnnl::primitive_attr Shareable() {
 // A primitive compiled for a fixed number of rows.
 class Tile {
  public:
-  Tile(Dim rows, const dnnl::primitive_desc& description)
+  Tile(Dim rows, const dnnl::primitive_desc_base& description)
       : rows_(static_cast<size_t>(rows)),
-        primitive_(description),
+        primitive_(description.get()),
         input_(description.src_desc(0)),
         output_(description.dst_desc(0)),
         scratch_(description.scratchpad_desc()) {}
 
   size_t rows() const { return rows_; }
 
-  void Run(const float* input, float* output, Arguments arguments = {}) const {
+  void Run(const void* input, void* output, Arguments arguments = {}) const {
+    thread_local Scratch scratch;
     arguments[DNNL_ARG_SRC] = View(input_, input);
-    arguments[DNNL_ARG_DST] = dnnl::memory(output_, Cpu(), output);
-    arguments[DNNL_ARG_SCRATCHPAD] = dnnl::memory(scratch_, Cpu());
-    dnnl::stream stream(Cpu());
-    primitive_.execute(stream, arguments);
-    stream.wait();
+    arguments[DNNL_ARG_DST] = View(output_, output);
+    if (const size_t bytes = scratch_.get_size(); bytes > 0) {
+      arguments[DNNL_ARG_SCRATCHPAD] = View(scratch_, scratch.AtLeast(bytes));
+    }
+    primitive_.execute(ThisThreadsStream(), arguments);
+    ThisThreadsStream().wait();
   }
 
  private:
@@ -98,28 +125,36 @@ struct RowKernel {
   void Run(const Matrix& input, Matrix& output) const {
     UseThisThreadOnly();
     for (size_t row = 0; row < input.rows();) {
-      const Tile& tile = *std::prev(std::ranges::upper_bound(tiles, input.rows() - row, {}, &Tile::rows));
-      tile.Run(input.row(row).data(), output.row(row).data(), parameters);
-      row += tile.rows();
+      const auto tile = std::prev(std::ranges::upper_bound(tiles, input.rows() - row, {}, &Tile::rows));
+      const void* source = input.row(row).data();
+      if (!roundings.empty()) {
+        thread_local Scratch scratch;
+        void* rounded = scratch.AtLeast(tile->rows() * input.columns() * sizeof(uint16_t));
+        roundings[static_cast<size_t>(tile - tiles.begin())].Run(source, rounded);
+        source = rounded;
+      }
+      tile->Run(source, output.row(row).data(), parameters);
+      row += tile->rows();
     }
   }
 
-  std::vector<Tile> tiles;  // By rising size, starting with the smallest of kTileRows.
+  std::vector<Tile> tiles;      // By rising size, starting with the smallest of kTileRows.
+  std::vector<Tile> roundings;  // If the tiles read bfloat16, what makes that for each.
   Arguments parameters;
 };
 
 // A 1x1 convolution over a line of pixels is a matrix product, and the only form of one for which oneDNN 2
 // prepacks weights on AVX2 as well as on AVX-512.
-dnnl::convolution_forward::primitive_desc DescribeProduct(Dim rows, Dim inputs, Dim outputs,
-                                                          Dense::Then then) {
+dnnl::convolution_forward::primitive_desc DescribeProduct(Dim rows, Dim inputs, Dim outputs, Dense::Then then,
+                                                          Type factors) {
   dnnl::post_ops steps;
   if (then == Dense::Then::kGelu) steps.append_eltwise(1, dnnl::algorithm::eltwise_gelu_erf, 0, 0);
   if (then == Dense::Then::kAddToOutput) steps.append_sum();
   dnnl::primitive_attr attributes = Shareable();
   attributes.set_post_ops(steps);
   const dnnl::convolution_forward::desc convolution(
-      kInference, dnnl::algorithm::convolution_direct, Floats({1, inputs, 1, rows}, Tag::nhwc),
-      Floats({outputs, inputs, 1, 1}, Tag::any), Floats({outputs}, Tag::a),
+      kInference, dnnl::algorithm::convolution_direct, Layout({1, inputs, 1, rows}, factors, Tag::nhwc),
+      Layout({outputs, inputs, 1, 1}, factors, Tag::any), Floats({outputs}, Tag::a),
       Floats({1, outputs, 1, rows}, Tag::nhwc), /*strides=*/{1, 1}, /*padding_l=*/{0, 0},
       /*padding_r=*/{0, 0});
   return {convolution, attributes, Cpu()};
@@ -138,16 +173,22 @@ void Matrix::Free::operator()(float* values) const { ::operator delete(values, k
 
 struct Dense::Compiled : RowKernel {};
 
-Dense::Dense(std::span<const float> weights, std::span<const float> bias, Then then) {
+Dense::Dense(std::span<const float> weights, std::span<const float> bias, Then then, Precision precision) {
   UseThisThreadOnly();
+  const Type factors = precision == Precision::kFastest && MultipliesBrainFloats() ? Type::bf16 : Type::f32;
   const Dim outputs = std::ssize(bias);
   const Dim inputs = std::ssize(weights) / outputs;
-  const Layout packed = DescribeProduct(kTileRows.front(), inputs, outputs, then).weights_desc();
+  const Layout packed = DescribeProduct(kTileRows.front(), inputs, outputs, then, factors).weights_desc();
   auto compiled = std::make_shared<Compiled>();
   for (const Dim rows : kTileRows) {
-    const auto product = DescribeProduct(rows, inputs, outputs, then);
+    const auto product = DescribeProduct(rows, inputs, outputs, then, factors);
     // A tile that wants another layout is left out: forced to this one, it would run unoptimised code.
-    if (product.weights_desc() == packed) compiled->tiles.emplace_back(rows, product);
+    if (product.weights_desc() != packed) continue;
+    compiled->tiles.emplace_back(rows, product);
+    if (factors == Type::f32) continue;
+    compiled->roundings.emplace_back(
+        rows, dnnl::reorder::primitive_desc(Cpu(), Floats({rows * inputs}, Tag::a), Cpu(),
+                                            Layout({rows * inputs}, factors, Tag::a), Shareable()));
   }
   compiled->parameters = {
       {DNNL_ARG_WEIGHTS, Pack(weights, Floats({outputs, inputs, 1, 1}, Tag::oihw), packed)},
@@ -175,56 +216,5 @@ LayerNorm::LayerNorm(std::span<const float> scale, std::span<const float> shift,
 }
 
 void LayerNorm::Apply(Matrix& values) const { compiled_->Run(values, values); }
-
-struct Attention::Compiled {
-  size_t heads = 0;
-  std::vector<Tile> softmaxes;  // Squares, by rising size.
-};
-
-Attention::Attention(size_t heads, size_t max_tokens) {
-  using Softmax = dnnl::softmax_forward;
-  UseThisThreadOnly();
-  auto compiled = std::make_shared<Compiled>(Compiled{.heads = heads});
-  for (size_t size = kSoftmaxStep; size < max_tokens + kSoftmaxStep; size += kSoftmaxStep) {
-    const auto side = static_cast<Dim>(size);
-    const Softmax::desc softmax(kInference, Floats({side, side}, Tag::ab), /*softmax_axis=*/1);
-    compiled->softmaxes.emplace_back(side, Softmax::primitive_desc(softmax, Shareable(), Cpu()));
-  }
-  compiled_ = std::move(compiled);
-  // sgemm compiles its kernels, which serve all shapes, at first use. Let that be now.
-  Matrix output(1, heads);
-  Apply(Matrix(1, 3 * heads), 0, 1, output);
-}
-
-void Attention::Apply(const Matrix& projections, size_t first, size_t count, Matrix& output) const {
-  UseThisThreadOnly();
-  const Tile& softmax = *std::ranges::lower_bound(compiled_->softmaxes, count, {}, &Tile::rows);
-  Matrix score_matrix(softmax.rows(), softmax.rows());
-  Matrix weight_matrix(softmax.rows(), softmax.rows());
-  // The columns beyond the sequence must get no weight.
-  for (size_t row = 0; row < count; ++row) {
-    std::ranges::fill(score_matrix.row(row).subspan(count), std::numeric_limits<float>::lowest());
-  }
-  float* scores = score_matrix.row(0).data();
-  float* weights = weight_matrix.row(0).data();
-
-  const auto tokens = static_cast<Dim>(count);
-  const auto side = static_cast<Dim>(softmax.rows());
-  const auto width = static_cast<Dim>(output.columns());
-  const Dim head_width = width / static_cast<Dim>(compiled_->heads);
-  const float scale = 1 / std::sqrt(static_cast<float>(head_width));
-  for (Dim column = 0; column < width; column += head_width) {
-    const float* queries = projections.row(first).data() + column;
-    const float* keys = queries + width;
-    const float* values = keys + width;
-    dnnl::error::wrap_c_api(dnnl_sgemm('N', 'T', tokens, tokens, head_width, scale, queries, 3 * width, keys,
-                                       3 * width, 0, scores, side),
-                            "could not score attention");
-    softmax.Run(scores, weights);
-    dnnl::error::wrap_c_api(dnnl_sgemm('N', 'N', tokens, head_width, tokens, 1, weights, side, values,
-                                       3 * width, 0, output.row(first).data() + column, width),
-                            "could not apply attention");
-  }
-}
 
 }  // namespace remora::embed

@@ -1,4 +1,4 @@
-// The operations of a transformer, as oneDNN primitives.
+// A transformer's linear layers and norms, as oneDNN primitives.
 //
 // oneDNN compiles code for each shape, and a batch may have any number of rows. So each kernel compiles a
 // fixed set of tiles when it is built and covers a batch with those: nothing is compiled or cached
@@ -37,6 +37,12 @@ class Matrix {
   std::unique_ptr<float, Free> values_;
 };
 
+enum class Precision : uint8_t {
+  kFloat,
+  // Where the CPU multiplies bfloat16, factors are rounded to that. Sums, and all else, stay floats.
+  kFastest,
+};
+
 // A linear layer.
 class Dense {
  public:
@@ -47,7 +53,7 @@ class Dense {
   };
 
   // `weights` has a row for each output. They are repacked once, into the layout that this CPU reads best.
-  Dense(std::span<const float> weights, std::span<const float> bias, Then then);
+  Dense(std::span<const float> weights, std::span<const float> bias, Then then, Precision precision);
 
   void Apply(const Matrix& input, Matrix& output) const;
 
@@ -61,19 +67,6 @@ class LayerNorm {
   LayerNorm(std::span<const float> scale, std::span<const float> shift, float epsilon);
 
   void Apply(Matrix& values) const;
-
- private:
-  struct Compiled;
-  std::shared_ptr<const Compiled> compiled_;
-};
-
-// Multi-head self-attention within one sequence of at most `max_tokens`.
-class Attention {
- public:
-  Attention(size_t heads, size_t max_tokens);
-
-  // Reads and writes `count` rows from `first` on. A row of `projections` is a token's query, key and value.
-  void Apply(const Matrix& projections, size_t first, size_t count, Matrix& output) const;
 
  private:
   struct Compiled;

@@ -28,6 +28,7 @@ class LocalEmbedder final : public Backend {
 
   EmbedderState state() const override { return model_.state(); }
   std::shared_ptr<const ModelIdentity> model() const override { return model_.identity(); }
+  void NoteQuery() override { model_.NoteQuery(); }
   void Stop() override { model_.Stop(); }
 
  private:

@@ -16,7 +16,8 @@ constexpr absl::Duration kLongestPause = absl::Minutes(5);
 constexpr unsigned kMaxWorkers = 4;
 
 absl::StatusOr<std::unique_ptr<LoadedModel>> ReadModel(const ModelSource& source) {
-  ASSIGN_OR_RETURN(const ModelFolder folder, ReadModelFolder(source.folder, source.role));
+  ASSIGN_OR_RETURN(ModelFolder folder, ReadModelFolder(source.folder, source.role));
+  if (source.bears_rounding) folder.encoder.precision = Precision::kFastest;
   ASSIGN_OR_RETURN(std::unique_ptr<Tokenizer> tokenizer, MakeTokenizer(folder.tokenizer));
   ASSIGN_OR_RETURN(Encoder encoder, Encoder::Load(folder.encoder, folder.weights));
   Prompts prompts = source.prompts.value_or(folder.prompts);
@@ -71,6 +72,11 @@ EmbedderState LocalModel::state() const {
 std::shared_ptr<const ModelIdentity> LocalModel::identity() const {
   const absl::MutexLock lock(&mu_);
   return model_ != nullptr ? model_->identity : nullptr;
+}
+
+void LocalModel::NoteQuery() {
+  const absl::MutexLock lock(&mu_);
+  if (model_ != nullptr) model_->scheduler.NoteQuery();
 }
 
 void LocalModel::Stop() {

@@ -48,6 +48,8 @@ class LocalModel {
 
   // Null until the model is loaded.
   std::shared_ptr<const ModelIdentity> identity() const ABSL_LOCKS_EXCLUDED(mu_);
+  // Scheduler::NoteQuery, if the model is loaded.
+  void NoteQuery() ABSL_LOCKS_EXCLUDED(mu_);
   EmbedderState state() const ABSL_LOCKS_EXCLUDED(mu_);
 
   // Abandons a download, and makes running and later calls return Cancelled.

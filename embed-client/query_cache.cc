@@ -25,7 +25,10 @@ class CachingEmbedder final : public Embedder {
                                    absl::Time deadline) override {
     if (stop_.raised()) return Stopped();
     if (purpose != Purpose::kQuery || texts.empty()) return backend_->Embed(texts, purpose, deadline);
-    if (std::optional<Embeddings> cached = Find(texts)) return *std::move(cached);
+    if (std::optional<Embeddings> cached = Find(texts)) {
+      backend_->NoteQuery();
+      return *std::move(cached);
+    }
     absl::StatusOr<Embeddings> fresh = backend_->Embed(texts, purpose, deadline);
     if (fresh.ok()) Insert(texts, *fresh);
     return fresh;

@@ -1,5 +1,7 @@
 #include "embed-client/scheduler.h"
 
+#include <absl/time/clock.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -42,8 +44,10 @@ struct Scheduler::Batch {
   bool background = false;
 };
 
-Scheduler::Scheduler(Encode encode, size_t workers) : encode_(std::move(encode)) {
-  for (size_t i = 0; i < workers; ++i) workers_.emplace_back(&Scheduler::Work, this);
+Scheduler::Scheduler(Encode encode, size_t workers, absl::Duration lull)
+    : encode_(std::move(encode)), lull_(lull) {
+  for (size_t i = 0; i < workers; ++i)
+    workers_.emplace_back(&Scheduler::Work, this, /*reserved=*/i == 0 && workers > 1);
 }
 
 Scheduler::~Scheduler() {
@@ -61,6 +65,7 @@ absl::StatusOr<std::vector<Vector>> Scheduler::Run(std::vector<Tokens> sequences
   };
 
   const absl::MutexLock lock(&mu_);
+  if (purpose == Purpose::kQuery) reserved_until_ = absl::Now() + lull_;
   if (count > 0) QueueFor(purpose).push_back(job);
   mu_.AwaitWithDeadline(absl::Condition(&settled), deadline);
   if (job->taken < count) std::erase(QueueFor(purpose), job);
@@ -68,6 +73,11 @@ absl::StatusOr<std::vector<Vector>> Scheduler::Run(std::vector<Tokens> sequences
   RETURN_IF_ERROR(job->status);
   if (job->finished < count) return DeadlineExceeded("the local model did not finish in time");
   return std::move(job->vectors);
+}
+
+void Scheduler::NoteQuery() {
+  const absl::MutexLock lock(&mu_);
+  reserved_until_ = absl::Now() + lull_;
 }
 
 void Scheduler::Stop() {
@@ -82,7 +92,7 @@ size_t Scheduler::waiting_calls() const {
   return count;
 }
 
-void Scheduler::Work() {
+void Scheduler::Work(bool reserved) {
   while (true) {
     Batch batch;
     {
@@ -90,6 +100,10 @@ void Scheduler::Work() {
       if (stopped_) return;
       batch = TakeForeground();
       batch.background = batch.sequences.empty();
+      if (batch.background && reserved && absl::Now() < reserved_until_) {
+        mu_.AwaitWithDeadline(absl::Condition(this, &Scheduler::HasForegroundOrStopped), reserved_until_);
+        continue;
+      }
       if (batch.background) batch.Fill(QueueFor(Purpose::kBackground));
     }
     Execute(batch);
@@ -129,6 +143,11 @@ Scheduler::Batch Scheduler::TakeForeground() {
 }
 
 Scheduler::Queue& Scheduler::QueueFor(Purpose purpose) { return queues_[static_cast<size_t>(purpose)]; }
+
+bool Scheduler::HasForegroundOrStopped() const {
+  return stopped_ || !queues_[static_cast<size_t>(Purpose::kQuery)].empty() ||
+         !queues_[static_cast<size_t>(Purpose::kDocument)].empty();
+}
 
 bool Scheduler::HasWorkOrStopped() const { return stopped_ || !std::ranges::all_of(queues_, &Queue::empty); }
 

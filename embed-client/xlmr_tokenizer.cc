@@ -1,6 +1,7 @@
 #include "embed-client/xlmr_tokenizer.h"
 
 #include <unicode/brkiter.h>
+#include <unicode/normalizer2.h>
 #include <unicode/utext.h>
 
 #include <algorithm>
@@ -23,18 +24,36 @@ constexpr int32_t kUnknown = 3;
 // No piece spans a space, so a long text is read in parts of about this size, until enough is read.
 constexpr size_t kPartBytes = 1024;
 
-// SentencePiece composes any letter with its marks. Hugging Face does so only within a grapheme shorter than
-// this, which leaves out half-width kana and decomposed kana and Hangul.
+// SentencePiece replaces the longest run of characters that has a normal form. Hugging Face goes by
+// graphemes: one of this size or more it normalises a character at a time, and a shorter one becomes the
+// normal form of its shortest start that has one. The text is prepared so that the first gives what the
+// second would.
 constexpr size_t kUncomposedBytes = 6;
 // Normalisation deletes this, but does not compose across it.
 constexpr char kBarrier = '\x01';
 
-std::string WellFormed(std::string_view text) {
+// The one white space that normalisation leaves, and at which Hugging Face still splits.
+constexpr char32_t kNextLine = 0x85;
+
+std::string Cleaned(std::string_view text) {
   std::string kept;
   for (size_t position = 0; position < text.size();) {
-    if (const char32_t next = utf8::Next(text, position); next != utf8::kInvalid) utf8::Append(next, kept);
+    const char32_t next = utf8::Next(text, position);
+    if (next != utf8::kInvalid) utf8::Append(next == kNextLine ? U' ' : next, kept);
   }
   return kept;
+}
+
+// The shortest start of `grapheme` that normalisation changes, or else all of it.
+std::string_view NormalisedStart(std::string_view grapheme) {
+  UErrorCode error = U_ZERO_ERROR;
+  const icu::Normalizer2* nfkc = icu::Normalizer2::getNFKCInstance(error);
+  for (size_t end = 0; nfkc != nullptr;) {
+    utf8::Next(grapheme, end);
+    if (end == grapheme.size()) break;
+    if (nfkc->isNormalizedUTF8(grapheme.substr(0, end), error) == 0) return grapheme.substr(0, end);
+  }
+  return grapheme;
 }
 
 class XlmrTokenizer final : public Tokenizer {
@@ -54,7 +73,7 @@ class XlmrTokenizer final : public Tokenizer {
     while (!text.empty() && tokens.size() < room) {
       const std::string_view part = text.substr(0, text.find(' ', kPartBytes));
       const auto [start, special] = FirstSpecialToken(part);
-      for (const int id : pieces_.Encode(WithBarriers(WellFormed(part.substr(0, start))))) {
+      for (const int id : pieces_.Encode(ByGrapheme(Cleaned(part.substr(0, start))))) {
         tokens.push_back(id == 0 ? kUnknown : id + 1);
       }
       text.remove_prefix(start);
@@ -83,7 +102,7 @@ class XlmrTokenizer final : public Tokenizer {
     return {text.size(), nullptr};
   }
 
-  std::string WithBarriers(const std::string& text) const {
+  std::string ByGrapheme(const std::string& text) const {
     UErrorCode error = U_ZERO_ERROR;
     const icu::LocalUTextPointer view(utext_openUTF8(nullptr, text.data(), std::ssize(text), &error));
     const std::unique_ptr<icu::BreakIterator> ends(graphemes_->clone());
@@ -94,7 +113,7 @@ class XlmrTokenizer final : public Tokenizer {
          start = std::exchange(end, ends->next())) {
       const std::string_view grapheme = std::string_view(text).substr(start, end - start);
       if (grapheme.size() < kUncomposedBytes) {
-        marked += grapheme;
+        marked += NormalisedStart(grapheme);
         continue;
       }
       for (size_t position = 0; position < grapheme.size();) {

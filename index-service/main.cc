@@ -25,6 +25,13 @@ absl::Status RunOnDemand(const absl::StatusOr<Settings>& settings) {
   return status;
 }
 
+// Likewise for a client that wants a model fetched. It shows the progress and the outcome itself.
+int FetchOnDemand(const absl::StatusOr<Settings>& settings) {
+  const absl::Status status = settings.ok() ? FetchModel(*settings, /*quiet=*/true) : settings.status();
+  StandardOutput().Write(status.ok() ? kServiceReady : Message(status)).IgnoreError();
+  return status.ok() ? 0 : 1;
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Remora's index service: one per store. Clients start it when they need it.", kProgram);
   SettingValues flags;
@@ -38,9 +45,11 @@ int Main(int argc, char** argv) {
   PrepareProcess();
   TuneAllocator();
   const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
+  if (on_demand && fetch_model) return FetchOnDemand(settings);
   if (on_demand) return ExitStatus(kProgram, RunOnDemand(settings));
   if (!settings.ok()) return ExitStatus(kProgram, settings.status());
-  return ExitStatus(kProgram, fetch_model ? FetchModel(*settings) : RunService(*settings, {}));
+  return ExitStatus(kProgram,
+                    fetch_model ? FetchModel(*settings, /*quiet=*/false) : RunService(*settings, {}));
 }
 
 }  // namespace

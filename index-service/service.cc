@@ -90,14 +90,14 @@ absl::Status RunService(const Settings& settings, const ServiceOptions& options)
   return status;
 }
 
-absl::Status FetchModel(const Settings& settings) {
+absl::Status FetchModel(const Settings& settings, bool quiet) {
   const embed::EmbedderOptions options = memory::EmbedderOptionsFrom(settings);
   const auto fetch = [&](ModelRole role, const std::string& name) {
     RETURN_IF_ERROR(CreatePrivateFolders(options.models_folder));
     int64_t shown = -1;
     return embed::FetchAndCheckModel(options, role, [&](int64_t done, int64_t total) {
       const int64_t quarters = 4 * done / std::max<int64_t>(total, 1);
-      if (std::exchange(shown, quarters) == quarters) return;
+      if (quiet || std::exchange(shown, quarters) == quarters) return;
       fmt::print(stderr, "Fetching {} ({} MB): {}%\n", name, total / 1'000'000, 25 * quarters);
     });
   };

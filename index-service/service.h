@@ -17,7 +17,8 @@ struct ServiceOptions {
 // AlreadyExists: the store has a service.
 absl::Status RunService(const Settings& settings, const ServiceOptions& options);
 
-// Fetches the models that the settings call for, with progress on standard error, and checks that they run.
-absl::Status FetchModel(const Settings& settings);
+// Fetches the models that the settings call for, and checks that they run. Unless `quiet`, it shows its
+// progress on standard error.
+absl::Status FetchModel(const Settings& settings, bool quiet);
 
 }  // namespace remora

@@ -1,6 +1,9 @@
+find_package(benchmark REQUIRED)
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(bench/encoder)
+add_subdirectory(bench/search)
 add_subdirectory(support)
 add_subdirectory(unit/capture)
 add_subdirectory(unit/common)

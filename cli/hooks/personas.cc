@@ -6,9 +6,7 @@
 #include <set>
 
 #include "cli/base/terminal.h"
-#include "cli/setup/document.h"
-#include "cli/setup/text.h"
-#include "cli/setup/user_file.h"
+#include "cli/setup/shared_entries.h"
 #include "common/exec.h"
 #include "common/persona.h"
 #include "common/status.h"
@@ -57,15 +55,6 @@ absl::StatusOr<bool> CreateIfMissing(const fs::path& path) {
   return true;
 }
 
-absl::Status SaveChoice(const fs::path& config, const std::string& name) {
-  ASSIGN_OR_RETURN(const setup::Contents before, setup::ReadContents(config));
-  ASSIGN_OR_RETURN(setup::Text text, setup::Decode(before.value_or("")));
-  ASSIGN_OR_RETURN(const auto document, setup::ParseTomlDocument(text.content));
-  RETURN_IF_ERROR(document->Set({"persona"}, name));
-  text.content = document->text();
-  return setup::ReplaceContents(config, before, setup::Encode(text), /*program=*/false);
-}
-
 }  // namespace
 
 absl::Status ListPersonas(const Context& context) {
@@ -89,7 +78,7 @@ absl::Status ListPersonas(const Context& context) {
 absl::Status UsePersona(const Context& context, const std::string& name) {
   ASSIGN_OR_RETURN(const fs::path path, PersonaPath(context.settings, name));
   ASSIGN_OR_RETURN(const bool created, CreateIfMissing(path));
-  RETURN_IF_ERROR(SaveChoice(context.settings.home / "config.toml", name));
+  RETURN_IF_ERROR(setup::SaveSettings(context.settings.home, {{"PERSONA", name}}));
   Print(context, {{"ok", true}, {"persona", name}, {"path", path.native()}, {"created", created}}, [&] {
     fmt::print("New conversations use the persona {}.{}\n", Printable(name),
                created ? " It is new and empty; write it with `remora persona edit`." : "");

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/setup/document.h"
+#include "cli/setup/text.h"
+#include "cli/setup/user_file.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {
@@ -117,6 +120,20 @@ absl::StatusOr<std::vector<Entry>> SettingEntries(const Settings& chosen, const 
                        .value = ValueOf(spec, chosen)});
   }
   return entries;
+}
+
+absl::Status SaveSettings(const fs::path& home, const SettingValues& values) {
+  const fs::path file = home / "config.toml";
+  RETURN_IF_ERROR(CreatePrivateFolders(home));
+  ASSIGN_OR_RETURN(const Contents before, ReadContents(file));
+  ASSIGN_OR_RETURN(Text text, Decode(before.value_or("")));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Document> document, ParseTomlDocument(text.content));
+  for (const auto& [name, value] : values) {
+    const KeyPath key = FindKey(*document->Get({}), name).value_or(KeyPath{absl::AsciiStrToLower(name)});
+    RETURN_IF_ERROR(Annotate(document->Set(key, value), file.string()));
+  }
+  text.content = document->text();
+  return ReplaceContents(file, before, Encode(text), /*program=*/false);
 }
 
 }  // namespace remora::cli::setup

@@ -23,4 +23,7 @@ absl::StatusOr<Settings> SavedSettings(const fs::path& home, const Environment& 
 absl::StatusOr<std::vector<Entry>> SettingEntries(const Settings& chosen, const Settings& saved,
                                                   std::vector<std::string>& notes);
 
+// Writes `values` into the config.toml of `home`, all or none, and keeps the rest of that file as it is.
+absl::Status SaveSettings(const fs::path& home, const SettingValues& values);
+
 }  // namespace remora::cli::setup

@@ -7,6 +7,7 @@
 
 #include "embed-client/model_folder.h"
 #include "embed-client/safetensors.h"
+#include "embed-client/word_table.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 #include "tests/unit/embed/tiny_model.h"
@@ -156,6 +157,45 @@ TEST_F(ModelTest, TokenizesAsTheFolderSays) {
                                   "e\xC3 e",
                                   read.encoder.max_tokens),
               ElementsAre(1, 3, 5, 4, 2));
+}
+
+TEST_F(ModelTest, TakesItsPromptsFromTheFolder) {
+  const auto prompts_of = [&](const char* settings) {
+    files["config_sentence_transformers.json"] = settings;
+    const Prompts prompts = ReadFolder().value().prompts;
+    return prompts.query + "|" + prompts.document;
+  };
+  EXPECT_EQ(prompts_of("{}"), "|");
+  EXPECT_EQ(prompts_of(R"({"prompts": {"all": "a: "}, "default_prompt_name": "all"})"), "a: |a: ");
+  EXPECT_EQ(prompts_of(R"({"prompts": {"query": "q: ", "passage": "p: "}, "default_prompt_name": null})"),
+            "q: |p: ");
+  files["1_Pooling/config.json"] = R"({"pooling_mode": "mean", "include_prompt": false})";
+  EXPECT_ERROR(ReadFolder(), kInvalidArgument, "include_prompt");
+}
+
+TEST_F(ModelTest, AWordTableOnDiskGivesTheSameRowsUntilItIsOverwritten) {
+  ASSERT_OK_AND_ASSIGN(const ModelFolder read, ReadFolder());
+  const auto open = [&](size_t resident_bytes) {
+    return WordTable::Open(read.weights, "embeddings.word_embeddings.weight", read.encoder.vocabulary_size,
+                           read.encoder.width, resident_bytes)
+        .value();
+  };
+  const WordTable on_disk = open(0);
+  const std::vector<size_t> ids = {56, 0, 7, 7};
+  std::vector<float> expected(ids.size() * read.encoder.width);
+  std::vector<float> rows(expected.size());
+  ASSERT_OK(open(WordTable::kMaxResidentBytes).Read(ids, expected));
+  ASSERT_OK(on_disk.Read(ids, rows));
+  EXPECT_EQ(rows, expected);
+  std::filesystem::last_write_time(read.weights,
+                                   std::filesystem::last_write_time(read.weights) + std::chrono::hours(1));
+  EXPECT_ERROR(on_disk.Read(ids, rows), kUnavailable, "has changed");
+}
+
+TEST_F(ModelTest, RefusesADamagedSentencePieceModel) {
+  files["tokenizer_config.json"] = R"({"tokenizer_class": "XLMRobertaTokenizer"})";
+  files["sentencepiece.bpe.model"] = "not a model";
+  EXPECT_ERROR(Encode({sample}), kInvalidArgument, "not a SentencePiece model");
 }
 
 TEST_F(ModelTest, RefusesModelsThatItWouldGetWrong) {

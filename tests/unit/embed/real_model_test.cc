@@ -76,6 +76,19 @@ TEST_P(RealModelTest, TokensEqualTheReference) {
     EXPECT_EQ(tokenizer->Tokenize(each.text, folder.encoder.max_tokens), each.tokens) << each.name;
 }
 
+// Named by its path, a model is computed in floats on every CPU.
+TEST_P(RealModelTest, VectorsInFloatsMatchTheReferenceClosely) {
+  const ModelSource source = LocateModel(options).value();
+  options.local_model = std::filesystem::absolute(source.folder);
+  const auto embedder = MakeEmbedder(options);
+  for (const Case& each : cases) {
+    if (each.vector.empty()) continue;
+    ASSERT_OK_AND_ASSIGN(const Embeddings result,
+                         Embed(*embedder, {source.prompts.value_or(Prompts()).document + each.text}));
+    EXPECT_THAT(result.vectors[0], Pointwise(FloatNear(1e-4), each.vector)) << each.name;
+  }
+}
+
 TEST_P(RealModelTest, VectorsMatchTheReference) {
   const auto embedder = MakeEmbedder(options);
   double lowest = 1;
@@ -86,7 +99,6 @@ TEST_P(RealModelTest, VectorsMatchTheReference) {
       if (!Normalize(expected)) continue;
       const double cosine = Cosine(result.vectors[i], expected);
       EXPECT_GT(cosine, 0.9999) << cases[i].name;
-      EXPECT_THAT(result.vectors[i], Pointwise(FloatNear(1e-4), expected)) << cases[i].name;
       lowest = std::min(lowest, cosine);
     }
   }
@@ -97,7 +109,7 @@ TEST_P(RealModelTest, VectorsMatchTheReference) {
 TEST_P(RealModelTest, TheProbeNeverChanges) {
   ASSERT_EQ(cases.front().name, "probe");
   ASSERT_OK_AND_ASSIGN(const Embeddings result, Embed(*MakeEmbedder(options), {}));
-  EXPECT_THAT(result.model->probe, Pointwise(FloatNear(1e-4), cases.front().vector));
+  EXPECT_GT(Cosine(result.model->probe, cases.front().vector), 0.9999);
   EXPECT_EQ(result.model->min_similarity, FindModel(GetParam())->min_similarity);
 }
 
@@ -111,7 +123,7 @@ TEST_P(RealModelTest, AVectorDoesNotDependOnItsCompany) {
       ASSERT_OK_AND_ASSIGN(
           const Embeddings alone,
           Embed(*embedder, {texts[i]}, i % 2 == 0 ? Purpose::kDocument : Purpose::kBackground));
-      EXPECT_THAT(alone.vectors[0], Pointwise(FloatNear(1e-5), together.vectors[i])) << cases[i].name;
+      EXPECT_GT(Cosine(alone.vectors[0], together.vectors[i]), 0.9999) << cases[i].name;
       EXPECT_EQ(alone.model, together.model);
     });
   }

@@ -17,6 +17,8 @@
 namespace remora::embed {
 namespace {
 
+using ::testing::FloatNear;
+using ::testing::Pointwise;
 using Json = nlohmann::json;
 using Phase = EmbedderState::Phase;
 
@@ -57,12 +59,16 @@ TEST_F(RealRerankerTest, LogitsMatchTheReference) {
     logits.push_back(pair["logit"]);
   }
   const auto reranker = MakeReranker(options);
+  // Named by its path, a model is computed in floats on every CPU.
+  const auto in_floats = MakeReranker({.rerank_model = folder});
   float largest = 0;
   for (const auto& [query, call] : calls) {
-    ASSERT_OK_AND_ASSIGN(const std::vector<float> logits, reranker->Score(query, call.first, kNoDeadline));
-    ASSERT_THAT(logits, ::testing::Pointwise(::testing::FloatNear(1e-3), call.second)) << query;
-    for (size_t i = 0; i < logits.size(); ++i)
-      largest = std::max(largest, std::abs(logits[i] - call.second[i]));
+    const auto& [texts, expected] = call;
+    ASSERT_OK_AND_ASSIGN(const std::vector<float> exact, in_floats->Score(query, texts, kNoDeadline));
+    EXPECT_THAT(exact, Pointwise(FloatNear(1e-3), expected)) << query;
+    ASSERT_OK_AND_ASSIGN(const std::vector<float> logits, reranker->Score(query, texts, kNoDeadline));
+    ASSERT_THAT(logits, Pointwise(FloatNear(0.1), expected)) << query;
+    for (size_t i = 0; i < logits.size(); ++i) largest = std::max(largest, std::abs(logits[i] - expected[i]));
   }
   RecordProperty("largest_difference", fmt::format("{:.5f}", largest));
   EXPECT_EQ(reranker->state().phase, Phase::kReady);

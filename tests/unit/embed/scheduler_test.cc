@@ -3,6 +3,9 @@
 #include <absl/synchronization/notification.h>
 #include <gmock/gmock.h>
 
+#include <latch>
+#include <set>
+
 #include "tests/support/status_checks.h"
 #include "tests/unit/embed/helpers.h"
 
@@ -105,6 +108,37 @@ TEST_F(SchedulerTest, StopReleasesCallersWhileTheWorkerIsBusy) {
   caller.join();
   EXPECT_ERROR(scheduler.Run({{2}}, Purpose::kQuery, kNoDeadline), kCancelled, "stopped");
   released.Notify();
+}
+
+TEST(TwoWorkersTest, OneIsKeptFromBackgroundWorkWhileQueriesArrive) {
+  absl::Mutex mu;
+  std::set<std::thread::id> background_workers;
+  Scheduler scheduler(
+      [&](std::span<const Tokens> batch, auto /*pause*/) {
+        std::this_thread::yield();
+        const absl::MutexLock lock(&mu);
+        if (batch.front().size() == Scheduler::kBatchTokens)
+          background_workers.insert(std::this_thread::get_id());
+        return std::vector<Vector>(batch.size());
+      },
+      2, absl::InfiniteDuration());
+  ASSERT_OK(scheduler.Run({{1}}, Purpose::kQuery, kNoDeadline));
+  ASSERT_OK(
+      scheduler.Run(std::vector(500, Tokens(Scheduler::kBatchTokens)), Purpose::kBackground, kNoDeadline));
+  EXPECT_EQ(background_workers.size(), 1);
+}
+
+TEST(TwoWorkersTest, BothDoBackgroundWorkAfterALull) {
+  std::latch both(2);
+  Scheduler scheduler(
+      [&](std::span<const Tokens> batch, auto /*pause*/) {
+        both.arrive_and_wait();
+        return std::vector<Vector>(batch.size());
+      },
+      2, absl::Milliseconds(20));
+  scheduler.NoteQuery();
+  EXPECT_OK(
+      scheduler.Run(std::vector(2, Tokens(Scheduler::kBatchTokens)), Purpose::kBackground, kNoDeadline));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+remora_program(encoder_bench remora_embed benchmark::benchmark)
