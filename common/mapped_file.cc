@@ -22,6 +22,8 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
-void MappedFile::Populate() const { madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_POPULATE_READ); }
+void MappedFile::Populate() const {
+  madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_POPULATE_READ);
+}
 
 }  // namespace remora

@@ -22,8 +22,6 @@ using Vector = std::vector<float>;
 struct ModelIdentity {
   std::string name;  // For people only. Never holds a secret.
   Vector probe;
-  // The cosine from which its vectors count as related. Known only for the models of the catalogue.
-  std::optional<float> min_similarity;
 };
 
 // Whether two unit vectors of one text came from the same model: equal widths and a cosine of 0.99 or more.

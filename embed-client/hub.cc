@@ -164,7 +164,6 @@ absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options, ModelRol
                      .url = fmt::format("{}/{}/resolve/{}", hub, model->name, model->revision),
                      .files = model->files,
                      .role = role,
-                     .min_similarity = model->min_similarity,
                      .prompts = model->prompts,
                      .bears_rounding = true};
 }

@@ -23,7 +23,6 @@ struct ModelSource {
   std::string url;                // A file's address is this, a slash and its path.
   std::vector<PinnedFile> files;  // None if the folder is the user's own, which is never written.
   ModelRole role = ModelRole::kEmbedder;
-  std::optional<float> min_similarity;
   std::optional<Prompts> prompts;  // In place of those in the folder.
   bool bears_rounding = false;     // Known to give the same answers with Precision::kFastest.
 };

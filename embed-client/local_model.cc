@@ -25,10 +25,8 @@ absl::StatusOr<std::unique_ptr<LoadedModel>> ReadModel(const ModelSource& source
   // them.
   const Tokens tokens = tokenizer->Tokenize(prompts.document + std::string(kProbeText), encoder.max_tokens());
   ASSIGN_OR_RETURN(std::vector<Vector> probe, encoder.Encode({&tokens, 1}, [] {}));
-  return std::make_unique<LoadedModel>(
-      std::move(tokenizer), std::move(encoder), std::move(prompts),
-      ModelIdentity{
-          .name = source.name, .probe = std::move(probe.front()), .min_similarity = source.min_similarity});
+  return std::make_unique<LoadedModel>(std::move(tokenizer), std::move(encoder), std::move(prompts),
+                                       ModelIdentity{.name = source.name, .probe = std::move(probe.front())});
 }
 
 }  // namespace

@@ -89,7 +89,8 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
         return absl::OkStatus();
       }));
 
-  const auto on_common_scale = [related = static_cast<float>(core_.min_similarity())](std::optional<float> cosine) {
+  const auto on_common_scale = [related =
+                                    static_cast<float>(core_.min_similarity())](std::optional<float> cosine) {
     return cosine ? std::optional(search::OnCommonScale(*cosine, related)) : std::nullopt;
   };
   std::vector<Neighbour> neighbours;

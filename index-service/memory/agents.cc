@@ -63,8 +63,7 @@ absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const
       }));
   core.indexes().Unload(agent);
   // Erased now, if that can be done. If not, the task that has been queued will see to it.
-  if (receipt[0] + receipt[1] + receipt[2] > 0)
-    core.Scrub().IgnoreError();
+  if (receipt[0] + receipt[1] + receipt[2] > 0) core.Scrub().IgnoreError();
   return ErasedCounts{receipt[0], receipt[1], receipt[2], receipt[3], receipt[4]};
 }
 

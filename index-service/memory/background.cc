@@ -76,7 +76,7 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
     owners[i]->vectors.vectors.push_back(std::move(embedded->vectors[i]));
   }
   return core.Write([&](Connection& connection) {
- for (const Subject& subject : subjects) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, subject));
+    for (const Subject& subject : subjects) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, subject));
     return absl::OkStatus();
   });
 }
@@ -116,7 +116,7 @@ absl::Status AdoptVectors(Core& core, const Task& task) {
                agree ? "are the current model's" : "are another model's, and will be replaced");
 
   return core.Write([&](Connection& connection) -> absl::Status {
- storage::ChangeLog log(connection);
+    storage::ChangeLog log(connection);
     ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
                      storage::VectorTable(connection).LabelledAs(unknown));
     if (records.empty()) return absl::OkStatus();

@@ -153,8 +153,7 @@ absl::StatusOr<double> Save(Core& core, const Call& call, const std::string& age
                      return storage::Receipt{.text = in_force ? fmt::format("{}", old->threshold) : ""};
                    }));
   double old_threshold = 0;
-  return absl::SimpleAtod(receipt.text, &old_threshold) ? old_threshold
-                                                        : core.min_similarity();
+  return absl::SimpleAtod(receipt.text, &old_threshold) ? old_threshold : core.min_similarity();
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "index-service/memory/core.h"
 
 #include "common/model_catalogue.h"
-#include "common/model_catalogue.h"
 #include "index-service/memory/background.h"
 #include "index-service/memory/remembered_settings.h"
 #include "index-service/memory/snapshots.h"
@@ -87,8 +86,10 @@ absl::StatusOr<storage::Receipt> Core::WriteOnce(
 }
 
 double Core::min_similarity() const {
-  const CatalogueModel* const model = settings_.embedding_mode == "local" ? FindModel(settings_.local_model) : nullptr;
-  if (model == nullptr || settings_.chosen.contains("VECTOR_MIN_SIMILARITY")) return settings_.vector_min_similarity;
+  const CatalogueModel* const model =
+      settings_.embedding_mode == "local" ? FindModel(settings_.local_model) : nullptr;
+  if (model == nullptr || settings_.chosen.contains("VECTOR_MIN_SIMILARITY"))
+    return settings_.vector_min_similarity;
   return model->min_similarity.value_or(settings_.vector_min_similarity);
 }
 

@@ -9,9 +9,9 @@
 #include "embed-client/reranker.h"
 #include "index-service/memory/advisor.h"
 #include "index-service/memory/call.h"
+#include "index-service/memory/fluency.h"
 #include "index-service/memory/index_keeper.h"
 #include "index-service/memory/index_pool.h"
-#include "index-service/memory/fluency.h"
 #include "index-service/memory/vectorizer.h"
 #include "index-service/storage/database.h"
 #include "index-service/storage/receipt_table.h"
@@ -50,7 +50,8 @@ class Core {
   absl::Status Scrub();
 
   const Settings& settings() const { return settings_; }
-  // The cosine from which two texts count as related: the setting if someone chose it, else what suits the model.
+  // The cosine from which two texts count as related: the setting if someone chose it, else what suits the
+  // model.
   double min_similarity() const;
   absl::Time now() const { return clock_.Now(); }
   storage::Database& database() { return *database_; }

@@ -26,15 +26,29 @@ constexpr std::array<const char*, kSentences> kEnglish = {
     "The train ticket is too expensive."};
 
 constexpr std::array<Phrasebook, 9> kPhrasebooks = {{
-    {Script::kJapanese, {"会議は来週に延期されました。", "パスワードを忘れました。", "妹は夕食を作っています。", "電車の切符は高すぎます。"}},
+    {Script::kJapanese,
+     {"会議は来週に延期されました。", "パスワードを忘れました。", "妹は夕食を作っています。",
+      "電車の切符は高すぎます。"}},
     {Script::kChinese, {"会议推迟到下周了。", "我忘记了密码。", "我妹妹正在做晚饭。", "火车票太贵了。"}},
-    {Script::kKorean, {"회의가 다음 주로 연기되었습니다.", "비밀번호를 잊어버렸습니다.", "여동생이 저녁을 만들고 있습니다.", "기차표가 너무 비쌉니다."}},
-    {Script::kCyrillic, {"Встречу перенесли на следующую неделю.", "Я забыл свой пароль.", "Моя сестра готовит ужин.", "Билет на поезд слишком дорогой."}},
-    {Script::kGreek, {"Η συνάντηση αναβλήθηκε για την επόμενη εβδομάδα.", "Ξέχασα τον κωδικό μου.", "Η αδερφή μου μαγειρεύει βραδινό.", "Το εισιτήριο του τρένου είναι πολύ ακριβό."}},
-    {Script::kArabic, {"تم تأجيل الاجتماع إلى الأسبوع القادم", "نسيت كلمة المرور", "أختي تطبخ العشاء", "تذكرة القطار غالية جدا"}},
-    {Script::kHebrew, {"הפגישה נדחתה לשבוע הבא", "שכחתי את הסיסמה שלי", "אחותי מבשלת ארוחת ערב", "כרטיס הרכבת יקר מדי"}},
-    {Script::kDevanagari, {"बैठक अगले सप्ताह तक टाल दी गई।", "मैं अपना पासवर्ड भूल गया।", "मेरी बहन रात का खाना बना रही है।", "ट्रेन का टिकट बहुत महँगा है।"}},
-    {Script::kThai, {"การประชุมถูกเลื่อนไปเป็นสัปดาห์หน้า", "ฉันลืมรหัสผ่าน", "น้องสาวของฉันกำลังทำอาหารเย็น", "ตั๋วรถไฟแพงเกินไป"}},
+    {Script::kKorean,
+     {"회의가 다음 주로 연기되었습니다.", "비밀번호를 잊어버렸습니다.", "여동생이 저녁을 만들고 있습니다.",
+      "기차표가 너무 비쌉니다."}},
+    {Script::kCyrillic,
+     {"Встречу перенесли на следующую неделю.", "Я забыл свой пароль.", "Моя сестра готовит ужин.",
+      "Билет на поезд слишком дорогой."}},
+    {Script::kGreek,
+     {"Η συνάντηση αναβλήθηκε για την επόμενη εβδομάδα.", "Ξέχασα τον κωδικό μου.",
+      "Η αδερφή μου μαγειρεύει βραδινό.", "Το εισιτήριο του τρένου είναι πολύ ακριβό."}},
+    {Script::kArabic,
+     {"تم تأجيل الاجتماع إلى الأسبوع القادم", "نسيت كلمة المرور", "أختي تطبخ العشاء",
+      "تذكرة القطار غالية جدا"}},
+    {Script::kHebrew,
+     {"הפגישה נדחתה לשבוע הבא", "שכחתי את הסיסמה שלי", "אחותי מבשלת ארוחת ערב", "כרטיס הרכבת יקר מדי"}},
+    {Script::kDevanagari,
+     {"बैठक अगले सप्ताह तक टाल दी गई।", "मैं अपना पासवर्ड भूल गया।", "मेरी बहन रात का खाना बना रही है।",
+      "ट्रेन का टिकट बहुत महँगा है।"}},
+    {Script::kThai,
+     {"การประชุมถูกเลื่อนไปเป็นสัปดาห์หน้า", "ฉันลืมรหัสผ่าน", "น้องสาวของฉันกำลังทำอาหารเย็น", "ตั๋วรถไฟแพงเกินไป"}},
 }};
 
 // The correlation of the two halves of `vectors`, each about its own mean, which is mostly its language.
@@ -74,7 +88,8 @@ float FluencyGauge::OfScript(Script script, storage::ModelId model, absl::Time d
   const absl::StatusOr<Embedded> embedded =
       vectorizer_.Embed(texts, embed::Purpose::kDocument, Within(kPatience, deadline));
   if (!embedded.ok()) return 0;
-  const float fluency = std::clamp((Agreement(embedded->vectors) - kSmattering) / (kFluent - kSmattering), 0.0F, 1.0F);
+  const float fluency =
+      std::clamp((Agreement(embedded->vectors) - kSmattering) / (kFluent - kSmattering), 0.0F, 1.0F);
   const absl::MutexLock lock(&mutex_);
   return known_[{embedded->model, script}] = fluency;
 }

@@ -17,8 +17,8 @@ class FluencyGauge {
  public:
   explicit FluencyGauge(Vectorizer& vectorizer) : vectorizer_(vectorizer) {}
 
-  // From 0 to 1. Latin letters count as read, and those of a script that cannot be tested, or not just now, as
-  // unread. Never call it inside a transaction.
+  // From 0 to 1. Latin letters count as read, and those of a script that cannot be tested, or not just now,
+  // as unread. Never call it inside a transaction.
   float Of(std::string_view query, storage::ModelId model, absl::Time deadline);
 
  private:

@@ -230,8 +230,7 @@ absl::StatusOr<Forgotten> Forget(Core& core, const Call& call, const ForgetQuery
       }));
   Forgotten forgotten = Report(receipt, query);
   // If this fails, the task that has been queued will see to it.
-  if (!forgotten.counts.empty())
-    core.Scrub().IgnoreError();
+  if (!forgotten.counts.empty()) core.Scrub().IgnoreError();
   return forgotten;
 }
 

@@ -38,7 +38,9 @@ absl::Status Put(Connection& database, const Kind& record, ModelId model, search
   return absl::OkStatus();
 }
 
-absl::Status Check(bool keep_going) { return keep_going ? absl::OkStatus() : Cancelled("the service is stopping"); }
+absl::Status Check(bool keep_going) {
+  return keep_going ? absl::OkStatus() : Cancelled("the service is stopping");
+}
 
 }  // namespace
 
@@ -90,7 +92,9 @@ absl::Status IndexFollower::CatchUp(Connection& database, absl::FunctionRef<bool
   ASSIGN_OR_RETURN(const std::vector<RecordRef> changed,
                    storage::ChangeLog(database).ChangedSince(agent_, state_.revision));
   search::AgentIndex& index = *index_;
-  const auto put = [&, model = state_.model](const auto& record) { return Put(database, record, model, index); };
+  const auto put = [&, model = state_.model](const auto& record) {
+    return Put(database, record, model, index);
+  };
   for (const RecordRef ref : changed) {
     RETURN_IF_ERROR(Check(keep_going()));
     ASSIGN_OR_RETURN(const std::optional<absl::Status> outcome, WithRecord(database, agent_, ref, put));

@@ -24,7 +24,8 @@ class IndexFollower {
     size_t unsaved = 0;  // Records that were indexed since its snapshot was.
   };
 
-  IndexFollower(std::string agent, const Snapshots& snapshots) : agent_(std::move(agent)), snapshots_(snapshots) {}
+  IndexFollower(std::string agent, const Snapshots& snapshots)
+      : agent_(std::move(agent)), snapshots_(snapshots) {}
 
   // Calls `use` with the index and returns true, unless it lacks something up to `target`.
   bool UseIfCurrent(const storage::LogPosition& target, storage::ModelId model,
@@ -32,8 +33,8 @@ class IndexFollower {
 
   // Applies what `database` has logged up to `target`, or loads afresh if the log cannot serve.
   // Cancelled: `keep_going` said no.
-  absl::Status Follow(storage::Connection& database, const storage::LogPosition& target, storage::ModelId model,
-                      absl::FunctionRef<bool()> keep_going);
+  absl::Status Follow(storage::Connection& database, const storage::LogPosition& target,
+                      storage::ModelId model, absl::FunctionRef<bool()> keep_going);
 
   // The index as it is, which counts as saved from now on. nullopt if none is loaded.
   std::optional<Frozen> Freeze();

@@ -75,7 +75,8 @@ absl::Status IndexKeeper::Sweep() {
 bool IndexKeeper::AwaitWork() {
   const auto roused = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return woken_ || stopping_; };
   const absl::MutexLock lock(&mutex_);
-  mutex_.AwaitWithDeadline(absl::Condition(&roused), overdue_.empty() ? absl::InfiniteFuture() : resting_until_);
+  mutex_.AwaitWithDeadline(absl::Condition(&roused),
+                           overdue_.empty() ? absl::InfiniteFuture() : resting_until_);
   mutex_.AwaitWithTimeout(absl::Condition(&stopping_), kDelay);
   woken_ = false;
   return !stopping_;
@@ -122,7 +123,8 @@ absl::Status IndexKeeper::Tend(const std::string& agent, bool stopping) {
   return status;
 }
 
-absl::StatusOr<std::shared_ptr<IndexFollower>> IndexKeeper::Follow(Connection& snapshot, const std::string& agent) {
+absl::StatusOr<std::shared_ptr<IndexFollower>> IndexKeeper::Follow(Connection& snapshot,
+                                                                   const std::string& agent) {
   return indexes_.CatchUp(snapshot, agent, vectorizer_.current_model(),
                           [this] { return absl::GetCurrentTimeNanos() < give_up_nanos_; });
 }
@@ -135,13 +137,14 @@ absl::StatusOr<IndexKeeper::Need> IndexKeeper::CatchUp(const std::string& agent)
     ASSIGN_OR_RETURN(const std::shared_ptr<IndexFollower> follower, Follow(snapshot, agent));
     ASSIGN_OR_RETURN(const bool saved, snapshots_.Has(snapshot, agent));
     const IndexFollower::Size size = follower->size();
-    if (!saved || size.unsaved >= std::max<size_t>(kFewestMemories, size.records / kMostUnsavedShare)) return Need::kSoon;
+    if (!saved || size.unsaved >= std::max<size_t>(kFewestMemories, size.records / kMostUnsavedShare))
+      return Need::kSoon;
     return size.unsaved > kMostUnsavedAtExit ? Need::kAtExit : Need::kNone;
   });
 }
 
-// Sealed first and read afterwards: whatever is erased later breaks this seal, and whatever was erased earlier
-// is not in the image.
+// Sealed first and read afterwards: whatever is erased later breaks this seal, and whatever was erased
+// earlier is not in the image.
 absl::Status IndexKeeper::Save(const std::string& agent) {
   const absl::MutexLock lock(&saving_mutex_);
   ASSIGN_OR_RETURN(const std::optional<std::string> seal,

@@ -47,7 +47,8 @@ class IndexKeeper {
   absl::Status Tend(const std::string& agent, bool stopping);
   absl::StatusOr<Need> CatchUp(const std::string& agent);
   absl::Status Save(const std::string& agent);
-  absl::StatusOr<std::shared_ptr<IndexFollower>> Follow(storage::Connection& snapshot, const std::string& agent);
+  absl::StatusOr<std::shared_ptr<IndexFollower>> Follow(storage::Connection& snapshot,
+                                                        const std::string& agent);
 
   storage::Database& database_;
   IndexPool& indexes_;

@@ -17,7 +17,8 @@ absl::Status IndexPool::With(Connection& snapshot, const std::string& agent, Mod
   const std::shared_ptr<IndexFollower> follower = Touch(agent);
   absl::Status status;
   // A search holds no writer's lock, so another caller may load another model or epoch before it starts.
-  while (!follower->UseIfCurrent(position, model, [&](const search::AgentIndex& index) { status = use(index); })) {
+  while (!follower->UseIfCurrent(position, model,
+                                 [&](const search::AgentIndex& index) { status = use(index); })) {
     RETURN_IF_ERROR(follower->Follow(snapshot, position, model, [] { return true; }));
     Account(agent, follower->size().bytes);
     on_change_(agent);
@@ -25,8 +26,9 @@ absl::Status IndexPool::With(Connection& snapshot, const std::string& agent, Mod
   return status;
 }
 
-absl::StatusOr<std::shared_ptr<IndexFollower>> IndexPool::CatchUp(Connection& snapshot, const std::string& agent,
-                                                                  ModelId model, absl::FunctionRef<bool()> keep_going) {
+absl::StatusOr<std::shared_ptr<IndexFollower>> IndexPool::CatchUp(Connection& snapshot,
+                                                                  const std::string& agent, ModelId model,
+                                                                  absl::FunctionRef<bool()> keep_going) {
   ASSIGN_OR_RETURN(const LogPosition position, storage::ChangeLog(snapshot).Position(agent));
   std::shared_ptr<IndexFollower> follower = Touch(agent);
   if (follower->UseIfCurrent(position, model, [](const search::AgentIndex& /*index*/) {})) return follower;

@@ -24,7 +24,8 @@ class Snapshots;
 class IndexPool {
  public:
   // `on_change` is told the agent whenever a caller of With has had to load or advance its index.
-  IndexPool(size_t budget_bytes, const Snapshots& snapshots, std::function<void(const std::string&)> on_change)
+  IndexPool(size_t budget_bytes, const Snapshots& snapshots,
+            std::function<void(const std::string&)> on_change)
       : budget_bytes_(budget_bytes), snapshots_(snapshots), on_change_(std::move(on_change)) {}
 
   // Calls `use` with `agent`'s index over the vectors of `model`. The index holds everything that
@@ -33,8 +34,9 @@ class IndexPool {
                     absl::FunctionRef<absl::Status(const search::AgentIndex&)> use);
 
   // Does what With would have to do first. Cancelled: `keep_going` said no.
-  absl::StatusOr<std::shared_ptr<IndexFollower>> CatchUp(storage::Connection& snapshot, const std::string& agent,
-                                                         storage::ModelId model, absl::FunctionRef<bool()> keep_going);
+  absl::StatusOr<std::shared_ptr<IndexFollower>> CatchUp(storage::Connection& snapshot,
+                                                         const std::string& agent, storage::ModelId model,
+                                                         absl::FunctionRef<bool()> keep_going);
 
   void Unload(const std::string& agent);
 

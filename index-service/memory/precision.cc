@@ -79,7 +79,8 @@ absl::StatusOr<std::optional<double>> SetPrecision(Core& core, const Call& call,
   return chosen;
 }
 
-absl::StatusOr<GateSettings> GateSettingsFor(Connection& snapshot, const Core& core, std::string_view agent, storage::ModelId model, bool deep) {
+absl::StatusOr<GateSettings> GateSettingsFor(Connection& snapshot, const Core& core, std::string_view agent,
+                                             storage::ModelId model, bool deep) {
   ASSIGN_OR_RETURN(const std::optional<double> beta, ChosenBeta(snapshot, agent));
   ASSIGN_OR_RETURN(const std::optional<Calibration> calibration, FindCalibration(snapshot, agent, model));
   GateSettings gate{.precision = PrecisionFor(beta.value_or(GlobalBeta(core.settings())), deep),

@@ -30,6 +30,7 @@ struct GateSettings {
 };
 
 // What the agent's precision and calibration make of the gate, for vectors of `model`.
-absl::StatusOr<GateSettings> GateSettingsFor(storage::Connection& snapshot, const Core& core, std::string_view agent, storage::ModelId model, bool deep);
+absl::StatusOr<GateSettings> GateSettingsFor(storage::Connection& snapshot, const Core& core,
+                                             std::string_view agent, storage::ModelId model, bool deep);
 
 }  // namespace remora::memory

@@ -91,7 +91,8 @@ absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQu
     ranked.trace->timing["total"] = absl::Now() - start;
   }
   if (core.settings().degraded_advisory) {
-    std::optional<Advisory> advisory = core.advisor().Advise(call.client, vectorizer.state(), embedded.status(), vectorizer.failed_queries());
+    std::optional<Advisory> advisory = core.advisor().Advise(call.client, vectorizer.state(),
+                                                             embedded.status(), vectorizer.failed_queries());
     if (advisory) ranked.advisory = std::move(advisory);
   }
   return ranked;

@@ -29,14 +29,17 @@ constexpr absl::Duration kRecent = absl::Hours(24);
 
 class Recaller {
  public:
-  Recaller(Core& core, Connection& snapshot, const RecallQuery& query, const QueryMeaning& meaning, absl::Time deadline)
- : core_(core),
+  Recaller(Core& core, Connection& snapshot, const RecallQuery& query, const QueryMeaning& meaning,
+           absl::Time deadline)
+      : core_(core),
         settings_(core.settings()),
         snapshot_(snapshot),
         query_(query),
         exclusions_(query.exclude),
-        now_(core.now()), fluency_(meaning.fluency), deadline_(deadline) {
- result_.query = meaning.embedded;
+        now_(core.now()),
+        fluency_(meaning.fluency),
+        deadline_(deadline) {
+    result_.query = meaning.embedded;
     trace_ = {.settings = &settings_,
               .agent = query.agent,
               .scope = query.scope,
@@ -134,7 +137,7 @@ class Recaller {
                         .precision = query_.strict ? search::Precision::kStrict : gate.precision,
                         .min_similarity = static_cast<float>(gate.min_similarity),
                         .fluency = fluency_,
-.now = now_,
+                        .now = now_,
                         .aliases = query_.extra_terms,
                         .fusion = FusionOf(settings_),
                         .rrf_k = static_cast<float>(settings_.rrf_k),

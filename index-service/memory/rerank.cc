@@ -12,9 +12,9 @@ constexpr absl::Duration kPatience = absl::Seconds(10);
 
 }  // namespace
 
-absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connection& snapshot, std::string_view agent,
-                                                    const Question& question, std::span<const search::Hit> hits,
-                                                    absl::Time deadline) {
+absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connection& snapshot,
+                                                    std::string_view agent, const Question& question,
+                                                    std::span<const search::Hit> hits, absl::Time deadline) {
   std::vector<search::Opinion> opinions;
   std::vector<std::string> texts;
   for (const search::Hit& hit : hits) {
@@ -22,7 +22,8 @@ absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connect
     ASSIGN_OR_RETURN(std::optional<std::string> body, FindBody(snapshot, agent, matched));
     if (!body) continue;  // The index is ahead of the snapshot.
     if (utf8::Length(*body) > kLongestText) {
-      ASSIGN_OR_RETURN(const text::Quoter quoter, QuoterFor(snapshot, agent, matched, *std::move(body), question));
+      ASSIGN_OR_RETURN(const text::Quoter quoter,
+                       QuoterFor(snapshot, agent, matched, *std::move(body), question));
       body = quoter.Around(kLongestText).content;
     }
     opinions.push_back({.ref = matched});

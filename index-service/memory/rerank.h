@@ -14,8 +14,8 @@ inline constexpr size_t kRerankedRows = 30;
 
 // What the reranker makes of each hit's text, or of the part of a long one that best answers `question`.
 // It fails if the reranker or the store does.
-absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connection& snapshot, std::string_view agent,
-                                                    const Question& question, std::span<const search::Hit> hits,
-                                                    absl::Time deadline);
+absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connection& snapshot,
+                                                    std::string_view agent, const Question& question,
+                                                    std::span<const search::Hit> hits, absl::Time deadline);
 
 }  // namespace remora::memory

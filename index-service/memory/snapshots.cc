@@ -26,8 +26,9 @@ constexpr int kFormat = 1;
 const std::string& Maker() {
   static const std::string maker = [] {
     std::string text = fmt::format("remora index {} {} {}", kFormat, Version(), sizeof(search::RowFacts));
-    text::ForEachTerm("Generously added, evenings' ﬁleNames: université, памяти, μνήμες, الذكريات, यादों, 記憶",
-                      [&](const text::Term& term) { text.append(" ").append(term.key); });
+    text::ForEachTerm(
+        "Generously added, evenings' ﬁleNames: université, памяти, μνήμες, الذكريات, यादों, 記憶",
+        [&](const text::Term& term) { text.append(" ").append(term.key); });
     return text;
   }();
   return maker;
@@ -117,7 +118,8 @@ absl::Status Snapshots::Sweep(Connection& database) const {
     } else if (!AtomicFile::IsDraft(path)) {
       continue;
     }
-    if (fs::remove(path, error); error) return FailedPrecondition("cannot remove {}: {}", path.string(), error.message());
+    if (fs::remove(path, error); error)
+      return FailedPrecondition("cannot remove {}: {}", path.string(), error.message());
   }
   return absl::OkStatus();
 }

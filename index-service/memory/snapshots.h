@@ -1,8 +1,8 @@
 // Saved copies of the agents' indexes, from which a large one loads in a fraction of the time.
 //
-// They are disposable: one that is missing, damaged, out of date or written by another release is passed over,
-// and the index is built from the database. Each carries a random seal that the database holds too. Erasing
-// breaks the seal, and a database that was put in this one's place does not have it.
+// They are disposable: one that is missing, damaged, out of date or written by another release is passed
+// over, and the index is built from the database. Each carries a random seal that the database holds too.
+// Erasing breaks the seal, and a database that was put in this one's place does not have it.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -29,10 +29,12 @@ struct IndexState {
 };
 
 // Gives the agent a new seal, which its next snapshot is to carry. nullopt: the agent has no data.
-absl::StatusOr<std::optional<std::string>> RenewSeal(storage::Connection& transaction, const std::string& agent);
+absl::StatusOr<std::optional<std::string>> RenewSeal(storage::Connection& transaction,
+                                                     const std::string& agent);
 absl::Status BreakSeal(storage::Connection& transaction, const std::string& agent);
 
-// One folder, with a file for each agent. Loading is thread-safe; only one thread at a time may save or sweep.
+// One folder, with a file for each agent. Loading is thread-safe; only one thread at a time may save or
+// sweep.
 class Snapshots {
  public:
   struct Loaded {
@@ -43,7 +45,8 @@ class Snapshots {
   explicit Snapshots(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   // The agent's index over the vectors of `model`, no later than `database`, if the log can do the rest.
-  std::optional<Loaded> Load(storage::Connection& database, const std::string& agent, storage::ModelId model) const;
+  std::optional<Loaded> Load(storage::Connection& database, const std::string& agent,
+                             storage::ModelId model) const;
 
   // Whether the agent has one that looks fit to load, without reading all of it.
   absl::StatusOr<bool> Has(storage::Connection& database, const std::string& agent) const;

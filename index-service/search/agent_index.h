@@ -28,7 +28,8 @@ class AgentIndex {
   // The index as it was at one moment, to be written while it goes on changing. It shares the bulk of it.
   class Image {
    public:
-    explicit Image(const AgentIndex& index) : rows_(index.rows_), words_(index.words_), vectors_(index.vectors_) {}
+    explicit Image(const AgentIndex& index)
+        : rows_(index.rows_), words_(index.words_), vectors_(index.vectors_) {}
 
     // Nothing of a removed record is written.
     void Write(ArchiveWriter& archive) &&;
@@ -49,7 +50,8 @@ class AgentIndex {
   // An unknown ref is fine.
   void Remove(RecordRef ref);
 
-  // Call after reading or changing the index. Until then, a large one may be slow, or shortlist by its history.
+  // Call after reading or changing the index. Until then, a large one may be slow, or shortlist by its
+  // history.
   void Settle();
 
   // Fails only if `finder` does. A query vector of the wrong width is ignored.

@@ -57,7 +57,8 @@ class ArchiveWriter {
   absl::Status status_;
 };
 
-// After a failure every read gives zero or nothing, so a caller need only ask ok() before it uses what it read.
+// After a failure every read gives zero or nothing, so a caller need only ask ok() before it uses what it
+// read.
 class ArchiveReader {
  public:
   // `owner` keeps `bytes` alive. They must be aligned as malloc would have them.

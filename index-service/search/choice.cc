@@ -44,7 +44,8 @@ std::vector<Candidate> BestFirst::Choose(const Query& query) {
   std::ranges::copy_if(candidates_, std::back_inserter(within),
                        [&](const Candidate& c) { return query.period->Contains(rows_[c.row].time()); });
   for (const Candidate& candidate : BestFirst(std::move(within), rows_).Take(query)) {
-    if (std::ranges::find(chosen, candidate.row, &Candidate::row) == chosen.end()) chosen.push_back(candidate);
+    if (std::ranges::find(chosen, candidate.row, &Candidate::row) == chosen.end())
+      chosen.push_back(candidate);
   }
   return chosen;
 }

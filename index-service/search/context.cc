@@ -39,11 +39,14 @@ void ScoreConversation(std::span<const Contender* const> line, const RowTable& r
     turns[i] = {.fused = line[i]->votes.Sum(), .asks = rows[line[i]->row].cues.asks};
     best = std::max(best, turns[i].fused);
   }
-  const auto is_admitted = [&](size_t i) { return i < line.size() && line[i] != nullptr && line[i]->admitted; };
+  const auto is_admitted = [&](size_t i) {
+    return i < line.size() && line[i] != nullptr && line[i]->admitted;
+  };
   for (size_t i = 0; i < line.size(); ++i) {
     const bool is_neighbour = line[i] != nullptr && ((i > 0 && is_admitted(i - 1)) || is_admitted(i + 1));
     if (is_admitted(i) || (with_neighbours && is_neighbour))
-      candidates.push_back({line[i]->row, turns[i].fused + NeighbourSignal(turns, i) + ConversationSignal(best)});
+      candidates.push_back(
+          {line[i]->row, turns[i].fused + NeighbourSignal(turns, i) + ConversationSignal(best)});
   }
 }
 
@@ -88,7 +91,8 @@ std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, 
   }
   std::ranges::sort(seats, {}, [](const Seat& seat) { return std::pair(seat.conversation, seat.place); });
   for (auto first = seats.begin(); first != seats.end();) {
-    const auto last = std::ranges::upper_bound(first, seats.end(), first->conversation, {}, &Seat::conversation);
+    const auto last =
+        std::ranges::upper_bound(first, seats.end(), first->conversation, {}, &Seat::conversation);
     ScoreConversation(WithGaps({first, last}, rows, selection), rows,
                       query.precision.level < Precision::kStrict.level, candidates);
     first = last;

@@ -12,7 +12,8 @@ namespace {
 constexpr size_t kLeastArmDepth = 10;
 
 // The rows to which `score` gives one, best first.
-std::vector<Explanation::Scored> Arm(const RowTable& rows, const Evidence& evidence, size_t depth, absl::FunctionRef<std::optional<float>(const Contender&)> score) {
+std::vector<Explanation::Scored> Arm(const RowTable& rows, const Evidence& evidence, size_t depth,
+                                     absl::FunctionRef<std::optional<float>(const Contender&)> score) {
   std::vector<Candidate> scored;
   for (const Contender& contender : evidence.contenders) {
     if (const std::optional<float> raw = score(contender)) scored.push_back({contender.row, *raw});
@@ -31,7 +32,7 @@ Explanation::Numbers Parts(float score, const Votes& votes) {
   Explanation::Numbers parts = {{"words", votes.words},
                                 {"meaning", votes.meaning},
                                 {"exact", votes.exact},
-{"reranker", votes.reranker},
+                                {"reranker", votes.reranker},
                                 {"context", score - votes.Sum()}};
   std::erase_if(parts, [](const auto& part) { return part.second == 0; });
   return parts;
@@ -44,7 +45,8 @@ Explanation Explain(const Query& query, const RowTable& rows, const Evidence& ev
   const Gate gate(evidence, query.precision, query.min_similarity);
   Explanation explanation{.thresholds = gate.Thresholds()};
   const size_t depth = std::max(query.limit, kLeastArmDepth);
-  explanation.arms["words"] = Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(c.bm25); });
+  explanation.arms["words"] =
+      Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(c.bm25); });
   explanation.arms["exact"] =
       Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(static_cast<float>(c.exact)); });
   explanation.arms["meaning"] = Arm(rows, evidence, depth, [](const Contender& c) {
@@ -53,7 +55,8 @@ Explanation Explain(const Query& query, const RowTable& rows, const Evidence& ev
 
   std::vector<Explanation::Decision>& decisions = explanation.decisions;
   for (const auto& [row, score] : chosen) {
-    explanation.fusion.push_back({.ref = rows[row].ref(), .score = score, .votes = Parts(score, evidence[row].votes)});
+    explanation.fusion.push_back(
+        {.ref = rows[row].ref(), .score = score, .votes = Parts(score, evidence[row].votes)});
     const Verdict verdict = gate.Judge(evidence[row]);
     decisions.push_back(
         {rows[row].ref(), verdict.passed ? verdict : Verdict{.passed = true, .signal = "neighbour"}});

@@ -39,7 +39,8 @@ FixedVector MeanOf(std::span<const Row> rows, const VectorIndex& vectors, size_t
   const double factor = kFixedOne / kUnit / static_cast<double>(std::max<size_t>(rows.size() + zeros, 1));
   FixedVector mean(totals.size());
   std::ranges::transform(totals, mean.begin(), [&](int64_t total) {
-    return static_cast<int16_t>(std::clamp<double>(static_cast<double>(total) * factor, -kFixedOne, kFixedOne));
+    return static_cast<int16_t>(
+        std::clamp<double>(static_cast<double>(total) * factor, -kFixedOne, kFixedOne));
   });
   return mean;
 }

@@ -1,4 +1,5 @@
-// Vectors in fixed point. Their sums are exact, so neither the order of rows nor the processor can change one.
+// Vectors in fixed point. Their sums are exact, so neither the order of rows nor the processor can change
+// one.
 #pragma once
 
 #include <cstdint>

@@ -42,7 +42,8 @@ void AddRerankerVotes(const Query& query, const RowTable& rows, Evidence& eviden
     read.emplace_back(&evidence[row], vote);
     total += vote;
   }
-  for (const auto& [contender, vote] : read) contender->votes.reranker = vote - total / static_cast<float>(read.size());
+  for (const auto& [contender, vote] : read)
+    contender->votes.reranker = vote - total / static_cast<float>(read.size());
 }
 
 }  // namespace remora::search

@@ -42,8 +42,8 @@ class Fuser {
   float weight_ = 0;
 };
 
-// Gives the contenders that a reranker has read its vote. The votes add up to nothing, so the others keep their
-// standing beside them.
+// Gives the contenders that a reranker has read its vote. The votes add up to nothing, so the others keep
+// their standing beside them.
 void AddRerankerVotes(const Query& query, const RowTable& rows, Evidence& evidence);
 
 }  // namespace remora::search

@@ -63,7 +63,8 @@ Gate::Gate(const Evidence& evidence, Precision precision, float min_similarity)
     if (row.meaning) best = std::max(best, Support(row));
   }
   const Bars bars = BarsFor(precision);
-  least_best_support_ = BarForBestRow(bars, evidence.rows_in_scope) - kFamiliaritySupport * evidence.familiarity;
+  least_best_support_ =
+      BarForBestRow(bars, evidence.rows_in_scope) - kFamiliaritySupport * evidence.familiarity;
   least_support_ = std::clamp(best - kFarthestBehind, bars.support, 0.0F);
   least_coverage_ = bars.coverage;
   answerable_ = evidence.best_coverage >= kConvincingCoverage || best >= least_best_support_;

@@ -33,7 +33,8 @@ HWY_INLINE DotPair Dots(const int8_t* vector, const int16_t* first, const int16_
 }
 
 HWY_INLINE void SignsOfStep(const int8_t* vector, int16_t weight, const int16_t* pivot, uint8_t* bits) {
-  for (size_t i = 0; i < kKernelStep; ++i) bits[i / 8] |= (vector[i] * weight > pivot[i] ? 1U : 0U) << (i % 8);
+  for (size_t i = 0; i < kKernelStep; ++i)
+    bits[i / 8] |= (vector[i] * weight > pivot[i] ? 1U : 0U) << (i % 8);
 }
 
 HWY_INLINE void SumGroup(const uint8_t* group, const uint8_t* tables, size_t bytes, uint16_t* sums) {
@@ -90,7 +91,8 @@ HWY_INLINE void SumGroup(const uint8_t* group, const uint8_t* tables, size_t byt
         const auto bits = hn::LoadU(d8, group + (step + i) * kSignGroup + lane);
         const uint8_t* pair = tables + (step + i) * 2 * kTableEntries;
         const auto low = hn::TableLookupBytes(hn::LoadDup128(d8, pair), hn::And(bits, nibble));
-        const auto high = hn::TableLookupBytes(hn::LoadDup128(d8, pair + kTableEntries), hn::ShiftRight<4>(bits));
+        const auto high =
+            hn::TableLookupBytes(hn::LoadDup128(d8, pair + kTableEntries), hn::ShiftRight<4>(bits));
         sum = hn::Add(sum, hn::Add(low, high));
       }
       both = hn::Add(both, hn::BitCast(d16, sum));
@@ -108,7 +110,8 @@ HWY_INLINE void FetchAhead(const int8_t* const* vectors, size_t count, size_t in
   constexpr size_t kVectorsAhead = 8;
   constexpr size_t kCacheLine = 64;
   if (index + kVectorsAhead >= count) return;
-  for (size_t byte = 0; byte < width; byte += kCacheLine) hwy::Prefetch(vectors[index + kVectorsAhead] + byte);
+  for (size_t byte = 0; byte < width; byte += kCacheLine)
+    hwy::Prefetch(vectors[index + kVectorsAhead] + byte);
 }
 
 void DotPairsForTarget(const int8_t* const* vectors, size_t count, const int16_t* first,

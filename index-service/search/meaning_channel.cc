@@ -29,7 +29,8 @@ std::vector<std::optional<Closeness>> MeaningChannel::Score(std::span<const Row>
   std::vector<PackedVector> packed;
   packed.reserve(rows.size());
   for (const Row row : rows) {
-    for (uint32_t number = 0; number < vectors_.Count(row); ++number) packed.push_back(vectors_.Get(row, number));
+    for (uint32_t number = 0; number < vectors_.Count(row); ++number)
+      packed.push_back(vectors_.Get(row, number));
   }
   const std::vector<Products> products = Dots(packed, query_, centroid_);
 

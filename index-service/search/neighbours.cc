@@ -21,8 +21,11 @@ struct Proposal {
 
 absl::flat_hash_map<Row, float> SharingRareTerms(std::string_view text, const WordIndex& words) {
   std::vector<std::pair<std::string, WordIndex::Holders>> terms;
-  text::ForEachTerm(text, [&](const text::Term& term) { terms.emplace_back(term.key, words.Find(term.key)); });
-  const auto rank = [](const auto& term) { return std::pair(term.second.bytes(), std::string_view(term.first)); };
+  text::ForEachTerm(text,
+                    [&](const text::Term& term) { terms.emplace_back(term.key, words.Find(term.key)); });
+  const auto rank = [](const auto& term) {
+    return std::pair(term.second.bytes(), std::string_view(term.first));
+  };
   std::ranges::sort(terms, {}, rank);
   terms.erase(std::ranges::unique(terms, {}, rank).begin(), terms.end());
 
@@ -46,14 +49,16 @@ void AddCosines(std::span<const float> vector, const VectorIndex& vectors, std::
     embedded.push_back(&proposal);
     packed.push_back(vectors.Get(proposal.row, 0));
   }
-  for (size_t i = 0; const Products& products : Dots(packed, fixed, fixed)) embedded[i++]->cosine = products.first;
+  for (size_t i = 0; const Products& products : Dots(packed, fixed, fixed))
+    embedded[i++]->cosine = products.first;
 }
 
 void KeepMostShared(const RowTable& rows, std::vector<Proposal>& proposals) {
   if (proposals.size() <= kMostCompared) return;
-  std::ranges::nth_element(proposals, proposals.begin() + kMostCompared, [&](const Proposal& a, const Proposal& b) {
-    return a.shared != b.shared ? a.shared > b.shared : rows[a.row].id > rows[b.row].id;
-  });
+  std::ranges::nth_element(
+      proposals, proposals.begin() + kMostCompared, [&](const Proposal& a, const Proposal& b) {
+        return a.shared != b.shared ? a.shared > b.shared : rows[a.row].id > rows[b.row].id;
+      });
   proposals.resize(kMostCompared);
 }
 

@@ -77,16 +77,18 @@ const Paraphrases::Direction& Paraphrases::DirectionOf(size_t term) {
     if (newest.Wants(row)) {
       newest.Offer(row);
     } else {
-      end = std::ranges::lower_bound(postings.begin(), end, row - row % RowTable::kBlockRows, {}, &Posting::row);
+      end = std::ranges::lower_bound(postings.begin(), end, row - row % RowTable::kBlockRows, {},
+                                     &Posting::row);
     }
   }
   const std::vector<Row> notes = newest.Take();
   if (notes.size() < kFewestHolders) return direction.emplace(Direction{});
   const FixedVector holders = MeanOf(notes, vectors_);
   const float with_mean = Dot(holders, Mean());
-  return direction.emplace(Direction{.holders = holders,
-                                     .along_mean = with_mean - mean_squared_,
-                                     .squared_length = Dot(holders, holders) - 2 * with_mean + mean_squared_});
+  return direction.emplace(
+      Direction{.holders = holders,
+                .along_mean = with_mean - mean_squared_,
+                .squared_length = Dot(holders, holders) - 2 * with_mean + mean_squared_});
 }
 
 size_t Paraphrases::SubjectTerm() {
@@ -114,7 +116,8 @@ std::optional<float> Paraphrases::Conveyed(Row row, Row rival) {
     if (direction.holders.empty()) continue;
     if (number == SubjectTerm()) return 0;
     const Products with = Dots({{vectors_.Get(row, 0)}}, direction.holders, Mean()).front();
-    least = std::min(least, (with.first - with.second - direction.along_mean) / (direction.squared_length + kDamping));
+    least = std::min(
+        least, (with.first - with.second - direction.along_mean) / (direction.squared_length + kDamping));
   }
   return std::max(least, 0.0F);
 }

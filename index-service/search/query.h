@@ -65,8 +65,8 @@ inline constexpr Precision Precision::kLenient{-1};
 inline constexpr Precision Precision::kBalanced{0};
 inline constexpr Precision Precision::kStrict{1};
 
-// `cosine`, of a model that calls texts related from `min_similarity`, as the default model would have it. Fixed
-// bars for cosines are set on that scale.
+// `cosine`, of a model that calls texts related from `min_similarity`, as the default model would have it.
+// Fixed bars for cosines are set on that scale.
 constexpr float OnCommonScale(float cosine, float min_similarity) {
   constexpr float kDefaultMinSimilarity = 0.3F;
   if (min_similarity <= kDefaultMinSimilarity) return cosine;
@@ -106,7 +106,7 @@ struct Query {
   std::optional<Interval> period;
   bool explain = false;
   std::span<const Opinion> opinions;  // Of the rows that led an earlier search for the same.
-  bool exhaustive = false;            // Scores every row in full, however many: slow, and the shortlist's oracle.
+  bool exhaustive = false;  // Scores every row in full, however many: slow, and the shortlist's oracle.
 };
 
 struct Hit {

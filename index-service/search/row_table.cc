@@ -15,7 +15,9 @@ uint16_t LotOf(int64_t id) {
   return static_cast<uint16_t>(static_cast<uint64_t>(id) * kGoldenRatio >> 48U);
 }
 
-uint16_t HighestLot(size_t rarity) { return std::numeric_limits<uint16_t>::max() / std::max<size_t>(rarity, 1); }
+uint16_t HighestLot(size_t rarity) {
+  return std::numeric_limits<uint16_t>::max() / std::max<size_t>(rarity, 1);
+}
 
 }  // namespace
 
@@ -24,23 +26,23 @@ void RowTable::Append(const Document& document, uint32_t terms, bool embedded) {
   const absl::Time stated =
       std::max(traits.validity.from.value_or(document.time), traits.confirmed.value_or(absl::InfinitePast()));
   const auto row = static_cast<Row>(size());
-  const RowFacts& facts = facts_.emplace_back(
-      RowFacts{.id = document.ref.id,
-               .micros = absl::ToUnixMicros(document.time),
-               .stated_micros = absl::ToUnixMicros(stated),
-               .origin = NumberOf({.kind = document.ref.kind,
-                                   .project = std::string(document.project),
-                                   .channel = std::string(document.channel),
-                                   .source_id = std::string(document.source_id),
-                                   .speaker = std::string(document.speaker),
-                                   .traits = {.kind = traits.kind, .tags = traits.tags, .tier = traits.tier}}),
-               .conversation = document.conversation.empty() ? kNoConversation : NumberOf(document.conversation),
-               .terms = terms,
-               .kind = document.ref.kind,
-               .cues = text::FindCues(document.text),
-               .captured = traits.tier == Tier::kTurn,
-               .timed = traits.validity != Validity(),
-               .embedded = embedded});
+  const RowFacts& facts = facts_.emplace_back(RowFacts{
+      .id = document.ref.id,
+      .micros = absl::ToUnixMicros(document.time),
+      .stated_micros = absl::ToUnixMicros(stated),
+      .origin = NumberOf({.kind = document.ref.kind,
+                          .project = std::string(document.project),
+                          .channel = std::string(document.channel),
+                          .source_id = std::string(document.source_id),
+                          .speaker = std::string(document.speaker),
+                          .traits = {.kind = traits.kind, .tags = traits.tags, .tier = traits.tier}}),
+      .conversation = document.conversation.empty() ? kNoConversation : NumberOf(document.conversation),
+      .terms = terms,
+      .kind = document.ref.kind,
+      .cues = text::FindCues(document.text),
+      .captured = traits.tier == Tier::kTurn,
+      .timed = traits.validity != Validity(),
+      .embedded = embedded});
   if (facts.timed) timed_[facts.id] = {row, traits.validity};
   Derive(facts);
 
@@ -102,7 +104,8 @@ void RowTable::DeriveAll() {
 
 size_t RowTable::PlaceIn(std::span<const Row> sorted, RecordRef ref) const {
   if (sorted.empty() || facts_[sorted.back()].ref() < ref) return sorted.size();  // As every new record is.
-  return std::ranges::lower_bound(sorted, ref, {}, [this](Row row) { return facts_[row].ref(); }) - sorted.begin();
+  return std::ranges::lower_bound(sorted, ref, {}, [this](Row row) { return facts_[row].ref(); }) -
+         sorted.begin();
 }
 
 void RowTable::Retire(RecordRef ref) {
@@ -180,8 +183,8 @@ bool RowTable::IsNewer(Row row, Row than) const {
 }
 
 size_t RowTable::MemoryBytes() const {
-  return Footprint(facts_) + Footprint(by_ref_) + Footprint(groups_) + Footprint(lots_) + Footprint(origins_) +
-         Footprint(origin_numbers_) + Footprint(by_origin_) + Footprint(turns_) +
+  return Footprint(facts_) + Footprint(by_ref_) + Footprint(groups_) + Footprint(lots_) +
+         Footprint(origins_) + Footprint(origin_numbers_) + Footprint(by_origin_) + Footprint(turns_) +
          Footprint(conversation_numbers_) + live_.rows * sizeof(Row) + name_bytes_ +
          timed_.size() * (sizeof(Timed) + 5 * sizeof(void*));
 }

@@ -88,7 +88,8 @@ class RowTable {
   // Whether one row is live, in `scope`, and holds.
   bool Admits(Row row, const Scope& scope, absl::Time now) const;
 
-  // About one in `rarity` of the live rows that have a vector, chosen by id. Unless null, `selection` limits them.
+  // About one in `rarity` of the live rows that have a vector, chosen by id. Unless null, `selection` limits
+  // them.
   std::vector<Row> Sample(size_t rarity, const Selection* selection = nullptr) const;
   static bool IsSampled(int64_t id, size_t rarity);
 
@@ -145,7 +146,7 @@ class RowTable {
   size_t name_bytes_ = 0;
 
   std::vector<uint32_t> groups_;  // By row.
-  std::vector<uint16_t> lots_;  // By row: its id, scattered. Samples take the lowest.
+  std::vector<uint16_t> lots_;    // By row: its id, scattered. Samples take the lowest.
   std::vector<Bounds> blocks_;
   std::vector<std::vector<Row>> turns_;
   std::vector<Tally> by_origin_;

@@ -35,7 +35,8 @@ Selection RowTable::Select(const Scope& scope, absl::Time now) const {
   DropWhatDoesNotHold(selection, scope, now);
   for (const auto& [row, stand_in] : FindStandIns(selection)) {
     const RowFacts& facts = facts_[row];
-    if (by_group[groups_[row]] == Membership::kOutside || (facts.timed && timed_.at(facts.id).validity.retired))
+    if (by_group[groups_[row]] == Membership::kOutside ||
+        (facts.timed && timed_.at(facts.id).validity.retired))
       continue;
     selection.stand_ins.emplace(row, stand_in);
     SetMember(selection, row, true);

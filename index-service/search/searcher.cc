@@ -17,8 +17,8 @@
 namespace remora::search {
 namespace {
 
-// Updates are looked for among this many of the best rows. Neither it nor the depth follows an ordinary limit,
-// so that a shorter answer is the start of a longer one.
+// Updates are looked for among this many of the best rows. Neither it nor the depth follows an ordinary
+// limit, so that a shorter answer is the start of a longer one.
 constexpr size_t kLeaders = 100;
 constexpr size_t kShortlistDepth = 256;
 
@@ -90,7 +90,8 @@ class Searcher {
     std::vector<Contender>& contenders = evidence_.contenders;
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    std::erase_if(rows, [&](Row row) { return std::ranges::binary_search(contenders, row, {}, &Contender::row); });
+    std::erase_if(rows,
+                  [&](Row row) { return std::ranges::binary_search(contenders, row, {}, &Contender::row); });
     const std::vector<std::optional<Closeness>> closeness = meaning_.Score(rows);
     const auto before = std::ssize(contenders);
     contenders.reserve(contenders.size() + rows.size());
@@ -126,8 +127,9 @@ class Searcher {
     std::ranges::partial_sort(seeds, seeds.begin() + static_cast<ptrdiff_t>(count), BetterCandidate{&rows_});
     std::vector<Row> around;
     for (size_t rank = 0; rank < count; ++rank) {
-      std::ranges::copy(TurnsAround(seeds[rank].row, rank < kWideSeeds ? kWideReach : kNarrowReach, rows_, selection_),
-                        std::back_inserter(around));
+      std::ranges::copy(
+          TurnsAround(seeds[rank].row, rank < kWideSeeds ? kWideReach : kNarrowReach, rows_, selection_),
+          std::back_inserter(around));
     }
     return around;
   }
@@ -160,8 +162,8 @@ class Searcher {
       if (const auto matched = replaced.find(candidate.row); matched != replaced.end())
         ranking.hits.back().instead_of = rows_[matched->second].ref();
     }
-    ranking.gate_refused =
-        std::ranges::any_of(evidence_.contenders, [](const Contender& c) { return !c.admitted && c.bm25 > 0; });
+    ranking.gate_refused = std::ranges::any_of(evidence_.contenders,
+                                               [](const Contender& c) { return !c.admitted && c.bm25 > 0; });
     if (query_.explain) ranking.explanation = Explain(query_, rows_, evidence_, chosen);
     return candidates.passed_over() + (chosen.size() < query_.limit ? merged : 0);
   }

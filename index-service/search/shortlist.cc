@@ -119,7 +119,8 @@ class FirstPass {
       } else if (bm25[row] == 0 && !is_literal) {
         continue;
       }
-      if (bm25[row] >= std::max(by_words_.floor(), std::numeric_limits<float>::min())) by_words_.Offer(row, bm25[row]);
+      if (bm25[row] >= std::max(by_words_.floor(), std::numeric_limits<float>::min()))
+        by_words_.Offer(row, bm25[row]);
       const float score = OnItsOwn(fuser.Cast(bm25[row], by_meaning, exact[row]).Sum());
       if (score + most >= overall_.floor() || is_literal || cued) [[unlikely]]
         Consider(row, score, is_literal);

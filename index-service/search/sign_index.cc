@@ -48,7 +48,8 @@ void SignIndex::Extend(const VectorIndex& vectors) {
 }
 
 SignScan SignIndex::Scan(const FixedVector& query, const FixedVector& centroid, size_t width) const {
-  // A bit that agrees with the direction's sign adds that dimension's size, and one that differs adds nothing.
+  // A bit that agrees with the direction's sign adds that dimension's size, and one that differs adds
+  // nothing.
   std::vector<int> sums(query.size() / kTableDimensions * kTableEntries);
   int64_t total_size = 0;
   for (size_t dimension = 0; dimension < query.size(); ++dimension) {
@@ -69,8 +70,10 @@ SignScan SignIndex::Scan(const FixedVector& query, const FixedVector& centroid, 
   SignScan scan;
   scan.sums_.resize(blocks_.size() * kBlockVectors);
   for (size_t block = 0; block < blocks_.size(); ++block)
-    SumSigns(blocks_[block].data(), tables, std::span(scan.sums_).subspan(block * kBlockVectors, kBlockVectors));
-  // With normally distributed coordinates, a dot product with a unit vector is this times that with its signs.
+    SumSigns(blocks_[block].data(), tables,
+             std::span(scan.sums_).subspan(block * kBlockVectors, kBlockVectors));
+  // With normally distributed coordinates, a dot product with a unit vector is this times that with its
+  // signs.
   const float unit = std::sqrt(std::numbers::pi_v<float> / 2 / static_cast<float>(width)) / kFixedOne;
   scan.step_ = 2 * unit * static_cast<float>(largest) / kLargestTableEntry;
   scan.base_ = -unit * static_cast<float>(total_size);

@@ -51,7 +51,8 @@ class SignIndex {
   // Adds the vectors that it lacks.
   void Extend(const VectorIndex& vectors);
 
-  // Compares every vector with the direction from `centroid` to `query`. The result must not outlive the index.
+  // Compares every vector with the direction from `centroid` to `query`. The result must not outlive the
+  // index.
   SignScan Scan(const FixedVector& query, const FixedVector& centroid, size_t width) const;
 
   const FixedVector& pivot() const { return pivot_; }

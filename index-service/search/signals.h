@@ -28,7 +28,9 @@ struct Turn {
 float NeighbourSignal(std::span<const Turn> turns, size_t index);
 
 // A conversation that matched once is likely to be the one about the subject.
-constexpr float ConversationSignal(float best_fused_in_conversation) { return 0.4F * best_fused_in_conversation; }
+constexpr float ConversationSignal(float best_fused_in_conversation) {
+  return 0.4F * best_fused_in_conversation;
+}
 
 // The score of a row that is in no conversation, and so is its own.
 constexpr float OnItsOwn(float fused) { return fused + ConversationSignal(fused); }
@@ -54,8 +56,8 @@ float LengthSignal(uint32_t terms);
 // A turn that asks is seldom the answer. Never positive.
 float AskingSignal(text::Cues cues);
 
-// For a query about one of the speakers. What people have done, they tell at some length and with a word on when;
-// the rest is mostly their reacting to each other. Never positive.
+// For a query about one of the speakers. What people have done, they tell at some length and with a word on
+// when; the rest is mostly their reacting to each other. Never positive.
 float StorySignal(uint32_t terms, text::Cues cues);
 
 // What was stored on purpose outranks a captured turn that matches equally, whatever that turn gains from

@@ -57,7 +57,7 @@ class Judge {
         const Evidence& evidence)
       : names_literal_(!text::Literals(query.text).empty()),
         min_similarity_(query.min_similarity),
-rows_(rows),
+        rows_(rows),
         vectors_(vectors),
         selection_(selection),
         evidence_(evidence),
@@ -67,7 +67,8 @@ rows_(rows),
 
   // Unknown for turns, without vectors, and where the scope says too little of the query's terms.
   std::optional<bool> ByMeaning(Row newer, Row older) {
-    if (!IsNote(newer) || !IsNote(older) || Cosine(older) <= 0 || Cosine(older) >= kQuoted) return std::nullopt;
+    if (!IsNote(newer) || !IsNote(older) || Cosine(older) <= 0 || Cosine(older) >= kQuoted)
+      return std::nullopt;
     if ((names_literal_ && !IsAsExact(newer, older)) || CosineBetween(newer, older) < kLeastCosine)
       return false;
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer, older);

@@ -15,7 +15,8 @@ namespace {
 // In steps of a fixed size, which the compiler turns into vector instructions.
 int32_t Dot(const int8_t* a, const int8_t* b, size_t stride) {
   int32_t sum = 0;
-  for (size_t i = 0; i < stride; i += kKernelStep) sum += std::inner_product(a + i, a + i + kKernelStep, b + i, 0);
+  for (size_t i = 0; i < stride; i += kKernelStep)
+    sum += std::inner_product(a + i, a + i + kKernelStep, b + i, 0);
   return sum;
 }
 

@@ -75,7 +75,8 @@ void WordIndex::Compact(const Renumbering& renumbering) {
   arrays->bytes.reserve(frozen_.bytes.size() + posting_bytes_ + 4 * fresh.size());
   size_t old = 0;
   for (auto next = fresh.begin(); old < frozen_.hashes.size() || next != fresh.end();) {
-    const bool in_frozen = old < frozen_.hashes.size() && (next == fresh.end() || frozen_.hashes[old] <= next->first);
+    const bool in_frozen =
+        old < frozen_.hashes.size() && (next == fresh.end() || frozen_.hashes[old] <= next->first);
     const uint64_t hash = in_frozen ? frozen_.hashes[old] : next->first;
     Holders holders{.rows = size()};
     if (in_frozen) holders.frozen = frozen_.List(old++);
@@ -119,7 +120,8 @@ std::vector<Posting> WordIndex::Postings(std::string_view key, const Selection& 
 
 size_t WordIndex::MemoryBytes() const {
   return frozen_.hashes.size_bytes() + frozen_.ends.size_bytes() + frozen_.bytes.size() +
-         Footprint(list_numbers_) + lists_.size() * sizeof(PostingList) + Footprint(lengths_) + posting_bytes_;
+         Footprint(list_numbers_) + lists_.size() * sizeof(PostingList) + Footprint(lengths_) +
+         posting_bytes_;
 }
 
 void WordIndex::Write(ArchiveWriter& archive) const {

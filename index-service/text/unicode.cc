@@ -93,17 +93,23 @@ float LatinShare(std::string_view text) {
 }
 
 Script OtherScript(std::string_view text) {
-  static constexpr std::array<std::pair<UScriptCode, Script>, 10> kScripts = {{
-      {USCRIPT_HIRAGANA, Script::kJapanese}, {USCRIPT_KATAKANA, Script::kJapanese}, {USCRIPT_HAN, Script::kChinese},
-      {USCRIPT_HANGUL, Script::kKorean}, {USCRIPT_CYRILLIC, Script::kCyrillic}, {USCRIPT_GREEK, Script::kGreek},
-      {USCRIPT_ARABIC, Script::kArabic}, {USCRIPT_HEBREW, Script::kHebrew}, {USCRIPT_DEVANAGARI, Script::kDevanagari},
-      {USCRIPT_THAI, Script::kThai}}};
+  static constexpr std::array<std::pair<UScriptCode, Script>, 10> kScripts = {
+      {{USCRIPT_HIRAGANA, Script::kJapanese},
+       {USCRIPT_KATAKANA, Script::kJapanese},
+       {USCRIPT_HAN, Script::kChinese},
+       {USCRIPT_HANGUL, Script::kKorean},
+       {USCRIPT_CYRILLIC, Script::kCyrillic},
+       {USCRIPT_GREEK, Script::kGreek},
+       {USCRIPT_ARABIC, Script::kArabic},
+       {USCRIPT_HEBREW, Script::kHebrew},
+       {USCRIPT_DEVANAGARI, Script::kDevanagari},
+       {USCRIPT_THAI, Script::kThai}}};
   std::map<Script, size_t> letters = {{Script::kOther, 0}};
   for (size_t position = 0; position < text.size();) {
     const auto code = static_cast<UChar32>(utf8::Next(text, position));
     if (!u_isalpha(code) || uscript_hasScript(code, USCRIPT_LATIN)) continue;
-    const auto* const known =
-        std::ranges::find_if(kScripts, [&](const auto& entry) { return uscript_hasScript(code, entry.first); });
+    const auto* const known = std::ranges::find_if(
+        kScripts, [&](const auto& entry) { return uscript_hasScript(code, entry.first); });
     ++letters[known == kScripts.end() ? Script::kOther : known->second];
   }
   for (const Script script : {Script::kJapanese, Script::kKorean}) {

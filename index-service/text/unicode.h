@@ -34,10 +34,20 @@ constexpr bool IsAlphanumeric(CharClass c) { return IsLetter(c) || c == CharClas
 float LatinShare(std::string_view text);
 
 enum class Script : uint8_t {
-  kOther, kJapanese, kChinese, kKorean, kCyrillic, kGreek, kArabic, kHebrew, kDevanagari, kThai,
+  kOther,
+  kJapanese,
+  kChinese,
+  kKorean,
+  kCyrillic,
+  kGreek,
+  kArabic,
+  kHebrew,
+  kDevanagari,
+  kThai,
 };
 
-// The commonest script in `text` beside Latin. Han characters are Chinese unless kana or hangul stand with them.
+// The commonest script in `text` beside Latin. Han characters are Chinese unless kana or hangul stand with
+// them.
 Script OtherScript(std::string_view text);
 
 // Whether `text` is one Han character, which unlike one letter or one kana is a word.

@@ -9,6 +9,7 @@ from report import Figures, Table, progress
 from shim import Json
 
 PROGRAMS = ("search_bench", "encoder_bench")
+OTHER_MODELS = ("e5-small-v2", "paraphrase-multilingual-MiniLM-L12-v2")
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 
 

@@ -5,7 +5,7 @@ from the traces of further queries, since a trace costs time of its own.
 """
 
 import contextlib
-import subprocess
+
 from collections.abc import Iterator
 
 import corpus
@@ -58,11 +58,6 @@ class RealStore:
         return figures
 
 
-def has_reranker(options: Options) -> bool:
-    """Older programs have no such setting, and would ignore its variable."""
-    return b"--rerank-model" in subprocess.check_output([options.programs / "remora-index", "--help"], env={})
-
-
 def run(store: RealStore, options: Options) -> Iterator[Table]:
     progress("model: timing recalls")
     with store.warm_shim() as shim:
@@ -70,9 +65,6 @@ def run(store: RealStore, options: Options) -> Iterator[Table]:
             "Default": store.recalls(shim, options.queries, deep=False),
             "`deep`": store.recalls(shim, options.queries, deep=True),
         }
-    if has_reranker(options):
-        with store.warm_shim(rerank_model=RERANKER) as shim:
-            columns["`deep`, with the reranker"] = store.recalls(shim, max(1, options.queries // 4), deep=True)
-    else:
-        progress("model: these programs have no reranker")
+    with store.warm_shim(rerank_model=RERANKER) as shim:
+        columns["`deep`, with the reranker"] = store.recalls(shim, max(1, options.queries // 4), deep=True)
     yield Table(f"The local model, {options.model_rows:,} rows", columns)

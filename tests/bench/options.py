@@ -13,3 +13,4 @@ class Options:
     queries: int
     writers: int
     megabytes: int
+    texts: Path | None

@@ -4,6 +4,7 @@ parts:
   scale       import, cold start, recall, store, memory and disk at each of --sizes, with a mock model
   model       default and deep recall with the local model and the reranker, at --model-rows
   load        recall on that store at rest, beside writers and during a backfill; the CPU of an idle service
+  agreement   the vector top 10 against an exact float scan, at --model-rows real embeddings
   hook        the prompt hook against a running shim, at --model-rows
   transcript  the import of a transcript of --megabytes
   kernels     the Google Benchmark programs
@@ -23,6 +24,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import agreement
 import hook
 import kernels
 import load
@@ -35,7 +37,7 @@ from report import Table, progress
 from sandbox import Sandbox
 
 REPO = Path(__file__).resolve().parents[2]
-PARTS = ("scale", "model", "load", "hook", "transcript", "kernels")
+PARTS = ("scale", "model", "load", "agreement", "hook", "transcript", "kernels")
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -61,6 +63,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--queries", type=count, default=200, metavar="N", help="timed calls of each kind; default: %(default)s")
     add("--writers", type=count, default=32, metavar="N", help="default: %(default)s")
     add("--megabytes", type=count, default=1000, metavar="N", help="default: %(default)s")
+    add("--texts", type=path, metavar="FILE", help="for `agreement`, one to a line; default: generated")
     add("--programs", type=path, metavar="DIR", help="measure these programs, and build nothing")
     add("--models", type=path, default=REPO / "build/models", metavar="DIR", help="default: build/models")
     add("--peers", type=path, action="append", default=[], metavar="JSON", help="more series, as plot.py reads them")
@@ -68,7 +71,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := [part for part in arguments.parts if part not in PARTS]:
         parser.error(f"there is no part {unknown[0]}; choose from {', '.join(PARTS)}")
-    needed = [*arguments.peers, *([arguments.programs / "remora-mcp"] if arguments.programs else [])]
+    needed = [*arguments.peers, *filter(None, [arguments.texts]), *([arguments.programs / "remora-mcp"] if arguments.programs else [])]
     if missing := [file for file in needed if not file.is_file()]:
         parser.error(f"there is no file {missing[0]}")
     return arguments
@@ -83,12 +86,13 @@ def build(parts: list[str]) -> Path:
 def fetch_models(options: Options, parts: list[str]) -> None:
     """With the caller's proxy and certificates, but none of the caller's settings."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("REMORA_", "CPERSONA_"))}
-    flags = ["--models-dir", str(options.models), "--embedding-mode", "local", "--local-model", DEFAULT_MODEL]
-    if "model" in parts and local_model.has_reranker(options):
+    flags = ["--models-dir", str(options.models), "--embedding-mode", "local"]
+    if {"model", "kernels"}.intersection(parts):
         flags += ["--rerank-model", local_model.RERANKER]
     with tempfile.TemporaryDirectory() as home:
         command = [str(options.programs / "remora-index"), "--fetch-model", "--home", home, *flags]
-        subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
+        for model in (*(kernels.OTHER_MODELS if "kernels" in parts else ()), DEFAULT_MODEL):
+            subprocess.run([*command, "--local-model", model], env=environment, stdout=subprocess.DEVNULL, check=True)
 
 
 def machine() -> str:
@@ -120,6 +124,7 @@ def main() -> None:
         queries=arguments.queries,
         writers=arguments.writers,
         megabytes=arguments.megabytes,
+        texts=arguments.texts,
     )
     if set(parts) - {"scale", "transcript"}:
         fetch_models(options, parts)
@@ -137,6 +142,7 @@ def main() -> None:
             "scale": scale.run,
             "model": lambda options: local_model.run(real_store(), options),
             "load": lambda options: load.run(real_store(), options),
+            "agreement": agreement.run,
             "hook": hook.run,
             "transcript": transcript.run,
             "kernels": kernels.run,

@@ -20,7 +20,8 @@ template <typename T>
 std::vector<T> Random(size_t count, int least, int most) {
   std::minstd_rand random(count);
   std::vector<T> values(count);
-  std::ranges::generate(values, [&] { return static_cast<T>(least + static_cast<int>(random() % (most - least + 1))); });
+  std::ranges::generate(
+      values, [&] { return static_cast<T>(least + static_cast<int>(random() % (most - least + 1))); });
   return values;
 }
 
@@ -53,9 +54,11 @@ class Sentences {
     vector.assign(kWidth, 0);
     while (length-- > 0) {
       const double share = std::uniform_real_distribution()(random_);
-      const auto word = static_cast<size_t>(kSkipped * std::pow(static_cast<double>(kWords) / kSkipped, share)) % kWords;
+      const auto word =
+          static_cast<size_t>(kSkipped * std::pow(static_cast<double>(kWords) / kSkipped, share)) % kWords;
       text += fmt::format("{} ", word);
-      std::ranges::transform(vector, std::span(directions).subspan(word * kWidth, kWidth), vector.begin(), std::plus());
+      std::ranges::transform(vector, std::span(directions).subspan(word * kWidth, kWidth), vector.begin(),
+                             std::plus());
     }
   }
 

@@ -110,7 +110,6 @@ TEST_P(RealModelTest, TheProbeNeverChanges) {
   ASSERT_EQ(cases.front().name, "probe");
   ASSERT_OK_AND_ASSIGN(const Embeddings result, Embed(*MakeEmbedder(options), {}));
   EXPECT_GT(Cosine(result.model->probe, cases.front().vector), 0.9999);
-  EXPECT_EQ(result.model->min_similarity, FindModel(GetParam())->min_similarity);
 }
 
 TEST_P(RealModelTest, AVectorDoesNotDependOnItsCompany) {

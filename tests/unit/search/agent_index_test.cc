@@ -267,12 +267,14 @@ TEST(AgentIndexTest, AnUpdateIsJudgedOnTheModelsOwnScale) {
   store.Add({.text = "The mailer listens on a socket", .vectors = {At(0.99F)}, .day = 1});
   store.Add({.text = "The mailer also logs to a socket", .vectors = {At(0.95F, 2)}, .day = 2});
   EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject()}), ElementsAre(2, 1));
-  EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject(), .min_similarity = 0.9F}), ElementsAre(1, 2));
+  EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject(), .min_similarity = 0.9F}),
+              ElementsAre(1, 2));
 }
 
 TEST(AgentIndexTest, ARerankerReordersWhatItHasReadAndAdmitsNothing) {
   Store store;
-  for (const Vector& vector : {At(0.62F), At(0.6F, 2), At(0.4F, 3), At(0)}) store.Add({.text = "note", .vectors = {vector}});
+  for (const Vector& vector : {At(0.62F), At(0.6F, 2), At(0.4F, 3), At(0)})
+    store.Add({.text = "note", .vectors = {vector}});
   Query query{.text = "question", .vector = Subject()};
   EXPECT_THAT(store.Ids(query), ElementsAre(1, 2, 3));
   const std::vector<Opinion> opinions = {{{.id = 1}, 1}, {{.id = 2}, 4}, {{.id = 4}, 4}, {{.id = 99}, 9}};

@@ -40,7 +40,7 @@ class Store : public TextFinder {
                 .conversation = record.conversation,
                 .time = absl::UnixEpoch() + absl::Hours(24) * record.day,
                 .vectors = {record.vectors.begin(), record.vectors.end()},
- .traits = record.traits});
+                .traits = record.traits});
   }
 
   // Returns the id, which counts from 1.
@@ -55,8 +55,9 @@ class Store : public TextFinder {
   }
 
   absl::StatusOr<Ranking> Search(const Query& query) {
- index_.Settle();
- return index_.Search(query, *this); }
+    index_.Settle();
+    return index_.Search(query, *this);
+  }
 
   std::vector<int64_t> Ids(const Query& query) {
     const Ranking ranking = Search(query).value();

@@ -81,14 +81,16 @@ TEST_P(KernelsTest, SignsAndTheirSums) {
     for (size_t number = 0; number < kVectors; ++number) {
       for (size_t table = 0; table < width / 4; ++table) {
         size_t bits = 0;
-        for (size_t i = 4 * table + 4; i-- > 4 * table;) bits = 2 * bits + (vectors_[number][i] * kWeight > pivot[i] ? 1 : 0);
+        for (size_t i = 4 * table + 4; i-- > 4 * table;)
+          bits = 2 * bits + (vectors_[number][i] * kWeight > pivot[i] ? 1 : 0);
         expected[number] += tables[table * kTableEntries + bits];
       }
     }
     OnEachTarget([&] {
       std::vector<uint8_t> groups(kVectors * width / 8);
       for (size_t i = 0; i < kVectors; ++i)
-        PutSigns(vectors_[i], kWeight, pivot, i % kSignGroup, &groups[i / kSignGroup * kSignGroup * width / 8]);
+        PutSigns(vectors_[i], kWeight, pivot, i % kSignGroup,
+                 &groups[i / kSignGroup * kSignGroup * width / 8]);
       std::vector<uint16_t> actual(kVectors);
       SumSigns(groups.data(), tables, actual);
       EXPECT_EQ(actual, expected);
@@ -96,7 +98,8 @@ TEST_P(KernelsTest, SignsAndTheirSums) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Widths, KernelsTest, ::testing::Values(kKernelStep, 3 * kKernelStep, 384, kWidestSigned));
+INSTANTIATE_TEST_SUITE_P(Widths, KernelsTest,
+                         ::testing::Values(kKernelStep, 3 * kKernelStep, 384, kWidestSigned));
 
 }  // namespace
 }  // namespace remora::search

@@ -1,4 +1,5 @@
-// Indexes that are large enough to be shortlisted, against the search that scores every row, and their archives.
+// Indexes that are large enough to be shortlisted, against the search that scores every row, and their
+// archives.
 #include <absl/time/clock.h>
 #include <gmock/gmock.h>
 
@@ -39,7 +40,8 @@ class Language {
     for (float& value : sum) value *= std::sqrt(static_cast<float>(length));
     while (length-- > 0) {
       const size_t word = Below(1 + Below(kWords));
-      record.text += fmt::format("q{}{} ", static_cast<char>('a' + word / 26), static_cast<char>('a' + word % 26));
+      record.text +=
+          fmt::format("q{}{} ", static_cast<char>('a' + word / 26), static_cast<char>('a' + word % 26));
       for (size_t i = 0; i < kWidth; ++i) sum[i] += words_[word][i];
     }
     record.vectors = {sum};
@@ -121,7 +123,8 @@ class LargeIndexTest : public ::testing::Test {
         store_.Remove(ref);
       } else {
         Record record = language_.AnyRecord(ref.id);
-        if (edit % 9 == 0) record.traits.validity = {.superseded = absl::UnixEpoch(), .successor = ref.id + 1};
+        if (edit % 9 == 0)
+          record.traits.validity = {.superseded = absl::UnixEpoch(), .successor = ref.id + 1};
         store_.Put(ref, record);
       }
       if (edit % 500 == 0) store_.index().Settle();
@@ -131,7 +134,8 @@ class LargeIndexTest : public ::testing::Test {
   void ExpectSameAnswersAs(Store& other) {
     for (int i = 0; i < 10; ++i) {
       const Record asked = language_.Sentence(4);
-      const Query query{.text = asked.text, .vector = asked.vectors.front(), .limit = 100, .now = absl::Now()};
+      const Query query{
+          .text = asked.text, .vector = asked.vectors.front(), .limit = 100, .now = absl::Now()};
       const Ranking ranking = store_.Search(query).value();
       EXPECT_THAT(ranking.hits, SizeIs(100));
       EXPECT_EQ(Describe(other.Search(query).value()), Describe(ranking));
@@ -160,7 +164,9 @@ TEST_F(LargeIndexTest, TheShortlistKnowsOfSpeakersDatesAndPeriods) {
 
 TEST_F(LargeIndexTest, TheClosestVectorsAreThoseOfAFloatScan) {
   const auto cosine = [](const Vector& a, const Vector& b) {
-    const auto dot = [](const Vector& x, const Vector& y) { return std::inner_product(x.begin(), x.end(), y.begin(), 0.0F); };
+    const auto dot = [](const Vector& x, const Vector& y) {
+      return std::inner_product(x.begin(), x.end(), y.begin(), 0.0F);
+    };
     return dot(a, b) / std::sqrt(dot(a, a) * dot(b, b));
   };
   size_t found = 0;
@@ -169,7 +175,8 @@ TEST_F(LargeIndexTest, TheClosestVectorsAreThoseOfAFloatScan) {
     std::vector<std::pair<float, RecordRef>> exact;
     for (const auto& [ref, record] : store_.records()) {
       exact.emplace_back(-1, ref);
-      for (const Vector& vector : record.vectors) exact.back().first = std::max(exact.back().first, cosine(asked, vector));
+      for (const Vector& vector : record.vectors)
+        exact.back().first = std::max(exact.back().first, cosine(asked, vector));
     }
     std::ranges::partial_sort(exact, exact.begin() + 10, std::greater());
     ASSERT_OK_AND_ASSIGN(Ranking ranking, store_.Search({.text = "the", .vector = asked, .explain = true}));
@@ -204,7 +211,8 @@ TEST_F(LargeIndexTest, ASupersededMatchBringsItsSuccessorFromOutsideTheShortlist
   old.traits.validity = {.superseded = absl::UnixEpoch(), .successor = kRows + 2};
   store_.Add(old);
   const int64_t successor = store_.Add(language_.Sentence(3));
-  EXPECT_THAT(store_.Ids({.text = old.text, .vector = old.vectors.front(), .now = absl::Now()}), Contains(successor));
+  EXPECT_THAT(store_.Ids({.text = old.text, .vector = old.vectors.front(), .now = absl::Now()}),
+              Contains(successor));
 }
 
 TEST_F(LargeIndexTest, AnEditedOneAnswersExactlyAsAFreshOne) {
@@ -276,7 +284,8 @@ TEST_F(ArchiveTest, DamageThatTheChecksumMissedIsRefusedOrHarmless) {
     const std::optional<AgentIndex> index = FromArchive(damaged, /*verify=*/false);
     refused += index ? 0 : 1;
     if (!index) continue;
-    ASSERT_OK(index->Search({.text = asked.text, .vector = asked.vectors.front(), .now = absl::Now()}, store_));
+    ASSERT_OK(
+        index->Search({.text = asked.text, .vector = asked.vectors.front(), .now = absl::Now()}, store_));
   }
   EXPECT_GT(refused, 100);
 }

@@ -77,7 +77,8 @@ TEST(PostingListTest, ReturnsWhatWasAppended) {
 TEST(WordChannelTest, FavoursRareTermsRepeatsAndShortRows) {
   WordIndex words;
   RowTable rows;
-  for (int64_t id = 0; const char* text : {"fig plum", "fig fig", "fig plum plum plum", "kiwi plum", "fig kiwi", "plum"})
+  for (int64_t id = 0;
+       const char* text : {"fig plum", "fig fig", "fig plum plum plum", "kiwi plum", "fig kiwi", "plum"})
     rows.Append({.ref = {.id = ++id}}, words.Append(text), false);
   const Selection all = All(rows);
   const WordScores scores = ScoreWords(LookUpTerms("figs, fig and kiwi", words, all), words, all);
