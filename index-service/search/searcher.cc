@@ -20,7 +20,10 @@ namespace {
 // Updates are looked for among this many of the best rows. Neither it nor the depth follows an ordinary
 // limit, so that a shorter answer is the start of a longer one.
 constexpr size_t kLeaders = 100;
-constexpr size_t kShortlistDepth = 256;
+// The more rows there are, the more of them lie within the scan's error of the best.
+constexpr size_t kShallowShortlist = 128;
+constexpr size_t kDeepShortlist = 256;
+constexpr size_t kRowsForDeepShortlist = 32768;
 
 // A turn can owe its rank to those around it. So the best contenders bring in the turns that gain from them,
 // and the ones that those gain from; the very best, whose whole conversation gains, bring in more.
@@ -70,7 +73,8 @@ class Searcher {
 
   // If half of a shortlist cannot be returned, what could be may lie beyond it.
   void Run(Ranking& ranking) {
-    for (size_t depth = std::max(kShortlistDepth, 2 * std::min(query_.limit, rows_.size()));; depth *= 8) {
+    const size_t least = selection_.total.rows < kRowsForDeepShortlist ? kShallowShortlist : kDeepShortlist;
+    for (size_t depth = std::max(least, 2 * std::min(query_.limit, rows_.size()));; depth *= 8) {
       const bool exhaustive = query_.exhaustive || (meaning_.usable() && index_.signs.pivot().empty()) ||
                               selection_.total.rows <= std::max(kLargestExhaustiveScope, 4 * depth);
       evidence_.contenders.clear();

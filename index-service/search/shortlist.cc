@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <array>
 #include "index-service/search/signals.h"
 
 namespace remora::search {
@@ -68,6 +69,11 @@ Standardizer StandardOfSums(const Survey& survey) {
   return moments.Fit(1);
 }
 
+// Rows are screened in runs of this many.
+constexpr Row kRun = 128;
+static_assert(RowTable::kBlockRows % kRun == 0);
+using Flags = std::array<uint8_t, kRun>;
+
 class FirstPass {
  public:
   FirstPass(const Survey& survey, size_t depth)
@@ -95,36 +101,83 @@ class FirstPass {
            absl::FromUnixMicros(block.oldest_micros) < survey_.period->end;
   }
 
-  // Reads a row's facts only if the most that they could add would bring it onto a list.
   void VisitBlock(Row first, Row end) {
     const RowTable::Bounds& block = survey_.rows.BlockOf(first);
     const float most = survey_.signals.Most(block);
     const bool cued = OverlapsPeriod(block);
-    // Copies, which the compiler may keep in registers.
-    const Fuser fuser = survey_.fuser;
-    const Standardizer standard = standard_;
-    const SignScan* const scan = survey_.scan;
-    const std::span<const Membership> membership = survey_.selection.membership;
-    const std::span<const uint32_t> starts = survey_.vectors.starts();
-    const std::span<const float> bm25 = survey_.words.bm25;
-    const std::span<const Exactness> exact = survey_.exact;
-    for (Row row = end; row-- > first;) {
-      if (membership[row] == Membership::kOutside) continue;
-      const bool is_literal = exact[row] != Exactness::kNone;
-      std::optional<float> by_meaning;
-      if (scan != nullptr && starts[row] != starts[row + 1]) {
-        const Estimate estimate = EstimateOf(*scan, starts[row], starts[row + 1]);
-        by_cosine_.Offer(row, estimate.cosine);
-        by_meaning = standard(estimate.sum);
-      } else if (bm25[row] == 0 && !is_literal) {
-        continue;
+    while (end > first) {
+      const Row start = (end - 1) / kRun * kRun;
+      if (!cued && end - start == kRun && HasOneVectorEach(start)) {
+        const Flags hopeful = Screen(start, most);
+        for (size_t i = kRun; i-- > 0;) {
+          if (hopeful[i] != 0) [[unlikely]]
+            Visit(start + static_cast<Row>(i), most, cued);
+        }
+      } else {
+        for (Row row = end; row-- > start;) Visit(row, most, cued);
       }
-      if (bm25[row] >= std::max(by_words_.floor(), std::numeric_limits<float>::min()))
-        by_words_.Offer(row, bm25[row]);
-      const float score = OnItsOwn(fuser.Cast(bm25[row], by_meaning, exact[row]).Sum());
-      if (score + most >= overall_.floor() || is_literal || cued) [[unlikely]]
-        Consider(row, score, is_literal);
+      end = start;
     }
+  }
+
+  bool HasOneVectorEach(Row start) const {
+    const uint32_t* const starts = &survey_.vectors.starts()[start];
+    uint32_t others = 0;
+    for (size_t i = 0; i < kRun; ++i) others |= starts[i + 1] - starts[i] - 1;
+    return others == 0 && survey_.scan != nullptr;
+  }
+
+  // Which rows of a run Visit might put on a list. These loops have no branch, so they compile to SIMD.
+  Flags Screen(Row start, float most) const {
+    constexpr float kRounding = 1e-3F;
+    const SignScan& scan = *survey_.scan;
+    const size_t place = survey_.vectors.starts()[start];
+    const float* const bm25 = &survey_.words.bm25[start];
+    const Exactness* const exact = &survey_.exact[start];
+    const Membership* const membership = &survey_.selection.membership[start];
+    // With a vector and no literal, a score is linear in the two channels.
+    const auto score = [&](float words, float sum) {
+      return OnItsOwn(survey_.fuser.Cast(words, standard_(sum), Exactness::kNone).Sum());
+    };
+    constexpr float kStride = 1024;
+    const float per_word = (score(kStride, 0) - score(0, 0)) / kStride;
+    const float per_sum = (score(0, kStride) - score(0, 0)) / kStride;
+    const float least_score = overall_.floor() - most - score(0, 0) - kRounding;
+    const float least_cosine = by_cosine_.floor() - kRounding;
+    const float least_bm25 = LeastBm25();
+
+    Flags hopeful;
+    for (size_t i = 0; i < kRun; ++i) {
+      const float estimate = per_word * bm25[i] + per_sum * static_cast<float>(scan.Sum(place + i));
+      const unsigned rises = static_cast<unsigned>(estimate >= least_score) |
+                             static_cast<unsigned>(scan.Cosine(place + i) >= least_cosine) |
+                             static_cast<unsigned>(bm25[i] >= least_bm25) |
+                             static_cast<unsigned>(exact[i] != Exactness::kNone);
+      hopeful[i] = static_cast<uint8_t>(rises & static_cast<unsigned>(membership[i] != Membership::kOutside));
+    }
+    return hopeful;
+  }
+
+  float LeastBm25() const { return std::max(by_words_.floor(), std::numeric_limits<float>::min()); }
+
+  // Reads the row's facts only if the `most` that they could add would bring it onto a list.
+  void Visit(Row row, float most, bool cued) {
+    if (!survey_.selection.Contains(row)) return;
+    const std::span<const uint32_t> starts = survey_.vectors.starts();
+    const float bm25 = survey_.words.bm25[row];
+    const bool is_literal = survey_.exact[row] != Exactness::kNone;
+    std::optional<float> by_meaning;
+    if (survey_.scan != nullptr && starts[row] != starts[row + 1]) {
+      const Estimate estimate = EstimateOf(*survey_.scan, starts[row], starts[row + 1]);
+      by_cosine_.Offer(row, estimate.cosine);
+      by_meaning = standard_(estimate.sum);
+    } else if (bm25 == 0 && !is_literal) {
+      return;
+    }
+    if (bm25 >= LeastBm25()) by_words_.Offer(row, bm25);
+    const float score = OnItsOwn(survey_.fuser.Cast(bm25, by_meaning, survey_.exact[row]).Sum());
+    if (score + most >= overall_.floor() || is_literal || cued) [[unlikely]]
+      Consider(row, score, is_literal);
   }
 
   void Consider(Row row, float score, bool is_literal) {

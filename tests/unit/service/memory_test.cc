@@ -6,6 +6,7 @@
 #include "index-service/memory/import.h"
 #include "index-service/search/agent_index.h"
 #include "tests/unit/service/core_fixture.h"
+#include "index-service/memory/snapshots.h"
 
 namespace remora::memory {
 namespace {
@@ -80,7 +81,8 @@ TEST_F(CoreTest, AWipedAgentStartsAfresh) {
 }
 
 TEST_F(CoreTest, IndexesLeaveUnderTheirBudgetAndComeBack) {
-  IndexPool pool(1);
+  const Snapshots snapshots(folder_.path() / "snapshots");
+  IndexPool pool(1, snapshots, [](const std::string& /*agent*/) {});
   Remember("one", "a");
   Remember("two", "b");
   for (const char* agent : {"a", "b", "stranger", "a"}) {
