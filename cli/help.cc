@@ -107,8 +107,7 @@ remora status)"},
     {kUpkeep, "model", R"(
 remora model list
 remora model use paraphrase-multilingual-MiniLM-L12-v2
-remora model use ms-marco-MiniLM-L6-v2
-remora model use --reranker none)"},
+remora model use ms-marco-MiniLM-L6-v2  # the reranker, for deep recall)"},
     {kUpkeep, "doctor", R"(
 remora doctor
 remora doctor --fix)"},

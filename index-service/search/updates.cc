@@ -69,6 +69,7 @@ class Judge {
   std::optional<bool> ByMeaning(Row newer, Row older) {
     if (!IsNote(newer) || !IsNote(older) || Cosine(older) <= 0 || Cosine(older) >= kQuoted)
       return std::nullopt;
+    if (IsOverruled(newer, older)) return false;
     if ((names_literal_ && !IsAsExact(newer, older)) || CosineBetween(newer, older) < kLeastCosine)
       return false;
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer, older);
@@ -86,14 +87,15 @@ class Judge {
 
   // Whether `best` only has the form of the answer, and `other` is about what was asked.
   bool IsLookalike(Row best, Row other) {
-    if (names_literal_ || best == other || !IsNote(best) || !IsNote(other)) return false;
+    if (names_literal_ || best == other || IsOverruled(other, best) || !IsNote(best) || !IsNote(other))
+      return false;
     return Cosine(other) >= kLeastMatch * Cosine(best) &&
            paraphrases_.Conveyed(best, other).value_or(1) < kLeastConveyed &&
            paraphrases_.Conveyed(other, best) >= 2 * kLeastConveyed;
   }
 
   bool ByWording(Row newer, Row older) const {
-    if (!MayUpdate(newer, older) || !IsAsExact(newer, older)) return false;
+    if (!MayUpdate(newer, older) || IsOverruled(newer, older) || !IsAsExact(newer, older)) return false;
     const bool tells_change = rows_[newer].cues.tells_change;
     const float coverage = evidence_[newer].coverage;
     const float older_coverage = evidence_[older].coverage;
@@ -117,6 +119,12 @@ class Judge {
                                rows_[newer].conversation != kNoConversation &&
                                rows_[newer].conversation == rows_[older].conversation;
     return !same_exchange && (!rows_[newer].captured || rows_[older].captured);
+  }
+
+  // A reranker has read both, and finds that only `rival` answers.
+  bool IsOverruled(Row row, Row rival) const {
+    constexpr float kDecisiveVote = 1.25F;
+    return evidence_[rival].votes.reranker - evidence_[row].votes.reranker > kDecisiveVote;
   }
 
   // Whoever asks for one thing by name wants that, and not its like.

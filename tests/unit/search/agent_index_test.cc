@@ -273,11 +273,12 @@ TEST(AgentIndexTest, AnUpdateIsJudgedOnTheModelsOwnScale) {
 
 TEST(AgentIndexTest, ARerankerReordersWhatItHasReadAndAdmitsNothing) {
   Store store;
-  for (const Vector& vector : {At(0.62F), At(0.6F, 2), At(0.4F, 3), At(0)})
+  for (const Vector& vector : {At(0.7F), At(0.62F, 2), At(0.3F, 3), At(0, 4)})
     store.Add({.text = "note", .vectors = {vector}});
   Query query{.text = "question", .vector = Subject()};
   EXPECT_THAT(store.Ids(query), ElementsAre(1, 2, 3));
-  const std::vector<Opinion> opinions = {{{.id = 1}, 1}, {{.id = 2}, 4}, {{.id = 4}, 4}, {{.id = 99}, 9}};
+  const std::vector<Opinion> opinions = {
+      {{.id = 1}, 1}, {{.id = 2}, 5}, {{.id = 3}, 1}, {{.id = 4}, 5}, {{.id = 99}, 9}};
   query.opinions = opinions;
   EXPECT_THAT(store.Ids(query), ElementsAre(2, 1, 3));
 }
