@@ -10,6 +10,19 @@ namespace {
 constexpr size_t kLongestText = 480;
 constexpr absl::Duration kPatience = absl::Seconds(10);
 
+// An answer seldom repeats what it answers, so the reranker reads that first: the last question of the turn
+// before.
+absl::StatusOr<std::string> QuestionBefore(storage::Connection& snapshot, std::string_view agent,
+                                           const search::Hit& hit) {
+  constexpr size_t kLongestQuestion = 160;
+  if (!hit.reply_to) return "";
+  ASSIGN_OR_RETURN(const std::optional<std::string> body, FindBody(snapshot, agent, *hit.reply_to));
+  const size_t end = body ? body->rfind('?') : std::string::npos;
+  if (end == std::string::npos) return "";
+  const size_t begin = body->find_last_of(".!\n", end) + 1;  // Without one, npos + 1 is the start.
+  return end - begin < kLongestQuestion ? body->substr(begin, end + 1 - begin) + " " : "";
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connection& snapshot,
@@ -27,7 +40,8 @@ absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connect
       body = quoter.Around(kLongestText).content;
     }
     opinions.push_back({.ref = matched});
-    texts.push_back(*std::move(body));
+    ASSIGN_OR_RETURN(const std::string opening, QuestionBefore(snapshot, agent, hit));
+    texts.push_back(opening + *body);
   }
   ASSIGN_OR_RETURN(const std::vector<float> scores,
                    core.reranker().Score(question.words, texts, Within(kPatience, deadline)));

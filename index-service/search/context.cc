@@ -63,10 +63,8 @@ float RowSignals::AddTo(float score, Row row) const {
   const RowFacts& facts = rows_[row];
   score += speakers_.by_origin[facts.origin] + WhenSignal(asks_when_, facts.cues);
   // A note that was stored on its own was meant to be kept, however short.
-  if (facts.conversation != kNoConversation) {
-    score += LengthSignal(facts.terms) + AskingSignal(facts.cues);
-    if (speakers_.any_named) score += StorySignal(facts.terms, facts.cues);
-  }
+  if (facts.conversation != kNoConversation)
+    score += speakers_.any_named ? StorySignal(facts.terms, facts.cues) : LengthSignal(facts.terms);
   if (!periods_.empty()) score += DateSignal(periods_, text::DayOf(facts.time()));
   return facts.captured ? score + CapturedSignal(score) : score;
 }

@@ -118,6 +118,7 @@ struct Hit {
   float coverage = 0;           // The share of the query's terms that it holds, weighted by rarity.
   absl::Time time;
   std::optional<RecordRef> instead_of;  // The row that matched, which does not hold at the time asked about.
+  std::optional<RecordRef> reply_to;    // The turn just before, if that asks something.
 };
 
 struct Ranking {

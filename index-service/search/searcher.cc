@@ -180,7 +180,14 @@ class Searcher {
             .cosine = found.meaning ? std::optional(found.meaning->cosine) : std::nullopt,
             .literal = found.exact >= Exactness::kCommon,
             .coverage = found.coverage,
-            .time = rows_[found.row].time()};
+            .time = rows_[found.row].time(),
+            .reply_to = QuestionBefore(found.row)};
+  }
+
+  std::optional<RecordRef> QuestionBefore(Row row) const {
+    const std::vector<Row> around = TurnsAround(row, 1, rows_, selection_);
+    const bool asks = !around.empty() && around.front() != row && rows_[around.front()].cues.asks;
+    return asks ? std::optional(rows_[around.front()].ref()) : std::nullopt;
   }
 
   const IndexParts& index_;

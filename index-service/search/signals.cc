@@ -22,7 +22,7 @@ constexpr float kFromSecondNext = 0.1F;
 constexpr float kDateBonus = 4.0F;
 constexpr float kSpeakerBonus = 3.0F;
 constexpr float kWhenBonus = 1.5F;
-constexpr float kAskingCost = 0.5F;
+
 constexpr float kTimelessCost = 0.8F;
 constexpr float kStoryLength = 32.0F;
 constexpr float kLengthWeight = 0.8F;
@@ -93,8 +93,6 @@ Speakers SpeakerSignals(std::string_view query, const RowTable& rows, const Sele
 float WhenSignal(bool query_asks_when, text::Cues cues) {
   return query_asks_when && cues.tells_time ? kWhenBonus : 0;
 }
-
-float AskingSignal(text::Cues cues) { return cues.asks ? -kAskingCost : 0; }
 
 float StorySignal(uint32_t terms, text::Cues cues) {
   return Shortfall(terms, kStoryLength) - (cues.tells_time ? 0 : kTimelessCost);

@@ -53,9 +53,6 @@ float WhenSignal(bool query_asks_when, text::Cues cues);
 // length is no merit.
 float LengthSignal(uint32_t terms);
 
-// A turn that asks is seldom the answer. Never positive.
-float AskingSignal(text::Cues cues);
-
 // For a query about one of the speakers. What people have done, they tell at some length and with a word on
 // when; the rest is mostly their reacting to each other. Never positive.
 float StorySignal(uint32_t terms, text::Cues cues);

@@ -83,3 +83,17 @@ def test_each_model_gets_a_gate_that_suits_it(store, local_model, model):
 def test_a_chosen_minimum_similarity_outranks_the_models_own(store, local_model):
     shim = fill(store, local_model="intfloat/e5-small-v2", vector_min_similarity=0.5)
     assert shim.call("recall", query=QUESTION, trace=True)["trace"]["gate"]["thresholds"]["min_similarity"] == 0.5
+
+
+def test_the_reranker_reads_a_reply_with_its_question(store, local_model):
+    def vote_for_the_reply(agent, opening):
+        for text in (opening, "Seven years, then they go.", "Lunch is at noon."):
+            shim.store(text, agent_id=agent, metadata={"session_id": "one"})
+        reply = shim.call("recall", agent_id=agent, query=QUESTION, deep=True, trace=True)
+        [ref] = [row["ref"] for row in reply["messages"] if row["content"].startswith("Seven")]
+        votes = {row["ref"]: row["votes"] for row in reply["trace"]["fusion"]}
+        return votes[ref]["reranker"]
+
+    shim = store.shim(rerank_model=RERANKER)
+    asked = vote_for_the_reply("asked", "How long do we keep audit logs?")
+    assert asked > vote_for_the_reply("told", "How long we keep audit logs.") + 1

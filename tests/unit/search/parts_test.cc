@@ -221,11 +221,6 @@ TEST(SignalsTest, ARangeOfDaysBoundsEachOfThem) {
   EXPECT_EQ(DateSignal(named, day + days(2), day + days(20)), 0);
 }
 
-TEST(SignalsTest, AskingCosts) {
-  EXPECT_LT(AskingSignal({.asks = true}), 0);
-  EXPECT_EQ(AskingSignal({}), 0);
-}
-
 TEST(SignalsTest, AStoryHasLengthAndATime) {
   EXPECT_EQ(StorySignal(40, {.tells_time = true}), 0);
   EXPECT_LT(StorySignal(40, {}), 0);
