@@ -16,6 +16,7 @@ add_subdirectory(embed-client)
 add_subdirectory(index-service)
 add_subdirectory(mcp-shim)
 add_subdirectory(cli)
+include(cmake/Install.cmake)
 
 if(REMORA_TESTS)
   enable_testing()

@@ -16,6 +16,8 @@ void AddHealthCommands(CLI::App& app, std::vector<Command>& commands);
 void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands);
 void AddDataCommands(CLI::App& app, std::vector<Command>& commands);
 void AddModelCommands(CLI::App& app, std::vector<Command>& commands);
+void AddMigrateCommand(CLI::App& app, std::vector<Command>& commands);
+void AddTokenCommands(CLI::App& app, std::vector<Command>& commands);
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands);
 
 }  // namespace remora::cli

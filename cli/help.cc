@@ -101,6 +101,9 @@ remora export --only-agent default | gzip >memories.jsonl.gz)"},
 remora backup ~/backups/remora.db)"},
     {kData, "restore", R"(
 remora restore ~/backups/remora.db)"},
+    {kData, "migrate", R"(
+remora migrate --to postgresql  # the database that REMORA_DATABASE_URL names
+remora migrate --to sqlite --replace)"},
 
     {kUpkeep, "status", R"(
 remora status)"},
@@ -108,6 +111,10 @@ remora status)"},
 remora model list
 remora model use paraphrase-multilingual-MiniLM-L12-v2
 remora model use ms-marco-MiniLM-L6-v2  # the reranker, for deep recall)"},
+    {kUpkeep, "token", R"(
+remora token create laptop aria=read-write '*=read'
+remora token list
+remora token revoke laptop)"},
     {kUpkeep, "doctor", R"(
 remora doctor
 remora doctor --fix)"},

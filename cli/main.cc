@@ -55,6 +55,8 @@ int Main(int argc, char** argv) {
   dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);
   AddModelCommands(app, commands);
+  AddTokenCommands(app, commands);
+  AddMigrateCommand(app, commands);
   AddHealthCommands(app, commands);
   AddConsolidateCommand(app, commands);
   AddReferenceCommand(app, commands);

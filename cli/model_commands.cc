@@ -27,14 +27,20 @@ std::string FullName(const std::string& name) {
   return model != nullptr ? model->name : name;
 }
 
-// Empty outside mode `local`. A running service knows best, as the store may remember another choice.
-std::string EmbedderInUse(const Settings& settings) {
+struct InUse {
+  std::string embedder;  // Empty outside mode `local`.
+  std::string reranker;
+};
+
+// A running service knows best, as the store may remember another choice.
+InUse ModelsInUse(const Settings& settings) {
   v1::GetStatusResponse status;
   shim::ServiceClient client(settings, {.may_start = false});
   if (client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status).ok()) {
-    return status.embedder().mode() == "local" ? status.embedder().model() : "";
+    return {status.embedder().mode() == "local" ? status.embedder().model() : "", status.reranker().model()};
   }
-  return settings.embedding_mode == "local" ? FullName(settings.local_model) : "";
+  return {settings.embedding_mode == "local" ? FullName(settings.local_model) : "",
+          FullName(settings.rerank_model)};
 }
 
 Json Describe(const CatalogueModel& model, const Settings& settings) {
@@ -76,8 +82,9 @@ void PrintModels(const Json& models) {
 
 absl::Status ListModels(const Context& context) {
   Json models = Json::array();
-  List(context.settings, ModelRole::kEmbedder, EmbedderInUse(context.settings), models);
-  List(context.settings, ModelRole::kReranker, FullName(context.settings.rerank_model), models);
+  const InUse in_use = ModelsInUse(context.settings);
+  List(context.settings, ModelRole::kEmbedder, in_use.embedder, models);
+  List(context.settings, ModelRole::kReranker, in_use.reranker, models);
   Print(context, {{"models", models}}, [&] { PrintModels(models); });
   return absl::OkStatus();
 }

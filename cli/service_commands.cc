@@ -33,19 +33,26 @@ std::string Describe(const v1::GetQueueStatusResponse& queue) {
   return text;
 }
 
-void PrintStatus(const v1::GetStatusResponse& status) {
-  // This command is one of the clients.
-  Line("Service", fmt::format("running: version {}, process {}, up {}, {}", status.version(), status.pid(),
-                              absl::FormatDuration(absl::Seconds(status.uptime_seconds())),
-                              Count(status.clients() - 1, "other client", "other clients")));
-  Line("Store", fmt::format("{} ({})", status.store(), FormatBytes(status.store_bytes())));
+void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) {
+  const std::string uptime = absl::FormatDuration(absl::Seconds(status.uptime_seconds()));
+  if (!shim::IsRemote(settings)) {
+    // This command is one of the clients.
+    Line("Service", fmt::format("running: version {}, process {}, up {}, {}", status.version(), status.pid(),
+                                uptime, Count(status.clients() - 1, "other client", "other clients")));
+  } else {
+    Line("Service",
+         fmt::format("running at {}: version {}, up {}", settings.address, status.version(), uptime));
+  }
+  if (!status.store().empty())
+    Line("Store", fmt::format("{} ({})", status.store(), FormatBytes(status.store_bytes())));
   if (status.has_write_error()) {
     Line("Writes", fmt::format("FAILING: {}; the last one that worked: {}", status.write_error(),
                                status.has_last_write_at() ? status.last_write_at() : "none"));
   }
   Line("Embeddings", Describe(status.embedder()));
+  if (status.reranker().state() != "off") Line("Reranker", Describe(status.reranker()));
   Line("Queue", Describe(status.queue()));
-  Line("Log", status.log().empty() ? "none" : status.log());
+  if (!status.store().empty()) Line("Log", status.log().empty() ? "none" : status.log());
   if (status.agents().empty()) Line("Agents", "none yet");
   std::string_view label = "Agents";
   for (const v1::AgentStatus& agent : status.agents()) {
@@ -81,10 +88,10 @@ absl::Status ShowStatus(const Context& context) {
   }
   Print(context, result, [&] {
     if (called.ok()) {
-      PrintStatus(status);
+      PrintStatus(context.settings, status);
     } else {
       Line("Service", "not running; it starts when a client needs it");
-      Line("Store", context.settings.db_path.native());
+      Line("Store", context.settings.database_url.empty() ? context.settings.db_path.native() : "PostgreSQL");
     }
     PrintHookTrouble(result);
   });

@@ -95,6 +95,14 @@ const CatalogueModel* FindModel(std::string_view name) {
   return nullptr;
 }
 
+const CatalogueModel* RecogniseModel(const std::string& name) {
+  if (!fs::path(name).is_absolute()) return FindModel(name);
+  for (const CatalogueModel& model : ModelCatalogue()) {
+    if (AreInPlace(model.files, name)) return &model;
+  }
+  return nullptr;
+}
+
 std::string ModelNames(ModelRole role) {
   std::vector<std::string> names;
   for (const CatalogueModel& model : ModelCatalogue()) {

@@ -45,6 +45,9 @@ std::span<const CatalogueModel> ModelCatalogue();
 // By its name, or by the part after the slash. Null if there is none.
 const CatalogueModel* FindModel(std::string_view name);
 
+// Also by the absolute path of a folder whose files have that model's sizes: a copy, or a fine-tuning.
+const CatalogueModel* RecogniseModel(const std::string& name);
+
 // The names of the models that can play `role`, as a list for a message.
 std::string ModelNames(ModelRole role);
 

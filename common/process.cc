@@ -23,6 +23,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include <sstream>
 #include "common/background.h"
 #include "common/status.h"
 
@@ -169,6 +170,13 @@ void TuneAllocator() {
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   mallopt(M_ARENA_MAX, 2);
   // NOLINTEND(concurrency-mt-unsafe)
+}
+
+int64_t ResidentBytes() {
+  int64_t size = 0;
+  int64_t resident = 0;
+  std::istringstream(ReadFile("/proc/self/statm").value_or("")) >> size >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
 }
 
 void ReleaseFreeMemory() { malloc_trim(0); }

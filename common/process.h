@@ -55,6 +55,7 @@ void TuneAllocator();
 
 // Gives the memory that is free back to the system.
 void ReleaseFreeMemory();
+int64_t ResidentBytes();
 
 // Call before starting threads. From then on SIGTERM, SIGINT and SIGHUP do not end the process: they
 // make the returned file readable.

@@ -8,6 +8,7 @@
 #include <CLI/Formatter.hpp>
 #include <cstdlib>
 
+#include "common/manual_page.h"
 #include "common/status.h"
 #include "common/version.h"
 
@@ -15,6 +16,11 @@ namespace remora {
 
 void AddSettingFlags(CLI::App& app, SettingValues& flags) {
   app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), Version()));
+  const auto print_manual = [&app] {
+    fmt::print("{}", ManualPage(app));
+    throw CLI::Success();
+  };
+  app.add_flag_callback("--manual-page", print_manual)->trigger_on_parse()->group("");
   app.footer(
       "Any setting can be given as a flag: REMORA_EMBEDDING_MODE is --embedding-mode. See docs/settings.md.");
   for (const SettingSpec* spec : AllSettings()) {

@@ -136,6 +136,39 @@ struct Settings {
   bool task_queue_enabled = false;
   int64_t task_max_retries = 0;
   int64_t task_retry_delay = 0;
+  int64_t task_lease_seconds = 0;
+
+  std::string auth_token;
+  std::filesystem::path auth_token_file;
+  bool allow_plaintext = false;
+  std::filesystem::path tls_ca_file;
+  std::filesystem::path client_cert_file;
+  std::filesystem::path client_key_file;
+  std::string listen;
+  bool allow_unauthenticated = false;
+  std::filesystem::path tls_cert_file;
+  std::filesystem::path tls_key_file;
+  std::filesystem::path tls_client_ca_file;
+  int64_t max_connections = 0;
+  int64_t rate_limit_per_second = 0;
+
+  std::string transport;
+  std::string http_host;
+  int64_t http_port = 0;
+  bool allow_unauthenticated_http = false;
+  int64_t http_max_body_bytes = 0;
+  std::string http_body_limit_mode;
+  std::string http_allowed_origins;
+  std::string oauth_resource;
+  std::string oauth_authorization_servers;
+  std::string oauth_scopes;
+  std::string oauth_jwks_uri;
+
+  std::string database_url;
+  int64_t database_connections = 0;
+  std::string metrics_listen;
+  std::string log_format;
+  int64_t drain_seconds = 0;
 
   // The settings that someone chose, in a canonical spelling. The others hold their defaults.
   SettingValues chosen;

@@ -16,8 +16,8 @@ constexpr SettingSpec kClients[] = {
     {.name = "DB_PATH", .member = &Settings::db_path, .fallback = "$REMORA_HOME/memory.db", .reach = kClient,
      .description = "The store. Missing folders are created."},
     {.name = "ADDRESS", .member = &Settings::address, .reach = kClient,
-     .description = "A running service to use, as a gRPC target such as `unix:/path`. Unset, a client finds or "
-                    "starts the service of its store."},
+     .description = "A running service to use: `HOST:PORT`, or another gRPC target such as `unix:/path`. Unset, a client "
+                    "finds or starts the service of its store."},
     {.name = "AGENT", .member = &Settings::agent, .reach = kClient,
      .description = "The `agent_id` of a call that gives none. Unset, the `remora` command uses `default`.",
      .alias = "CPERSONA_AGENT_ID"},
@@ -288,6 +288,83 @@ constexpr SettingSpec kQueue[] = {
      .maximum = 1000},
     {.name = "TASK_RETRY_DELAY", .member = &Settings::task_retry_delay, .fallback = "30",
      .description = "Seconds before the first retry. Each further one waits twice as long.", .maximum = 1e6},
+    {.name = "TASK_LEASE_SECONDS", .member = &Settings::task_lease_seconds, .fallback = "60", .reach = kProcess,
+     .description = "With several hosts, how long one has a task before another may take it over.",
+     .minimum = 1, .maximum = 1e6},
+};
+
+constexpr SettingSpec kRemote[] = {
+    {.name = "AUTH_TOKEN", .member = &Settings::auth_token, .reach = kClient,
+     .description = "A client sends it to a [remote](remote.md) service. A server without an ACL file asks for it.",
+     .secret = true},
+    {.name = "AUTH_TOKEN_FILE", .member = &Settings::auth_token_file, .reach = kClient,
+     .description = "A file that holds `AUTH_TOKEN`, read if that is unset."},
+    {.name = "ALLOW_PLAINTEXT", .member = &Settings::allow_plaintext, .fallback = "false", .reach = kClient,
+     .description = "Lets a token travel without TLS: a server needs no certificate, and a client that has no "
+                    "`TLS_CA_FILE` uses none."},
+    {.name = "TLS_CA_FILE", .member = &Settings::tls_ca_file, .reach = kClient,
+     .description = "The authorities that a client trusts, in place of the system's."},
+    {.name = "CLIENT_CERT_FILE", .member = &Settings::client_cert_file, .reach = kClient,
+     .description = "A client's certificate, for a service that asks for one."},
+    {.name = "CLIENT_KEY_FILE", .member = &Settings::client_key_file, .reach = kClient,
+     .description = "Its key."},
+    {.name = "LISTEN", .member = &Settings::listen, .reach = kProcess,
+     .description = "`HOST:PORT`, on which `remora-index` serves gRPC as well as on its socket."},
+    {.name = "ALLOW_UNAUTHENTICATED", .member = &Settings::allow_unauthenticated, .fallback = "false", .reach = kProcess,
+     .description = "Lets `remora-index` listen with neither an ACL file nor a token, open to whoever connects."},
+    {.name = "TLS_CERT_FILE", .member = &Settings::tls_cert_file, .reach = kProcess,
+     .description = "A server's certificate chain, in PEM."},
+    {.name = "TLS_KEY_FILE", .member = &Settings::tls_key_file, .reach = kProcess,
+     .description = "Its key."},
+    {.name = "TLS_CLIENT_CA_FILE", .member = &Settings::tls_client_ca_file, .reach = kProcess,
+     .description = "If set, `remora-index` also demands a client certificate from one of these authorities."},
+    {.name = "MAX_CONNECTIONS", .member = &Settings::max_connections, .fallback = "256", .reach = kProcess,
+     .description = "The most network connections that a server keeps open.", .minimum = 1, .maximum = 1e5},
+    {.name = "RATE_LIMIT_PER_SECOND", .member = &Settings::rate_limit_per_second, .fallback = "200", .reach = kProcess,
+     .description = "The calls that each remote client may make, with bursts of twice as many. 0 means any number.",
+     .maximum = 1e9},
+};
+
+constexpr SettingSpec kGateway[] = {
+    {.name = "TRANSPORT", .member = &Settings::transport, .fallback = "stdio", .reach = kClient,
+     .description = "`streamable-http` makes `remora-mcp` the [gateway](remote.md#the-gateway), as `--http` does.",
+     .choices = "stdio streamable-http"},
+    {.name = "HTTP_HOST", .member = &Settings::http_host, .fallback = "127.0.0.1", .reach = kClient,
+     .description = "The address on which it listens."},
+    {.name = "HTTP_PORT", .member = &Settings::http_port, .fallback = "8402", .reach = kClient,
+     .description = "Its port.", .maximum = 65535},
+    {.name = "ALLOW_UNAUTHENTICATED_HTTP", .member = &Settings::allow_unauthenticated_http, .fallback = "false",
+     .reach = kClient, .description = "Lets it serve with neither an ACL file nor a token, open to whoever connects."},
+    {.name = "HTTP_MAX_BODY_BYTES", .member = &Settings::http_max_body_bytes, .fallback = "4194304", .reach = kClient,
+     .description = "The largest request. None may pass 16 MiB.", .minimum = 1},
+    {.name = "HTTP_BODY_LIMIT_MODE", .member = &Settings::http_body_limit_mode, .fallback = "reject", .reach = kClient,
+     .description = "What becomes of a larger one.", .choices = "warn reject off"},
+    {.name = "HTTP_ALLOWED_ORIGINS", .member = &Settings::http_allowed_origins,
+     .fallback = "https://claude.ai https://www.claude.ai", .reach = kClient,
+     .description = "The web pages that may call it, separated by commas or spaces."},
+    {.name = "OAUTH_RESOURCE", .member = &Settings::oauth_resource,
+     .description = "Its public URL, which [OAuth](remote.md#oauth) tokens must name as their audience."},
+    {.name = "OAUTH_AUTHORIZATION_SERVERS", .member = &Settings::oauth_authorization_servers,
+     .description = "The issuers of those tokens, separated by commas or spaces."},
+    {.name = "OAUTH_SCOPES", .member = &Settings::oauth_scopes,
+     .description = "The scopes that clients are told to ask for. They are not enforced."},
+    {.name = "OAUTH_JWKS_URI", .member = &Settings::oauth_jwks_uri,
+     .description = "Where the keys are, if there is one issuer. Unset, its metadata says."},
+};
+
+constexpr SettingSpec kHosts[] = {
+    {.name = "DATABASE_URL", .member = &Settings::database_url,
+     .description = "A [PostgreSQL](deployment.md) database to keep the store in. `DB_PATH` then only names this "
+                    "host's socket and scratch files.", .secret = true},
+    {.name = "DATABASE_CONNECTIONS", .member = &Settings::database_connections, .fallback = "16", .reach = kProcess,
+     .description = "How many transactions a host runs at once.", .minimum = 2, .maximum = 1e4},
+    {.name = "METRICS_LISTEN", .member = &Settings::metrics_listen, .reach = kProcess,
+     .description = "`HOST:PORT`, on which `remora-index` serves `/metrics`, `/readyz` and `/healthz` to anyone."},
+    {.name = "LOG_FORMAT", .member = &Settings::log_format, .fallback = "text", .reach = kProcess,
+     .description = "How servers write their logs.", .choices = "text json"},
+    {.name = "DRAIN_SECONDS", .member = &Settings::drain_seconds, .fallback = "0", .reach = kProcess,
+     .description = "How long after SIGTERM a server goes on serving, while it reports that it is not ready.",
+     .maximum = 3600},
 };
 
 constexpr SettingGroup kGroups[] = {
@@ -295,6 +372,7 @@ constexpr SettingGroup kGroups[] = {
     {"Service", kService}, {"Limits", kLimits}, {"Embeddings", kEmbeddings},
     {"Recall", kRecall}, {"Ranking", kRanking}, {"Confidence", kConfidence}, {"Calibration", kCalibration},
     {"Reconstruct", kReconstruct}, {"Policy", kPolicy}, {"Task queue", kQueue},
+    {"Remote access", kRemote}, {"Gateway", kGateway}, {"Hosts", kHosts},
 };
 // clang-format on
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include <absl/time/clock.h>
 #include "common/file.h"
 #include "common/status.h"
 
@@ -55,6 +56,15 @@ std::string FileVersion(const fs::path& path) {
   struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return "";
   return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
+}
+
+absl::StatusOr<File> AwaitTurnToEdit(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(File lock, File::Open(path.string() + ".lock", File::Mode::kAppend));
+  for (const absl::Time deadline = absl::Now() + absl::Seconds(10); !lock.TryLock();
+       absl::SleepFor(absl::Milliseconds(5))) {
+    if (absl::Now() > deadline) return Unavailable("another program keeps editing {}", path.string());
+  }
+  return lock;
 }
 
 bool IsBeingWritten(const fs::path& path) {

@@ -7,11 +7,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "common/file.h"
 
 namespace remora {
 
 // Differs after every write to the file, or replacement of it. Empty if there is no such file.
 std::string FileVersion(const std::filesystem::path& path);
+
+// Waits until no other program of ours is editing `path`, and keeps them from it until the result is closed.
+absl::StatusOr<File> AwaitTurnToEdit(const std::filesystem::path& path);
 
 // Whether some process has the file open for writing. False where the file system cannot tell.
 bool IsBeingWritten(const std::filesystem::path& path);

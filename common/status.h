@@ -35,6 +35,7 @@ inline constexpr ErrorFactory<absl::StatusCode::kInvalidArgument> InvalidArgumen
 inline constexpr ErrorFactory<absl::StatusCode::kNotFound> NotFound;
 inline constexpr ErrorFactory<absl::StatusCode::kPermissionDenied> PermissionDenied;
 inline constexpr ErrorFactory<absl::StatusCode::kResourceExhausted> ResourceExhausted;
+inline constexpr ErrorFactory<absl::StatusCode::kUnauthenticated> Unauthenticated;
 inline constexpr ErrorFactory<absl::StatusCode::kUnavailable> Unavailable;
 
 // The same code, with "`context`: " before the message. OK stays OK.

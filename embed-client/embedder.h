@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -46,6 +47,7 @@ struct EmbedderState {
     kReady,      // Nothing is known to be wrong.
     kFailing,    // The last attempt failed.
   };
+  static constexpr std::array kPhaseNames = {"off", "preparing", "ready", "failing"};
   Phase phase = Phase::kOff;
   std::string model;   // The model's name or the back end's address. Never holds a secret.
   std::string detail;  // Progress while preparing; the cause while failing.

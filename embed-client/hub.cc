@@ -144,8 +144,12 @@ std::string_view SettingFor(ModelRole role) {
 
 absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options, ModelRole role) {
   const std::string& name = role == ModelRole::kReranker ? options.rerank_model : options.local_model;
-  if (fs::path(name).is_absolute()) return ModelSource{.name = name, .folder = name, .role = role};
-  const CatalogueModel* model = FindModel(name);
+  const CatalogueModel* model = RecogniseModel(name);
+  if (fs::path(name).is_absolute())
+    return ModelSource{.name = name,
+                       .folder = name,
+                       .role = role,
+                       .prompts = model != nullptr ? model->prompts : std::nullopt};
   if (model == nullptr) {
     return InvalidArgument(
         "there are no checksums for the model \"{}\", so it is not fetched; set {} to one of {}, or "

@@ -3,6 +3,7 @@
 #include "common/setting_flags.h"
 #include "common/status.h"
 #include "common/store_paths.h"
+#include "index-service/migration.h"
 #include "index-service/service.h"
 
 namespace remora {
@@ -32,6 +33,16 @@ int FetchOnDemand(const absl::StatusOr<Settings>& settings) {
   return status.ok() ? 0 : 1;
 }
 
+// Likewise for `remora migrate`. What was copied follows the word that it worked.
+int MigrateOnDemand(const absl::StatusOr<Settings>& settings, const Migration& migration) {
+  const auto totals = settings.ok() ? Migrate(*settings, migration) : settings.status();
+  StandardOutput()
+      .Write(totals.ok() ? fmt::format("{}{} {}", kServiceReady, totals->memories, totals->episodes)
+                         : std::string(Message(totals.status())))
+      .IgnoreError();
+  return totals.ok() ? 0 : 1;
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Remora's index service: one per store. Clients start it when they need it.", kProgram);
   SettingValues flags;
@@ -40,11 +51,17 @@ int Main(int argc, char** argv) {
   bool fetch_model = false;
   app.add_flag("--on-demand", on_demand, "Run detached, and end when idle, as when a client starts it");
   app.add_flag("--fetch-model", fetch_model, "Fetch and check the local model and the reranker, and exit");
+  std::string migrate_to;
+  bool replace = false;
+  app.add_option("--migrate-to", migrate_to)->check(CLI::IsMember({"postgresql", "sqlite"}))->group("");
+  app.add_flag("--replace", replace)->group("");
+  app.get_option("--listen")->group("Settings");
   CLI11_PARSE(app, argc, argv);
 
   PrepareProcess();
   TuneAllocator();
   const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
+  if (!migrate_to.empty()) return MigrateOnDemand(settings, {migrate_to == "postgresql", replace});
   if (on_demand && fetch_model) return FetchOnDemand(settings);
   if (on_demand) return ExitStatus(kProgram, RunOnDemand(settings));
   if (!settings.ok()) return ExitStatus(kProgram, settings.status());

@@ -5,12 +5,16 @@
 
 #include <thread>
 
+#include <absl/synchronization/notification.h>
+#include <atomic>
+#include "common/serving/logging.h"
 #include "common/store_paths.h"
 #include "common/version.h"
 #include "embed-client/fetch_model.h"
 #include "index-service/cpersona/takeover.h"
 #include "index-service/idle_upkeep.h"
-#include "index-service/logging.h"
+#include "index-service/monitor.h"
+#include "index-service/open_store.h"
 #include "index-service/rpc/server.h"
 #include "index-service/storage/sqlite_copies.h"
 #include "index-service/storage/sqlite_database.h"
@@ -18,24 +22,7 @@
 namespace remora {
 namespace {
 
-constexpr absl::Duration kLockPatience = absl::Seconds(20);
 constexpr absl::Duration kWatchInterval = absl::Seconds(2);
-
-// A service that holds the lock but does not answer is on its way in or out, so it is worth waiting for.
-absl::StatusOr<File> LockStore(const StorePaths& paths) {
-  RETURN_IF_ERROR(CreatePrivateFolders(paths.database.parent_path()));
-  ASSIGN_OR_RETURN(File lock, File::Open(paths.lock, File::Mode::kAppend));
-  for (const absl::Time deadline = absl::Now() + kLockPatience; !lock.TryLock();
-       absl::SleepFor(absl::Milliseconds(10))) {
-    if (ConnectSocket(paths.socket))
-      return AlreadyExists("{} already has a service", paths.database.string());
-    if (absl::Now() > deadline) {
-      return FailedPrecondition("another process holds {} but does not answer on {}", paths.lock.string(),
-                                paths.socket.string());
-    }
-  }
-  return lock;
-}
 
 // Also ends the service when clients could no longer reach it, or their writes would go nowhere. The next
 // call then starts one that works.
@@ -50,17 +37,27 @@ std::string AwaitEnd(rpc::Lifetime& lifetime, memory::Core& core, const StorePat
 }
 
 absl::Status Serve(const Settings& settings, const ServiceOptions& options, const std::filesystem::path& log,
-                   rpc::Lifetime& lifetime) {
+                   rpc::Lifetime& lifetime, const std::atomic<bool>& draining) {
   ASSIGN_OR_RETURN(const StorePaths paths, LocateStore(settings.db_path));
   ASSIGN_OR_RETURN(const File lock, LockStore(paths));
   storage::StagedDatabase::RemoveLeftovers(paths.database);
-  ASSIGN_OR_RETURN(auto database, storage::OpenSqliteDatabase(paths.database));
+  ASSIGN_OR_RETURN(auto database, settings.database_url.empty() ? storage::OpenSqliteDatabase(paths.database)
+                                                                : OpenPostgresStore(settings, paths));
   ASSIGN_OR_RETURN(const auto core,
                    memory::Core::Open(settings, std::move(database), Clock::System(), embed::MakeEmbedder));
   RETURN_IF_ERROR(cpersona::TakeOver(*core, paths));
-  ASSIGN_OR_RETURN(const auto server,
-                   rpc::StartServer(*core, lifetime, paths.socket, {.store = paths.database, .log = log}));
-  spdlog::info("remora-index {} serves {} on {}; embeddings: {}", Version(), paths.database.string(),
+  std::atomic<bool> serving = false;
+  std::unique_ptr<Monitor> monitor;
+  rpc::CallObserver observer;
+  if (!settings.metrics_listen.empty()) {
+    ASSIGN_OR_RETURN(monitor,
+                     Monitor::Start(*core, [&] { return serving && !draining && !lifetime.ended(); }));
+    observer = std::bind_front(&Monitor::CountCall, monitor.get());
+  }
+  ASSIGN_OR_RETURN(const auto server, rpc::StartServer(*core, lifetime, paths.socket,
+                                                       {.store = paths.database, .log = log}, observer));
+  serving = true;
+  spdlog::info("remora-index {} serves {} on {}; embeddings: {}", Version(), core->database().Location(),
                paths.socket.string(), core->settings().embedding_mode);
   if (options.on_ready) options.on_ready();
 
@@ -73,17 +70,23 @@ absl::Status Serve(const Settings& settings, const ServiceOptions& options, cons
 
 absl::Status RunService(const Settings& settings, const ServiceOptions& options) {
   const File signals = CatchStopSignals();
-  const std::filesystem::path log = StartLogging(settings, !options.on_demand);
-  const bool ends_when_idle = options.on_demand && settings.idle_exit_seconds > 0;
+  const std::filesystem::path log = StartLogging("remora-index", settings, !options.on_demand);
+  const bool ends_when_idle = options.on_demand && settings.listen.empty() && settings.idle_exit_seconds > 0;
   rpc::Lifetime lifetime(ends_when_idle ? absl::Seconds(settings.idle_exit_seconds)
                                         : absl::InfiniteDuration());
+  std::atomic<bool> draining = false;
+  absl::Notification ended;
   const std::jthread signal_watcher([&] {
     WaitReadable(signals, absl::InfiniteFuture());
+    // A proxy needs a moment to see that this host is going.
+    draining = true;
+    ended.WaitForNotificationWithTimeout(absl::Seconds(settings.drain_seconds));
     lifetime.End("it got a signal");
   });
   const absl::Cleanup release_watcher = RaiseStopSignal;
 
-  absl::Status status = Serve(settings, options, log, lifetime);
+  absl::Status status = Serve(settings, options, log, lifetime, draining);
+  ended.Notify();
   if (status.ok()) spdlog::info("stopped");
   if (!status.ok() && !absl::IsAlreadyExists(status) && options.on_demand)
     spdlog::error("{}", Message(status));

@@ -14,6 +14,7 @@ enum class RpcError : int16_t {
   kInvalidParams = -32602,
   kInternal = -32603,
   kUnknownResource = -32002,  // Before the stateless revision.
+  kHeaderMismatch = -32020,
   kUnsupportedVersion = -32022,
 };
 

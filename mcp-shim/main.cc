@@ -1,17 +1,34 @@
 #include <CLI/CLI.hpp>
 
+#include "common/exec.h"
 #include "common/setting_flags.h"
+#include "common/status.h"
 #include "mcp-shim/stdio_server.h"
+
+namespace {
+
+// It is a program of its own, because loading an HTTP server would slow the start of every shim.
+absl::Status BecomeGateway() {
+  const remora::Environment environment = remora::CurrentEnvironment();
+  ASSIGN_OR_RETURN(const std::filesystem::path program, remora::FindProgram("remora-gateway", environment));
+  return remora::ReplaceProcess({program}, environment);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   constexpr const char* kProgram = "remora-mcp";
   CLI::App app("Remora's MCP server, on standard input and output. Register it in your editor.", kProgram);
   remora::SettingValues flags;
   remora::AddSettingFlags(app, flags);
+  bool http = false;
+  app.add_flag("--http", http, "Serve Streamable HTTP instead, on --http-host and --http-port");
   CLI11_PARSE(app, argc, argv);
 
   remora::PrepareProcess();
   absl::StatusOr<remora::Settings> settings = remora::LoadProcessSettings(kProgram, flags);
+  if (http || (settings.ok() && settings->transport != "stdio"))
+    return remora::ExitStatus(kProgram, settings.ok() ? BecomeGateway() : settings.status());
   // An editor shows little of why a server failed. So we start anyway, and each call reports a bad setting
   // until it is mended.
   remora::ExitStatus(kProgram, settings.status());

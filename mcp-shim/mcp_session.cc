@@ -8,19 +8,17 @@
 #include "common/utf8.h"
 #include "mcp-shim/briefing_offers.h"
 #include "mcp-shim/json_rpc.h"
+#include "mcp-shim/operator_summary.h"
 #include "mcp-shim/tool_call.h"
 
 namespace remora::shim {
 namespace {
 
-constexpr std::string_view kStateless = "2026-07-28";
 // Newest first.
 constexpr std::array<std::string_view, 4> kNegotiable = {"2025-11-25", "2025-06-18", "2025-03-26",
                                                          "2024-11-05"};
 constexpr std::string_view kRevisionWithBatches = "2025-03-26";
 
-constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
-constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
 constexpr const char* kClientKey = "io.modelcontextprotocol/clientInfo";
 constexpr const char* kServerKey = "io.modelcontextprotocol/serverInfo";
 constexpr const char* kSubscriptionKey = "io.modelcontextprotocol/subscriptionId";
@@ -36,12 +34,17 @@ Json Capabilities() {
 }
 
 // The result of a method that lists something; null for any other.
-Json Listing(std::string_view method, const Settings& settings, std::string_view revision) {
-  if (method == "tools/list") return {{"tools", DescribeTools(settings, revision)}};
+Json Listing(std::string_view method, const Settings& settings, std::string_view revision, bool over_http) {
+  if (method == "tools/list") return {{"tools", DescribeTools(settings, revision, over_http)}};
   if (method == "resources/list") return {{"resources", DescribeResources()}};
   if (method == "resources/templates/list") return {{"resourceTemplates", Json::array()}};
   if (method == "prompts/list") return {{"prompts", DescribePrompts(settings)}};
   return nullptr;
+}
+
+std::string AllInstructions(ServiceClient& client) {
+  const std::string summary = OperatorSummary(client);
+  return Instructions(client.settings()) + (summary.empty() ? "" : "\n\n" + summary);
 }
 
 Json TextResult(std::string_view text, bool is_error) {
@@ -84,11 +87,22 @@ struct McpSession::Request {
   }
 };
 
-McpSession::McpSession(ServiceClient& client, std::function<void(const std::string&)> send)
+McpSession::McpSession(ServiceClient& client, Sender send)
     : client_(client),
       send_(std::move(send)),
       conversation_(CurrentEnvironment()["CLAUDE_CODE_SESSION_ID"]),
       workers_(kMostConcurrentCalls) {}
+
+McpSession::McpSession(ServiceClient& client, Sender send, std::string revision)
+    : client_(client),
+      send_(std::move(send)),
+      over_http_(true),
+      negotiated_(std::move(revision)),
+      workers_(0) {}
+
+bool McpSession::IsNegotiable(std::string_view revision) {
+  return std::ranges::count(kNegotiable, revision) > 0;
+}
 
 void McpSession::Receive(std::string_view text) {
   Json message;
@@ -101,7 +115,7 @@ void McpSession::Receive(std::string_view text) {
     bool slow = false;
     Answer answer = Dispatch(message, fault, slow);
     if (slow) {
-      workers_.Post([this, answer = std::move(answer)] { Send(answer()); });
+      Post([this, answer = std::move(answer)] { Send(answer()); });
     } else {
       Send(answer());
     }
@@ -123,7 +137,7 @@ void McpSession::ReceiveBatch(const Json& batch, const absl::Status& fault) {
             ? Ready(ErrorReply(IdOf(message), RpcError::kInvalidRequest, "initialize may not be in a batch"))
             : Dispatch(message, fault, slow));
   }
-  workers_.Post([this, answers = std::move(answers)] {
+  Post([this, answers = std::move(answers)] {
     Json replies;
     for (const Answer& answer : answers) {
       if (Json reply = answer(); !reply.is_null()) replies.push_back(std::move(reply));
@@ -172,7 +186,7 @@ McpSession::Answer McpSession::Dispatch(const Json& message, const absl::Status&
 void McpSession::Notify(const std::string& method, const Json& params) {
   if (method == "notifications/initialized") {
     // A failure here will be met again, and reported, by the first call.
-    workers_.Post([this] { client_.Connect().IgnoreError(); });
+    if (!over_http_) Post([this] { client_.Connect().IgnoreError(); });
   } else if (method == "notifications/cancelled") {
     const std::string id = ToText(Member(params, "requestId"));
     subscriptions_.erase(id);
@@ -212,7 +226,7 @@ Json McpSession::ChooseRevision(Request& request) const {
 
 Json McpSession::Reply(const Request& request) {
   const std::string& method = request.method;
-  if (Json listing = Listing(method, client_.settings(), request.revision); !listing.is_null()) {
+  if (Json listing = Listing(method, client_.settings(), request.revision, over_http_); !listing.is_null()) {
     if (!Member(request.params, "cursor").is_null()) {
       return request.Error(RpcError::kInvalidParams, "unknown cursor: every list comes on one page");
     }
@@ -223,7 +237,7 @@ Json McpSession::Reply(const Request& request) {
     if (method == "server/discover") {
       return request.ListResult({{"supportedVersions", Json::array({kStateless})},
                                  {"capabilities", Capabilities()},
-                                 {"instructions", Instructions(client_.settings())}});
+                                 {"instructions", AllInstructions(client_)}});
     }
   } else {
     if (method == "initialize") return Initialize(request);
@@ -241,7 +255,7 @@ Json McpSession::Initialize(const Request& request) {
   return request.Result({{"protocolVersion", negotiated_},
                          {"capabilities", Capabilities()},
                          {"serverInfo", ServerInfo()},
-                         {"instructions", Instructions(client_.settings())}});
+                         {"instructions", AllInstructions(client_)}});
 }
 
 void McpSession::Identify(const Json& client_info) {
@@ -252,7 +266,7 @@ void McpSession::Identify(const Json& client_info) {
 // The lists never change, so a subscription is acknowledged with nothing to expect, and stays open.
 Json McpSession::Listen(const Request& request) {
   const Json meta = {{kSubscriptionKey, request.id}};
-  subscriptions_[ToText(request.id)] = ToText(request.Result({{"_meta", meta}}));
+  subscriptions_[ToText(request.id)] = request.Result({{"_meta", meta}});
   return {{"jsonrpc", "2.0"},
           {"method", "notifications/subscriptions/acknowledged"},
           {"params", {{"notifications", Json::object()}, {"_meta", meta}}}};
@@ -261,7 +275,7 @@ Json McpSession::Listen(const Request& request) {
 McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status& fault) {
   const Json& name = Member(request.params, "name");
   const Tool* tool = name.is_string() ? FindTool(name.get_ref<const std::string&>()) : nullptr;
-  if (tool == nullptr) {
+  if (tool == nullptr || (over_http_ && IsOnlyLocal(*tool))) {
     return Ready(request.Error(RpcError::kInvalidParams,
                                fmt::format("unknown tool {}", utf8::Prefix(ToText(name), 80))));
   }
@@ -323,8 +337,10 @@ void McpSession::Close() {
   workers_.Drain(kCancellingPatience);
 }
 
+void McpSession::Post(std::function<void()> job) { over_http_ ? job() : workers_.Post(std::move(job)); }
+
 void McpSession::Send(const Json& message) const {
-  if (!message.is_null()) send_(ToText(message));
+  if (!message.is_null()) send_(message);
 }
 
 }  // namespace remora::shim

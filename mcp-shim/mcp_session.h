@@ -19,8 +19,18 @@ namespace remora::shim {
 // else is answered at once, and never waits for the service.
 class McpSession {
  public:
-  // `send` takes one message, as JSON text. It is called from several threads.
-  McpSession(ServiceClient& client, std::function<void(const std::string&)> send);
+  using Sender = std::function<void(const Json&)>;
+
+  // `send` takes one message. It is called from several threads.
+  McpSession(ServiceClient& client, Sender send);
+  // For one request over HTTP, which is answered before Receive returns. `revision` stands for the
+  // `initialize` that some other request may have been; it is empty, or negotiable.
+  McpSession(ServiceClient& client, Sender send, std::string revision);
+
+  static constexpr std::string_view kStateless = "2026-07-28";
+  static constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
+  static constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
+  static bool IsNegotiable(std::string_view revision);
 
   // These three are for one thread.
   void Receive(std::string_view text);
@@ -49,14 +59,16 @@ class McpSession {
   Answer StartPromptGet(Request request);
   // Makes `work` cancellable under the request's id.
   Answer Start(Request request, std::function<Json(const Request&, Cancellation&)> work);
+  void Post(std::function<void()> job);
   void Send(const Json& message) const;
 
   ServiceClient& client_;
-  const std::function<void(const std::string&)> send_;
+  const Sender send_;
+  const bool over_http_ = false;
   const std::string conversation_;  // The editor's id for it, if the editor says.
   std::string negotiated_;          // Empty before `initialize`.
   // The replies that will end the open subscriptions, by request id.
-  absl::flat_hash_map<std::string, std::string> subscriptions_;
+  absl::flat_hash_map<std::string, Json> subscriptions_;
 
   absl::Mutex mutex_;
   absl::flat_hash_map<std::string, std::shared_ptr<Cancellation>> running_ ABSL_GUARDED_BY(mutex_);

@@ -142,9 +142,21 @@ std::unique_ptr<ServiceChannel> ServiceChannel::FromSocket(File socket) {
       grpc::CreateCustomInsecureChannelFromFd("remora", socket.Release(), Arguments()));
 }
 
-std::unique_ptr<ServiceChannel> ServiceChannel::ToAddress(const std::string& target) {
-  return std::make_unique<GrpcChannel>(
-      grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), Arguments()));
+std::unique_ptr<ServiceChannel> ServiceChannel::ToAddress(const std::string& target,
+                                                          const std::optional<Tls>& tls) {
+  std::shared_ptr<grpc::ChannelCredentials> credentials = grpc::InsecureChannelCredentials();
+  if (tls) {
+    const KeyPair own = tls->own.value_or(KeyPair());
+    credentials = grpc::SslCredentials({tls->authorities, own.key, own.certificates});
+  }
+  grpc::ChannelArguments arguments = Arguments();
+  if (!target.starts_with("unix")) {
+    // A host that has vanished closes no connection.
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
+  return std::make_unique<GrpcChannel>(grpc::CreateCustomChannel(target, credentials, arguments));
 }
 
 }  // namespace remora::shim

@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 
+#include "common/credentials.h"
 #include "common/file.h"
 #include "mcp-shim/cancellation.h"
 #include "proto/schema.h"
@@ -44,7 +45,11 @@ class ServiceChannel {
  public:
   // Over a connected socket. It never reconnects by itself, so it always reaches the same process.
   static std::unique_ptr<ServiceChannel> FromSocket(File socket);
-  static std::unique_ptr<ServiceChannel> ToAddress(const std::string& target);
+  struct Tls {
+    std::string authorities;  // Empty for the system's.
+    std::optional<KeyPair> own;
+  };
+  static std::unique_ptr<ServiceChannel> ToAddress(const std::string& target, const std::optional<Tls>& tls);
 
   virtual ~ServiceChannel() = default;
 

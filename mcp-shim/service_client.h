@@ -1,14 +1,14 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <absl/synchronization/mutex.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "common/settings.h"
-#include "common/version.h"
-#include "mcp-shim/service_channel.h"
+#include "mcp-shim/service_link.h"
 
 namespace remora::shim {
 
@@ -16,66 +16,65 @@ namespace remora::shim {
 // must, and outlives a crash: it connects again and repeats the call, which takes effect once. Thread-safe.
 class ServiceClient {
  public:
-  struct Options {
-    bool may_start = true;  // Otherwise a call fails with NotFound while no service runs.
-    Environment environment = CurrentEnvironment();  // For a service that it starts.
-    std::string version{Version()};                  // An older local service is asked to make way, once.
-    // Reads the settings afresh for each connection, so that a long-lived client follows config.toml.
-    bool reload_settings = false;
-    std::string host = "cli";  // What stored text is labelled with, until SpeakFor says otherwise.
+  using Options = ServiceLink::Options;
+
+  // Somebody for whom a gateway calls.
+  struct Guest {
+    std::string token;
+    std::string id;         // Tells it from other guests.
+    std::string own_agent;  // What "@me" stands for, if that is known.
   };
 
-  ServiceClient(Settings settings, Options options);
-  ~ServiceClient();
+  ServiceClient(Settings settings, const Options& options);
+  // Uses the connection of `gateway`, for one request.
+  ServiceClient(const ServiceClient& gateway, Guest guest);
 
   // Connects now, so that the first call need not wait.
-  absl::Status Connect() { return Attached().status(); }
+  absl::Status Connect();
 
   absl::Status Call(const proto::pb::MethodDescriptor& method, const proto::pb::Message& request,
                     proto::pb::Message& response, Cancellation* cancellation = nullptr);
+  // One attempt, for what is not worth waiting for.
+  absl::Status CallWithin(absl::Duration patience, const proto::pb::MethodDescriptor& method,
+                          const proto::pb::Message& request, proto::pb::Message& response);
 
   // Opens a stream, lets `converse` use it, and finishes it. `converse` runs again from the start if the
-  // service goes away. If it fails, the call is cancelled.
+  // service goes away. If it fails, the call is cancelled. `agent` lets a proxy choose the host.
   absl::Status Converse(const proto::pb::MethodDescriptor& method, Cancellation* cancellation,
-                        absl::FunctionRef<absl::Status(Stream&)> converse);
+                        absl::FunctionRef<absl::Status(Stream&)> converse, std::string_view agent = "");
 
   // Names the editor whose calls these are, and its conversation if that is known.
   void SpeakFor(std::string_view host, std::string_view conversation = "");
 
   // Stops the service and waits for it to exit.
-  absl::Status StopService();
+  absl::Status StopService() { return link_->StopService(); }
 
   // Something that the user should hear once: that the service runs with other settings than ours.
-  std::optional<std::string> TakeNotice();
+  std::optional<std::string> TakeNotice() { return guest_ ? std::nullopt : link_->TakeNotice(); }
+  // For a guest: what the service has made of its agent, as a serialised v1::Notices.
+  std::string TakeAgentNotices();
 
-  Settings settings() const;
+  Settings settings() const { return link_->settings(); }
+  bool is_remote() const { return link_->is_remote(); }
+  bool is_guest() const { return guest_.has_value(); }
 
  private:
-  struct Attachment;
+  using Attempt = absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)>;
 
-  absl::Status WithRetries(Cancellation* cancellation,
-                           absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)> attempt);
-  absl::StatusOr<std::shared_ptr<Attachment>> Attached();
-  absl::StatusOr<std::shared_ptr<Attachment>> Attach(const Settings& settings) const;
-  absl::StatusOr<std::unique_ptr<ServiceChannel>> OpenChannel(const Settings& settings) const;
-  bool ShouldMakeWay(const Attachment& attachment, const Settings& settings) const;
-  static absl::Status Stop(std::shared_ptr<Attachment> attachment, const Settings& settings);
-  // Forgets `attachment`, unless another has taken its place.
-  void Drop(const std::shared_ptr<Attachment>& attachment);
+  CallOptions NewCall(std::string_view agent, Cancellation* cancellation);
+  absl::Status Try(CallOptions options, Attempt attempt);
+  absl::Status WithRetries(const CallOptions& options, Attempt attempt);
 
-  const Options options_;
+  const std::shared_ptr<ServiceLink> link_;
+  // Whether the service has ever answered this process.
+  const std::shared_ptr<std::atomic<bool>> has_answered_;
+  const std::optional<Guest> guest_;
   const std::string id_;
-
-  mutable absl::Mutex state_mutex_;
-  Settings settings_ ABSL_GUARDED_BY(state_mutex_);
-  std::string paused_until_ ABSL_GUARDED_BY(state_mutex_);
-  std::string host_ ABSL_GUARDED_BY(state_mutex_) = options_.host;
-  std::string conversation_ ABSL_GUARDED_BY(state_mutex_);
-
-  absl::Mutex mutex_;  // Held while connecting.
-  std::shared_ptr<Attachment> attachment_ ABSL_GUARDED_BY(mutex_);
-  bool asked_to_make_way_ ABSL_GUARDED_BY(mutex_) = false;
-  std::optional<std::string> notice_ ABSL_GUARDED_BY(mutex_);
+  mutable absl::Mutex mutex_;
+  std::string paused_until_ ABSL_GUARDED_BY(mutex_);
+  std::string agent_notices_ ABSL_GUARDED_BY(mutex_);
+  std::string host_ ABSL_GUARDED_BY(mutex_);
+  std::string conversation_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace remora::shim

@@ -16,9 +16,10 @@ void ServeStdio(ServiceClient& client) {
   const File editor = WatchParent();
 
   absl::Mutex output_mutex;
-  McpSession session(client, [&](const std::string& message) {
+  McpSession session(client, [&](const Json& message) {
+    const std::string line = ToText(message) + "\n";
     const absl::MutexLock lock(&output_mutex);
-    if (!output.Write(message + "\n").ok()) std::quick_exit(0);  // Nobody is listening any more.
+    if (!output.Write(line).ok()) std::quick_exit(0);  // Nobody is listening any more.
   });
   LineFramer framer(kMaxMessageBytes, [&](std::string_view text, bool oversized) {
     oversized ? session.RefuseOversized(text, kMaxMessageBytes) : session.Receive(text);

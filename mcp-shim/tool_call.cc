@@ -30,6 +30,9 @@ absl::Status OpenDashboard(const Settings& settings, std::string_view agent,
 
 absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& arguments, pb::Message& result,
                   Cancellation* cancellation) {
+  // The files of a gateway's machine are none of its guests' business.
+  if (client.is_guest() && !tool.options.arguments().empty() && client.settings().export_dir.empty())
+    return FailedPrecondition("over HTTP, import and export are off unless the gateway has an EXPORT_DIR");
   // Connecting settles the settings that confine a path.
   if (!tool.options.arguments().empty()) RETURN_IF_ERROR(client.Connect());
   if (const auto* to_file = dynamic_cast<const v1::ExportArguments*>(&arguments)) {
@@ -88,7 +91,8 @@ void MakeFilesRelative(Json& files, const Project& project) {
 }
 
 // Gives the call what the client knows and the model need not: its agent, its project and its persona.
-absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const Settings& settings) {
+absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const Settings& settings,
+                                  bool is_guest) {
   if (!arguments.is_object() && !arguments.is_null()) return arguments;
   Json completed = arguments;
   const auto omits = [&](const char* name) {
@@ -101,7 +105,7 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
     if (completed.contains("files")) MakeFilesRelative(completed["files"], WorkingProject(settings));
   }
   if (omits("persona")) {
-    ASSIGN_OR_RETURN(completed["persona"], ReadPersona(settings));
+    ASSIGN_OR_RETURN(completed["persona"], is_guest ? std::string() : ReadPersona(settings));
     if (omits("max_tokens")) completed["max_tokens"] = settings.brief_tokens;
   }
   return completed;
@@ -112,12 +116,14 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
 absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Json& arguments,
                               Cancellation* cancellation) {
   const std::unique_ptr<pb::Message> request = NewMessage(tool.arguments);
-  ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings()));
+  ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings(), client.is_guest()));
   RETURN_IF_ERROR(FromJson(completed, *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));
   const std::unique_ptr<pb::Message> response = NewMessage(tool.result);
   const absl::Status status = Send(client, tool, *request, *response, cancellation);
   Json result = status.ok() ? ToJson(*response) : Failure(tool, *request, status);
+  if (v1::Notices agent; client.is_guest() && agent.ParseFromString(client.TakeAgentNotices()))
+    result.update(ToJson(agent));
   if (std::optional<std::string> notice = client.TakeNotice()) result["settings_notice"] = *std::move(notice);
   return result;
 }

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/operating_context.h"
 #include "common/status.h"
-#include "common/utf8.h"
 #include "mcp-shim/json_mapping.h"
 
 namespace remora::shim {
@@ -73,11 +71,13 @@ const Tool* FindTool(std::string_view name) {
   return found == AllTools().end() ? nullptr : &*found;
 }
 
-Json DescribeTools(const Settings& settings, std::string_view revision) {
+bool IsOnlyLocal(const Tool& tool) { return tool.method.name() == "OpenDashboard"; }
+
+Json DescribeTools(const Settings& settings, std::string_view revision, bool over_http) {
   Json tools = Json::array();
   for (const Tool& tool : AllTools()) {
     const bool few = settings.tools == "core";  // Whoever asks for few tools wants them short, too.
-    if (few && !tool.options.core()) continue;
+    if ((few && !tool.options.core()) || (over_http && IsOnlyLocal(tool))) continue;
     tools.push_back(DescribeTool(tool, revision, few ? RareFields::kLeftOut : RareFields::kListed));
     if (!settings.agent.empty()) MakeAgentOptional(tools.back()["inputSchema"]);
     if (!settings.project.empty())
@@ -87,7 +87,7 @@ Json DescribeTools(const Settings& settings, std::string_view revision) {
 }
 
 std::string Instructions(const Settings& settings) {
-  std::string text = fmt::format(
+  return fmt::format(
       "Remora is your memory across conversations and editors. Unless you have a remora-memory block, call "
       "brief first. Before a task, call recall; the best match is last. When you learn a lasting fact, "
       "decision, preference or gotcha, store it at once, naming what it supersedes. When work ends, call "
@@ -96,12 +96,6 @@ std::string Instructions(const Settings& settings) {
       settings.project.empty()
           ? "give a project_id for what holds in one project only"
           : R"(give project_id "" for what holds everywhere, such as the user's preferences)");
-  // A broken file is for check_health to report; it must not cost the handshake.
-  if (const auto context = ReadOperatingContext(settings).value_or(std::nullopt)) {
-    if (const std::string_view summary = utf8::Trim(context->summary); !summary.empty())
-      text.append("\n\n").append(summary);
-  }
-  return text;
 }
 
 }  // namespace remora::shim

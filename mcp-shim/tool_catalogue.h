@@ -22,9 +22,12 @@ std::span<const Tool> AllTools();
 const Tool* FindTool(std::string_view name);
 
 // The tools that `settings` list, for `tools/list`, without what MCP revision `revision` does not know.
-Json DescribeTools(const Settings& settings, std::string_view revision);
+Json DescribeTools(const Settings& settings, std::string_view revision, bool over_http = false);
 
-// What the model is told about the server as a whole, followed by the operator's summary if there is one.
+// Whether a tool acts on the machine of the process that runs it, so that a gateway must not.
+bool IsOnlyLocal(const Tool& tool);
+
+// What the model is told about the server as a whole.
 std::string Instructions(const Settings& settings);
 
 }  // namespace remora::shim

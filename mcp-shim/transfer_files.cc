@@ -115,25 +115,28 @@ absl::Status ReceiveExport(ServiceClient& client, const v1::ExportRequest& reque
                            const TransferHooks& hooks,
                            absl::FunctionRef<absl::Status(const v1::HeaderRecord&)> begin,
                            absl::FunctionRef<absl::Status(std::string_view)> write) {
-  return client.Converse(proto::Method("Export"), hooks.cancellation, [&](Stream& stream) -> absl::Status {
-    if (stream.Write(request)) stream.EndWrites();
-    uintmax_t done = 0;
-    uintmax_t total = 0;
-    for (v1::RecordBatch batch; stream.Read(batch);) {
-      std::string lines;
-      for (const v1::Record& record : batch.records()) {
-        if (record.has_header()) {
-          RETURN_IF_ERROR(begin(record.header()));
-          total = static_cast<uintmax_t>(RecordsAfter(record.header()));
+  return client.Converse(
+      proto::Method("Export"), hooks.cancellation,
+      [&](Stream& stream) -> absl::Status {
+        if (stream.Write(request)) stream.EndWrites();
+        uintmax_t done = 0;
+        uintmax_t total = 0;
+        for (v1::RecordBatch batch; stream.Read(batch);) {
+          std::string lines;
+          for (const v1::Record& record : batch.records()) {
+            if (record.has_header()) {
+              RETURN_IF_ERROR(begin(record.header()));
+              total = static_cast<uintmax_t>(RecordsAfter(record.header()));
+            }
+            lines.append(RecordToLine(record)).push_back('\n');
+            ++done;
+          }
+          RETURN_IF_ERROR(write(lines));
+          Report(hooks.progress, "Exporting", done, total);
         }
-        lines.append(RecordToLine(record)).push_back('\n');
-        ++done;
-      }
-      RETURN_IF_ERROR(write(lines));
-      Report(hooks.progress, "Exporting", done, total);
-    }
-    return absl::OkStatus();
-  });
+        return absl::OkStatus();
+      },
+      request.agent_id());
 }
 
 // Sends every line after `part`. If the service stops listening, the stream's status says why.
@@ -249,14 +252,17 @@ absl::Status SendImport(ServiceClient& client, v1::ImportRequest request, const 
       break;
   }
   request.set_report_progress(hooks.progress != nullptr);
-  return client.Converse(proto::Method("Import"), hooks.cancellation, [&](Stream& stream) -> absl::Status {
-    RETURN_IF_ERROR(SendFile(request, path, stream, hooks.progress));
-    stream.EndWrites();
-    while (stream.Read(result) && result.has_progress()) {
-      if (hooks.progress) hooks.progress(request.dry_run() ? "Checking" : "Importing", result.progress());
-    }
-    return absl::OkStatus();
-  });
+  return client.Converse(
+      proto::Method("Import"), hooks.cancellation,
+      [&](Stream& stream) -> absl::Status {
+        RETURN_IF_ERROR(SendFile(request, path, stream, hooks.progress));
+        stream.EndWrites();
+        while (stream.Read(result) && result.has_progress()) {
+          if (hooks.progress) hooks.progress(request.dry_run() ? "Checking" : "Importing", result.progress());
+        }
+        return absl::OkStatus();
+      },
+      request.target_agent_id());
 }
 
 absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments,

@@ -33,8 +33,16 @@ inline constexpr const char* kFailureKey = "x-remora-failure-bin";
 // own pause outlives the service, and binds nobody else.
 inline constexpr const char* kPausedUntilKey = "x-remora-paused-until";
 
+inline constexpr const char* kNoticesKey = "x-remora-notices-bin";
+inline constexpr const char* kAuthorizationKey = "authorization";
+// The metadata key by which a proxy sends each agent's calls to one host.
+inline constexpr const char* kAgentKey = "x-remora-agent";
+// A call that has this key comes from a client that remembers nothing, so the service keeps its pause.
+inline constexpr const char* kStatelessKey = "x-remora-stateless";
+
 // The largest gRPC message that either side takes.
 inline constexpr int kMaxMessageBytes = 64 << 20;
+inline constexpr int kMaxMetadataBytes = 32 << 10;  // A JWT may be long.
 
 // Streamed records are sent in messages of about this size.
 inline constexpr size_t kBatchBytes = 256 << 10;

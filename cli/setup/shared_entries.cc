@@ -14,7 +14,8 @@
 namespace remora::cli::setup {
 namespace {
 
-constexpr std::array<const char*, 4> kPrograms = {"remora", "remora-mcp", "remora-index", "remora-ui"};
+constexpr std::array<const char*, 5> kPrograms = {"remora", "remora-mcp", "remora-index", "remora-ui",
+                                                  "remora-gateway"};
 
 // Whether installing `source` as `target` would harm something that is not Remora.
 bool IsTaken(const fs::path& target, const fs::path& source) {

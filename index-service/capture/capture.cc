@@ -13,9 +13,9 @@
 #include "index-service/memory/side_fields.h"
 #include "index-service/memory/turn_ids.h"
 #include "index-service/storage/bookmark_table.h"
+#include "index-service/storage/engine.h"
 #include "index-service/storage/mark_table.h"
 #include "index-service/storage/record_table.h"
-#include "index-service/storage/sqlite_bulk.h"
 #include "index-service/text/statements.h"
 
 namespace remora::capture {
@@ -225,7 +225,8 @@ absl::StatusOr<Receipt> Write(memory::Core& core, Connection& connection, const 
     }
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(sieve.rows.size() >= kRowsWorthBulk ? storage::InsertInBulk(connection, insert) : insert());
+  RETURN_IF_ERROR(sieve.rows.size() >= kRowsWorthBulk ? connection.engine().InsertInBulk(connection, insert)
+                                                      : insert());
   ASSIGN_OR_RETURN(
       const std::optional<RecordRef> digest,
       memory::RenewDigest(core, connection, agent, batch.conversation, batch.title, batch.files));

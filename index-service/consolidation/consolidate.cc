@@ -62,11 +62,9 @@ absl::StatusOr<std::vector<const Step*>> Apply(memory::Core& core, Connection& c
                                                const std::string& agent, int64_t run,
                                                std::span<const Step> steps, absl::Time planned) {
   std::vector<const Step*> applied;
-  // Locking would bring back an agent that has just been erased.
-  ASSIGN_OR_RETURN(const storage::LogPosition position, storage::ChangeLog(connection).Position(agent));
-  if (position.epoch == 0) return applied;
-  ASSIGN_OR_RETURN(const storage::LockedAgent locked, storage::ChangeLog(connection).Lock(agent));
-  memory::Reviser reviser(core, connection, locked, run);
+  ASSIGN_OR_RETURN(const auto locked, storage::ChangeLog(connection).LockIfPresent(agent));
+  if (!locked) return applied;
+  memory::Reviser reviser(core, connection, *locked, run);
   for (const Step& step : steps) {
     ASSIGN_OR_RETURN(const std::vector<Memory> changed, Prepare(connection, agent, step));
     if (changed.empty()) continue;

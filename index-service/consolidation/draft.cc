@@ -89,10 +89,10 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
         return absl::OkStatus();
       }));
 
-  const auto on_common_scale = [related =
-                                    static_cast<float>(core_.min_similarity())](std::optional<float> cosine) {
-    return cosine ? std::optional(search::OnCommonScale(*cosine, related)) : std::nullopt;
-  };
+  const auto on_common_scale =
+      [related = static_cast<float>(core_.model_similarity())](std::optional<float> cosine) {
+        return cosine ? std::optional(search::OnCommonScale(*cosine, related)) : std::nullopt;
+      };
   std::vector<Neighbour> neighbours;
   for (const auto& [ref, cosine] : found) {
     if (ref.id == memory.id) continue;

@@ -62,6 +62,8 @@ absl::StatusOr<absl::Time> ConsolidateWhatIsOwed(memory::Core& core,
   }));
   absl::Time next_due = absl::InfiniteFuture();
   for (const std::string& agent : agents) {
+    // Each host sees to the agents that it serves.
+    if (core.database().IsShared() && !core.indexes().Holds(agent)) continue;
     ASSIGN_OR_RETURN(const absl::Time due,
                      Visit(core, {.agent = agent, .unattended = true, .keep_going = keep_going}));
     next_due = std::min(next_due, due);

@@ -3,7 +3,7 @@
 
 #include "index-service/health/checks.h"
 #include "index-service/storage/census.h"
-#include "index-service/storage/sqlite_audit.h"
+#include "index-service/storage/engine.h"
 
 namespace remora::health {
 namespace {
@@ -15,7 +15,8 @@ constexpr int64_t kTasksPerWrite = 1000;
 constexpr const char* kRestoreAdvice = "Export what can still be read, and restore a backup.";
 
 absl::Status FileIntegrity(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto faults, inspection.database().Get(storage::FindFileDamage));
+  ASSIGN_OR_RETURN(const auto faults,
+                   inspection.database().Get([](Connection& c) { return c.engine().FindDamage(c); }));
   if (faults.empty()) return absl::OkStatus();
   issues.push_back({.type = "sqlite_integrity_failure",
                     .facts = {{"detail", absl::StrJoin(faults, "; ")}},
@@ -24,7 +25,8 @@ absl::Status FileIntegrity(Inspection& inspection, Issues& issues) {
 }
 
 absl::Status SchemaVersion(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto versions, inspection.database().Get(storage::ReadSchemaVersions));
+  ASSIGN_OR_RETURN(const auto versions,
+                   inspection.database().Get([](Connection& c) { return c.engine().ReadSchemaVersions(c); }));
   if (versions.stored == versions.expected) return absl::OkStatus();
   issues.push_back({.type = "schema_version_mismatch",
                     .facts = {{"db_version", versions.stored}, {"expected", versions.expected}},
@@ -33,7 +35,8 @@ absl::Status SchemaVersion(Inspection& inspection, Issues& issues) {
 }
 
 absl::Status SchemaObjects(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto drifts, inspection.database().Get(storage::FindSchemaDrift));
+  ASSIGN_OR_RETURN(const auto drifts,
+                   inspection.database().Get([](Connection& c) { return c.engine().FindSchemaDrift(c); }));
   for (const storage::SchemaDrift& drift : drifts) {
     Issue issue{.type = "schema_object_drift",
                 .facts = {{"object", drift.name}, {"state", drift.missing ? "missing" : "definition_drift"}},
@@ -43,7 +46,9 @@ absl::Status SchemaObjects(Inspection& inspection, Issues& issues) {
       issue.finding_kind = "schema_objects_perf_index";
     }
     if (drift.derived()) {
-      const auto recreate = [&](Connection& connection) { return storage::Recreate(connection, drift); };
+      const auto recreate = [&](Connection& connection) {
+        return connection.engine().Recreate(connection, drift);
+      };
       ReportShared(
           inspection, std::move(issue), [&] { return inspection.database().Write(recreate); }, issues);
     } else {
@@ -58,10 +63,12 @@ absl::Status SchemaObjects(Inspection& inspection, Issues& issues) {
 absl::Status TextIndex(Inspection& inspection, Issues& issues) {
   for (const RecordKind kind : storage::kRecordKinds) {
     ASSIGN_OR_RETURN(const bool agrees, inspection.database().Get([&](Connection& connection) {
-      return storage::TextIndexAgrees(connection, kind);
+      return connection.engine().TextIndexAgrees(connection, kind);
     }));
     if (agrees) continue;
-    const auto rebuild = [&](Connection& connection) { return storage::RebuildTextIndex(connection, kind); };
+    const auto rebuild = [&](Connection& connection) {
+      return connection.engine().RebuildTextIndex(connection, kind);
+    };
     ReportShared(
         inspection, {.type = "fts_integrity_failure", .facts = {{"table", storage::TableOf(kind)}}},
         [&] { return inspection.database().Write(rebuild); }, issues);

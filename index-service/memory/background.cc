@@ -49,12 +49,13 @@ absl::StatusOr<std::vector<Subject>> LoadSubjects(Connection& connection, std::s
   return subjects;
 }
 
-absl::Status SaveIfUnchanged(Core& core, Connection& connection, const Subject& subject) {
-  // An edit has queued its own task, and a deleted agent must not get its row back.
-  ASSIGN_OR_RETURN(const auto body, FindBody(connection, subject.task->agent, subject.ref));
-  if (body != subject.body) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const storage::LockedAgent agent,
-                   storage::ChangeLog(connection).Lock(subject.task->agent));
+absl::Status SaveIfUnchanged(Core& core, Connection& connection, const storage::LockedAgent& agent,
+                             const Subject& subject) {
+  const Task& task = *subject.task;
+  // If a lease ran out, another host may have done the work. An edit has queued a task of its own.
+  ASSIGN_OR_RETURN(const bool owed, task.id == 0 ? true : tasks::TaskQueue(connection).Has(task));
+  ASSIGN_OR_RETURN(const auto body, FindBody(connection, task.agent, subject.ref));
+  if (!owed || body != subject.body) return absl::OkStatus();
   return core.vectorizer().Save(connection, agent, subject.ref, subject.vectors).status();
 }
 
@@ -75,8 +76,18 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
     owners[i]->vectors.complete = true;
     owners[i]->vectors.vectors.push_back(std::move(embedded->vectors[i]));
   }
+  // One order of locking spares two hosts a deadlock.
+  std::ranges::stable_sort(subjects, {},
+                           [](const Subject& subject) -> const std::string& { return subject.task->agent; });
   return core.Write([&](Connection& connection) {
-    for (const Subject& subject : subjects) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, subject));
+    // One revision for the batch, or a backfill would outrun the log while an index is being built.
+    std::optional<storage::LockedAgent> agent;
+    for (const Subject& subject : subjects) {
+      if (!agent || agent->id != subject.task->agent) {
+        ASSIGN_OR_RETURN(agent, storage::ChangeLog(connection).LockIfPresent(subject.task->agent));
+      }
+      if (agent) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, *agent, subject));
+    }
     return absl::OkStatus();
   });
 }
@@ -117,15 +128,17 @@ absl::Status AdoptVectors(Core& core, const Task& task) {
 
   return core.Write([&](Connection& connection) -> absl::Status {
     storage::ChangeLog log(connection);
+    ASSIGN_OR_RETURN(const auto agent, log.LockIfPresent(task.agent));
+    ASSIGN_OR_RETURN(const bool owed, tasks::TaskQueue(connection).Has(task));
+    if (!agent || !owed) return absl::OkStatus();
+    RETURN_IF_ERROR(tasks::TaskQueue(connection).Complete(task));
     ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
                      storage::VectorTable(connection).LabelledAs(unknown));
-    if (records.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const storage::LockedAgent agent, log.Lock(task.agent));
     const bool adopt = agree && fresh->model == core.vectorizer().current_model();
     RETURN_IF_ERROR(storage::ModelTable(connection).Identify(unknown, adopt ? fresh->model : unknown));
     for (const RecordRef record : records) {
-      RETURN_IF_ERROR(adopt ? log.Note(agent, record)
-                            : tasks::TaskQueue(connection).Add(EmbedTask(agent.id, record), core.now()));
+      RETURN_IF_ERROR(adopt ? log.Note(*agent, record)
+                            : tasks::TaskQueue(connection).Add(EmbedTask(task.agent, record), core.now()));
     }
     return absl::OkStatus();
   });

@@ -1,4 +1,4 @@
-// Copies of the whole store, taken and put back while it serves. `store` is its file.
+// Copies of the whole store, taken and put back while it serves.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +9,7 @@
 namespace remora::memory {
 
 // Fills `backup` from one snapshot, and says what it holds.
-absl::StatusOr<RecordTotals> BackUp(const std::filesystem::path& store,
-                                    const storage::StagedDatabase& backup);
+absl::StatusOr<RecordTotals> BackUp(Core& core, const storage::StagedDatabase& backup);
 
 struct RestoreReport {
   RecordTotals totals;
@@ -19,7 +18,6 @@ struct RestoreReport {
 
 // Replaces everything in one transaction: a reader sees the old store or the new. No id is handed out again.
 // InvalidArgument: `backup` is damaged, newer than this program, or no backup; nothing was changed.
-absl::StatusOr<RestoreReport> Restore(Core& core, const Call& call, const std::filesystem::path& store,
-                                      const storage::StagedDatabase& backup);
+absl::StatusOr<RestoreReport> Restore(Core& core, const Call& call, const storage::StagedDatabase& backup);
 
 }  // namespace remora::memory

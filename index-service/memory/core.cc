@@ -40,7 +40,8 @@ Core::Core(Settings settings, std::unique_ptr<storage::Database> database, const
       database_(std::move(database)),
       runner_(*database_, clock_,
               {.max_retries = settings_.task_max_retries,
-               .first_delay = absl::Seconds(settings_.task_retry_delay)}),
+               .first_delay = absl::Seconds(settings_.task_retry_delay),
+               .lease = absl::Seconds(settings_.task_lease_seconds)}),
       vectorizer_(make_embedder(EmbedderOptionsFrom(settings_)), *database_, clock_, runner_),
       reranker_(embed::MakeReranker(EmbedderOptionsFrom(settings_))),
       fluency_(vectorizer_),
@@ -85,12 +86,19 @@ absl::StatusOr<storage::Receipt> Core::WriteOnce(
   return result;
 }
 
-double Core::min_similarity() const {
+std::optional<float> Core::CatalogueSimilarity(const Settings& settings) {
   const CatalogueModel* const model =
-      settings_.embedding_mode == "local" ? FindModel(settings_.local_model) : nullptr;
-  if (model == nullptr || settings_.chosen.contains("VECTOR_MIN_SIMILARITY"))
-    return settings_.vector_min_similarity;
-  return model->min_similarity.value_or(settings_.vector_min_similarity);
+      settings.embedding_mode == "local" ? RecogniseModel(settings.local_model) : nullptr;
+  return model != nullptr ? model->min_similarity : std::nullopt;
+}
+
+double Core::model_similarity() const {
+  return catalogue_similarity_ ? *catalogue_similarity_ : settings_.vector_min_similarity;
+}
+
+double Core::min_similarity() const {
+  return settings_.chosen.contains("VECTOR_MIN_SIMILARITY") ? settings_.vector_min_similarity
+                                                            : model_similarity();
 }
 
 absl::Status Core::Write(storage::Database::Work work) {

@@ -50,8 +50,9 @@ class Core {
   absl::Status Scrub();
 
   const Settings& settings() const { return settings_; }
-  // The cosine from which two texts count as related: the setting if someone chose it, else what suits the
-  // model.
+  // The cosine from which the model calls two texts related. For one that we do not know, the setting says.
+  double model_similarity() const;
+  // The gate's: the setting if someone chose it, else the model's.
   double min_similarity() const;
   absl::Time now() const { return clock_.Now(); }
   storage::Database& database() { return *database_; }
@@ -66,7 +67,10 @@ class Core {
   Core(Settings settings, std::unique_ptr<storage::Database> database, const Clock& clock,
        const EmbedderFactory& make_embedder);
 
+  static std::optional<float> CatalogueSimilarity(const Settings& settings);
+
   const Settings settings_;
+  const std::optional<float> catalogue_similarity_ = CatalogueSimilarity(settings_);
   const Clock& clock_;
   const std::unique_ptr<storage::Database> database_;
   tasks::TaskRunner runner_;

@@ -71,14 +71,17 @@ float Agreement(std::span<const storage::Vector> vectors) {
 
 }  // namespace
 
-float FluencyGauge::Of(std::string_view query, storage::ModelId model, absl::Time deadline) {
+std::optional<float> FluencyGauge::Of(std::string_view query, storage::ModelId model, absl::Time deadline) {
   const float latin = text::LatinShare(query);
-  return latin == 1 ? 1 : std::lerp(OfScript(text::OtherScript(query), model, deadline), 1.0F, latin);
+  if (latin == 1) return 1;
+  const std::optional<float> other = OfScript(text::OtherScript(query), model, deadline);
+  return other ? std::optional(std::lerp(*other, 1.0F, latin)) : std::nullopt;
 }
 
-float FluencyGauge::OfScript(Script script, storage::ModelId model, absl::Time deadline) {
+std::optional<float> FluencyGauge::OfScript(Script script, storage::ModelId model, absl::Time deadline) {
   const auto* const book = std::ranges::find(kPhrasebooks, script, &Phrasebook::script);
-  if (book == kPhrasebooks.end()) return 0;
+  // A model that has learnt Thai has mostly learnt the scripts for which we have no sentences.
+  if (book == kPhrasebooks.end()) return OfScript(Script::kThai, model, deadline);
   {
     const absl::MutexLock lock(&mutex_);
     if (const auto known = known_.find(std::pair(model, script)); known != known_.end()) return known->second;
@@ -87,7 +90,7 @@ float FluencyGauge::OfScript(Script script, storage::ModelId model, absl::Time d
   texts.insert(texts.end(), book->sentences.begin(), book->sentences.end());
   const absl::StatusOr<Embedded> embedded =
       vectorizer_.Embed(texts, embed::Purpose::kDocument, Within(kPatience, deadline));
-  if (!embedded.ok()) return 0;
+  if (!embedded.ok()) return std::nullopt;
   const float fluency =
       std::clamp((Agreement(embedded->vectors) - kSmattering) / (kFluent - kSmattering), 0.0F, 1.0F);
   const absl::MutexLock lock(&mutex_);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include <optional>
 #include "index-service/memory/vectorizer.h"
 #include "index-service/text/unicode.h"
 
@@ -17,12 +18,12 @@ class FluencyGauge {
  public:
   explicit FluencyGauge(Vectorizer& vectorizer) : vectorizer_(vectorizer) {}
 
-  // From 0 to 1. Latin letters count as read, and those of a script that cannot be tested, or not just now,
-  // as unread. Never call it inside a transaction.
-  float Of(std::string_view query, storage::ModelId model, absl::Time deadline);
+  // From 0 to 1; Latin letters count as read. nullopt: the embedder did not answer just now. Never call it
+  // inside a transaction.
+  std::optional<float> Of(std::string_view query, storage::ModelId model, absl::Time deadline);
 
  private:
-  float OfScript(text::Script script, storage::ModelId model, absl::Time deadline);
+  std::optional<float> OfScript(text::Script script, storage::ModelId model, absl::Time deadline);
 
   Vectorizer& vectorizer_;
   absl::Mutex mutex_;

@@ -10,8 +10,8 @@
 #include "index-service/memory/side_fields.h"
 #include "index-service/memory/task_kinds.h"
 #include "index-service/storage/agent_settings.h"
+#include "index-service/storage/engine.h"
 #include "index-service/storage/profile_table.h"
-#include "index-service/storage/sqlite_bulk.h"
 #include "index-service/storage/version_table.h"
 #include "index-service/text/passages.h"
 
@@ -83,7 +83,7 @@ absl::StatusOr<ImportReport> Importer::Run(RecordSource source) {
       return std::visit([this](auto& alternative) { return Take(alternative); }, record);
     });
   };
-  RETURN_IF_ERROR(options_.dry_run ? take_all() : storage::InsertInBulk(connection_, take_all));
+  RETURN_IF_ERROR(options_.dry_run ? take_all() : connection_.engine().InsertInBulk(connection_, take_all));
   RETURN_IF_ERROR(CheckCounts());
   RETURN_IF_ERROR(FileMembers());
   RETURN_IF_ERROR(LinkSuccessors());

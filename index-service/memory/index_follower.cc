@@ -24,9 +24,7 @@ search::Document Describe(const storage::Episode& episode) {
 }
 
 template <typename Kind>
-absl::Status Put(Connection& database, const Kind& record, ModelId model, search::AgentIndex& index) {
-  ASSIGN_OR_RETURN(const auto vectors,
-                   storage::VectorTable(database).Find(record.agent, record.ref(), model));
+void Put(const Kind& record, const std::vector<storage::Vector>& vectors, search::AgentIndex& index) {
   const std::string& text = SearchTextOf(record);
   search::Document document = Describe(record);
   document.ref = record.ref();
@@ -35,11 +33,30 @@ absl::Status Put(Connection& database, const Kind& record, ModelId model, search
   document.channel = record.channel;
   document.vectors.assign(vectors.begin(), vectors.end());
   index.Put(document);
-  return absl::OkStatus();
 }
 
 absl::Status Check(bool keep_going) {
   return keep_going ? absl::OkStatus() : Cancelled("the service is stopping");
+}
+
+// Vectors are read for many records at once, as each statement may be a round trip.
+template <typename Kind>
+absl::Status PutAll(Connection& database, const std::string& agent, ModelId model, search::AgentIndex& index,
+                    absl::FunctionRef<bool()> keep_going) {
+  constexpr size_t kBatchRecords = 128;
+  std::vector<Kind> batch;
+  const auto flush = [&]() -> absl::Status {
+    if (batch.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(auto vectors, storage::VectorTable(database).FindBetween(
+                                       agent, Kind::kKind, batch.front().id, batch.back().id, model));
+    for (const Kind& record : std::exchange(batch, {})) Put(record, vectors[record.id], index);
+    return Check(keep_going());
+  };
+  RETURN_IF_ERROR(storage::RecordTable<Kind>(database).ForEach({.agent = agent}, [&](Kind& record) {
+    batch.push_back(std::move(record));
+    return batch.size() < kBatchRecords ? absl::OkStatus() : flush();
+  }));
+  return flush();
 }
 
 }  // namespace
@@ -78,12 +95,8 @@ absl::Status IndexFollower::Load(Connection& database, const LogPosition& target
   }
   search::AgentIndex& index = index_.emplace();
   state_ = {.epoch = target.epoch, .revision = target.revision, .model = model};
-  const auto put = [&](const auto& record) {
-    RETURN_IF_ERROR(Check(keep_going()));
-    return Put(database, record, model, index);
-  };
-  RETURN_IF_ERROR(storage::MemoryTable(database).ForEach({.agent = agent_}, put));
-  RETURN_IF_ERROR(storage::EpisodeTable(database).ForEach({.agent = agent_}, put));
+  RETURN_IF_ERROR(PutAll<storage::Memory>(database, agent_, model, index, keep_going));
+  RETURN_IF_ERROR(PutAll<storage::Episode>(database, agent_, model, index, keep_going));
   unsaved_ = index.size();
   return absl::OkStatus();
 }
@@ -92,8 +105,10 @@ absl::Status IndexFollower::CatchUp(Connection& database, absl::FunctionRef<bool
   ASSIGN_OR_RETURN(const std::vector<RecordRef> changed,
                    storage::ChangeLog(database).ChangedSince(agent_, state_.revision));
   search::AgentIndex& index = *index_;
-  const auto put = [&, model = state_.model](const auto& record) {
-    return Put(database, record, model, index);
+  const auto put = [&, model = state_.model](const auto& record) -> absl::Status {
+    ASSIGN_OR_RETURN(const auto vectors, storage::VectorTable(database).Find(agent_, record.ref(), model));
+    Put(record, vectors, index);
+    return absl::OkStatus();
   };
   for (const RecordRef ref : changed) {
     RETURN_IF_ERROR(Check(keep_going()));

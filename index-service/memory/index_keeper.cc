@@ -24,15 +24,14 @@ constexpr size_t kMostUnsavedAtExit = 500;
 
 // After a save, the next waits for this many times as long as it took.
 constexpr int kRestFactor = 20;
+constexpr absl::Duration kRestAfterFailure = absl::Minutes(1);
 
 // Lets a run of writes share one look.
 constexpr absl::Duration kDelay = absl::Seconds(1);
+// How soon a snapshot goes after another host has erased something in it.
+constexpr absl::Duration kSharedSweepInterval = absl::Minutes(1);
 // The next service waits for this one's lock meanwhile.
 constexpr absl::Duration kPatienceAtExit = absl::Seconds(8);
-
-absl::StatusOr<storage::ChangeLog::Revisions> Revisions(Connection& snapshot) {
-  return storage::ChangeLog(snapshot).AllRevisions();
-}
 
 void Log(const absl::Status& status) {
   if (!status.ok()) spdlog::warn("an index's snapshot was not kept up: {}", Message(status));
@@ -41,7 +40,9 @@ void Log(const absl::Status& status) {
 }  // namespace
 
 absl::Status IndexKeeper::Start() {
-  ASSIGN_OR_RETURN(seen_, database_.Get(Revisions));
+  if (!database_.IsShared()) {
+    ASSIGN_OR_RETURN(seen_, database_.Get(storage::ChangeLog::AllRevisions));
+  }
   Log(Sweep());
   thread_ = std::thread(&IndexKeeper::Loop, this);
   return absl::OkStatus();
@@ -76,7 +77,7 @@ bool IndexKeeper::AwaitWork() {
   const auto roused = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return woken_ || stopping_; };
   const absl::MutexLock lock(&mutex_);
   mutex_.AwaitWithDeadline(absl::Condition(&roused),
-                           overdue_.empty() ? absl::InfiniteFuture() : resting_until_);
+                           std::min(next_sweep_, overdue_.empty() ? absl::InfiniteFuture() : resting_until_));
   mutex_.AwaitWithTimeout(absl::Condition(&stopping_), kDelay);
   woken_ = false;
   return !stopping_;
@@ -92,14 +93,19 @@ void IndexKeeper::Loop() {
       const absl::MutexLock lock(&mutex_);
       agents.merge(std::exchange(watched_, {}));
     }
-    Log(AddWritten(agents));
+    // Of a shared store, a host indexes only what it is asked about.
+    if (!database_.IsShared()) Log(AddWritten(agents));
+    if (absl::Now() >= next_sweep_) {
+      Log(Sweep());
+      next_sweep_ = absl::Now() + kSharedSweepInterval;
+    }
     for (const std::string& agent : agents) Log(Tend(agent, !running));
   }
   Log(Sweep());
 }
 
 absl::Status IndexKeeper::AddWritten(std::set<std::string>& agents) {
-  ASSIGN_OR_RETURN(storage::ChangeLog::Revisions revisions, database_.Get(Revisions));
+  ASSIGN_OR_RETURN(storage::ChangeLog::Revisions revisions, database_.Get(storage::ChangeLog::AllRevisions));
   std::ranges::sort(seen_);
   for (const auto& entry : revisions) {
     if (!std::ranges::binary_search(seen_, entry)) agents.insert(entry.first);
@@ -110,6 +116,7 @@ absl::Status IndexKeeper::AddWritten(std::set<std::string>& agents) {
 
 absl::Status IndexKeeper::Tend(const std::string& agent, bool stopping) {
   unsaved_.erase(agent);
+  if (indexes_.WasCrowdedOut(agent)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Need need, CatchUp(agent));
   if (need == Need::kNone) return absl::OkStatus();
   const absl::Time start = absl::Now();
@@ -119,7 +126,8 @@ absl::Status IndexKeeper::Tend(const std::string& agent, bool stopping) {
   }
   absl::Status status = Save(agent);
   ReleaseFreeMemory();
-  resting_until_ = start + kRestFactor * (absl::Now() - start);
+  resting_until_ =
+      start + kRestFactor * (absl::Now() - start) + (status.ok() ? absl::ZeroDuration() : kRestAfterFailure);
   return status;
 }
 
@@ -137,6 +145,7 @@ absl::StatusOr<IndexKeeper::Need> IndexKeeper::CatchUp(const std::string& agent)
     ASSIGN_OR_RETURN(const std::shared_ptr<IndexFollower> follower, Follow(snapshot, agent));
     ASSIGN_OR_RETURN(const bool saved, snapshots_.Has(snapshot, agent));
     const IndexFollower::Size size = follower->size();
+    if (!snapshots_.HasRoomFor(size.bytes)) return Need::kNone;
     if (!saved || size.unsaved >= std::max<size_t>(kFewestMemories, size.records / kMostUnsavedShare))
       return Need::kSoon;
     return size.unsaved > kMostUnsavedAtExit ? Need::kAtExit : Need::kNone;

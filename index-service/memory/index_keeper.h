@@ -60,6 +60,7 @@ class IndexKeeper {
   std::set<std::string> unsaved_;  // To be saved at the exit, if not before.
   std::set<std::string> overdue_;  // To be saved once the rest is over.
   absl::Time resting_until_ = absl::InfinitePast();
+  absl::Time next_sweep_ = database_.IsShared() ? absl::InfinitePast() : absl::InfiniteFuture();
 
   // Held from sealing a snapshot to saving it, so that a sweep cannot miss one that is being written.
   absl::Mutex saving_mutex_;

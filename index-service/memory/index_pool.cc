@@ -14,7 +14,7 @@ absl::Status IndexPool::With(Connection& snapshot, const std::string& agent, Mod
                              absl::FunctionRef<absl::Status(const search::AgentIndex&)> use) {
   ASSIGN_OR_RETURN(const LogPosition position, storage::ChangeLog(snapshot).Position(agent));
   if (position.epoch == 0) return use(search::AgentIndex());  // Asking about strangers must cost no memory.
-  const std::shared_ptr<IndexFollower> follower = Touch(agent);
+  const std::shared_ptr<IndexFollower> follower = FollowerOf(agent, /*is_use=*/true);
   absl::Status status;
   // A search holds no writer's lock, so another caller may load another model or epoch before it starts.
   while (!follower->UseIfCurrent(position, model,
@@ -30,7 +30,7 @@ absl::StatusOr<std::shared_ptr<IndexFollower>> IndexPool::CatchUp(Connection& sn
                                                                   const std::string& agent, ModelId model,
                                                                   absl::FunctionRef<bool()> keep_going) {
   ASSIGN_OR_RETURN(const LogPosition position, storage::ChangeLog(snapshot).Position(agent));
-  std::shared_ptr<IndexFollower> follower = Touch(agent);
+  std::shared_ptr<IndexFollower> follower = FollowerOf(agent, /*is_use=*/false);
   if (follower->UseIfCurrent(position, model, [](const search::AgentIndex& /*index*/) {})) return follower;
   RETURN_IF_ERROR(follower->Follow(snapshot, position, model, keep_going));
   Account(agent, follower->size().bytes);
@@ -42,16 +42,36 @@ void IndexPool::Unload(const std::string& agent) {
   slots_.erase(agent);
 }
 
+bool IndexPool::Holds(const std::string& agent) const {
+  const absl::MutexLock lock(&mutex_);
+  return slots_.contains(agent);
+}
+
+size_t IndexPool::resident_bytes() const {
+  const absl::MutexLock lock(&mutex_);
+  size_t total = 0;
+  for (const auto& [agent, slot] : slots_) total += slot.bytes;
+  return total;
+}
+
 size_t IndexPool::resident_agents() const {
   const absl::MutexLock lock(&mutex_);
   return slots_.size();
 }
 
-std::shared_ptr<IndexFollower> IndexPool::Touch(const std::string& agent) {
+bool IndexPool::WasCrowdedOut(const std::string& agent) const {
+  const absl::MutexLock lock(&mutex_);
+  return crowded_out_.contains(agent);
+}
+
+std::shared_ptr<IndexFollower> IndexPool::FollowerOf(const std::string& agent, bool is_use) {
   const absl::MutexLock lock(&mutex_);
   Slot& slot = slots_[agent];
   if (slot.follower == nullptr) slot.follower = std::make_shared<IndexFollower>(agent, snapshots_);
-  slot.last_use = ++uses_;
+  if (is_use) {
+    slot.last_use = ++uses_;
+    crowded_out_.erase(agent);
+  }
   return slot.follower;
 }
 
@@ -64,6 +84,7 @@ void IndexPool::Account(const std::string& agent, size_t bytes) {
     const auto oldest =
         std::ranges::min_element(slots_, {}, [](const auto& entry) { return entry.second.last_use; });
     total -= oldest->second.bytes;
+    crowded_out_.insert(oldest->first);
     slots_.erase(oldest);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 #include <absl/synchronization/mutex.h>
 
@@ -33,14 +34,18 @@ class IndexPool {
   absl::Status With(storage::Connection& snapshot, const std::string& agent, storage::ModelId model,
                     absl::FunctionRef<absl::Status(const search::AgentIndex&)> use);
 
-  // Does what With would have to do first. Cancelled: `keep_going` said no.
+  // Does what With would have to do first, without counting as a use. Cancelled: `keep_going` said no.
   absl::StatusOr<std::shared_ptr<IndexFollower>> CatchUp(storage::Connection& snapshot,
                                                          const std::string& agent, storage::ModelId model,
                                                          absl::FunctionRef<bool()> keep_going);
 
   void Unload(const std::string& agent);
 
+  bool Holds(const std::string& agent) const;
+  // Whether it has had to leave for others, and has not been used since.
+  bool WasCrowdedOut(const std::string& agent) const;
   size_t resident_agents() const;
+  size_t resident_bytes() const;
 
  private:
   struct Slot {
@@ -49,7 +54,7 @@ class IndexPool {
     uint64_t last_use = 0;
   };
 
-  std::shared_ptr<IndexFollower> Touch(const std::string& agent);
+  std::shared_ptr<IndexFollower> FollowerOf(const std::string& agent, bool is_use);
   // Records an index's new size, and unloads others until all fit the budget.
   void Account(const std::string& agent, size_t bytes);
 
@@ -58,6 +63,7 @@ class IndexPool {
   const std::function<void(const std::string&)> on_change_;
   mutable absl::Mutex mutex_;
   absl::flat_hash_map<std::string, Slot> slots_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_set<std::string> crowded_out_ ABSL_GUARDED_BY(mutex_);
   uint64_t uses_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

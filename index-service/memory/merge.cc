@@ -8,8 +8,9 @@
 #include "index-service/memory/overview.h"
 #include "index-service/memory/task_kinds.h"
 
+#include <set>
+#include "index-service/storage/engine.h"
 #include "index-service/storage/profile_table.h"
-#include "index-service/storage/sqlite_bulk.h"
 
 namespace remora::memory {
 namespace {
@@ -38,7 +39,7 @@ absl::StatusOr<std::array<int64_t, kMoveNumbers>> Move(Core& core, Connection& c
   storage::ChangeLog log(connection);
   ASSIGN_OR_RETURN(const storage::LockedAgent source, log.Lock(agent));
   ASSIGN_OR_RETURN(const QueueStatus before, CountTasks(core, connection, agent));
-  RETURN_IF_ERROR(storage::DeleteInBulk(connection, agent, [&] {
+  RETURN_IF_ERROR(connection.engine().DeleteInBulk(connection, agent, [&] {
     return importer.ForEachCopied(
         [&](RecordRef record) { return EraseRecord(connection, source, record, core.now()); });
   }));
@@ -66,6 +67,10 @@ absl::StatusOr<MergeReport> Merge(Core& core, const Call& call, const MergeOptio
   RETURN_IF_ERROR(Check(options));
   const bool moves = options.mode == "move" && !options.dry_run;
   const auto work = [&](Connection& connection, Importer& importer) -> absl::StatusOr<Receipt> {
+    // The source must hold still while it is read. One order of locking spares two merges a deadlock.
+    for (const std::string& agent : std::set{options.source, options.target}) {
+      if (!options.dry_run) RETURN_IF_ERROR(storage::ChangeLog(connection).Hold(agent).status());
+    }
     ASSIGN_OR_RETURN(const std::vector<Profile> winners,
                      storage::ProfileTable(connection).List(options.target));
     ASSIGN_OR_RETURN(const ImportReport copied, importer.Run([&](RecordSink sink) {

@@ -14,6 +14,7 @@ absl::StatusOr<std::string> StoreId(Core& core) {
   ASSIGN_OR_RETURN(std::optional<std::string> id, core.database().Get(find));
   if (id) return *id;
   RETURN_IF_ERROR(core.database().Write([&](Connection& connection) -> absl::Status {
+    RETURN_IF_ERROR(connection.Exclude(kName));
     ASSIGN_OR_RETURN(id, find(connection));
     if (!id) id = fmt::format("{:016x}", RandomBits());
     return storage::StoreInfo(connection).Put(kName, *id);

@@ -19,16 +19,28 @@ absl::StatusOr<QueueStatus> CountTasks(Core& core, Connection& connection,
   return status;
 }
 
-absl::StatusOr<QueueStatus> GetQueueStatus(Core& core) {
-  return core.database().Get(
-      [&](Connection& connection) { return CountTasks(core, connection, std::nullopt); });
+absl::StatusOr<QueueStatus> GetQueueStatus(Core& core, const AgentFilter& counts) {
+  return core.database().Get([&](Connection& connection) -> absl::StatusOr<QueueStatus> {
+    if (!counts) return CountTasks(core, connection, std::nullopt);
+    ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
+    QueueStatus total;
+    for (const std::string& agent : agents) {
+      ASSIGN_OR_RETURN(const QueueStatus own,
+                       counts(agent) ? CountTasks(core, connection, agent) : QueueStatus());
+      total.pending += own.pending;
+      total.dead += own.dead;
+      if (own.dead > 0) total.last_error = own.last_error;
+    }
+    return total;
+  });
 }
 
-absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core) {
-  return core.database().Get([](Connection& connection) -> absl::StatusOr<std::vector<AgentSummary>> {
+absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core, const AgentFilter& counts) {
+  return core.database().Get([&](Connection& connection) -> absl::StatusOr<std::vector<AgentSummary>> {
     ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
     std::vector<AgentSummary> summaries;
     for (const std::string& agent : agents) {
+      if (counts && !counts(agent)) continue;
       ASSIGN_OR_RETURN(const int64_t memories,
                        storage::CountRecords(connection, RecordKind::kMemory, {.agent = agent}));
       ASSIGN_OR_RETURN(const int64_t episodes,

@@ -5,9 +5,13 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "index-service/memory/core.h"
 
 namespace remora::memory {
+
+// Says which agents count. Null means all of them, and what belongs to none.
+using AgentFilter = std::function<bool(const std::string&)>;
 
 struct QueueStatus {
   int64_t pending = 0;  // Only work that can run: none for an embedder that is switched off.
@@ -18,7 +22,7 @@ struct QueueStatus {
 // For one agent, or for the whole store.
 absl::StatusOr<QueueStatus> CountTasks(Core& core, storage::Connection& connection,
                                        const std::optional<std::string>& agent);
-absl::StatusOr<QueueStatus> GetQueueStatus(Core& core);
+absl::StatusOr<QueueStatus> GetQueueStatus(Core& core, const AgentFilter& counts = nullptr);
 
 struct AgentSummary {
   std::string agent;
@@ -26,6 +30,6 @@ struct AgentSummary {
   int64_t episodes = 0;
 };
 
-absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core);
+absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core, const AgentFilter& counts = nullptr);
 
 }  // namespace remora::memory

@@ -103,10 +103,9 @@ class Recaller {
   // A search of its own finds the rows to be read, so that the index is not held while the reranker works.
   absl::StatusOr<std::vector<search::Opinion>> Opinions(search::Query query) {
     std::vector<search::Opinion> opinions;
-    // The reranker reads English, and the other orders have no place for its vote.
-    constexpr float kLeastLatinShare = 0.5F;
+    // The other orders have no place for the reranker's vote.
     if (!query_.deep || core_.reranker().state().phase == embed::EmbedderState::Phase::kOff ||
-        query.fusion != search::Fusion::kStandardised || text::LatinShare(query.text) < kLeastLatinShare) {
+        query.fusion != search::Fusion::kStandardised || !RerankerReads(query.text)) {
       return opinions;
     }
     const absl::Time start = absl::Now();
@@ -136,7 +135,8 @@ class Recaller {
                         .limit = Reorders(settings_) ? std::max(query_.limit, kReorderDepth) : query_.limit,
                         .precision = query_.strict ? search::Precision::kStrict : gate.precision,
                         .min_similarity = static_cast<float>(gate.min_similarity),
-                        .fluency = fluency_,
+                        .model_similarity = static_cast<float>(core_.model_similarity()),
+                        .fluency = fluency_.value_or(0),
                         .now = now_,
                         .aliases = query_.extra_terms,
                         .fusion = FusionOf(settings_),
@@ -145,6 +145,7 @@ class Recaller {
                         .explain = query_.trace};
     if (!result_.query.vectors.empty()) query.vector = result_.query.vectors.front();
     if (!exclusions_.empty()) query.excluded = [this](RecordRef ref) { return IsExcluded(ref); };
+    if (!fluency_) trace_.suspected.emplace_back("script_not_tested");
     trace_.depth = query.limit;
     trace_.calibrated = gate.calibrated;
     return query;
@@ -264,7 +265,7 @@ class Recaller {
   const RecallQuery& query_;
   const Exclusions exclusions_;
   const absl::Time now_;
-  const float fluency_;
+  const std::optional<float> fluency_;
   const absl::Time deadline_;
   search::Interval span_;  // Of the scope's rows, if anything needs it.
   RankedRows result_;

@@ -12,7 +12,7 @@ storage::RecordFilter ScopeFilter(const RecallQuery& query);
 // What the embedder made of a query.
 struct QueryMeaning {
   Embedded embedded;  // One vector, or none.
-  float fluency = 1;
+  std::optional<float> fluency = 1;
 };
 
 // Everything but the embedder's advisory, from one snapshot.

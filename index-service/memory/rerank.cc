@@ -25,6 +25,11 @@ absl::StatusOr<std::string> QuestionBefore(storage::Connection& snapshot, std::s
 
 }  // namespace
 
+bool RerankerReads(std::string_view text) {
+  constexpr float kLeastLatinShare = 0.5F;
+  return text::LatinShare(text) >= kLeastLatinShare;
+}
+
 absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connection& snapshot,
                                                     std::string_view agent, const Question& question,
                                                     std::span<const search::Hit> hits, absl::Time deadline) {
@@ -34,6 +39,7 @@ absl::StatusOr<std::vector<search::Opinion>> Rerank(Core& core, storage::Connect
     const RecordRef matched = hit.instead_of.value_or(hit.ref);
     ASSIGN_OR_RETURN(std::optional<std::string> body, FindBody(snapshot, agent, matched));
     if (!body) continue;  // The index is ahead of the snapshot.
+    if (!RerankerReads(*body)) continue;
     if (utf8::Length(*body) > kLongestText) {
       ASSIGN_OR_RETURN(const text::Quoter quoter,
                        QuoterFor(snapshot, agent, matched, *std::move(body), question));

@@ -9,6 +9,9 @@
 
 namespace remora::memory {
 
+// It knows only English, and gets no say on other scripts.
+bool RerankerReads(std::string_view text);
+
 // The reranker reads this many of the leading rows, whatever the limit.
 inline constexpr size_t kRerankedRows = 30;
 

@@ -34,6 +34,13 @@ const std::string& Maker() {
   return maker;
 }
 
+// The database has the newest seal and the one before, whose snapshot serves until the next is whole.
+constexpr size_t kSealLength = 16;
+
+bool Holds(std::string_view seals, std::string_view seal) {
+  return seal.size() == kSealLength && (seals.starts_with(seal) || seals.ends_with(seal));
+}
+
 // A snapshot whose header has been read.
 struct Opened {
   std::shared_ptr<const MappedFile> file;
@@ -53,7 +60,8 @@ absl::StatusOr<std::optional<Opened>> OpenIfCurrent(Connection& database, const 
   const IndexState state{.epoch = archive.Number(), .revision = archive.Number(), .model = archive.Number()};
   ASSIGN_OR_RETURN(const auto expected, storage::AgentSettings(database).Find(agent, kSealSetting));
   ASSIGN_OR_RETURN(const storage::LogPosition position, storage::ChangeLog(database).Position(agent));
-  if (expected != seal || !state.CanFollow(position, state.model) || state.revision > position.revision)
+  if (!Holds(expected.value_or(""), seal) || !state.CanFollow(position, state.model) ||
+      state.revision > position.revision)
     return std::nullopt;
   return Opened{*file, archive, agent, state};
 }
@@ -61,10 +69,13 @@ absl::StatusOr<std::optional<Opened>> OpenIfCurrent(Connection& database, const 
 }  // namespace
 
 absl::StatusOr<std::optional<std::string>> RenewSeal(Connection& transaction, const std::string& agent) {
-  ASSIGN_OR_RETURN(const storage::LogPosition position, storage::ChangeLog(transaction).Position(agent));
-  if (position.epoch == 0) return std::nullopt;
+  // Under the lock, an erasure has either been committed, or will find this seal to break.
+  ASSIGN_OR_RETURN(const bool present, storage::ChangeLog(transaction).Hold(agent));
+  if (!present) return std::nullopt;
   const std::string seal = fmt::format("{:016x}", RandomBits());
-  RETURN_IF_ERROR(storage::AgentSettings(transaction).Put(agent, kSealSetting, seal));
+  storage::AgentSettings settings(transaction);
+  ASSIGN_OR_RETURN(const std::optional<std::string> earlier, settings.Find(agent, kSealSetting));
+  RETURN_IF_ERROR(settings.Put(agent, kSealSetting, seal + earlier.value_or("").substr(0, kSealLength)));
   return seal;
 }
 
@@ -93,11 +104,14 @@ std::optional<Snapshots::Loaded> Snapshots::Load(Connection& database, const std
   return std::nullopt;
 }
 
+bool Snapshots::HasRoomFor(size_t bytes) const {
+  std::error_code ignored;
+  return fs::space(folder_.parent_path(), ignored).available / 2 > bytes;
+}
+
 absl::Status Snapshots::Save(const std::string& agent, const std::string& seal, const IndexState& state,
                              search::AgentIndex::Image image) const {
   RETURN_IF_ERROR(CreatePrivateFolders(folder_));
-  std::error_code ignored;
-  fs::remove(PathOf(agent), ignored);  // Its seal is gone, and the disk need not hold both.
   ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(PathOf(agent)));
   const auto write = [&](std::string_view bytes) { return file.Write(bytes); };
   search::ArchiveWriter archive(write);

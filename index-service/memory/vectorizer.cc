@@ -111,6 +111,7 @@ absl::StatusOr<ModelId> Vectorizer::Recognise(const std::shared_ptr<const embed:
 
 absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection,
                                                 const embed::ModelIdentity& identity) {
+  RETURN_IF_ERROR(connection.Exclude(kCurrentModel));
   storage::ModelTable models(connection);
   ASSIGN_OR_RETURN(const auto known, models.ListKnown());
   const auto match = std::ranges::find_if(

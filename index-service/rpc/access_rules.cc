@@ -4,11 +4,14 @@
 
 #include "common/status.h"
 #include "index-service/rpc/request_fields.h"
+#include "proto/schema.h"
 
 namespace remora::rpc {
 namespace {
 
 namespace pb = proto::pb;
+using access::kEveryAgent;
+using access::Level;
 
 struct Need {
   std::string agent;
@@ -57,23 +60,28 @@ std::optional<Needs> NeedsOf(const pb::MethodDescriptor& method, const pb::Messa
   }
 }
 
+std::string WhyNot(const access::Caller& caller, std::string_view level, bool every_agent) {
+  if (!caller.listed) return fmt::format("the ACL file has no row for the client \"{}\"", caller.client);
+  return fmt::format("the ACL file does not give the client \"{}\" {} access to {}{}", caller.client, level,
+                     every_agent ? "every agent" : "this agent",
+                     caller.client_grants ? "; its users have only \"@me\"" : "");
+}
+
 }  // namespace
 
 absl::Status CheckAccess(const pb::MethodDescriptor& method, const pb::Message& request,
-                         const std::string& client, const Grants& grants) {
+                         const access::Caller& caller) {
   const std::optional<Needs> needs = NeedsOf(method, request);
   if (!needs) return Internal("{} declares no access level, so nobody may call it", method.name());
   for (const Need& need : *needs) {
-    if (grants.On(need.agent) >= need.level) continue;
+    if (caller.grants.On(need.agent) >= need.level) continue;
     const std::string& tool = proto::ToolOptionsOf(method).name();
     v1::Failure denial;
     denial.set_tool(tool.empty() ? method.name() : tool);
     denial.set_agent_id(need.agent);
     denial.set_required(need.level == Level::kRead ? "read" : "read-write");
-    denial.set_client_id(client);
-    denial.set_detail(fmt::format("the ACL file does not give the client \"{}\" {} access to {}", client,
-                                  denial.required(),
-                                  need.agent == kEveryAgent ? "every agent" : "this agent"));
+    denial.set_client_id(caller.client);
+    denial.set_detail(WhyNot(caller, denial.required(), need.agent == kEveryAgent));
     return proto::WithDetails(PermissionDenied("permission_denied"), denial);
   }
   return absl::OkStatus();

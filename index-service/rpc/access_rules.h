@@ -1,13 +1,14 @@
 #pragma once
 
-#include "index-service/rpc/acl.h"
-#include "proto/schema.h"
+#include <absl/status/status.h>
+#include <google/protobuf/message.h>
+
+#include "index-service/access/caller.h"
 
 namespace remora::rpc {
 
-// Whether `grants` allow the request, by its RPC's declared access.
-// PermissionDenied: the message is "permission_denied", which callers match on, and the details say why.
-absl::Status CheckAccess(const proto::pb::MethodDescriptor& method, const proto::pb::Message& request,
-                         const std::string& client, const Grants& grants);
+// PermissionDenied, with details, unless the caller's grants cover what the method declares that it needs.
+absl::Status CheckAccess(const google::protobuf::MethodDescriptor& method,
+                         const google::protobuf::Message& request, const access::Caller& caller);
 
 }  // namespace remora::rpc

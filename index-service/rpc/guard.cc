@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/credentials.h"
 #include "common/utf8.h"
 #include "index-service/rpc/access_rules.h"
 #include "index-service/rpc/call_metadata.h"
@@ -19,7 +20,7 @@ constexpr size_t kLongestMessage = 600;
 constexpr size_t kMostDetailBytes = 3000;
 
 bool IsOurFault(const absl::Status& status) {
-  return absl::IsInternal(status) || absl::IsDataLoss(status) || absl::IsResourceExhausted(status);
+  return storage::IsStorageFault(status) && !proto::DetailsOf(status).rate_limited();
 }
 
 absl::Status SkippedByPause(absl::Duration time_left) {
@@ -33,23 +34,34 @@ absl::Status SkippedByPause(absl::Duration time_left) {
 }
 
 // The labels are the word of the client's program, which a model cannot reach. The client is ours to know.
-Provenance ProvenanceOf(const grpc::ServerContext& context, absl::Time now) {
+Provenance ProvenanceOf(const grpc::ServerContext& context, const access::Caller& caller, absl::Time now) {
   constexpr size_t kLongestLabel = 256;
   const auto label = [&](const char* key) {
     return std::string(utf8::Prefix(utf8::Repair(Metadata(context, key)), kLongestLabel));
   };
   const std::string conversation = label(proto::kConversationKey);
   return {.at = now,
-          .client = kLocalClient,
+          .client = caller.client,
           .host = label(proto::kHostKey),
           .conversation = conversation.empty() ? label(proto::kClientKey) : conversation};
 }
 
-void AddNotices(const v1::Notices& notices, pb::Message& response) {
-  const pb::FieldDescriptor* field = FieldNamed(response, "notices");
-  if (field != nullptr && notices.ByteSizeLong() > 0) {
+void AddNotices(const v1::Notices& notices, pb::Message& response, grpc::ServerContext& context) {
+  if (notices.ByteSizeLong() == 0) return;
+  if (const pb::FieldDescriptor* field = FieldNamed(response, "notices"))
     response.GetReflection()->MutableMessage(&response, field)->MergeFrom(notices);
-  }
+  if (!notices.has_resolved_agent_id()) return;
+  v1::Notices agent;
+  agent.set_resolved_agent_id(notices.resolved_agent_id());
+  agent.set_alias_issued(notices.alias_issued());
+  if (agent.ByteSizeLong() <= kMostDetailBytes)
+    context.AddTrailingMetadata(proto::kNoticesKey, agent.SerializeAsString());
+}
+
+// One client's request id must not fetch another's receipt.
+std::string RequestIdOf(const grpc::ServerContext& context, const access::Caller& caller) {
+  std::string id = Metadata(context, proto::kRequestIdKey);
+  return id.empty() || caller.is_local ? id : fmt::format("{} {}", id, Sha256(caller.Key()));
 }
 
 grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
@@ -64,61 +76,64 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 
 }  // namespace
 
-absl::StatusOr<Grants> LocalGrants(const Settings& settings) {
-  if (settings.acl_file.empty()) return Grants({{kEveryAgent, Level::kReadWrite}});
-  ASSIGN_OR_RETURN(auto clients, ReadAcl(settings.acl_file, CurrentEnvironment()));
-  using std::filesystem::perms;
-  std::error_code ignored;
-  if ((std::filesystem::status(settings.acl_file, ignored).permissions() & ~perms::owner_all) !=
-      perms::none) {
-    spdlog::warn("{} is open to other users; chmod 600 it", settings.acl_file.string());
-  }
-  return std::move(clients[kLocalClient]);
-}
-
 grpc::Status Guard::Serve(std::string_view method, grpc::ServerContext& context, pb::Message& request,
                           pb::Message& response,
-                          absl::FunctionRef<absl::Status(const memory::Call&)> handle) {
+                          absl::FunctionRef<absl::Status(const AdmittedCall&)> handle) {
   const Lifetime::Hold hold(lifetime_);
   const absl::Time start = absl::Now();
+  const pb::MethodDescriptor& descriptor = proto::Method(method);
   const absl::Status status = [&]() -> absl::Status {
     if (lifetime_.ended()) return Unavailable("the service is stopping");
     v1::Notices notices;
-    ASSIGN_OR_RETURN(const memory::Call call, Admit(proto::Method(method), context, request, notices));
+    ASSIGN_OR_RETURN(const AdmittedCall call, Admit(descriptor, context, request, notices));
     RETURN_IF_ERROR(handle(call));
-    AddNotices(notices, response);
+    AddNotices(notices, response, context);
     return absl::OkStatus();
   }();
   if (IsOurFault(status)) spdlog::error("{} failed: {}", method, Message(status));
   spdlog::debug("{}: {} in {:.2f} ms", method, absl::StatusCodeToString(status.code()),
                 absl::ToDoubleMilliseconds(absl::Now() - start));
+  const std::string& tool = proto::ToolOptionsOf(descriptor).name();
+  if (observer_) observer_(tool.empty() ? descriptor.name() : tool, status.code(), absl::Now() - start);
   return ToGrpc(status, context);
 }
 
-absl::StatusOr<memory::Call> Guard::Admit(const pb::MethodDescriptor& method, grpc::ServerContext& context,
+absl::StatusOr<access::Caller> Guard::Identify(const grpc::ServerContext& context) {
+  const bool given = context.client_metadata().contains(proto::kAuthorizationKey);
+  return checkpoint_.Identify(
+      door_, given ? std::optional(Metadata(context, proto::kAuthorizationKey)) : std::nullopt);
+}
+
+absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, grpc::ServerContext& context,
                                           pb::Message& request, v1::Notices& notices) {
+  ASSIGN_OR_RETURN(access::Caller caller, Identify(context));
+  // A gateway sends this before each request, and counts the requests itself.
+  if (method.name() == "Authenticate") return AdmittedCall{{}, std::move(caller)};
+  RETURN_IF_ERROR(checkpoint_.Pace(caller));
   RETURN_IF_ERROR(proto::CompleteAndCheck(request));
+  RETURN_IF_ERROR(checkpoint_.ResolveAgents(caller, request, notices));
   if (method.name() == "Store" && TextField(request, "agent_id").empty()) {
-    if (const std::optional<std::string> only = grants_.OnlyWritable()) {
+    if (const std::optional<std::string> only = caller.grants.OnlyWritable()) {
       SetTextField(request, "agent_id", *only);
       notices.set_resolved_agent_id(*only);
     }
   }
-  RETURN_IF_ERROR(CheckAccess(method, request, kLocalClient, grants_));
+  RETURN_IF_ERROR(CheckAccess(method, request, caller));
   const bool writes = method.options().GetExtension(v1::skipped_by_pause);
   RETURN_IF_ERROR(projects_.Apply(request, writes, notices));
   if (core_.settings().redact_secrets) RETURN_IF_ERROR(Redact(request, notices));
 
-  const PauseScope pause(core_, context, TextField(request, "session_key"));
+  const PauseScope pause(core_, context, caller, TextField(request, "session_key"));
   ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
   const bool paused = time_left > absl::ZeroDuration();
   if (paused && writes && !FlagField(request, "dry_run")) return SkippedByPause(time_left);
-  return memory::Call{
-      .deadline = absl::FromChrono(context.deadline()),
-      .request_id = Metadata(context, proto::kRequestIdKey),
-      .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
-      .paused = paused,
-      .by = ProvenanceOf(context, core_.now())};
+  return AdmittedCall{
+      {.deadline = absl::FromChrono(context.deadline()),
+       .request_id = RequestIdOf(context, caller),
+       .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
+       .paused = paused,
+       .by = ProvenanceOf(context, caller, core_.now())},
+      caller};
 }
 
 }  // namespace remora::rpc

@@ -5,42 +5,58 @@
 #include <grpcpp/server_context.h>
 
 #include "index-service/memory/core.h"
-#include "index-service/rpc/acl.h"
+#include "index-service/rpc/checkpoint.h"
 #include "index-service/rpc/lifetime.h"
 #include "index-service/rpc/project_rules.h"
+#include "index-service/rpc/server.h"
 
 namespace remora::rpc {
 
-// What the settings allow a client of the service's socket: everything, unless there is an ACL file.
-absl::StatusOr<Grants> LocalGrants(const Settings& settings);
+// A call that has been let in, and whose it is.
+struct AdmittedCall : memory::Call {
+  access::Caller caller;
+};
 
-// The one way into a handler. In this order, it completes and checks the request as its proto says, applies
-// access control and the operating context, removes secrets, applies the caller's pause, and turns the
-// outcome into gRPC's.
+// The one way into a handler. In this order, it identifies the caller, completes and checks the request as
+// its proto says, applies access control and the operating context, removes secrets, applies the caller's
+// pause, and turns the outcome into gRPC's.
 class Guard {
  public:
-  Guard(memory::Core& core, Lifetime& lifetime, Grants grants)
-      : core_(core), lifetime_(lifetime), grants_(std::move(grants)), projects_(core.settings()) {}
+  Guard(memory::Core& core, Lifetime& lifetime, Checkpoint& checkpoint, access::Door door,
+        CallObserver observer)
+      : core_(core),
+        lifetime_(lifetime),
+        checkpoint_(checkpoint),
+        door_(door),
+        observer_(std::move(observer)),
+        projects_(core.settings()) {}
+
+  // For a handler that must read from its stream before it can call Serve: a stranger must not keep it
+  // waiting.
+  bool Knows(const grpc::ServerContext& context) { return Identify(context).ok(); }
 
   // `method` is the RPC's name. `request` is completed in place before `handle` runs, and `response` gets its
   // notices afterwards.
   grpc::Status Serve(std::string_view method, grpc::ServerContext& context,
                      google::protobuf::Message& request, google::protobuf::Message& response,
-                     absl::FunctionRef<absl::Status(const memory::Call&)> handle);
+                     absl::FunctionRef<absl::Status(const AdmittedCall&)> handle);
 
   memory::Core& core() { return core_; }
   Lifetime& lifetime() { return lifetime_; }
-  const Grants& grants() const { return grants_; }
+
   ProjectRules& projects() { return projects_; }
 
  private:
-  absl::StatusOr<memory::Call> Admit(const google::protobuf::MethodDescriptor& method,
+  absl::StatusOr<access::Caller> Identify(const grpc::ServerContext& context);
+  absl::StatusOr<AdmittedCall> Admit(const google::protobuf::MethodDescriptor& method,
                                      grpc::ServerContext& context, google::protobuf::Message& request,
                                      v1::Notices& notices);
 
   memory::Core& core_;
   Lifetime& lifetime_;
-  const Grants grants_;
+  Checkpoint& checkpoint_;
+  const access::Door door_;
+  const CallObserver observer_;
   ProjectRules projects_;
 };
 
@@ -58,12 +74,12 @@ class GuardedService : public Generated::Service {
     if constexpr (requires { response->set_ok(true); }) response->set_ok(true);
     Request completed = *request;
     return guard_.Serve(method, *context, completed, *response,
-                        [&](const memory::Call& call) { return handle(call, std::as_const(completed)); });
+                        [&](const AdmittedCall& call) { return handle(call, std::as_const(completed)); });
   }
 
   memory::Core& core() { return guard_.core(); }
   Lifetime& lifetime() { return guard_.lifetime(); }
-  const Grants& grants() const { return guard_.grants(); }
+  bool Knows(const grpc::ServerContext* context) { return guard_.Knows(*context); }
   ProjectRules& projects() { return guard_.projects(); }
 
  private:

@@ -70,20 +70,22 @@ class BriefingService final : public GuardedService<v1::Briefing> {
 
   grpc::Status Inject(ServerContext* context, const v1::InjectRequest* request,
                       v1::InjectResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in));
-      const auto should_note = [&] {
-        const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
-        return !is_lost && grants().On(in.agent_id()) >= Level::kReadWrite;
-      };
-      // A store that cannot be written must still brief.
-      if (should_note())
-        memory::RenameProject(core(), in.agent_id(), in.former_project_id(), in.project_id()).IgnoreError();
-      ASSIGN_OR_RETURN(const briefing::Block block, briefing::Inject(core(), call, event, should_note));
-      out->set_text(block.text);
-      for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());
-      return absl::OkStatus();
-    });
+    return Serve(
+        __func__, context, request, out, [&](const AdmittedCall& call, const auto& in) -> absl::Status {
+          ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in));
+          const auto should_note = [&] {
+            const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
+            return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;
+          };
+          // A store that cannot be written must still brief.
+          if (should_note())
+            memory::RenameProject(core(), in.agent_id(), in.former_project_id(), in.project_id())
+                .IgnoreError();
+          ASSIGN_OR_RETURN(const briefing::Block block, briefing::Inject(core(), call, event, should_note));
+          out->set_text(block.text);
+          for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());
+          return absl::OkStatus();
+        });
   }
 
   grpc::Status ListInjections(ServerContext* context, const v1::ListInjectionsRequest* request,

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "index-service/access/caller.h"
 #include "index-service/memory/core.h"
 
 namespace remora::rpc {
@@ -12,7 +13,8 @@ namespace remora::rpc {
 // which other clients share.
 class PauseScope {
  public:
-  PauseScope(memory::Core& core, grpc::ServerContext& context, std::string_view session_key);
+  PauseScope(memory::Core& core, grpc::ServerContext& context, const access::Caller& caller,
+             std::string_view session_key);
 
   // Empty for the client's own.
   const std::string& session() const { return session_; }
@@ -27,6 +29,7 @@ class PauseScope {
   memory::Core& core_;
   grpc::ServerContext& context_;
   std::string session_;
+  std::string row_;  // Names the pause in the store; empty if the client holds it.
 };
 
 }  // namespace remora::rpc

@@ -6,13 +6,16 @@ namespace remora::rpc {
 namespace {
 
 using grpc::ServerContext;
-using memory::Call;
 
-void WriteOverview(const OperatingContext& context, v1::OperatingContextResponse::Overview& out) {
+void WriteOverview(const OperatingContext& context, const access::Caller& caller,
+                   v1::OperatingContextResponse::Overview& out) {
   out.set_instructions_summary(context.summary);
   out.mutable_registry()->mutable_project_ids()->Assign(context.projects.begin(), context.projects.end());
   out.mutable_registry()->set_enforce(context.enforce);
-  out.mutable_defaults()->insert(context.defaults.begin(), context.defaults.end());
+  for (const auto& [agent, project] : context.defaults) {
+    if (caller.is_local || caller.grants.On(agent) >= access::Level::kRead)
+      (*out.mutable_defaults())[agent] = project;
+  }
   for (const auto& [name, body] : context.doctrine) out.add_doctrine_sections(name);
 }
 
@@ -34,8 +37,8 @@ class PolicyService final : public GuardedService<v1::Policy> {
 
   grpc::Status PausePersistence(ServerContext* context, const v1::PauseRequest* request,
                                 v1::PauseResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) {
-      const PauseScope pause(core(), *context, in.session_key());
+    return Serve(__func__, context, request, out, [&](const AdmittedCall& call, const auto& in) {
+      const PauseScope pause(core(), *context, call.caller, in.session_key());
       out->set_paused(true);
       out->set_expires_at(FormatTimestamp(core().now() + absl::Seconds(in.ttl_seconds())));
       out->set_ttl_seconds(in.ttl_seconds());
@@ -46,8 +49,8 @@ class PolicyService final : public GuardedService<v1::Policy> {
 
   grpc::Status ResumePersistence(ServerContext* context, const v1::SessionRequest* request,
                                  v1::ResumeResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
-      const PauseScope pause(core(), *context, in.session_key());
+    return Serve(__func__, context, request, out, [&](const AdmittedCall& call, const auto& in) {
+      const PauseScope pause(core(), *context, call.caller, in.session_key());
       out->set_was_active(call.paused);
       out->set_scope(pause.name());
       return pause.PauseFor(absl::ZeroDuration());
@@ -56,21 +59,22 @@ class PolicyService final : public GuardedService<v1::Policy> {
 
   grpc::Status GetPersistenceStatus(ServerContext* context, const v1::SessionRequest* request,
                                     v1::PersistenceStatus* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
-      const PauseScope pause(core(), *context, in.session_key());
-      ASSIGN_OR_RETURN(const absl::Duration left, pause.TimeLeft());
-      out->set_scope(pause.name());
-      out->set_paused(left > absl::ZeroDuration());
-      if (!out->paused()) return absl::OkStatus();
-      out->set_expires_at(FormatTimestamp(core().now() + left));
-      out->set_ttl_remaining_seconds(absl::ToInt64Seconds(left));
-      return absl::OkStatus();
-    });
+    return Serve(__func__, context, request, out,
+                 [&](const AdmittedCall& call, const auto& in) -> absl::Status {
+                   const PauseScope pause(core(), *context, call.caller, in.session_key());
+                   ASSIGN_OR_RETURN(const absl::Duration left, pause.TimeLeft());
+                   out->set_scope(pause.name());
+                   out->set_paused(left > absl::ZeroDuration());
+                   if (!out->paused()) return absl::OkStatus();
+                   out->set_expires_at(FormatTimestamp(core().now() + left));
+                   out->set_ttl_remaining_seconds(absl::ToInt64Seconds(left));
+                   return absl::OkStatus();
+                 });
   }
 
   grpc::Status GetOperatingContext(ServerContext* context, const v1::OperatingContextRequest* request,
                                    v1::OperatingContextResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) {
+    return Serve(__func__, context, request, out, [&](const AdmittedCall& call, const auto& in) {
       const auto current = projects().Current();
       if (!current.ok()) {
         v1::Failure details;
@@ -79,7 +83,7 @@ class PolicyService final : public GuardedService<v1::Policy> {
       }
       out->set_context_revision((*current)->revision);
       if (!in.section().empty()) return WriteSection(**current, in.section(), *out);
-      WriteOverview(**current, *out->mutable_overview());
+      WriteOverview(**current, call.caller, *out->mutable_overview());
       return absl::OkStatus();
     });
   }

@@ -50,7 +50,7 @@ absl::Status ReceiveDatabase(Part& part, Reader& reader, const StagedDatabase& s
 }
 
 // Giving records to a target agent must not be a way to read another agent's export.
-absl::Status CheckReadable(const memory::TransferRecord& record, const Grants& grants) {
+absl::Status CheckReadable(const memory::TransferRecord& record, const access::Caller& caller) {
   const auto owner = []<typename Line>(const Line& line) -> std::string {
     if constexpr (requires { line.record.agent; }) {
       return line.record.agent;
@@ -61,12 +61,12 @@ absl::Status CheckReadable(const memory::TransferRecord& record, const Grants& g
     }
   };
   const std::string agent = std::visit(owner, record);
-  if (agent.empty() || grants.On(agent) >= Level::kRead) return absl::OkStatus();
+  if (agent.empty() || caller.grants.On(agent) >= access::Level::kRead) return absl::OkStatus();
   v1::Failure denial;
   denial.set_tool("import_memories");
   denial.set_agent_id(agent);
   denial.set_required("read");
-  denial.set_client_id(kLocalClient);
+  denial.set_client_id(caller.client);
   denial.set_detail("the file holds records of an agent that this client may not read");
   return proto::WithDetails(PermissionDenied("permission_denied"), denial);
 }
@@ -74,9 +74,9 @@ absl::Status CheckReadable(const memory::TransferRecord& record, const Grants& g
 // One call of Import.
 class ImportCall {
  public:
-  ImportCall(memory::Core& core, const Grants& grants, const Call& call, const v1::ImportRequest& request,
+  ImportCall(memory::Core& core, const AdmittedCall& call, const v1::ImportRequest& request,
              const ServerContext& context, ImportStream& stream)
-      : core_(core), grants_(grants), call_(call), request_(request), context_(context), stream_(stream) {}
+      : core_(core), call_(call), request_(request), context_(context), stream_(stream) {}
 
   absl::StatusOr<ImportReport> FromDatabase(v1::ImportPart& part, const fs::path& store) {
     const StagedDatabase staged(store);
@@ -128,7 +128,7 @@ class ImportCall {
     auto result = std::async(std::launch::async, [&] {
       return memory::Import(core_, call_, options, [&](memory::RecordSink sink) {
         return source([&](int64_t place, memory::TransferRecord record) {
-          RETURN_IF_ERROR(CheckReadable(record, grants_));
+          RETURN_IF_ERROR(CheckReadable(record, call_.caller));
           return cancelled ? Cancelled("the import was cancelled; nothing was imported")
                            : sink(place, std::move(record));
         });
@@ -144,8 +144,7 @@ class ImportCall {
   }
 
   memory::Core& core_;
-  const Grants& grants_;
-  const Call& call_;
+  const AdmittedCall& call_;
   const v1::ImportRequest& request_;
   const ServerContext& context_;
   ImportStream& stream_;
@@ -250,10 +249,10 @@ class TransferService final : public GuardedService<v1::Transfer> {
   grpc::Status Import(ServerContext* context, ImportStream* stream) override {
     v1::ImportPart part;
     v1::ImportResponse out;
-    stream->Read(&part);
+    if (Knows(context)) stream->Read(&part);
     return Serve(__func__, context, &part.request(), &out,
-                 [&](const Call& call, const auto& in) -> absl::Status {
-                   ImportCall import(core(), grants(), call, in, *context, *stream);
+                 [&](const AdmittedCall& call, const auto& in) -> absl::Status {
+                   ImportCall import(core(), call, in, *context, *stream);
                    ASSIGN_OR_RETURN(const ImportReport report, in.has_database_stamp()
                                                                    ? import.FromDatabase(part, store_)
                                                                    : import.FromRecords(part, store_));
@@ -283,7 +282,7 @@ class TransferService final : public GuardedService<v1::Transfer> {
     return Serve(__func__, context, request, &part,
                  [&](const Call& /*call*/, const auto& /*in*/) -> absl::Status {
                    const StagedDatabase staged(store_);
-                   ASSIGN_OR_RETURN(const memory::RecordTotals totals, memory::BackUp(store_, staged));
+                   ASSIGN_OR_RETURN(const memory::RecordTotals totals, memory::BackUp(core(), staged));
                    WriteTotals(totals, *part.mutable_totals());
                    return SendFile(staged.path(), part, *writer);
                  });
@@ -296,7 +295,7 @@ class TransferService final : public GuardedService<v1::Transfer> {
       const StagedDatabase staged(store_);
       v1::RestorePart part;
       RETURN_IF_ERROR(ReceiveDatabase(part, *reader, staged));
-      ASSIGN_OR_RETURN(const memory::RestoreReport report, memory::Restore(core(), call, store_, staged));
+      ASSIGN_OR_RETURN(const memory::RestoreReport report, memory::Restore(core(), call, staged));
       WriteTotals(report.totals, *out->mutable_totals());
       out->set_previous(utf8::Repair(report.previous.native()));
       return absl::OkStatus();

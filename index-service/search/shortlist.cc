@@ -69,16 +69,34 @@ Standardizer StandardOfSums(const Survey& survey) {
   return moments.Fit(1);
 }
 
-// Rows are screened in runs of this many.
-constexpr Row kRun = 128;
+// Rows are screened in runs of this many. A run is short, because one long text in it, with its several
+// vectors, sends all of it the slow way.
+constexpr Row kRun = 16;
 static_assert(RowTable::kBlockRows % kRun == 0);
 using Flags = std::array<uint8_t, kRun>;
+
+// With a vector and no literal, a score is linear in the two channels.
+struct LinearScore {
+  float constant = 0;
+  float per_word = 0;
+  float per_sum = 0;
+};
+
+LinearScore Linearise(const Fuser& fuser, const Standardizer& standard) {
+  const auto score = [&](float words, float sum) {
+    return OnItsOwn(fuser.Cast(words, standard(sum), Exactness::kNone).Sum());
+  };
+  constexpr float kStride = 1024;
+  return {score(0, 0), (score(kStride, 0) - score(0, 0)) / kStride,
+          (score(0, kStride) - score(0, 0)) / kStride};
+}
 
 class FirstPass {
  public:
   FirstPass(const Survey& survey, size_t depth)
       : survey_(survey),
         standard_(StandardOfSums(survey)),
+        linear_(Linearise(survey.fuser, standard_)),
         overall_(depth, survey.rows),
         of_period_(depth, survey.rows),
         literal_(depth, survey.rows),
@@ -109,14 +127,18 @@ class FirstPass {
       const Row start = (end - 1) / kRun * kRun;
       if (!cued && end - start == kRun && HasOneVectorEach(start)) {
         const Flags hopeful = Screen(start, most);
-        for (size_t i = kRun; i-- > 0;) {
-          if (hopeful[i] != 0) [[unlikely]]
-            Visit(start + static_cast<Row>(i), most, cued);
-        }
+        if (hopeful != Flags{}) [[unlikely]]
+          VisitFlagged(start, hopeful, most);
       } else {
         for (Row row = end; row-- > start;) Visit(row, most, cued);
       }
       end = start;
+    }
+  }
+
+  void VisitFlagged(Row start, const Flags& flags, float most) {
+    for (Row i = kRun; i-- > 0;) {
+      if (flags[i] != 0) Visit(start + i, most, /*cued=*/false);
     }
   }
 
@@ -135,20 +157,14 @@ class FirstPass {
     const float* const bm25 = &survey_.words.bm25[start];
     const Exactness* const exact = &survey_.exact[start];
     const Membership* const membership = &survey_.selection.membership[start];
-    // With a vector and no literal, a score is linear in the two channels.
-    const auto score = [&](float words, float sum) {
-      return OnItsOwn(survey_.fuser.Cast(words, standard_(sum), Exactness::kNone).Sum());
-    };
-    constexpr float kStride = 1024;
-    const float per_word = (score(kStride, 0) - score(0, 0)) / kStride;
-    const float per_sum = (score(0, kStride) - score(0, 0)) / kStride;
-    const float least_score = overall_.floor() - most - score(0, 0) - kRounding;
+    const float least_score = overall_.floor() - most - linear_.constant - kRounding;
     const float least_cosine = by_cosine_.floor() - kRounding;
     const float least_bm25 = LeastBm25();
 
     Flags hopeful;
     for (size_t i = 0; i < kRun; ++i) {
-      const float estimate = per_word * bm25[i] + per_sum * static_cast<float>(scan.Sum(place + i));
+      const float estimate =
+          linear_.per_word * bm25[i] + linear_.per_sum * static_cast<float>(scan.Sum(place + i));
       const unsigned rises = static_cast<unsigned>(estimate >= least_score) |
                              static_cast<unsigned>(scan.Cosine(place + i) >= least_cosine) |
                              static_cast<unsigned>(bm25[i] >= least_bm25) |
@@ -189,6 +205,7 @@ class FirstPass {
 
   const Survey& survey_;
   const Standardizer standard_;
+  const LinearScore linear_;
   BestRows overall_;
   BestRows of_period_;
   BestRows literal_;

@@ -56,7 +56,7 @@ class Judge {
   Judge(const Query& query, const Selection& selection, const RowTable& rows, const VectorIndex& vectors,
         const Evidence& evidence)
       : names_literal_(!text::Literals(query.text).empty()),
-        min_similarity_(query.min_similarity),
+        model_similarity_(query.model_similarity),
         rows_(rows),
         vectors_(vectors),
         selection_(selection),
@@ -107,10 +107,10 @@ class Judge {
 
  private:
   bool IsNote(Row row) const { return selection_.IsNote(row) && evidence_[row].meaning; }
-  float Cosine(Row row) const { return OnCommonScale(evidence_[row].meaning->cosine, min_similarity_); }
+  float Cosine(Row row) const { return OnCommonScale(evidence_[row].meaning->cosine, model_similarity_); }
   std::optional<float> CosineBetween(Row a, Row b) const {
     const std::optional<float> cosine = vectors_.Cosine(a, b);
-    return cosine ? std::optional(OnCommonScale(*cosine, min_similarity_)) : std::nullopt;
+    return cosine ? std::optional(OnCommonScale(*cosine, model_similarity_)) : std::nullopt;
   }
 
   bool MayUpdate(Row newer, Row older) const {
@@ -131,7 +131,7 @@ class Judge {
   bool IsAsExact(Row newer, Row older) const { return evidence_[newer].exact >= evidence_[older].exact; }
 
   const bool names_literal_;  // The query has an identifier or a quoted phrase.
-  const float min_similarity_;
+  const float model_similarity_;
   const RowTable& rows_;
   const VectorIndex& vectors_;
   const Selection& selection_;

@@ -1,1 +1,1 @@
-remora_library(remora_storage PUBLIC remora_common PRIVATE SQLite::SQLite3)
+remora_library(remora_storage PUBLIC remora_common PostgreSQL::PostgreSQL PRIVATE SQLite::SQLite3)

@@ -27,6 +27,18 @@ absl::StatusOr<LockedAgent> ChangeLog::Lock(std::string_view agent) {
   return LockedAgent{.id = std::string(agent), .revision = revision};
 }
 
+absl::StatusOr<std::optional<LockedAgent>> ChangeLog::LockIfPresent(std::string_view agent) {
+  ASSIGN_OR_RETURN(const bool present, Hold(agent));
+  if (!present) return std::nullopt;
+  return Lock(agent);
+}
+
+absl::StatusOr<bool> ChangeLog::Hold(std::string_view agent) {
+  ASSIGN_OR_RETURN(const int64_t rows,
+                   connection_.Change("UPDATE agents SET revision = revision WHERE agent_id = $1", {agent}));
+  return rows > 0;
+}
+
 absl::Status ChangeLog::Note(const LockedAgent& agent, RecordRef changed) {
   return connection_.Run(
       "INSERT INTO changes (agent_id, revision, kind, record_id) VALUES ($1, $2, $3, $4) ON CONFLICT DO "
@@ -37,6 +49,15 @@ absl::Status ChangeLog::Note(const LockedAgent& agent, RecordRef changed) {
 absl::Status ChangeLog::RenewEpoch(const LockedAgent& agent) {
   RETURN_IF_ERROR(connection_.Run("DELETE FROM changes WHERE agent_id = $1", {agent.id}));
   return connection_.Run("UPDATE agents SET epoch = $2 WHERE agent_id = $1", {agent.id, NewEpoch()});
+}
+
+absl::Status ChangeLog::RenewAllEpochs() {
+  ASSIGN_OR_RETURN(const std::vector<std::string> agents, Agents());
+  for (const std::string& agent : agents) {
+    ASSIGN_OR_RETURN(const LockedAgent locked, Lock(agent));
+    RETURN_IF_ERROR(RenewEpoch(locked));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ChangeLog::Erase(const LockedAgent& agent) {
@@ -65,9 +86,9 @@ absl::StatusOr<std::vector<std::string>> ChangeLog::Agents() {
                          [](const Row& row) { return row.Text(0); });
 }
 
-absl::StatusOr<ChangeLog::Revisions> ChangeLog::AllRevisions() {
-  return connection_.All("SELECT agent_id, revision FROM agents ORDER BY agent_id", {},
-                         [](const Row& row) { return std::pair(row.Text(0), row.Integer(1)); });
+absl::StatusOr<ChangeLog::Revisions> ChangeLog::AllRevisions(Connection& connection) {
+  return connection.All("SELECT agent_id, revision FROM agents ORDER BY agent_id", {},
+                        [](const Row& row) { return std::pair(row.Text(0), row.Integer(1)); });
 }
 
 }  // namespace remora::storage

@@ -30,10 +30,17 @@ class ChangeLog {
   // after this, such as for duplicates, hold until the commit.
   absl::StatusOr<LockedAgent> Lock(std::string_view agent);
 
+  // Likewise, but never brings back an agent that has been erased.
+  absl::StatusOr<std::optional<LockedAgent>> LockIfPresent(std::string_view agent);
+
+  // Locks the agent's row, if it has one, for a write that changes none of its records.
+  absl::StatusOr<bool> Hold(std::string_view agent);
+
   absl::Status Note(const LockedAgent& agent, RecordRef changed);
 
   // Tells followers to reload, for a change too wide to log.
   absl::Status RenewEpoch(const LockedAgent& agent);
+  absl::Status RenewAllEpochs();
 
   // Forgets the agent and its log.
   absl::Status Erase(const LockedAgent& agent);
@@ -47,7 +54,7 @@ class ChangeLog {
 
   // Every agent with its revision, in order.
   using Revisions = std::vector<std::pair<std::string, int64_t>>;
-  absl::StatusOr<Revisions> AllRevisions();
+  static absl::StatusOr<Revisions> AllRevisions(Connection& connection);
 
  private:
   Connection& connection_;

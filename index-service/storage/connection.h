@@ -75,12 +75,29 @@ class Row {
 template <typename... Args>
 using Visitor = absl::FunctionRef<bool(Args...)>;
 
+class Engine;
+
 // A connection inside a transaction, for one thread. A visitor may run further statements.
+//
+// On a shared store, write transactions run side by side, and each statement sees what has been committed by
+// then. So what a write reads holds only under a lock: its agent's (ChangeLog::Lock), or Exclude.
 class Connection {
  public:
   virtual ~Connection() = default;
 
+  virtual const Engine& engine() const = 0;
+
+  // Waits until no other write has `subject`, and keeps it to the end of the transaction.
+  virtual absl::Status Exclude(std::string_view subject) = 0;
+  // Waits for every other write to end, and lets none begin until this one has.
+  virtual absl::Status ExcludeAll() = 0;
+
+  // For a SELECT of any size. Memory does not grow with it, and stopping early saves the rest of the work.
   virtual absl::Status Query(std::string_view sql, const Values& arguments, Visitor<const Row&> visit) = 0;
+  // For any statement whose rows fit in memory. It may cost fewer round trips.
+  virtual absl::Status QueryAtOnce(std::string_view sql, const Values& arguments, Visitor<const Row&> visit) {
+    return Query(sql, arguments, visit);
+  }
 
   // Returns how many rows the statement changed.
   virtual absl::StatusOr<int64_t> Change(std::string_view sql, const Values& arguments) = 0;
@@ -102,7 +119,7 @@ class Connection {
   auto All(std::string_view sql, const Values& arguments, Read read)
       -> absl::StatusOr<std::vector<std::invoke_result_t<Read, const Row&>>> {
     std::vector<std::invoke_result_t<Read, const Row&>> rows;
-    RETURN_IF_ERROR(Query(sql, arguments, [&](const Row& row) {
+    RETURN_IF_ERROR(QueryAtOnce(sql, arguments, [&](const Row& row) {
       rows.push_back(read(row));
       return true;
     }));
@@ -114,7 +131,7 @@ class Connection {
   auto First(std::string_view sql, const Values& arguments, Read read)
       -> absl::StatusOr<std::optional<std::invoke_result_t<Read, const Row&>>> {
     std::optional<std::invoke_result_t<Read, const Row&>> first;
-    RETURN_IF_ERROR(Query(sql, arguments, [&](const Row& row) {
+    RETURN_IF_ERROR(QueryAtOnce(sql, arguments, [&](const Row& row) {
       first = read(row);
       return false;
     }));

@@ -14,9 +14,15 @@ struct WriteHealth {
   std::optional<absl::Time> last_success;
 };
 
+// Whether a write failed because of the store, and not because of what it was asked to do.
+inline bool IsStorageFault(const absl::Status& status) {
+  return absl::IsResourceExhausted(status) || absl::IsDataLoss(status) || absl::IsInternal(status);
+}
+
 // Transactions on a store. Thread-safe.
 // Errors: ResourceExhausted, the disk is full; DataLoss, the store is damaged; FailedPrecondition, it cannot
-// be written; Internal, anything else.
+// be written; Unavailable, the connection or a deadlock ended the transaction, which may be tried again and,
+// if the commit was under way, may have taken effect; Internal, anything else.
 class Database {
  public:
   using Work = absl::FunctionRef<absl::Status(Connection&)>;
@@ -35,8 +41,18 @@ class Database {
   // steps, and asks `keep_going` between them.
   virtual absl::Status Scrub(absl::FunctionRef<bool()> keep_going) = 0;
 
+  // Whether other hosts may be serving this store too. Nothing announces their writes.
+  virtual bool IsShared() const = 0;
+  // FailedPrecondition if one of them is.
+  virtual absl::Status RequireAlone() = 0;
+
+  // Writes what was last committed to `target`, atomically, as one compact SQLite file. Holds up no writer.
+  virtual absl::Status CopyTo(const std::filesystem::path& target) = 0;
+
+  // Where the store is, for people to read. It holds no password.
+  virtual std::string Location() const = 0;
   virtual WriteHealth write_health() const = 0;
-  virtual int64_t SizeInBytes() const = 0;
+  virtual int64_t SizeInBytes() = 0;
 
   // A name beside the store's, on this machine, for files that are derived from it.
   virtual std::filesystem::path LocalPath(std::string_view suffix) const = 0;

@@ -18,6 +18,7 @@ class PauseTable {
 
   // Also drops the pauses that have ended by `now`, and returns how many are left.
   absl::StatusOr<int64_t> Put(std::string_view session, absl::Time until, absl::Time now) {
+    RETURN_IF_ERROR(connection_.Exclude("pauses"));
     RETURN_IF_ERROR(
         connection_.Run("INSERT INTO pauses (session, until_us) VALUES ($1, $2) ON CONFLICT (session) DO "
                         "UPDATE SET until_us = $2",

@@ -22,12 +22,15 @@ Receipt ReadReceipt(const Row& row) {
 }  // namespace
 
 absl::StatusOr<std::optional<Receipt>> ReceiptTable::Find(std::string_view request_id) {
+  // The first attempt may still be running, on another host.
+  RETURN_IF_ERROR(connection_.Exclude(fmt::format("request {}", request_id)));
   return connection_.First("SELECT numbers, text FROM receipts WHERE request_id = $1", {request_id},
                            ReadReceipt);
 }
 
 absl::Status ReceiptTable::Put(std::string_view request_id, const Receipt& receipt, absl::Time now) {
   if (StableHash(request_id) % kPruneOneIn == 0) {
+    RETURN_IF_ERROR(connection_.Exclude("old receipts"));
     RETURN_IF_ERROR(connection_.Run("DELETE FROM receipts WHERE created_us < $1", {now - absl::Hours(24)}));
   }
   return connection_.Run(

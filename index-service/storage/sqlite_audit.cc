@@ -1,4 +1,5 @@
-#include "index-service/storage/sqlite_audit.h"
+// Whether an SQLite store is sound.
+#include "index-service/storage/sqlite_engine.h"
 
 #include "common/hash.h"
 #include "index-service/storage/records.h"
@@ -9,14 +10,6 @@ namespace remora::storage {
 namespace {
 
 constexpr size_t kBytesIndexedAtOnce = 1U << 20U;
-
-// An empty store in memory, as the migrations build it.
-absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenReference() {
-  ASSIGN_OR_RETURN(auto reference, SqliteConnection::Open(":memory:", SqliteConnection::Mode::kReadWrite));
-  for (const std::string_view migration : SqliteMigrations())
-    RETURN_IF_ERROR(reference->RunScript(std::string(migration)));
-  return reference;
-}
 
 // A sum over the index's pairs of trigram and row, so that the sums of parts add up to that of the whole.
 absl::StatusOr<uint64_t> SumOfPostings(Connection& connection, std::string_view table) {
@@ -43,7 +36,7 @@ absl::StatusOr<uint64_t> SumOfRecords(Connection& connection, RecordKind kind) {
   const std::string_view columns = memories ? "content" : "summary, keywords";
   const std::string insert = fmt::format("INSERT INTO {}_fts (rowid, {}) VALUES ($1, {})", table, columns,
                                          memories ? "$2" : "$2, $3");
-  ASSIGN_OR_RETURN(const auto scratch, OpenReference());
+  ASSIGN_OR_RETURN(const auto scratch, OpenEmptyStore());
   uint64_t sum = 0;
   size_t bytes = 0;
   const auto drain = [&]() -> absl::Status {
@@ -72,13 +65,13 @@ absl::StatusOr<std::optional<std::string>> DefinitionOf(Connection& connection, 
 
 }  // namespace
 
-absl::StatusOr<SchemaVersions> ReadSchemaVersions(Connection& connection) {
+absl::StatusOr<SchemaVersions> SqliteEngine::ReadSchemaVersions(Connection& connection) const {
   ASSIGN_OR_RETURN(const int64_t stored, connection.Number("PRAGMA user_version"));
   return SchemaVersions{stored, std::ssize(SqliteMigrations())};
 }
 
-absl::StatusOr<std::vector<SchemaDrift>> FindSchemaDrift(Connection& connection) {
-  ASSIGN_OR_RETURN(const auto reference, OpenReference());
+absl::StatusOr<std::vector<SchemaDrift>> SqliteEngine::FindSchemaDrift(Connection& connection) const {
+  ASSIGN_OR_RETURN(const auto reference, OpenEmptyStore());
   std::vector<SchemaDrift> drifts;
   // What SQLite and FTS5 create for themselves may differ between their versions.
   RETURN_IF_ERROR(reference->ForEach(
@@ -92,7 +85,7 @@ absl::StatusOr<std::vector<SchemaDrift>> FindSchemaDrift(Connection& connection)
   return drifts;
 }
 
-absl::Status Recreate(Connection& connection, const SchemaDrift& drift) {
+absl::Status SqliteEngine::Recreate(Connection& connection, const SchemaDrift& drift) const {
   if (!drift.derived()) return FailedPrecondition("{} holds data that cannot be made again", drift.name);
   RETURN_IF_ERROR(connection.Run(fmt::format("DROP {} IF EXISTS {}", drift.kind, drift.name)));
   RETURN_IF_ERROR(connection.Run(drift.sql));
@@ -103,7 +96,7 @@ absl::Status Recreate(Connection& connection, const SchemaDrift& drift) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> FindFileDamage(Connection& connection) {
+absl::StatusOr<std::vector<std::string>> SqliteEngine::FindDamage(Connection& connection) const {
   RETURN_IF_ERROR(connection.Run("PRAGMA shrink_memory"));  // A cached page says nothing about the disk.
   std::vector<std::string> faults;
   const absl::Status status = connection.Query("PRAGMA main.integrity_check(5)", {}, [&](const Row& row) {
@@ -115,7 +108,7 @@ absl::StatusOr<std::vector<std::string>> FindFileDamage(Connection& connection) 
   return faults;
 }
 
-absl::StatusOr<bool> TextIndexAgrees(Connection& connection, RecordKind kind) {
+absl::StatusOr<bool> SqliteEngine::TextIndexAgrees(Connection& connection, RecordKind kind) const {
   ASSIGN_OR_RETURN(const auto definition, DefinitionOf(connection, fmt::format("{}_fts", TableOf(kind))));
   if (!definition) return false;
   const absl::StatusOr<uint64_t> indexed = SumOfPostings(connection, TableOf(kind));
@@ -125,7 +118,7 @@ absl::StatusOr<bool> TextIndexAgrees(Connection& connection, RecordKind kind) {
   return *indexed == expected;
 }
 
-absl::Status RebuildTextIndex(Connection& connection, RecordKind kind) {
+absl::Status SqliteEngine::RebuildTextIndex(Connection& connection, RecordKind kind) const {
   return connection.Run(fmt::format("INSERT INTO {0}_fts ({0}_fts) VALUES ('rebuild')", TableOf(kind)));
 }
 

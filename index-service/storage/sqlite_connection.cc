@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "index-service/storage/sqlite_engine.h"
 #include "index-service/storage/sqlite_text_index.h"
 
 namespace remora::storage {
@@ -66,6 +67,11 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const s
 SqliteConnection::~SqliteConnection() {
   statements_.clear();
   sqlite3_close(handle_);
+}
+
+const Engine& SqliteConnection::engine() const {
+  static const SqliteEngine engine;
+  return engine;
 }
 
 absl::Status SqliteConnection::Check(int code) const {

@@ -24,6 +24,10 @@ class SqliteConnection final : public Connection {
   SqliteConnection(const SqliteConnection&) = delete;
   SqliteConnection& operator=(const SqliteConnection&) = delete;
 
+  const Engine& engine() const override;
+  // There is only ever one writer.
+  absl::Status Exclude(std::string_view /*subject*/) override { return absl::OkStatus(); }
+  absl::Status ExcludeAll() override { return absl::OkStatus(); }
   absl::Status Query(std::string_view sql, const Values& arguments, Visitor<const Row&> visit) override;
   absl::StatusOr<int64_t> Change(std::string_view sql, const Values& arguments) override;
   absl::StatusOr<int64_t> Insert(std::string_view sql, const Values& arguments) override;

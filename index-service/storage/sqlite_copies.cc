@@ -4,6 +4,7 @@
 
 #include "common/file.h"
 #include "common/process.h"
+#include "index-service/storage/contents.h"
 #include "index-service/storage/sqlite_migrate.h"
 #include "index-service/storage/sqlite_schema.h"
 
@@ -50,9 +51,9 @@ absl::Status StagedDatabase::Append(const DatabaseChunk& chunk) const {
   return file.Write(chunk.data);
 }
 
-absl::Status StagedDatabase::CopyFrom(const fs::path& store) const {
+absl::Status StagedDatabase::CopyFrom(Database& store) const {
   RETURN_IF_ERROR(CreatePrivateFolders(folder_));
-  return CopyStore(store, path());
+  return store.CopyTo(path());
 }
 
 absl::StatusOr<std::unique_ptr<Connection>> StagedDatabase::OpenToRead() const {
@@ -78,6 +79,17 @@ absl::StatusOr<std::unique_ptr<Connection>> StagedDatabase::OpenBackup() const {
 absl::Status StagedDatabase::BlameSender(const absl::Status& status) const {
   if (status.ok() || absl::IsResourceExhausted(status)) return status;
   return absl::InvalidArgumentError(absl::StrReplaceAll(status.message(), {{path().native(), "the file"}}));
+}
+
+absl::Status WriteBackup(Connection& source, const fs::path& target) {
+  ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(target));
+  ASSIGN_OR_RETURN(auto copy, OpenAndMigrate(file.draft(), SqliteMigrations()));
+  // Committing the file syncs it, and a failure discards it.
+  RETURN_IF_ERROR(copy->RunScript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN"));
+  RETURN_IF_ERROR(ReplaceContents(*copy, source, Contents::kEverything));
+  RETURN_IF_ERROR(copy->RunScript("COMMIT"));
+  copy.reset();
+  return file.Commit();
 }
 
 absl::Status CopyStore(const fs::path& store, const fs::path& target) {

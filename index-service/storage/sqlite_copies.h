@@ -6,6 +6,7 @@
 
 #include "common/sqlite_files.h"
 #include "index-service/storage/connection.h"
+#include "index-service/storage/database.h"
 
 namespace remora::storage {
 
@@ -21,8 +22,7 @@ class StagedDatabase {
   static void RemoveLeftovers(const std::filesystem::path& store);
 
   absl::Status Append(const DatabaseChunk& chunk) const;
-  // Makes this a copy of the store, as CopyStore does.
-  absl::Status CopyFrom(const std::filesystem::path& store) const;
+  absl::Status CopyFrom(Database& store) const;
 
   absl::StatusOr<std::unique_ptr<Connection>> OpenToRead() const;
   // Checks that it is a sound backup, and brings it to the current schema.
@@ -36,6 +36,9 @@ class StagedDatabase {
  private:
   const std::filesystem::path folder_;
 };
+
+// Makes `target`, atomically, a backup of whatever `source` sees, on any engine.
+absl::Status WriteBackup(Connection& source, const std::filesystem::path& target);
 
 // Writes what `store` last committed to `target`, compact, in one file, and atomically. Holds up no writer.
 absl::Status CopyStore(const std::filesystem::path& store, const std::filesystem::path& target);

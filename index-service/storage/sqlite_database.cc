@@ -4,6 +4,7 @@
 #include <absl/time/clock.h>
 
 #include "common/file.h"
+#include "index-service/storage/sqlite_copies.h"
 #include "index-service/storage/sqlite_migrate.h"
 #include "index-service/storage/sqlite_schema.h"
 #include "index-service/storage/sqlite_text_index.h"
@@ -14,10 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxIdleReaders = 8;
-
-bool IsStorageFault(const absl::Status& status) {
-  return absl::IsResourceExhausted(status) || absl::IsDataLoss(status) || absl::IsInternal(status);
-}
 
 class SqliteDatabase final : public Database {
  public:
@@ -64,12 +61,17 @@ class SqliteDatabase final : public Database {
     return WithWriter([&] { return TruncateLog(); });
   }
 
+  bool IsShared() const override { return false; }
+  absl::Status RequireAlone() override { return absl::OkStatus(); }
+  absl::Status CopyTo(const fs::path& target) override { return CopyStore(path_, target); }
+  std::string Location() const override { return path_; }
+
   WriteHealth write_health() const override {
     const absl::MutexLock lock(&mutex_);
     return health_;
   }
 
-  int64_t SizeInBytes() const override {
+  int64_t SizeInBytes() override {
     int64_t total = 0;
     for (const char* suffix : {"", "-wal"}) {
       std::error_code error;

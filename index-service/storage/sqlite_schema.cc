@@ -367,4 +367,11 @@ constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences, kUndo
 
 std::span<const std::string_view> SqliteMigrations() { return kMigrations; }
 
+absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenEmptyStore() {
+  ASSIGN_OR_RETURN(auto store, SqliteConnection::Open(":memory:", SqliteConnection::Mode::kReadWrite));
+  for (const std::string_view migration : kMigrations)
+    RETURN_IF_ERROR(store->RunScript(std::string(migration)));
+  return store;
+}
+
 }  // namespace remora::storage

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/utf8.h"
+#include "index-service/storage/like_pattern.h"
 #include "index-service/storage/records.h"
 
 namespace remora::storage {
@@ -43,12 +44,10 @@ absl::Status SearchTextIndex(Connection& connection, RecordKind kind, std::strin
                     TableOf(kind)),
         {agent, query}, visit_row);
   }
-  const std::string pattern = fmt::format(
-      "%{}%", absl::StrReplaceAll(std::string(fragment), {{"!", "!!"}, {"%", "!%"}, {"_", "!_"}}));
   return connection.Query(
-      fmt::format("SELECT id FROM {} WHERE agent_id = $1 AND {} LIKE $2 ESCAPE '!' ORDER BY id DESC",
-                  TableOf(kind), kind == RecordKind::kMemory ? "content" : "summary || ' ' || keywords"),
-      {agent, pattern}, visit_row);
+      fmt::format("SELECT id FROM {} WHERE agent_id = $1 AND {} LIKE $2 ESCAPE '\\' ORDER BY id DESC",
+                  TableOf(kind), SearchableText(kind)),
+      {agent, ContainsPattern(fragment)}, visit_row);
 }
 
 absl::Status CompactTextIndex(Database& database, absl::FunctionRef<bool()> keep_going) {

@@ -24,7 +24,7 @@ absl::StatusOr<std::vector<SampledMemory>> SampleMemories(Connection& connection
   std::vector<SampledMemory> sample;
   for (size_t i = 0; i < count; ++i) {
     const int64_t id = ids[sampling == Sampling::kLatest ? ids.size() - count + i : i * ids.size() / count];
-    RETURN_IF_ERROR(connection.Query(
+    RETURN_IF_ERROR(connection.QueryAtOnce(
         "SELECT m.agent_id, m.timestamp, v.vector FROM memories AS m CROSS JOIN vectors AS v WHERE m.id = $1 "
         "AND v.agent_id = m.agent_id AND v.kind = $2 AND v.record_id = m.id AND v.passage = 0",
         {id, RecordKind::kMemory}, [&](const Row& row) {

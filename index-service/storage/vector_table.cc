@@ -56,11 +56,25 @@ absl::Status VectorTable::DeleteAll(const LockedAgent& agent) {
 
 absl::StatusOr<std::vector<Vector>> VectorTable::Find(std::string_view agent, RecordRef record,
                                                       ModelId model) {
-  if (model == kNoModel) return std::vector<Vector>();
-  return connection_.All(
-      "SELECT vector FROM vectors CROSS JOIN models WHERE agent_id = $1 AND kind = $2 AND record_id = $3 "
-      "AND models.id = model_id AND same_as = $4 ORDER BY passage",
-      {agent, record.kind, record.id, model}, [](const Row& row) { return VectorFromBytes(row.Bytes(0)); });
+  ASSIGN_OR_RETURN(auto found, FindBetween(agent, record.kind, record.id, record.id, model));
+  return std::move(found[record.id]);
+}
+
+absl::StatusOr<std::map<int64_t, std::vector<Vector>>> VectorTable::FindBetween(std::string_view agent,
+                                                                                RecordKind kind,
+                                                                                int64_t first, int64_t last,
+                                                                                ModelId model) {
+  std::map<int64_t, std::vector<Vector>> found;
+  if (model == kNoModel) return found;
+  RETURN_IF_ERROR(connection_.QueryAtOnce(
+      "SELECT record_id, vector FROM vectors WHERE agent_id = $1 AND kind = $2 AND record_id BETWEEN $3 AND "
+      "$4 "
+      "AND (SELECT same_as FROM models WHERE id = model_id) = $5 ORDER BY record_id, passage",
+      {agent, kind, first, last, model}, [&](const Row& row) {
+        found[row.Integer(0)].push_back(VectorFromBytes(row.Bytes(1)));
+        return true;
+      }));
+  return found;
 }
 
 absl::StatusOr<std::string> VectorTable::FindAny(std::string_view agent, RecordRef record) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <map>
 #include "index-service/storage/change_log.h"
 
 namespace remora::storage {
@@ -51,6 +52,10 @@ class VectorTable {
   // A record's vectors, if `model` made them.
   absl::StatusOr<std::vector<Vector>> Find(std::string_view agent, RecordRef record, ModelId model);
 
+  // The same for the records of one kind from id `first` to `last`, by id.
+  absl::StatusOr<std::map<int64_t, std::vector<Vector>>> FindBetween(std::string_view agent, RecordKind kind,
+                                                                     int64_t first, int64_t last,
+                                                                     ModelId model);
   // The bytes of the whole text's vector, whichever model made it; empty if there is none.
   absl::StatusOr<std::string> FindAny(std::string_view agent, RecordRef record);
 

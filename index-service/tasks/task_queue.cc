@@ -5,10 +5,12 @@ namespace remora::tasks {
 using storage::Row;
 
 absl::Status TaskQueue::Add(const TaskKey& key, absl::Time due) {
+  // No agent's lock covers a task of the whole store.
+  if (key.agent.empty()) RETURN_IF_ERROR(connection_.Exclude("task " + key.kind));
   RETURN_IF_ERROR(Cancel(key));
   return connection_.Run(
       "INSERT INTO tasks (agent_id, kind, subject, state, due_us, failures, last_error) "
-      "VALUES ($1, $2, $3, 'waiting', $4, 0, '')",
+      "VALUES ($1, $2, $3, 'waiting', $4, 0, '') ON CONFLICT DO NOTHING",
       {key.agent, key.kind, key.subject, due});
 }
 
@@ -23,6 +25,7 @@ absl::Status TaskQueue::CancelAll(std::string_view agent) {
 
 absl::StatusOr<std::vector<Task>> TaskQueue::Lease(std::string_view kind, size_t limit, absl::Time now,
                                                    absl::Time until) {
+  RETURN_IF_ERROR(connection_.Exclude("leases"));
   return connection_.All(
       "UPDATE tasks SET state = 'leased', due_us = $4 WHERE id IN "
       "(SELECT id FROM tasks WHERE kind = $1 AND state <> 'dead' AND due_us <= $3 ORDER BY due_us, id LIMIT "
@@ -31,6 +34,11 @@ absl::StatusOr<std::vector<Task>> TaskQueue::Lease(std::string_view kind, size_t
       {kind, limit, now, until}, [](const Row& row) {
         return Task{{row.Text(0), row.Text(1), row.Text(2)}, row.Integer(3), row.Integer(4)};
       });
+}
+
+absl::StatusOr<bool> TaskQueue::Has(const Task& task) {
+  ASSIGN_OR_RETURN(const int64_t found, connection_.Number("SELECT 1 FROM tasks WHERE id = $1", {task.id}));
+  return found != 0;
 }
 
 absl::Status TaskQueue::Complete(const Task& task) {
@@ -47,9 +55,12 @@ absl::Status TaskQueue::Fail(const Task& task, std::string_view error, std::opti
       {task.id, retry_at ? "waiting" : "dead", retry_at.value_or(absl::UnixEpoch()), error});
 }
 
-absl::Status TaskQueue::Revive(absl::Time now) {
+absl::Status TaskQueue::Revive(absl::Time now, Leases leases) {
+  RETURN_IF_ERROR(connection_.Exclude("leases"));
   return connection_.Run(
-      "UPDATE tasks SET state = 'waiting', due_us = $1, failures = 0 WHERE state <> 'waiting'", {now});
+      fmt::format("UPDATE tasks SET state = 'waiting', due_us = $1, failures = 0 WHERE state {}",
+                  leases == Leases::kEnd ? "<> 'waiting'" : "= 'dead'"),
+      {now});
 }
 
 absl::StatusOr<std::optional<absl::Time>> TaskQueue::NextDue(std::string_view kind) {

@@ -42,14 +42,17 @@ class TaskQueue {
   absl::StatusOr<std::vector<Task>> Lease(std::string_view kind, size_t limit, absl::Time now,
                                           absl::Time until);
 
+  // False once it has been completed, cancelled or replaced.
+  absl::StatusOr<bool> Has(const Task& task);
   absl::Status Complete(const Task& task);
   // Puts a task back as it was, without counting a failure.
   absl::Status Release(const Task& task, absl::Time due);
   // Counts a failure. Without `retry_at` the task is dead: kept and shown, but not run.
   absl::Status Fail(const Task& task, std::string_view error, std::optional<absl::Time> retry_at);
 
-  // Makes every leased and dead task due, with no failures. For when nothing can be running.
-  absl::Status Revive(absl::Time now);
+  // Makes every dead task due, with no failures. Leases may end too if nothing can be running.
+  enum class Leases : uint8_t { kEnd, kKeep };
+  absl::Status Revive(absl::Time now, Leases leases = Leases::kEnd);
 
   absl::StatusOr<std::optional<absl::Time>> NextDue(std::string_view kind);
   // By kind, for one agent or for all.

@@ -9,7 +9,7 @@
 namespace remora::tasks {
 namespace {
 
-constexpr absl::Duration kLease = absl::Minutes(10);
+constexpr absl::Duration kSharedPollInterval = absl::Seconds(2);  // For the tasks that other hosts add.
 constexpr absl::Duration kShortestRest = absl::Milliseconds(200);
 constexpr absl::Duration kLongestRest = absl::Seconds(5);
 constexpr absl::Duration kLongestRetryDelay = absl::Hours(24);
@@ -19,8 +19,9 @@ bool IsOutage(const absl::Status& status) { return absl::IsUnavailable(status) |
 }  // namespace
 
 absl::Status TaskRunner::Start(std::vector<Worker> workers) {
+  const auto leases = database_.IsShared() ? TaskQueue::Leases::kKeep : TaskQueue::Leases::kEnd;
   RETURN_IF_ERROR(database_.Write(
-      [&](storage::Connection& connection) { return TaskQueue(connection).Revive(clock_.Now()); }));
+      [&](storage::Connection& connection) { return TaskQueue(connection).Revive(clock_.Now(), leases); }));
   for (Worker& worker : workers) lanes_.push_back({.worker = std::move(worker)});
   thread_ = std::thread(&TaskRunner::Loop, this);
   return absl::OkStatus();
@@ -64,7 +65,7 @@ void TaskRunner::Loop() {
         for (Lane& lane : lanes_) lane.resting_until = absl::InfinitePast();
       }
     }
-    idle = absl::InfiniteDuration();
+    idle = database_.IsShared() ? kSharedPollInterval : absl::InfiniteDuration();
     for (auto lane = lanes_.begin(); lane != lanes_.end() && idle > absl::ZeroDuration(); ++lane) {
       const absl::StatusOr<absl::Duration> wait = Step(*lane);
       if (!wait.ok()) spdlog::error("cannot run {} tasks: {}", lane->worker.kind, Message(wait.status()));
@@ -84,7 +85,7 @@ absl::StatusOr<absl::Duration> TaskRunner::Step(Lane& lane) {
   if (lane.rest > absl::ZeroDuration() && worker.ready && !worker.ready()) return Rest(lane);
 
   ASSIGN_OR_RETURN(const std::vector<Task> batch, database_.Update([&](storage::Connection& connection) {
-    return TaskQueue(connection).Lease(worker.kind, worker.batch_size, now, now + kLease);
+    return TaskQueue(connection).Lease(worker.kind, worker.batch_size, now, now + policy_.lease);
   }));
   if (batch.empty()) return absl::ZeroDuration();
   const std::vector<absl::Status> outcomes = worker.run(batch);

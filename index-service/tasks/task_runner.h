@@ -27,6 +27,7 @@ struct Worker {
 struct RetryPolicy {
   int64_t max_retries = 3;
   absl::Duration first_delay = absl::Seconds(30);  // Doubles with each failure.
+  absl::Duration lease = absl::Seconds(60);        // After it, a task is taken to have died with its host.
 };
 
 // Works through the queue on one thread, and sleeps while nothing is due. Thread-safe.

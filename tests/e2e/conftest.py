@@ -12,7 +12,9 @@ pytest.register_assert_rewrite("harness")
 
 from harness import BIN, REPO, MockEmbedder, Store  # noqa: E402
 from harness.machine import PROGRAMS, Machine  # noqa: E402
+from harness.postgres import Postgres  # noqa: E402
 from harness.rpc import connect  # noqa: E402
+from harness.server import Server  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -65,6 +67,19 @@ def rpc(store, shim):
     shim.call("get_profile")
     with connect(store) as connection:
         yield connection
+
+
+@pytest.fixture
+def serve(make_store):
+    """Starts servers, which end before their stores do. It takes the arguments of Server."""
+    with contextlib.ExitStack() as servers:
+        yield lambda *args, **settings: servers.enter_context(contextlib.closing(Server(*args, **settings)))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with contextlib.closing(Postgres()) as server:
+        yield server
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import subprocess
 from harness import PATIENCE, payload
 from harness.editors import HOSTS, Editors
 
-PROGRAMS = ["remora", "remora-index", "remora-mcp", "remora-ui"]
+PROGRAMS = ["remora", "remora-gateway", "remora-index", "remora-mcp", "remora-ui"]
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
 BEGIN = "<!-- remora:begin -->"
 CLAUDE_EVENTS = {"SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"}

@@ -1,1 +1,1 @@
-remora_test(common_test remora_common)
+remora_test(common_test remora_common remora_serving)

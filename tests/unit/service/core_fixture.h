@@ -5,24 +5,24 @@
 #include "index-service/memory/memories.h"
 #include "index-service/memory/overview.h"
 #include "index-service/memory/recall.h"
-#include "index-service/storage/sqlite_database.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
+#include "tests/unit/service/engines.h"
 #include "tests/unit/service/fakes.h"
 
 namespace remora::memory {
 
 // The use cases on a real store in a temporary folder. The agent is "a" unless a test says otherwise.
-class CoreTest : public ::testing::Test {
+class CoreTest : public testing::OnEachEngine {
  protected:
   void SetUp() override { Restart(); }
 
   void Restart(const SettingValues& flags = {}) {
     core_.reset();
     const Settings settings = *LoadSettings(flags, {{"REMORA_HOME", folder_.path()}});
-    core_ = *Core::Open(
-        settings, *storage::OpenSqliteDatabase(settings.db_path), clock_,
-        [this](const auto& /*options*/) { return std::make_unique<testing::FakeEmbedder>(back_end_); });
+    core_ = *Core::Open(settings, OpenDatabase(), clock_, [this](const auto& /*options*/) {
+      return std::make_unique<testing::FakeEmbedder>(back_end_);
+    });
   }
 
   int64_t Remember(const std::string& content, const std::string& agent = "a") {
@@ -58,7 +58,6 @@ class CoreTest : public ::testing::Test {
     });
   }
 
-  testing::TempFolder folder_;
   testing::FakeClock clock_;
   testing::FakeBackEnd back_end_;
   std::unique_ptr<Core> core_;

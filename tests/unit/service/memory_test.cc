@@ -4,9 +4,9 @@
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/episodes.h"
 #include "index-service/memory/import.h"
+#include "index-service/memory/snapshots.h"
 #include "index-service/search/agent_index.h"
 #include "tests/unit/service/core_fixture.h"
-#include "index-service/memory/snapshots.h"
 
 namespace remora::memory {
 namespace {
@@ -19,7 +19,7 @@ TEST(SanitiseTest, RemovesOnlyWholeLabels) {
   EXPECT_EQ(Sanitise("[Memory from ] stays [Memory from open"), "[Memory from ] stays [Memory from open");
 }
 
-TEST_F(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
+TEST_P(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
   const Call call{.request_id = "r1"};
   const NewEpisode episode{.agent = "a", .summary = "Planned the trip"};
   ASSERT_OK_AND_ASSIGN(const Archived first, ArchiveEpisode(*core_, call, episode));
@@ -33,7 +33,7 @@ TEST_F(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
   EXPECT_ERROR(DeleteMemory(*core_, {.request_id = "r3"}, target), kNotFound, "there is no mem:1");
 }
 
-TEST_F(CoreTest, AValueMayChangeAndChangeBack) {
+TEST_P(CoreTest, AValueMayChangeAndChangeBack) {
   const Target target{.id = Remember("limit is 4")};
   ASSERT_OK(UpdateMemory(*core_, {}, target, {.content = "limit is 9"}));
   EXPECT_NE(Remember("limit is 4"), target.id);
@@ -41,7 +41,7 @@ TEST_F(CoreTest, AValueMayChangeAndChangeBack) {
                "mem:2 already has this text");
 }
 
-TEST_F(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
+TEST_P(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
   const std::vector<std::string> words = {"amber", "birch", "cedar", "delta",
                                           "ember", "fjord", "grove", "heron"};
   std::mt19937 random(7);
@@ -72,7 +72,7 @@ TEST_F(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
   }
 }
 
-TEST_F(CoreTest, AWipedAgentStartsAfresh) {
+TEST_P(CoreTest, AWipedAgentStartsAfresh) {
   Remember("heron of the past");
   EXPECT_EQ(Texts("heron").size(), 1);
   ASSERT_OK(DeleteAgentData(*core_, {}, "a", false));
@@ -80,7 +80,7 @@ TEST_F(CoreTest, AWipedAgentStartsAfresh) {
   EXPECT_THAT(Texts("heron"), ElementsAre("heron of today"));
 }
 
-TEST_F(CoreTest, IndexesLeaveUnderTheirBudgetAndComeBack) {
+TEST_P(CoreTest, IndexesLeaveUnderTheirBudgetAndComeBack) {
   const Snapshots snapshots(folder_.path() / "snapshots");
   IndexPool pool(1, snapshots, [](const std::string& /*agent*/) {});
   Remember("one", "a");
@@ -94,7 +94,7 @@ TEST_F(CoreTest, IndexesLeaveUnderTheirBudgetAndComeBack) {
   }
 }
 
-TEST_F(CoreTest, ATextThatTheBackEndRefusesDiesAlone) {
+TEST_P(CoreTest, ATextThatTheBackEndRefusesDiesAlone) {
   back_end_.up = false;
   for (const char* text : {"first row", "poison", "last row"}) Remember(text);
   back_end_.up = true;
@@ -105,7 +105,7 @@ TEST_F(CoreTest, ATextThatTheBackEndRefusesDiesAlone) {
   EXPECT_THAT(Texts("poison"), ElementsAre("poison"));
 }
 
-TEST_F(CoreTest, AVectorIsSavedOnlyIfItsTextIsUnchanged) {
+TEST_P(CoreTest, AVectorIsSavedOnlyIfItsTextIsUnchanged) {
   std::atomic<bool> edited = false;
   back_end_.up = false;
   back_end_.on_call = [&](embed::Purpose purpose) {
@@ -120,7 +120,7 @@ TEST_F(CoreTest, AVectorIsSavedOnlyIfItsTextIsUnchanged) {
   core_.reset();
 }
 
-TEST_F(CoreTest, VectorsOfTwoModelsNeverMeet) {
+TEST_P(CoreTest, VectorsOfTwoModelsNeverMeet) {
   Restart({{"TASK_QUEUE_ENABLED", "false"}});
   Remember("ox ax up");
   back_end_.model = 2;
@@ -130,7 +130,7 @@ TEST_F(CoreTest, VectorsOfTwoModelsNeverMeet) {
   EXPECT_GT(Cosine("ox ax up"), 0.99);
 }
 
-TEST_F(CoreTest, ImportedVectorsOfMixedOriginAreAllReplaced) {
+TEST_P(CoreTest, ImportedVectorsOfMixedOriginAreAllReplaced) {
   const auto records = [&](RecordSink sink) {
     for (int i = 0; i < 40; ++i) {
       back_end_.model = i < 30 ? 1 : 2;
@@ -149,7 +149,7 @@ TEST_F(CoreTest, ImportedVectorsOfMixedOriginAreAllReplaced) {
   EXPECT_GT(Cosine("row number39 here"), 0.99);
 }
 
-TEST_F(CoreTest, TheProfileTakesTheWeakestPlaceButNeverTheBest) {
+TEST_P(CoreTest, TheProfileTakesTheWeakestPlaceButNeverTheBest) {
   for (int i = 0; i < 50; ++i) Remember(fmt::format("heron {}", i));
   ASSERT_OK(UpdateProfile(*core_, {}, "a", "Likes birds"));
   const std::vector<std::string> texts = Texts("heron");
@@ -157,6 +157,8 @@ TEST_F(CoreTest, TheProfileTakesTheWeakestPlaceButNeverTheBest) {
   EXPECT_EQ(texts.front(), "[Profile] Likes birds");
   EXPECT_TRUE(Recall(*core_, {}, {.agent = "a", .text = "heron", .limit = 1})->rows.at(0).ref);
 }
+
+ON_ENGINES(CoreTest, "Sqlite", "Postgres");
 
 }  // namespace
 }  // namespace remora::memory

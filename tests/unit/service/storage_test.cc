@@ -3,11 +3,14 @@
 #include <thread>
 
 #include "common/file.h"
+#include "index-service/storage/contents.h"
+#include "index-service/storage/engine.h"
+#include "index-service/storage/postgres_migrate.h"
 #include "index-service/storage/record_table.h"
-#include "index-service/storage/sqlite_database.h"
 #include "index-service/storage/sqlite_migrate.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
+#include "tests/unit/service/engines.h"
 
 namespace remora::storage {
 namespace {
@@ -57,7 +60,7 @@ TEST_F(MigrationTest, NeverReplacesADamagedFile) {
   EXPECT_EQ(*ReadFile(path_), junk);
 }
 
-class DatabaseTest : public ::testing::Test {
+class DatabaseTest : public testing::OnEachEngine {
  protected:
   static absl::Status Insert(Connection& connection, const std::string& agent, const std::string& content) {
     ASSIGN_OR_RETURN(const LockedAgent locked, ChangeLog(connection).Lock(agent));
@@ -90,17 +93,19 @@ class DatabaseTest : public ::testing::Test {
     return ids;
   }
 
-  testing::TempFolder folder_;
-  std::unique_ptr<Database> database_ = *OpenSqliteDatabase(folder_.path() / "store.db");
+  std::unique_ptr<Database> database_ = OpenDatabase();
 };
 
-TEST_F(DatabaseTest, CommitsAreSynced) {
+using SqliteTest = DatabaseTest;
+using PostgresTest = DatabaseTest;
+
+TEST_P(SqliteTest, CommitsAreSynced) {
   constexpr int64_t kFull = 2;
   EXPECT_EQ(database_->Update([](Connection& c) { return c.Number("PRAGMA synchronous"); }).value_or(0),
             kFull);
 }
 
-TEST_F(DatabaseTest, WritesThatShareACommitSucceedAndFailAlone) {
+TEST_P(DatabaseTest, WritesThatShareACommitSucceedAndFailAlone) {
   {
     std::vector<std::jthread> writers(8);
     for (std::jthread& writer : writers) {
@@ -119,7 +124,7 @@ TEST_F(DatabaseTest, WritesThatShareACommitSucceedAndFailAlone) {
   EXPECT_OK(database_->write_health().last_error);
 }
 
-TEST_F(DatabaseTest, AReadKeepsItsSnapshotAndHoldsUpNoWrite) {
+TEST_P(DatabaseTest, AReadKeepsItsSnapshotAndHoldsUpNoWrite) {
   EXPECT_OK(database_->Read([&](Connection& snapshot) {
     EXPECT_EQ(CountIn(snapshot), 0);
     EXPECT_OK(Add("later"));
@@ -129,19 +134,19 @@ TEST_F(DatabaseTest, AReadKeepsItsSnapshotAndHoldsUpNoWrite) {
   EXPECT_EQ(Count(), 1);
 }
 
-TEST_F(DatabaseTest, AFullDiskFailsTheWriteAndShowsInTheHealth) {
+TEST_P(SqliteTest, AFullDiskFailsTheWriteAndShowsInTheHealth) {
   ASSERT_OK(database_->Write([](Connection& c) { return c.Run("PRAGMA max_page_count = 1"); }));
   EXPECT_ERROR(Add(std::string(100000, 'x')), kResourceExhausted, "full");
   EXPECT_ERROR(database_->write_health().last_error, kResourceExhausted, "full");
   EXPECT_EQ(Count(), 0);
 }
 
-TEST_F(DatabaseTest, RefusesToWriteToADeletedStore) {
-  std::filesystem::remove(folder_.path() / "store.db");
+TEST_P(SqliteTest, RefusesToWriteToADeletedStore) {
+  std::filesystem::remove(folder_.path() / "memory.db");
   EXPECT_ERROR(Add("lost"), kUnavailable, "moved or deleted");
 }
 
-TEST_F(DatabaseTest, ProposesRowsForAnyFragmentWithinTheAgent) {
+TEST_P(DatabaseTest, ProposesRowsForAnyFragmentWithinTheAgent) {
   for (const char* text : {"Ticket LH-4821 is \"open\"", "up 5%", "抹茶のかき氷", "NOT a_b"})
     ASSERT_OK(Add(text));
   ASSERT_OK(Add("lh-4821 up 5%", "other"));
@@ -154,7 +159,7 @@ TEST_F(DatabaseTest, ProposesRowsForAnyFragmentWithinTheAgent) {
   EXPECT_THAT(Proposed("( OR *"), IsEmpty());
 }
 
-TEST_F(DatabaseTest, TheLogIsPrunedAndSaysHowFar) {
+TEST_P(DatabaseTest, TheLogIsPrunedAndSaysHowFar) {
   ASSERT_OK(database_->Write([](Connection& connection) -> absl::Status {
     ChangeLog log(connection);
     for (int64_t id = 1; id <= 9000; ++id) RETURN_IF_ERROR(log.Note(*log.Lock("a"), {.id = id}));
@@ -164,6 +169,115 @@ TEST_F(DatabaseTest, TheLogIsPrunedAndSaysHowFar) {
     return absl::OkStatus();
   }));
 }
+
+TEST_P(DatabaseTest, KeepsEveryCharacter) {
+  const std::string text = std::string("nul ") + '\0' + ", its escape \1\1\2, \\%_ and 'ΟΔΟΣ'";
+  ASSERT_OK(Add(text));
+  ASSERT_OK_AND_ASSIGN(const auto found,
+                       database_->Get([&](Connection& c) { return MemoryTable(c).WithText("a", text); }));
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found.front().content, text);
+}
+
+TEST_P(DatabaseTest, ProposesRowsWhateverTheirCase) {
+  for (const char* text : {"ΟΔΟΣΤΡΩΜΑ", "Привет", "C:\\Temp"}) ASSERT_OK(Add(text));
+  EXPECT_THAT(Proposed("οδοσ"), ElementsAre(1));
+  EXPECT_THAT(Proposed("пРИВ"), ElementsAre(2));
+  EXPECT_THAT(Proposed("\\"), ElementsAre(3));
+}
+
+TEST_P(DatabaseTest, AWalkMayStopOrAskMoreAtAnyRow) {
+  ASSERT_OK(database_->Write([](Connection& connection) {
+    for (int i = 0; i < 700; ++i) RETURN_IF_ERROR(Insert(connection, "a", "text"));
+    return absl::OkStatus();
+  }));
+  for (const int64_t wanted : {1, 32, 33, 700, 701}) {
+    int64_t seen = 0;
+    EXPECT_OK(database_->Read([&](Connection& snapshot) {
+      return MemoryTable(snapshot).Walk({}, [&](const Memory& memory) {
+        EXPECT_EQ(memory.id, ++seen);
+        if (seen % 32 == 0) {
+          EXPECT_OK(MemoryTable(snapshot).Walk({}, [](const Memory& /*first*/) { return false; }));
+        }
+        return seen < wanted;
+      });
+    }));
+    EXPECT_EQ(seen, std::min<int64_t>(wanted, 700));
+  }
+}
+
+// On PostgreSQL this compares its tables with SQLite's.
+TEST_P(DatabaseTest, ANewStoreHasNotDriftedAndALostIndexIsMadeAgain) {
+  const auto drifts = [&] {
+    return database_->Get([](Connection& c) { return c.engine().FindSchemaDrift(c); }).value();
+  };
+  EXPECT_THAT(drifts(), IsEmpty());
+  ASSERT_OK(database_->Write([](Connection& c) { return c.Run("DROP INDEX memories_by_msg_id"); }));
+  ASSERT_EQ(drifts().size(), 1);
+  ASSERT_OK(
+      database_->Write([lost = drifts().front()](Connection& c) { return c.engine().Recreate(c, lost); }));
+  EXPECT_THAT(drifts(), IsEmpty());
+}
+
+TEST_P(DatabaseTest, ACopyHoldsTheSameRowsAndAChangeShows) {
+  ASSERT_OK(Add("one"));
+  ASSERT_OK(database_->CopyTo(folder_.path() / "copy.db"));
+  ASSERT_OK_AND_ASSIGN(const auto copy, SqliteConnection::Open(folder_.path() / "copy.db",
+                                                               SqliteConnection::Mode::kReadWrite));
+  const auto compare = [&](Connection& original) { return RequireSameContents(original, *copy); };
+  EXPECT_OK(database_->Read(compare));
+  ASSERT_OK(copy->Run("UPDATE memories SET last_recalled_at = ''"));
+  EXPECT_ERROR(database_->Read(compare), kDataLoss, "memories");
+}
+
+TEST_P(PostgresTest, CommitsAreSyncedWhateverTheDefault) {
+  ASSERT_OK_AND_ASSIGN(const auto connection,
+                       PostgresConnection::Open(url_ + "&options=-csynchronous_commit%3Doff", "test"));
+  EXPECT_EQ(connection->Number("SELECT current_setting('synchronous_commit') = 'on'").value_or(0), 1);
+}
+
+TEST_P(PostgresTest, AFailureThatWasPassedOverIsNoSuccess) {
+  EXPECT_ERROR(database_->Write([](Connection& connection) {
+    RETURN_IF_ERROR(Insert(connection, "a", "text"));
+    connection.Run("SELECT 1 / 0").IgnoreError();
+    return absl::OkStatus();
+  }),
+               kUnavailable, "nothing was written");
+  EXPECT_EQ(Count(), 0);
+}
+
+TEST_P(PostgresTest, HostsThatStartTogetherMigrateOnce) {
+  std::vector<PostgresMigration> migrations = {PostgresMigrations().begin(), PostgresMigrations().end()};
+  migrations.push_back(
+      {1000, "CREATE TABLE later (a bigint); INSERT INTO later SELECT 1 FROM pg_sleep(0.2)"});
+  {
+    std::vector<std::jthread> hosts(4);
+    for (std::jthread& host : hosts)
+      host = std::jthread(
+          [&] { EXPECT_OK(Migrate(*PostgresConnection::Open(url_, "test").value(), migrations)); });
+  }
+  EXPECT_EQ(database_->Get([](Connection& c) { return c.Number("SELECT count(*) FROM later"); }).value_or(0),
+            1);
+  EXPECT_ERROR(OpenPostgresDatabase({.url = url_}), kFailedPrecondition, "schema version 1000");
+}
+
+TEST_P(PostgresTest, AFailedMigrationChangesNothing) {
+  ASSERT_OK(Add("kept"));
+  const std::vector<PostgresMigration> migrations = {{1000, "DELETE FROM memories"}, {1001, "NONSENSE"}};
+  EXPECT_ERROR(Migrate(*PostgresConnection::Open(url_, "test").value(), migrations), kInternal,
+               "version 1001");
+  EXPECT_EQ(Count(), 1);
+}
+
+TEST_P(PostgresTest, ABadUrlIsNotQuoted) {
+  const absl::Status status = OpenPostgresDatabase({.url = "postgresql://me:hunter2@[broken/db"}).status();
+  EXPECT_ERROR(status, kInvalidArgument, "DATABASE_URL");
+  EXPECT_EQ(Message(status).find("hunter2"), std::string::npos);
+}
+
+ON_ENGINES(DatabaseTest, "Sqlite", "Postgres");
+ON_ENGINES(SqliteTest, "Sqlite");
+ON_ENGINES(PostgresTest, "Postgres");
 
 }  // namespace
 }  // namespace remora::storage

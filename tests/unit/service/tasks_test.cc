@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "index-service/storage/sqlite_database.h"
 #include "index-service/tasks/task_runner.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
+#include "tests/unit/service/engines.h"
 #include "tests/unit/service/fakes.h"
 
 namespace remora::tasks {
@@ -12,7 +12,7 @@ namespace {
 using storage::Connection;
 using testing::Eventually;
 
-class TasksTest : public ::testing::Test {
+class TasksTest : public testing::OnEachEngine {
  protected:
   void Add(const std::string& subject) {
     ASSERT_OK(database_->Write(
@@ -45,13 +45,12 @@ class TasksTest : public ::testing::Test {
     return runner;
   }
 
-  testing::TempFolder folder_;
   testing::FakeClock clock_;
-  std::unique_ptr<storage::Database> database_ = *storage::OpenSqliteDatabase(folder_.path() / "store.db");
+  std::unique_ptr<storage::Database> database_ = OpenDatabase();
   std::atomic<int> runs_ = 0;
 };
 
-TEST_F(TasksTest, ALeasedTaskComesBackOnlyWhenItsLeaseEnds) {
+TEST_P(TasksTest, ALeasedTaskComesBackOnlyWhenItsLeaseEnds) {
   Add("x");
   EXPECT_EQ(Lease().size(), 1);
   EXPECT_EQ(Lease().size(), 0);
@@ -59,7 +58,7 @@ TEST_F(TasksTest, ALeasedTaskComesBackOnlyWhenItsLeaseEnds) {
   EXPECT_EQ(Lease().size(), 1);
 }
 
-TEST_F(TasksTest, ATaskAddedAgainWhileRunningIsNotLost) {
+TEST_P(TasksTest, ATaskAddedAgainWhileRunningIsNotLost) {
   Add("x");
   const Task running = Lease().front();
   Add("x");
@@ -67,7 +66,7 @@ TEST_F(TasksTest, ATaskAddedAgainWhileRunningIsNotLost) {
   EXPECT_EQ(Count().pending, 1);
 }
 
-TEST_F(TasksTest, FailuresBackOffThenDieVisiblyAndAreRevivedByARestart) {
+TEST_P(TasksTest, FailuresBackOffThenDieVisiblyAndAreRevivedByARestart) {
   Add("x");
   auto runner = Start([](int /*run*/) { return Internal("broken"); });
   for (const absl::Duration delay : {absl::Seconds(30), absl::Seconds(60)}) {
@@ -85,7 +84,7 @@ TEST_F(TasksTest, FailuresBackOffThenDieVisiblyAndAreRevivedByARestart) {
   EXPECT_TRUE(Eventually([&] { return Count().kind.empty(); }));
 }
 
-TEST_F(TasksTest, AnOutageCostsNoRetries) {
+TEST_P(TasksTest, AnOutageCostsNoRetries) {
   Add("x");
   const auto runner = Start([](int run) { return run < 6 ? Unavailable("down") : absl::OkStatus(); });
   EXPECT_TRUE(Eventually([&] {
@@ -94,6 +93,8 @@ TEST_F(TasksTest, AnOutageCostsNoRetries) {
   }));
   EXPECT_EQ(runs_, 7);
 }
+
+ON_ENGINES(TasksTest, "Sqlite", "Postgres");
 
 }  // namespace
 }  // namespace remora::tasks

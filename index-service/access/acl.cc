@@ -1,13 +1,14 @@
-#include "index-service/rpc/acl.h"
+#include "index-service/access/acl.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "common/credentials.h"
 #include "common/status.h"
 #include "common/text_file.h"
 
-namespace remora::rpc {
+namespace remora::access {
 namespace {
 
 using Json = nlohmann::json;
@@ -35,7 +36,16 @@ absl::StatusOr<Grants> ReadGrants(const Json& client) {
   return Grants(std::move(levels));
 }
 
+// Its SHA-256.
 absl::StatusOr<std::string> ReadToken(const Json& client, const Environment& environment) {
+  if (client.contains("token_sha256")) {
+    const std::string digest = client["token_sha256"].is_string() ? client["token_sha256"] : "";
+    if (digest.size() != Sha256("").size() ||
+        digest.find_first_not_of("0123456789abcdef") != std::string::npos)
+      return InvalidArgument("token_sha256 must be 64 hexadecimal digits, in lower case");
+    if (client.contains("token")) return InvalidArgument("give token or token_sha256, not both");
+    return digest;
+  }
   if (!client.contains("token") || !client["token"].is_string())
     return InvalidArgument("token must be a string");
   std::string token = client["token"];
@@ -49,14 +59,14 @@ absl::StatusOr<std::string> ReadToken(const Json& client, const Environment& env
   if (token.empty() || std::ranges::any_of(token, [](unsigned char c) { return c > 0x7F; })) {
     return InvalidArgument("token must be ASCII, and not empty");
   }
-  return token;
+  return Sha256(token);
 }
 
 class Reader {
  public:
   explicit Reader(const Environment& environment) : environment_(environment) {}
 
-  absl::StatusOr<std::map<std::string, Grants>> Read(const Json& file) && {
+  absl::StatusOr<Acl> Read(const Json& file) && {
     RETURN_IF_ERROR(CheckKeys(file, {"clients"}));
     if (!file.contains("clients") || !file["clients"].is_array() || file["clients"].empty()) {
       return InvalidArgument("clients must list at least one client");
@@ -64,36 +74,44 @@ class Reader {
     for (const auto& [index, client] : file["clients"].items()) {
       RETURN_IF_ERROR(Annotate(ReadClient(client), fmt::format("clients[{}]", index)));
     }
-    return std::move(clients_);
+    return std::move(acl_);
   }
 
  private:
   absl::Status ReadClient(const Json& client) {
-    RETURN_IF_ERROR(CheckKeys(client, {"client_id", "token", "grants", "per_subject"}));
+    RETURN_IF_ERROR(
+        CheckKeys(client, {"client_id", "token", "token_sha256", "created_at", "grants", "per_subject"}));
     const std::string id =
         client.contains("client_id") && client["client_id"].is_string() ? client["client_id"] : "";
-    if (id.empty() || clients_.contains(id)) return InvalidArgument("client_id must be a name of its own");
+    if (id.empty() || acl_.clients.contains(id))
+      return InvalidArgument("client_id must be a name of its own");
     // A client of an OAuth issuer has its token from there.
     const bool signs_in = id.starts_with("oauth:");
     if (client.contains("per_subject") && !signs_in)
       return InvalidArgument("only an oauth: client can be per_subject");
-    if (id == kLocalClient && client.contains("token"))
+    if (id == kLocalClient && (client.contains("token") || client.contains("token_sha256")))
       return InvalidArgument("the client \"local\" has no token");
     if (id != kLocalClient && !signs_in) {
       ASSIGN_OR_RETURN(std::string token, ReadToken(client, environment_));
-      if (!tokens_.insert(std::move(token)).second)
+      if (!acl_.client_by_token.emplace(std::move(token), id).second)
         return InvalidArgument("another client has the same token");
     }
-    ASSIGN_OR_RETURN(clients_[id], ReadGrants(client));
+    const Json per_subject = client.value("per_subject", Json(false));
+    if (!per_subject.is_boolean()) return InvalidArgument("per_subject must be true or false");
+    ASSIGN_OR_RETURN(Grants grants, ReadGrants(client));
+    acl_.clients[id] = {std::move(grants), per_subject.get<bool>()};
     return absl::OkStatus();
   }
 
   const Environment& environment_;
-  std::map<std::string, Grants> clients_;
-  std::set<std::string> tokens_;
+  Acl acl_;
 };
 
 }  // namespace
+
+bool Acl::HasSubjects() const {
+  return std::ranges::any_of(clients, [](const auto& client) { return client.second.per_subject; });
+}
 
 Level Grants::On(std::string_view agent) const {
   const auto others = levels_.find(kEveryAgent);
@@ -115,8 +133,7 @@ std::optional<std::string> Grants::OnlyWritable() const {
                                                                  : std::nullopt;
 }
 
-absl::StatusOr<std::map<std::string, Grants>> ReadAcl(const std::filesystem::path& path,
-                                                      const Environment& environment) {
+absl::StatusOr<Acl> ReadAcl(const std::filesystem::path& path, const Environment& environment) {
   const std::string context = fmt::format("the ACL file {}", path.string());
   const absl::StatusOr<std::string> text = ReadTextFile(path);
   if (!text.ok()) return FailedPrecondition("the ACL file: {}", Message(text.status()));
@@ -133,4 +150,4 @@ absl::StatusOr<std::map<std::string, Grants>> ReadAcl(const std::filesystem::pat
   }
 }
 
-}  // namespace remora::rpc
+}  // namespace remora::access

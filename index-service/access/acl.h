@@ -10,7 +10,7 @@
 
 #include "common/process.h"
 
-namespace remora::rpc {
+namespace remora::access {
 
 enum class Level : uint8_t { kNone, kRead, kReadWrite };
 
@@ -34,9 +34,20 @@ class Grants {
   std::map<std::string, Level, std::less<>> levels_;
 };
 
-// The grants by client. Any fault in the file is an error that names it: a file that is half understood
-// would grant the wrong things. `environment` supplies the tokens that are written "${NAME}".
-absl::StatusOr<std::map<std::string, Grants>> ReadAcl(const std::filesystem::path& path,
-                                                      const Environment& environment);
+struct Acl {
+  struct Client {
+    Grants grants;
+    bool per_subject = false;  // Each user who signs in through it has one agent, and no other.
+  };
 
-}  // namespace remora::rpc
+  bool HasSubjects() const;
+
+  std::map<std::string, Client> clients;
+  std::map<std::string, std::string> client_by_token;  // By the token's SHA-256.
+};
+
+// Any fault in the file is an error that names it: a file that is half understood
+// would grant the wrong things. `environment` supplies the tokens that are written "${NAME}".
+absl::StatusOr<Acl> ReadAcl(const std::filesystem::path& path, const Environment& environment);
+
+}  // namespace remora::access

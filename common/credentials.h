@@ -1,0 +1,55 @@
+// Tokens, and what the settings say about them.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/settings.h"
+
+namespace remora {
+
+// SHA-256, in lower-case hexadecimal. Tokens are kept and compared in this form, so that neither a file nor
+// the time of a comparison tells of them.
+std::string Sha256(std::string_view bytes);
+
+// From the kernel's random source.
+std::string NewToken();
+
+// AUTH_TOKEN, or else what AUTH_TOKEN_FILE holds; empty if neither is set.
+absl::StatusOr<std::string> ConfiguredToken(const Settings& settings);
+
+// The token in the value of an Authorization header. Empty if it has none, or one that is not visible ASCII.
+std::string_view BearerToken(std::string_view authorization);
+
+// A list that is separated by commas or spaces.
+std::vector<std::string> SplitList(const std::string& list);
+
+// Text in PEM, from the file that `setting` names; empty if it names none.
+absl::StatusOr<std::string> ReadPem(std::string_view setting, const std::filesystem::path& path);
+
+struct KeyPair {
+  std::string certificates;
+  std::string key;
+};
+
+// A server's, if it has one. InvalidArgument: only one half is set, or the halves do not match.
+absl::StatusOr<std::optional<KeyPair>> ServerKeyPair(const Settings& settings);
+absl::StatusOr<std::optional<KeyPair>> ClientKeyPair(const Settings& settings);
+
+struct OAuthSettings {
+  std::string resource;
+  std::vector<std::string> issuers;
+  std::vector<std::string> scopes;
+  std::string jwks_uri;
+};
+
+// nullopt if OAuth is off. InvalidArgument says why it must stay off, though some of its settings are given.
+absl::StatusOr<std::optional<OAuthSettings>> OAuthSettingsOf(const Settings& settings);
+
+// Where the path of an http or https URL starts; npos if `url` is no such URL.
+size_t PathStart(std::string_view url);
+
+}  // namespace remora

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "common/credentials.h"
+#include "common/tcp_socket.h"
+
+namespace remora {
+
+struct HttpHead {
+  // Empty if there is no such header. `name` is in lower case.
+  std::string Header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+  }
+
+  std::string method;
+  std::string path;
+  std::map<std::string, std::string> headers;  // Repeats are joined by commas.
+};
+
+struct HttpResponse {
+  unsigned status = 200;
+  std::string content_type;
+  std::string body;
+  std::map<std::string, std::string> headers;
+};
+
+// An HTTP/1.1 server that faces the network, with a thread for each connection. Destroying it takes no new
+// connections, and gives the requests in progress ten seconds.
+class HttpServer {
+ public:
+  struct Options {
+    std::optional<KeyPair> tls;
+    size_t max_connections = 64;  // Further ones get 503.
+    size_t max_body_bytes = 0;    // A larger body gets 413.
+  };
+
+  // A router sees a request before its body is read, so that a refusal costs little. It answers, which ends
+  // the connection, or says who will.
+  using BodyHandler = std::function<HttpResponse(const std::string& body)>;
+  using Route = std::variant<HttpResponse, BodyHandler>;
+  using Router = std::function<Route(const HttpHead&)>;
+
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(TcpListener listener, Options options,
+                                                           Router router);
+
+  virtual ~HttpServer() = default;
+};
+
+// `{"error": text}`.
+HttpResponse HttpError(unsigned status, std::string_view text);
+
+}  // namespace remora

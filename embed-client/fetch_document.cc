@@ -1,0 +1,32 @@
+#include "embed-client/fetch_document.h"
+
+#include <absl/synchronization/notification.h>
+
+#include <thread>
+
+#include "common/status.h"
+
+namespace remora::embed {
+
+absl::StatusOr<std::string> FetchDocument(const Url& url, absl::Duration timeout, size_t most_bytes) {
+  StopSignal stop;
+  absl::Notification done;
+  const std::jthread timer([&] {
+    if (!done.WaitForNotificationWithTimeout(timeout)) stop.Raise();
+  });
+  std::string body;
+  const absl::StatusOr<int> status =
+      HttpClient(stop).Download(url, 0, [&](int /*status*/, std::string_view bytes) {
+        body += bytes;
+        return body.size() <= most_bytes
+                   ? absl::OkStatus()
+                   : InvalidArgument("{} sent more than {} KiB", url.origin, most_bytes >> 10U);
+      });
+  done.Notify();
+  if (absl::IsCancelled(status.status())) return DeadlineExceeded("{} did not answer in time", url.origin);
+  RETURN_IF_ERROR(status.status());
+  if (*status != 200) return Unavailable("{} answered with HTTP {}", url.origin, *status);
+  return body;
+}
+
+}  // namespace remora::embed

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <absl/synchronization/mutex.h>
+
+#include <memory>
+
+#include "common/settings.h"
+#include "index-service/access/caller.h"
+
+namespace remora::access {
+
+class TokenVerifier;
+
+// How a call came.
+enum class Door : uint8_t { kSocket, kNetwork };
+
+// Says whose a call is. It follows the ACL file as that changes. Thread-safe.
+class Authenticator {
+ public:
+  // Fails on any fault in the ACL file or the token's.
+  static absl::StatusOr<std::unique_ptr<Authenticator>> Open(const Settings& settings);
+  ~Authenticator();
+
+  // `authorization` is that header, if the call has one. On the socket, only a gateway's calls do.
+  // Unauthenticated: it is nobody's.
+  absl::StatusOr<Caller> Identify(Door door, const std::optional<std::string>& authorization);
+
+  // Whether a call from the network needs a token.
+  bool asks_for_tokens() const { return !acl_path_.empty() || !token_digest_.empty(); }
+  bool HasSubjects();
+
+ private:
+  struct Current {
+    std::shared_ptr<const Acl> acl;  // As it last made sense.
+    bool is_sound = true;
+  };
+
+  explicit Authenticator(std::filesystem::path acl_path);
+
+  Current CurrentAcl();
+  absl::StatusOr<Caller> ByAcl(const Acl& acl, std::string_view token);
+
+  const std::filesystem::path acl_path_;
+  std::string token_digest_;
+  std::unique_ptr<TokenVerifier> verifier_;  // Null without OAuth.
+  absl::Mutex mutex_;
+  std::string version_ ABSL_GUARDED_BY(mutex_);
+  Current current_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace remora::access

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "index-service/access/acl.h"
+
+namespace remora::access {
+
+// A user who has signed in with OAuth.
+struct Subject {
+  std::string issuer;
+  std::string id;
+};
+
+// Whose call this is, once that has been established.
+struct Caller {
+  // Tells it from every other: for its rate, its pauses and its request ids.
+  std::string Key() const { return subject ? client + "\n" + subject->id : client; }
+  bool SeesEverything() const { return is_local || grants.On(kEveryAgent) >= Level::kRead; }
+
+  // For a user who is confined to an agent of their own.
+  void Confine(std::string agent) {
+    own_agent = std::move(agent);
+    grants = Grants({{own_agent, client_grants->On(own_agent)}});
+  }
+
+  std::string client;
+  Grants grants;
+  bool is_local = false;  // A program of the store's owner, speaking for nobody else.
+  bool checked = false;   // It has shown a token, and the service has verified that.
+  bool listed = true;     // Otherwise it has signed in, but the ACL file does not know its client.
+  std::optional<Subject> subject;
+  // Set if its client is per_subject. Then it has no grant until Confine gives it one.
+  std::optional<Grants> client_grants;
+  std::string own_agent;
+};
+
+}  // namespace remora::access

@@ -1,0 +1,82 @@
+#include "index-service/access/token_verifier.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+#include <cjose/cjose.h>
+
+#include <array>
+
+#include "common/status.h"
+#include "index-service/access/json_fields.h"
+
+namespace remora::access {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr size_t kLongestToken = 16 << 10;
+constexpr absl::Duration kClockSkew =
+    absl::Seconds(30);  // For a token that is not valid yet; none outlives its time.
+// No HMAC, whose key would be the public one.
+constexpr std::array<std::string_view, 8> kAlgorithms = {"RS256", "RS384", "RS512", "PS256",
+                                                         "PS384", "PS512", "ES256", "ES384"};
+
+Json DecodePart(const std::string& part) {
+  std::string text;
+  return absl::WebSafeBase64Unescape(part, &text) ? ParseShallow(text) : Json();
+}
+
+absl::Status CheckClaims(const Json& claims, const std::string& resource, absl::Time now) {
+  const auto seconds = [](absl::Time time) { return absl::ToDoubleSeconds(time - absl::UnixEpoch()); };
+  const Json& expires = Field(claims, "exp");
+  if (!expires.is_number() || expires.get<double>() <= seconds(now))
+    return Unauthenticated("it has expired, or has no exp");
+  const Json& begins = Field(claims, "nbf");
+  if (!begins.is_null() && (!begins.is_number() || begins.get<double>() > seconds(now + kClockSkew)))
+    return Unauthenticated("it is not valid yet");
+  if (!Names(Field(claims, "aud"), resource)) return Unauthenticated("its aud is not OAUTH_RESOURCE");
+  return claims.contains("act") ? Unauthenticated("it is delegated") : absl::OkStatus();
+}
+
+bool IsSignedBy(std::string_view token, const std::string& jwk) {
+  const std::unique_ptr<cjose_jwk_t, decltype(&cjose_jwk_release)> key(
+      cjose_jwk_import(jwk.data(), jwk.size(), nullptr), cjose_jwk_release);
+  const std::unique_ptr<cjose_jws_t, decltype(&cjose_jws_release)> signed_token(
+      cjose_jws_import(token.data(), token.size(), nullptr), cjose_jws_release);
+  cjose_err error{};
+  return key != nullptr && signed_token != nullptr && cjose_jws_verify(signed_token.get(), key.get(), &error);
+}
+
+}  // namespace
+
+TokenVerifier::TokenVerifier(const OAuthSettings& settings) : resource_(settings.resource) {
+  for (const std::string& issuer : settings.issuers) issuers_.try_emplace(issuer, issuer, settings.jwks_uri);
+}
+
+// Whatever can be refused without a key is, so that it causes no request.
+absl::StatusOr<SignIn> TokenVerifier::Verify(std::string_view token, absl::Time now) {
+  if (token.size() > kLongestToken) return Unauthenticated("it is too long");
+  const std::vector<std::string> parts = absl::StrSplit(std::string(token), '.');
+  if (parts.size() != 3) return Unauthenticated("it is no JWT");
+  const Json header = DecodePart(parts[0]);
+  const Json claims = DecodePart(parts[1]);
+  const std::string algorithm = TextOf(header, "alg").value_or("");
+  if (std::ranges::find(kAlgorithms, algorithm) == kAlgorithms.end() || header.contains("crit"))
+    return Unauthenticated("its algorithm is not allowed");
+  const auto issuer = issuers_.find(TextOf(claims, "iss").value_or(""));
+  if (issuer == issuers_.end()) return Unauthenticated("its iss is not listed");
+  RETURN_IF_ERROR(CheckClaims(claims, resource_, now));
+  SignIn sign_in{.client = TextOf(claims, "client_id").value_or(TextOf(claims, "azp").value_or("")),
+                 .subject = {issuer->first, TextOf(claims, "sub").value_or("")}};
+  if (sign_in.client.empty() || sign_in.subject.id.empty())
+    return Unauthenticated("it lacks sub, or client_id and azp");
+
+  const std::optional<IssuerKeys::Key> key = issuer->second.Find(TextOf(header, "kid"), now);
+  if (!key) return Unauthenticated("its key is not known");
+  if ((!key->algorithm.empty() && key->algorithm != algorithm) || !IsSignedBy(token, key->jwk))
+    return Unauthenticated("its signature is wrong");
+  sign_in.has_stable_subject = key->has_stable_subjects;
+  return sign_in;
+}
+
+}  // namespace remora::access

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+
+#include "common/serving/http_server.h"
+#include "common/serving/rate_limiter.h"
+#include "mcp-shim/service_client.h"
+
+namespace remora::shim {
+
+// Lets HTTP requests in, or turns them away. It passes each one's token on, and the service decides what that
+// may do. Thread-safe.
+class Gateway {
+ public:
+  // `token` is asked for if the service asks for none.
+  Gateway(ServiceClient& client, const std::string& token, std::optional<OAuthSettings> oauth);
+
+  HttpServer::Route Route(const HttpHead& head);
+
+  void StartDraining() { draining_ = true; }
+
+ private:
+  HttpServer::Route RouteAllowed(const HttpHead& head);
+  HttpServer::Route RouteMcp(const HttpHead& head);
+  absl::StatusOr<ServiceClient::Guest> Identify(const HttpHead& head);
+  HttpResponse Readiness();
+  HttpResponse Challenge() const;
+
+  ServiceClient& client_;
+  const Settings settings_;
+  const std::string token_digest_;
+  const std::vector<std::string> origins_;
+  const std::optional<OAuthSettings> oauth_;
+  RateLimiter limiter_;
+  std::atomic<bool> draining_ = false;
+};
+
+}  // namespace remora::shim

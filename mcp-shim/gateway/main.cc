@@ -1,0 +1,92 @@
+// What `remora-mcp --http` runs.
+#include <absl/time/clock.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "common/serving/logging.h"
+#include "common/setting_flags.h"
+#include "common/status.h"
+#include "mcp-shim/gateway/gateway.h"
+#include "remora/v1/control.pb.h"
+
+namespace remora::shim {
+namespace {
+
+constexpr const char* kProgram = "remora-gateway";
+constexpr int64_t kLargestBodyBytes = 16 << 20;
+
+// A service at an address may ask for tokens of its own. If it turns out not to, every request is refused.
+absl::Status RequireAuthentication(const Settings& settings, const std::string& token) {
+  if (!token.empty() || !settings.acl_file.empty() || !settings.address.empty() ||
+      settings.allow_unauthenticated_http)
+    return absl::OkStatus();
+  return FailedPrecondition(
+      "HTTP needs authentication, on loopback too: run `remora token create`, or set ACL_FILE or AUTH_TOKEN, "
+      "or ALLOW_UNAUTHENTICATED_HTTP=true");
+}
+
+absl::StatusOr<HttpServer::Options> ServerOptions(const Settings& settings, const TcpListener& listener) {
+  ASSIGN_OR_RETURN(std::optional<KeyPair> tls, ServerKeyPair(settings));
+  if (!tls && !listener.is_loopback && !settings.allow_plaintext) {
+    return FailedPrecondition(
+        "beyond loopback, HTTP needs TLS: set TLS_CERT_FILE and TLS_KEY_FILE, or, behind a proxy that has "
+        "it, ALLOW_PLAINTEXT=true");
+  }
+  const int64_t body =
+      settings.http_body_limit_mode == "reject" ? settings.http_max_body_bytes : kLargestBodyBytes;
+  return HttpServer::Options{std::move(tls), static_cast<size_t>(settings.max_connections),
+                             static_cast<size_t>(std::min(body, kLargestBodyBytes))};
+}
+
+// A remote service may come later. A local one that cannot start never will.
+absl::Status ReachLocalService(ServiceClient& client) {
+  if (client.is_remote()) return absl::OkStatus();
+  v1::GetQueueStatusResponse queue;
+  RETURN_IF_ERROR(client.Call(proto::Method("GetQueueStatus"), v1::GetQueueStatusRequest(), queue));
+  if (const std::optional<std::string> notice = client.TakeNotice()) spdlog::warn("{}", *notice);
+  return absl::OkStatus();
+}
+
+absl::Status Serve(const Settings& settings) {
+  const File signals = CatchStopSignals();
+  ASSIGN_OR_RETURN(const std::string token, ConfiguredToken(settings));
+  RETURN_IF_ERROR(RequireAuthentication(settings, token));
+  ASSIGN_OR_RETURN(TcpListener listener,
+                   TcpListener::Open(fmt::format("{}:{}", settings.http_host, settings.http_port)));
+  ASSIGN_OR_RETURN(HttpServer::Options options, ServerOptions(settings, listener));
+  StartLogging(kProgram, settings, /*also_stderr=*/true);
+  const absl::StatusOr<std::optional<OAuthSettings>> oauth = OAuthSettingsOf(settings);
+  if (!oauth.ok()) spdlog::warn("OAuth is off: {}", Message(oauth.status()));
+
+  ServiceClient client(settings, {.carries_tokens = true});
+  RETURN_IF_ERROR(ReachLocalService(client));
+  Gateway gateway(client, settings.acl_file.empty() ? token : "", oauth.value_or(std::nullopt));
+  const std::string url = fmt::format("{}://{}/mcp", options.tls ? "https" : "http", listener.address);
+  ASSIGN_OR_RETURN(const auto server, HttpServer::Start(std::move(listener), std::move(options),
+                                                        std::bind_front(&Gateway::Route, &gateway)));
+  spdlog::info("remora-mcp {} serves {}", Version(), url);
+
+  WaitReadable(signals, absl::InfiniteFuture());
+  spdlog::info("stopping, because it got a signal");
+  gateway.StartDraining();
+  absl::SleepFor(absl::Seconds(settings.drain_seconds));
+  return absl::OkStatus();
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Remora's MCP server, on Streamable HTTP. `remora-mcp --http` starts it.", kProgram);
+  SettingValues flags;
+  AddSettingFlags(app, flags);
+  CLI11_PARSE(app, argc, argv);
+  PrepareProcess();
+  const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
+  return ExitStatus(kProgram, settings.ok() ? Serve(*settings) : settings.status());
+}
+
+}  // namespace
+}  // namespace remora::shim
+
+int main(int argc, char** argv) {
+  return remora::shim::Main(argc, argv);
+}  // NOLINT(bugprone-exception-escape)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "mcp-shim/service_client.h"
+
+namespace remora::shim {
+
+// What the operating context wants every conversation told; empty if nothing. It never waits for a local
+// service, and only briefly for a remote one.
+std::string OperatorSummary(ServiceClient& client);
+
+}  // namespace remora::shim
