@@ -91,6 +91,8 @@ class Reader {
       return InvalidArgument("only an oauth: client can be per_subject");
     if (id == kLocalClient && (client.contains("token") || client.contains("token_sha256")))
       return InvalidArgument("the client \"local\" has no token");
+    if (signs_in && (!client.value("token", Json()).is_null() || client.contains("token_sha256")))
+      return InvalidArgument("the token of an oauth: client must be null");
     if (id != kLocalClient && !signs_in) {
       ASSIGN_OR_RETURN(std::string token, ReadToken(client, environment_));
       if (!acl_.client_by_token.emplace(std::move(token), id).second)

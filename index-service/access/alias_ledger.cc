@@ -45,9 +45,10 @@ absl::Status AliasLedger::Refresh() {
 absl::StatusOr<std::optional<std::string>> AliasLedger::Find(const Subject& subject) {
   const absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(Refresh());
-  const auto& known = aliases_[subject.issuer];
-  const auto found = known.find(subject.id);
-  return found == known.end() ? std::nullopt : std::optional(found->second);
+  const auto issuer = aliases_.find(subject.issuer);
+  if (issuer == aliases_.end()) return std::nullopt;
+  const auto found = issuer->second.find(subject.id);
+  return found == issuer->second.end() ? std::nullopt : std::optional(found->second);
 }
 
 absl::StatusOr<AliasLedger::Alias> AliasLedger::FindOrIssue(const Subject& subject) {

@@ -127,11 +127,13 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
   ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
   const bool paused = time_left > absl::ZeroDuration();
   if (paused && writes && !FlagField(request, "dry_run")) return SkippedByPause(time_left);
+  // A recall is counted, which changes later rankings. One who may only read must leave no such trace.
+  const bool only_reads = caller.grants.On(TextField(request, "agent_id")) < access::Level::kReadWrite;
   return AdmittedCall{
       {.deadline = absl::FromChrono(context.deadline()),
        .request_id = RequestIdOf(context, caller),
        .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
-       .paused = paused,
+       .paused = paused || only_reads,
        .by = ProvenanceOf(context, caller, core_.now())},
       caller};
 }

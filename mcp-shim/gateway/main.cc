@@ -28,6 +28,9 @@ absl::Status RequireAuthentication(const Settings& settings, const std::string& 
 
 absl::StatusOr<HttpServer::Options> ServerOptions(const Settings& settings, const TcpListener& listener) {
   ASSIGN_OR_RETURN(std::optional<KeyPair> tls, ServerKeyPair(settings));
+  if (!settings.tls_client_ca_file.empty())
+    return FailedPrecondition(
+        "the gateway checks no client certificates; give TLS_CLIENT_CA_FILE only to the index");
   if (!tls && !listener.is_loopback && !settings.allow_plaintext) {
     return FailedPrecondition(
         "beyond loopback, HTTP needs TLS: set TLS_CERT_FILE and TLS_KEY_FILE, or, behind a proxy that has "
