@@ -56,6 +56,15 @@ absl::StatusOr<Embedded> Vectorizer::Embed(std::span<const std::string> texts, e
   RETURN_IF_ERROR(result.status());
   failed_queries_ = 0;
   ASSIGN_OR_RETURN(const ModelId model, Recognise(result->model));
+  if (database_.IsShared()) {
+    // The host that started last has its way. If the others took the store back, it would be embedded for
+    // ever.
+    ASSIGN_OR_RETURN(const ModelId stored, database_.Get(StoredModel));
+    if (stored != model)
+      return Unavailable(
+          "another host has given the store another model; restart this one, with the embedder that all "
+          "should use");
+  }
   return Embedded{.model = model, .vectors = std::move(result->vectors)};
 }
 
@@ -120,6 +129,8 @@ absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection,
                    match != known.end() ? match->id : models.AddKnown(identity.name, identity.probe));
   ASSIGN_OR_RETURN(const ModelId previous, StoredModel(connection));
   if (model == previous) return model;
+  // A write that is under way on another host would save a vector of the old model behind our back.
+  if (previous != storage::kNoModel) RETURN_IF_ERROR(connection.ExcludeAll());
   RETURN_IF_ERROR(storage::StoreInfo(connection).Put(kCurrentModel, std::to_string(model)));
   if (previous == storage::kNoModel) return model;  // Every record is in the queue already.
 

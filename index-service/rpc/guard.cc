@@ -79,7 +79,8 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 grpc::Status Guard::Serve(std::string_view method, grpc::ServerContext& context, pb::Message& request,
                           pb::Message& response,
                           absl::FunctionRef<absl::Status(const AdmittedCall&)> handle) {
-  const Lifetime::Hold hold(lifetime_);
+  // A gateway's health check is no use of the service, which would otherwise never be idle enough for upkeep.
+  const auto hold = method == "Authenticate" ? nullptr : std::make_unique<Lifetime::Hold>(lifetime_);
   const absl::Time start = absl::Now();
   const pb::MethodDescriptor& descriptor = proto::Method(method);
   const absl::Status status = [&]() -> absl::Status {

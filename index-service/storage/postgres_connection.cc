@@ -42,6 +42,7 @@ absl::StatusCode CodeOf(std::string_view state) {
       {"08", kUnavailable},     // The connection.
       {"25006", kUnavailable},  // The server has become a standby.
       {"40", kUnavailable},     // A deadlock.
+      {"55P03", kUnavailable},  // A lock was held for long.
       {"57P", kUnavailable},    // The server is stopping.
       {"53", kResourceExhausted},
       {"22021", kInvalidArgument},     // Not UTF-8.
@@ -191,7 +192,7 @@ absl::Status PostgresConnection::Exclude(std::string_view subject) {
 // Such a write may be busy elsewhere for long, as with copying the store first.
 absl::Status PostgresConnection::ExcludeAll() {
   ASSIGN_OR_RETURN(const std::vector<TableShape> tables, AllTables());
-  std::string sql = "SET LOCAL idle_in_transaction_session_timeout = 0";
+  std::string sql = "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0";
   for (const TableShape& table : tables) sql += fmt::format("; LOCK TABLE {} IN EXCLUSIVE MODE", table.name);
   return RunScript(sql);
 }

@@ -14,9 +14,11 @@ constexpr absl::Duration kPoolPatience = absl::Seconds(10);
 constexpr const char* kApplication = "remora-index ";
 
 constexpr const char* kBeginRead = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
-// A host that freezes, or is cut off, must not keep its agents locked.
+// A host that freezes, or is cut off, must not keep its agents locked. A write that meets a long one gives
+// its connection back, and its client tries again.
 constexpr const char* kBeginWrite =
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s'";
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s'; "
+    "SET LOCAL lock_timeout = '5s'";
 
 // How many transactions this thread is inside.
 thread_local int depth = 0;
@@ -80,34 +82,38 @@ class PostgresDatabase final : public Database {
   using Session = std::unique_ptr<PostgresConnection>;
 
   absl::Status Transact(const char* begin, Work work) {
-    RETURN_IF_ERROR(AwaitTurn());
+    const bool writes = begin == kBeginWrite;
+    RETURN_IF_ERROR(AwaitTurn(writes));
     Session session;
     ++depth;
     const absl::Cleanup give_back = [&] {
       --depth;
       const absl::MutexLock lock(&mutex_);
       --busy_;
+      if (writes) --writing_;
       if (session != nullptr && session->IsIdle() && idle_.size() < options_.connections)
         idle_.push_back(std::move(session));
     };
     ASSIGN_OR_RETURN(session, Begin(begin));
     absl::Status status = work(*session);
-    if (status.ok() && begin == kBeginWrite) return session->Commit();
+    if (status.ok() && writes) return session->Commit();
     session->RunScript("ROLLBACK").IgnoreError();
     return status;
   }
 
   // A thread that has a session already does not wait, or all of them could be waiting for each other.
-  absl::Status AwaitTurn() {
+  // Writers, which may all be waiting for one agent, leave a quarter to the readers.
+  absl::Status AwaitTurn(bool writes) {
     const bool nested = depth > 0;
     const auto has_room = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
-      return nested || busy_ < options_.connections;
+      return nested || (busy_ < options_.connections && (!writes || writing_ < options_.connections * 3 / 4));
     };
     const absl::MutexLock lock(&mutex_);
     if (!mutex_.AwaitWithTimeout(absl::Condition(&has_room), kPoolPatience))
       return Unavailable("all {} connections to PostgreSQL stayed busy; see DATABASE_CONNECTIONS",
                          options_.connections);
     ++busy_;
+    if (writes) ++writing_;
     return absl::OkStatus();
   }
 
@@ -137,6 +143,7 @@ class PostgresDatabase final : public Database {
   mutable absl::Mutex mutex_;
   std::vector<Session> idle_ ABSL_GUARDED_BY(mutex_);
   size_t busy_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t writing_ ABSL_GUARDED_BY(mutex_) = 0;
   WriteHealth health_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -51,7 +51,7 @@ absl::Status ReachLocalService(ServiceClient& client) {
   return absl::OkStatus();
 }
 
-absl::Status Serve(const Settings& settings) {
+absl::Status Serve(const Settings& settings, bool may_start) {
   const File signals = CatchStopSignals();
   ASSIGN_OR_RETURN(const std::string token, ConfiguredToken(settings));
   RETURN_IF_ERROR(RequireAuthentication(settings, token));
@@ -62,8 +62,8 @@ absl::Status Serve(const Settings& settings) {
   const absl::StatusOr<std::optional<OAuthSettings>> oauth = OAuthSettingsOf(settings);
   if (!oauth.ok()) spdlog::warn("OAuth is off: {}", Message(oauth.status()));
 
-  ServiceClient client(settings, {.carries_tokens = true});
-  RETURN_IF_ERROR(ReachLocalService(client));
+  ServiceClient client(settings, {.may_start = may_start, .carries_tokens = true});
+  if (may_start) RETURN_IF_ERROR(ReachLocalService(client));
   Gateway gateway(client, settings.acl_file.empty() ? token : "", oauth.value_or(std::nullopt));
   const std::string url = fmt::format("{}://{}/mcp", options.tls ? "https" : "http", listener.address);
   ASSIGN_OR_RETURN(const auto server, HttpServer::Start(std::move(listener), std::move(options),
@@ -81,10 +81,13 @@ int Main(int argc, char** argv) {
   CLI::App app("Remora's MCP server, on Streamable HTTP. `remora-mcp --http` starts it.", kProgram);
   SettingValues flags;
   AddSettingFlags(app, flags);
+  bool no_start = false;
+  app.add_flag("--no-start", no_start,
+               "Leave it to something else, such as systemd, to start the local service");
   CLI11_PARSE(app, argc, argv);
   PrepareProcess();
   const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
-  return ExitStatus(kProgram, settings.ok() ? Serve(*settings) : settings.status());
+  return ExitStatus(kProgram, settings.ok() ? Serve(*settings, !no_start) : settings.status());
 }
 
 }  // namespace

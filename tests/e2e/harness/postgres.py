@@ -87,7 +87,18 @@ class Postgres:
 
     def sql(self, statement, database="postgres"):
         """The rows, as lines with | between the columns."""
-        return self._run("psql", "-h", self.folder, "-U", "postgres", "-d", database, "-XAtc", statement).stdout.splitlines()
+        return self._run(
+            "psql", "-h", self.folder, "-U", "postgres", "-d", database, "-XAtc", statement
+        ).stdout.splitlines()
+
+    @contextlib.contextmanager
+    def holding(self, statement, database):
+        """Keeps the locks that `statement` takes. It must print a line."""
+        command = [program("psql"), "-h", self.folder, "-U", "postgres", "-d", database, "-XAtq"]
+        with subprocess.Popen(command, env={}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as session:
+            print(f"BEGIN; {statement};", file=session.stdin, flush=True)
+            assert session.stdout.readline()
+            yield
 
     def new_database(self):
         name = f"store{next(self._numbers)}"
