@@ -1,4 +1,4 @@
-"""Certificates for 127.0.0.1, made with the openssl program."""
+"""Certificates for 127.0.0.1 and compose's `index`, made with the openssl program."""
 
 import shutil
 import subprocess
@@ -11,7 +11,7 @@ class Authority:
         self._folder = folder
         self.file, key = self._make("authority")
         signed = ["-CA", self.file, "-CAkey", key, "-addext", "basicConstraints=CA:FALSE"]
-        self._server = self._make("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
+        self._server = self._make("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1,DNS:index")
         self._client = self._make("client", *signed)
 
     def _make(self, name, *options):
