@@ -1,6 +1,7 @@
 """Deep recall with the cross-encoder, and how far each real model is trusted."""
 
 import pytest
+from harness import wait_until
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -31,29 +32,36 @@ def test_the_reranker_puts_the_answer_above_a_note_that_only_shares_its_words(st
     assert shim.call("recall", query=QUESTION)["messages"][-1]["content"] != ANSWER
     deep = shim.call("recall", query=QUESTION, deep=True, trace=True)
     assert deep["messages"][-1]["content"] == ANSWER
-    assert votes(deep)[0]["reranker"] > 0 and "advisory" not in deep
+    assert votes(deep)[0]["reranker"] > 0
+    assert "advisory" not in deep
     assert shim.call("recall", query=QUESTION, deep=True, limit=1)["messages"][0]["content"] == ANSWER
 
 
 def test_it_is_off_unless_switched_on(store, local_model):
     deep = fill(store).call("recall", query=QUESTION, deep=True, trace=True)
-    assert "rerank" not in deep["trace"]["timing_ms"] and "advisory" not in deep
+    assert "rerank" not in deep["trace"]["timing_ms"]
+    assert "advisory" not in deep
 
 
 def test_it_is_not_asked_what_it_cannot_read(store, local_model):
     shim = fill(store, ["監査ログは七年間保管する", "監査ログは毎週読む"], rerank_model=RERANKER)
     deep = shim.call("recall", query="監査ログの保管期間", deep=True, trace=True)
-    assert len(deep["messages"]) == 2 and "rerank" not in deep["trace"]["timing_ms"]
+    assert len(deep["messages"]) == 2
+    assert "rerank" not in deep["trace"]["timing_ms"]
 
 
 def test_without_its_model_a_deep_recall_answers_and_says_so(store):
-    deep = fill(store, rerank_model=RERANKER, embedding_mode="none").call("recall", query=QUESTION, deep=True, trace=True)
-    assert deep["messages"] and {"code": "not_reranked"} in deep["trace"]["suspected"]
+    deep = fill(store, rerank_model=RERANKER, embedding_mode="none").call(
+        "recall", query=QUESTION, deep=True, trace=True
+    )
+    assert deep["messages"]
+    assert {"code": "not_reranked"} in deep["trace"]["suspected"]
 
 
 def test_a_broken_reranker_is_named_in_the_advisory(store, local_model):
     deep = fill(store, rerank_model="someone/unknown").call("recall", query=QUESTION, deep=True)
-    assert deep["messages"] and "REMORA_RERANK_MODEL" in deep["advisory"]["runbook"]
+    assert deep["messages"]
+    assert "REMORA_RERANK_MODEL" in deep["advisory"]["runbook"]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +105,9 @@ def test_the_reranker_reads_a_reply_with_its_question(store, local_model):
     shim = store.shim(rerank_model=RERANKER)
     asked = vote_for_the_reply("asked", "How long do we keep audit logs?")
     assert asked > vote_for_the_reply("told", "How long we keep audit logs.") + 1
+
+
+def test_status_says_why_the_reranker_is_not_at_work(store, tmp_path):
+    fill(store, rerank_model=tmp_path / "missing")
+    wait_until(lambda: store.status()["reranker"]["state"] == "failing", "it has failed")
+    assert "missing" in store.run("status").stdout

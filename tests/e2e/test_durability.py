@@ -1,6 +1,7 @@
 """Many writers, and a service that is killed under them."""
 
 import itertools
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -88,7 +89,7 @@ def test_writes_under_repeated_kills_take_effect_once(store):
     with ThreadPoolExecutor(len(shims)) as pool:
         writers = [pool.submit(write, writer) for writer in range(len(shims))]
         try:
-            for _ in range(10):
+            for _ in range(int(os.environ.get("REMORA_TEST_KILLS", "10"))):
                 wait_for_progress()
                 store.service().kill()
             wait_for_progress()

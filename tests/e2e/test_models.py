@@ -119,3 +119,13 @@ def test_a_variable_that_overrides_the_choice_is_named(store):
     assert store.run_json("model", "use", E5, embedding_mode="none")["overridden_by"] == "REMORA_EMBEDDING_MODE"
     assert not store.status()["running"]
     assert in_use(store) == [E5]
+
+
+def test_a_listed_model_named_by_its_folder_keeps_its_gate(store):
+    store.configure(local_model=store.settings["models_dir"] / E5.replace("/", "--"), recall_precision="strict")
+    shim = store.shim()
+    for note in (OUTAGE, ALLERGY, RELEASES):
+        shim.store(note)
+    shim.wait_for_queue()
+    assert shim.recall("center the div with flexbox") == []
+    assert shim.recall("is Maria allergic to peanuts?")[-1] == ALLERGY

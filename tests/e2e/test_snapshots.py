@@ -1,6 +1,5 @@
 """A large agent's index is saved beside the store. It must only ever cost time."""
 
-import os
 import shutil
 
 import pytest
@@ -53,7 +52,8 @@ def test_it_gives_the_answers_that_the_store_does(store, embedder):
     [path] = snapshots(store)
     written = path.stat().st_mtime_ns
     from_snapshot = answers(store)
-    assert all(from_snapshot) and path.stat().st_mtime_ns == written
+    assert all(from_snapshot)
+    assert path.stat().st_mtime_ns == written
     shutil.rmtree(path.parent)
     assert answers(store) == from_snapshot
     assert snapshots(store) == [path]
@@ -152,4 +152,15 @@ def test_what_a_crash_left_is_removed_and_nothing_else(saved):
     for name in (".remora-draft-abcdef", "0123.snapshot", "notes.txt"):
         (folder / name).write_text("left")
     answers(saved)
-    assert sorted(os.listdir(folder)) == sorted([snapshots(saved)[0].name, "notes.txt"])
+    assert sorted(path.name for path in folder.iterdir()) == sorted([snapshots(saved)[0].name, "notes.txt"])
+
+
+def test_the_last_snapshot_serves_if_the_next_was_never_finished(saved):
+    [path] = snapshots(saved)
+    old = path.read_bytes()
+    saved.seed(f"later note {n}" for n in range(600))
+    saved.stop()
+    assert path.read_bytes() != old
+    path.write_bytes(old)
+    assert texts(saved, "later note 599")[-1] == "later note 599"
+    assert path.read_bytes() == old
