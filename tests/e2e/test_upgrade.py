@@ -1,4 +1,4 @@
-"""Stores that earlier schema versions wrote. Beside each is the export that the same version made of it."""
+"""Stores that each schema version wrote. Beside each is the export that the same version made of it."""
 
 import gzip
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import contents, read_jsonl
 
-STORES = sorted((Path(__file__).parent / "stores").glob("*.db.gz"))
+STORES = sorted((Path(__file__).parent / "stores").glob("*.db.gz"), key=lambda path: (len(path.name), path.name))
 
 
 def install(store, fixture):
@@ -26,9 +26,11 @@ def test_an_older_store_opens_whole(make_store, fixture):
     old.run("export", old.home / "now.jsonl")
     then = read_jsonl(fixture.with_name(fixture.name.replace(".db.gz", ".jsonl")))
     assert read_jsonl(old.home / "now.jsonl")[1:] == then[1:]
-    assert list(old.database.parent.glob("memory.db.v*.bak"))
     fresh.run("store", "anything")
     assert schema_of(old) == schema_of(fresh)
+    [(version,)] = fresh.sql("PRAGMA user_version")
+    assert STORES[-1].name == f"schema-{version}.db.gz", "each schema version needs a store here"
+    assert bool(list(old.database.parent.glob("memory.db.v*.bak"))) == (fixture != STORES[-1])
 
 
 def test_its_memories_take_part_in_everything_new(store, local_model):
