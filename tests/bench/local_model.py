@@ -5,7 +5,6 @@ from the traces of further queries, since a trace costs time of its own.
 """
 
 import contextlib
-
 from collections.abc import Iterator
 
 import corpus

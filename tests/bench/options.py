@@ -14,3 +14,5 @@ class Options:
     writers: int
     megabytes: int
     texts: Path | None
+    soak_calls: int
+    database_url: str

@@ -21,10 +21,20 @@ class Process:
         except (FileNotFoundError, ProcessLookupError):
             return True
 
+    def _mib(self, field: str) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition(field)[2].split()[0]) / 1024
+
     def peak_mib(self) -> float:
         """The most that was ever resident, mapped files included."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        return self._mib("VmHWM:")
+
+    def resident_mib(self) -> float:
+        return self._mib("VmRSS:")
+
+    def count(self, folder: str) -> int:
+        """Of its threads, in "task", or its descriptors, in "fd"."""
+        return len(list(Path(f"/proc/{self.pid}/{folder}").iterdir()))
 
     def ticks_during(self, seconds: float) -> int:
         """The CPU time that it uses, in clock ticks."""

@@ -7,6 +7,7 @@ parts:
   agreement   the vector top 10 against an exact float scan, at --model-rows real embeddings
   hook        the prompt hook against a running shim, at --model-rows
   transcript  the import of a transcript of --megabytes
+  soak        memory, threads, descriptors and files through --soak-calls mixed calls
   kernels     the Google Benchmark programs
 
 It prints Markdown, and writes each part's figures as JSON. The part `scale` also draws latency.svg.
@@ -31,13 +32,14 @@ import load
 import local_model
 import plot
 import scale
+import soak
 import transcript
 from options import Options
 from report import Table, progress
 from sandbox import Sandbox
 
 REPO = Path(__file__).resolve().parents[2]
-PARTS = ("scale", "model", "load", "agreement", "hook", "transcript", "kernels")
+PARTS = ("scale", "model", "load", "agreement", "hook", "transcript", "soak", "kernels")
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -63,6 +65,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--queries", type=count, default=200, metavar="N", help="timed calls of each kind; default: %(default)s")
     add("--writers", type=count, default=32, metavar="N", help="default: %(default)s")
     add("--megabytes", type=count, default=1000, metavar="N", help="default: %(default)s")
+    add("--soak-calls", type=count, default=200_000, metavar="N", help="default: %(default)s")
+    add("--database-url", default="", metavar="URL", help="for `scale`, an empty PostgreSQL database")
     add("--texts", type=path, metavar="FILE", help="for `agreement`, one to a line; default: generated")
     add("--programs", type=path, metavar="DIR", help="measure these programs, and build nothing")
     add("--models", type=path, default=REPO / "build/models", metavar="DIR", help="default: build/models")
@@ -71,7 +75,11 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := [part for part in arguments.parts if part not in PARTS]:
         parser.error(f"there is no part {unknown[0]}; choose from {', '.join(PARTS)}")
-    needed = [*arguments.peers, *filter(None, [arguments.texts]), *([arguments.programs / "remora-mcp"] if arguments.programs else [])]
+    needed = [
+        *arguments.peers,
+        *filter(None, [arguments.texts]),
+        *([arguments.programs / "remora-mcp"] if arguments.programs else []),
+    ]
     if missing := [file for file in needed if not file.is_file()]:
         parser.error(f"there is no file {missing[0]}")
     return arguments
@@ -125,8 +133,10 @@ def main() -> None:
         writers=arguments.writers,
         megabytes=arguments.megabytes,
         texts=arguments.texts,
+        soak_calls=arguments.soak_calls,
+        database_url=arguments.database_url,
     )
-    if set(parts) - {"scale", "transcript"}:
+    if set(parts) - {"scale", "transcript", "soak"}:
         fetch_models(options, parts)
     arguments.output.mkdir(parents=True, exist_ok=True)
     print(f"Measured on {machine()}.\n", flush=True)
@@ -145,6 +155,7 @@ def main() -> None:
             "agreement": agreement.run,
             "hook": hook.run,
             "transcript": transcript.run,
+            "soak": soak.run,
             "kernels": kernels.run,
         }
         for part in parts:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from process import Process
-from shim import Shim
+from shim import Json, Shim
 from timing import wait_until
 
 
@@ -40,21 +40,19 @@ class Sandbox:
         command = [str(self.programs / "remora"), *arguments]
         return subprocess.check_output(command, env=self.environment, cwd=self.home, input=stdin)
 
+    def status(self) -> Json:
+        status: Json = json.loads(self.remora("--json", "status"))
+        return status
+
     def service(self) -> Process:
         """The service, which a shim must be keeping alive."""
-        return Process(json.loads(self.remora("--json", "status"))["pid"])
+        return Process(self.status()["pid"])
 
     def stop(self) -> None:
         self.remora("stop")
 
-    def disk_mib(self) -> tuple[float, float]:
-        """Of the store with its log, and of whatever else is named after it, such as the folder of snapshots."""
-        named = list(self.store.parent.glob(f"{self.store.name}*"))
-        files = [path for entry in named for path in (entry, *entry.rglob("*")) if path.is_file()]
-        database = {self.store.with_name(self.store.name + suffix) for suffix in ("", "-wal", "-shm")}
-        inside = sum(path.stat().st_size for path in files if path in database)
-        beside = sum(path.stat().st_size for path in files if path not in database)
-        return inside / 2**20, beside / 2**20
+    def snapshots_mib(self) -> float:
+        return sum(path.stat().st_size for path in self.store.parent.glob(f"{self.store.name}.index/*")) / 2**20
 
 
 def await_exit(service: Process) -> None:

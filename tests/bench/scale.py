@@ -88,8 +88,7 @@ class GrowingStore:
             stores = [timed(shim.store, text)[0] for text in corpus.texts(range(new, new + calls))]
             service_peak, shim_peak = service.peak_mib(), shim.process.peak_mib()
         with self.cold_start(*queries.take(1)) as (_, _, _, first_recall_again):
-            pass
-        store_size, beside_size = self.sandbox.disk_mib()
+            store_size = self.sandbox.status()["store_bytes"] / 2**20
         return {
             RECALL_P50: p50(recalls),
             RECALL_P95: p95(recalls),
@@ -102,7 +101,7 @@ class GrowingStore:
             "The service's peak memory, MiB": service_peak,
             "The shim's peak memory, MiB": shim_peak,
             "Disk, the store, MiB": store_size,
-            "Disk, beside the store, MiB": beside_size,
+            "Disk, snapshots, MiB": self.sandbox.snapshots_mib(),
         }
 
 
@@ -112,6 +111,8 @@ def run(options: Options) -> Iterator[Table]:
         mock_model.serving() as url,
         Sandbox(options.programs, embedding_mode="http", embedding_url=url, idle_exit_seconds=1) as sandbox,
     ):
+        if options.database_url:
+            sandbox.settings["database_url"] = options.database_url
         store = GrowingStore(sandbox)
         for size in options.sizes:
             progress(f"scale: importing up to {size:,} rows")
