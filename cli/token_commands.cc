@@ -37,15 +37,31 @@ absl::StatusOr<fs::path> AclPath(const Settings& settings) {
   return settings.home / "acl.json";
 }
 
+// People edit this file, so a syntax error is named by its line.
+absl::StatusOr<Json> ParseAcl(std::string_view text) {
+  Json file;
+  const absl::Status parsed = shim::ParseJson(text, file);
+  if (parsed.ok()) return file;
+  try {
+    std::ignore = nlohmann::json::parse(text);
+  } catch (const Json::parse_error& error) {
+    return InvalidArgument("line {} is not valid JSON",
+                           1 + std::ranges::count(text.substr(0, error.byte - 1), '\n'));
+  } catch (const Json::out_of_range&) {
+    return parsed;
+  }
+  return parsed;
+}
+
 // Without a file, the owner's own programs keep the access that they had.
 absl::StatusOr<Json> ReadClients(const fs::path& path) {
   if (!setup::Exists(path)) return Json::array({{{"client_id", "local"}, {"grants", {{"*", "read-write"}}}}});
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  Json file;
-  RETURN_IF_ERROR(Annotate(shim::ParseJson(text, file), path.string()));
-  const Json& clients = Member(file, "clients");
+  const absl::StatusOr<Json> file = ParseAcl(text);
+  RETURN_IF_ERROR(Annotate(file.status(), path.string()));
+  const Json& clients = Member(*file, "clients");
   const auto is_client = [](const Json& client) { return Member(client, "client_id").is_string(); };
-  if (!clients.is_array() || file.size() != 1 || !std::ranges::all_of(clients, is_client))
+  if (!clients.is_array() || file->size() != 1 || !std::ranges::all_of(clients, is_client))
     return InvalidArgument("{} is not an ACL file: it must hold only \"clients\", each with a client_id",
                            path.string());
   return clients;

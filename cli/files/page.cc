@@ -53,13 +53,15 @@ std::string Indented(std::string_view text, std::string_view prefix) {
   return indented.append(text);
 }
 
-// Where the text of a list item starts, or 0 if `line` is none.
+// The column at which the text of a list item starts, or 0 if `line` is none. Any space may follow the sign:
+// pasted text has no-break spaces, and an input method types wide ones.
 size_t BulletWidth(std::string_view line) {
   const size_t indent = line.find_first_not_of(' ');
   if (indent > 3 || line == "* * *") return 0;
   const size_t sign = line.find_first_not_of("0123456789", indent);
   if (sign == kNone || std::string_view(sign == indent ? "-*+" : ".)").find(line[sign]) == kNone) return 0;
-  return sign + 1 == line.size() || line[sign + 1] == ' ' || line[sign + 1] == '\t' ? sign + 2 : 0;
+  size_t next = sign + 1;
+  return next == line.size() || utf8::IsSpace(utf8::Next(line, next)) ? sign + 2 : 0;
 }
 
 // The backticks or tildes with which `line` opens or closes a block of code.
@@ -143,7 +145,7 @@ absl::Status Parser::Take(std::string_view typed, size_t number, bool is_last) {
   } else if (const size_t width = BulletWidth(line); width > 0) {
     Open(number, true);
     bullet_width_ = width;
-    return AddToBullet(line.substr(std::min(width, line.size())), is_last);
+    return AddToBullet(line.substr(utf8::Prefix(line, width).size()), is_last);
   } else if (page_.blocks.empty() && !page_.has_title && IsTitle(line)) {
     page_.has_title = true;
   } else {

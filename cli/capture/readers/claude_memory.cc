@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 struct Page {
   Fields front_matter;
   std::string body;
+  std::map<std::string, ptrdiff_t> line_of;  // Each key.
 };
 
 std::string Unquoted(std::string_view value) {
@@ -52,6 +53,7 @@ Page ParsePage(const std::string& text) {
     const std::pair<std::string, std::string> entry = absl::StrSplit(*line, absl::MaxSplits(':', 1));
     const std::string key(utf8::Trim(entry.first));
     const std::string_view value = utf8::Trim(entry.second);
+    page.line_of[key] = line - lines.begin() + 1;
     folded = IsOneOf(value, {">", ">-", "|", "|-"}) ? key : "";
     if (folded.empty()) page.front_matter[key] = Unquoted(value);
   }
@@ -113,17 +115,23 @@ Notes ReadClaudeMemory(const fs::path& folder) {
       notes.problems.push_back(text.status());
       continue;
     }
-    auto [front, body] = ParsePage(*text);
+    auto [front, body, line_of] = ParsePage(*text);
     if (file.filename() == "MEMORY.md") body = NotesInIndex(body);
     if (body.empty()) body = front["description"];
     if (body.empty()) continue;
+    const std::optional<absl::Time> modified = ParseTimestamp(front["modified"]);
+    if (!modified && !front["modified"].empty()) {
+      notes.problems.push_back(
+          InvalidArgument("{}: line {}: \"{}\" is not a date like 2026-03-01, so the file's time was used",
+                          file.string(), line_of["modified"], front["modified"]));
+    }
     const bool about_user = front["type"] == "user";  // That holds in every project.
     notes.notes.push_back(
         {.text = body,
          .kind = front["type"] == "feedback" ? "preference" : "fact",
          .tag = about_user ? fmt::format("{}role", kAboutTag) : "",
          .project = about_user ? "" : project,
-         .time = ParseTimestamp(front["modified"]).value_or(StampOf(file).modified),
+         .time = modified.value_or(StampOf(file).modified),
          .metadata = {
              {"type", front["type"]}, {"name", front["name"]}, {"description", front["description"]}}});
   }

@@ -29,12 +29,23 @@ std::string KindOf(std::string_view name) {
   return "fact";
 }
 
-// "[2026-03-01] text (confidence: observed)", of which only the text must be there.
-void ParseEntry(std::string_view entry, Note& note) {
+// Such as 01/02/2026, which is not guessed at.
+bool LooksLikeDate(std::string_view text) {
+  constexpr int kFewestDigits = 5;
+  return std::ranges::count_if(text, absl::ascii_isdigit) >= kFewestDigits && absl::ascii_isdigit(text[0]);
+}
+
+// "[2026-03-01] text (confidence: observed)", of which only the text must be there. Returns a date that it
+// could not read, and left in the text.
+std::string_view ParseEntry(std::string_view entry, Note& note) {
+  std::string_view unread;
   if (const size_t end = entry.find(']'); entry.starts_with('[') && end != std::string_view::npos) {
-    if (const std::optional<absl::Time> time = ParseTimestamp(entry.substr(1, end - 1))) {
+    const std::string_view inside = entry.substr(1, end - 1);
+    if (const std::optional<absl::Time> time = ParseTimestamp(inside)) {
       note.time = time;
       entry.remove_prefix(end + 1);
+    } else if (LooksLikeDate(inside)) {
+      unread = inside;
     }
   }
   constexpr std::string_view kLabel = "(confidence:";
@@ -45,24 +56,39 @@ void ParseEntry(std::string_view entry, Note& note) {
     entry = entry.substr(0, start);
   }
   note.text = utf8::Trim(entry);
+  return unread;
+}
+
+struct Item {
+  size_t line = 0;
+  std::string text;
+};
+
+// What follows the bullet and any kind of space; empty if `line`, which is trimmed, starts no item.
+std::string_view AfterBullet(std::string_view line) {
+  if (!IsOneOf(line.substr(0, 1), {"-", "*", "+"})) return {};
+  const std::string_view text = utf8::TrimStart(line.substr(1));
+  return text.size() + 1 < line.size() ? text : std::string_view();
 }
 
 // The items of a Markdown list, each with its indented lines.
-std::vector<std::string> ListItems(const std::string& text, Skips& skips) {
-  std::vector<std::string> items;
+std::vector<Item> ListItems(const std::string& text, Skips& skips) {
+  std::vector<Item> items;
+  size_t number = 0;
   bool in_item = false;
   const std::vector<std::string> lines = absl::StrSplit(text, '\n');
   for (const std::string& line : lines) {
+    ++number;
     const std::string_view trimmed = utf8::Trim(line);
     if (trimmed.empty()) continue;
     const bool is_indented = line.starts_with("  ") || line.starts_with('\t');
     if (in_item && is_indented && !MatchesGlob("- [*-*-*] *", trimmed)) {
-      items.back().append("\n").append(trimmed);
+      items.back().text.append("\n").append(trimmed);
       continue;
     }
-    in_item = IsOneOf(trimmed.substr(0, 2), {"- ", "* ", "+ "});
+    in_item = !AfterBullet(trimmed).empty();
     if (in_item) {
-      items.emplace_back(utf8::Trim(trimmed.substr(2)));
+      items.push_back({.line = number, .text = std::string(AfterBullet(trimmed))});
     } else if (!trimmed.starts_with('#')) {
       ++skips[Skip::kUnknown];
     }
@@ -73,11 +99,15 @@ std::vector<std::string> ListItems(const std::string& text, Skips& skips) {
 absl::Status ReadBlock(const fs::path& file, bool of_project, Notes& notes) {
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   const std::string name = utf8::Repair(file.stem().native());
-  for (const std::string& item : ListItems(text, notes.skips)) {
+  for (const Item& item : ListItems(text, notes.skips)) {
     Note note{.kind = KindOf(of_project ? "" : name),
               .project = of_project ? name : "",
               .time = StampOf(file).modified};
-    ParseEntry(item, note);
+    if (const std::string_view unread = ParseEntry(item.text, note); !unread.empty()) {
+      notes.problems.push_back(
+          InvalidArgument("{}: line {}: \"{}\" is not a date like 2026-03-01, so the file's time was used",
+                          file.string(), item.line, unread));
+    }
     if (!note.text.empty()) notes.notes.push_back(std::move(note));
   }
   return absl::OkStatus();
