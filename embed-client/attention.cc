@@ -81,8 +81,6 @@ void Copy(const float* from, size_t count, float* to) {
   if (i < count) std::copy(from + i, from + count, to + i);
 }
 
-}  // namespace
-
 void AttendWithLanes(const AttentionShape& shape, const float* projections, float* output) {
   const size_t head_width = shape.width / shape.heads;
   const size_t padded_width = Padded(head_width);
@@ -107,15 +105,18 @@ void AttendWithLanes(const AttentionShape& shape, const float* projections, floa
       const size_t count = std::min(kGroup, shape.attending - first);
       for (size_t i = 0; i < count; ++i)
         Copy(projections + (first + i) * stride + head, head_width, queries + i * padded_width);
+      // NOLINTBEGIN(readability-suspicious-call-argument): it goes by the likeness of names.
       Multiply(queries, padded_width, head_width, keys, padded_tokens, weights);
       for (size_t i = 0; i < count; ++i) Softmax(weights + i * padded_tokens, shape.tokens, scale);
       Multiply(weights, padded_tokens, shape.tokens, values, padded_width, mixed);
+      // NOLINTEND(readability-suspicious-call-argument)
       for (size_t i = 0; i < count; ++i)
         Copy(mixed + i * padded_width, head_width, output + (first + i) * shape.width + head);
     }
   }
 }
 
+}  // namespace
 }  // namespace remora::embed::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

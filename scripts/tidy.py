@@ -36,8 +36,8 @@ def included_files() -> dict[str, list[Path]]:
 
 
 def flags_of(command: str) -> list[str]:
-    """Without the precompiled header, which is another compiler's, and would hide a missing include."""
-    return shlex.split(re.sub(r" -include \S*cmake_pch\.hxx", "", command.split(" -o ")[0]))[1:]
+    """Without what is GCC's own: a flag, and the precompiled header, which would also hide a missing include."""
+    return shlex.split(re.sub(r" -include \S*cmake_pch\.hxx| -fno-devirtualize", "", command.split(" -o ")[0]))[1:]
 
 
 def units(under: list[Path]) -> list[Unit]:

@@ -39,7 +39,7 @@ absl::StatusOr<Grants> ReadGrants(const Json& client) {
 // Its SHA-256.
 absl::StatusOr<std::string> ReadToken(const Json& client, const Environment& environment) {
   if (client.contains("token_sha256")) {
-    const std::string digest = client["token_sha256"].is_string() ? client["token_sha256"] : "";
+    std::string digest = client["token_sha256"].is_string() ? client["token_sha256"] : "";
     if (digest.size() != Sha256("").size() ||
         digest.find_first_not_of("0123456789abcdef") != std::string::npos)
       return InvalidArgument("token_sha256 must be 64 hexadecimal digits, in lower case");

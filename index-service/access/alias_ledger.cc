@@ -14,7 +14,7 @@ constexpr std::string_view kAliasPrefix = "u-";
 
 bool IsLedger(const Json& file) {
   const auto is_alias = [](const Json& alias) {
-    return alias.is_string() && alias != "" && alias != kEveryAgent;
+    return alias.is_string() && !alias.get_ref<const std::string&>().empty() && alias != kEveryAgent;
   };
   const auto is_issuer = [&](const Json& issuer) {
     return issuer.is_object() && std::ranges::all_of(issuer, is_alias);

@@ -1,12 +1,9 @@
 #include "index-service/memory/contents.h"
 
-#include <absl/strings/escaping.h>
-#include <openssl/sha.h>
-
 #include <algorithm>
-#include <array>
 #include <variant>
 
+#include "common/credentials.h"
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/previews.h"
 #include "index-service/memory/record_text.h"
@@ -75,10 +72,8 @@ size_t SizeOf(const Recalled& row) {
 }  // namespace
 
 std::string RevisionOf(std::string_view text) {
-  constexpr size_t kBytes = 6;
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return absl::BytesToHexString(std::string(digest.begin(), digest.begin() + kBytes));
+  constexpr size_t kDigits = 12;
+  return Sha256(text).substr(0, kDigits);
 }
 
 absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent,

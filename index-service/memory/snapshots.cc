@@ -72,7 +72,7 @@ absl::StatusOr<std::optional<std::string>> RenewSeal(Connection& transaction, co
   // Under the lock, an erasure has either been committed, or will find this seal to break.
   ASSIGN_OR_RETURN(const bool present, storage::ChangeLog(transaction).Hold(agent));
   if (!present) return std::nullopt;
-  const std::string seal = fmt::format("{:016x}", RandomBits());
+  std::string seal = fmt::format("{:016x}", RandomBits());
   storage::AgentSettings settings(transaction);
   ASSIGN_OR_RETURN(const std::optional<std::string> earlier, settings.Find(agent, kSealSetting));
   RETURN_IF_ERROR(settings.Put(agent, kSealSetting, seal + earlier.value_or("").substr(0, kSealLength)));

@@ -44,6 +44,22 @@ text::Anchor AnchorFor(std::string_view fragment) {
   return length >= kShortestInfix ? text::Anchor::kAnywhere : text::Anchor::kWordStart;
 }
 
+// A probe costs as much as its trigrams are common, and a sentence has many common ones. Empty if no word is
+// rare.
+std::string_view RareWordOf(std::string_view query, std::span<const QueryTerm> terms) {
+  constexpr size_t kMostRows = 4096;
+  std::string_view rarest;
+  size_t fewest = kMostRows;
+  for (const QueryTerm& term : terms) {
+    if (term.postings.size() >= fewest || utf8::Length(term.written) < kShortestIndexed ||
+        query.find(term.written) == std::string_view::npos)
+      continue;
+    rarest = term.written;
+    fewest = term.postings.size();
+  }
+  return rarest;
+}
+
 void Raise(Exactness& match, Exactness to) { match = std::max(match, to); }
 
 // An identifier is the same one in another casing, and the index knows every row that has it.
@@ -133,11 +149,14 @@ absl::StatusOr<ExactChannel::Found> ExactChannel::FindWholeQuery(std::span<const
 
   // A row that holds the query holds all its terms. For most questions none does, and the probe is saved.
   if (words.best_coverage < kFullCoverage) return Found{};
-  return Find(bare_query_, anchor, [&](Row row) { return words.coverage[row] >= kFullCoverage; });
+  return Find(
+      bare_query_, anchor, [&](Row row) { return words.coverage[row] >= kFullCoverage; },
+      RareWordOf(bare_query_, terms));
 }
 
 absl::StatusOr<ExactChannel::Found> ExactChannel::Find(std::string_view fragment, text::Anchor anchor,
-                                                       absl::FunctionRef<bool(Row)> eligible) {
+                                                       absl::FunctionRef<bool(Row)> eligible,
+                                                       std::string_view clue) {
   const std::string folded = text::Fold(fragment);
   const size_t enough = std::max(kEnoughMatches, 2 * std::min(query_.limit, rows_.size()));
   size_t reads = 0;
@@ -152,7 +171,7 @@ absl::StatusOr<ExactChannel::Found> ExactChannel::Find(std::string_view fragment
     found.complete = found.rows.size() < enough && ++reads < enough * kReadsPerMatch;
     return found.complete;
   };
-  RETURN_IF_ERROR(finder_.Propose(fragment, wanted, visit));
+  RETURN_IF_ERROR(finder_.Propose(clue.empty() ? fragment : clue, wanted, visit));
   return found;
 }
 

@@ -43,8 +43,9 @@ class ExactChannel {
     bool complete = true;
   };
 
+  // The finder is asked for `clue`, a part of the fragment, if there is one.
   absl::StatusOr<Found> Find(std::string_view fragment, text::Anchor anchor,
-                             absl::FunctionRef<bool(Row)> eligible);
+                             absl::FunctionRef<bool(Row)> eligible, std::string_view clue = {});
   absl::StatusOr<Found> FindWholeQuery(std::span<const QueryTerm> terms, const WordScores& words);
   absl::Status MatchAliases(const WordScores& words, std::span<Exactness> matches);
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr float kWeightWithNoSharedWord = 0.85F;
 constexpr float kWeightWithAllWordsShared = 0.5F;
-constexpr float kUnknownScriptFactor = 0.15F;
+constexpr float kUnknownScriptFactor = 0.25F;
 
 // In a large scope nearly every row has a BM25 of 0, and without a floor one rare word would outweigh
 // everything else.

@@ -5,7 +5,7 @@ namespace {
 
 absl::Status InTransaction(PostgresConnection& connection, absl::FunctionRef<absl::Status()> work) {
   RETURN_IF_ERROR(connection.RunScript("BEGIN ISOLATION LEVEL READ COMMITTED"));
-  const absl::Status status = work();
+  absl::Status status = work();
   if (status.ok()) return connection.Commit();
   connection.RunScript("ROLLBACK").IgnoreError();
   return status;

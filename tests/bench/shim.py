@@ -81,7 +81,13 @@ class Shim:
             raise SystemExit(f"the import skipped rows: {result}")
 
     def drain(self) -> None:
-        wait_until(lambda: not self.pending(), "the queue is empty")
+        """For as long as it takes, while the queue shrinks."""
+
+        def await_fewer_than(count: int) -> None:
+            wait_until(lambda: self.pending() < count, "the queue shrinks")
+
+        while left := self.pending():
+            await_fewer_than(max(1, left - 1000))
 
     def time_recalls(self, queries: list[str], **arguments: object) -> tuple[list[float], list[Json]]:
         """The milliseconds that each took, and the results."""

@@ -222,7 +222,7 @@ def test_any_text_makes_the_round_trip(empty, seed):
     def noise():
         return "".join(chance.choices(PIECES, k=chance.randint(0, 6)))
 
-    empty.seed([{"content": f"{noise()}N{i}N{noise()}", "tags": [f"t {i}>-->%"]} for i in range(300)])
+    empty.seed([{"content": f"{noise()}N_{i}N{noise()}", "tags": [f"t {i}>-->%"]} for i in range(300)])
     before = {number: row["content"] for number, row in empty.rows().items()}
     assert len(before) == 300
     assert empty.changes() == []
@@ -230,10 +230,10 @@ def test_any_text_makes_the_round_trip(empty, seed):
     assert not re.search(r"<script|<img|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]|[ \t]$", written, re.MULTILINE)
 
     # Were a text misread, an edit would show how.
-    empty.write(re.sub(r"N(\d+)N", r"E\1E", written))
+    empty.write(re.sub(r"N_(\d+)N", r"E\1E", written))
     assert empty.changes() == ["edited"] * 300
     blank = " \t\r\n\x85\u2028\u3000"
-    expected = {number: re.sub(r"N(\d+)N", r"E\1E", text).strip(blank) for number, text in before.items()}
+    expected = {number: re.sub(r"N_(\d+)N", r"E\1E", text).strip(blank) for number, text in before.items()}
     assert {number: row["content"] for number, row in empty.rows().items()} == expected
 
 
