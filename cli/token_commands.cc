@@ -40,7 +40,7 @@ absl::StatusOr<fs::path> AclPath(const Settings& settings) {
 // People edit this file, so a syntax error is named by its line.
 absl::StatusOr<Json> ParseAcl(std::string_view text) {
   Json file;
-  const absl::Status parsed = shim::ParseJson(text, file);
+  absl::Status parsed = shim::ParseJson(text, file);
   if (parsed.ok()) return file;
   try {
     std::ignore = nlohmann::json::parse(text);
@@ -98,7 +98,7 @@ absl::StatusOr<Json> ParseGrants(const std::vector<std::string>& words) {
 absl::Status Create(const Context& context, const Options& options) {
   if (options.name.empty() || options.name == "local" || options.name.starts_with("oauth:") ||
       !utf8::IsValid(options.name))
-    return InvalidArgument("a token needs a name other than \"local\" and \"oauth:...\"");
+    return InvalidArgument(R"(a token needs a name other than "local" and "oauth:...")");
   ASSIGN_OR_RETURN(const Json grants, ParseGrants(options.grants));
   ASSIGN_OR_RETURN(const fs::path path, AclPath(context.settings));
   const std::string token = NewToken();

@@ -33,7 +33,7 @@ std::span<const CatalogueModel> ModelCatalogue() {
       {.name = "intfloat/e5-small-v2",
        .languages = "English",
        .description = "Trained to match questions with passages; half as fast.",
-       .min_similarity = 0.81F,
+       .min_similarity = 0.8F,
        .prompts = Prompts{.query = "query: ", .document = "passage: "},
        .revision = "ffb93f3bd4047442299a41ebb6fa998a38507c52",
        .files =
@@ -53,7 +53,7 @@ std::span<const CatalogueModel> ModelCatalogue() {
       {.name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
        .languages = "50 languages",
        .description = "Matches meaning across languages; half as fast.",
-       .min_similarity = 0.35F,
+       .min_similarity = 0.3F,
        .revision = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
        .files =
            {

@@ -4,6 +4,7 @@
 #include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
+#include <nlohmann/json.hpp>
 #include "common/status.h"
 #include "mcp-shim/gateway/mcp_exchange.h"
 #include "mcp-shim/json.h"

@@ -93,6 +93,5 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace remora::shim
 
-int main(int argc, char** argv) {
-  return remora::shim::Main(argc, argv);
-}  // NOLINT(bugprone-exception-escape)
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in defining the options can throw.
+int main(int argc, char** argv) { return remora::shim::Main(argc, argv); }

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 
+#include <nlohmann/json.hpp>
 #include "mcp-shim/json_rpc.h"
 #include "mcp-shim/mcp_session.h"
 

@@ -89,6 +89,7 @@ const AgentIndex& IndexOf(int64_t rows) {
 }
 
 class NoText final : public TextFinder {
+ public:
   absl::Status Propose(std::string_view /*fragment*/, absl::FunctionRef<bool(RecordRef)> /*wanted*/,
                        absl::FunctionRef<bool(RecordRef, std::string_view)> /*visit*/) override {
     return absl::OkStatus();

@@ -83,8 +83,7 @@ TEST_P(RealModelTest, VectorsInFloatsMatchTheReferenceClosely) {
   const auto embedder = MakeEmbedder(options);
   for (const Case& each : cases) {
     if (each.vector.empty()) continue;
-    ASSERT_OK_AND_ASSIGN(const Embeddings result,
-                         Embed(*embedder, {source.prompts.value_or(Prompts()).document + each.text}));
+    ASSERT_OK_AND_ASSIGN(const Embeddings result, Embed(*embedder, {each.text}));
     EXPECT_THAT(result.vectors[0], Pointwise(FloatNear(1e-4), each.vector)) << each.name;
   }
 }

@@ -116,7 +116,8 @@ bool FaultyDisk::Heal() {
 int FaultyDisk::Permit(int error) {
   const absl::MutexLock lock(&mutex_);
   if (!fault_ || (fault_ == Fault::kFull && error != SQLITE_IOERR_WRITE)) return SQLITE_OK;
-  if (--countdown_ >= 0 || (fault_ == Fault::kOnce && countdown_ < -1)) return SQLITE_OK;
+  --countdown_;
+  if (countdown_ >= 0 || (fault_ == Fault::kOnce && countdown_ < -1)) return SQLITE_OK;
   return fault_ == Fault::kFull ? SQLITE_FULL : error;
 }
 

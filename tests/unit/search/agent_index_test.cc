@@ -267,7 +267,7 @@ TEST(AgentIndexTest, AnUpdateIsJudgedOnTheModelsOwnScale) {
   store.Add({.text = "The mailer listens on a socket", .vectors = {At(0.99F)}, .day = 1});
   store.Add({.text = "The mailer also logs to a socket", .vectors = {At(0.95F, 2)}, .day = 2});
   EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject()}), ElementsAre(2, 1));
-  EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject(), .min_similarity = 0.9F}),
+  EXPECT_THAT(store.Ids({.text = "mailer socket", .vector = Subject(), .model_similarity = 0.9F}),
               ElementsAre(1, 2));
 }
 
