@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 
+#include <nlohmann/json.hpp>
 #include "mcp-shim/line_framer.h"
 #include "mcp-shim/mcp_session.h"
 
