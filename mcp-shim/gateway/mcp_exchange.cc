@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include "mcp-shim/json_rpc.h"
