@@ -30,7 +30,7 @@ struct Options {
 };
 
 absl::StatusOr<fs::path> AclPath(const Settings& settings) {
-  if (!settings.acl_file.empty()) return setup::RealPath(settings.acl_file);
+  if (!settings.acl_file.empty()) return setup::FinalTarget(settings.acl_file);
   if (shim::IsRemote(settings))
     return FailedPrecondition(
         "REMORA_ADDRESS names a remote service; its tokens are managed on its own machine");

@@ -121,6 +121,13 @@ absl::Status AtomicFile::Commit() {
   return folder.Sync();
 }
 
+fs::path RealPath(const fs::path& path) {
+  std::error_code error;
+  fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error) real = path.lexically_normal();
+  return real.has_filename() ? real : real.parent_path();
+}
+
 absl::Status CreatePrivateFolders(const fs::path& folder) {
   fs::path partial;
   for (const fs::path& part : folder) {

@@ -85,6 +85,9 @@ class AtomicFile {
   std::filesystem::path target_;
 };
 
+// Absolute, with links resolved as far as it exists.
+std::filesystem::path RealPath(const std::filesystem::path& path);
+
 // Creates `folder` and its missing parents for their owner alone. Existing folders keep their mode.
 absl::Status CreatePrivateFolders(const std::filesystem::path& folder);
 

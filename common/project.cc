@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/file.h"
 #include "common/hash.h"
 #include "common/text_file.h"
 #include "common/utf8.h"
@@ -20,13 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kLongestId = 256;
-
-fs::path RealPath(const fs::path& path) {
-  std::error_code error;
-  fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) real = path.lexically_normal();
-  return real.has_filename() ? real : real.parent_path();
-}
 
 // The path that one of git's small files names after `prefix`.
 std::optional<fs::path> FollowPointer(const fs::path& file, std::string_view prefix) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/capture/readers/paths.h"
+#include "common/file.h"
 #include "common/project.h"
 #include "common/text_file.h"
 #include "common/utf8.h"

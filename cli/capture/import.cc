@@ -5,6 +5,7 @@
 #include "cli/capture/readers/paths.h"
 #include "cli/capture/readers/recognise.h"
 #include "cli/capture/transcript_import.h"
+#include "common/file.h"
 #include "common/status.h"
 
 namespace remora::cli::capture {

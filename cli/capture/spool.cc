@@ -5,6 +5,7 @@
 #include "cli/capture/readers/paths.h"
 #include "cli/capture/spool_files.h"
 #include "common/background.h"
+#include "common/file.h"
 #include "common/hash.h"
 #include "common/status.h"
 

@@ -3,6 +3,7 @@
 #include "cli/capture/delivery.h"
 #include "cli/capture/readers/paths.h"
 #include "cli/capture/readers/recognise.h"
+#include "common/file.h"
 #include "common/status.h"
 #include "common/utf8.h"
 

@@ -68,9 +68,9 @@ class Revision {
       : change_(change), written_(receipt.FindFile(change.first().file)) {
     if (written_ != nullptr && !written_->original.empty())
       original_ = SetupFolder(home) / written_->original;
-    const fs::path real = RealPath(change.first().file);
+    const fs::path real = FinalTarget(change.first().file);
     for (const Entry& entry : receipt.entries) {
-      if (RealPath(entry.file) != real) continue;
+      if (FinalTarget(entry.file) != real) continue;
       present_.push_back(entry);
       if (!IsAmong(entry, change.leaving)) staying_.push_back(entry);
     }
@@ -187,8 +187,8 @@ class Applier {
 
   Receipt WithEntries(const Change& change) const {
     Receipt next = receipt_;
-    const fs::path real = RealPath(change.first().file);
-    const auto is_here = [&](const Entry& entry) { return RealPath(entry.file) == real; };
+    const fs::path real = FinalTarget(change.first().file);
+    const auto is_here = [&](const Entry& entry) { return FinalTarget(entry.file) == real; };
     std::erase_if(next.entries,
                   [&](const Entry& entry) { return IsAmong(entry, change.leaving) && is_here(entry); });
     for (const Entry& entry : change.arriving) {
@@ -222,7 +222,7 @@ class Applier {
     }
     Forget(entry.file, next);
     next.files.push_back(std::move(written));
-    for (const fs::path& folder : MissingFolders(RealPath(entry.file).parent_path()))
+    for (const fs::path& folder : MissingFolders(FinalTarget(entry.file).parent_path()))
       next.folders.insert(folder);
     return absl::OkStatus();
   }
@@ -239,8 +239,9 @@ std::vector<Change> Preview(const fs::path& home, const Receipt& receipt, const 
                             const std::vector<Entry>& arriving) {
   std::vector<Change> changes;
   const auto change_of = [&](const Entry& entry) -> Change& {
-    const auto found = std::ranges::find(changes, RealPath(entry.file),
-                                         [](const Change& change) { return RealPath(change.first().file); });
+    const auto found = std::ranges::find(changes, FinalTarget(entry.file), [](const Change& change) {
+      return FinalTarget(change.first().file);
+    });
     return found != changes.end() ? *found : changes.emplace_back();
   };
   for (const Entry& entry : arriving) change_of(entry).arriving.push_back(entry);
@@ -255,7 +256,7 @@ std::vector<Change> Preview(const fs::path& home, const Receipt& receipt, const 
 
 absl::StatusOr<fs::path> Apply(const fs::path& home, const Receipt& receipt, std::vector<Change>& changes) {
   Receipt started = receipt;
-  for (const fs::path& folder : MissingFolders(RealPath(home))) started.folders.insert(folder);
+  for (const fs::path& folder : MissingFolders(FinalTarget(home))) started.folders.insert(folder);
   RETURN_IF_ERROR(CreatePrivateFolders(SetupFolder(home)));
   ASSIGN_OR_RETURN(const File lock, File::Open(SetupFolder(home), File::Mode::kRead));
   const bool alone = lock.TryLock();

@@ -76,7 +76,7 @@ std::optional<std::string> Conflict(const Target& target, const Settings& settin
     if (name == "AGENT") ours = AgentOf(settings);
     if (name == "PROJECT") ours = "auto";
     const bool is_path = name == "HOME" || name == "DB_PATH";
-    if (is_path ? RealPath(ExpandHome(value, environment) / "") == RealPath(fs::path(ours) / "")
+    if (is_path ? FinalTarget(ExpandHome(value, environment) / "") == FinalTarget(fs::path(ours) / "")
                 : value == ours)
       continue;
     const std::string other_way =
@@ -117,7 +117,7 @@ void NoteFindings(const Target& target, const Layout& layout, Plan& plan) {
 // Says what the chosen settings leave behind.
 void NoteMoves(const Settings& settings, const Settings& saved, Plan& plan) {
   if (!Exists(saved.db_path)) return;
-  if (RealPath(saved.db_path) != RealPath(settings.db_path)) {
+  if (FinalTarget(saved.db_path) != FinalTarget(settings.db_path)) {
     plan.notes.push_back(fmt::format("The memories in {} stay there. `remora import` brings them into {}.",
                                      saved.db_path.string(), settings.db_path.string()));
   } else if (AgentOf(saved) != AgentOf(settings)) {
@@ -148,7 +148,8 @@ std::vector<Entry> Displaced(const Receipt& receipt, const std::vector<Entry>& a
   std::vector<Entry> displaced;
   std::ranges::copy_if(receipt.entries, std::back_inserter(displaced), [&](const Entry& old) {
     return std::ranges::any_of(arriving, [&](const Entry& entry) {
-      return entry.IsVersionOf(old) && (RealPath(entry.file) != RealPath(old.file) || entry.path != old.path);
+      return entry.IsVersionOf(old) &&
+             (FinalTarget(entry.file) != FinalTarget(old.file) || entry.path != old.path);
     });
   });
   return displaced;
@@ -181,7 +182,7 @@ absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment
 
   plan.wiring = {.tools = settings.chosen.contains("TOOLS") ? settings.tools : "core",
                  .agent = AgentOf(settings)};
-  if (RealPath(settings.home / "") != RealPath(ExpandHome("~/.remora/", environment)))
+  if (FinalTarget(settings.home / "") != FinalTarget(ExpandHome("~/.remora/", environment)))
     plan.wiring.home = settings.home;
   ASSIGN_OR_RETURN(std::vector<Entry> arriving, ProgramEntries(environment, plan.wiring, plan.notes));
   RETURN_IF_ERROR(CheckIsText(settings, environment, plan.wiring));

@@ -59,7 +59,7 @@ const Entry* Receipt::Find(const Entry& version) const {
 
 const Receipt::Written* Receipt::FindFile(const fs::path& file) const {
   const auto found =
-      std::ranges::find(files, RealPath(file), [](const Written& w) { return RealPath(w.file); });
+      std::ranges::find(files, FinalTarget(file), [](const Written& w) { return FinalTarget(w.file); });
   return found == files.end() ? nullptr : &*found;
 }
 

@@ -20,7 +20,7 @@ constexpr std::array<const char*, 5> kPrograms = {"remora", "remora-mcp", "remor
 // Whether installing `source` as `target` would harm something that is not Remora.
 bool IsTaken(const fs::path& target, const fs::path& source) {
   std::error_code ignored;
-  if (fs::is_symlink(target, ignored)) return RealPath(target) != RealPath(source);
+  if (fs::is_symlink(target, ignored)) return FinalTarget(target) != FinalTarget(source);
   const absl::StatusOr<Contents> bytes = ReadContents(target);
   // Each of our programs holds the table of settings.
   return !bytes.ok() || (bytes->has_value() && !absl::StrContains(**bytes, "$REMORA_HOME/memory.db"));

@@ -38,12 +38,12 @@ bool Exists(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
-fs::path RealPath(const fs::path& path) {
+fs::path FinalTarget(const fs::path& path) {
   std::error_code error;
   fs::path real = fs::weakly_canonical(path, error);
   if (error) return path;
   const fs::path target = fs::read_symlink(real, error);
-  return error ? real : RealPath(real.parent_path() / target);
+  return error ? real : FinalTarget(real.parent_path() / target);
 }
 
 std::vector<fs::path> MissingFolders(fs::path folder) {
@@ -66,7 +66,7 @@ absl::StatusOr<Contents> ReadContents(const fs::path& path) {
 absl::Status ReplaceContents(const fs::path& path, const Contents& before, const Contents& after,
                              bool program) {
   using enum fs::perms;
-  const fs::path real = RealPath(path);
+  const fs::path real = FinalTarget(path);
   std::error_code error;
   if (!after) {
     RETURN_IF_ERROR(CheckUnchanged(real, before));

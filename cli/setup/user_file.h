@@ -18,7 +18,7 @@ using Contents = std::optional<std::string>;
 bool Exists(const fs::path& path);
 
 // With links resolved, even one whose target does not exist yet.
-fs::path RealPath(const fs::path& path);
+fs::path FinalTarget(const fs::path& path);
 
 // `folder` and its parents, as far as they do not exist.
 std::vector<fs::path> MissingFolders(fs::path folder);

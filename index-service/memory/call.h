@@ -13,7 +13,8 @@ struct Call {
   std::string request_id;  // Unless empty, a write with this id takes effect once.
   std::string client;      // Tells clients and their sessions apart, for notices that each should see once.
   bool paused = false;  // The caller has paused writes. Plain writes never get this far; repairs must look.
-  Provenance by;        // For the text that it writes.
+  bool only_reads = false;  // The caller may not write for this agent, so its recalls are not counted.
+  Provenance by;            // For the text that it writes.
 };
 
 }  // namespace remora::memory

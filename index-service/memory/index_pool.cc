@@ -40,6 +40,7 @@ absl::StatusOr<std::shared_ptr<IndexFollower>> IndexPool::CatchUp(Connection& sn
 void IndexPool::Unload(const std::string& agent) {
   const absl::MutexLock lock(&mutex_);
   slots_.erase(agent);
+  crowded_out_.erase(agent);
 }
 
 bool IndexPool::Holds(const std::string& agent) const {
@@ -49,6 +50,10 @@ bool IndexPool::Holds(const std::string& agent) const {
 
 size_t IndexPool::resident_bytes() const {
   const absl::MutexLock lock(&mutex_);
+  return TotalBytes();
+}
+
+size_t IndexPool::TotalBytes() const {
   size_t total = 0;
   for (const auto& [agent, slot] : slots_) total += slot.bytes;
   return total;
@@ -78,8 +83,7 @@ std::shared_ptr<IndexFollower> IndexPool::FollowerOf(const std::string& agent, b
 void IndexPool::Account(const std::string& agent, size_t bytes) {
   const absl::MutexLock lock(&mutex_);
   if (const auto slot = slots_.find(agent); slot != slots_.end()) slot->second.bytes = bytes;
-  size_t total = 0;
-  for (const auto& [name, slot] : slots_) total += slot.bytes;
+  size_t total = TotalBytes();
   while (total > budget_bytes_ && slots_.size() > 1) {
     const auto oldest =
         std::ranges::min_element(slots_, {}, [](const auto& entry) { return entry.second.last_use; });

@@ -55,6 +55,7 @@ class IndexPool {
   };
 
   std::shared_ptr<IndexFollower> FollowerOf(const std::string& agent, bool is_use);
+  size_t TotalBytes() const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
   // Records an index's new size, and unloads others until all fit the budget.
   void Account(const std::string& agent, size_t bytes);
 

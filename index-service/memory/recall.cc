@@ -99,7 +99,7 @@ absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQu
 }
 
 void CountRecalls(Core& core, const Call& call, const RecallQuery& query, std::span<const Recalled> rows) {
-  if (!core.settings().confidence_enabled || call.paused || query.deep) return;
+  if (!core.settings().confidence_enabled || call.paused || call.only_reads || query.deep) return;
   std::vector<int64_t> ids;
   for (const Recalled& row : rows) {
     if (row.match && row.match->ref.kind == RecordKind::kMemory) ids.push_back(row.match->ref.id);

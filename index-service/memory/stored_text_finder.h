@@ -15,6 +15,8 @@ class StoredTextFinder final : public search::TextFinder {
 
   absl::Status Propose(std::string_view fragment, absl::FunctionRef<bool(RecordRef)> wanted,
                        absl::FunctionRef<bool(RecordRef, std::string_view)> visit) override;
+  absl::StatusOr<bool> Read(RecordRef ref,
+                            absl::FunctionRef<bool(RecordRef, std::string_view)> visit) override;
 
  private:
   storage::Connection& snapshot_;

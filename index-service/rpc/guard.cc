@@ -19,6 +19,8 @@ namespace pb = proto::pb;
 constexpr size_t kLongestMessage = 600;
 constexpr size_t kMostDetailBytes = 3000;
 
+bool IsProbe(const pb::MethodDescriptor& method) { return method.options().GetExtension(v1::probe); }
+
 bool IsOurFault(const absl::Status& status) {
   return storage::IsStorageFault(status) && !proto::DetailsOf(status).rate_limited();
 }
@@ -79,10 +81,9 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 grpc::Status Guard::Serve(std::string_view method, grpc::ServerContext& context, pb::Message& request,
                           pb::Message& response,
                           absl::FunctionRef<absl::Status(const AdmittedCall&)> handle) {
-  // A gateway's health check is no use of the service, which would otherwise never be idle enough for upkeep.
-  const auto hold = method == "Authenticate" ? nullptr : std::make_unique<Lifetime::Hold>(lifetime_);
   const absl::Time start = absl::Now();
   const pb::MethodDescriptor& descriptor = proto::Method(method);
+  const auto hold = IsProbe(descriptor) ? nullptr : std::make_unique<Lifetime::Hold>(lifetime_);
   const absl::Status status = [&]() -> absl::Status {
     if (lifetime_.ended()) return Unavailable("the service is stopping");
     v1::Notices notices;
@@ -108,8 +109,7 @@ absl::StatusOr<access::Caller> Guard::Identify(const grpc::ServerContext& contex
 absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, grpc::ServerContext& context,
                                           pb::Message& request, v1::Notices& notices) {
   ASSIGN_OR_RETURN(access::Caller caller, Identify(context));
-  // A gateway sends this before each request, and counts the requests itself.
-  if (method.name() == "Authenticate") return AdmittedCall{{}, std::move(caller)};
+  if (IsProbe(method)) return AdmittedCall{{}, std::move(caller)};
   RETURN_IF_ERROR(checkpoint_.Pace(caller));
   RETURN_IF_ERROR(proto::CompleteAndCheck(request));
   RETURN_IF_ERROR(checkpoint_.ResolveAgents(caller, request, notices));
@@ -128,13 +128,12 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
   ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
   const bool paused = time_left > absl::ZeroDuration();
   if (paused && writes && !FlagField(request, "dry_run")) return SkippedByPause(time_left);
-  // A recall is counted, which changes later rankings. One who may only read must leave no such trace.
-  const bool only_reads = caller.grants.On(TextField(request, "agent_id")) < access::Level::kReadWrite;
   return AdmittedCall{
       {.deadline = absl::FromChrono(context.deadline()),
        .request_id = RequestIdOf(context, caller),
        .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
-       .paused = paused || only_reads,
+       .paused = paused,
+       .only_reads = caller.grants.On(TextField(request, "agent_id")) < access::Level::kReadWrite,
        .by = ProvenanceOf(context, caller, core_.now())},
       caller};
 }

@@ -44,22 +44,6 @@ text::Anchor AnchorFor(std::string_view fragment) {
   return length >= kShortestInfix ? text::Anchor::kAnywhere : text::Anchor::kWordStart;
 }
 
-// A probe costs as much as its trigrams are common, and a sentence has many common ones. Empty if no word is
-// rare.
-std::string_view RareWordOf(std::string_view query, std::span<const QueryTerm> terms) {
-  constexpr size_t kMostRows = 4096;
-  std::string_view rarest;
-  size_t fewest = kMostRows;
-  for (const QueryTerm& term : terms) {
-    if (term.postings.size() >= fewest || utf8::Length(term.written) < kShortestIndexed ||
-        query.find(term.written) == std::string_view::npos)
-      continue;
-    rarest = term.written;
-    fewest = term.postings.size();
-  }
-  return rarest;
-}
-
 void Raise(Exactness& match, Exactness to) { match = std::max(match, to); }
 
 // An identifier is the same one in another casing, and the index knows every row that has it.
@@ -147,31 +131,40 @@ absl::StatusOr<ExactChannel::Found> ExactChannel::FindWholeQuery(std::span<const
                                             text::ClassAt(bare_query_, 0) == text::CharClass::kUnspaced);
   if (terms.empty() || is_fragment) return Find(bare_query_, anchor, AnyRow);
 
-  // A row that holds the query holds all its terms. For most questions none does, and the probe is saved.
+  // A row that holds the query holds all its terms. For most questions none does. Reading those that do costs
+  // less than a probe, which pays for every common trigram of a sentence.
   if (words.best_coverage < kFullCoverage) return Found{};
-  return Find(
-      bare_query_, anchor, [&](Row row) { return words.coverage[row] >= kFullCoverage; },
-      RareWordOf(bare_query_, terms));
+  return Verify(bare_query_, anchor, [&](Visitor visit) -> absl::Status {
+    for (auto row = static_cast<Row>(rows_.size()); row-- > 0;) {
+      if (words.coverage[row] < kFullCoverage) continue;
+      ASSIGN_OR_RETURN(const bool go_on, finder_.Read(rows_[row].ref(), visit));
+      if (!go_on) break;
+    }
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<ExactChannel::Found> ExactChannel::Find(std::string_view fragment, text::Anchor anchor,
-                                                       absl::FunctionRef<bool(Row)> eligible,
-                                                       std::string_view clue) {
+                                                       absl::FunctionRef<bool(Row)> eligible) {
+  const auto wanted = [&](RecordRef ref) {
+    const Row row = rows_.Find(ref);
+    return row != kNoRow && selection_.Contains(row) && eligible(row);
+  };
+  return Verify(fragment, anchor, [&](Visitor visit) { return finder_.Propose(fragment, wanted, visit); });
+}
+
+absl::StatusOr<ExactChannel::Found> ExactChannel::Verify(std::string_view fragment, text::Anchor anchor,
+                                                         absl::FunctionRef<absl::Status(Visitor)> offer) {
   const std::string folded = text::Fold(fragment);
   const size_t enough = std::max(kEnoughMatches, 2 * std::min(query_.limit, rows_.size()));
   size_t reads = 0;
   Found found;
   if (folded.empty()) return found;
-  const auto wanted = [&](RecordRef ref) {
-    const Row row = rows_.Find(ref);
-    return row != kNoRow && selection_.Contains(row) && eligible(row);
-  };
-  const auto visit = [&](RecordRef ref, std::string_view content) {
+  RETURN_IF_ERROR(offer([&](RecordRef ref, std::string_view content) {
     if (text::Contains(text::Fold(content), folded, anchor)) found.rows.push_back(rows_.Find(ref));
     found.complete = found.rows.size() < enough && ++reads < enough * kReadsPerMatch;
     return found.complete;
-  };
-  RETURN_IF_ERROR(finder_.Propose(clue.empty() ? fragment : clue, wanted, visit));
+  }));
   return found;
 }
 

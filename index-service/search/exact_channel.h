@@ -43,9 +43,13 @@ class ExactChannel {
     bool complete = true;
   };
 
-  // The finder is asked for `clue`, a part of the fragment, if there is one.
+  using Visitor = absl::FunctionRef<bool(RecordRef, std::string_view text)>;
+
+  // Keeps those of the texts that `offer` shows its visitor that hold the fragment.
+  absl::StatusOr<Found> Verify(std::string_view fragment, text::Anchor anchor,
+                               absl::FunctionRef<absl::Status(Visitor)> offer);
   absl::StatusOr<Found> Find(std::string_view fragment, text::Anchor anchor,
-                             absl::FunctionRef<bool(Row)> eligible, std::string_view clue = {});
+                             absl::FunctionRef<bool(Row)> eligible);
   absl::StatusOr<Found> FindWholeQuery(std::span<const QueryTerm> terms, const WordScores& words);
   absl::Status MatchAliases(const WordScores& words, std::span<Exactness> matches);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -147,6 +147,10 @@ class TextFinder {
   // Three characters or more use a trigram index (about 1 ms at 100,000 rows); fewer scan the table.
   virtual absl::Status Propose(std::string_view fragment, absl::FunctionRef<bool(RecordRef)> wanted,
                                absl::FunctionRef<bool(RecordRef, std::string_view text)> visit) = 0;
+
+  // Visits one record, and returns what `visit` does; true if the record is gone.
+  virtual absl::StatusOr<bool> Read(RecordRef ref,
+                                    absl::FunctionRef<bool(RecordRef, std::string_view text)> visit) = 0;
 };
 
 }  // namespace remora::search

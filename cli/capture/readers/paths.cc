@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/file.h"
 #include "common/process.h"
 
 namespace remora::cli::capture {
@@ -72,13 +73,6 @@ std::vector<fs::path> FindPaths(const fs::path& root, std::string_view pattern) 
   Find(root, pattern, found);
   std::ranges::sort(found);
   return found;
-}
-
-fs::path RealPath(const fs::path& path) {
-  std::error_code error;
-  fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) real = path.lexically_normal();
-  return real.has_filename() ? real : real.parent_path();
 }
 
 std::string Slug(std::string_view path, std::string_view kept) {

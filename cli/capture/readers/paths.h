@@ -16,9 +16,6 @@ bool MatchesGlob(std::string_view pattern, std::string_view text);
 // What `pattern`, such as "*/chats/*.jsonl", matches under `root`, by name. "**" is any number of folders.
 std::vector<std::filesystem::path> FindPaths(const std::filesystem::path& root, std::string_view pattern);
 
-// Absolute, with links resolved as far as it exists.
-std::filesystem::path RealPath(const std::filesystem::path& path);
-
 // "/home/dana/my.app" is "home-dana-my-app". The characters of `kept` count as letters.
 std::string Slug(std::string_view path, std::string_view kept = "");
 

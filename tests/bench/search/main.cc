@@ -94,6 +94,10 @@ class NoText final : public TextFinder {
                        absl::FunctionRef<bool(RecordRef, std::string_view)> /*visit*/) override {
     return absl::OkStatus();
   }
+  absl::StatusOr<bool> Read(RecordRef /*ref*/,
+                            absl::FunctionRef<bool(RecordRef, std::string_view)> /*visit*/) override {
+    return true;
+  }
 };
 
 void Search(benchmark::State& state, bool exhaustive) {

@@ -80,6 +80,13 @@ class Store : public TextFinder {
     return outcome;
   }
 
+  absl::StatusOr<bool> Read(RecordRef ref,
+                            absl::FunctionRef<bool(RecordRef, std::string_view)> visit) override {
+    if (!outcome.ok()) return outcome;
+    ++reads;
+    return visit(ref, records_.at(ref).text);
+  }
+
   const std::map<RecordRef, Record>& records() const { return records_; }
   AgentIndex& index() { return index_; }
   size_t MemoryBytes() const { return index_.MemoryBytes(); }
