@@ -6,9 +6,17 @@ option(REMORA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Precompiled.cmake)
 include(cmake/Targets.cmake)
 include(cmake/StaticClients.cmake)
+
+if(REMORA_TESTS)
+  add_subdirectory(tests/sanitizers)
+endif()
+if(REMORA_SANITIZE)
+  link_libraries("$<LINK_LIBRARY:WHOLE_ARCHIVE,sanitizer_hooks>")
+endif()
 
 add_subdirectory(common)
 add_subdirectory(proto)

@@ -23,7 +23,11 @@ struct Library {
 
 // The library stays open for good.
 std::optional<Library> OpenLibrary() {
+#ifdef REMORA_SANITIZED  // Sanitizers end a process whose dlopen asks for deep binding.
+  void* handle = dlmopen(LM_ID_BASE, kLibrary, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+#else
   void* handle = dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+#endif
   if (handle == nullptr) return std::nullopt;
   void* construct = dlsym(handle, "_ZN13sentencepiece22SentencePieceProcessorC1Ev");
   void* destroy = dlsym(handle, "_ZN13sentencepiece4util6StatusD1Ev");

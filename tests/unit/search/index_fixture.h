@@ -9,6 +9,7 @@
 
 #include "index-service/search/agent_index.h"
 #include "index-service/text/unicode.h"
+#include "index-service/search/archive.h"
 
 namespace remora::search {
 
@@ -101,6 +102,24 @@ class Store : public TextFinder {
   std::map<RecordRef, Record> records_;
   int64_t last_id_ = 0;
 };
+
+inline std::string ArchiveOf(const AgentIndex& index) {
+  std::string bytes;
+  const auto append = [&](std::string_view piece) {
+    bytes += piece;
+    return absl::OkStatus();
+  };
+  ArchiveWriter archive(append);
+  AgentIndex::Image(index).Write(archive);
+  return archive.Finish().ok() ? bytes : "";
+}
+
+inline std::optional<AgentIndex> FromArchive(std::string bytes, bool verify = true) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  ArchiveReader archive(*owner, owner);
+  if (verify) archive.VerifyChecksum();
+  return AgentIndex::Read(archive);
+}
 
 // Everything in a ranking, with floats to the last bit.
 inline std::string Describe(const Ranking& ranking) {

@@ -71,25 +71,6 @@ class Language {
   std::vector<Vector> words_;
 };
 
-std::string ArchiveOf(const AgentIndex& index) {
-  std::string bytes;
-  const auto append = [&](std::string_view piece) {
-    bytes += piece;
-    return absl::OkStatus();
-  };
-  ArchiveWriter archive(append);
-  AgentIndex::Image(index).Write(archive);
-  EXPECT_OK(archive.Finish());
-  return bytes;
-}
-
-std::optional<AgentIndex> FromArchive(std::string bytes, bool verify = true) {
-  const auto owner = std::make_shared<const std::string>(std::move(bytes));
-  ArchiveReader archive(*owner, owner);
-  if (verify) archive.VerifyChecksum();
-  return AgentIndex::Read(archive);
-}
-
 class LargeIndexTest : public ::testing::Test {
  protected:
   LargeIndexTest() {

@@ -1,0 +1,53 @@
+"""The README's two commands and set-up, from a clone of the last commit, as an ordinary user of a clean Debian."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import REPO
+
+SCRIPT = """
+apt-get update -qq && apt-get install -y -qq --no-install-recommends git sudo >/dev/null
+useradd --create-home ann
+echo 'ann ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/ann
+install -d -o ann "$CLONE"
+cp -r /origin /origin.git && chown -R ann /origin.git
+exec setpriv --reuid ann --regid ann --clear-groups env HOME=/home/ann bash -ec '
+  git clone --quiet file:///origin.git "$CLONE" && cd "$CLONE"
+  scripts/run demo
+  mkdir ~/.claude
+  scripts/run setup --yes
+  grep -q remora-mcp ~/.claude.json
+  scripts/run store "Releases go out on Tuesday mornings"
+  ~/.local/bin/remora doctor
+  echo "Recalled: $(scripts/run recall "which day do we ship?")"
+  scripts/run stop
+  scripts/test'
+"""
+
+
+def borrowed_from_this_machine():
+    """A network's own certificate authorities, and the compiler's cache if CCACHE_DIR names one."""
+    options = ["--env=PIP_CERT=/etc/ssl/certs/ca-certificates.crt", "--env=REMORA_WARNINGS_AS_ERRORS"]
+    if (authorities := Path("/usr/local/share/ca-certificates")).is_dir():
+        options.append(f"--volume={authorities}:{authorities}:ro")
+    if cache := os.environ.get("CCACHE_DIR"):
+        options += [f"--volume={cache}:/cache:ro", "--env=CCACHE_DIR=/cache", "--env=CCACHE_READONLY=1"]
+        options.append("--env=CCACHE_TEMPDIR=/tmp/ccache")
+    return options
+
+
+@pytest.mark.timeout(7200)
+@pytest.mark.skipif("REMORA_PACKAGE" in os.environ, reason="docker/test --compile runs it")
+def test_a_clone_builds_works_and_passes_its_tests():
+    options = [f"--volume={REPO / '.git'}:/origin:ro", f"--env=CLONE={REPO}", *borrowed_from_this_machine()]
+    image = os.environ.get("BASE_IMAGE", "debian:12-slim")
+    done = subprocess.run(
+        ["docker", "run", "--rm", "--init", "--shm-size=1g", *options, image, "bash", "-ec", SCRIPT],
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    print(done.stdout)
+    assert done.returncode == 0
+    assert "Releases go out on Tuesday mornings" in done.stdout.partition("Recalled: ")[2]

@@ -1,0 +1,16 @@
+# Linked into every program of a sanitized build. Other builds only compile it.
+add_library(sanitizer_hooks STATIC options.cc abseil_locks.cc)
+target_compile_options(sanitizer_hooks PRIVATE ${REMORA_WARNINGS})
+target_compile_definitions(sanitizer_hooks PRIVATE REMORA_REPORTS="${PROJECT_BINARY_DIR}/reports")
+target_link_libraries(sanitizer_hooks PRIVATE absl::synchronization)
+
+if(REMORA_SANITIZE STREQUAL thread)
+  file(STRINGS abseil_locks.cc wrappers REGEX "^REMORA_WRAP\\(\"")
+  foreach(wrapper IN LISTS wrappers)
+    string(REGEX REPLACE "^[^\"]*\"([^\"]*)\".*" "_ZN4absl7debian3\\1" symbol "${wrapper}")
+    target_link_options(sanitizer_hooks INTERFACE LINKER:--wrap=${symbol})
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS abseil_locks.cc)
+elseif(REMORA_SANITIZE)
+  set_property(SOURCE abseil_locks.cc PROPERTY HEADER_FILE_ONLY ON)
+endif()

@@ -1,0 +1,1 @@
+remora_test(fuzz_test remora_fuzz)
