@@ -6,6 +6,7 @@
 #include "index-service/consolidation/claim_index.h"
 #include "index-service/consolidation/stages.h"
 #include "index-service/memory/edits.h"
+#include "index-service/memory/supersede.h"
 
 namespace remora::consolidation {
 namespace {
@@ -130,9 +131,7 @@ class Settler {
     bool outdated = false;
     ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
     for (const auto& [other, cosine] : neighbours) {
-      const bool covers = (other.project.empty() || other.project == promoted.project) &&
-                          (other.channel.empty() || other.channel == promoted.channel);
-      if (!covers) continue;
+      if (!memory::Covers(other, promoted)) continue;
       const Bearing bearing = Compare(Claim(other.content), first.claim, cosine);
       if (Repeats(first, bearing)) {
         RETURN_IF_ERROR(RetireRepeats({&first.memory, 1}, other.id));

@@ -72,7 +72,7 @@ class Reviewer {
 
   absl::Status Judge(const Memory& older, const Memory& newer, std::optional<float> cosine) {
     // What holds in fewer places is an exception to the other, and cannot supersede it.
-    if (!memory::CheckCovers(newer, older).ok() || (older.locked && newer.locked)) return absl::OkStatus();
+    if (!memory::Covers(newer, older) || (older.locked && newer.locked)) return absl::OkStatus();
     const Bearing bearing = Compare(ClaimOf(older), ClaimOf(newer), cosine);
     if (bearing.kind == Bearing::Kind::kNone) return absl::OkStatus();
     ASSIGN_OR_RETURN(const bool settled, draft_.KeepsBoth(older.id, newer.id));

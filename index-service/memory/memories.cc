@@ -78,20 +78,17 @@ bool LosesNothing(const Memory& existing, const Memory& repeat) {
 
 absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, const Memory& memory,
                                                        std::span<const int64_t> supersedes) {
-  const auto covers = [](const std::string& existing, const std::string& own) {
-    return existing.empty() || existing == own;
-  };
   const auto makes_way = [&](const Memory& row) { return std::ranges::count(supersedes, row.id) > 0; };
   ASSIGN_OR_RETURN(std::vector<Memory> rows,
                    storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
   for (Memory& row : rows) {
-    if (covers(row.project, memory.project) && !makes_way(row))
+    if ((row.project.empty() || row.project == memory.project) && !makes_way(row))
       return Duplicate{Result::kKnownMsgId, std::move(row)};
   }
   ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
   for (Memory& row : rows) {
-    if (covers(row.project, memory.project) && covers(row.channel, memory.channel) &&
-        HoldsAsLong(row.traits, memory.traits.validity, memory.created) && LosesNothing(row, memory)) {
+    if (Covers(row, memory) && HoldsAsLong(row.traits, memory.traits.validity, memory.created) &&
+        LosesNothing(row, memory)) {
       if (row.source_id.empty() || memory.source_id.empty() || row.source_id == memory.source_id)
         return Duplicate{Result::kKnownContent, std::move(row)};
       return AlreadyExists("{} already holds this text, under another source id", row.ref().ToString());

@@ -9,6 +9,7 @@
 
 #include "common/utf8.h"
 #include "index-service/memory/calibration.h"
+#include "index-service/memory/cleaning.h"
 #include "index-service/storage/agent_settings.h"
 
 namespace remora::memory {
@@ -25,10 +26,6 @@ constexpr std::array<Level, 3> kLevels = {{{"lenient", 0.5}, {"balanced", 1}, {"
 std::optional<double> BetaNamed(std::string_view name) {
   const auto* const level = std::ranges::find(kLevels, name, &Level::name);
   return level == kLevels.end() ? std::nullopt : std::optional(level->beta);
-}
-
-absl::Status CheckNamed(std::string_view agent) {
-  return utf8::Trim(agent).empty() ? InvalidArgument("agent_id must name an agent") : absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<double>> ChosenBeta(Connection& connection, std::string_view agent) {
@@ -57,13 +54,13 @@ double GlobalBeta(const Settings& settings) {
 }
 
 absl::StatusOr<std::optional<double>> GetPrecision(Core& core, const std::string& agent) {
-  RETURN_IF_ERROR(CheckNamed(agent));
+  RETURN_IF_ERROR(RequireAgent(agent));
   return core.database().Get([&](Connection& snapshot) { return ChosenBeta(snapshot, agent); });
 }
 
 absl::StatusOr<std::optional<double>> SetPrecision(Core& core, const Call& call, const std::string& agent,
                                                    std::string_view name, double beta) {
-  RETURN_IF_ERROR(CheckNamed(agent));
+  RETURN_IF_ERROR(RequireAgent(agent));
   const std::string level = absl::AsciiStrToLower(std::string(utf8::Trim(name)));
   const std::optional<double> chosen = beta > 0 ? beta : BetaNamed(level);
   if (!chosen && !level.empty()) return InvalidArgument("precision must be strict, balanced or lenient");

@@ -22,16 +22,16 @@ absl::Status CheckSupersedable(const storage::Memory& old) {
   return RequireUnlocked(old);
 }
 
+bool Covers(const storage::Record& wide, const storage::Record& narrow) {
+  return (wide.project.empty() || wide.project == narrow.project) &&
+         (wide.channel.empty() || wide.channel == narrow.channel);
+}
+
 absl::Status CheckCovers(const storage::Memory& successor, const storage::Memory& old) {
-  const auto covers = [](const std::string& own, const std::string& other) {
-    return own.empty() || own == other;
-  };
-  if (covers(successor.project, old.project) && covers(successor.channel, old.channel))
-    return absl::OkStatus();
+  if (Covers(successor, old)) return absl::OkStatus();
   return FailedPrecondition(
       "{} holds where its successor would not; give project_id \"{}\" and channel \"{}\" to replace it, or "
-      "leave it "
-      "out of supersedes to make an exception to it",
+      "leave it out of supersedes to make an exception to it",
       old.ref().ToString(), old.project, old.channel);
 }
 

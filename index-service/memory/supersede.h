@@ -13,6 +13,9 @@ absl::Time StartOf(const storage::Memory& memory, absl::Time now);
 // FailedPrecondition, saying why, unless `old` is curated, unlocked and not superseded yet.
 absl::Status CheckSupersedable(const storage::Memory& old);
 
+// Whether `wide` holds in every project and channel that `narrow` does.
+bool Covers(const storage::Record& wide, const storage::Record& narrow);
+
 // FailedPrecondition unless `successor` holds wherever `old` does, which would otherwise just vanish there.
 absl::Status CheckCovers(const storage::Memory& successor, const storage::Memory& old);
 
