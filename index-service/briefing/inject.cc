@@ -22,9 +22,8 @@ constexpr int64_t kMostListed = 500;
 constexpr const char* kBriefed = "briefing";
 constexpr std::string_view kSummaryRequest =
     "The user has set Remora to ask for one summary in each conversation. If lasting work was done, please "
-    "call "
-    "archive_episode with what was done, what was decided and what is still open; then finish as you would "
-    "have.\n";
+    "call archive_episode with what was done, what was decided and what is still open; then finish as you "
+    "would have.\n";
 
 struct State {
   Context context;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "index-service/briefing/block.h"
+#include "index-service/memory/digests.h"
 #include "index-service/memory/turn_ids.h"
 #include "index-service/storage/profile_table.h"
 #include "index-service/storage/record_table.h"
@@ -36,18 +37,6 @@ std::string NoteOn(const Memory& memory, bool with_project) {
   if (!memory::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
   if (traits.validity.until) notes.push_back("until " + FormatDay(*traits.validity.until));
   return fmt::format("{}", fmt::join(notes, ", "));
-}
-
-// "hi" and its answer are not where work stopped.
-bool IsSmallTalk(const Episode& episode) {
-  constexpr size_t kShortestRequest = 12;
-  constexpr size_t kShortestDigest = 120;
-  constexpr std::string_view kLabel = "Request: ";
-  const std::string& summary = episode.summary;
-  const size_t request = summary.find(kLabel);
-  return episode.is_digest() && episode.keywords.empty() && summary.size() < kShortestDigest &&
-         request != std::string::npos &&
-         summary.substr(request + kLabel.size()).find('\n') < kShortestRequest;
 }
 
 class Gatherer {
@@ -106,7 +95,7 @@ class Gatherer {
     std::optional<Episode> written;
     RETURN_IF_ERROR(storage::EpisodeTable(snapshot_).Walk(newest_first_, [&](Episode& episode) {
       if (digest && episode.created < digest->time()) return false;
-      if (IsSmallTalk(episode)) return true;
+      if (memory::IsSmallTalk(episode)) return true;  // That is not where work stopped.
       const absl::Time time = episode.created;
       std::optional<Episode>& latest = episode.is_digest() ? digest : written;
       if (!latest && (!episode.is_digest() || episode.conversation != audience_.conversation))

@@ -27,6 +27,7 @@ constexpr size_t kFilesShown = 8;
 constexpr int kTurnsLookedAt = 64;
 // "Thanks" and "go on" are no request, and "Done." is no outcome.
 constexpr size_t kTellingBytes = 24;
+constexpr std::string_view kRequestLabel = "Request: ";
 
 std::string OneLine(std::string_view text, size_t characters) {
   const std::vector<std::string> words = absl::StrSplit(std::string(utf8::Prefix(text, 4 * characters)),
@@ -70,7 +71,8 @@ std::string Summarise(const std::string& title, const End& first, const End& las
                       std::span<const std::string> files) {
   std::vector<std::string> lines;
   if (!title.empty()) lines.push_back(title);
-  if (!first.request.empty()) lines.push_back("Request: " + OneLine(first.request, kRequestChars));
+  if (!first.request.empty())
+    lines.push_back(std::string(kRequestLabel) + OneLine(first.request, kRequestChars));
   if (last.request != first.request && last.request.size() >= kTellingBytes)
     lines.push_back("Last request: " + OneLine(last.request, kRequestChars));
   if (!last.reply.empty()) lines.push_back("Outcome: " + OneLine(last.reply, kOutcomeChars));
@@ -90,6 +92,16 @@ bool IsUsersTurn(const Memory& turn) {
 
 storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation) {
   return {.agent = agent, .order = Order::kOldestFirst, .tier = Tier::kTurn, .conversation = conversation};
+}
+
+bool IsSmallTalk(const Episode& episode) {
+  constexpr size_t kShortestRequest = 12;
+  constexpr size_t kShortestDigest = 120;
+  const std::string& summary = episode.summary;
+  const size_t request = summary.find(kRequestLabel);
+  return episode.is_digest() && episode.keywords.empty() && summary.size() < kShortestDigest &&
+         request != std::string::npos &&
+         summary.substr(request + kRequestLabel.size()).find('\n') < kShortestRequest;
 }
 
 absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& connection,

@@ -17,6 +17,9 @@ bool IsUsersTurn(const storage::Memory& turn);
 // One conversation's turns, oldest first.
 storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation);
 
+// Whether `episode` is the digest of no more than "hi" and its answer.
+bool IsSmallTalk(const storage::Episode& episode);
+
 // Creates, rewrites or erases the digest, to match the turns that are stored, and returns it. An empty
 // `title` leaves the title as it is, and `files` join those that it has. One that the user has deleted stays
 // so.

@@ -40,7 +40,7 @@ std::optional<storage::Vector> UnitVector(std::string_view bytes) {
   return vector;
 }
 
-std::string Digest(std::string_view text) { return fmt::format("{:x}/{}", StableHash(text), text.size()); }
+std::string Hashed(std::string_view text) { return fmt::format("{:x}/{}", StableHash(text), text.size()); }
 
 // What tells apart records that have one text. One summary can describe many conversations, and a database
 // holds each of them once.
@@ -66,12 +66,12 @@ bool IsSameRow(const Episode& /*stored*/, const Episode& /*line*/) { return fals
 // A record is a duplicate of one that shares either of these two keys.
 template <typename Kind>
 std::string TextKey(const Kind& record, Origin origin) {
-  return Digest(fmt::format("{} {} {} {} {} {}", Digest(Occasion(record, origin)),
-                            storage::TableOf(Kind::kKind), Digest(record.agent), Digest(record.project),
-                            Digest(record.channel), BodyOf(record)));
+  return Hashed(fmt::format("{} {} {} {} {} {}", Hashed(Occasion(record, origin)),
+                            storage::TableOf(Kind::kKind), Hashed(record.agent), Hashed(record.project),
+                            Hashed(record.channel), BodyOf(record)));
 }
 std::string MsgIdKey(const Memory& memory) {
-  return Digest(fmt::format("id {} {} {}", Digest(memory.agent), Digest(memory.project), memory.msg_id));
+  return Hashed(fmt::format("id {} {} {}", Hashed(memory.agent), Hashed(memory.project), memory.msg_id));
 }
 
 }  // namespace
