@@ -12,7 +12,21 @@ namespace {
 
 using storage::Connection;
 using storage::Memory;
+using storage::Receipt;
 using Action = Change::Action;
+
+absl::StatusOr<bool> HasSteps(Connection& connection, const std::string& agent, int64_t run) {
+  ASSIGN_OR_RETURN(const auto steps, storage::UndoTable(connection).Steps(run, agent, INT64_MAX, 1));
+  return !steps.empty();
+}
+
+// `earlier_run` if that can still be undone, else a new one.
+absl::StatusOr<int64_t> RunFor(Connection& connection, const std::string& agent, int64_t earlier_run,
+                               std::string_view reason, absl::Time now) {
+  ASSIGN_OR_RETURN(const bool continues, HasSteps(connection, agent, earlier_run));
+  if (continues) return earlier_run;
+  return storage::UndoTable(connection).AddRun(reason.empty() ? "revise" : reason, now);
+}
 
 class Revision {
  public:
@@ -22,8 +36,24 @@ class Revision {
         call_(call),
         connection_(connection),
         agent_(agent),
+        run_(run),
         reviser_(core, connection, agent, run) {}
 
+  // The receipt holds the run, or 0 if that has nothing to undo, and then an id for each change.
+  absl::StatusOr<Receipt> MakeAll(std::span<const Change> changes) {
+    Receipt receipt{{run_}};
+    for (size_t place = 0; place < changes.size(); ++place) {
+      const absl::StatusOr<int64_t> id = Make(changes[place]);
+      if (!id.ok())
+        return changes.size() == 1 ? id.status() : Annotate(id.status(), fmt::format("changes[{}]", place));
+      receipt.numbers.push_back(*id);
+    }
+    ASSIGN_OR_RETURN(const bool undoable, HasSteps(connection_, agent_.id, run_));
+    if (!undoable) receipt.numbers[0] = 0;
+    return receipt;
+  }
+
+ private:
   absl::StatusOr<int64_t> Make(const Change& change) {
     RETURN_IF_ERROR(CheckProject(change.project.value_or("")));
     if (change.action == Action::kAdd) return Add(Memory(), change);
@@ -35,7 +65,6 @@ class Revision {
     return change.id;
   }
 
- private:
   absl::Status ChangeInPlace(Memory memory, const Change& change) {
     if (change.action == Action::kKeepBoth) {
       RETURN_IF_ERROR(FindOwned<Memory>(connection_, {agent_.id, change.other}).status());
@@ -123,6 +152,7 @@ class Revision {
   const Call& call_;
   Connection& connection_;
   const storage::LockedAgent agent_;
+  const int64_t run_;
   Reviser reviser_;
   const absl::Time now_ = core_.now();
 };
@@ -134,28 +164,12 @@ absl::StatusOr<Revised> Revise(Core& core, const Call& call, const std::string& 
                                int64_t earlier_run) {
   RETURN_IF_ERROR(RequireAgent(agent));
   if (changes.empty()) return InvalidArgument("changes is empty");
-  const auto write = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
-    ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
-    storage::UndoTable undo(connection);
-    ASSIGN_OR_RETURN(const auto earlier_steps, undo.Steps(earlier_run, agent, INT64_MAX, 1));
-    ASSIGN_OR_RETURN(const int64_t run, earlier_steps.empty()
-                                            ? undo.AddRun(reason.empty() ? "revise" : reason, core.now())
-                                            : earlier_run);
-    Revision revision(core, call, connection, owner, run);
-    storage::Receipt receipt{{run}};
-    for (const Change& change : changes) {
-      const absl::StatusOr<int64_t> id = revision.Make(change);
-      if (!id.ok())
-        return changes.size() == 1
-                   ? id.status()
-                   : Annotate(id.status(), fmt::format("changes[{}]", receipt.numbers.size() - 1));
-      receipt.numbers.push_back(*id);
-    }
-    ASSIGN_OR_RETURN(const auto steps, undo.Steps(run, agent, INT64_MAX, 1));
-    if (steps.empty()) receipt.numbers[0] = 0;
-    return receipt;
-  };
-  ASSIGN_OR_RETURN(const storage::Receipt receipt, core.WriteOnce(call, write));
+  ASSIGN_OR_RETURN(
+      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
+        ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
+        ASSIGN_OR_RETURN(const int64_t run, RunFor(connection, agent, earlier_run, reason, core.now()));
+        return Revision(core, call, connection, owner, run).MakeAll(changes);
+      }));
   return Revised{.run = receipt[0], .ids = {receipt.numbers.begin() + 1, receipt.numbers.end()}};
 }
 
