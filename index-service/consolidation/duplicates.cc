@@ -2,6 +2,7 @@
 
 #include "index-service/consolidation/claim.h"
 #include "index-service/consolidation/stages.h"
+#include "index-service/memory/cleaning.h"
 #include "index-service/memory/supersede.h"
 
 namespace remora::consolidation {
@@ -18,12 +19,7 @@ bool AreDuplicates(const Memory& a, const Memory& b) {
 // The start stays, since the copy still answers for the time before it.
 void Absorb(const Traits& copy, Traits& keeper) {
   if (keeper.kind.empty()) keeper.kind = copy.kind;
-  for (const std::string& tag : copy.tags) {
-    if (!HasTags(keeper.tags, {&tag, 1})) keeper.tags.push_back(tag);
-  }
-  for (const std::string& file : copy.files) {
-    if (std::ranges::find(keeper.files, file) == keeper.files.end()) keeper.files.push_back(file);
-  }
+  memory::AddTagsAndFiles(copy, keeper);
   Validity& validity = keeper.validity;
   const auto end_of = [](const Validity& v) {
     return std::min(v.until.value_or(absl::InfiniteFuture()), v.expires.value_or(absl::InfiniteFuture()));
@@ -40,6 +36,8 @@ absl::Status Merge(Draft& draft, const Memory& copy, const Memory& keeper) {
   ASSIGN_OR_RETURN(const bool has_declarations, draft.HasDeclarations(copy.id));
   Change kept = ChangeOf(keeper);
   Absorb(copy.traits, kept.after.traits);
+  // With more tags or files than can be stored, the keeper could be neither edited nor imported whole.
+  if (!memory::CleanKindTagsAndFiles(kept.after.traits).ok()) return absl::OkStatus();
   if (keeps_both || (IsProtected(keeper) && (has_declarations || kept.after != kept.before)))
     return absl::OkStatus();
 

@@ -87,14 +87,21 @@ absl::Status CheckKind(std::string_view kind) {
              : InvalidArgument("kind must be one of {}", fmt::join(kMemoryKinds, ", "));
 }
 
-absl::Status CleanTraits(Traits& traits) {
+absl::Status CleanKindTagsAndFiles(Traits& traits) {
   RETURN_IF_ERROR(CheckKind(traits.kind));
   RETURN_IF_ERROR(CleanNames("tags", 64, 128, traits.tags));
-  RETURN_IF_ERROR(CleanNames("files", 128, 1024, traits.files));
-  const Validity& validity = traits.validity;
-  if (validity.from && validity.until && *validity.until <= *validity.from)
-    return InvalidArgument("valid_until must be later than valid_from");
-  return absl::OkStatus();
+  return CleanNames("files", 128, 1024, traits.files);
+}
+
+absl::Status CheckValidity(const Validity& validity) {
+  return validity.from && validity.until && *validity.until <= *validity.from
+             ? InvalidArgument("valid_until must be later than valid_from")
+             : absl::OkStatus();
+}
+
+absl::Status CleanTraits(Traits& traits) {
+  RETURN_IF_ERROR(CleanKindTagsAndFiles(traits));
+  return CheckValidity(traits.validity);
 }
 
 absl::StatusOr<int64_t> MemoryIdIn(std::string_view field, std::string_view ref) {

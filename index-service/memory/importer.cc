@@ -129,11 +129,13 @@ absl::Status Importer::Take(WithVector<Memory>& line) {
   Memory& memory = line.record;
   const std::string old_agent = memory.agent;
   if (!TakeOwner(memory.agent)) return absl::OkStatus();
-  if (const absl::Status status = CleanTraits(memory.traits); !status.ok()) {
+  if (const absl::Status status = CleanKindTagsAndFiles(memory.traits); !status.ok()) {
     Problem(fmt::format("{}, so the memory was kept without its kind, tags and files", Message(status)));
     memory.traits.kind.clear();
     memory.traits.tags = memory.traits.files = {};
   }
+  if (!CheckValidity(memory.traits.validity).ok())
+    Problem("valid_until is not later than valid_from, and was kept as it is");
   const bool verbatim = memory.traits.tier == Tier::kTurn && !memory.content.empty();
   if (verbatim || TakeText(memory.content)) return TakeRecord(line, report_.memories, old_agent);
   ++report_.memories.skipped;

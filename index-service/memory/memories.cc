@@ -112,8 +112,7 @@ absl::Status Restate(Connection& connection, const LockedAgent& agent, Memory ex
     traits.confirmed = time;
   if (!existing.locked && existing.project == repeat.project) {
     if (!said.kind.empty()) traits.kind = said.kind;
-    traits.tags.insert(traits.tags.end(), said.tags.begin(), said.tags.end());
-    traits.files.insert(traits.files.end(), said.files.begin(), said.files.end());
+    AddTagsAndFiles(said, traits);
     traits.pinned = traits.pinned || said.pinned;
     traits.resolved = traits.resolved && said.kind != "thread";
     if (traits.validity.expires) traits.validity.expires = said.validity.expires;

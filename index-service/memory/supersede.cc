@@ -1,5 +1,7 @@
 #include "index-service/memory/supersede.h"
 
+#include <algorithm>
+
 #include "index-service/memory/owned_record.h"
 
 namespace remora::memory {
@@ -40,6 +42,15 @@ void Inherit(const Traits& old, Traits& successor) {
   if (successor.tags.empty()) successor.tags = old.tags;
   if (successor.files.empty()) successor.files = old.files;
   successor.pinned = successor.pinned || old.pinned;
+}
+
+void AddTagsAndFiles(const Traits& repeat, Traits& keeper) {
+  for (const std::string& tag : repeat.tags) {
+    if (!HasTags(keeper.tags, {&tag, 1})) keeper.tags.push_back(tag);
+  }
+  for (const std::string& file : repeat.files) {
+    if (std::ranges::find(keeper.files, file) == keeper.files.end()) keeper.files.push_back(file);
+  }
 }
 
 absl::Status Supersede(storage::Connection& connection, storage::Memory old, int64_t successor,

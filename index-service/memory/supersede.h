@@ -23,6 +23,9 @@ absl::Status CheckCovers(const storage::Memory& successor, const storage::Memory
 // stays in the briefing.
 void Inherit(const Traits& old, Traits& successor);
 
+// Adds the tags and files of `repeat` that `keeper` lacks. It may then have more than can be stored.
+void AddTagsAndFiles(const Traits& repeat, Traits& keeper);
+
 using Rewrite = absl::FunctionRef<absl::Status(const storage::Memory&)>;
 
 // Ends `old` at `from`, and with it whatever it superseded that would have held any longer.

@@ -4,6 +4,7 @@
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/episodes.h"
 #include "index-service/memory/import.h"
+#include "index-service/memory/listing.h"
 #include "index-service/memory/snapshots.h"
 #include "index-service/search/agent_index.h"
 #include "tests/unit/service/core_fixture.h"
@@ -12,6 +13,7 @@ namespace remora::memory {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 TEST(SanitiseTest, RemovesOnlyWholeLabels) {
@@ -156,6 +158,28 @@ TEST_P(CoreTest, TheProfileTakesTheWeakestPlaceButNeverTheBest) {
   ASSERT_EQ(texts.size(), 10);
   EXPECT_EQ(texts.front(), "[Profile] Likes birds");
   EXPECT_TRUE(Recall(*core_, {}, {.agent = "a", .text = "heron", .limit = 1})->rows.at(0).ref);
+}
+
+TEST_P(CoreTest, ARepeatCountsItsTagsOnce) {
+  NewMemory input{.agent = "a", .content = "the kiln is hot"};
+  for (int i = 0; i < 40; ++i) input.traits.tags.push_back(fmt::format("tag{}", i));
+  ASSERT_OK(Store(*core_, {}, input));
+  input.traits.tags.emplace_back("pottery");
+  ASSERT_OK(Store(*core_, {}, input));
+  EXPECT_EQ(Rows("kiln").at(0).traits.tags, input.traits.tags);
+}
+
+TEST_P(CoreTest, AnImportedMemoryThatNeverHeldKeepsItsKindAndTags) {
+  WithVector<storage::Memory> line;
+  line.record.content = "the kiln is hot";
+  line.record.traits = {
+      .kind = "rule", .tags = {"pottery"}, .validity = {.from = clock_.Now(), .until = clock_.Now()}};
+  const auto records = [&](RecordSink sink) { return sink(1, line); };
+  ASSERT_OK_AND_ASSIGN(const ImportReport report, Import(*core_, {}, {.target_agent = "a"}, records));
+  EXPECT_THAT(report.problems, ElementsAre(HasSubstr("valid_until is not later")));
+  ASSERT_OK_AND_ASSIGN(const auto page, ListMemories(*core_, {.agent = "a", .limit = 1}));
+  EXPECT_EQ(page.rows.at(0).record.traits.kind, "rule");
+  EXPECT_THAT(page.rows.at(0).record.traits.tags, ElementsAre("pottery"));
 }
 
 ON_ENGINES(CoreTest, "Sqlite", "Postgres");
