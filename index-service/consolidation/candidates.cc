@@ -41,14 +41,6 @@ struct Group {
   absl::Time stated;  // Most recently.
 };
 
-Bearing Between(const Saying& a, const Saying& b) {
-  const bool embedded = !a.vector.empty() && a.vector.size() == b.vector.size();
-  return Compare(a.claim, b.claim,
-                 embedded ? std::optional(std::transform_reduce(a.vector.begin(), a.vector.end(),
-                                                                b.vector.begin(), 0.0F))
-                          : std::nullopt);
-}
-
 // Whether `wide` applies wherever `narrow` does.
 bool Covers(const Saying& wide, const Saying& narrow) {
   return (wide.home().empty() || wide.home() == narrow.home()) &&
@@ -58,13 +50,6 @@ bool Covers(const Saying& wide, const Saying& narrow) {
 // What the user has vouched for is only dropped in favour of its own words.
 bool Repeats(const Saying& candidate, Bearing bearing) {
   return candidate.confirmed() ? bearing.kind == Kind::kEqual : bearing.agrees();
-}
-
-// Whether two facts about the user cannot both hold.
-bool Exclude(const Saying& a, const Saying& b) {
-  if (a.memory.channel != b.memory.channel) return false;
-  if (a.is_about("role") && b.is_about("role")) return true;
-  return a.memory.traits.about_user() && Between(a, b).kind == Kind::kReverses;
 }
 
 class Settler {
@@ -88,6 +73,20 @@ class Settler {
   }
 
  private:
+  Bearing Between(const Saying& a, const Saying& b) const {
+    if (a.vector.empty() || a.vector.size() != b.vector.size())
+      return Compare(a.claim, b.claim, std::nullopt);
+    const float cosine = std::transform_reduce(a.vector.begin(), a.vector.end(), b.vector.begin(), 0.0F);
+    return Compare(a.claim, b.claim, draft_.OnCommonScale(cosine));
+  }
+
+  // Whether two facts about the user cannot both hold.
+  bool Exclude(const Saying& a, const Saying& b) const {
+    if (a.memory.channel != b.memory.channel) return false;
+    if (a.is_about("role") && b.is_about("role")) return true;
+    return a.memory.traits.about_user() && Between(a, b).kind == Kind::kReverses;
+  }
+
   absl::StatusOr<Saying> Read(int64_t id) {
     ASSIGN_OR_RETURN(Memory memory, draft_.Load(id));
     ASSIGN_OR_RETURN(storage::Vector vector, draft_.VectorOf(id));

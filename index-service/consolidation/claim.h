@@ -51,6 +51,7 @@ struct Bearing {
   bool disagrees() const { return kind >= Kind::kConflicts; }
 };
 
+// `cosine` is on the scale of search::OnCommonScale.
 Bearing Compare(const Claim& older, const Claim& newer, std::optional<float> cosine);
 
 // Equal for texts that differ only in the case of their first letter, in spacing and in closing punctuation.

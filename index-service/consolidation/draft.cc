@@ -89,10 +89,6 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
         return absl::OkStatus();
       }));
 
-  const auto on_common_scale =
-      [related = static_cast<float>(core_.model_similarity())](std::optional<float> cosine) {
-        return cosine ? std::optional(search::OnCommonScale(*cosine, related)) : std::nullopt;
-      };
   std::vector<Neighbour> neighbours;
   for (const auto& [ref, cosine] : found) {
     if (ref.id == memory.id) continue;
@@ -100,7 +96,8 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
     if (absl::IsNotFound(other.status())) continue;  // The index may be ahead of the snapshot.
     RETURN_IF_ERROR(other.status());
     if (other->traits.live() && other->traits.validity.At(now_) == Currency::kCurrent)
-      neighbours.push_back({*std::move(other), on_common_scale(cosine)});
+      neighbours.push_back(
+          {*std::move(other), cosine ? std::optional(OnCommonScale(*cosine)) : std::nullopt});
   }
   return neighbours;
 }
@@ -110,6 +107,10 @@ absl::StatusOr<storage::Vector> Draft::VectorOf(int64_t id) {
   ASSIGN_OR_RETURN(std::vector<storage::Vector> vectors,
                    storage::VectorTable(snapshot_).Find(request_.agent, {.id = id}, model_));
   return vectors.empty() ? storage::Vector() : std::move(vectors.front());
+}
+
+float Draft::OnCommonScale(float cosine) const {
+  return search::OnCommonScale(cosine, static_cast<float>(core_.model_similarity()));
 }
 
 absl::StatusOr<bool> Draft::WasRejected(const Memory& memory) {

@@ -67,6 +67,9 @@ class Draft {
 
   // Empty if it has none.
   absl::StatusOr<storage::Vector> VectorOf(int64_t id);
+  // A cosine of the store's model, on the scale that Compare expects. Those of neighbours are on it already.
+  float OnCommonScale(float cosine) const;
+
   // Whether its owner retired it, rather than consolidation or its own expiry.
   absl::StatusOr<bool> WasRejected(const storage::Memory& memory);
   absl::StatusOr<bool> KeepsBoth(int64_t a, int64_t b);

@@ -60,5 +60,18 @@ TEST_F(ConsolidateTest, DuplicatesStayIfOneCannotHoldTheTagsOfBoth) {
   EXPECT_EQ(report.retired.front().item.preview, "the wheel is still");
 }
 
+TEST_F(ConsolidateTest, CandidatesRecurByTheirModelsOwnScale) {
+  const std::string shared =
+      "amber birch cedar delta ember fjord grove heron iris juniper kelp lotus maple oak";
+  Open();
+  Store(shared + " otter pine", {.tier = Tier::kCandidate}, "first");
+  Store(shared + " quail", {.tier = Tier::kCandidate}, "second");
+  EXPECT_EQ(Rehearse().promoted.size(), 1);
+
+  // Their cosine is about 0.9, which to this model is hardly related.
+  Open(0.9);
+  EXPECT_EQ(Rehearse().promoted.size(), 0);
+}
+
 }  // namespace
 }  // namespace remora::consolidation
