@@ -59,11 +59,13 @@ absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns,
 // The latest edited come last.
 std::vector<std::string> JoinFiles(const std::string& keywords, std::span<const std::string> more) {
   std::vector<std::string> files = absl::StrSplit(keywords, '\n', absl::SkipEmpty());
-  for (const std::string& file : more) {
-    if (!file.empty() && file.find('\n') == std::string::npos && std::ranges::count(files, file) == 0)
-      files.emplace_back(utf8::Prefix(file, kRequestChars));
+  for (const std::string& path : more) {
+    const std::string_view file = utf8::Prefix(path, kRequestChars);
+    if (file.empty() || file.find('\n') != std::string_view::npos || std::ranges::count(files, file) > 0)
+      continue;
+    files.emplace_back(file);
+    if (files.size() > kFilesKept) files.erase(files.begin(), files.end() - kFilesKept);
   }
-  if (files.size() > kFilesKept) files.erase(files.begin(), files.end() - kFilesKept);
   return files;
 }
 

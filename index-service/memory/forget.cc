@@ -229,8 +229,9 @@ absl::StatusOr<Forgotten> Forget(Core& core, const Call& call, const ForgetQuery
         return ReceiptOf(plan);
       }));
   Forgotten forgotten = Report(receipt, query);
-  // If this fails, the task that has been queued will see to it.
-  if (!forgotten.counts.empty()) core.Scrub().IgnoreError();
+  // A conversation or a project may have left only earlier texts, which are not counted. If this fails, the
+  // task that has been queued will see to it.
+  if (!forgotten.counts.empty() || query.refs.empty()) core.Scrub().IgnoreError();
   return forgotten;
 }
 

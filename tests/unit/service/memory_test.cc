@@ -1,8 +1,14 @@
+#include <absl/strings/match.h>
+
+#include <fstream>
 #include <random>
+#include <sstream>
 
 #include "index-service/memory/agents.h"
 #include "index-service/memory/cleaning.h"
+#include "index-service/memory/digests.h"
 #include "index-service/memory/episodes.h"
+#include "index-service/memory/forget.h"
 #include "index-service/memory/import.h"
 #include "index-service/memory/listing.h"
 #include "index-service/memory/snapshots.h"
@@ -182,7 +188,44 @@ TEST_P(CoreTest, AnImportedMemoryThatNeverHeldKeepsItsKindAndTags) {
   EXPECT_THAT(page.rows.at(0).record.traits.tags, ElementsAre("pottery"));
 }
 
+TEST_P(CoreTest, ADigestNamesALongPathOnce) {
+  storage::Memory turn;
+  turn.content = "Tidy the kiln's controller";
+  turn.conversation = "c";
+  turn.created = clock_.Now();
+  turn.traits.tier = Tier::kTurn;
+  const std::vector<std::string> files(2, std::string(300, 'x'));
+  ASSERT_OK(core_->Write([&](storage::Connection& connection) -> absl::Status {
+    ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock("a"));
+    RETURN_IF_ERROR(storage::MemoryTable(connection).Insert(agent, turn));
+    return RenewDigest(*core_, connection, agent, "c", "", files).status();
+  }));
+  ASSERT_OK_AND_ASSIGN(const auto page, ListEpisodes(*core_, {.agent = "a", .limit = 1}));
+  EXPECT_EQ(page.rows.at(0).record.keywords, std::string(240, 'x'));
+}
+
 ON_ENGINES(CoreTest, "Sqlite", "Postgres");
+
+class StoreFilesTest : public CoreTest {
+ protected:
+  std::string Bytes() {
+    std::ostringstream bytes;
+    for (const char* suffix : {"", "-wal"})
+      bytes << std::ifstream(core_->database().LocalPath(suffix)).rdbuf();
+    return bytes.str();
+  }
+};
+
+TEST_P(StoreFilesTest, ForgettingAConversationScrubsAnEarlierTextAtOnce) {
+  const Target target{.id = Remember("the kiln is cold")};
+  ASSERT_OK(UpdateMemory(*core_, {.by = {.conversation = "b"}}, target, {.content = "the kiln is lukewarm"}));
+  ASSERT_OK(UpdateMemory(*core_, {.by = {.conversation = "c"}}, target, {.content = "the kiln is hot"}));
+  ASSERT_TRUE(absl::StrContains(Bytes(), "lukewarm"));
+  ASSERT_OK(Forget(*core_, {}, {.agent = "a", .conversation = "b"}));
+  EXPECT_FALSE(absl::StrContains(Bytes(), "lukewarm"));
+}
+
+ON_ENGINES(StoreFilesTest, "Sqlite");
 
 }  // namespace
 }  // namespace remora::memory
