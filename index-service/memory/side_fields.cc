@@ -13,17 +13,51 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // Printing and copying JSON recurse.
-constexpr int kMaxDepth = 64;
+constexpr size_t kMaxDepth = 64;
 
-// Discarded if it is not JSON or nests too deeply.
+// An ordered object looks at all of its members to add one.
+constexpr size_t kMostMembers = 4096;
+
+// Reads JSON without keeping any, and stops where it passes a limit. The parser's own callback would do, but
+// takes quadratic time over an array of objects.
+class ShapeCheck final : public Json::json_sax_t {
+ public:
+  bool start_object(size_t /*size*/) override { return Open(); }
+  bool start_array(size_t /*size*/) override { return Open(); }
+  bool end_object() override { return Close(); }
+  bool end_array() override { return Close(); }
+  bool key(std::string& /*name*/) override { return ++members_.back() <= kMostMembers; }
+
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(int64_t /*value*/) override { return true; }
+  bool number_unsigned(uint64_t /*value*/) override { return true; }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(Json::binary_t& /*value*/) override { return true; }
+  bool parse_error(size_t /*place*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    return false;
+  }
+
+ private:
+  bool Open() {
+    members_.push_back(0);
+    return members_.size() <= kMaxDepth;
+  }
+  bool Close() {
+    members_.pop_back();
+    return true;
+  }
+
+  std::vector<size_t> members_;  // Of each object or array that is open.
+};
+
+// Discarded if it is not JSON, or is too deep or too wide.
 Json Parse(std::string_view text) {
-  bool too_deep = false;
-  const auto watch = [&too_deep](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    too_deep = too_deep || depth > kMaxDepth;
-    return !too_deep;
-  };
-  Json value = Json::parse(text, watch, /*allow_exceptions=*/false);
-  return too_deep ? Json(Json::value_t::discarded) : value;
+  ShapeCheck check;
+  return Json::sax_parse(text, &check) ? Json::parse(text, nullptr, /*allow_exceptions=*/false)
+                                       : Json(Json::value_t::discarded);
 }
 
 std::optional<std::string> TypeMeantBy(const Json& value) {
@@ -87,7 +121,8 @@ absl::StatusOr<std::string> CompactJson(std::string_view field, std::string_view
   if (json.empty()) return "{}";
   const Json value = Parse(json);
   if (value.is_discarded())
-    return InvalidArgument("{} must be JSON, nested at most {} deep", field, kMaxDepth);
+    return InvalidArgument("{} must be JSON, nested at most {} deep, with at most {} members in an object",
+                           field, kMaxDepth, kMostMembers);
   return value.dump();
 }
 

@@ -11,6 +11,7 @@
 #include "index-service/memory/forget.h"
 #include "index-service/memory/import.h"
 #include "index-service/memory/listing.h"
+#include "index-service/memory/side_fields.h"
 #include "index-service/memory/snapshots.h"
 #include "index-service/search/agent_index.h"
 #include "tests/unit/service/core_fixture.h"
@@ -25,6 +26,24 @@ using ::testing::IsEmpty;
 TEST(SanitiseTest, RemovesOnlyWholeLabels) {
   EXPECT_EQ(Sanitise(" [Memory from x] a [Memory from y]\u3000 b "), "a b");
   EXPECT_EQ(Sanitise("[Memory from ] stays [Memory from open"), "[Memory from ] stays [Memory from open");
+}
+
+TEST(CompactJsonTest, RefusesWhatIsTooDeepOrTooWide) {
+  const auto nested = [](size_t depth) { return std::string(depth, '[') + "1" + std::string(depth, ']'); };
+  EXPECT_OK(CompactJson("metadata", nested(64)));
+  EXPECT_ERROR(CompactJson("metadata", nested(65)), kInvalidArgument, "at most 64 deep");
+
+  std::string members;
+  for (int i = 1; i < 4096; ++i) members += fmt::format(R"("{}":0,)", i);
+  EXPECT_OK(CompactJson("metadata", "{" + members + R"("a":{"b":0}})"));
+  EXPECT_ERROR(CompactJson("metadata", "{" + members + R"("a":0,"b":0})"), kInvalidArgument, "4096 members");
+}
+
+TEST(CompactJsonTest, KeepsALongArrayOfObjects) {
+  std::string objects = "[{}";
+  for (int i = 0; i < 100'000; ++i) objects += ",{}";
+  objects += "]";
+  EXPECT_TRUE(CompactJson("metadata", objects).value_or("") == objects);
 }
 
 TEST_P(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
