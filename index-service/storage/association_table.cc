@@ -82,13 +82,15 @@ absl::StatusOr<int64_t> AssociationTable::AddRelation(const LockedAgent& agent, 
                          anchor.id,
                          relation.declared.by,
                          relation.declared.at};
-  // The "+ 0" keeps the planner off the anchor's index, in which every relation without one is alike.
-  ASSIGN_OR_RETURN(
-      const int64_t known,
-      connection_.Number("SELECT id FROM relations WHERE agent_id = $1 AND project_id = $2 AND channel = $3 "
-                         "AND subject_kind = $4 AND subject_id = $5 AND predicate = $6 AND object_kind = $7 "
-                         "AND object_id = $8 AND anchor_kind + 0 = $9 AND anchor_id = $10",
-                         values));
+  // The planner must be kept off the anchor's index, in which every relation without one is alike. The "+ 0"
+  // does that for SQLite. PostgreSQL, while it knows of no rows, also needs a range in order.
+  ASSIGN_OR_RETURN(const int64_t known,
+                   connection_.Number(
+                       "SELECT id FROM relations WHERE agent_id = $1 AND project_id = $2 AND channel = $3 "
+                       "AND subject_kind = $4 AND subject_id BETWEEN $5 AND $5 AND predicate = $6 "
+                       "AND object_kind = $7 AND object_id = $8 AND anchor_kind + 0 = $9 AND anchor_id = $10 "
+                       "ORDER BY subject_id",
+                       values));
   if (known != 0) return known;
   return connection_.Insert(
       fmt::format("INSERT INTO relations ({}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",

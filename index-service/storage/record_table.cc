@@ -151,6 +151,16 @@ std::string Placeholders(size_t count) {
   return list;
 }
 
+// The rows of the agent $1 whose text is $3, with the hash $2, and which meet `condition`. To PostgreSQL,
+// every index that starts with the agent is as good as another while it knows of no such rows, as all through
+// an agent's first import. Asking for a range in order leaves it only the index of hashes.
+template <typename Kind>
+std::string WhereText(std::string_view condition) {
+  return fmt::format(
+      "WHERE agent_id = $1 AND {0}_hash BETWEEN $2 AND $2 AND {0} = $3 AND {1} ORDER BY {0}_hash",
+      Columns<Kind>::kText, condition);
+}
+
 // Sorted here: given an ORDER BY, SQLite prefers the index that is in id order to the one that selects.
 template <typename Kind>
 absl::StatusOr<std::vector<Kind>> AllById(Connection& connection, std::string_view sql,
@@ -214,9 +224,7 @@ absl::StatusOr<std::optional<Kind>> RecordTable<Kind>::Find(std::string_view age
 
 template <typename Kind>
 absl::StatusOr<std::vector<Kind>> RecordTable<Kind>::WithText(std::string_view agent, std::string_view text) {
-  static const std::string sql =
-      Select<Kind>(fmt::format("WHERE agent_id = $1 AND {0}_hash = $2 AND {0} = $3 AND {1}",
-                               Columns<Kind>::kText, Columns<Kind>::kNoTurn));
+  static const std::string sql = Select<Kind>(WhereText<Kind>(Columns<Kind>::kNoTurn));
   return AllById<Kind>(connection_, sql, {agent, HashOf(text), text});
 }
 
@@ -265,12 +273,10 @@ absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::
 
 absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
                                      std::string_view text) {
-  // "tier + 0" keeps the planner on the index of hashes.
-  ASSIGN_OR_RETURN(
-      const int64_t found,
-      connection.Number("SELECT 1 FROM memories WHERE agent_id = $1 AND content_hash = $2 AND content = $3 "
-                        "AND project_id = $4 AND tier + 0 = 2",
-                        {agent, HashOf(text), text, project}));
+  // "tier + 0" keeps the planner off the indexes of tiers.
+  static const std::string sql =
+      "SELECT 1 FROM memories " + WhereText<Memory>("project_id = $4 AND tier + 0 = 2");
+  ASSIGN_OR_RETURN(const int64_t found, connection.Number(sql, {agent, HashOf(text), text, project}));
   return found != 0;
 }
 

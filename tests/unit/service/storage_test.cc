@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "common/file.h"
+#include "index-service/storage/association_table.h"
 #include "index-service/storage/contents.h"
 #include "index-service/storage/engine.h"
 #include "index-service/storage/postgres_migrate.h"
@@ -267,6 +268,29 @@ TEST_P(PostgresTest, AFailedMigrationChangesNothing) {
   EXPECT_ERROR(Migrate(*PostgresConnection::Open(url_, "test").value(), migrations), kInternal,
                "version 1001");
   EXPECT_EQ(Count(), 1);
+}
+
+TEST_P(PostgresTest, LookingForTwinsInAFirstImportReadsNoOtherRows) {
+  ASSERT_OK(database_->Write([](Connection& connection) -> absl::Status {
+    ASSIGN_OR_RETURN(const LockedAgent agent, ChangeLog(connection).Lock("a"));
+    for (int64_t number = 1; number <= 100; ++number) {
+      const std::string text = std::to_string(number);
+      RETURN_IF_ERROR(MemoryTable(connection).WithText("a", text).status());
+      RETURN_IF_ERROR(HasTurnWithText(connection, "a", "", text).status());
+      RETURN_IF_ERROR(Insert(connection, "a", text));
+      RETURN_IF_ERROR(AssociationTable(connection)
+                          .AddRelation(agent, {.subject = {.id = number}, .object = {.id = number + 1}})
+                          .status());
+    }
+    for (const char* table : {"memories", "relations"}) {
+      ASSIGN_OR_RETURN(const int64_t fetched,
+                       connection.Number("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables "
+                                         "WHERE relname = $1",
+                                         {table}));
+      EXPECT_EQ(fetched, 0) << table;
+    }
+    return absl::OkStatus();
+  }));
 }
 
 TEST_P(PostgresTest, ABadUrlIsNotQuoted) {
