@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "common/status.h"
@@ -101,6 +102,7 @@ void RemoveSecrets(Json& value, text::SecretCounts& counts) {
   if (!value.is_object()) return;
   constexpr const char* kRedacted = "[redacted]";
   Json clean = Json::object();
+  std::map<std::string, int> repeats;  // Keys may differ only in their secrets.
   for (auto& [key, member] : value.get_ref<Json::object_t&>()) {
     std::string name = key;
     text::RemoveSecrets(name, counts);
@@ -110,7 +112,9 @@ void RemoveSecrets(Json& value, text::SecretCounts& counts) {
       ++counts["password"];
     }
     RemoveSecrets(member, counts);
-    clean[name] = std::move(member);
+    std::string unique = name;
+    while (clean.contains(unique)) unique = fmt::format("{} ({})", name, ++repeats[name] + 1);
+    clean[unique] = std::move(member);
   }
   value = std::move(clean);
 }

@@ -94,6 +94,11 @@ def test_the_fields_beside_the_text_lose_theirs(store, embedder, shim, rpc, tmp_
     assert shim.memories()[0]["metadata"] == kept
 
 
+def test_keys_that_differ_only_in_a_secret_keep_their_values(shim):
+    shim.store("a note", metadata={TOKEN: 1, "[redacted] (2)": 2, TOKEN[:-2] + "Zq": 3})
+    assert shim.memories()[0]["metadata"] == {"[redacted]": 1, "[redacted] (2)": 2, "[redacted] (3)": 3}
+
+
 def test_a_question_does_not_carry_them_to_the_embedder(store, embedder, shim, rpc, tmp_path):
     shim.store(TEXT)
     embedder.received.clear()
