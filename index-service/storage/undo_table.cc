@@ -42,12 +42,12 @@ constexpr std::string_view kItsRelations =
 
 Values ArgumentsOf(const UndoStep& step) { return {step.id, step.agent, step.record.kind, step.record.id}; }
 
-// Whether what a kept relation has in `role` is still there. Entities last as long as their agent.
+// Whether what a kept relation has in `role` is still there.
 std::string StillExists(std::string_view role) {
   return fmt::format(
-      "({0}_id = 0 OR {0}_kind = 2 OR ({0}_kind = 0 AND EXISTS (SELECT 1 FROM memories AS m WHERE m.id = "
-      "{0}_id)) "
-      "OR ({0}_kind = 1 AND EXISTS (SELECT 1 FROM episodes AS e WHERE e.id = {0}_id)))",
+      "({0}_id = 0 OR ({0}_kind = 0 AND EXISTS (SELECT 1 FROM memories AS m WHERE m.id = {0}_id)) "
+      "OR ({0}_kind = 1 AND EXISTS (SELECT 1 FROM episodes AS e WHERE e.id = {0}_id)) "
+      "OR ({0}_kind = 2 AND EXISTS (SELECT 1 FROM entities AS n WHERE n.id = {0}_id)))",
       role);
 }
 
@@ -136,7 +136,7 @@ absl::Status UndoTable::RestoreAssociations(const UndoStep& step) {
        "DELETE FROM relations WHERE id IN (SELECT id FROM undo_relations WHERE step_id = $1 AND added = 1)",
        fmt::format(
            "INSERT INTO mentions ({0}) SELECT {0} FROM undo_mentions WHERE step_id = $1 AND added = 0 "
-           "ON CONFLICT DO NOTHING",
+           "AND EXISTS (SELECT 1 FROM entities AS n WHERE n.id = entity_id) ON CONFLICT DO NOTHING",
            kMentionColumns),
        fmt::format(
            "INSERT INTO relations ({0}) SELECT {0} FROM undo_relations WHERE step_id = $1 AND added = 0 "
@@ -162,6 +162,9 @@ absl::Status UndoTable::Forget(const LockedAgent& agent, RecordRef record) {
 }
 
 absl::Status UndoTable::ForgetProject(const LockedAgent& agent, std::string_view project) {
+  // The step of a record outside the project may hold relations that were declared in it.
+  RETURN_IF_ERROR(connection_.Run("DELETE FROM undo_relations WHERE agent_id = $1 AND project_id = $2",
+                                  {agent.id, project}));
   return Erase(
       "SELECT step_id FROM undo_memories WHERE agent_id = $1 AND project_id = $2 UNION "
       "SELECT step_id FROM undo_episodes WHERE agent_id = $1 AND project_id = $2",

@@ -364,6 +364,22 @@ def test_erasing_reaches_what_undo_holds(store, shim, tool):
     wait_until(lambda: not store.files_holding("zanzibar"), "no file holds the text")
 
 
+def test_undo_brings_back_nothing_of_a_forgotten_project(store, shim):
+    filler = shim.store("ok")
+    shim.store("in the north", project_id="north")
+    graph = {
+        "entities": [{"name": "Kiln"}, {"name": "Shed"}],
+        "relations": [{"subject": "Kiln", "predicate": "zanzibar", "object": "Shed"}],
+    }
+    shim.call("declare_associations", project_id="north", anchor_ref=f"mem:{filler}", associations=graph)
+    assert deep(shim, "short_content", fix=True)["fixed"] == 1
+    assert store.sql("SELECT predicate FROM undo_relations") == [("zanzibar",)]
+    store.run("forget", "-p", "north", "--yes")
+    assert store.sql("SELECT predicate FROM undo_relations") == []
+    assert store.run_json("undo")["restored"] == 1
+    assert store.sql("SELECT * FROM mentions") == store.sql("SELECT * FROM relations") == []
+
+
 # deep_check.
 
 
