@@ -101,11 +101,12 @@ absl::StatusOr<int64_t> Inspection::Repair(const std::string& agent, std::span<c
   int64_t repaired = 0;
   std::vector<RecordRef> reworded;
   RETURN_IF_ERROR(database().Write([&](Connection& connection) -> absl::Status {
-    ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
-    memory::Reviser reviser(core_, connection, owner, *run_);
+    ASSIGN_OR_RETURN(const auto owner, storage::ChangeLog(connection).LockIfPresent(agent));
+    if (!owner) return absl::OkStatus();
+    memory::Reviser reviser(core_, connection, *owner, *run_);
     for (const int64_t id : ids) {
       ASSIGN_OR_RETURN(const auto record, storage::RecordTable<Kind>(connection).Find(agent, id));
-      if (!record || IsLocked(*record)) continue;
+      if (!record || IsLocked(*record) || !IsOpenToRepair(*record)) continue;
       ASSIGN_OR_RETURN(const Verdict<Kind> verdict, judge(connection, *record));
       if (!verdict.repairable()) continue;
       const std::optional<Kind>& rewritten = verdict.rewritten;

@@ -66,10 +66,11 @@ absl::Status Requeue(Inspection& inspection, const std::string& owner, std::span
                      Fault fault) {
   memory::Core& core = inspection.core();
   return core.database().Write([&](Connection& connection) -> absl::Status {
-    ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(owner));
+    ASSIGN_OR_RETURN(const auto agent, storage::ChangeLog(connection).LockIfPresent(owner));
+    if (!agent) return absl::OkStatus();
     for (const RecordRef record : records) {
       RETURN_IF_ERROR(fault == Fault::kNonFinite || fault == Fault::kWrongWidth
-                          ? core.vectorizer().Save(connection, agent, record, {}).status()
+                          ? core.vectorizer().Save(connection, *agent, record, {}).status()
                           : tasks::TaskQueue(connection).Add(memory::EmbedTask(owner, record), core.now()));
     }
     return absl::OkStatus();

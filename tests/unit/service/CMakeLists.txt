@@ -1,1 +1,1 @@
-remora_test(service_test remora_memory)
+remora_test(service_test remora_health remora_memory)
