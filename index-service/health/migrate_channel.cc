@@ -32,7 +32,7 @@ std::string ChannelIn(const std::string& session) {
 absl::Status TakeStock(Inspection& inspection, MigrationReport& report) {
   std::map<std::string, int64_t> channels;
   RETURN_IF_ERROR(inspection.Walk<Memory>([&](Connection& /*connection*/, const Memory& memory) {
-    if (memory.channel != kBridgeChannel) return absl::OkStatus();
+    if (memory.channel != kBridgeChannel || !memory.traits.live()) return absl::OkStatus();
     const std::string session = SessionOf(memory);
     if (const std::string channel = ChannelIn(session); !channel.empty()) {
       ++report.recoverable;
@@ -62,7 +62,7 @@ absl::StatusOr<int64_t> Move(Inspection& inspection, bool recoverable, Migration
     ASSIGN_OR_RETURN(const auto twins,
                      storage::MemoryTable(connection).WithText(memory.agent, memory.content));
     const bool taken = std::ranges::any_of(twins, [&](const Memory& twin) {
-      return twin.project == moved.project && twin.channel == moved.channel;
+      return twin.traits.live() && twin.project == moved.project && twin.channel == moved.channel;
     });
     return taken ? Ruling::Unrepairable() : Ruling::Rewrite(std::move(moved));
   };

@@ -453,6 +453,16 @@ def test_migration_carries_declarations_and_can_be_undone(store, shim):
     assert rows(store) == before
 
 
+def test_migration_looks_only_at_live_memories(shim):
+    bridged = {"channel": "discord", "metadata": {"session_id": "111:9"}}
+    there = shim.store("the kiln is hot", channel="111")
+    shim.store("the kiln is cold", channel="111", supersedes=[f"mem:{there}"])
+    here = shim.store("the kiln is new", **bridged)
+    shim.store("the kiln is hot", supersedes=[f"mem:{here}"], **bridged)
+    result = shim.call("migrate_channel_axis", dry_run=False)
+    assert (result["recoverable_total"], result["migrated"], result.get("left_duplicate", 0)) == (1, 1, 0)
+
+
 def test_doctor_exits_by_verdict_and_repairs(store, shim):
     shim.store("plums")
     assert "The store is healthy" in store.run("doctor").stdout
