@@ -33,6 +33,8 @@ constexpr double kNormTolerance = 0.001;
 
 std::string_view Preview(std::string_view text) { return utf8::Prefix(text, kPreviewLength); }
 
+double Rounded(double cosine) { return std::round(cosine * 1e4) / 1e4; }
+
 class Samples {
  public:
   explicit Samples(size_t most = 5) : most_(most) {}
@@ -148,7 +150,7 @@ absl::Status KeepEmpty(Inspection& inspection, std::vector<Period>& periods) {
   std::ranges::sort(periods, {},
                     [](const Period& period) { return std::pair(period.start, period.episode); });
   RETURN_IF_ERROR(inspection.Walk<Memory>([&](Connection& /*connection*/, const Memory& memory) {
-    const absl::Time time = ParseTimestamp(memory.timestamp).value_or(memory.created);
+    const absl::Time time = memory.time();
     auto period = std::ranges::upper_bound(periods, time, {}, &Period::start);
     if (period != periods.begin()) {
       --period;
@@ -225,10 +227,11 @@ absl::StatusOr<Facts> NearDuplicatePairs(Inspection& inspection) {
   const storage::ModelId model = inspection.CurrentModel();
   if (model == storage::kNoModel)
     return Facts{{"pairs", 0}, {"rows_scanned", 0}, {"skipped", "there is no embedder"}};
-  ASSIGN_OR_RETURN(const NearDuplicates found, FindNearDuplicates(inspection.database(), agent, model));
+  const double bar = NearDuplicateCosine(inspection.core().model_similarity());
+  ASSIGN_OR_RETURN(const NearDuplicates found, FindNearDuplicates(inspection.database(), agent, model, bar));
   Facts facts = {{"pairs", found.pairs},
                  {"rows_scanned", found.rows},
-                 {"threshold", kNearDuplicateCosine},
+                 {"threshold", Rounded(bar)},
                  {"complete", found.compared == found.rows}};
   if (found.compared < found.rows)
     facts.Add("skipped", fmt::format("the pairs among the oldest {} memories", found.rows - found.compared));
@@ -239,7 +242,7 @@ absl::StatusOr<Facts> NearDuplicatePairs(Inspection& inspection) {
       ASSIGN_OR_RETURN(const auto newer, memory::FindBody(connection, agent, {.id = pair.newer}));
       samples.Offer({{"id_a", pair.older},
                      {"id_b", pair.newer},
-                     {"cosine", std::round(pair.cosine * 1e4) / 1e4},
+                     {"cosine", Rounded(pair.cosine)},
                      {"preview_a", Preview(older.value_or(""))},
                      {"preview_b", Preview(newer.value_or(""))}});
     }

@@ -4,8 +4,9 @@
 #include <array>
 #include <numeric>
 
-#include "index-service/memory/record_text.h"
+#include "index-service/search/query.h"
 #include "index-service/storage/census.h"
+#include "index-service/storage/record_table.h"
 
 namespace remora::health {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 using storage::Connection;
 using storage::Vector;
 
+constexpr double kBarOnCommonScale = 0.97;
 constexpr size_t kBlockRows = 2048;
 constexpr int64_t kMostComparisons = 1'000'000'000;
 constexpr size_t kClosestKept = 20;
@@ -21,8 +23,8 @@ constexpr size_t kStride = 2 * kLanes;
 
 // The squared distance of unit vectors is 2 - 2 cos. It only grows as it is summed, so nearly every pair is
 // ruled out within its first strides. Widths are multiples of kStride.
-std::optional<double> CosineIfNear(const Vector& a, const Vector& b) {
-  constexpr auto kLimit = static_cast<float>(2 - 2 * kNearDuplicateCosine);
+std::optional<double> CosineIfNear(const Vector& a, const Vector& b, double bar) {
+  const auto limit = static_cast<float>(2 - 2 * bar);
   if (a.size() != b.size()) return std::nullopt;
   float distance = 0;
   for (size_t start = 0; start < a.size(); start += kStride) {
@@ -33,16 +35,17 @@ std::optional<double> CosineIfNear(const Vector& a, const Vector& b) {
       lanes[i] = low * low + high * high;
     }
     distance += std::reduce(lanes.begin(), lanes.end());
-    if (!(distance < kLimit)) return std::nullopt;  // NaN too.
+    if (!(distance < limit)) return std::nullopt;  // NaN too.
   }
   return 1 - distance / 2;
 }
 
 absl::Status Note(Connection& connection, const std::string& agent, NearDuplicates::Pair pair,
                   NearDuplicates& found) {
-  ASSIGN_OR_RETURN(const auto older, memory::FindBody(connection, agent, {.id = pair.older}));
-  ASSIGN_OR_RETURN(const auto newer, memory::FindBody(connection, agent, {.id = pair.newer}));
-  if (!older || !newer || older == newer) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto older, storage::MemoryTable(connection).Find(agent, pair.older));
+  ASSIGN_OR_RETURN(const auto newer, storage::MemoryTable(connection).Find(agent, pair.newer));
+  if (!older || !newer || !older->traits.live() || !newer->traits.live() || older->content == newer->content)
+    return absl::OkStatus();
   ++found.pairs;
   found.closest.insert(
       std::ranges::upper_bound(found.closest, pair.cosine, std::greater(), &NearDuplicates::Pair::cosine),
@@ -53,9 +56,15 @@ absl::Status Note(Connection& connection, const std::string& agent, NearDuplicat
 
 }  // namespace
 
+// The common scale stretches a cosine's distance from 1, by a factor that is the model's own.
+double NearDuplicateCosine(double related) {
+  const double stretch = 1 - search::OnCommonScale(0, static_cast<float>(related));
+  return 1 - (1 - kBarOnCommonScale) / stretch;
+}
+
 // A block nested loop: each round holds the next block in memory, and streams all older rows past it.
 absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, const std::string& agent,
-                                                  storage::ModelId model) {
+                                                  storage::ModelId model, double bar) {
   NearDuplicates found;
   int64_t comparisons = 0;
   for (int64_t before = INT64_MAX; comparisons < kMostComparisons;) {
@@ -68,7 +77,7 @@ absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, c
             Vector vector = storage::VectorFromBytes(bytes);
             vector.resize((vector.size() / kStride + 1) * kStride);
             for (const auto& [newer, other] : block) {
-              if (const std::optional<double> cosine = CosineIfNear(vector, other))
+              if (const std::optional<double> cosine = CosineIfNear(vector, other, bar))
                 noted.Update(Note(connection, agent, {*cosine, id, newer}, found));
             }
             ++rows;

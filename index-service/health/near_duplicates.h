@@ -8,7 +8,8 @@
 
 namespace remora::health {
 
-inline constexpr double kNearDuplicateCosine = 0.97;
+// The cosine above which two texts are near duplicates, for a model that calls them related from `related`.
+double NearDuplicateCosine(double related);
 
 struct NearDuplicates {
   struct Pair {
@@ -23,9 +24,9 @@ struct NearDuplicates {
   int64_t compared = 0;  // The newest this many were compared with every other.
 };
 
-// Finds `agent`'s memories that differ in text and hardly in meaning. The answer is exact, for as many of the
-// newest memories as a fixed number of comparisons allows: all, up to about 45,000.
+// Finds `agent`'s live memories that differ in text and have a cosine over `bar`. The answer is exact, for as
+// many of the newest memories as a fixed number of comparisons allows: all, up to about 45,000.
 absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, const std::string& agent,
-                                                  storage::ModelId model);
+                                                  storage::ModelId model, double bar);
 
 }  // namespace remora::health

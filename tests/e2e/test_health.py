@@ -394,6 +394,25 @@ def test_w7_near_duplicates_are_found_however_far_apart(store, embedder, shim):
     assert deep(shim, "calibration_staleness") == {"status": "never_calibrated"}
 
 
+@pytest.mark.parametrize(("related", "threshold", "pairs"), [(0.3, 0.97, 1), (0.9, 0.9957, 0)])
+def test_near_duplicates_are_judged_on_their_models_scale(store, embedder, related, threshold, pairs):
+    store.configure(vector_min_similarity=related)
+    shim = store.shim()
+    shared = " ".join(f"word{number}" for number in range(60))
+    for last in ("otter", "quail"):
+        shim.store(f"{shared} {last}")
+    shim.wait_for_queue()
+    result = deep(shim, "near_duplicate")
+    assert (result["threshold"], result["pairs"]) == (threshold, pairs)
+
+
+def test_a_superseded_memory_is_no_near_duplicate_of_its_successor(embedder, shim):
+    older = shim.store("alpha beta gamma")
+    shim.store("Gamma, beta, alpha", supersedes=[f"mem:{older}"])
+    shim.wait_for_queue()
+    assert deep(shim, "near_duplicate")["pairs"] == 0
+
+
 def test_deep_check_reports(store, embedder, shim):
     periods = [("holds it", 1, 9), ("starts with it", 5, 6), ("before", 2, 3), ("after", 6, 7)]
     load(
