@@ -9,6 +9,7 @@
 #include "index-service/memory/task_kinds.h"
 #include "index-service/memory/undo.h"
 #include "index-service/storage/census.h"
+#include "index-service/storage/engine.h"
 
 namespace remora::health {
 namespace {
@@ -133,6 +134,21 @@ const absl::Status& Inspection::ProbeEmbedder() {
 storage::ModelId Inspection::CurrentModel() {
   ProbeEmbedder().IgnoreError();
   return core_.vectorizer().current_model();
+}
+
+absl::StatusOr<bool> Inspection::TextIndexAgrees(RecordKind kind) {
+  if (const auto known = text_index_agrees_.find(kind); known != text_index_agrees_.end())
+    return known->second;
+  ASSIGN_OR_RETURN(const bool agrees,
+                   database().Get([&](Connection& c) { return c.engine().TextIndexAgrees(c, kind); }));
+  text_index_agrees_[kind] = agrees;
+  return agrees;
+}
+
+absl::Status Inspection::RebuildTextIndex(RecordKind kind) {
+  RETURN_IF_ERROR(database().Write([&](Connection& c) { return c.engine().RebuildTextIndex(c, kind); }));
+  text_index_agrees_[kind] = true;
+  return absl::OkStatus();
 }
 
 int64_t Inspection::EmbedAtOnce(const std::string& agent, std::span<const RecordRef> records) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -72,6 +73,11 @@ class Inspection {
   const absl::Status& ProbeEmbedder();
   // After that question. While the embedder is down, the model that answered last.
   storage::ModelId CurrentModel();
+  // Whether the substring index agrees with the records. It is audited once, which takes several times as
+  // long as rebuilding it: triggers keep it in step with every repair.
+  absl::StatusOr<bool> TextIndexAgrees(RecordKind kind);
+  absl::Status RebuildTextIndex(RecordKind kind);
+
   // Embeds records that are in the queue, and returns how many. It leaves them there if the embedder is down,
   // or the caller has waited long enough.
   int64_t EmbedAtOnce(const std::string& agent, std::span<const RecordRef> records);
@@ -99,6 +105,7 @@ class Inspection {
   Options options_;
   const std::optional<std::string> agent_;
   std::optional<absl::Status> probe_;
+  std::map<RecordKind, bool> text_index_agrees_;
   absl::Duration embedding_time_;
   std::optional<int64_t> run_;
   bool revised_ = false;

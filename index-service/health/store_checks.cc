@@ -62,16 +62,11 @@ absl::Status SchemaObjects(Inspection& inspection, Issues& issues) {
 
 absl::Status TextIndex(Inspection& inspection, Issues& issues) {
   for (const RecordKind kind : storage::kRecordKinds) {
-    ASSIGN_OR_RETURN(const bool agrees, inspection.database().Get([&](Connection& connection) {
-      return connection.engine().TextIndexAgrees(connection, kind);
-    }));
+    ASSIGN_OR_RETURN(const bool agrees, inspection.TextIndexAgrees(kind));
     if (agrees) continue;
-    const auto rebuild = [&](Connection& connection) {
-      return connection.engine().RebuildTextIndex(connection, kind);
-    };
     ReportShared(
         inspection, {.type = "fts_integrity_failure", .facts = {{"table", storage::TableOf(kind)}}},
-        [&] { return inspection.database().Write(rebuild); }, issues);
+        [&] { return inspection.RebuildTextIndex(kind); }, issues);
   }
   return absl::OkStatus();
 }
