@@ -1,5 +1,6 @@
 #include "index-service/memory/cleaning.h"
 #include "index-service/memory/mirror.h"
+#include "index-service/rpc/outbox.h"
 #include "index-service/rpc/services.h"
 #include "proto/schema.h"
 #include "remora/v1/mirror.grpc.pb.h"
@@ -28,26 +29,25 @@ class MirrorService final : public GuardedService<v1::Mirror> {
 
   grpc::Status ReadCurated(grpc::ServerContext* context, const v1::ReadCuratedRequest* request,
                            grpc::ServerWriter<v1::CuratedBatch>* writer) override {
+    Outbox<v1::CuratedBatch> outbox(*context, *writer, core().database().LocalPath("").parent_path());
     v1::CuratedBatch batch;
     size_t bytes = 0;
-    const auto send = [&] {
-      const bool sent = writer->Write(batch);
-      batch.clear_rows();
-      bytes = 0;
-      return sent ? absl::OkStatus() : Cancelled("the client has gone");
-    };
     const auto add = [&](storage::Memory& memory) {
       v1::CuratedBatch::Row& row = *batch.add_rows();
       WriteRow(memory, row);
       bytes += row.ByteSizeLong();
-      return bytes < proto::kBatchBytes ? absl::OkStatus() : send();
+      if (bytes < proto::kBatchBytes) return absl::OkStatus();
+      RETURN_IF_ERROR(outbox.Add(batch));
+      batch.clear_rows();
+      bytes = 0;
+      return absl::OkStatus();
     };
     return Serve(__func__, context, request, &batch, [&](const memory::Call& /*call*/, const auto& in) {
       RETURN_IF_ERROR(memory::RequireAgent(in.agent_id()));
       ASSIGN_OR_RETURN(*batch.mutable_store_id(), memory::StoreId(core()));
       ASSIGN_OR_RETURN(*batch.mutable_position(), memory::PositionOf(core(), in.agent_id()));
       if (!in.position_only()) RETURN_IF_ERROR(memory::ForEachCurated(core(), in.agent_id(), add));
-      return send();
+      return outbox.Send(batch);
     });
   }
 };

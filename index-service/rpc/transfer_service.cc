@@ -1,8 +1,6 @@
-#include <google/protobuf/io/zero_copy_stream_impl.h>
-#include <google/protobuf/util/delimited_message_util.h>
-
 #include <atomic>
 #include <future>
+#include <utility>
 
 #include "common/file.h"
 #include "common/utf8.h"
@@ -10,6 +8,8 @@
 #include "index-service/cpersona/takeover.h"
 #include "index-service/memory/backup.h"
 #include "index-service/memory/merge.h"
+#include "index-service/rpc/message_file.h"
+#include "index-service/rpc/outbox.h"
 #include "index-service/rpc/services.h"
 #include "index-service/rpc/transfer_records.h"
 #include "proto/schema.h"
@@ -19,7 +19,6 @@ namespace remora::rpc {
 namespace {
 
 namespace fs = std::filesystem;
-namespace pb = google::protobuf;
 using grpc::ServerContext;
 using memory::Call;
 using memory::ImportReport;
@@ -91,32 +90,26 @@ class ImportCall {
   }
 
   absl::StatusOr<ImportReport> FromRecords(v1::ImportPart& part, const fs::path& store) {
-    ASSIGN_OR_RETURN(const File staged, File::Scratch(store.parent_path()));
+    ASSIGN_OR_RETURN(MessageFile staged, MessageFile::Create(store.parent_path()));
     double total = 0;
     RETURN_IF_ERROR(Receive(part, stream_, [&](const v1::ImportPart& in) {
       total += in.records_size();
-      return pb::util::SerializeDelimitedToFileDescriptor(in, staged.descriptor())
-                 ? absl::OkStatus()
-                 : SystemError("stage the import in", store.parent_path());
+      return staged.Append(in);
     }));
     return Apply({}, [&](memory::RecordSink sink) { return Replay(staged, total, sink); });
   }
 
  private:
-  absl::Status Replay(const File& staged, double total, memory::RecordSink sink) {
-    RETURN_IF_ERROR(staged.Rewind());
-    pb::io::FileInputStream input(staged.descriptor());
+  absl::Status Replay(const MessageFile& staged, double total, memory::RecordSink sink) {
     double done = 0;
-    for (v1::ImportPart part; !part.last();) {
-      part.Clear();
-      if (!pb::util::ParseDelimitedFromZeroCopyStream(&part, &input, nullptr))
-        return DataLoss("cannot read a staged import");
+    v1::ImportPart part;
+    return staged.Replay(part, [&] {
       for (const v1::Record& record : part.records()) {
         RETURN_IF_ERROR(sink(record.line(), ReadRecord(record)));
         progress_ = ++done / total;
       }
-    }
-    return absl::OkStatus();
+      return absl::OkStatus();
+    });
   }
 
   // The import has a thread of its own, because a client that reads its progress slowly must not hold the
@@ -226,23 +219,20 @@ class TransferService final : public GuardedService<v1::Transfer> {
 
   grpc::Status Export(ServerContext* context, const v1::ExportRequest* request,
                       grpc::ServerWriter<v1::RecordBatch>* writer) override {
+    Outbox<v1::RecordBatch> outbox(*context, *writer, store_.parent_path());
     v1::RecordBatch batch;
     size_t bytes = 0;
-    const auto flush = [&] {
-      const bool sent = writer->Write(batch);
-      batch.Clear();
-      bytes = 0;
-      return sent ? absl::OkStatus() : Cancelled("the client stopped reading the export");
-    };
     const auto add = [&](const memory::TransferRecord& record) {
       WriteRecord(record, *batch.add_records());
       bytes += batch.records().rbegin()->ByteSizeLong();
-      return bytes < proto::kBatchBytes ? absl::OkStatus() : flush();
+      if (bytes < proto::kBatchBytes) return absl::OkStatus();
+      bytes = 0;
+      return outbox.Add(std::exchange(batch, {}));
     };
     return Serve(__func__, context, request, &batch, [&](const Call& /*call*/, const auto& in) {
       RETURN_IF_ERROR(
           memory::Export(core(), {.agent = in.agent_id(), .with_vectors = in.include_embeddings()}, add));
-      return flush();
+      return outbox.Send(batch);
     });
   }
 

@@ -6,8 +6,10 @@ import json
 import os
 import sqlite3
 
+import grpc
 import pytest
-from harness import AGENT, contents, read_jsonl, write_jsonl
+from google.protobuf import message_factory
+from harness import AGENT, PATIENCE, contents, read_jsonl, write_jsonl
 
 TEXT = 'Two lines,\r\n"quotes", 日本語, 😀 and a \u2028 separator'
 
@@ -223,3 +225,26 @@ def test_a_dry_run_needs_no_writer(store, shim, path):
         writer.execute("BEGIN IMMEDIATE")
         result = shim.call("import_memories", input_path=write_jsonl(path, [memory("new")]), dry_run=True)
     assert result["imported_memories"] == 1
+
+
+@pytest.mark.parametrize("name", ["Export", "ReadCurated"])
+def test_a_client_that_stops_reading_holds_no_snapshot(store, shim, rpc, name):
+    texts = [f"note {number} {'filler ' * 600}".strip() for number in range(400)]
+    store.seed(texts)
+    method = rpc.methods[name]
+    request, response = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
+    small_window = [("grpc.http2.bdp_probe", 0), ("grpc.use_local_subchannel_pool", 1)]
+    with grpc.insecure_channel(f"unix:{store.socket}", small_window) as channel:
+        path = f"/{method.containing_service.full_name}/{name}"
+        call = channel.unary_stream(path, request.SerializeToString, response.FromString)
+        stream = call(request(agent_id=AGENT), timeout=PATIENCE)
+        first = next(stream)
+        shim.store("written meanwhile")
+        [(busy, _, _)] = store.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        batches = [first, *stream]
+    assert not busy
+    if name == "Export":
+        rows = [record.memory for batch in batches for record in batch.records if record.HasField("memory")]
+    else:
+        rows = [row for batch in batches for row in batch.rows]
+    assert [row.content for row in rows] == texts
