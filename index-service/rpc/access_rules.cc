@@ -60,14 +60,34 @@ std::optional<Needs> NeedsOf(const pb::MethodDescriptor& method, const pb::Messa
   }
 }
 
-std::string WhyNot(const access::Caller& caller, std::string_view level, bool every_agent) {
+const char* NameOf(Level level) { return level == Level::kRead ? "read" : "read-write"; }
+
+std::string WhyNot(const access::Caller& caller, const Need& need) {
   if (!caller.listed) return fmt::format("the ACL file has no row for the client \"{}\"", caller.client);
-  return fmt::format("the ACL file does not give the client \"{}\" {} access to {}{}", caller.client, level,
-                     every_agent ? "every agent" : "this agent",
+  return fmt::format("the ACL file does not give the client \"{}\" {} access to {}{}", caller.client,
+                     NameOf(need.level), need.agent == kEveryAgent ? "every agent" : "this agent",
                      caller.client_grants ? "; its users have only \"@me\"" : "");
 }
 
 }  // namespace
+
+// Only a new memory: to other methods, naming no agent means all of them, or is a mistake.
+std::optional<std::string> ImpliedAgent(const pb::MethodDescriptor& method, const pb::Message& request,
+                                        const access::Caller& caller) {
+  if (method.name() != "Store" || !TextField(request, "agent_id").empty()) return std::nullopt;
+  return caller.grants.OnlyWritable();
+}
+
+absl::Status Denial(const std::string& tool, const access::Caller& caller, const std::string& agent,
+                    Level level, const std::string& why) {
+  v1::Failure denial;
+  denial.set_tool(tool);
+  denial.set_agent_id(agent);
+  denial.set_required(NameOf(level));
+  denial.set_client_id(caller.client);
+  denial.set_detail(why);
+  return proto::WithDetails(PermissionDenied("permission_denied"), denial);
+}
 
 absl::Status CheckAccess(const pb::MethodDescriptor& method, const pb::Message& request,
                          const access::Caller& caller) {
@@ -76,13 +96,7 @@ absl::Status CheckAccess(const pb::MethodDescriptor& method, const pb::Message& 
   for (const Need& need : *needs) {
     if (caller.grants.On(need.agent) >= need.level) continue;
     const std::string& tool = proto::ToolOptionsOf(method).name();
-    v1::Failure denial;
-    denial.set_tool(tool.empty() ? method.name() : tool);
-    denial.set_agent_id(need.agent);
-    denial.set_required(need.level == Level::kRead ? "read" : "read-write");
-    denial.set_client_id(caller.client);
-    denial.set_detail(WhyNot(caller, denial.required(), need.agent == kEveryAgent));
-    return proto::WithDetails(PermissionDenied("permission_denied"), denial);
+    return Denial(tool.empty() ? method.name() : tool, caller, need.agent, need.level, WhyNot(caller, need));
   }
   return absl::OkStatus();
 }

@@ -113,11 +113,9 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
   RETURN_IF_ERROR(checkpoint_.Pace(caller));
   RETURN_IF_ERROR(proto::CompleteAndCheck(request));
   RETURN_IF_ERROR(checkpoint_.ResolveAgents(caller, request, notices));
-  if (method.name() == "Store" && TextField(request, "agent_id").empty()) {
-    if (const std::optional<std::string> only = caller.grants.OnlyWritable()) {
-      SetTextField(request, "agent_id", *only);
-      notices.set_resolved_agent_id(*only);
-    }
+  if (const std::optional<std::string> agent = ImpliedAgent(method, request, caller)) {
+    SetTextField(request, "agent_id", *agent);
+    notices.set_resolved_agent_id(*agent);
   }
   RETURN_IF_ERROR(CheckAccess(method, request, caller));
   const bool writes = method.options().GetExtension(v1::skipped_by_pause);

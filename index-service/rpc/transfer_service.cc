@@ -8,6 +8,7 @@
 #include "index-service/cpersona/takeover.h"
 #include "index-service/memory/backup.h"
 #include "index-service/memory/merge.h"
+#include "index-service/rpc/access_rules.h"
 #include "index-service/rpc/message_file.h"
 #include "index-service/rpc/outbox.h"
 #include "index-service/rpc/services.h"
@@ -61,13 +62,8 @@ absl::Status CheckReadable(const memory::TransferRecord& record, const access::C
   };
   const std::string agent = std::visit(owner, record);
   if (agent.empty() || caller.grants.On(agent) >= access::Level::kRead) return absl::OkStatus();
-  v1::Failure denial;
-  denial.set_tool("import_memories");
-  denial.set_agent_id(agent);
-  denial.set_required("read");
-  denial.set_client_id(caller.client);
-  denial.set_detail("the file holds records of an agent that this client may not read");
-  return proto::WithDetails(PermissionDenied("permission_denied"), denial);
+  return Denial("import_memories", caller, agent, access::Level::kRead,
+                "the file holds records of an agent that this client may not read");
 }
 
 // One call of Import.
