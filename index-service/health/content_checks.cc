@@ -91,19 +91,30 @@ absl::Status EmptyContent(Inspection& inspection, Issues& issues) {
   return SweepAndReport<Memory>(inspection, judge, "", issues);
 }
 
-absl::Status OversizedContent(Inspection& inspection, Issues& issues) {
-  const int64_t limit = inspection.settings().max_content_length;
-  int64_t longest = 0;
-  int64_t count = 0;
-  RETURN_IF_ERROR(inspection.Walk<Memory>([&](Connection& /*connection*/, const Memory& memory) {
-    const auto length = static_cast<int64_t>(utf8::Length(memory.content));
+// Counts the texts that are longer than `limit`.
+struct Lengths {
+  void Add(std::string_view text) {
+    const auto length = static_cast<int64_t>(utf8::Length(text));
     longest = std::max(longest, length);
-    if (length > limit) ++count;
+    if (length > limit) ++over;
+  }
+  void ReportTo(Issues& issues, std::string_view advice) const {
+    Report({.found = over}, advice, {.facts = {{"max_len", longest}}}, issues);
+  }
+
+  int64_t limit = 0;
+  int64_t longest = 0;
+  int64_t over = 0;
+};
+
+absl::Status OversizedContent(Inspection& inspection, Issues& issues) {
+  Lengths lengths{.limit = inspection.settings().max_content_length};
+  RETURN_IF_ERROR(inspection.Walk<Memory>([&](Connection& /*connection*/, const Memory& memory) {
+    lengths.Add(memory.content);
     return absl::OkStatus();
   }));
-  Report({.found = count},
-         "Text is never cut. Shorten it with update_memory, or raise REMORA_MAX_CONTENT_LENGTH.",
-         {.facts = {{"max_len", longest}}}, issues);
+  lengths.ReportTo(issues,
+                   "Text is never cut. Shorten it with update_memory, or raise REMORA_MAX_CONTENT_LENGTH.");
   return absl::OkStatus();
 }
 
@@ -111,16 +122,10 @@ absl::Status OversizedProfile(Inspection& inspection, Issues& issues) {
   ASSIGN_OR_RETURN(const auto profiles, inspection.database().Get([&](Connection& connection) {
     return storage::ProfileTable(connection).List(inspection.agent());
   }));
-  int64_t longest = 0;
-  int64_t count = 0;
-  for (const storage::Profile& profile : profiles) {
-    const auto length = static_cast<int64_t>(utf8::Length(profile.content));
-    longest = std::max(longest, length);
-    if (length > inspection.settings().max_profile_length) ++count;
-  }
-  Report({.found = count},
-         "Text is never cut. Shorten it with update_profile, or raise REMORA_MAX_PROFILE_LENGTH.",
-         {.facts = {{"max_len", longest}}}, issues);
+  Lengths lengths{.limit = inspection.settings().max_profile_length};
+  for (const storage::Profile& profile : profiles) lengths.Add(profile.content);
+  lengths.ReportTo(issues,
+                   "Text is never cut. Shorten it with update_profile, or raise REMORA_MAX_PROFILE_LENGTH.");
   return absl::OkStatus();
 }
 
