@@ -55,7 +55,6 @@ class Row {
   virtual ~Row() = default;
   virtual bool IsNull(int column) const = 0;
   virtual int64_t Integer(int column) const = 0;
-  virtual double Real(int column) const = 0;
   virtual std::string_view Bytes(int column) const = 0;  // Of a text or a blob; empty for NULL.
 
   std::string Text(int column) const { return std::string(Bytes(column)); }

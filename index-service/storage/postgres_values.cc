@@ -89,11 +89,6 @@ int64_t PostgresRow::Integer(int column) const {
   return static_cast<int64_t>(bits);
 }
 
-double PostgresRow::Real(int column) const {
-  const int64_t bits = Integer(column);
-  return PQftype(result_, column) == kDouble ? std::bit_cast<double>(bits) : static_cast<double>(bits);
-}
-
 std::string_view PostgresRow::Bytes(int column) const {
   const std::string_view bytes = Raw(column);
   if (PQftype(result_, column) == kBytea || bytes.find(kEscape) == std::string_view::npos) return bytes;

@@ -44,7 +44,6 @@ class PostgresRow final : public Row {
 
   bool IsNull(int column) const override { return PQgetisnull(result_, row_, column) != 0; }
   int64_t Integer(int column) const override;
-  double Real(int column) const override;
   std::string_view Bytes(int column) const override;
 
  private:

@@ -5,6 +5,7 @@
 #include "index-service/storage/records.h"
 #include "index-service/storage/sqlite_connection.h"
 #include "index-service/storage/sqlite_schema.h"
+#include "index-service/storage/sqlite_text_index.h"
 
 namespace remora::storage {
 namespace {
@@ -32,10 +33,9 @@ absl::StatusOr<uint64_t> SumOfPostings(Connection& connection, std::string_view 
 // SQLite's own. FTS5's `integrity-check` would do the same, but holds the writer from start to end.
 absl::StatusOr<uint64_t> SumOfRecords(Connection& connection, RecordKind kind) {
   const std::string_view table = TableOf(kind);
-  const bool memories = kind == RecordKind::kMemory;
-  const std::string_view columns = memories ? "content" : "summary, keywords";
+  const std::string_view columns = IndexedColumns(kind);
   const std::string insert = fmt::format("INSERT INTO {}_fts (rowid, {}) VALUES ($1, {})", table, columns,
-                                         memories ? "$2" : "$2, $3");
+                                         kind == RecordKind::kMemory ? "$2" : "$2, $3");
   ASSIGN_OR_RETURN(const auto scratch, OpenEmptyStore());
   uint64_t sum = 0;
   size_t bytes = 0;

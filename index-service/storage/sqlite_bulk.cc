@@ -3,8 +3,7 @@
 #include "index-service/storage/sqlite_engine.h"
 
 #include "index-service/storage/records.h"
-#include "index-service/storage/scratch_map.h"
-#include "index-service/storage/sqlite_connection.h"
+#include "index-service/storage/sqlite_text_index.h"
 
 namespace remora::storage {
 namespace {
@@ -23,10 +22,6 @@ absl::Status WithoutTriggers(Connection& connection, std::string_view pattern,
   RETURN_IF_ERROR(work());
   for (const auto& [name, sql] : triggers) RETURN_IF_ERROR(connection.Run(sql));
   return absl::OkStatus();
-}
-
-std::string_view IndexedColumns(RecordKind kind) {
-  return kind == RecordKind::kMemory ? "content" : "summary, keywords";
 }
 
 absl::Status Index(Connection& connection, RecordKind kind, std::string_view where, Value argument) {
@@ -81,16 +76,6 @@ absl::Status SqliteEngine::RaiseLastIds(Connection& connection, const LastIds& i
       RETURN_IF_ERROR(connection.Run("INSERT INTO sqlite_sequence VALUES ($1, $2)", {table, id}));
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<ScratchMap> ScratchMap::Create() {
-  // To SQLite the empty path means a private database, which gets a file only once it outgrows its cache.
-  ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open("", SqliteConnection::Mode::kReadWrite));
-  RETURN_IF_ERROR(
-      connection->RunScript("PRAGMA journal_mode = OFF; BEGIN;"
-                            "CREATE TABLE map (space INTEGER, key TEXT, number INTEGER, text TEXT, PRIMARY "
-                            "KEY (space, key)) WITHOUT ROWID"));
-  return ScratchMap(std::move(connection));
 }
 
 }  // namespace remora::storage

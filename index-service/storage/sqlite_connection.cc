@@ -21,7 +21,6 @@ class SqliteRow final : public Row {
 
   bool IsNull(int column) const override { return sqlite3_column_type(statement_, column) == SQLITE_NULL; }
   int64_t Integer(int column) const override { return sqlite3_column_int64(statement_, column); }
-  double Real(int column) const override { return sqlite3_column_double(statement_, column); }
   std::string_view Bytes(int column) const override {
     const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
     return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};

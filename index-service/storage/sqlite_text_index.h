@@ -5,6 +5,10 @@
 
 namespace remora::storage {
 
+inline std::string_view IndexedColumns(RecordKind kind) {
+  return kind == RecordKind::kMemory ? "content" : "summary, keywords";
+}
+
 // See Connection::ProposeContaining.
 absl::Status SearchTextIndex(Connection& connection, RecordKind kind, std::string_view agent,
                              std::string_view fragment, Visitor<int64_t> visit);
