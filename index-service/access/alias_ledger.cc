@@ -28,8 +28,9 @@ bool IsLedger(const Json& file) {
 absl::Status AliasLedger::Refresh() {
   const std::string version = FileVersion(path_);
   if (version == version_) return absl::OkStatus();
-  aliases_.clear();
-  if (!version.empty()) {
+  if (version.empty()) {
+    aliases_.clear();
+  } else {
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path_));
     const Json file = ParseShallow(text);
     if (!IsLedger(file)) {
