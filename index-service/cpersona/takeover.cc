@@ -67,16 +67,14 @@ absl::StatusOr<std::string> OriginalNotice(memory::Core& core) {
     if (const std::string current = DatabaseStamp(*path); !current.empty() && current != stamp) {
       return fmt::format(
           "CPersona's database {0} has changed since Remora imported it. `remora import {0}` adds what is "
-          "new there, "
-          "and brings back what was deleted only here.",
+          "new there, and brings back what was deleted only here.",
           *path);
     }
     ASSIGN_OR_RETURN(const std::optional<std::string> problems_at, info.Find(kProblemsAt));
     if (ParseTimestamp(problems_at.value_or("")) < core.now() - kProblemsNotice) return "";
     return fmt::format(
         "Some rows of CPersona's database {} were odd, or could not be imported. The service's log lists "
-        "them; "
-        "`remora status` says where it is.",
+        "them; `remora status` says where it is.",
         *path);
   });
 }

@@ -40,9 +40,8 @@ void Write(const consolidation::Report& report, int64_t limit, Response& out) {
   out.set_omitted(std::ssize(report.review) - out.review_size());
   if (!report.review.empty()) {
     out.set_hint(
-        "To settle a pair, store what is true with `supersedes` naming the outdated refs. Ask the user if "
-        "you "
-        "cannot tell.");
+        "To settle a pair, store what is true with `supersedes` naming the outdated refs. "
+        "Ask the user if you cannot tell.");
   }
 }
 

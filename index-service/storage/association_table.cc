@@ -5,8 +5,7 @@ namespace {
 
 constexpr std::string_view kRelationColumns =
     "agent_id, project_id, channel, subject_kind, subject_id, predicate, object_kind, object_id, "
-    "anchor_kind, "
-    "anchor_id, declared_by, declared_at";
+    "anchor_kind, anchor_id, declared_by, declared_at";
 
 std::string_view OfAgent(const std::optional<std::string>& agent) { return agent ? "agent_id = $1" : "TRUE"; }
 

@@ -74,8 +74,7 @@ absl::Status WalkMemoryVectors(Connection& connection, std::string_view agent, M
                                Visitor<int64_t, std::string_view> visit) {
   return connection.Query(
       "SELECT record_id, vector FROM vectors CROSS JOIN models WHERE agent_id = $1 AND kind = 0 AND "
-      "record_id < $3 "
-      "AND passage = 0 AND models.id = model_id AND same_as = $2 ORDER BY record_id DESC",
+      "record_id < $3 AND passage = 0 AND models.id = model_id AND same_as = $2 ORDER BY record_id DESC",
       {agent, model, before}, [&](const Row& row) { return visit(row.Integer(0), row.Bytes(1)); });
 }
 

@@ -67,9 +67,9 @@ absl::StatusOr<std::map<int64_t, std::vector<Vector>>> VectorTable::FindBetween(
   std::map<int64_t, std::vector<Vector>> found;
   if (model == kNoModel) return found;
   RETURN_IF_ERROR(connection_.QueryAtOnce(
-      "SELECT record_id, vector FROM vectors WHERE agent_id = $1 AND kind = $2 AND record_id BETWEEN $3 AND "
-      "$4 "
-      "AND (SELECT same_as FROM models WHERE id = model_id) = $5 ORDER BY record_id, passage",
+      "SELECT record_id, vector FROM vectors WHERE agent_id = $1 AND kind = $2 "
+      "AND record_id BETWEEN $3 AND $4 AND (SELECT same_as FROM models WHERE id = model_id) = $5 "
+      "ORDER BY record_id, passage",
       {agent, kind, first, last, model}, [&](const Row& row) {
         found[row.Integer(0)].push_back(VectorFromBytes(row.Bytes(1)));
         return true;
@@ -95,11 +95,10 @@ absl::StatusOr<std::vector<RecordRef>> VectorTable::LabelledAs(ModelId model) {
 absl::StatusOr<std::vector<RecordRef>> VectorTable::Lacking(std::string_view agent, ModelId model) {
   return connection_.All(
       "SELECT kind, id FROM (SELECT 0 AS kind, id FROM memories WHERE agent_id = $1 "
-      "                      UNION ALL SELECT 1, id FROM episodes WHERE agent_id = $1) AS r "
-      "WHERE NOT EXISTS (SELECT 1 FROM vectors AS v CROSS JOIN models AS m WHERE v.agent_id = $1 AND v.kind "
-      "= r.kind "
-      "                  AND v.record_id = r.id AND m.id = v.model_id AND (m.same_as = $2 OR m.same_as IS "
-      "NULL))",
+      "UNION ALL SELECT 1, id FROM episodes WHERE agent_id = $1) AS r "
+      "WHERE NOT EXISTS (SELECT 1 FROM vectors AS v CROSS JOIN models AS m "
+      "WHERE v.agent_id = $1 AND v.kind = r.kind AND v.record_id = r.id AND m.id = v.model_id "
+      "AND (m.same_as = $2 OR m.same_as IS NULL))",
       {agent, model}, [](const Row& row) { return row.Ref(0); });
 }
 
