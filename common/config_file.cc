@@ -2,27 +2,31 @@
 
 #include <absl/strings/ascii.h>
 
+#include <optional>
+
 #include "common/toml_file.h"
 
 namespace remora {
 namespace {
 
-absl::Status Flatten(const toml::table& table, const std::string& prefix, SettingValues& values) {
+std::optional<std::string> TextOf(const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* flag = node.as_boolean()) return fmt::format("{}", flag->get());
+  if (const auto* integer = node.as_integer()) return fmt::format("{}", integer->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  return std::nullopt;
+}
+
+absl::Status Flatten(const toml::table& table, const std::string& prefix, std::vector<ConfigEntry>& entries) {
   for (const auto& [key, node] : table) {
     const std::string name = prefix + absl::AsciiStrToUpper(std::string(key.str()));
+    const int64_t line = node.source().begin.line;
     if (const auto* inner = node.as_table()) {
-      RETURN_IF_ERROR(Flatten(*inner, name + "_", values));
-    } else if (const auto* text = node.as_string()) {
-      values[name] = text->get();
-    } else if (const auto* flag = node.as_boolean()) {
-      values[name] = fmt::format("{}", flag->get());
-    } else if (const auto* integer = node.as_integer()) {
-      values[name] = fmt::format("{}", integer->get());
-    } else if (const auto* real = node.as_floating_point()) {
-      values[name] = fmt::format("{}", real->get());
+      RETURN_IF_ERROR(Flatten(*inner, name + "_", entries));
+    } else if (const std::optional<std::string> text = TextOf(node)) {
+      entries.push_back({.name = name, .text = *text, .line = line});
     } else {
-      return InvalidArgument("line {}: {} must be a string, a number or a boolean", node.source().begin.line,
-                             key.str());
+      return InvalidArgument("line {}: {} must be a string, a number or a boolean", line, key.str());
     }
   }
   return absl::OkStatus();
@@ -30,11 +34,11 @@ absl::Status Flatten(const toml::table& table, const std::string& prefix, Settin
 
 }  // namespace
 
-absl::StatusOr<SettingValues> ReadConfigFile(const std::filesystem::path& path) {
-  SettingValues values;
+absl::StatusOr<std::vector<ConfigEntry>> ReadConfigFile(const std::filesystem::path& path) {
+  std::vector<ConfigEntry> entries;
   ASSIGN_OR_RETURN(const std::optional<toml::table> file, ReadTomlFile(path));
-  if (file) RETURN_IF_ERROR(Annotate(Flatten(*file, "", values), path.string()));
-  return values;
+  if (file) RETURN_IF_ERROR(Annotate(Flatten(*file, "", entries), path.string()));
+  return entries;
 }
 
 }  // namespace remora

@@ -2,14 +2,21 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
 #include <filesystem>
-
-#include "common/settings.h"
+#include <string>
+#include <vector>
 
 namespace remora {
 
+struct ConfigEntry {
+  std::string name;  // As a setting's: "EMBEDDING_MODE".
+  std::string text;
+  int64_t line = 0;
+};
+
 // Reads config.toml: settings by their names in lower case, as `embedding_mode = "none"`. A table's name
 // is a prefix, so `mode` under `[embedding]` means the same. A missing file holds no settings.
-absl::StatusOr<SettingValues> ReadConfigFile(const std::filesystem::path& path);
+absl::StatusOr<std::vector<ConfigEntry>> ReadConfigFile(const std::filesystem::path& path);
 
 }  // namespace remora

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "common/config_file.h"
 #include "common/hash.h"
@@ -83,16 +84,39 @@ class Loader {
     // The home comes first: it holds the file that the others may be in.
     const SettingSpec* home = FindSetting("HOME");
     RETURN_IF_ERROR(LoadOne(*home));
-    ASSIGN_OR_RETURN(file_, ReadConfigFile(ConfigPath()));
-    for (const auto& [name, text] : file_) {
-      if (const SettingSpec* spec = FindSetting(name); spec == nullptr || spec == home) {
-        settings_.warnings.push_back(fmt::format("{}: {} is not a setting of this file",
-                                                 ConfigPath().string(), absl::AsciiStrToLower(name)));
-      }
-    }
+    RETURN_IF_ERROR(ReadConfig());
     for (const SettingSpec* spec : AllSettings()) {
       if (spec != home) RETURN_IF_ERROR(LoadOne(*spec));
     }
+    ListIgnoredVariables();
+    return std::move(settings_);
+  }
+
+ private:
+  fs::path ConfigPath() const { return settings_.home / "config.toml"; }
+
+  std::string OriginOf(const ConfigEntry& entry) const {
+    return fmt::format("{}: line {}: {}", ConfigPath().string(), entry.line,
+                       absl::AsciiStrToLower(entry.name));
+  }
+
+  absl::Status ReadConfig() {
+    ASSIGN_OR_RETURN(const std::vector<ConfigEntry> entries, ReadConfigFile(ConfigPath()));
+    for (const ConfigEntry& entry : entries) {
+      if (FindSetting(entry.name) == nullptr || entry.name == "HOME") {
+        settings_.warnings.push_back(fmt::format("{} is not a setting of this file", OriginOf(entry)));
+        continue;
+      }
+      if (const auto rival = file_.find(entry.name); rival != file_.end()) {
+        settings_.warnings.push_back(
+            fmt::format("{} is ignored, because line {} sets it too", OriginOf(rival->second), entry.line));
+      }
+      file_[entry.name] = entry;
+    }
+    return absl::OkStatus();
+  }
+
+  void ListIgnoredVariables() {
     constexpr std::string_view kPrefix = "CPERSONA_";
     for (const auto& [name, text] : environment_) {
       const auto is_read = [&](const SettingSpec* spec) {
@@ -101,28 +125,24 @@ class Loader {
       if (name.starts_with(kPrefix) && std::ranges::none_of(AllSettings(), is_read))
         settings_.ignored.push_back(name);
     }
-    return std::move(settings_);
   }
-
- private:
-  fs::path ConfigPath() const { return settings_.home / "config.toml"; }
 
   std::vector<Offer> Offers(const SettingSpec& spec) const {
     std::vector<Offer> offers;
-    const auto look = [&offers](const SettingValues& values, std::string_view key, Offer offer) {
-      const auto found = values.find(key);
-      if (found == values.end()) return;
-      offer.text = utf8::Trim(found->second);
+    const auto add = [&offers](std::string_view text, Offer offer) {
+      offer.text = utf8::Trim(text);
       if (!offer.text.empty()) offers.push_back(std::move(offer));
     };
+    const auto look = [&add](const SettingValues& values, std::string_view key, Offer offer) {
+      if (const auto found = values.find(key); found != values.end()) add(found->second, std::move(offer));
+    };
     const std::string name(spec.name);
-    const std::string lower = absl::AsciiStrToLower(name);
-    look(flags_, name, {.origin = "--" + absl::StrReplaceAll(lower, {{"_", "-"}})});
+    look(flags_, name, {.origin = "--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}})});
     look(environment_, "REMORA_" + name, {.origin = "REMORA_" + name});
     look(environment_, "CPERSONA_" + name, {.origin = "CPERSONA_" + name, .forgiving = true});
     look(environment_, spec.alias, {.origin = std::string(spec.alias), .forgiving = true});
-    look(file_, name,
-         {.origin = fmt::format("{} in {}", lower, ConfigPath().string()), .base = settings_.home});
+    if (const auto entry = file_.find(name); entry != file_.end())
+      add(entry->second.text, {.origin = OriginOf(entry->second), .base = settings_.home});
     return offers;
   }
 
@@ -146,7 +166,7 @@ class Loader {
 
   const SettingValues& flags_;
   const Environment& environment_;
-  SettingValues file_;
+  std::map<std::string, ConfigEntry> file_;  // By name.
   Settings settings_;
 };
 

@@ -48,6 +48,22 @@ TEST_F(SettingsTest, ABadValueNamesItsOriginAndWhatWouldWork) {
   EXPECT_ERROR(Load(), kInvalidArgument, "config.toml: line 2");
 }
 
+TEST_F(SettingsTest, ABadValueInTheFileNamesItsLine) {
+  home_.Write(".remora/config.toml", "# Mine\n\n[embedding]\nmode = 'magic'\n");
+  EXPECT_ERROR(Load(), kInvalidArgument, "config.toml: line 4: embedding_mode: \"magic\" is not one of");
+  home_.Write(".remora/config.toml", "agent = 'zoe'\r\nhook_memories = 21");
+  EXPECT_ERROR(Load(), kInvalidArgument, "config.toml: line 2: hook_memories: 21 is above the maximum of 20");
+}
+
+TEST_F(SettingsTest, ALineThatHasNoEffectIsNamed) {
+  home_.Write(".remora/config.toml", "embedding_mode = 'none'\nhome = '/x'\n[embedding]\nmode = 'api'\n");
+  ASSERT_OK_AND_ASSIGN(const Settings settings, Load());
+  EXPECT_EQ(settings.embedding_mode, "none");
+  EXPECT_THAT(settings.warnings,
+              ElementsAre(HasSubstr("line 4: embedding_mode is ignored, because line 1 sets it too"),
+                          HasSubstr("line 2: home is not a setting")));
+}
+
 TEST_F(SettingsTest, ABadCPersonaValueFallsBackWithAWarning) {
   ASSERT_OK_AND_ASSIGN(const Settings settings, Load({{"CPERSONA_MAX_CONTENT_LENGTH", "lots"}}));
   EXPECT_EQ(settings.max_content_length, 16000);
