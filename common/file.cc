@@ -26,6 +26,19 @@ absl::StatusOr<std::pair<File, fs::path>> CreateUnique(const fs::path& prefix) {
   return std::pair(File(descriptor, name), fs::path(name));
 }
 
+// Also if it has been removed, as an agent's worktree often is. The kernel still knows where it was.
+fs::path WorkingFolder() {
+  std::error_code error;
+  fs::path folder = fs::current_path(error);
+  if (!error) return folder;
+  constexpr std::string_view kRemoved = " (deleted)";
+  std::string former = fs::read_symlink("/proc/self/cwd", error).string();
+  if (former.ends_with(kRemoved)) former.resize(former.size() - kRemoved.size());
+  return former;
+}
+
+fs::path Absolute(const fs::path& path) { return path.is_absolute() ? path : WorkingFolder() / path; }
+
 }  // namespace
 
 absl::Status SystemError(std::string_view action, const fs::path& path) {
@@ -102,7 +115,7 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
 }
 
 absl::StatusOr<AtomicFile> AtomicFile::Create(const fs::path& target) {
-  fs::path absolute = fs::absolute(target);
+  fs::path absolute = Absolute(target);
   ASSIGN_OR_RETURN(auto created, CreateUnique(absolute.parent_path() / kDraftPrefix));
   return AtomicFile(std::move(created.first), std::move(created.second), std::move(absolute));
 }
@@ -123,7 +136,7 @@ absl::Status AtomicFile::Commit() {
 
 fs::path RealPath(const fs::path& path) {
   std::error_code error;
-  fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  fs::path real = fs::weakly_canonical(Absolute(path), error);
   if (error) real = path.lexically_normal();
   return real.has_filename() ? real : real.parent_path();
 }

@@ -26,7 +26,10 @@ absl::StatusOr<fs::path> ResolvePath(std::string_view field, const std::string& 
     return InvalidArgument("{} must name a file", field);
   const fs::path path = ExpandHome(given, CurrentEnvironment());
   std::error_code error;
-  fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  fs::path resolved = fs::absolute(path, error);
+  // A relative path needs the working folder, which may have been removed, unless it is in the export folder.
+  if (error && !export_dir.empty()) resolved = fs::absolute(export_dir / path, error);
+  if (!error) resolved = fs::weakly_canonical(resolved, error);
   if (error) return InvalidArgument("cannot resolve {} {}: {}", field, given, error.message());
   if (export_dir.empty()) {
     if (std::ranges::find(path, fs::path("..")) != path.end())

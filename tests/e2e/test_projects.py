@@ -96,6 +96,17 @@ def test_a_repository_keeps_its_memories_when_it_gains_a_remote(store):
     assert [row["project_id"] for row in shim.memories()] == ["example.com/shop/api"]
 
 
+def test_a_shim_keeps_its_project_when_its_folder_is_removed(store):
+    root = make_repository(store.home / "api", "https://example.com/shop/api")
+    (root / "scratch").mkdir()
+    shim = store.shim(folder=root / "scratch", project="auto")
+    shim.store("Learned before")
+    (root / "scratch").rmdir()
+    shim.store("Learned afterwards")
+    assert [row["project_id"] for row in shim.memories(project_id="*")] == ["example.com/shop/api"] * 2
+    assert "cannot resolve output_path" in shim.failure("export_memories", output_path="out.jsonl")
+
+
 def test_origin_comes_before_the_other_remotes(store):
     root = make_repository(store.home / "api")
     for name, project in (("upstream", "upstream"), ("fork", "fork"), ("origin", "origin"), ("backup", "origin")):
