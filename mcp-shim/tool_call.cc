@@ -116,6 +116,10 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
 absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Json& arguments,
                               Cancellation* cancellation) {
   const std::unique_ptr<pb::Message> request = NewMessage(tool.arguments);
+  // A shim that started with a bad setting has none at all, and so no defaults. Connecting reads them again.
+  if (client.settings().home.empty()) {
+    if (const absl::Status status = client.Connect(); !status.ok()) return Failure(tool, *request, status);
+  }
   ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings(), client.is_guest()));
   RETURN_IF_ERROR(FromJson(completed, *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));

@@ -88,6 +88,16 @@ def test_an_open_shim_follows_the_file_even_through_a_typo(store):
     shim.store("Long enough")
 
 
+def test_the_first_call_after_a_typo_is_mended_has_the_files_defaults(store):
+    config = store.home / ".remora/config.toml"
+    config.parent.mkdir()
+    config.write_text('agent = "zoe"\nlog_level = "loud"')
+    shim = store.shim(agent=None)
+    assert f"{config}: line 2: log_level" in shim.failure("brief", agent_id=None)
+    config.write_text('agent = "zoe"')
+    shim.call("brief", agent_id=None)
+
+
 def test_a_client_with_the_key_replaces_a_service_without_one(store, embedder):
     store.configure(embedding_mode="api", embedding_api_url=embedder.url)
     store.shim().store("From the shell")
