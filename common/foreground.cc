@@ -5,11 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
 #include "common/file.h"
+#include "common/spawn.h"
 
 namespace remora {
 
@@ -28,8 +28,7 @@ absl::StatusOr<int> RunInForeground(std::vector<std::string> command) {
     posix_spawnattr_destroy(&attributes);
   };
 
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  std::vector<char*> arguments = NullTerminated(command);
   pid_t child = 0;
   errno = posix_spawn(&child, arguments.front(), nullptr, &attributes, arguments.data(), environ);
   if (errno != 0) return SystemError("start", command.front());

@@ -1,7 +1,5 @@
 #include "common/process.h"
 
-#include <absl/cleanup/cleanup.h>
-#include <absl/functional/function_ref.h>
 #include <absl/strings/str_split.h>
 #include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
@@ -22,9 +20,9 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-
 #include <sstream>
-#include "common/background.h"
+
+#include "common/spawn.h"
 #include "common/status.h"
 
 namespace remora {
@@ -41,43 +39,6 @@ absl::StatusOr<Pipe> MakePipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("create", "a pipe");
   return Pipe{.read = File(ends[0], "a pipe"), .write = File(ends[1], "a pipe")};
-}
-
-std::vector<char*> NullTerminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& string : strings) pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-// `arrange` gives the child its standard input and output.
-absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const Environment& environment,
-                            ChildProcess::Kind kind,
-                            absl::FunctionRef<void(posix_spawn_file_actions_t&)> arrange) {
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawnattr_init(&attributes);
-  const absl::Cleanup release = [&] {
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-  };
-  arrange(actions);
-  if (kind == ChildProcess::Kind::kDaemon) {
-    // An editor waits for every holder of its pipes, and signals its whole process group.
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-
-  std::vector<std::string> variables;
-  for (const auto& [name, value] : environment) variables.push_back(fmt::format("{}={}", name, value));
-  pid_t id = 0;
-  errno = posix_spawn(&id, command.front().c_str(), &actions, &attributes, NullTerminated(command).data(),
-                      NullTerminated(variables).data());
-  if (errno != 0) return SystemError("start", command.front());
-  return id;
 }
 
 }  // namespace
@@ -201,15 +162,6 @@ absl::Status Detach() {
 void CloseStandardOutput() {
   const File nothing(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null");
   dup2(nothing.descriptor(), STDOUT_FILENO);
-}
-
-absl::Status StartInBackground(const std::vector<std::string>& command, const Environment& environment) {
-  const auto arrange = [](posix_spawn_file_actions_t& actions) {
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&actions, "/");
-  };
-  return Spawn(command, environment, ChildProcess::Kind::kDaemon, arrange).status();
 }
 
 absl::StatusOr<ChildProcess> ChildProcess::Start(const std::vector<std::string>& command,
