@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "common/regular_file.h"
+
 namespace remora {
 
 namespace fs = std::filesystem;
@@ -134,12 +136,6 @@ int64_t BytesOnDisk(std::span<const PinnedFile> files, const fs::path& folder) {
 bool AreInPlace(std::span<const PinnedFile> files, const fs::path& folder) {
   return std::ranges::all_of(
       files, [&](const PinnedFile& file) { return SizeOnDisk(folder / file.path) == file.size; });
-}
-
-int64_t SizeOnDisk(const fs::path& path) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  return error ? 0 : static_cast<int64_t>(size);
 }
 
 }  // namespace remora

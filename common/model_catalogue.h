@@ -65,7 +65,4 @@ int64_t BytesOnDisk(std::span<const PinnedFile> files, const std::filesystem::pa
 // Whether every file is in place at its full size. Reads none of them.
 bool AreInPlace(std::span<const PinnedFile> files, const std::filesystem::path& folder);
 
-// Zero if there is no such file.
-int64_t SizeOnDisk(const std::filesystem::path& path);
-
 }  // namespace remora

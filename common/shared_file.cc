@@ -58,12 +58,18 @@ std::string FileVersion(const fs::path& path) {
   return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
 }
 
+bool AwaitLock(const File& file, absl::Duration patience) {
+  for (const absl::Time deadline = absl::Now() + patience; !file.TryLock();
+       absl::SleepFor(absl::Milliseconds(5))) {
+    if (absl::Now() > deadline) return false;
+  }
+  return true;
+}
+
 absl::StatusOr<File> AwaitTurnToEdit(const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(File lock, File::Open(path.string() + ".lock", File::Mode::kAppend));
-  for (const absl::Time deadline = absl::Now() + absl::Seconds(10); !lock.TryLock();
-       absl::SleepFor(absl::Milliseconds(5))) {
-    if (absl::Now() > deadline) return Unavailable("another program keeps editing {}", path.string());
-  }
+  if (!AwaitLock(lock, absl::Seconds(10)))
+    return Unavailable("another program keeps editing {}", path.string());
   return lock;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <filesystem>
 #include <optional>
@@ -13,6 +14,9 @@ namespace remora {
 
 // Differs after every write to the file, or replacement of it. Empty if there is no such file.
 std::string FileVersion(const std::filesystem::path& path);
+
+// File::TryLock, over and over. Returns false if `patience` runs out first.
+bool AwaitLock(const File& file, absl::Duration patience);
 
 // Waits until no other program of ours is editing `path`, and keeps them from it until the result is closed.
 absl::StatusOr<File> AwaitTurnToEdit(const std::filesystem::path& path);

@@ -1,6 +1,7 @@
 #include "common/sqlite_files.h"
 
 #include "common/file.h"
+#include "common/regular_file.h"
 #include "common/status.h"
 
 namespace remora {
@@ -22,14 +23,6 @@ constexpr std::string_view kCPersonaMark = "pending_memory_tasks";
 constexpr size_t kChunkBytes = size_t{256} << 10U;
 constexpr int kMostCopies = 5;
 
-// Opening a pipe would wait for its writer.
-absl::StatusOr<File> OpenRegular(const fs::path& path) {
-  std::error_code error;
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error))
-    return InvalidArgument("{} is not a regular file", path.string());
-  return File::Open(path, File::Mode::kRead);
-}
-
 std::string ReadSome(const File& file, size_t size) {
   std::string bytes(size, '\0');
   bytes.resize(file.Read(bytes.data(), size).value_or(0));
@@ -37,12 +30,12 @@ std::string ReadSome(const File& file, size_t size) {
 }
 
 std::string Head(const fs::path& path, size_t size) {
-  const absl::StatusOr<File> file = OpenRegular(path);
+  const absl::StatusOr<File> file = OpenRegularFile(path);
   return file.ok() ? ReadSome(*file, size) : "";
 }
 
 bool Holds(const fs::path& path, std::string_view mark) {
-  const absl::StatusOr<File> file = OpenRegular(path);
+  const absl::StatusOr<File> file = OpenRegularFile(path);
   if (!file.ok()) return false;
   for (std::string window; window.find(mark) == std::string::npos;) {
     const std::string more = ReadSome(*file, kChunkBytes);
@@ -61,9 +54,9 @@ fs::path Resolved(const fs::path& path) {
 }
 
 std::string FileStamp(const fs::path& path) {
+  const int64_t size = SizeOnDisk(path);
+  if (size == 0) return "";
   std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  if (error || size == 0) return "";
   return fmt::format("{}@{};", size, fs::last_write_time(path, error).time_since_epoch().count());
 }
 
@@ -76,7 +69,7 @@ std::string Generation(const fs::path& path) {
 
 absl::Status CopyPart(const fs::path& path, Part part,
                       absl::FunctionRef<absl::Status(const DatabaseChunk&)> take) {
-  const absl::StatusOr<File> file = OpenRegular(PartPath(path, part));
+  const absl::StatusOr<File> file = OpenRegularFile(PartPath(path, part));
   if (part != Part::kDatabase && absl::IsNotFound(file.status())) return take({.part = part, .first = true});
   RETURN_IF_ERROR(file.status());
   std::string buffer(kChunkBytes, '\0');

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "common/file.h"
+#include "common/regular_file.h"
 #include "common/status.h"
 #include "embed-client/backend.h"
 #include "embed-client/http_client.h"

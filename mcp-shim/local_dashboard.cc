@@ -1,14 +1,15 @@
 #include "mcp-shim/local_dashboard.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 
 #include <array>
 
 #include "common/hash.h"
+#include "common/shared_file.h"
 #include "common/status.h"
 #include "common/store_paths.h"
+#include "mcp-shim/percent_encoding.h"
 
 namespace remora::shim {
 namespace {
@@ -16,15 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr absl::Duration kPatience = absl::Seconds(30);
-constexpr absl::Duration kPollInterval = absl::Milliseconds(10);
-
-bool AwaitLock(const File& file) {
-  for (const absl::Time deadline = absl::Now() + kPatience; absl::Now() < deadline;
-       absl::SleepFor(kPollInterval)) {
-    if (file.TryLock()) return true;
-  }
-  return false;
-}
 
 // The address file, if a server holds it.
 std::optional<File> HeldAddress(const DashboardPaths& paths) {
@@ -58,7 +50,7 @@ absl::StatusOr<Dashboard> FindOrStart(const Settings& settings, ChildProcess::Ki
   ASSIGN_OR_RETURN(const DashboardPaths paths, LocateDashboard(settings));
   RETURN_IF_ERROR(CreatePrivateFolders(paths.start_lock.parent_path()));
   ASSIGN_OR_RETURN(const File turn, File::Open(paths.start_lock, File::Mode::kAppend));
-  if (!AwaitLock(turn))
+  if (!AwaitLock(turn, kPatience))
     return FailedPrecondition("another client has been starting the dashboard for too long");
   const std::optional<File> address = HeldAddress(paths);
   if (!address) return Start(settings, kind);
@@ -66,16 +58,6 @@ absl::StatusOr<Dashboard> FindOrStart(const Settings& settings, ChildProcess::Ki
   fs::last_write_time(paths.address, fs::file_time_type::clock::now(), ignored);
   ASSIGN_OR_RETURN(std::string url, address->ReadToEnd());
   return Dashboard{.url = std::move(url)};
-}
-
-std::string PercentEncoded(std::string_view text) {
-  std::string encoded;
-  for (const char symbol : text) {
-    const auto byte = static_cast<unsigned char>(symbol);
-    const bool plain = absl::ascii_isalnum(byte) || symbol == '-' || symbol == '_';
-    encoded += plain ? std::string(1, symbol) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
 }
 
 absl::StatusOr<fs::path> FindBrowser(const Environment& environment) {
@@ -131,7 +113,7 @@ absl::StatusOr<bool> StopDashboard(const Settings& settings) {
   if (!address) return false;
   std::error_code ignored;
   fs::remove(paths.address, ignored);
-  if (!AwaitLock(*address)) return DeadlineExceeded("the dashboard has not stopped yet");
+  if (!AwaitLock(*address, kPatience)) return DeadlineExceeded("the dashboard has not stopped yet");
   return true;
 }
 

@@ -1,10 +1,10 @@
 #include "mcp-shim/service_client.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/time/clock.h>
 
 #include "common/hash.h"
 #include "common/status.h"
+#include "mcp-shim/percent_encoding.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::shim {
@@ -12,6 +12,7 @@ namespace {
 
 namespace pb = proto::pb;
 
+constexpr size_t kLongestName = 256;  // In a call's metadata, in bytes.
 constexpr int kLeastAttempts = 6;
 constexpr absl::Duration kFirstPause = absl::Milliseconds(10);
 constexpr absl::Duration kLongestPause = absl::Seconds(1);
@@ -28,16 +29,6 @@ std::string AgentOf(const pb::Message& request) {
       return request.GetReflection()->GetString(request, field);
   }
   return "";
-}
-
-std::string PercentEncoded(std::string_view text) {
-  constexpr size_t kLongest = 256;
-  std::string encoded;
-  for (const unsigned char byte : text.substr(0, kLongest)) {
-    const bool plain = absl::ascii_isalnum(byte) || byte == '-' || byte == '.' || byte == '_' || byte == '~';
-    encoded += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
 }
 
 std::string Authorization(const std::string& token) { return token.empty() ? "Bearer" : "Bearer " + token; }
@@ -105,7 +96,8 @@ CallOptions ServiceClient::NewCall(std::string_view agent, Cancellation* cancell
     options.metadata[proto::kStatelessKey] = "1";
     if (!guest_->own_agent.empty()) agent = guest_->own_agent;
   }
-  if (!agent.empty() && is_remote()) options.metadata[proto::kAgentKey] = PercentEncoded(agent);
+  if (!agent.empty() && is_remote())
+    options.metadata[proto::kAgentKey] = PercentEncoded(agent.substr(0, kLongestName));
   const absl::MutexLock lock(&mutex_);
   if (!paused_until_.empty()) options.metadata[proto::kPausedUntilKey] = paused_until_;
   options.metadata[proto::kHostKey] = host_;
@@ -160,7 +152,6 @@ absl::Status ServiceClient::WithRetries(const CallOptions& options, Attempt atte
 }
 
 void ServiceClient::SpeakFor(std::string_view host, std::string_view conversation) {
-  constexpr size_t kLongestName = 256;
   const absl::MutexLock lock(&mutex_);
   host_ = host.substr(0, kLongestName);
   conversation_ = conversation.substr(0, kLongestName);

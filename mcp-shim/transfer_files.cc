@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/regular_file.h"
 #include "common/sqlite_files.h"
 #include "common/status.h"
 #include "common/text_file.h"
@@ -45,21 +46,11 @@ absl::StatusOr<fs::path> ResolvePath(std::string_view field, const std::string& 
 }
 
 absl::StatusOr<LineReader> OpenLines(const fs::path& path) {
-  std::error_code error;
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error)) {
-    return InvalidArgument("{} is not a regular file", path.string());
-  }
-  ASSIGN_OR_RETURN(File file, File::Open(path, File::Mode::kRead));
+  ASSIGN_OR_RETURN(File file, OpenRegularFile(path));
   return LineReader(std::move(file), kMaxLineBytes);
 }
 
-uintmax_t SizeOf(const fs::path& path) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  return error ? 0 : size;
-}
-
-void Report(const Progress& progress, std::string_view stage, uintmax_t done, uintmax_t total) {
+void Report(const Progress& progress, std::string_view stage, int64_t done, int64_t total) {
   if (progress) progress(stage, done < total ? static_cast<double>(done) / static_cast<double>(total) : 1);
 }
 
@@ -122,14 +113,14 @@ absl::Status ReceiveExport(ServiceClient& client, const v1::ExportRequest& reque
       proto::Method("Export"), hooks.cancellation,
       [&](Stream& stream) -> absl::Status {
         if (stream.Write(request)) stream.EndWrites();
-        uintmax_t done = 0;
-        uintmax_t total = 0;
+        int64_t done = 0;
+        int64_t total = 0;
         for (v1::RecordBatch batch; stream.Read(batch);) {
           std::string lines;
           for (const v1::Record& record : batch.records()) {
             if (record.has_header()) {
               RETURN_IF_ERROR(begin(record.header()));
-              total = static_cast<uintmax_t>(RecordsAfter(record.header()));
+              total = RecordsAfter(record.header());
             }
             lines.append(RecordToLine(record)).push_back('\n');
             ++done;
@@ -143,11 +134,11 @@ absl::Status ReceiveExport(ServiceClient& client, const v1::ExportRequest& reque
 }
 
 // Sends every line after `part`. If the service stops listening, the stream's status says why.
-absl::Status SendRecords(LineReader& lines, uintmax_t size, v1::ImportPart part, Stream& stream,
+absl::Status SendRecords(LineReader& lines, int64_t size, v1::ImportPart part, Stream& stream,
                          const Progress& progress) {
   bool any_record = false;
   bool any_text = false;
-  for (size_t bytes = 0, sent = 0;;) {
+  for (int64_t bytes = 0, sent = 0;;) {
     ASSIGN_OR_RETURN(const std::optional<std::string> line, lines.Next());
     if (!line) break;
     if (!utf8::IsValid(*line))
@@ -158,8 +149,8 @@ absl::Status SendRecords(LineReader& lines, uintmax_t size, v1::ImportPart part,
     any_record = any_record || !record->has_unreadable();
     record->set_line(lines.line_number());
     *part.add_records() = *std::move(record);
-    bytes += line->size();
-    if (bytes < proto::kBatchBytes) continue;
+    bytes += std::ssize(*line);
+    if (std::cmp_less(bytes, proto::kBatchBytes)) continue;
     if (!stream.Write(part)) return absl::OkStatus();
     part.Clear();
     Report(progress, "Reading", sent += std::exchange(bytes, 0), size);
@@ -177,7 +168,7 @@ absl::Status SendFile(const v1::ImportRequest& request, const fs::path& path, St
   *part.mutable_request() = request;
   if (!request.has_database_stamp()) {
     ASSIGN_OR_RETURN(LineReader lines, OpenLines(path));
-    return Annotate(SendRecords(lines, SizeOf(path), part, stream, progress), path.string());
+    return Annotate(SendRecords(lines, SizeOnDisk(path), part, stream, progress), path.string());
   }
   const auto send = [&](const v1::FileChunk& chunk) {
     *part.mutable_chunk() = chunk;
@@ -193,14 +184,14 @@ absl::Status SendFile(const v1::ImportRequest& request, const fs::path& path, St
 
 absl::Status SendDatabase(const fs::path& path, absl::FunctionRef<bool(const v1::FileChunk&)> send,
                           const Progress& progress) {
-  const uintmax_t size = SizeOf(path) + SizeOf(PartPath(path, DatabaseChunk::Part::kLog));
-  uintmax_t sent = 0;
+  const int64_t size = SizeOnDisk(path) + SizeOnDisk(PartPath(path, DatabaseChunk::Part::kLog));
+  int64_t sent = 0;
   const absl::Status status = CopyDatabase(path, [&](const DatabaseChunk& chunk) {
     v1::FileChunk message;
     message.set_part(static_cast<v1::FileChunk::Part>(chunk.part));
     message.set_first(chunk.first);
     message.set_data(chunk.data.data(), chunk.data.size());
-    Report(progress, "Reading", sent += chunk.data.size(), size);
+    Report(progress, "Reading", sent += std::ssize(chunk.data), size);
     return send(message) ? absl::OkStatus() : Cancelled("the service stopped listening");
   });
   return absl::IsCancelled(status) ? absl::OkStatus() : status;
@@ -287,7 +278,7 @@ absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& ar
   // The files beside a database have not been through the checks of this path.
   if (ClassifyDatabase(path) == DatabaseKind::kCPersona)
     return InvalidArgument("{0} is a database, not an export; run `remora import {0}`", path.string());
-  if (const uintmax_t size = SizeOf(path); std::cmp_greater(size, settings.max_import_bytes)) {
+  if (const int64_t size = SizeOnDisk(path); size > settings.max_import_bytes) {
     return InvalidArgument(
         "{} has {} bytes, and the limit is {}; use `remora import`, or raise REMORA_MAX_IMPORT_BYTES",
         path.string(), size, settings.max_import_bytes);
