@@ -7,7 +7,7 @@
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/local_dashboard.h"
-#include "mcp-shim/transfer_files.h"
+#include "mcp-shim/transfer_tools.h"
 #include "remora/v1/dashboard.pb.h"
 
 namespace remora::shim {

@@ -1,5 +1,5 @@
 // Export and import, whose files are the client's to read and write. Both stream: memory does not grow
-// with the file.
+// with the file. These take any path; transfer_tools.h confines a model's.
 #pragma once
 
 #include <functional>
@@ -16,15 +16,6 @@ struct TransferHooks {
   Progress progress;  // Optional.
   Cancellation* cancellation = nullptr;
 };
-
-// The two tools. Their paths come from a model: with the setting EXPORT_DIR they must lie inside that folder,
-// links followed; without it, they may hold no "..".
-absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments,
-                          v1::ExportResult& result, Cancellation* cancellation);
-absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments,
-                            v1::ImportResponse& result, Cancellation* cancellation);
-
-// The rest take any path.
 
 // Replaces the target atomically, and only if it is empty, or an export that the new one supersedes: not
 // another agent's, and not one with records if the new one has none.
