@@ -4,31 +4,21 @@
 #include <utility>
 
 #include "common/status.h"
-#include "embed-client/backend.h"
 #include "embed-client/hub.h"
 #include "embed-client/local_model.h"
-#include "embed-client/stop_signal.h"
+#include "embed-client/refusal.h"
 
 namespace remora::embed {
 namespace {
 
-// Refuses every call: reranking is off, or the options cannot work.
-class RefusingReranker final : public Reranker {
+class RefusingReranker final : public Refusing<Reranker> {
  public:
-  RefusingReranker(absl::Status refusal, EmbedderState state)
-      : refusal_(std::move(refusal)), state_(std::move(state)) {}
+  using Refusing::Refusing;
 
   absl::StatusOr<std::vector<float>> Score(std::string_view /*query*/, std::span<const std::string> /*texts*/,
                                            absl::Time /*deadline*/) override {
-    return stop_.raised() ? Stopped() : refusal_;
+    return Refuse();
   }
-  EmbedderState state() const override { return state_; }
-  void Stop() override { stop_.Raise(); }
-
- private:
-  const absl::Status refusal_;
-  const EmbedderState state_;
-  StopSignal stop_;
 };
 
 class LocalReranker final : public Reranker {
@@ -61,15 +51,11 @@ class LocalReranker final : public Reranker {
 
 std::unique_ptr<Reranker> MakeReranker(const EmbedderOptions& options) {
   if (options.rerank_model.empty()) {
-    return std::make_unique<RefusingReranker>(
-        FailedPrecondition("reranking is off (REMORA_RERANK_MODEL is none)"), EmbedderState{});
+    return std::make_unique<RefusingReranker>(Refusal::Off("reranking is off (REMORA_RERANK_MODEL is none)"));
   }
   absl::StatusOr<ModelSource> source = LocateModel(options, ModelRole::kReranker);
   if (source.ok()) return std::make_unique<LocalReranker>(*std::move(source));
-  const std::string cause(Message(source.status()));
-  return std::make_unique<RefusingReranker>(
-      absl::UnavailableError(cause),
-      EmbedderState{.phase = EmbedderState::Phase::kFailing, .model = options.rerank_model, .detail = cause});
+  return std::make_unique<RefusingReranker>(Refusal::Failing(options.rerank_model, source.status()));
 }
 
 }  // namespace remora::embed
