@@ -3,15 +3,9 @@
 #include <re2/re2.h>
 
 #include "common/utf8.h"
+#include "index-service/text/patterns.h"
 
 namespace remora::text {
-namespace {
-
-bool Holds(std::string_view text, const LazyRE2& pattern) {
-  return RE2::PartialMatch({text.data(), text.size()}, *pattern);
-}
-
-}  // namespace
 
 Cues FindCues(std::string_view text) {
   static const LazyRE2 question = {R"(\?(?:\W|$)|？|؟)"};

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "common/utf8.h"
+#include "index-service/text/patterns.h"
 
 namespace remora::text {
 namespace {
@@ -17,10 +18,6 @@ using Kind = Statement::Kind;
 // A turn with more than this is a pasted document, and a longer sentence is no maxim.
 constexpr size_t kMostStatements = 12;
 constexpr size_t kLongestSentence = 300;
-
-bool Holds(std::string_view text, const LazyRE2& pattern) {
-  return RE2::PartialMatch({text.data(), text.size()}, *pattern);
-}
 
 // Removes what `pattern` matches from the start of `text`.
 bool Strip(std::string_view& text, const LazyRE2& pattern) {
