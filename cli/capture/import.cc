@@ -20,9 +20,9 @@ struct Found {
   FileStamp stamp = StampOf(path);
 };
 
-absl::Status ImportChat(Session& session, const Found& file, Value record) {
+absl::Status ImportChat(Session& session, const Found& file, Value record, Flaws& flaws) {
   const std::string name(file.chat_service->name);
-  Conversation conversation(file.stamp.modified);
+  Conversation conversation(file.stamp.modified, {}, &flaws);
   file.chat_service->read(record, conversation);
   session.report().Add(conversation.skips());
   if (conversation.batch().turns.empty()) return absl::OkStatus();
@@ -43,11 +43,15 @@ absl::Status ImportFile(Session& session, const Found& file) {
   if (file.host != nullptr)
     return ImportTranscript(session, {.host = std::string(file.host->name), .transcript = file.path});
   if (session.exclusions().Covers(file.chat_service->name, "")) return ExcludedError(file.chat_service->name);
-  RETURN_IF_ERROR(ForEachRecord(file.path, Framing::kDocument, file.chat_service->selection,
-                                session.report().skipped, [&](Value record, uint64_t position) {
-                                  session.Reached(position);
-                                  return ImportChat(session, file, record);
-                                }));
+  Flaws flaws(file.path);
+  const auto import_chat = [&](Value record, uint64_t position) {
+    session.Reached(position);
+    return ImportChat(session, file, record, flaws);
+  };
+  const absl::Status status = ForEachRecord(file.path, Framing::kDocument, file.chat_service->selection,
+                                            session.report().skipped, flaws, import_chat);
+  session.report().AddProblems(flaws.Problems());
+  RETURN_IF_ERROR(status);
   ++session.report().files_read;
   return absl::OkStatus();
 }

@@ -182,7 +182,7 @@ absl::Status ImportNotes(Session& session, const Notes& notes) {
   }
   Report& report = session.report();
   report.Add(notes.skips);
-  for (const absl::Status& problem : notes.problems) report.problems.emplace_back(Message(problem));
+  report.AddProblems(notes.problems);
   session.SpeakFor(notes.source);
   RETURN_IF_ERROR(StoreAll(session, notes));
   RETURN_IF_ERROR(DeclareAll(session, notes.relations));

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/terminal.h"
+#include "common/status.h"
 
 namespace remora::cli::capture {
 namespace {
@@ -111,6 +112,10 @@ void PrintText(const Report& report) {
 }
 
 }  // namespace
+
+void Report::AddProblems(const std::vector<absl::Status>& statuses) {
+  for (const absl::Status& status : statuses) problems.emplace_back(Message(status));
+}
 
 void PrintReport(const Context& context, const Report& report) {
   Print(context, ToJson(report), [&report] { PrintText(report); });

@@ -35,6 +35,7 @@ struct Report {
   void Add(const Skips& skips) {
     for (const auto& [reason, count] : skips) skipped[reason] += count;
   }
+  void AddProblems(const std::vector<absl::Status>& statuses);
 };
 
 void PrintReport(const Context& context, const Report& report);

@@ -106,6 +106,8 @@ class Worker {
       watch.next_attempt = absl::Now() + kRetryPause;
       // It may have been caught half written.
       if (!status.ok()) return waited >= kSettling && Drop(transcript, status);
+      for (const std::string& problem : session.report().problems)
+        Log(context_.settings, "captured with a flaw", InvalidArgument("{}", problem));
       watch.captured = stamp;
       failures_in_a_row_ = 0;
     }

@@ -67,8 +67,9 @@ class TranscriptImport {
     ASSIGN_OR_RETURN(const std::unique_ptr<Input> input, Input::Open(path_));
     const uint64_t start = from_start ? 0 : sent_until_;
     input->Seek(start);
-    Records records(*input, format_.framing, format_.host->selection, start);
-    Conversation conversation(stamp_.modified, from_start ? Fields() : bookmark_.state);
+    Flaws flaws(path_);
+    Records records(*input, format_.framing, format_.host->selection, flaws, start);
+    Conversation conversation(stamp_.modified, from_start ? Fields() : bookmark_.state, &flaws);
     conversation.Exclude([this](const fs::path& folder) {
       return session_.exclusions().Covers(folder.is_absolute() ? ProjectOf(folder).id : "", folder);
     });
@@ -82,6 +83,7 @@ class TranscriptImport {
       if (records.position() <= sent_until_) {
         conversation.batch() = {};
         conversation.skips().clear();
+        flaws.Clear();
       }
       if (IsFull(conversation.batch()))
         RETURN_IF_ERROR(Flush(conversation, *input, records.position(), false));
@@ -91,6 +93,7 @@ class TranscriptImport {
     if (next == nullptr) {
       RETURN_IF_ERROR(Flush(conversation, *input, records.position(), true));
       session_.report().Add(conversation.skips());
+      session_.report().AddProblems(flaws.Problems());
     }
     reader_ = std::move(next);
     return absl::OkStatus();

@@ -164,6 +164,70 @@ def test_a_conversations_time_in_another_spelling(shared, write, tool, time):
     assert stored(shared) == [(TEXT, WHEN)]
 
 
+@pytest.mark.parametrize("time", [*UNREAD_DATES[:2], -5])
+@pytest.mark.parametrize(
+    "tool", ["claude-code", "codex", "gemini-cli", "vscode", "older gemini-cli", "claude.ai", "chatgpt"]
+)
+def test_a_conversations_time_is_not_guessed_at_or_dropped_in_silence(shared, write, tool, time):
+    path = write(*conversation(tool, time))
+    line = 2 if tool in ("codex", "gemini-cli", "claude.ai", "chatgpt") else 1
+    [error] = shared.run_json("import", path)["errors"]
+    assert error.startswith(f'{path}: line {line}: "{time}" is not a date')
+    assert [(text, when.timestamp()) for text, when in stored(shared)] == [(TEXT, path.stat().st_mtime)]
+
+
+@pytest.mark.parametrize("way", ["clean", "BOM", "CRLF", "UTF-16"])
+def test_a_transcripts_odd_lines_are_named(shared, write, way):
+    causes = {
+        '{"type": "user", "message": {"content": "cut': "ends too early",
+        '{"type": "user" "uuid": "1"}': '`"` is out of place',
+        '{"type": "user", // mine': "comments",
+        '{"type": tru}': "malformed",
+        "[1]": "not a JSON object",
+    }
+    c = Claude()
+    path = write(
+        "talk.jsonl", lines(c.user("First")) + "\n" + "\n".join([*causes, "?", "?", lines(c.user("Last"))]), way
+    )
+    *errors, rest = shared.run_json("import", path)["errors"]
+    for number, (error, cause) in enumerate(zip(errors, causes.values(), strict=True), start=3):
+        assert error.startswith(f"{path}: line {number}: ")
+        assert cause in error
+    assert rest == f"{path}: and 2 more"
+    assert [text for text, _ in stored(shared)] == ["First", "Last"]
+
+
+@pytest.mark.parametrize("tool", ["claude-code", "cursor"], ids=["read on", "read again"])
+def test_a_transcript_that_has_grown_names_only_its_new_odd_lines(shared, write, tool):
+    name, text = conversation(tool)
+    path = write(name, text + "oops\n")
+    assert shared.run_json("import", path)["errors"] == [f"{path}: line 2: it is not a JSON object"]
+    write(name, text + 'oops\n\noops\n{"still": "being writ')
+    assert shared.run_json("import", path)["errors"] == [f"{path}: line 4: it is not a JSON object"]
+
+
+def test_a_transcript_in_a_legacy_encoding_is_named(shared, write):
+    name, text = conversation("claude-code")
+    path = write(name, text.encode("cp1252"))
+    [error] = shared.run_json("import", path)["errors"]
+    assert error.startswith(f"{path}: line 1: the record is not UTF-8")
+
+
+@pytest.mark.parametrize("way", ["clean", "UTF-16"])
+@pytest.mark.parametrize("tool", ["older gemini-cli", "claude.ai", "chatgpt"])
+def test_a_chat_exports_bad_syntax_is_named(shared, write, tool, way):
+    name, text = conversation(tool)
+    line = text[: text.index(TEXT)].count("\n") + 1
+    path = write(name, text.replace(f'{TEXT}"', f'{TEXT}" oops'), way)
+    assert f"{path}: line {line}: not valid JSON: `o` is out of place" in refusal(shared, "import", path)
+
+
+def test_a_fault_far_into_a_line_is_named_by_its_byte(shared, write):
+    text = json.dumps([{"uuid": "c" * 5000, "chat_messages": []}]).replace("[]", "[] oops")
+    path = write("conversations.json", text)
+    assert f"{path}: line 1, byte {text.index('oops') + 1}: not valid JSON" in refusal(shared, "import", path)
+
+
 # Notes.
 
 
@@ -172,6 +236,18 @@ def test_the_memory_servers_graph(shared, write, way):
     entities = [{"type": "entity", "name": name, "observations": [TEXT]} for name in ("Inès", "Bob")]
     assert shared.run_json("import", write("memory.json", lines(*entities), way))["skipped"] == {}
     assert [text for text, _ in stored(shared)] == [f"Inès: {TEXT}", f"Bob: {TEXT}"]
+
+
+def test_a_graphs_odd_line_is_named(shared, write):
+    path = write("memory.json", lines({"type": "entity", "name": "Bob"}) + "oops")
+    assert shared.run_json("import", path)["errors"] == [f"{path}: line 2: it is not a JSON object"]
+
+
+def test_an_events_odd_line_and_date_are_named(shared, write):
+    path = write("events/memory-events.jsonl", "oops\n" + lines({"content": TEXT, "timestamp": "14.03.2025"}))
+    broken, dated = shared.run_json("import", path.parent.parent)["errors"]
+    assert broken == f"{path}: line 1: it is not a JSON object"
+    assert dated.startswith(f'{path}: line 2: "14.03.2025" is not a date')
 
 
 def note(write, time=ISO, way="clean"):

@@ -51,7 +51,7 @@ void ReadClaudeAi(Value record, Conversation& conversation) {
     branches = branches || !parent.text().empty();
     branch.push_back({.message = message,
                       .parent = parent.text(),
-                      .time = message["created_at"].Or(record["created_at"]).time()});
+                      .time = conversation.TimeOf(message["created_at"].Or(record["created_at"]))});
     order.push_back(message["uuid"].text());
     tree.emplace(order.back(), branch.back());
   }
@@ -89,9 +89,9 @@ void ReadChatGpt(Value record, Conversation& conversation) {
     order.push_back(entry["key"].text());
     tree.emplace(order.back(), Node{.message = entry,
                                     .parent = entry["value"]["parent"].text(),
-                                    .time = entry["value"]["message"]["create_time"].time()});
+                                    .time = conversation.TimeOf(entry["value"]["message"]["create_time"])});
   }
-  std::optional<absl::Time> time = record["create_time"].time();
+  std::optional<absl::Time> time = conversation.TimeOf(record["create_time"]);
   for (const Node& node : Branch(std::move(tree), order, record["current_node"].text(), conversation)) {
     const Value message = node.message["value"]["message"];
     if (node.time) time = node.time;

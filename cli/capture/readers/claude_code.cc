@@ -32,10 +32,10 @@ std::string TypedPart(std::string_view block) {
   return is_notice ? "" : text;
 }
 
-Utterance UtteranceOf(Value line, Role role) {
+Utterance UtteranceOf(Value line, Role role, Conversation& conversation) {
   // A fork renews the ids of the lines that it copies, and may note the old ones.
   return {.role = role,
-          .time = line["timestamp"].time(),
+          .time = conversation.TimeOf(line["timestamp"]),
           .id = std::string(line["forkedFrom"]["messageUuid"].Or(line["uuid"]).text()),
           .copied_from = std::string(line["forkedFrom"]["sessionId"].Or(line["forkedFrom"]).text())};
 }
@@ -51,7 +51,7 @@ void ReadPrompt(Value line, Value content, Conversation& conversation) {
     conversation.Skipped(Skip::kInjected);
     return;
   }
-  Utterance prompt = UtteranceOf(line, Role::kUser);
+  Utterance prompt = UtteranceOf(line, Role::kUser, conversation);
   for (const std::string_view block : blocks) AppendBlock(prompt.text, TypedPart(block));
   prompt.pasted = Unwrap(prompt.text, "pasted_content");
   conversation.Add(std::move(prompt), Skip::kInjected);
@@ -68,7 +68,7 @@ void ReadReply(Value line, Conversation& conversation) {
     if (IsOneOf(block["name"].text(), {"Edit", "MultiEdit", "Write", "NotebookEdit"}))
       conversation.Edited(block["input"]["file_path"].Or(block["input"]["notebook_path"]).text());
   }
-  Utterance reply = UtteranceOf(line, Role::kAssistant);
+  Utterance reply = UtteranceOf(line, Role::kAssistant, conversation);
   reply.text = JoinedText(message["content"]);
   conversation.Add(std::move(reply));
 }

@@ -120,11 +120,8 @@ Notes ReadClaudeMemory(const fs::path& folder) {
     if (body.empty()) body = front["description"];
     if (body.empty()) continue;
     const std::optional<absl::Time> modified = ParseTimestamp(front["modified"]);
-    if (!modified && !front["modified"].empty()) {
-      notes.problems.push_back(
-          InvalidArgument("{}: line {}: \"{}\" is not a date like 2026-03-01, so the file's time was used",
-                          file.string(), line_of["modified"], front["modified"]));
-    }
+    if (!modified && !front["modified"].empty())
+      notes.problems.push_back(UnreadDate(file, line_of["modified"], front["modified"]));
     const bool about_user = front["type"] == "user";  // That holds in every project.
     notes.notes.push_back(
         {.text = body,

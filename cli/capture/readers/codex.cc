@@ -101,7 +101,7 @@ class CodexReader final : public Reader {
     // A fork repeats its ancestors' headers, so this ends as the first of the family.
     conversation.state()["family"] =
         std::to_string(StableHash(header["forked_from_id"].Or(header["id"]).text()));
-    started_ = header["timestamp"].time();
+    started_ = conversation.TimeOf(header["timestamp"]);
   }
 
   void ReadEvent(Value event, Conversation& conversation) {
@@ -132,7 +132,7 @@ class CodexReader final : public Reader {
   }
 
   void Add(Role role, Value content, Conversation& conversation) {
-    Utterance message{.role = role, .time = time_.exists() ? time_.time() : started_};
+    Utterance message{.role = role, .time = time_.exists() ? conversation.TimeOf(time_) : started_};
     Fields& state = conversation.state();
     if (role == Role::kUser) {
       const std::vector<std::string_view> blocks = TextBlocks(content);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/capture/readers/fields.h"
+#include "cli/capture/readers/flaws.h"
 #include "cli/capture/readers/skips.h"
 
 namespace remora::cli::capture {
@@ -54,7 +55,13 @@ inline bool IsUniqueId(std::string_view id) { return id.size() >= 16; }
 class Conversation {
  public:
   // `time` is for turns that have none, and follow none that has. `state` is what an earlier reading left.
-  explicit Conversation(absl::Time time, Fields state = {}) : time_(time), state_(std::move(state)) {}
+  // `flaws`, if given, hears of times that cannot be read, and must outlive this.
+  explicit Conversation(absl::Time time, Fields state = {}, Flaws* flaws = nullptr)
+      : time_(time), state_(std::move(state)), flaws_(flaws) {}
+
+  std::optional<absl::Time> TimeOf(Value value) {
+    return flaws_ != nullptr ? flaws_->TimeOf(value) : value.time();
+  }
 
   // Returns the turn's key. A blank message has none, and is counted as skipped for `if_blank`.
   std::string Add(Utterance utterance, Skip if_blank = Skip::kNotConversation);
@@ -87,6 +94,7 @@ class Conversation {
 
   absl::Time time_;
   Fields state_;
+  Flaws* flaws_;
   Batch batch_;
   Skips skips_;
   std::function<bool(const std::string&)> is_excluded_;

@@ -53,7 +53,7 @@ class GeminiReader final : public Reader {
   void ReadMessage(Value message, Conversation& conversation) {
     const std::string_view type = message["type"].text();
     const std::string id(message["id"].text());
-    Utterance utterance{.time = message["timestamp"].time(), .id = id};
+    Utterance utterance{.time = conversation.TimeOf(message["timestamp"]), .id = id};
     if (type == "user") utterance.text = TypedText(message);
     if (type == "gemini") {
       utterance.role = Role::kAssistant;

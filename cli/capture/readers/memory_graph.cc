@@ -29,8 +29,9 @@ void ReadEntity(Value entity, Notes& notes) {
 absl::StatusOr<Notes> ReadMemoryGraph(const std::filesystem::path& file) {
   Notes notes{.source = "mcp-memory"};
   const Selection members = {"type", "name", "entityType", "observations", "from", "to", "relationType"};
-  RETURN_IF_ERROR(
-      ForEachRecord(file, Framing::kLines, members, notes.skips, [&](Value line, uint64_t /*position*/) {
+  Flaws flaws(file);
+  RETURN_IF_ERROR(ForEachRecord(
+      file, Framing::kLines, members, notes.skips, flaws, [&](Value line, uint64_t /*position*/) {
         if (line["type"].text() == "entity" && !utf8::Trim(line["name"].text()).empty()) {
           ReadEntity(line, notes);
         } else if (line["type"].text() == "relation") {
@@ -42,6 +43,7 @@ absl::StatusOr<Notes> ReadMemoryGraph(const std::filesystem::path& file) {
         }
         return absl::OkStatus();
       }));
+  notes.problems = flaws.Problems();
   return notes;
 }
 

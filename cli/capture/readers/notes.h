@@ -38,7 +38,7 @@ struct Notes {
   std::vector<Relation> relations;
   std::map<std::string, std::string> personas;  // By name.
   Skips skips;
-  std::vector<absl::Status> problems;  // Files that could not be read.
+  std::vector<absl::Status> problems;  // Files and lines that could not be read.
 };
 
 // The official MCP memory server's memory.jsonl.

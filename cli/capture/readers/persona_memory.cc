@@ -2,6 +2,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
+#include <iterator>
 #include "cli/capture/readers/notes.h"
 #include "cli/capture/readers/paths.h"
 #include "cli/capture/readers/records.h"
@@ -60,7 +61,7 @@ std::string_view ParseEntry(std::string_view entry, Note& note) {
 }
 
 struct Item {
-  size_t line = 0;
+  int64_t line = 0;
   std::string text;
 };
 
@@ -74,7 +75,7 @@ std::string_view AfterBullet(std::string_view line) {
 // The items of a Markdown list, each with its indented lines.
 std::vector<Item> ListItems(const std::string& text, Skips& skips) {
   std::vector<Item> items;
-  size_t number = 0;
+  int64_t number = 0;
   bool in_item = false;
   const std::vector<std::string> lines = absl::StrSplit(text, '\n');
   for (const std::string& line : lines) {
@@ -103,11 +104,8 @@ absl::Status ReadBlock(const fs::path& file, bool of_project, Notes& notes) {
     Note note{.kind = KindOf(of_project ? "" : name),
               .project = of_project ? name : "",
               .time = StampOf(file).modified};
-    if (const std::string_view unread = ParseEntry(item.text, note); !unread.empty()) {
-      notes.problems.push_back(
-          InvalidArgument("{}: line {}: \"{}\" is not a date like 2026-03-01, so the file's time was used",
-                          file.string(), item.line, unread));
-    }
+    if (const std::string_view unread = ParseEntry(item.text, note); !unread.empty())
+      notes.problems.push_back(UnreadDate(file, item.line, unread));
     if (!note.text.empty()) notes.notes.push_back(std::move(note));
   }
   return absl::OkStatus();
@@ -115,13 +113,14 @@ absl::Status ReadBlock(const fs::path& file, bool of_project, Notes& notes) {
 
 absl::Status ReadEvents(const fs::path& file, Notes& notes) {
   const Selection members = {"timestamp", "type", "content", "confidence", "project_key", "status"};
-  return ForEachRecord(file, Framing::kLines, members, notes.skips, [&](Value event, uint64_t /*position*/) {
+  Flaws flaws(file);
+  const auto read = [&](Value event, uint64_t /*position*/) {
     const std::string status = Lower(event["status"].text());
     const Value confidence = event["confidence"];
     Note note{.text = std::string(utf8::Trim(event["content"].text())),
               .kind = KindOf(event["type"].text()),
               .project = std::string(utf8::Trim(event["project_key"].text())),
-              .time = event["timestamp"].time().value_or(StampOf(file).modified),
+              .time = flaws.TimeOf(event["timestamp"]).value_or(StampOf(file).modified),
               .metadata = {{"confidence", confidence.number() != 0 ? fmt::format("{}", confidence.number())
                                                                    : std::string(confidence.text())},
                            {"status", status}}};
@@ -138,7 +137,10 @@ absl::Status ReadEvents(const fs::path& file, Notes& notes) {
       notes.notes.push_back(std::move(note));
     }
     return absl::OkStatus();
-  });
+  };
+  const absl::Status outcome = ForEachRecord(file, Framing::kLines, members, notes.skips, flaws, read);
+  std::ranges::move(flaws.Problems(), std::back_inserter(notes.problems));
+  return Annotate(outcome, file.string());
 }
 
 absl::Status ReadProfile(const fs::path& file, Notes& notes) {

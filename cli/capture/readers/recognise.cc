@@ -41,7 +41,8 @@ Format OfLine(Value line) {
 
 absl::StatusOr<Format> Probe(const fs::path& path, Framing framing) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Input> input, Input::Open(path));
-  Records records(*input, framing, Telltales());
+  Flaws flaws(path);
+  Records records(*input, framing, Telltales(), flaws);
   Skips ignored;
   for (int count = 0; count < (framing == Framing::kLines ? kMostRecords : 1); ++count) {
     ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(ignored));

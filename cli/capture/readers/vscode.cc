@@ -29,7 +29,7 @@ class VsCodeReader final : public Reader {
     if (IsOneOf(type, {"user.message", "assistant.message"})) {
       conversation.Add({.role = type == "user.message" ? Role::kUser : Role::kAssistant,
                         .text = JoinedText(data["content"]),
-                        .time = line["timestamp"].time(),
+                        .time = conversation.TimeOf(line["timestamp"]),
                         .id = std::string(line["id"].text())});
       return true;
     }
