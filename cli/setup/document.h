@@ -49,7 +49,7 @@ class Document {
 };
 
 // Comments and trailing commas are allowed, and a text with no value is an empty object.
-// InvalidArgument names the line.
+// InvalidArgument names the line and the cause.
 absl::StatusOr<std::unique_ptr<Document>> ParseJsonDocument(std::string text);
 
 absl::StatusOr<std::unique_ptr<Document>> ParseTomlDocument(std::string text);

@@ -20,12 +20,20 @@ class Scanner {
     if (at_ == text_.size()) return std::nullopt;
     JsonNode root{.start = at_, .key_end = at_};
     if (Value(root, 0) && at_ == text_.size()) return std::optional(std::move(root));
-    if (at_ >= text_.size()) return InvalidArgument("it is not valid JSON: it ends too early");
-    return InvalidArgument("line {} is not valid JSON", std::ranges::count(text_.substr(0, at_), '\n') + 1);
+    // An early end is named by the last line that holds anything.
+    const size_t place = std::min(at_, text_.find_last_not_of(" \t\r\n"));
+    return InvalidArgument("line {} is not valid JSON: {}",
+                           std::ranges::count(text_.substr(0, place), '\n') + 1,
+                           at_ >= text_.size() ? "it ends too early" : cause_);
   }
 
  private:
   static constexpr int kMaxDepth = 200;
+
+  bool Fail(const char* cause) {
+    cause_ = text_.substr(at_).starts_with("/*") ? "a comment is never closed" : cause;
+    return false;
+  }
 
   char Peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
 
@@ -53,13 +61,14 @@ class Scanner {
 
   // Half of a surrogate pair is let through: JavaScript writes one when it cuts a string.
   bool String() {
-    if (!Take('"')) return false;
+    if (!Take('"')) return Fail("a key in straight double quotes should come here");
     while (!Take('"')) {
-      if (static_cast<unsigned char>(Peek()) < ' ') return false;
+      if (static_cast<unsigned char>(Peek()) < ' ')
+        return Fail("a text lacks its closing quote, or holds a tab");
       if (!Take('\\')) {
         ++at_;
       } else if (!Escape()) {
-        return false;
+        return Fail("a backslash in a text must be doubled");
       }
     }
     return true;
@@ -76,19 +85,21 @@ class Scanner {
   bool Literal() {
     const size_t begin = at_;
     while (absl::ascii_isalnum(Peek()) || Peek() == '-' || Peek() == '+' || Peek() == '.') ++at_;
-    return nlohmann::json::accept(text_.substr(begin, at_ - begin));
+    return nlohmann::json::accept(text_.substr(begin, at_ - begin)) ||
+           Fail("a value should come here; text needs straight double quotes");
   }
 
   bool Children(JsonNode& node, char close, int depth) {
     SkipSpace();
     while (!Take(close)) {
-      if (!node.children.empty() && !node.children.back().comma) return false;
+      if (!node.children.empty() && !node.children.back().comma)
+        return Fail("a comma or a closing bracket is missing");
       JsonNode& child = node.children.emplace_back(JsonNode{.start = at_, .key_end = at_});
       if (close == '}') {
         if (!String()) return false;
         child.key_end = at_;
         SkipSpace();
-        if (!Take(':')) return false;
+        if (!Take(':')) return Fail("a colon is missing");
         SkipSpace();
       }
       if (!Value(child, depth + 1)) return false;
@@ -103,7 +114,8 @@ class Scanner {
     node.begin = at_;
     bool sound = false;
     if (Take('{') || Take('[')) {
-      sound = depth < kMaxDepth && Children(node, text_[node.begin] == '{' ? '}' : ']', depth);
+      sound = depth >= kMaxDepth ? Fail("it is nested too deeply")
+                                 : Children(node, text_[node.begin] == '{' ? '}' : ']', depth);
     } else {
       sound = Peek() == '"' ? String() : Literal();
     }
@@ -114,6 +126,7 @@ class Scanner {
 
   std::string_view text_;
   size_t at_ = 0;
+  const char* cause_ = "something follows the end of the value";
 };
 
 void AppendCompact(std::string_view text, const JsonNode& node, const JsonNode* left_out, std::string& out) {

@@ -21,7 +21,7 @@ struct JsonNode {
   std::vector<JsonNode> children;
 };
 
-// Nullopt for a text of nothing but space and comments. InvalidArgument names the line.
+// Nullopt for a text of nothing but space and comments. InvalidArgument names the line and the cause.
 absl::StatusOr<std::optional<JsonNode>> ScanJson(std::string_view text);
 
 // The value as plain JSON, without space or comments, and without the node `left_out`. Strings and numbers

@@ -172,7 +172,8 @@ class TomlDocument : public Document {
     try {
       table_ = toml::parse(text);
     } catch (const toml::parse_error& error) {
-      return InvalidArgument("line {} is not valid TOML", error.source().begin.line);
+      return InvalidArgument("line {} is not valid TOML ({})", error.source().begin.line,
+                             error.description());
     }
     // The parser skips one mark, and the scanner none.
     if (text.starts_with("\xEF\xBB\xBF")) return InvalidArgument("it has two byte order marks");

@@ -202,7 +202,9 @@ def test_installer_damage(machine):
     before = machine.snapshot()
 
     first = machine.setup(status=1)
-    assert first["problems"] == [f"{broken} is left alone: line 3 is not valid JSON."]
+    assert first["problems"] == [
+        f"{broken} is left alone: line 3 is not valid JSON: a comma or a closing bracket is missing."
+    ]
     backups = machine.home.glob(".remora/setup/backups/*/**/settings.json")
     assert [backup.read_bytes() for backup in backups] == [original]
     once = machine.snapshot()
@@ -340,14 +342,20 @@ def test_prose_in_a_legacy_encoding_is_kept(machine):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        (".claude.json", '{"projects": {"a": ', "ends too early"),
+        (".claude.json", '{\n"projects": {"a": \n', "line 2 is not valid JSON: it ends too early"),
+        (".claude.json", '{\n"a": "C:\\Users"}', "line 2 is not valid JSON: a backslash"),
+        (".claude.json", "{\n'a': 1}", "line 2 is not valid JSON: a key in straight double quotes"),
+        (".claude.json", '{\n"a": yes}', "line 2 is not valid JSON: a value"),
+        (".claude.json", '{\n"a": "open\n}', "line 2 is not valid JSON: a text lacks its closing quote"),
+        (".claude.json", "{\n/* open\n}", "line 2 is not valid JSON: a comment is never closed"),
+        (".claude.json", "{}\n}", "line 2 is not valid JSON: something follows"),
         (".claude.json", "[]", "not an object"),
         (".claude.json", '{"mcpServers": []}', "mcpServers is not an object"),
         (".claude.json", '{"a":' * 5000, "not valid JSON"),
         (".claude/settings.json", '{"hooks": {"Stop": {}}}', "hooks.Stop is not a list"),
         (".claude/CLAUDE.md", f"{BEGIN}\nMy own rules\n", "not in pairs"),
         (".claude/CLAUDE.md", b"\0\0\0\0", "neither UTF-8"),
-        (".codex/config.toml", "\nmodel = gpt\n", "line 2 is not valid TOML"),
+        (".codex/config.toml", "\nmodel = gpt\n", "line 2 is not valid TOML (Error while parsing"),
         (".codex/config.toml", "[[mcp_servers]]\n", "mcp_servers is not a table"),
     ],
     ids=lambda value: value[:30],
