@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/base/local_files.h"
 #include "common/clock.h"
 #include "common/hash.h"
 #include "common/persona.h"
@@ -163,12 +164,7 @@ absl::Status CopyPersona(Session& session, const std::string& name, const std::s
   // A template that nobody has filled in reads as empty.
   if (!ours.empty())
     return AlreadyExists("{} differs from the imported persona, and was left alone", path.string());
-  if (!session.options().dry_run) {
-    RETURN_IF_ERROR(CreatePrivateFolders(path.parent_path()));
-    ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(path));
-    RETURN_IF_ERROR(file.Write(text));
-    RETURN_IF_ERROR(file.Commit());
-  }
+  if (!session.options().dry_run) RETURN_IF_ERROR(WritePrivateFile(path, text));
   ++session.report().personas.added;
   return absl::OkStatus();
 }

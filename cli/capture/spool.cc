@@ -1,5 +1,6 @@
 #include "cli/capture/spool.h"
 
+#include "cli/base/local_files.h"
 #include "cli/capture/exclusions.h"
 #include "cli/capture/readers/fields.h"
 #include "cli/capture/readers/paths.h"
@@ -40,19 +41,12 @@ absl::Status Spool(const Settings& settings, const SpoolEntry& entry) {
                          {"folder", entry.folder.empty() ? entry.folder : RealPath(entry.folder)},
                          {"agent", entry.agent},
                          {"store", settings.db_path}};
-  const fs::path folder = SpoolFolder(settings);
+
   const uint64_t name = StableHash(fmt::format("{}\n{}", entry.agent, transcript.native()));
 
-  // Not synced, which could outlast a hook's deadline. The transcript remains for `import --history`.
-  RETURN_IF_ERROR(CreatePrivateFolders(folder));
-  const fs::path draft = folder / fmt::format(".draft-{:016x}", RandomBits());
-  ASSIGN_OR_RETURN(const File file, File::Open(draft, File::Mode::kAppend));
-  absl::Status status = file.Write(EncodeFields(fields));
-  std::error_code error;
-  if (status.ok()) fs::rename(draft, folder / fmt::format("{:016x}{}", name, kFreshEntry), error);
-  if (error) status = FailedPrecondition("cannot write to {}: {}", folder.string(), error.message());
-  if (!status.ok()) fs::remove(draft, error);
-  return status;
+  // If a power cut loses the entry, the transcript remains for `import --history`.
+  return WritePrivateFileUnsynced(SpoolFolder(settings) / fmt::format("{:016x}{}", name, kFreshEntry),
+                                  EncodeFields(fields));
 }
 
 bool SpoolIsWaiting(const Settings& settings) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/base/local_files.h"
 #include "common/status.h"
 #include "common/text_file.h"
 
@@ -46,10 +47,7 @@ absl::StatusOr<Json> Load(const fs::path& file) {
 absl::Status SaveRun(const Settings& settings, Json& run) {
   const std::string id = absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
   run["id"] = id;
-  RETURN_IF_ERROR(CreatePrivateFolders(FolderOf(settings)));
-  ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(FolderOf(settings) / (id + ".json")));
-  RETURN_IF_ERROR(file.Write(shim::ToText(run) + "\n"));
-  return file.Commit();
+  return WritePrivateFile(FolderOf(settings) / (id + ".json"), shim::ToText(run) + "\n");
 }
 
 Json ListRuns(const Settings& settings, std::string_view agent) {

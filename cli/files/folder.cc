@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/base/local_files.h"
 #include "cli/files/layout.h"
 #include "common/shared_file.h"
 #include "common/status.h"
@@ -21,12 +22,6 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t kMaxLineBytes = size_t{16} << 20U;
 
 fs::path BasePath(std::string_view origin) { return fs::path(kStateFolder) / ("base-" + Digest(origin, 10)); }
-
-absl::Status WriteWhole(const fs::path& path, std::string_view text) {
-  ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(path));
-  RETURN_IF_ERROR(file.Write(text));
-  return file.Commit();
-}
 
 absl::StatusOr<std::vector<std::string>> ReadLines(File file) {
   LineReader reader(std::move(file), kMaxLineBytes);
@@ -150,7 +145,7 @@ absl::StatusOr<File> Folder::Lock() const {
   ASSIGN_OR_RETURN(File lock, File::Open(state / "lock", File::Mode::kAppend));
   if (!lock.TryLock())
     return absl::AbortedError(fmt::format("another sync of {} is running", root_.string()));
-  if (!IdentifyFile(state / ".gitignore")) RETURN_IF_ERROR(WriteWhole(state / ".gitignore", "*\n"));
+  if (!IdentifyFile(state / ".gitignore")) RETURN_IF_ERROR(WritePrivateFile(state / ".gitignore", "*\n"));
   return lock;
 }
 
@@ -170,7 +165,7 @@ absl::StatusOr<bool> Folder::Replace(const Sheet& sheet, const std::optional<std
 }
 
 absl::Status Folder::WriteBase(std::string_view origin, std::string_view text) const {
-  return WriteWhole(root_ / BasePath(origin), text);
+  return WritePrivateFile(root_ / BasePath(origin), text);
 }
 
 }  // namespace remora::cli::files

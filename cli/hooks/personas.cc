@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/base/local_files.h"
 #include "cli/base/terminal.h"
 #include "cli/setup/shared_entries.h"
 #include "common/exec.h"
@@ -48,10 +49,7 @@ std::set<std::string> PersonaNames(const Settings& settings) {
 absl::StatusOr<bool> CreateIfMissing(const fs::path& path) {
   std::error_code error;
   if (fs::exists(fs::symlink_status(path, error))) return false;
-  RETURN_IF_ERROR(CreatePrivateFolders(path.parent_path()));
-  ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(path));
-  RETURN_IF_ERROR(file.Write(kTemplate));
-  RETURN_IF_ERROR(file.Commit());
+  RETURN_IF_ERROR(WritePrivateFile(path, kTemplate));
   return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/base/local_files.h"
 #include "common/project.h"
 #include "common/toml_file.h"
 #include "common/utf8.h"
@@ -61,8 +62,7 @@ std::string OverrideText(const std::string& value) {
 }
 
 absl::StatusOr<Words> ConfiguredInstructions(Words command, const Environment& environment) {
-  const auto moved = environment.find("CODEX_HOME");
-  const fs::path home = ExpandHome(moved == environment.end() ? "~/.codex" : moved->second, environment);
+  const fs::path home = ConfiguredFolder(environment, "CODEX_HOME", "~/.codex");
   // Whether these layers apply is for Codex to say.
   for (const char* flag : {"-p", "--profile", "-C", "--cd"}) {
     if (!Take(command, flag).empty())

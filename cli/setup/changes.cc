@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cli/base/local_files.h"
 #include "cli/setup/text.h"
 #include "common/file.h"
 #include "common/hash.h"

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/base/local_files.h"
 #include "cli/setup/guidance.h"
 #include "common/status.h"
 
@@ -16,12 +17,10 @@ using enum Host::HookShape;
 using enum Host::Workspace;
 using Planned = std::vector<Entry>;
 
-// The folder that `variable` names, else `fallback`.
+// As ConfiguredFolder, but absolute and in one spelling, since the receipt knows a host by it.
 fs::path Folder(const Environment& environment, std::string_view variable, const std::string& fallback) {
-  const auto found = environment.find(variable);
-  const bool named = found != environment.end() && !found->second.empty();
   std::error_code ignored;
-  return (fs::absolute(ExpandHome(named ? found->second : fallback, environment), ignored) / "")
+  return (fs::absolute(ConfiguredFolder(environment, variable, fallback), ignored) / "")
       .lexically_normal()
       .parent_path();
 }

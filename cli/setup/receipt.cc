@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/base/local_files.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {

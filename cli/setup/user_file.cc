@@ -89,13 +89,6 @@ absl::Status ReplaceContents(const fs::path& path, const Contents& before, const
   return Overwrite(real, *after);
 }
 
-absl::Status WritePrivateFile(const fs::path& path, std::string_view bytes) {
-  RETURN_IF_ERROR(CreatePrivateFolders(path.parent_path()));
-  ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(path));
-  RETURN_IF_ERROR(file.Write(bytes));
-  return file.Commit();
-}
-
 HostLock::HostLock(const fs::path& file) {
   if (file.filename() != ".claude.json") return;
   // Its holder renews the lock, so an older one has been abandoned. Without the lock, ReplaceContents still

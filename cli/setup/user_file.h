@@ -30,9 +30,6 @@ absl::StatusOr<Contents> ReadContents(const fs::path& path);
 absl::Status ReplaceContents(const fs::path& path, const Contents& before, const Contents& after,
                              bool program);
 
-// Writes a private file of our own, and any folder that it needs.
-absl::Status WritePrivateFile(const fs::path& path, std::string_view bytes);
-
 // The lock that Claude Code takes around each read and rewrite of .claude.json: a folder beside the file. It
 // does nothing for any other file.
 class HostLock {

@@ -39,8 +39,9 @@ def launch(store, monkeypatch):
         (folder / name).write_text(f"#!{sys.executable}{FAKE_AGENT}")
         (folder / name).chmod(0o755)
 
-    def run(*arguments, **settings):
-        done = run_with(store, monkeypatch, {"PATH": str(folder)}, "launch", *arguments, check=False, **settings)
+    def run(*arguments, variables=None, **settings):
+        variables = {"PATH": str(folder), **(variables or {})}
+        done = run_with(store, monkeypatch, variables, "launch", *arguments, check=False, **settings)
         assert done.returncode == 7, done
         return {**json.loads(done.stdout), "errors": done.stderr}
 
@@ -134,8 +135,10 @@ def test_the_users_own_addition_is_kept(store, launch):
 
 
 def test_codex_gets_it_after_its_own_instructions(store, launch):
-    def instructions(*arguments):
-        [override] = [word for word in launch("--", "codex", *arguments)["arguments"] if "developer_" in word]
+    def instructions(*arguments, **options):
+        [override] = [
+            word for word in launch("--", "codex", *arguments, **options)["arguments"] if "developer_" in word
+        ]
         return tomllib.loads(override)["developer_instructions"]
 
     write_persona(store, "default", 'Say "arr" \\ 🦜.')
@@ -143,6 +146,7 @@ def test_codex_gets_it_after_its_own_instructions(store, launch):
     (store.home / ".codex").mkdir()
     (store.home / ".codex/config.toml").write_text('developer_instructions = "Configured"\nnotify = ["a"]\n')
     assert instructions("exec", "go").startswith("Configured\n\n<remora-memory>")
+    assert instructions(variables={"CODEX_HOME": ""}).startswith("Configured")
     assert instructions("-c", "developer_instructions='Quoted'").startswith("Quoted\n\n<remora-memory>")
     assert instructions("--config=developer_instructions=Plain words").startswith("Plain words\n\n<remora-memory>")
 

@@ -1,6 +1,7 @@
 // ~/.claude/projects/<slug>/<conversation>.jsonl
 #include <fmt/core.h>
 
+#include "cli/base/local_files.h"
 #include "cli/capture/readers/host.h"
 #include "cli/capture/readers/markup.h"
 #include "cli/capture/readers/paths.h"

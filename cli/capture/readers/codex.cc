@@ -1,6 +1,7 @@
 // ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<conversation>.jsonl, perhaps compressed.
 #include <fmt/core.h>
 
+#include "cli/base/local_files.h"
 #include "cli/capture/readers/host.h"
 #include "cli/capture/readers/markup.h"
 #include "cli/capture/readers/paths.h"

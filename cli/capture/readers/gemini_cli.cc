@@ -2,6 +2,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "cli/base/local_files.h"
 #include "cli/capture/readers/host.h"
 #include "cli/capture/readers/markup.h"
 #include "cli/capture/readers/paths.h"

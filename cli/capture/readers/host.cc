@@ -18,12 +18,6 @@ const Host* FindHost(std::string_view name) {
   return host == AllHosts().end() ? nullptr : *host;
 }
 
-fs::path ConfiguredFolder(const Environment& environment, std::string_view variable,
-                          const std::string& fallback) {
-  const auto set = environment.find(variable);
-  return ExpandHome(set == environment.end() || set->second.empty() ? fallback : set->second, environment);
-}
-
 std::string BareName(const fs::path& transcript) {
   return utf8::Repair((transcript.extension() == ".zst" ? transcript.stem() : transcript).stem().native());
 }

@@ -54,10 +54,6 @@ const Host& VsCode();
 std::span<const Host* const> AllHosts();
 const Host* FindHost(std::string_view name);
 
-// The folder that `variable` names, else `fallback`, which starts with "~".
-std::filesystem::path ConfiguredFolder(const Environment& environment, std::string_view variable,
-                                       const std::string& fallback);
-
 // A file's name without ".jsonl" or ".jsonl.zst".
 std::string BareName(const std::filesystem::path& transcript);
 

@@ -1,6 +1,7 @@
 // <profile>/workspaceStorage/<hash>/GitHub.copilot-chat/transcripts/<conversation>.jsonl
 #include <charconv>
 
+#include "cli/base/local_files.h"
 #include "cli/capture/readers/host.h"
 #include "cli/capture/readers/markup.h"
 #include "cli/capture/readers/paths.h"
