@@ -2,10 +2,10 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
 #include "common/status.h"
-#include "common/text_file.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/tool_call.h"
 
@@ -40,20 +40,9 @@ void ListTools(const Context& context) {
   });
 }
 
-absl::StatusOr<std::string> ReadInput() {
-  LineReader reader(StandardInput(), proto::kMaxMessageBytes);
-  std::string text;
-  while (text.size() <= proto::kMaxMessageBytes) {
-    ASSIGN_OR_RETURN(const std::optional<std::string> line, reader.Next());
-    if (!line) return text;
-    text.append(*line).push_back('\n');
-  }
-  return InvalidArgument("the arguments are larger than the limit of {} bytes", proto::kMaxMessageBytes);
-}
-
 absl::StatusOr<Json> ReadArguments(std::string text) {
   if (text == "-" || (text.empty() && !IsTerminal(StandardInput()))) {
-    ASSIGN_OR_RETURN(text, ReadInput());
+    ASSIGN_OR_RETURN(text, ReadPipedText());
   }
   Json arguments = Json::object();
   if (text.find_first_not_of(" \t\r\n") != std::string::npos)

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/arguments.h"
+#include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
 #include "cli/memory_text.h"
@@ -107,9 +108,7 @@ absl::Status Edit(const Context& context, const Arguments& edits, const Options&
   change.erase("agent_id");
   if (change.empty()) return EditInEditor(context, {.id = id});
   if (shim::Member(change, "content") == "-") {
-    ASSIGN_OR_RETURN(const std::string text, StandardInput().ReadToEnd());
-    if (!utf8::IsValid(text)) return InvalidArgument("the text must be valid UTF-8");
-    change["content"] = text;
+    ASSIGN_OR_RETURN(change["content"], ReadPipedText());
   }
   return SaveEdit(context, {.id = id}, std::move(change));
 }

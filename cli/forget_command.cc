@@ -1,11 +1,11 @@
 // `remora forget`.
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/arguments.h"
+#include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
 #include "common/status.h"
@@ -72,14 +72,10 @@ void PrintPreview(const Json& preview) {
 }
 
 absl::Status Confirm(const Json& preview) {
-  const File input = StandardInput();
-  if (!IsTerminal(input))
+  if (!IsTerminal(StandardInput()))
     return FailedPrecondition("nothing was erased; without a terminal to ask on, give --yes");
   fmt::print(stderr, "Erase {} for good? This cannot be undone. [y/N] ", Counts(preview));
-  std::string answer(256, '\0');
-  ASSIGN_OR_RETURN(const size_t length, input.Read(answer.data(), answer.size()));
-  answer = absl::AsciiStrToLower(absl::StripAsciiWhitespace(answer.substr(0, length)));
-  return answer == "y" || answer == "yes" ? absl::OkStatus() : Cancelled("nothing was erased");
+  return AnswersYes() ? absl::OkStatus() : Cancelled("nothing was erased");
 }
 
 absl::Status Forget(const Context& context, const Arguments& selection, Options& options) {

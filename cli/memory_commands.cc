@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/arguments.h"
+#include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
 #include "cli/memory_text.h"
@@ -39,7 +40,7 @@ void PrintStored(const Json& result, const Json& arguments) {
 absl::Status Store(const Context& context, const Arguments& options, const Words& words) {
   std::string text = absl::StrJoin(words, " ");
   if (text == "-" || (words.empty() && !IsTerminal(StandardInput()))) {
-    ASSIGN_OR_RETURN(text, StandardInput().ReadToEnd());
+    ASSIGN_OR_RETURN(text, ReadPipedText());
   }
   if (!utf8::IsValid(text)) return InvalidArgument("the text must be valid UTF-8");
   ASSIGN_OR_RETURN(Json arguments, options.For(context));

@@ -1,14 +1,13 @@
 #include "cli/setup/command.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include <CLI/App.hpp>
 #include <cstdio>
-#include <iostream>
 
+#include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
 #include "cli/setup/plan.h"
 #include "common/status.h"
@@ -136,10 +135,7 @@ class Printer {
 bool Agrees() {
   fmt::print("Go ahead? [y/N] ");
   std::fflush(stdout);
-  std::string answer;
-  std::getline(std::cin, answer);
-  answer = absl::AsciiStrToLower(absl::StripAsciiWhitespace(answer));
-  return answer == "y" || answer == "yes";
+  return AnswersYes();
 }
 
 Json ChangesToJson(const Plan& plan) {

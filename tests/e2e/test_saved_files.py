@@ -6,11 +6,12 @@ Editors' settings are in test_setup.py, and personas in test_persona.py.
 import contextlib
 import json
 import os
+import subprocess
 import uuid
 from datetime import UTC, datetime
 
 import pytest
-from harness import Store, contents
+from harness import BIN, Store, contents
 from harness.capture import Claude, Codex, Gemini, cursor_line
 from harness.remote import INDEX, TOKEN
 from harness.server import Server
@@ -302,6 +303,27 @@ def test_any_space_may_follow_a_bullet(shared, write, where, bullet):
         assert stored(shared) == [(TEXT, WHEN)]
     else:
         assert sync(shared, write, f"{bullet}{TEXT}\n  and sugar\n{bullet}Rye\n") == [f"{TEXT}\nand sugar", "Rye"]
+
+
+# Text that is piped in.
+
+
+def piped(store, path, *arguments):
+    with path.open("rb") as source:
+        command = [BIN / "remora", *arguments]
+        return subprocess.run(command, stdin=source, env=store.environment(), capture_output=True, check=False)
+
+
+@pytest.mark.parametrize("way", [way for way in WAYS if way != "blank lines"])
+def test_a_piped_text(store, write, way):
+    for arguments, text in [(["store", "-"], f"{TEXT}\nand sugar"), (["edit", "1", "--text", "-"], f"Rye\n{TEXT}")]:
+        assert piped(store, write("note.txt", text + "\n", way), *arguments).returncode == 0
+        assert store.run_json("show", "1")["items"][0]["content"] == text
+
+
+def test_a_piped_text_in_a_legacy_encoding_is_refused_by_line(store, write):
+    done = piped(store, write("note.txt", f"Rye\n{TEXT}".encode("cp1252")), "store", "-")
+    assert (done.returncode, b"standard input: line 2 is not valid UTF-8" in done.stderr) == (1, True)
 
 
 # Settings, policy and credentials.
