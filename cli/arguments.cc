@@ -4,27 +4,19 @@
 #include <CLI/Formatter.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/base/terminal.h"
 #include "common/project.h"
 #include "common/status.h"
 #include "common/traits.h"
 #include "common/utf8.h"
-#include "mcp-shim/json_mapping.h"
-#include "mcp-shim/service_client.h"
 
 namespace remora::cli {
 namespace {
 
-namespace pb = proto::pb;
 using shim::Json;
 
 bool IsUtf8(const Json& value) {
   if (value.is_string()) return utf8::IsValid(value.get_ref<const std::string&>());
   return !value.is_structured() || std::ranges::all_of(value, IsUtf8);
-}
-
-std::unique_ptr<pb::Message> Blank(const pb::Descriptor* type) {
-  return std::unique_ptr<pb::Message>(pb::MessageFactory::generated_factory()->GetPrototype(type)->New());
 }
 
 }  // namespace
@@ -125,18 +117,6 @@ absl::StatusOr<Json> ParseRefs(std::span<const std::string> texts) {
     refs.push_back(ref.ToString());
   }
   return refs;
-}
-
-absl::StatusOr<Json> RunRpc(const Context& context, std::string_view method, const Json& arguments) {
-  const pb::MethodDescriptor& rpc = proto::Method(method);
-  const std::unique_ptr<pb::Message> request = Blank(rpc.input_type());
-  const std::unique_ptr<pb::Message> response = Blank(rpc.output_type());
-  RETURN_IF_ERROR(shim::FromJson(arguments, *request));
-  shim::ServiceClient client(context.settings, {});
-  RETURN_IF_ERROR(client.Call(rpc, *request, *response));
-  if (const std::optional<std::string> notice = client.TakeNotice())
-    fmt::print(stderr, "remora: {}\n", Printable(*notice));
-  return shim::ToJson(*response);
 }
 
 }  // namespace remora::cli

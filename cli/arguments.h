@@ -54,8 +54,4 @@ absl::StatusOr<int64_t> ParseMemoryRef(const std::string& text);
 // A list of strings, each in full.
 absl::StatusOr<shim::Json> ParseRefs(std::span<const std::string> texts);
 
-// Calls an RPC, whether or not it is a tool, with just these arguments.
-absl::StatusOr<shim::Json> RunRpc(const Context& context, std::string_view method,
-                                  const shim::Json& arguments);
-
 }  // namespace remora::cli

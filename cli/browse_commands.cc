@@ -35,13 +35,6 @@ std::vector<std::string> OrAll(const Names& names) {
   return choices;
 }
 
-absl::StatusOr<Json> Contents(const Context& context, const std::string& ref) {
-  ASSIGN_OR_RETURN(const Json found, RunTool(context, "get_contents",
-                                             {{"agent_id", context.agent()}, {"refs", Json::array({ref})}}));
-  if (found["items"].empty()) return NotFound("there is no {} of agent {}", ref, context.agent());
-  return found["items"][0];
-}
-
 void PrintListed(const Json& row, bool full) {
   const std::string content = row.value("content", "");
   const std::string project = row.value("project_id", "");
@@ -53,7 +46,7 @@ void PrintListed(const Json& row, bool full) {
 // A reply that has spent its budget holds only the start of a text.
 absl::Status MakeWhole(const Context& context, Json& row) {
   if (!row.contains("content_truncated")) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Json whole, Contents(context, row.value("ref", "")));
+  ASSIGN_OR_RETURN(const Json whole, FetchRecord(context, row.value("ref", "")));
   row["content"] = whole["content"];
   row.erase("content_truncated");
   row.erase("content_len");
@@ -100,7 +93,7 @@ std::string Author(const Json& entry) {
 
 // Only its history knows a memory's project, lock and author.
 absl::StatusOr<Json> Describe(const Context& context, const std::string& ref) {
-  ASSIGN_OR_RETURN(Json record, Contents(context, ref));
+  ASSIGN_OR_RETURN(Json record, FetchRecord(context, ref));
   if (!ref.starts_with("mem:")) return record;
   ASSIGN_OR_RETURN(const Json result,
                    RunTool(context, "get_history", {{"agent_id", context.agent()}, {"ref", ref}}));

@@ -2,9 +2,9 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cli/arguments.h"
 #include "cli/base/terminal.h"
 #include "cli/commands.h"
-#include "common/record_ref.h"
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/service_client.h"
@@ -67,17 +67,11 @@ void PrintReport(const Report& report) {
   PrintPairs(report);
 }
 
-absl::StatusOr<int64_t> ReadId(const std::string& text) {
-  const std::optional<RecordRef> ref = RecordRef::Parse(text.starts_with("mem:") ? text : "mem:" + text);
-  if (!ref) return InvalidArgument("{} is not a memory's ref, such as mem:12", text);
-  return ref->id;
-}
-
 absl::Status Settle(const Context& context, const Options& options, shim::ServiceClient& client) {
   const bool supersedes = !options.supersede.empty();
   const std::vector<std::string>& refs = supersedes ? options.supersede : options.keep_both;
-  ASSIGN_OR_RETURN(const int64_t first, ReadId(refs[0]));
-  ASSIGN_OR_RETURN(const int64_t second, ReadId(refs[1]));
+  ASSIGN_OR_RETURN(const int64_t first, ParseMemoryRef(refs[0]));
+  ASSIGN_OR_RETURN(const int64_t second, ParseMemoryRef(refs[1]));
   v1::ReviseRequest request;
   request.set_agent_id(context.agent());
   request.set_reason("review");

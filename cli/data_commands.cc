@@ -47,8 +47,7 @@ absl::Status WithService(const Context& context,
                          absl::FunctionRef<absl::Status(ServiceClient&, const Progress&)> work) {
   ServiceClient client(context.settings, {});
   RETURN_IF_ERROR(client.Connect());
-  if (const std::optional<std::string> notice = client.TakeNotice())
-    fmt::print(stderr, "remora: {}\n", Printable(*notice));
+  PrintNotice(client.TakeNotice());
   ProgressBar bar;
   return work(client, [&bar](std::string_view stage, double share) { bar.Show(stage, share); });
 }

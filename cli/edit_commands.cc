@@ -55,10 +55,8 @@ absl::StatusOr<std::string> EditableText(const Context& context, RecordRef ref) 
           R"({} is locked; `remora call unlock_memory '{{"memory_id": {}}}'` unlocks it)", name, ref.id);
     }
   }
-  ASSIGN_OR_RETURN(const Json found, RunTool(context, "get_contents",
-                                             {{"agent_id", context.agent()}, {"refs", Json::array({name})}}));
-  if (found["items"].empty()) return NotFound("there is no {} of agent {}", name, context.agent());
-  return found["items"][0].value("content", "");
+  ASSIGN_OR_RETURN(const Json record, FetchRecord(context, name));
+  return record.value("content", "");
 }
 
 // As in git, the variable is shell text, so that it can hold flags. The path stays an argument.

@@ -6,12 +6,20 @@
 #include <vector>
 
 #include "cli/base/terminal.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora::cli {
 
 using shim::Json;
 using shim::Member;
+
+absl::StatusOr<Json> FetchRecord(const Context& context, const std::string& ref) {
+  ASSIGN_OR_RETURN(const Json found, RunTool(context, "get_contents",
+                                             {{"agent_id", context.agent()}, {"refs", Json::array({ref})}}));
+  if (found["items"].empty()) return NotFound("there is no {} of agent {}", ref, context.agent());
+  return found["items"][0];
+}
 
 std::string Badges(const Json& row) {
   std::vector<std::string> badges;

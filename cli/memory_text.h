@@ -4,9 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "cli/base/command.h"
 #include "mcp-shim/json.h"
 
 namespace remora::cli {
+
+// The memory or episode `ref`, whole. NotFound names it.
+absl::StatusOr<shim::Json> FetchRecord(const Context& context, const std::string& ref);
 
 // What is special about `row`, such as "[rule, pinned, #ci] ". Empty for a plain fact.
 std::string Badges(const shim::Json& row);

@@ -95,8 +95,7 @@ absl::Status ShowStatus(const Context& context) {
     }
     PrintHookTrouble(result);
   });
-  if (const std::optional<std::string> notice = client.TakeNotice())
-    fmt::print(stderr, "remora: {}\n", *notice);
+  PrintNotice(client.TakeNotice());
   return absl::OkStatus();
 }
 

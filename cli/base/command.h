@@ -10,6 +10,10 @@
 #include "common/setting_flags.h"
 #include "mcp-shim/json.h"
 
+namespace remora::shim {
+class ServiceClient;
+}  // namespace remora::shim
+
 namespace remora::cli {
 
 struct Context {
@@ -29,6 +33,13 @@ struct Command {
 void Print(const Context& context, const shim::Json& result, const std::function<void()>& print_text);
 
 void PrintJsonFailure(const absl::Status& status);
+
+// Calls an RPC, whether or not it is a tool, with just these arguments.
+absl::StatusOr<shim::Json> CallWithJson(shim::ServiceClient& client, std::string_view method,
+                                        const shim::Json& arguments);
+// The same on a connection of its own.
+absl::StatusOr<shim::Json> RunRpc(const Context& context, std::string_view method,
+                                  const shim::Json& arguments);
 
 // Calls a tool, as an editor would. A failure that the tool reports becomes the status.
 absl::StatusOr<shim::Json> RunTool(const Context& context, std::string_view name,

@@ -37,6 +37,10 @@ std::string Preview(std::string_view text, size_t characters) {
   return Printable(start) + (start.size() < text.size() ? "…" : "");
 }
 
+void PrintNotice(const std::optional<std::string>& notice) {
+  if (notice) fmt::print(stderr, "remora: {}\n", Printable(*notice));
+}
+
 void PrintRedacted(const std::map<std::string, int64_t>& redacted) {
   std::string kinds;
   for (const auto& [kind, number] : redacted)

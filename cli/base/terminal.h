@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,9 @@ std::string PrintableLine(std::string_view text);
 
 // The start of the first line, printable, with an ellipsis if there is more.
 std::string Preview(std::string_view text, size_t characters);
+
+// Passes on, to standard error, what the service has to say about the settings.
+void PrintNotice(const std::optional<std::string>& notice);
 
 // Says how many secrets of each kind the service removed, if any.
 void PrintRedacted(const std::map<std::string, int64_t>& redacted);

@@ -17,8 +17,7 @@ absl::Status Session::Call(std::string_view method, const proto::pb::Message& re
                            proto::pb::Message& response) {
   absl::Status status = client_.Call(proto::Method(method), request, response);
   service_failed_ = !status.ok() && !absl::IsInvalidArgument(status) && !absl::IsAlreadyExists(status);
-  if (const std::optional<std::string> notice = client_.TakeNotice())
-    fmt::print(stderr, "remora: {}\n", Printable(*notice));
+  PrintNotice(client_.TakeNotice());
   return status;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "cli/base/command.h"
 #include "cli/dashboard/eval_runs.h"
 #include "common/persona.h"
 #include "common/status.h"
@@ -12,7 +13,6 @@
 namespace remora::cli::dashboard {
 namespace {
 
-namespace pb = proto::pb;
 using shim::Json;
 
 constexpr auto kAllowed = std::to_array<std::string_view>(
@@ -20,16 +20,6 @@ constexpr auto kAllowed = std::to_array<std::string_view>(
      "GetCounts",      "GetGraph",     "GetHistory",   "GetQueueStatus", "GetStatus", "ListEpisodes",
      "ListInjections", "ListMemories", "ListUndoRuns", "LockMemory",     "Recall",    "Revise",
      "Traverse",       "Undo",         "UnlockMemory"});
-
-absl::StatusOr<Json> Call(shim::ServiceClient& client, std::string_view name, const Json& arguments) {
-  const pb::MethodDescriptor& method = proto::Method(name);
-  pb::MessageFactory& factory = *pb::MessageFactory::generated_factory();
-  const std::unique_ptr<pb::Message> request(factory.GetPrototype(method.input_type())->New());
-  const std::unique_ptr<pb::Message> response(factory.GetPrototype(method.output_type())->New());
-  RETURN_IF_ERROR(shim::FromJson(arguments, *request));
-  RETURN_IF_ERROR(client.Call(method, *request, *response));
-  return shim::ToJson(*response);
-}
 
 std::string TextAt(const Json& arguments, std::string_view key) {
   const Json& value = shim::Member(arguments, key);
@@ -49,7 +39,7 @@ absl::StatusOr<Json> Dispatch(shim::ServiceClient& client, std::string_view name
     ASSIGN_OR_RETURN(arguments["persona"], ReadPersona(settings));
     arguments["max_tokens"] = settings.brief_tokens;
   }
-  return Call(client, name, arguments);
+  return CallWithJson(client, name, arguments);
 }
 
 }  // namespace
