@@ -119,7 +119,7 @@ void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands) {
       command->add_option("--keep-both", options->keep_both, "Only settle a pair: both are right");
   for (CLI::Option* option : {supersede, keep_both}) option->expected(2)->type_name("REF")->excludes(dry_run);
   supersede->excludes(keep_both);
-  command->footer("Examples:\n  remora consolidate --dry-run\n  remora consolidate --supersede mem:4 mem:9");
+
   commands.push_back({command, [options](const Context& context) { return Consolidate(context, *options); }});
 }
 

@@ -49,7 +49,7 @@ remora show mem:7 ep:3 --json)"},
 remora history 7)"},
     {kRead, "ui", R"(
 remora ui
-remora ui --no-open)"},
+remora ui --no-open --dashboard-port 7700)"},
 
     {kChange, "store", R"(
 remora store "Releases ship on Tuesdays"
@@ -120,7 +120,8 @@ remora doctor
 remora doctor --fix)"},
     {kUpkeep, "consolidate", R"(
 remora consolidate --dry-run
-remora consolidate)"},
+remora consolidate
+remora consolidate --supersede mem:4 mem:9)"},
     {kUpkeep, "eval", R"(
 remora eval questions.jsonl --label "new model")"},
     {kUpkeep, "stop", R"(

@@ -104,8 +104,7 @@ absl::StatusOr<ModelChoice> Resolve(const Options& options) {
   if (!error && fs::is_directory(folder, error)) return ModelChoice{.role = role, .name = folder};
   return InvalidArgument(
       "{} is neither a folder nor a model that Remora fetches; choose one of {}, or download a BERT model "
-      "and "
-      "name its folder",
+      "and name its folder",
       options.name, ModelNames(role));
 }
 

@@ -149,8 +149,7 @@ absl::Status SwitchModel(const Context& context, const ModelChoice& choice, bool
     result["overridden_by"] = variable;
     outcome = fmt::format(
         "The choice is saved in config.toml, but {} overrides it here, so the service was left as it is. "
-        "Unset "
-        "that and run this again.",
+        "Unset that and run this again.",
         variable);
   }
   if (outcome.empty()) {

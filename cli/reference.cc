@@ -91,8 +91,7 @@ std::string ToolReference() {
   std::string page =
       "# Tools\n\n<!-- Generated from proto/ by scripts/docs. -->\n\n"
       "Each tool answers with one JSON object; `key?` is there only when it applies. [mcp.md](mcp.md) gives "
-      "the "
-      "failure shapes, and [memories.md](memories.md) the rules for scopes, duplicates and limits.\n";
+      "the failure shapes, and [memories.md](memories.md) the rules for scopes, duplicates and limits.\n";
   for (const shim::Tool& tool : shim::AllTools()) {
     page += fmt::format("\n## {}\n\n{}\n\n{}{}. RPC `{}`. Result: `{}`\n", tool.options.name(),
                         tool.options.description(), ArgumentTable(tool.arguments), EffectOf(tool.options),

@@ -97,8 +97,7 @@ absl::Status ImportFolder(Session& session, const fs::path& folder) {
     return InvalidArgument("{} holds zip archives; unpack them, and import it again", folder.string());
   return InvalidArgument(
       "{} holds no transcripts and no conversations.json, and is neither Claude Code's memory folder nor a "
-      "home "
-      "of persona-memory",
+      "home of persona-memory",
       folder.string());
 }
 

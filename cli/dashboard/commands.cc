@@ -55,7 +55,7 @@ void AddCommands(CLI::App& app, std::vector<Command>& commands) {
   CLI::Option* detach =
       ui->add_flag("--detach", ui_options->detach, "Run in the background, until it is unused");
   ui->add_flag("--stop", ui_options->stop, "End the running dashboard")->excludes(detach);
-  ui->footer("Example: remora ui --no-open --dashboard-port 7700");
+
   commands.push_back({ui, [ui_options](const Context& context) { return Ui(context, *ui_options); }});
 
   const auto options = std::make_shared<EvalOptions>();

@@ -113,8 +113,7 @@ absl::StatusOr<Host> AgentOf(const std::string& program) {
   if (name == "codex") return Host::kCodex;
   return InvalidArgument(
       "launch can add to the system prompt of claude and codex, but not of {0}. Its hooks can bring the "
-      "same: "
-      "run `remora setup`, then `REMORA_PERSONA=NAME {0}`",
+      "same: run `remora setup`, then `REMORA_PERSONA=NAME {0}`",
       program);
 }
 

@@ -26,9 +26,9 @@ constexpr size_t kMaxRequestBytes = 8 << 20;
 
 // Trusted types make the browser refuse any string as markup, so a slip in the page cannot run stored text.
 constexpr const char* kContentPolicy =
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri "
-    "'none'; "
-    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; "
+    "trusted-types 'none'";
 
 const char* MediaTypeOf(std::string_view path) {
   if (path.ends_with(".js")) return "text/javascript; charset=utf-8";
