@@ -21,10 +21,13 @@ constexpr std::string_view kCommentEnd = "-->";
 constexpr std::string_view kFilePrefix = "file:";
 constexpr std::string_view kEscapedInMarker = " <>";
 
-std::string_view TrimEnd(std::string_view text) { return text.substr(0, text.find_last_not_of(" \t\n") + 1); }
+// Not utf8::Trim: other spaces are written unescaped, and must read back.
+std::string_view TrimEnd(std::string_view text) {
+  return text.substr(0, absl::StripTrailingAsciiWhitespace({text.data(), text.size()}).size());
+}
 
 std::string_view TrimStart(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t\n"), text.size()));
+  return text.substr(text.size() - absl::StripLeadingAsciiWhitespace({text.data(), text.size()}).size());
 }
 
 std::string TitleStart(std::string_view kind) {
