@@ -1,2 +1,2 @@
-remora_library(remora_cli_dashboard PUBLIC remora_cli_base)
+remora_library(remora_cli_dashboard PUBLIC remora_cli_base PRIVATE PkgConfig::re2)
 add_subdirectory(server)

@@ -135,7 +135,7 @@ class Examiner {
       if (message.content_truncated() && !question.phrases.empty()) {
         ASSIGN_OR_RETURN(text, WholeText(message));
       }
-      results.push_back({.ref = message.ref(), .text = Comparable(std::move(text))});
+      results.push_back({.ref = message.ref(), .text = Comparable(text)});
     }
     return results;
   }

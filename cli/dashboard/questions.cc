@@ -1,8 +1,6 @@
 #include "cli/dashboard/questions.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +10,7 @@
 #include "common/record_ref.h"
 #include "common/status.h"
 #include "common/text_file.h"
+#include "common/utf8.h"
 #include "mcp-shim/json.h"
 
 namespace remora::cli::dashboard {
@@ -68,7 +67,7 @@ absl::Status AddQuestion(std::string_view line, int64_t number, QuestionFile& fi
   RETURN_IF_ERROR(shim::ParseJson(line, object));
   if (!object.is_object()) return InvalidArgument("each line must be one JSON object");
   ASSIGN_OR_RETURN(const auto text, TextAt(object, "question"));
-  if (!text || Comparable(*text).empty()) return InvalidArgument("question is missing or blank");
+  if (!text || utf8::Trim(*text).empty()) return InvalidArgument("question is missing or blank");
   ASSIGN_OR_RETURN(const auto category, TextAt(object, "category"));
   ASSIGN_OR_RETURN(const auto as_of, TextAt(object, "as_of"));
   Question question{.line = number,
@@ -98,7 +97,10 @@ absl::StatusOr<QuestionFile> ReadQuestions(const std::filesystem::path& path) {
     const absl::StatusOr<std::optional<std::string>> line = reader.Next();
     RETURN_IF_ERROR(Annotate(line.status(), path.string()));
     if (!*line) break;
-    if (Comparable(**line).empty()) continue;
+    if (!utf8::IsValid(**line))
+      return InvalidArgument("{}, line {}: it is not UTF-8; save the file as UTF-8", path.string(),
+                             reader.line_number());
+    if (utf8::Trim(**line).empty()) continue;
     RETURN_IF_ERROR(Annotate(AddQuestion(**line, reader.line_number(), file),
                              fmt::format("{}, line {}", path.string(), reader.line_number())));
   }
@@ -106,9 +108,19 @@ absl::StatusOr<QuestionFile> ReadQuestions(const std::filesystem::path& path) {
   return file;
 }
 
-std::string Comparable(std::string text) {
-  absl::AsciiStrToLower(&text);
-  return absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
+std::string Comparable(std::string_view text) {
+  std::string comparable;
+  for (std::string_view rest = utf8::Trim(text); !rest.empty();) {
+    if (const std::string_view word = utf8::TrimStart(rest); word.size() < rest.size()) {
+      comparable += ' ';
+      rest = word;
+    }
+    const std::string_view character = utf8::Prefix(rest, 1);
+    comparable += character;
+    rest.remove_prefix(character.size());
+  }
+  absl::AsciiStrToLower(&comparable);
+  return comparable;
 }
 
 }  // namespace remora::cli::dashboard

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace remora::cli::dashboard {
@@ -29,7 +30,7 @@ struct QuestionFile {
 // InvalidArgument names the line and what is wrong with it, or says that there are no questions.
 absl::StatusOr<QuestionFile> ReadQuestions(const std::filesystem::path& path);
 
-// Without ASCII's capitals, and with each run of white space as one space.
-std::string Comparable(std::string text);
+// Without ASCII's capitals, and with each run of any kind of white space as one space. `text` is UTF-8.
+std::string Comparable(std::string_view text);
 
 }  // namespace remora::cli::dashboard

@@ -1,11 +1,21 @@
 #include "cli/dashboard/scores.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 namespace remora::cli::dashboard {
 namespace {
+
+// RE2 knows the case of every alphabet, and unlike ICU is part of a client already.
+RE2::Options AsCaselessLiteral() {
+  RE2::Options options(RE2::Quiet);
+  options.set_literal(true);
+  options.set_case_sensitive(false);
+  return options;
+}
 
 double Gain(int64_t rank) { return 1 / std::log2(static_cast<double>(rank) + 1); }
 
@@ -21,8 +31,11 @@ Score ScoreOf(const Question& question, std::span<const Result> results, int64_t
   };
   for (const std::string& ref : question.refs) note(std::ranges::find(results, ref, &Result::ref));
   for (const std::string& phrase : question.phrases) {
-    note(std::ranges::find_if(
-        results, [&](const Result& result) { return result.text.find(phrase) != std::string::npos; }));
+    const RE2 pattern(phrase, AsCaselessLiteral());
+    // The plain search also serves a phrase that is too long to compile.
+    note(std::ranges::find_if(results, [&](const Result& result) {
+      return result.text.find(phrase) != std::string::npos || RE2::PartialMatch(result.text, pattern);
+    }));
   }
   if (ranks.empty()) return {};
 

@@ -59,6 +59,13 @@ def test_a_question_has_its_project_its_time_and_the_whole_text(store, shim):
     assert [row["passed"] for row in store.run_json("eval", file, "--project", "south")["questions"]] == [True] * 4
 
 
+def test_a_phrase_is_found_in_any_case_and_with_any_spaces_but_is_no_pattern(store, shim):
+    shim.store("Dessert: CRÈME\u00a0brûlée (Привет)")
+    phrases = {"crème BRÛLÉE": True, "dessert:\u3000crème": True, "(привет)": True, "cr.me": False, "creme": False}
+    file = questions(store, *({"question": "dessert", "expect_text": phrase} for phrase in phrases))
+    assert [row["passed"] for row in store.run_json("eval", file)["questions"]] == list(phrases.values())
+
+
 def test_runs_are_kept_for_the_dashboard_without_stored_text(store, shim):
     shim.store("Staging listens on port 8443")
     file = questions(store, {"question": "staging", "expect_text": "8443"})
