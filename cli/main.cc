@@ -57,7 +57,8 @@ int Main(int argc, char** argv) {
   AddModelCommands(app, commands);
   AddTokenCommands(app, commands);
   AddMigrateCommand(app, commands);
-  AddHealthCommands(app, commands);
+  AddDoctorCommand(app, commands);
+  AddUndoCommand(app, commands);
   AddConsolidateCommand(app, commands);
   AddReferenceCommand(app, commands);
   AddCompletionCommand(app, commands);
