@@ -1,5 +1,6 @@
 // `remora doctor`.
 #include <absl/strings/str_join.h>
+#include <absl/time/clock.h>
 
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
@@ -11,6 +12,7 @@
 #include "common/status.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/service_client.h"
+#include "remora/v1/control.pb.h"
 #include "remora/v1/health.pb.h"
 
 namespace remora::cli {
@@ -73,6 +75,26 @@ void CheckSurroundings(const Settings& settings, const std::optional<std::string
   }
 }
 
+void CheckReranker(shim::ServiceClient& client, Report& report) {
+  // A service that has only just started may not have tried the model yet.
+  const absl::Time deadline = absl::Now() + absl::Seconds(3);
+  v1::GetStatusResponse status;
+  for (;; absl::SleepFor(absl::Milliseconds(50))) {
+    status.Clear();
+    if (!client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status).ok()) return;
+    if (status.reranker().state() != "preparing" || absl::Now() >= deadline) break;
+  }
+  const v1::EmbedderStatus& reranker = status.reranker();
+  const Json facts = {{"model", reranker.model()}, {"detail", reranker.detail()}};
+  if (reranker.state() == "preparing") {
+    AddIssue(report, "reranker_preparing", "info", facts, "Deep recall goes without it until it is ready.");
+  } else if (reranker.state() == "failing") {
+    AddIssue(report, "reranker_failing", "warn", facts,
+             "Deep recall goes without it. Choose one of `remora model list`, or run "
+             "`remora model use --reranker none`.");
+  }
+}
+
 void PrintIssue(const v1::HealthIssue& issue, std::string_view label) {
   const std::string indent(10, ' ');
   const Json facts = Json::parse(issue.facts(), nullptr, /*allow_exceptions=*/false);
@@ -119,6 +141,7 @@ absl::Status Doctor(const Context& context, Options& options) {
     request.set_agent_id(options.only);
     request.set_fix(options.fix);
     RETURN_IF_ERROR(client.Call(proto::Method("CheckHealth"), request, report));
+    CheckReranker(client, report);
   } else {
     report.set_status("unreachable");
     AddIssue(report, "service_unreachable", "critical", {{"detail", Message(connected)}},

@@ -111,3 +111,11 @@ def test_status_says_why_the_reranker_is_not_at_work(store, tmp_path):
     fill(store, rerank_model=tmp_path / "missing")
     wait_until(lambda: store.status()["reranker"]["state"] == "failing", "it has failed")
     assert "missing" in store.run("status").stdout
+
+
+def test_doctor_says_why_the_reranker_is_not_at_work(store, tmp_path):
+    fill(store, rerank_model=tmp_path / "missing")
+    wait_until(lambda: store.status()["reranker"]["state"] == "failing", "it has failed")
+    done = store.run("doctor", check=False)
+    assert done.returncode == 2
+    assert f"reranker_failing: model {tmp_path / 'missing'}" in done.stdout
