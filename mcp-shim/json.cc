@@ -92,19 +92,22 @@ void JsonPruner::FeedStructure(char symbol) {
     if (closes) --dropped_depth_;
     return;
   }
-  if (opens) open_.push_back({.start = text_.size()});
+  if (opens) open_.push_back({.start = text_.size(), .values_before = values_});
   if (closes && !open_.empty()) open_.pop_back();
   text_ += symbol;
   if (open_.size() > max_depth_) {
     DropInnermost(fmt::format("is nested deeper than the limit of {} levels", max_depth_));
   } else if (symbol == ':' && !open_.empty() && ++open_.back().members > kMaxJsonMembers) {
     DropInnermost(fmt::format("has more than the limit of {} members", kMaxJsonMembers));
+  } else if ((opens || symbol == ',') && !open_.empty() && ++values_ > kMaxJsonValues) {
+    DropInnermost(fmt::format("goes over the limit of {} values in one JSON text", kMaxJsonValues));
   }
 }
 
 void JsonPruner::DropInnermost(std::string fault) {
   text_.resize(open_.back().start);
   text_ += fmt::format("\"{}\"", kMarker);
+  values_ = open_.back().values_before;
   open_.pop_back();
   dropped_depth_ = 1;
   if (fault_.empty()) fault_ = std::move(fault);

@@ -15,6 +15,8 @@ using Json = nlohmann::ordered_json;
 // Printing and copying JSON recurse, and finding a key in an ordered object is linear.
 inline constexpr size_t kMaxJsonDepth = 64;
 inline constexpr size_t kMaxJsonMembers = 4096;
+// A parsed value takes many times the room of its text. An empty list or object counts twice.
+inline constexpr size_t kMaxJsonValues = 1'000'000;
 
 enum class BrokenText : uint8_t {
   kRefuse,
@@ -35,8 +37,8 @@ const Json& Member(const Json& object, std::string_view key);
 // Whether `value` is a string that stands for something ParseJson refused.
 bool WasDamaged(const Json& value);
 
-// Copies JSON text, which may come in pieces, without the containers that nest too deeply or have too many
-// members. It does not validate.
+// Copies JSON text, which may come in pieces, without the containers that nest too deeply, have too many
+// members, or bring the whole over its limit of values. It does not validate.
 class JsonPruner {
  public:
   explicit JsonPruner(size_t max_depth) : max_depth_(max_depth) {}
@@ -51,6 +53,7 @@ class JsonPruner {
   struct Container {
     size_t start = 0;  // In `text_`.
     size_t members = 0;
+    size_t values_before = 0;
   };
 
   void FeedStructure(char symbol);
@@ -60,6 +63,7 @@ class JsonPruner {
   std::string text_;
   std::string fault_;
   std::vector<Container> open_;
+  size_t values_ = 0;         // In the containers of `text_`.
   size_t dropped_depth_ = 0;  // How many dropped containers are open.
   bool in_string_ = false;
   bool escaped_ = false;
