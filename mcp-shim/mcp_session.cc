@@ -24,6 +24,7 @@ constexpr const char* kServerKey = "io.modelcontextprotocol/serverInfo";
 constexpr const char* kSubscriptionKey = "io.modelcontextprotocol/subscriptionId";
 
 constexpr size_t kMostConcurrentCalls = 32;
+constexpr size_t kMostInBatch = 1000;  // All their replies are held at once.
 constexpr absl::Duration kClosingPatience = absl::Milliseconds(1200);
 constexpr absl::Duration kCancellingPatience = absl::Milliseconds(200);
 
@@ -127,6 +128,12 @@ void McpSession::ReceiveBatch(const Json& batch, const absl::Status& fault) {
     Send(ErrorReply(nullptr, RpcError::kInvalidRequest,
                     fault.ok() ? "a batch must hold a message, and only revision 2025-03-26 has batches"
                                : Message(fault)));
+    return;
+  }
+  if (batch.size() > kMostInBatch) {
+    Send(ErrorReply(
+        nullptr, RpcError::kInvalidRequest,
+        fmt::format("the batch has more than the limit of {} messages; send it in parts", kMostInBatch)));
     return;
   }
   std::vector<Answer> answers;
