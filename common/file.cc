@@ -81,13 +81,17 @@ absl::StatusOr<size_t> File::Read(char* buffer, size_t size) const {
 }
 
 absl::StatusOr<std::string> File::ReadToEnd() const {
+  constexpr size_t kMaxBytes = size_t{512} << 20U;
+  struct stat info = {};
+  const size_t expected = fstat(descriptor_, &info) == 0 ? static_cast<size_t>(info.st_size) : 0;
   std::string content;
   std::array<char, 65536> buffer{};
-  while (true) {
+  while (expected <= kMaxBytes && content.size() <= kMaxBytes) {
     ASSIGN_OR_RETURN(const size_t count, Read(buffer.data(), buffer.size()));
     if (count == 0) return content;
     content.append(buffer.data(), count);
   }
+  return InvalidArgument("{} is larger than the limit of {} MiB", path_.string(), kMaxBytes >> 20U);
 }
 
 absl::Status File::Write(std::string_view bytes) const {
