@@ -12,6 +12,7 @@
 #include "cli/setup/document.h"
 #include "cli/setup/text.h"
 #include "common/status.h"
+#include "common/toml_file.h"
 
 namespace remora::cli::setup {
 namespace {
@@ -169,6 +170,7 @@ void Erase(toml::table& table, Steps steps) {
 class TomlDocument : public Document {
  public:
   absl::Status Load(std::string text) {
+    RETURN_IF_ERROR(CheckTomlDepth(text));
     try {
       table_ = toml::parse(text);
     } catch (const toml::parse_error& error) {
