@@ -73,6 +73,25 @@ void ServeFile(std::string_view path, Response& response) {
   }
 }
 
+// httplib holds a body to its limit only if it comes as it is, with its length.
+bool AdmitBody(const Request& request, Response& response) {
+  if (request.has_header("Content-Length") && !request.has_header("Transfer-Encoding") &&
+      !request.has_header("Content-Encoding")) {
+    return true;
+  }
+  Fail(InvalidArgument("a body needs a Content-Length, and neither Transfer-Encoding nor Content-Encoding"),
+       response);
+  return false;
+}
+
+// httplib's own refusal has no text.
+void ExplainTooLarge(const Request& /*request*/, Response& response) {
+  if (response.status != 413) return;
+  response.set_content(
+      FailureText(InvalidArgument("the request is larger than the limit of {} MiB", kMaxRequestBytes >> 20U)),
+      kJson);
+}
+
 class HttpServer final : public WebServer {
  public:
   explicit HttpServer(shim::ServiceClient& client) {
@@ -80,6 +99,7 @@ class HttpServer final : public WebServer {
     server_.set_socket_options(AllowRebinding);
     server_.set_tcp_nodelay(true);
     server_.set_payload_max_length(kMaxRequestBytes);
+    server_.set_error_handler(ExplainTooLarge);
     // So the unread body of a refused request is never taken for the next request.
     server_.set_keep_alive_max_count(1);
     server_.set_keep_alive_timeout(1);
@@ -139,7 +159,7 @@ class HttpServer final : public WebServer {
       Fail(admitted, response);
       return false;
     }
-    if (request.method == "POST") return true;
+    if (request.method == "POST") return AdmitBody(request, response);
     ServeFile(request.path, response);
     return false;
   }
