@@ -1,15 +1,28 @@
 #include "common/text_file.h"
 
+#include <algorithm>
+#include <string_view>
+
 #include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora {
+namespace {
+
+// As find_first_of, which makes a call for every byte.
+size_t FindLineEnding(std::string_view text, size_t from) {
+  const std::string_view rest = text.substr(from);
+  const std::string_view::const_iterator ending =
+      std::ranges::find_if(rest, [](char symbol) { return symbol == '\r' || symbol == '\n'; });
+  return ending == rest.end() ? std::string::npos : from + static_cast<size_t>(ending - rest.begin());
+}
+
+}  // namespace
 
 absl::StatusOr<std::optional<std::string>> LineReader::Next() {
   size_t searched = 0;
   size_t end = 0;
-  while ((end = text_.find_first_of("\r\n", start_ + searched)) == std::string::npos ||
-         end + 1 == text_.size()) {
+  while ((end = FindLineEnding(text_, start_ + searched)) == std::string::npos || end + 1 == text_.size()) {
     // An ending at the very edge may be the first half of a CRLF.
     searched = std::min(end, text_.size()) - start_;
     if (searched > max_line_bytes_) {
