@@ -37,7 +37,7 @@ def object_of(length):
 def test_an_argument(shim, tool, field, limit, make):
     others = {"store": {"content": "A fact"}, "archive_episode": {"summary": "A talk"}}.get(tool, {})
     for size in (20 * limit, limit + 1):
-        error = shim.failure(tool, **{**others, field: make(size)})
+        error = shim.reply(shim.begin_call(tool, **{**others, field: make(size)}))["result"]["content"][0]["text"]
         assert field in error
         assert str(limit) in error
     assert contents(shim.memories(agent_id="")) == [KEPT]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness import contents
-from harness.capped import HUGE, KEPT, MIB, nested, output, refusal, repeated, write
+from harness.capped import HUGE, KEPT, MIB, nested, output, refusal, repeated, run, write
 
 ACL = b'{"clients": [{"client_id": "local", "grants": {"*": "read-write"}%s}]}'
 
@@ -33,9 +33,11 @@ def test_a_text_file(store, service, name, start, command):
 def test_nesting_in_toml(store, service):
     config = store.home / ".remora/config.toml"
     write(config, b"agent = ", nested(1_000_000))
-    assert "nested" in refusal(store, "recall", "releases")
+    assert "nested value depth of 256" in refusal(store, "recall", "releases")
     write(config, b"a." * 1_000_000, b"a = 1")
     assert "config.toml: line 1 has more than the limit of 2048 dots" in refusal(store, "recall", "releases")
+    write(config, b"a." * 2048, b"a = 1")
+    assert run(store, "recall", "releases").returncode in (0, 1)
     write(config, b"# ", b"." * 2048)
     assert KEPT in output(store, "recall", "releases")
 
