@@ -1,4 +1,4 @@
-// Files and locks. With process.h, the only place that makes system calls of its own.
+// Files and locks.
 #pragma once
 
 #include <absl/status/statusor.h>

@@ -1,4 +1,4 @@
-// Processes, signals and sockets. With file.h, the only place that makes system calls of its own.
+// Processes, signals and sockets.
 #pragma once
 
 #include <absl/status/statusor.h>

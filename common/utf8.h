@@ -9,6 +9,9 @@ namespace remora::utf8 {
 
 inline constexpr char32_t kInvalid = 0xFFFFFFFF;
 
+// Whether `byte` is part of a character but not its start.
+constexpr bool IsContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
 // Decodes the character at `position`, which must be inside `text`, and steps past it. A malformed
 // sequence gives kInvalid and a step of one byte.
 char32_t Next(std::string_view text, size_t& position);

@@ -65,10 +65,12 @@ inline constexpr Precision Precision::kLenient{-1};
 inline constexpr Precision Precision::kBalanced{0};
 inline constexpr Precision Precision::kStrict{1};
 
+// The cosine from which the default model calls two texts related.
+inline constexpr float kDefaultMinSimilarity = 0.3F;
+
 // `cosine`, of a model that calls texts related from `min_similarity`, as the default model would have it.
 // Fixed bars for cosines are set on that scale.
 constexpr float OnCommonScale(float cosine, float min_similarity) {
-  constexpr float kDefaultMinSimilarity = 0.3F;
   if (min_similarity <= kDefaultMinSimilarity) return cosine;
   return 1 - (1 - cosine) * (1 - kDefaultMinSimilarity) / std::max(1 - min_similarity, 0.01F);
 }
@@ -92,8 +94,8 @@ struct Query {
   Scope scope;
   size_t limit = 10;
   Precision precision = Precision::kBalanced;
-  float min_similarity = 0.3F;    // The gate's.
-  float model_similarity = 0.3F;  // The cosine from which the model calls two texts related.
+  float min_similarity = kDefaultMinSimilarity;  // The gate's.
+  float model_similarity = kDefaultMinSimilarity;  // The cosine from which the model calls two texts related.
   float fluency = 1;              // How well the model reads the text's script, from 0 to 1.
   absl::Time now;                 // For dates that the text gives relative to today.
   // Rows for which this returns true are passed over before the limit applies. Asked best first, and no

@@ -1,11 +1,10 @@
 #include "index-service/search/word_index.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "common/hash.h"
 #include "index-service/search/archive.h"
 #include "index-service/search/footprint.h"
 #include "index-service/text/terms.h"
@@ -16,8 +15,6 @@ namespace {
 // The table is frozen at this many terms, or at a third of those that are frozen already. A term takes three
 // times the room in the table.
 constexpr size_t kLeastFrozen = 65536;
-
-uint64_t HashOf(std::string_view key) { return XXH3_64bits(key.data(), key.size()); }
 
 struct Arrays {
   std::vector<uint64_t> hashes;
@@ -43,7 +40,7 @@ uint32_t WordIndex::Append(std::string_view text) {
   std::vector<uint64_t> hashes;
   uint32_t length = 0;
   text::ForEachTerm(text, [&](const text::Term& term) {
-    hashes.push_back(HashOf(term.key));
+    hashes.push_back(StableHash(term.key));
     if (term.kind != text::TermKind::kCompound) ++length;
   });
   lengths_.push_back(length);
@@ -93,7 +90,7 @@ void WordIndex::Compact(const Renumbering& renumbering) {
 }
 
 WordIndex::Holders WordIndex::Find(std::string_view key) const {
-  const uint64_t hash = HashOf(key);
+  const uint64_t hash = StableHash(key);
   Holders holders{.rows = size()};
   if (const auto place = std::ranges::lower_bound(frozen_.hashes, hash);
       place != frozen_.hashes.end() && *place == hash) {

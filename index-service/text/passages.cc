@@ -33,7 +33,7 @@ size_t PassageEnd(std::string_view text) {
     return space;
   }
   size_t end = kLongestPassage;
-  while (end > kShortestPassage && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
+  while (end > kShortestPassage && utf8::IsContinuation(text[end])) --end;
   return end;
 }
 

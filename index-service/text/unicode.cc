@@ -76,7 +76,7 @@ CharClass ClassAt(std::string_view text, size_t position) {
 CharClass ClassBefore(std::string_view text, size_t position) {
   if (position == 0) return CharClass::kOther;
   --position;
-  while (position > 0 && (static_cast<unsigned char>(text[position]) & 0xC0) == 0x80) --position;
+  while (position > 0 && utf8::IsContinuation(text[position])) --position;
   return ClassAt(text, position);
 }
 
