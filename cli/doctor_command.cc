@@ -137,10 +137,12 @@ absl::Status Doctor(const Context& context, Options& options) {
   shim::ServiceClient client(context.settings, {});
   Report report;
   if (const absl::Status connected = client.Connect(); connected.ok()) {
-    v1::CheckHealthRequest request;
-    request.set_agent_id(options.only);
-    request.set_fix(options.fix);
-    RETURN_IF_ERROR(client.Call(proto::Method("CheckHealth"), request, report));
+    RETURN_IF_ERROR(ForAllOrOwnAgent(context, options.only, [&] {
+      v1::CheckHealthRequest request;
+      request.set_agent_id(options.only);
+      request.set_fix(options.fix);
+      return client.Call(proto::Method("CheckHealth"), request, report);
+    }));
     CheckReranker(client, report);
   } else {
     report.set_status("unreachable");

@@ -76,7 +76,7 @@ int Main(int argc, char** argv) {
   const absl::Status status = Run(*chosen, flags, json);
   if (status.ok() && chosen->exit_status) return chosen->exit_status();
   if (json && !status.ok()) PrintJsonFailure(status);
-  return ExitStatus(kProgram, {status.code(), Printable(Message(status))});
+  return ExitStatus(kProgram, {status.code(), FailureText(status)});
 }
 
 }  // namespace

@@ -55,10 +55,12 @@ void PrintUndone(const v1::UndoResponse& undone, const v1::ListUndoRunsResponse&
 
 absl::Status Undo(const Context& context, Options& options) {
   shim::ServiceClient client(context.settings, {});
-  v1::ListUndoRunsRequest which;
-  which.set_agent_id(options.only);
   v1::ListUndoRunsResponse listed;
-  RETURN_IF_ERROR(client.Call(proto::Method("ListUndoRuns"), which, listed));
+  RETURN_IF_ERROR(ForAllOrOwnAgent(context, options.only, [&] {
+    v1::ListUndoRunsRequest which;
+    which.set_agent_id(options.only);
+    return client.Call(proto::Method("ListUndoRuns"), which, listed);
+  }));
   if (options.list) {
     Print(context, shim::ToJson(listed), [&] { PrintRuns(listed); });
     return absl::OkStatus();

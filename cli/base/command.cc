@@ -22,7 +22,24 @@ void Print(const Context& context, const Json& result, const std::function<void(
 }
 
 void PrintJsonFailure(const absl::Status& status) {
-  fmt::print("{}\n", Printable(shim::ToText({{"ok", false}, {"error", Message(status)}})));
+  Json failure = {{"ok", false}, {"error", Message(status)}};
+  if (const v1::Failure details = proto::DetailsOf(status); details.has_detail())
+    failure["detail"] = details.detail();
+  fmt::print("{}\n", Printable(shim::ToText(failure)));
+}
+
+std::string FailureText(const absl::Status& status) {
+  const v1::Failure details = proto::DetailsOf(status);
+  return Printable(fmt::format("{}{}{}", Message(status), details.has_detail() ? ": " : "", details.detail()));
+}
+
+absl::Status ForAllOrOwnAgent(const Context& context, std::string& only,
+                              const std::function<absl::Status()>& call) {
+  absl::Status status = call();
+  if (!only.empty() || !absl::IsPermissionDenied(status)) return status;
+  only = context.agent();
+  PrintNotice(fmt::format("this client may not reach every agent, so this is for \"{}\" alone", only));
+  return call();
 }
 
 absl::StatusOr<Json> CallWithJson(shim::ServiceClient& client, std::string_view method,
@@ -47,10 +64,15 @@ absl::StatusOr<Json> RunRpc(const Context& context, std::string_view method, con
 absl::StatusOr<Json> RunTool(const Context& context, std::string_view name, const Json& arguments) {
   shim::ServiceClient client(context.settings, {});
   ASSIGN_OR_RETURN(Json result, shim::CallTool(client, *shim::FindTool(name), arguments));
-  if (const Json& notice = Member(result, "settings_notice"); notice.is_string())
-    PrintNotice(notice.get<std::string>());
-  if (const Json& error = Member(result, "error"); error.is_string())
-    return absl::UnknownError(error.get<std::string>());
+  for (const char* key : {"settings_notice", "operating_context_warning"}) {
+    if (const Json& notice = Member(result, key); notice.is_string()) PrintNotice(notice.get<std::string>());
+  }
+  if (const Json& error = Member(result, "error"); error.is_string()) {
+    v1::Failure details;
+    if (const Json& detail = Member(result, "detail"); detail.is_string())
+      details.set_detail(detail.get<std::string>());
+    return proto::WithDetails(absl::UnknownError(error.get<std::string>()), details);
+  }
   return result;
 }
 

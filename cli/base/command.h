@@ -33,6 +33,13 @@ struct Command {
 void Print(const Context& context, const shim::Json& result, const std::function<void()>& print_text);
 
 void PrintJsonFailure(const absl::Status& status);
+// The message, and for a denial its cause too.
+std::string FailureText(const absl::Status& status);
+
+// Runs `call` for the agent `only`. If that is empty, which means every agent, and the client's grants are
+// narrower, runs it for the client's own agent instead. Leaves in `only` the agent that it ran for.
+absl::Status ForAllOrOwnAgent(const Context& context, std::string& only,
+                              const std::function<absl::Status()>& call);
 
 // Calls an RPC, whether or not it is a tool, with just these arguments.
 absl::StatusOr<shim::Json> CallWithJson(shim::ServiceClient& client, std::string_view method,

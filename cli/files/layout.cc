@@ -46,7 +46,7 @@ std::vector<std::string> FolderNames(std::string_view project) {
     std::string_view rest = part;
     while (rest.size() > kLongestNameBytes) {
       size_t cut = kLongestNameBytes;
-      while (cut > 1 && (static_cast<unsigned char>(rest[cut]) & 0xC0U) == 0x80U) --cut;
+      while (cut > 1 && utf8::IsContinuation(rest[cut])) --cut;
       names.push_back(SafeName(rest.substr(0, cut)).append(kContinued));
       rest.remove_prefix(cut);
     }

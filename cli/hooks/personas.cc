@@ -91,7 +91,9 @@ absl::Status EditPersona(const Context& context, const std::string& name) {
                    PersonaPath(context.settings, name.empty() ? context.settings.persona : name));
   RETURN_IF_ERROR(CreateIfMissing(path).status());
   // As in git, the variable is shell text, so that it can hold flags. The path stays an argument.
-  return ReplaceProcess({"/bin/sh", "-c", R"(eval "exec ${VISUAL:-${EDITOR:-vi}} \"\$1\"")", "remora", path},
+  constexpr const char* kScript = R"(trap : INT QUIT; eval "${VISUAL:-${EDITOR:-vi}} \"\$1\"" ||)"
+                                  R"( { echo "remora: the editor ended with status $?" >&2; exit 1; })";
+  return ReplaceProcess({"/bin/sh", "-c", kScript, "remora", path},
                         CurrentEnvironment());
 }
 

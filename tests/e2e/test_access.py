@@ -97,6 +97,7 @@ def test_auto_follows_the_file_and_is_never_stored_as_a_name(store, shim):
     assert shim.call("store", content="In p", project_id="@auto")["resolved_project_id"] == "p"
     assert "not registered" in shim.failure("store", content="x", project_id="q")
     assert "not registered" in shim.call("list_memories", project_id="q")["operating_context_warning"]
+    assert "not registered" in store.run("recall", "anything", "--project", "q").stderr
     write_context(store, "version = 1\n[registry]\nproject_ids = [7]")
     assert "project_ids must be a string" in shim.failure("get_operating_context")
     shim.store("In q", project_id="q")

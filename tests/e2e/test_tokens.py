@@ -145,3 +145,18 @@ def test_tokens_made_at_once_are_all_kept(store):
         tokens = set(pool.map(lambda name: create(store, name), "abcdef"))
     assert len(tokens) == 6
     assert sorted(listed(store)) == list("abcdef")
+
+
+def test_the_command_line_works_with_a_token_for_one_agent(store, serve, make_store):
+    token = create(store, "ann")
+    index = serve(store, *INDEX, allow_plaintext=True)
+    laptop = make_store("laptop")
+    laptop.configure(address=index.address, auth_token=token, allow_plaintext=True, agent=AGENT)
+    laptop.run("store", "The first wording")
+    laptop.run("edit", "mem:1", "--text", "The second wording")
+    assert f'"{AGENT}" alone' in laptop.run("undo").stderr
+    assert "The first wording" in laptop.run("list").stdout
+    assert json.loads(laptop.run("doctor", "--json", check=False).stdout)["stats"]["memories"] == 1
+    for command in (["store", "x", "--agent", "other"], ["doctor", "--only", "other"], ["export", "all.jsonl"]):
+        assert "permission_denied: the ACL file does not give" in laptop.run(*command, check=False).stderr
+        assert "ACL file" in json.loads(laptop.run(*command, "--json", check=False).stdout)["detail"]
