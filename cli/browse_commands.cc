@@ -75,7 +75,7 @@ absl::Status List(const Context& context, const Arguments& filters, const Option
   }
   Print(context, {{"memories", std::move(rows)}, {"count", count}, {"more", more}}, [&] {
     std::fflush(stdout);
-    if (count == 0) fmt::print(stderr, "There is no such memory. `remora store TEXT` makes one.\n");
+    if (count == 0) fmt::print(stderr, "No memories to list. `remora store TEXT` makes one.\n");
     if (more) fmt::print(stderr, "There are older ones; --all lists them too.\n");
   });
   return absl::OkStatus();

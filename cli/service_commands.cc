@@ -34,7 +34,8 @@ std::string Describe(const v1::GetQueueStatusResponse& queue) {
 }
 
 void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) {
-  const std::string uptime = status.uptime_seconds() == 0 ? "0s" : absl::FormatDuration(absl::Seconds(status.uptime_seconds()));
+  const std::string uptime =
+      status.uptime_seconds() == 0 ? "0s" : absl::FormatDuration(absl::Seconds(status.uptime_seconds()));
   if (!shim::IsRemote(settings)) {
     // This command is one of the clients.
     Line("Service", fmt::format("running: version {}, process {}, up {}, {}", status.version(), status.pid(),

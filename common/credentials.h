@@ -27,18 +27,6 @@ std::string_view BearerToken(std::string_view authorization);
 // A list that is separated by commas or spaces.
 std::vector<std::string> SplitList(const std::string& list);
 
-// Text in PEM, from the file that `setting` names; empty if it names none.
-absl::StatusOr<std::string> ReadPem(std::string_view setting, const std::filesystem::path& path);
-
-struct KeyPair {
-  std::string certificates;
-  std::string key;
-};
-
-// A server's, if it has one. InvalidArgument: only one half is set, or the halves do not match.
-absl::StatusOr<std::optional<KeyPair>> ServerKeyPair(const Settings& settings);
-absl::StatusOr<std::optional<KeyPair>> ClientKeyPair(const Settings& settings);
-
 struct OAuthSettings {
   std::string resource;
   std::vector<std::string> issuers;

@@ -9,8 +9,8 @@
 #include <memory>
 #include <string>
 
-#include "common/credentials.h"
 #include "common/file.h"
+#include "common/tls_files.h"
 #include "mcp-shim/cancellation.h"
 #include "proto/schema.h"
 

@@ -4,6 +4,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
+#include "common/credentials.h"
 #include "common/status.h"
 #include "mcp-shim/local_service.h"
 #include "remora/v1/control.pb.h"

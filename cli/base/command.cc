@@ -30,7 +30,8 @@ void PrintJsonFailure(const absl::Status& status) {
 
 std::string FailureText(const absl::Status& status) {
   const v1::Failure details = proto::DetailsOf(status);
-  return Printable(fmt::format("{}{}{}", Message(status), details.has_detail() ? ": " : "", details.detail()));
+  return Printable(
+      fmt::format("{}{}{}", Message(status), details.has_detail() ? ": " : "", details.detail()));
 }
 
 absl::Status ForAllOrOwnAgent(const Context& context, std::string& only,

@@ -93,8 +93,7 @@ absl::Status EditPersona(const Context& context, const std::string& name) {
   // As in git, the variable is shell text, so that it can hold flags. The path stays an argument.
   constexpr const char* kScript = R"(trap : INT QUIT; eval "${VISUAL:-${EDITOR:-vi}} \"\$1\"" ||)"
                                   R"( { echo "remora: the editor ended with status $?" >&2; exit 1; })";
-  return ReplaceProcess({"/bin/sh", "-c", kScript, "remora", path},
-                        CurrentEnvironment());
+  return ReplaceProcess({"/bin/sh", "-c", kScript, "remora", path}, CurrentEnvironment());
 }
 
 absl::Status RequirePersona(const Settings& settings, const std::string& name) {

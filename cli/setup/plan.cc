@@ -118,8 +118,10 @@ void NoteFindings(const Target& target, const Layout& layout, Plan& plan) {
 void NoteMoves(const Settings& settings, const Settings& saved, Plan& plan) {
   if (!Exists(saved.db_path)) return;
   if (FinalTarget(saved.db_path) != FinalTarget(settings.db_path)) {
-    plan.notes.push_back(fmt::format("The memories in {} stay there. To bring them into {}, `remora export` them from the first "
-"and `remora import` the file.", saved.db_path.string(), settings.db_path.string()));
+    plan.notes.push_back(fmt::format(
+        "The memories in {} stay there. To bring them into {}, `remora export` them from the first "
+        "and `remora import` the file.",
+        saved.db_path.string(), settings.db_path.string()));
   } else if (AgentOf(saved) != AgentOf(settings)) {
     plan.notes.push_back(fmt::format("Any memories of the agent {} stay its own; {} does not see them.",
                                      AgentOf(saved), AgentOf(settings)));

@@ -9,8 +9,8 @@
 #include <string>
 #include <variant>
 
-#include "common/credentials.h"
 #include "common/tcp_socket.h"
+#include "common/tls_files.h"
 
 namespace remora {
 

@@ -94,10 +94,10 @@ struct Query {
   Scope scope;
   size_t limit = 10;
   Precision precision = Precision::kBalanced;
-  float min_similarity = kDefaultMinSimilarity;  // The gate's.
+  float min_similarity = kDefaultMinSimilarity;    // The gate's.
   float model_similarity = kDefaultMinSimilarity;  // The cosine from which the model calls two texts related.
-  float fluency = 1;              // How well the model reads the text's script, from 0 to 1.
-  absl::Time now;                 // For dates that the text gives relative to today.
+  float fluency = 1;                               // How well the model reads the text's script, from 0 to 1.
+  absl::Time now;                                  // For dates that the text gives relative to today.
   // Rows for which this returns true are passed over before the limit applies. Asked best first, and no
   // further than needed. May be empty.
   std::function<bool(RecordRef)> excluded;

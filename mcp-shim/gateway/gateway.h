@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "common/credentials.h"
 #include "common/serving/http_server.h"
 #include "common/serving/rate_limiter.h"
 #include "mcp-shim/service_client.h"

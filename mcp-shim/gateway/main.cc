@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "common/credentials.h"
 #include "common/serving/logging.h"
 #include "common/setting_flags.h"
 #include "common/status.h"

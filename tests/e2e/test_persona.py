@@ -85,7 +85,10 @@ def test_a_name_must_be_a_folders(store, name):
 
 
 def test_edit_says_when_the_editor_fails(store, monkeypatch):
-    assert "the editor ended with status 3" in run_with(store, monkeypatch, {"EDITOR": "/bin/sh -c 'exit 3'"}, "persona", "edit", check=False).stderr
+    assert (
+        "the editor ended with status 3"
+        in run_with(store, monkeypatch, {"EDITOR": "/bin/sh -c 'exit 3'"}, "persona", "edit", check=False).stderr
+    )
 
 
 def test_edit_opens_the_file_in_the_users_editor(store, monkeypatch):

@@ -18,7 +18,8 @@ void Edit(setup::Document& document) {
   Require(document.Get(path).has_value(), "what was set is there");
   if (!document.Remove(path).ok()) return;
   Require(!document.Get(path), "what was removed is gone");
-  Require(document.Get(neighbour).value_or(nullptr).dump() == before.value_or(nullptr).dump(), "the rest stays");
+  Require(document.Get(neighbour).value_or(nullptr).dump() == before.value_or(nullptr).dump(),
+          "the rest stays");
 }
 
 void Run(std::string_view input) {

@@ -18,9 +18,10 @@ struct Service {
   testing::FakeClock clock;
   testing::FakeBackEnd back_end;
   std::unique_ptr<memory::Core> core =
-      memory::Core::Open(LoadSettings({{"TASK_QUEUE_ENABLED", "false"}}, {{"REMORA_HOME", Scratch()}}).value(),
-                         storage::OpenSqliteDatabase(Scratch() / "import.db").value(), clock,
-                         [this](const auto& /*options*/) { return std::make_unique<testing::FakeEmbedder>(back_end); })
+      memory::Core::Open(
+          LoadSettings({{"TASK_QUEUE_ENABLED", "false"}}, {{"REMORA_HOME", Scratch()}}).value(),
+          storage::OpenSqliteDatabase(Scratch() / "import.db").value(), clock,
+          [this](const auto& /*options*/) { return std::make_unique<testing::FakeEmbedder>(back_end); })
           .value();
 };
 
@@ -40,9 +41,10 @@ absl::Status ReadRecords(std::string_view input, memory::RecordSink sink) {
 void Run(std::string_view input) {
   static const Service kService;
   const auto keep_nothing = [](storage::Connection& /*writer*/) { return absl::CancelledError(); };
-  const absl::Status status = memory::Import(*kService.core, {}, {.before_commit = keep_nothing},
-                                             [&](memory::RecordSink sink) { return ReadRecords(input, sink); })
-                                  .status();
+  const absl::Status status =
+      memory::Import(*kService.core, {}, {.before_commit = keep_nothing}, [&](memory::RecordSink sink) {
+        return ReadRecords(input, sink);
+      }).status();
   Require(absl::IsCancelled(status) || absl::IsInvalidArgument(status),
           "an import works, or blames the file, unlike this: " + status.ToString());
 }

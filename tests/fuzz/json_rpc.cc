@@ -61,10 +61,12 @@ Json ExampleOf(const Json& schema) {
 std::vector<std::string> Calls() {
   std::vector<std::string> calls;
   for (const shim::Tool& tool : shim::AllTools()) {
-    const Json params = {{"name", tool.options.name()}, {"arguments", ExampleOf(shim::SchemaOf(tool.arguments))}};
-    calls.push_back(R"({"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-03-26"}})"
-                    "\n" +
-                    shim::ToText({{"jsonrpc", "2.0"}, {"id", 1}, {"method", "tools/call"}, {"params", params}}));
+    const Json params = {{"name", tool.options.name()},
+                         {"arguments", ExampleOf(shim::SchemaOf(tool.arguments))}};
+    calls.push_back(
+        R"({"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-03-26"}})"
+        "\n" +
+        shim::ToText({{"jsonrpc", "2.0"}, {"id", 1}, {"method", "tools/call"}, {"params", params}}));
   }
   return calls;
 }

@@ -13,7 +13,9 @@ namespace {
 
 namespace files = cli::files;
 
-absl::StatusOr<files::Page> Parse(const std::string& text) { return files::ParsePage(absl::StrSplit(text, '\n')); }
+absl::StatusOr<files::Page> Parse(const std::string& text) {
+  return files::ParsePage(absl::StrSplit(text, '\n'));
+}
 
 void CheckRoundTrip(const std::string& text) {
   Require(files::UnescapeName(files::EscapeName(text, "/")) == text, "a name reads back");
@@ -23,7 +25,8 @@ void CheckRoundTrip(const std::string& text) {
   const absl::StatusOr<files::Page> page = Parse(writer.Finish(memory.place, "edition"));
   Require(page.ok() && page->blocks.size() == 1 && page->edition == "edition", "a memory is one bullet");
   const files::Block& bullet = page->blocks.front();
-  Require(bullet.id == memory.id && bullet.text == text && bullet.marks == memory.marks, "a memory reads back");
+  Require(bullet.id == memory.id && bullet.text == text && bullet.marks == memory.marks,
+          "a memory reads back");
 }
 
 void Run(std::string_view input) {
@@ -33,7 +36,8 @@ void Run(std::string_view input) {
   if (!utf8::Trim(text).empty()) CheckRoundTrip(text);
 
   Save("memory/MEMORY.md", input);
-  const cli::capture::Notes notes = cli::capture::ReadClaudeMemory(Save("memory/note.md", input).parent_path());
+  const cli::capture::Notes notes =
+      cli::capture::ReadClaudeMemory(Save("memory/note.md", input).parent_path());
   for (const cli::capture::Note& note : notes.notes) Require(utf8::IsValid(note.text), "a note is UTF-8");
 }
 

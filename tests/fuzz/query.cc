@@ -1,4 +1,5 @@
 // All that reads a query or a memory's text. The input's first line is the query, and the rest is the memory.
+#include <cmath>
 #include "common/utf8.h"
 #include "index-service/text/passages.h"
 #include "index-service/text/quoter.h"
@@ -7,7 +8,6 @@
 #include "index-service/text/token_estimate.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/search/index_fixture.h"
-#include <cmath>
 
 namespace remora::fuzz {
 namespace {
@@ -56,7 +56,8 @@ void Run(std::string_view input) {
   if (!utf8::Trim(query).empty()) Search(memory, query);
   Quote(memory, query);
   Redact(whole);
-  for (const std::string_view passage : text::Passages(whole)) Require(utf8::IsValid(passage), "a passage is UTF-8");
+  for (const std::string_view passage : text::Passages(whole))
+    Require(utf8::IsValid(passage), "a passage is UTF-8");
   for (const text::Statement& statement : text::FindStatements(whole))
     Require(utf8::IsValid(statement.text), "a statement is UTF-8");
   Require(text::EstimateTokens(whole) > 0 || whole.empty(), "text takes tokens");

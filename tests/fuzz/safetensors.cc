@@ -1,4 +1,5 @@
-// A model's weights. The input is read as a file, and as a header, since the length before one rarely survives.
+// A model's weights. The input is read as a file, and as a header, since the length before one rarely
+// survives.
 #include "embed-client/safetensors.h"
 
 #include <array>
@@ -23,7 +24,8 @@ void Read(std::string_view bytes) {
   for (const char* name : {"a", "b", "c"}) {
     const auto tensor = file->Find(name, {2, 3});
     if (!tensor.ok()) continue;
-    Require(tensor->offset <= bytes.size() && tensor->bytes <= bytes.size() - tensor->offset, "a tensor is in its file");
+    Require(tensor->offset <= bytes.size() && tensor->bytes <= bytes.size() - tensor->offset,
+            "a tensor is in its file");
     Require(file->Read(name, {2, 3}).value().size() == 6, "a tensor has the values of its shape");
   }
 }

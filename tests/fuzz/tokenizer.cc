@@ -22,14 +22,16 @@ void Check(const embed::Tokenizer& tokenizer, std::string_view text, size_t voca
   Require(pair.size() <= 2 * kFew, "a pair fits");
   for (const embed::Tokens* tokens : {&all, &pair}) {
     for (const int32_t token : *tokens)
-      Require(static_cast<size_t>(token & ~embed::kSecondText) < vocabulary_size, "an id is in the vocabulary");
+      Require(static_cast<size_t>(token & ~embed::kSecondText) < vocabulary_size,
+              "an id is in the vocabulary");
   }
 }
 
 void Run(std::string_view input) {
   embed::TokenizerConfig config;
   config.vocabulary = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "e", "##a", "##e", ".", "日"};
-  for (const absl::string_view line : absl::StrSplit(std::string(input), '\n')) config.vocabulary.emplace_back(line);
+  for (const absl::string_view line : absl::StrSplit(std::string(input), '\n'))
+    config.vocabulary.emplace_back(line);
   config.vocabulary_size = config.vocabulary.size();
   config.lower_case = (input.size() & 1U) == 0;
   config.strip_accents = (input.size() & 2U) == 0;

@@ -23,7 +23,8 @@ void Check(capture::Conversation& conversation) {
 }
 
 absl::Status ReadTranscript(const std::filesystem::path& file, const capture::Format& format) {
-  for (auto reader = format.host->make_reader(file, /*from_start=*/true); reader; reader = reader->SecondAttempt()) {
+  for (auto reader = format.host->make_reader(file, /*from_start=*/true); reader;
+       reader = reader->SecondAttempt()) {
     capture::Conversation conversation(absl::UnixEpoch());
     RETURN_IF_ERROR(ForEachRecord(file, format.framing, format.host->selection, conversation.skips(),
                                   [&](capture::Value record, uint64_t /*position*/) {

@@ -1,5 +1,5 @@
-// Debian's Abseil is built without ThreadSanitizer, which therefore cannot see its locks. The linker sends our
-// calls here (--wrap), and each tells the sanitizer what the real one does.
+// Debian's Abseil is built without ThreadSanitizer, which therefore cannot see its locks. The linker sends
+// our calls here (--wrap), and each tells the sanitizer what the real one does.
 #include <absl/synchronization/mutex.h>
 #include <sanitizer/tsan_interface.h>
 
@@ -41,15 +41,17 @@ class Unlocking {
 
 // A wait lets go of the mutex, and takes it again.
 Locking Waiting(Mutex* mutex) {
-  { const Unlocking unlocking(mutex); }
+  {
+    const Unlocking unlocking(mutex);
+  }
   return Locking(mutex);
 }
 
 }  // namespace
 
-// Defines the wrapper of the method with this mangled name. `note` is evaluated first, and lasts for the call.
-// NOLINTBEGIN(bugprone-macro-parentheses, misc-use-internal-linkage)
-#define REMORA_WRAP(mangled, Result, Name, note, parameters, arguments)      \
+// Defines the wrapper of the method with this mangled name. `note` is evaluated first, and lasts for the
+// call. NOLINTBEGIN(bugprone-macro-parentheses, misc-use-internal-linkage)
+#define REMORA_WRAP(mangled, Result, Name, note, parameters, arguments)    \
   Result Real##Name parameters __asm__("__real__ZN4absl7debian3" mangled); \
   Result Name parameters __asm__("__wrap__ZN4absl7debian3" mangled);       \
   Result Name parameters { return (note), Real##Name arguments; }

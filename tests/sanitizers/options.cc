@@ -1,5 +1,5 @@
-// The tests start programs with an empty environment, and some of those have no standard error. So the options
-// are compiled in, and every report goes to a file, which scripts/sanitize looks for.
+// The tests start programs with an empty environment, and some of those have no standard error. So the
+// options are compiled in, and every report goes to a file, which scripts/sanitize looks for.
 
 // NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the sanitizers choose these names.
 extern "C" {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "index-service/search/agent_index.h"
-#include "index-service/text/unicode.h"
 #include "index-service/search/archive.h"
+#include "index-service/text/unicode.h"
 
 namespace remora::search {
 

@@ -36,7 +36,8 @@ class ConcurrencyTest : public CoreTest {
     core_->runner().Resume();
     if (step % 3 == 0) core_->indexes().Unload("a");
     if (step % 7 == 0) ++back_end_.model;
-    EXPECT_OK(Export(*core_, {.with_vectors = true}, [](const auto& /*record*/) { return absl::OkStatus(); }));
+    EXPECT_OK(
+        Export(*core_, {.with_vectors = true}, [](const auto& /*record*/) { return absl::OkStatus(); }));
     absl::SleepFor(absl::Milliseconds(5));
   }
 };
@@ -53,9 +54,11 @@ TEST_P(ConcurrencyTest, EachCallerSeesItsOwnWritesWhileIndexesAndModelsComeAndGo
   back_end_.up = true;
   ASSERT_TRUE(Settle());
   for (const char* agent : {"a", "b"}) {
-    ASSERT_OK_AND_ASSIGN(const RecallResult all, Recall(*core_, {}, {.agent = agent, .text = "egret", .limit = 100}));
-    EXPECT_EQ(std::ranges::count_if(all.rows, [](const Recalled& row) { return row.content.starts_with("egret"); }),
-              kWriters / 2 * kRounds / 3);
+    ASSERT_OK_AND_ASSIGN(const RecallResult all,
+                         Recall(*core_, {}, {.agent = agent, .text = "egret", .limit = 100}));
+    EXPECT_EQ(
+        std::ranges::count_if(all.rows, [](const Recalled& row) { return row.content.starts_with("egret"); }),
+        kWriters / 2 * kRounds / 3);
   }
 }
 
