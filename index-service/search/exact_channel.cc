@@ -1,6 +1,9 @@
 #include "index-service/search/exact_channel.h"
 
 #include <algorithm>
+#include <functional>
+#include <queue>
+#include <utility>
 
 #include "common/status.h"
 #include "common/utf8.h"
@@ -134,10 +137,15 @@ absl::StatusOr<ExactChannel::Found> ExactChannel::FindWholeQuery(std::span<const
   // A row that holds the query holds all its terms. For most questions none does. Reading those that do costs
   // less than a probe, which pays for every common trigram of a sentence.
   if (words.best_coverage < kFullCoverage) return Found{};
+  // By id, because the order of rows depends on the index's past, and only the first are read.
+  std::vector<RecordRef> covered;
+  for (Row row = 0; row < rows_.size(); ++row) {
+    if (words.coverage[row] >= kFullCoverage) covered.push_back(rows_[row].ref());
+  }
+  std::priority_queue newest(std::less<>(), std::move(covered));
   return Verify(bare_query_, anchor, [&](Visitor visit) -> absl::Status {
-    for (auto row = static_cast<Row>(rows_.size()); row-- > 0;) {
-      if (words.coverage[row] < kFullCoverage) continue;
-      ASSIGN_OR_RETURN(const bool go_on, finder_.Read(rows_[row].ref(), visit));
+    for (; !newest.empty(); newest.pop()) {
+      ASSIGN_OR_RETURN(const bool go_on, finder_.Read(newest.top(), visit));
       if (!go_on) break;
     }
     return absl::OkStatus();

@@ -85,7 +85,8 @@ class Store : public TextFinder {
                             absl::FunctionRef<bool(RecordRef, std::string_view)> visit) override {
     if (!outcome.ok()) return outcome;
     ++reads;
-    return visit(ref, records_.at(ref).text);
+    const auto found = records_.find(ref);
+    return found == records_.end() || visit(ref, found->second.text);
   }
 
   const std::map<RecordRef, Record>& records() const { return records_; }
