@@ -49,7 +49,7 @@ remora show mem:7 ep:3 --json)"},
 remora history 7)"},
     {kRead, "ui", R"(
 remora ui
-remora ui --no-open --dashboard-port 7700)"},
+REMORA_DASHBOARD_PORT=7700 remora ui --no-open)"},
 
     {kChange, "store", R"(
 remora store "Releases ship on Tuesdays"

@@ -146,7 +146,7 @@ class Store:
     def _end_services(self):
         try:
             # A service that is still on its way up holds the lock, but cannot hear the request yet.
-            wait_until(lambda: self.run("stop") and not self._is_locked(), "the store has no service")
+            wait_until(lambda: self.run("stop", address=None) and not self._is_locked(), "the store has no service")
         finally:
             for service in self._services.values():
                 service.kill()
