@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/setup/checks.h"
 #include "common/status.h"
+#include "common/store_paths.h"
 #include "mcp-shim/json_mapping.h"
 #include "mcp-shim/service_client.h"
 #include "remora/v1/control.pb.h"
@@ -75,12 +76,18 @@ void PrintHookTrouble(const Json& result) {
   }
 }
 
+// The file that a service would open, which is not the one that is set if that is CPersona's.
+std::string StoreFile(const Settings& settings) {
+  const absl::StatusOr<StorePaths> paths = LocateStore(settings.db_path);
+  return paths.ok() && !paths->original.empty() ? paths->database : settings.db_path;
+}
+
 absl::Status ShowStatus(const Context& context) {
   shim::ServiceClient client(context.settings, {.may_start = false});
   v1::GetStatusResponse status;
   absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
   Json result = {{"running", called.ok()}};
-  result.update(called.ok() ? shim::ToJson(status) : Json{{"store", context.settings.db_path.string()}});
+  result.update(called.ok() ? shim::ToJson(status) : Json{{"store", StoreFile(context.settings)}});
   for (const setup::Finding& finding : setup::CheckHooks(context.settings.home))
     result[finding.type] = finding.facts;
   if (!called.ok() && !absl::IsNotFound(called)) {
@@ -92,7 +99,7 @@ absl::Status ShowStatus(const Context& context) {
       PrintStatus(context.settings, status);
     } else {
       Line("Service", "not running; it starts when a client needs it");
-      Line("Store", context.settings.database_url.empty() ? context.settings.db_path.native() : "PostgreSQL");
+      Line("Store", context.settings.database_url.empty() ? StoreFile(context.settings) : "PostgreSQL");
     }
     PrintHookTrouble(result);
   });
