@@ -1,6 +1,5 @@
 #include "embed-client/scheduler.h"
 
-#include <absl/synchronization/notification.h>
 #include <gmock/gmock.h>
 
 #include <latch>
@@ -21,8 +20,8 @@ class SchedulerTest : public ::testing::Test {
   static constexpr int kPoison = -1;
 
   absl::StatusOr<std::vector<Vector>> Encode(std::span<const Tokens> batch, absl::FunctionRef<void()> pause) {
-    if (!entered.HasBeenNotified()) entered.Notify();
-    released.WaitForNotification();
+    if (!entered.try_wait()) entered.count_down();
+    released.wait();
     pause();
     Labels& labels = finished.emplace_back();
     std::vector<Vector> vectors;
@@ -47,20 +46,20 @@ class SchedulerTest : public ::testing::Test {
       ASSERT_OK_AND_ASSIGN(const auto vectors, scheduler.Run(sequences, purpose, kNoDeadline));
       EXPECT_EQ(vectors, expected);
     });
-    entered.WaitForNotification();
+    entered.wait();
     if (callers.size() > 1) {
       ASSERT_TRUE(Eventually([&] { return scheduler.waiting_calls() > waiting; }));
     }
   }
 
   std::vector<Labels> Finish() {
-    released.Notify();
+    released.count_down();
     callers.clear();
     return finished;
   }
 
-  absl::Notification entered;
-  absl::Notification released;
+  std::latch entered{1};
+  std::latch released{1};
   std::vector<Labels> finished;
   Scheduler scheduler{[this](auto batch, auto pause) { return Encode(batch, pause); }, 1};
   std::vector<std::jthread> callers;
@@ -94,7 +93,7 @@ TEST_F(SchedulerTest, WorkPastItsDeadlineIsDropped) {
 }
 
 TEST_F(SchedulerTest, AFailedBatchFailsItsCallAlone) {
-  released.Notify();
+  released.count_down();
   EXPECT_ERROR(scheduler.Run({{kPoison}, Tokens(200, 1)}, Purpose::kDocument, kNoDeadline), kUnavailable,
                "poisoned");
   EXPECT_OK(scheduler.Run({{2}}, Purpose::kDocument, kNoDeadline));
@@ -103,11 +102,11 @@ TEST_F(SchedulerTest, AFailedBatchFailsItsCallAlone) {
 TEST_F(SchedulerTest, StopReleasesCallersWhileTheWorkerIsBusy) {
   std::jthread caller(
       [&] { EXPECT_ERROR(scheduler.Run({{1}}, Purpose::kQuery, kNoDeadline), kCancelled, "stopped"); });
-  entered.WaitForNotification();
+  entered.wait();
   scheduler.Stop();
   caller.join();
   EXPECT_ERROR(scheduler.Run({{2}}, Purpose::kQuery, kNoDeadline), kCancelled, "stopped");
-  released.Notify();
+  released.count_down();
 }
 
 TEST(TwoWorkersTest, OneIsKeptFromBackgroundWorkWhileQueriesArrive) {
