@@ -50,7 +50,6 @@ CREATE TABLE memories (
 ) STRICT;
 CREATE INDEX memories_by_agent ON memories (agent_id);
 CREATE INDEX memories_by_age ON memories (agent_id, created_us);
-CREATE INDEX memories_of_all_by_age ON memories (created_us);
 CREATE INDEX memories_by_content ON memories (agent_id, content_hash);
 CREATE INDEX memories_by_msg_id ON memories (agent_id, msg_id) WHERE msg_id <> '';
 
@@ -217,6 +216,8 @@ CREATE TABLE pauses (
 
 // What upkeep has changed. Beside undo_runs and undo_steps, each table holds copies of its namesake's rows.
 constexpr std::string_view kUndo = R"sql(
+CREATE INDEX IF NOT EXISTS memories_of_all_by_age ON memories (created_us);  -- Some older stores have it.
+
 CREATE TABLE undo_runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   reason TEXT NOT NULL,
