@@ -1,8 +1,8 @@
 # Linked into every program of a sanitized build. Other builds only compile it.
-add_library(sanitizer_hooks STATIC options.cc abseil_locks.cc)
+add_library(sanitizer_hooks OBJECT options.cc abseil_locks.cc)
 target_compile_options(sanitizer_hooks PRIVATE ${REMORA_WARNINGS})
 target_compile_definitions(sanitizer_hooks PRIVATE REMORA_REPORTS="${PROJECT_BINARY_DIR}/reports")
-target_link_libraries(sanitizer_hooks PRIVATE absl::synchronization)
+target_link_libraries(sanitizer_hooks PRIVATE absl::status absl::synchronization)
 
 if(REMORA_SANITIZE STREQUAL thread)
   file(STRINGS abseil_locks.cc wrappers REGEX "^REMORA_WRAP\\(\"")

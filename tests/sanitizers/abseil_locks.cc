@@ -3,6 +3,9 @@
 #include <absl/synchronization/mutex.h>
 #include <sanitizer/tsan_interface.h>
 
+#include <cstdint>
+#include <mutex>
+
 namespace remora::testing {
 namespace {
 
@@ -39,6 +42,12 @@ class Unlocking {
   unsigned flags_;
 };
 
+// Stands for the count of an error's owners, which orders their uses before its deletion.
+std::mutex& ErrorOwners() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 // A wait lets go of the mutex, and takes it again.
 Locking Waiting(Mutex* mutex) {
   {
@@ -73,6 +82,7 @@ REMORA_WRAP("7CondVar15WaitWithTimeoutEPNS0_5MutexENS0_8DurationE", bool, WaitFo
             (CondVar* v, Mutex* m, Duration d), (v, m, d))
 REMORA_WRAP("7CondVar16WaitWithDeadlineEPNS0_5MutexENS0_4TimeE", bool, WaitUntil, Waiting(m),
             (CondVar* v, Mutex* m, Time t), (v, m, t))
+REMORA_WRAP("6Status15UnrefNonInlinedEm", void, Unref, std::unique_lock(ErrorOwners()), (uintptr_t r), (r))
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses, misc-use-internal-linkage)
 
