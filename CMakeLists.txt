@@ -15,7 +15,7 @@ if(REMORA_TESTS)
   add_subdirectory(tests/sanitizers)
 endif()
 if(REMORA_SANITIZE)
-  link_libraries(sanitizer_hooks)
+  link_libraries($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:sanitizer_hooks>)
 endif()
 
 add_subdirectory(common)

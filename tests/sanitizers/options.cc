@@ -4,7 +4,10 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the sanitizers choose these names.
 extern "C" {
 
-const char* __asan_default_options() { return "log_path=" REMORA_REPORTS "/address:handle_abort=1"; }
+// SentencePiece is loaded with deep binding, so its `new` looks like a malloc that is then deleted.
+const char* __asan_default_options() {
+  return "log_path=" REMORA_REPORTS "/address:handle_abort=1:alloc_dealloc_mismatch=0";
+}
 
 const char* __ubsan_default_options() { return "log_path=" REMORA_REPORTS "/undefined:print_stacktrace=1"; }
 
