@@ -273,7 +273,7 @@ TEST(AgentIndexTest, AnUpdateIsJudgedOnTheModelsOwnScale) {
 
 TEST(AgentIndexTest, ARerankerReordersWhatItHasReadAndAdmitsNothing) {
   Store store;
-  for (const Vector& vector : {At(0.7F), At(0.62F, 2), At(0.3F, 3), At(0, 4)})
+  for (const Vector& vector : {At(0.7F), At(0.62F, 2), At(0.3F, 3), At(0, 3)})
     store.Add({.text = "note", .vectors = {vector}});
   Query query{.text = "question", .vector = Subject()};
   EXPECT_THAT(store.Ids(query), ElementsAre(1, 2, 3));
