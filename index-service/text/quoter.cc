@@ -156,7 +156,8 @@ Quoter::Piece Quoter::PieceAt(size_t block, size_t limit) const {
 }
 
 std::vector<Quoter::Piece> Quoter::Pieces(size_t limit) const {
-  if (outline_.length() <= limit) return {{.span = {0, outline_.length()}, .block = best_block()}};
+  if (outline_.length() <= limit)
+    return {{.span = {0, outline_.length()}, .block = best_block(), .whole = true}};
   std::vector<Piece> pieces;
   std::vector<bool> taken(outline_.statements().size());
   for (const size_t block : order_) {
@@ -181,11 +182,8 @@ Quote Quoter::Join(std::span<const Piece> pieces) const {
     quote.ranges.back().end = span.end;
   }
   for (Span& range : quote.ranges) {
-    if (range.size() == outline_.length()) {
-      quote.basis = QuoteBasis::kWhole;
-    } else {
-      range = outline_.Trimmed(range);
-    }
+    if (!pieces.front().whole) range = outline_.Trimmed(range);
+    if (range.size() == outline_.length()) quote.basis = QuoteBasis::kWhole;
     if (!quote.content.empty()) quote.content += kGap;
     quote.content += outline_.Slice(range);
   }
@@ -204,6 +202,7 @@ Quote Quoter::Best(size_t limit) const {
 }
 
 Quote Quoter::Around(size_t limit) const {
+  if (outline_.length() <= limit) return Best(limit);
   Piece piece = PieceAt(best_block(), limit);
   if (!piece.partial) piece.span = Widen(piece.span, outline_.statements(), {0, outline_.length()}, limit);
   return Join({&piece, 1});

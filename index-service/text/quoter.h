@@ -36,6 +36,7 @@ class Quoter {
     Span span;
     size_t block = 0;  // Its best one.
     bool partial = false;
+    bool whole = false;  // The text fits even with the space at its ends, and so keeps that.
   };
 
   // `cosines` compare the query with each node. Any other number of them is ignored.
