@@ -45,7 +45,8 @@ void RemovePrivateSpans(std::string& text, SecretCounts& counts) {
     }
   }
   if (depth > 0) {
-    kept.replace(span_start, std::string::npos, kRedacted);
+    kept.resize(span_start);
+    kept += kRedacted;
     ++counts[std::string(kUnclosedPrivate)];
   }
   text = std::move(kept);
