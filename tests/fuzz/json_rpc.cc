@@ -27,8 +27,11 @@ void CheckReply(const Json& reply) {
 void Receive(const Json& sent) {
   const std::string line = shim::ToText(sent);
   Require(utf8::IsValid(line) && line.find('\n') == std::string::npos, "a reply is one line of UTF-8");
-  if (!sent.is_array()) return CheckReply(sent);
-  for (const Json& reply : sent) CheckReply(reply);
+  if (sent.is_array()) {
+    for (const Json& reply : sent) CheckReply(reply);
+  } else {
+    CheckReply(sent);
+  }
 }
 
 void Run(std::string_view input) {

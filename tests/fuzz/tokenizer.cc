@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "tests/fuzz/target.h"
 
@@ -22,7 +23,7 @@ void Check(const embed::Tokenizer& tokenizer, std::string_view text, size_t voca
   Require(pair.size() <= 2 * kFew, "a pair fits");
   for (const embed::Tokens* tokens : {&all, &pair}) {
     for (const int32_t token : *tokens)
-      Require(static_cast<size_t>(token & ~embed::kSecondText) < vocabulary_size,
+      Require(token >= 0 && std::cmp_less(token & ~embed::kSecondText, vocabulary_size),
               "an id is in the vocabulary");
   }
 }
