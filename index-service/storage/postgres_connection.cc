@@ -190,11 +190,19 @@ absl::Status PostgresConnection::Exclude(std::string_view subject) {
 }
 
 // Such a write may be busy elsewhere for long, as with copying the store first.
+// Most writes begin with their agent, so that table stops them. The others reach the tables in any order, and
+// may be waiting for one of ours: to them we give way, well before the server would look for a deadlock.
 absl::Status PostgresConnection::ExcludeAll() {
   ASSIGN_OR_RETURN(const std::vector<TableShape> tables, AllTables());
-  std::string sql = "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0";
-  for (const TableShape& table : tables) sql += fmt::format("; LOCK TABLE {} IN EXCLUSIVE MODE", table.name);
-  return RunScript(sql);
+  std::string lock = "LOCK TABLE agents IN EXCLUSIVE MODE; SET LOCAL lock_timeout = '100ms'";
+  for (const TableShape& table : tables) lock += fmt::format("; LOCK TABLE {} IN EXCLUSIVE MODE", table.name);
+  RETURN_IF_ERROR(RunScript(
+      "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0; SAVEPOINT excluding"));
+  while (true) {
+    absl::Status locked = RunScript(lock);
+    if (locked.ok()) return RunScript("RELEASE excluding; SET LOCAL lock_timeout = 0");
+    if (!absl::IsUnavailable(locked) || !RunScript("ROLLBACK TO excluding").ok()) return locked;
+  }
 }
 
 // The expressions are those of the trigram indexes. ICU's upper case, unlike its lower, is the same in any

@@ -12,6 +12,7 @@
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 #include "tests/unit/service/engines.h"
+#include "tests/unit/service/fakes.h"
 
 namespace remora::storage {
 namespace {
@@ -245,6 +246,25 @@ TEST_P(PostgresTest, AFailureThatWasPassedOverIsNoSuccess) {
   }),
                kUnavailable, "nothing was written");
   EXPECT_EQ(Count(), 0);
+}
+
+TEST_P(PostgresTest, ExcludingAllDoesNotDeadlockWithAWriteThatIsUnderWay) {
+  const auto someone_waits = [&] {
+    const auto count = [](Connection& c) {
+      return c.Number("SELECT count(*) FROM pg_locks WHERE NOT granted");
+    };
+    return database_->Get(count).value_or(0) > 0;
+  };
+  for (const auto& tables : {std::pair("pauses", "agents"), std::pair("agents", "store_info")}) {
+    std::jthread excluder;
+    EXPECT_OK(database_->Write([&](Connection& connection) {
+      RETURN_IF_ERROR(connection.Run(fmt::format("DELETE FROM {} WHERE false", tables.first)));
+      excluder =
+          std::jthread([&] { EXPECT_OK(database_->Write([](Connection& c) { return c.ExcludeAll(); })); });
+      EXPECT_TRUE(testing::Eventually(someone_waits));
+      return connection.Run(fmt::format("DELETE FROM {} WHERE false", tables.second));
+    }));
+  }
 }
 
 TEST_P(PostgresTest, HostsThatStartTogetherMigrateOnce) {
