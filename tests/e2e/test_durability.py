@@ -77,14 +77,14 @@ def test_writes_under_repeated_kills_take_effect_once(store):
 
     def wait_for_progress():
         # From every writer, because a call that meets a crash at each attempt rightly gives up.
+        # Twice, because the first answer may be one that the killed service had sent.
         start = len(acknowledged)
-        wait_until(
-            lambda: (
-                len({summary[-1] for _, summary in acknowledged[start:]}) == len(shims)
-                or any(writer.done() for writer in writers)
-            ),
-            "every writer has got through",
-        )
+
+        def all_got_through():
+            answered = [int(summary[-1]) for _, summary in acknowledged[start:]]
+            return all(answered.count(writer) >= 2 for writer in range(len(shims)))
+
+        wait_until(lambda: all_got_through() or any(w.done() for w in writers), "every writer has got through")
 
     with ThreadPoolExecutor(len(shims)) as pool:
         writers = [pool.submit(write, writer) for writer in range(len(shims))]
