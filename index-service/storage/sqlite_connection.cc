@@ -3,8 +3,10 @@
 #include <absl/cleanup/cleanup.h>
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <charconv>
 #include <cstring>
+#include <system_error>
 
 #include "index-service/storage/sqlite_engine.h"
 #include "index-service/storage/sqlite_text_index.h"
@@ -75,6 +77,13 @@ const Engine& SqliteConnection::engine() const {
 
 absl::Status SqliteConnection::Check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE || code == SQLITE_ROW) return absl::OkStatus();
+  // SQLite says "full" only of a write to a page. Of a quota, or of making a file, it says nothing that
+  // helps.
+  const int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(handle_) : 0;
+  if (cause == ENOSPC || cause == EDQUOT) {
+    return absl::ResourceExhaustedError(
+        fmt::format("{}: {}", path_.string(), std::generic_category().message(cause)));
+  }
   const std::string message = fmt::format("{}: {}", path_.string(), sqlite3_errmsg(handle_));
   switch (code) {
     case SQLITE_FULL:
@@ -144,6 +153,11 @@ absl::Status SqliteConnection::ProposeContaining(RecordKind kind, std::string_vi
 
 absl::Status SqliteConnection::RunScript(const std::string& sql) {
   return Check(sqlite3_exec(handle_, sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+absl::Status SqliteConnection::KeepLogFiles() {
+  int keep = 1;
+  return Check(sqlite3_file_control(handle_, "main", SQLITE_FCNTL_PERSIST_WAL, &keep));
 }
 
 bool SqliteConnection::InTransaction() const { return sqlite3_get_autocommit(handle_) == 0; }

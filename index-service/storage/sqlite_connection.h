@@ -37,6 +37,10 @@ class SqliteConnection final : public Connection {
   // Runs any number of statements that take no arguments.
   absl::Status RunScript(const std::string& sql);
 
+  // Closing then leaves the log, empty, and its index. Without that index nothing can be read, and a full
+  // disk has no room for a new one.
+  absl::Status KeepLogFiles();
+
   // SQLite ends a transaction by itself after some errors.
   bool InTransaction() const;
 

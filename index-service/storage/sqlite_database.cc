@@ -167,6 +167,7 @@ class SqliteDatabase final : public Database {
 
 absl::StatusOr<std::unique_ptr<Database>> OpenSqliteDatabase(const fs::path& path) {
   ASSIGN_OR_RETURN(auto writer, OpenAndMigrate(path, SqliteMigrations()));
+  RETURN_IF_ERROR(writer->KeepLogFiles());
   return std::make_unique<SqliteDatabase>(path, std::move(writer));
 }
 
