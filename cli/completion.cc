@@ -7,7 +7,7 @@
 #include <map>
 #include <ranges>
 
-#include "mcp-shim/tool_catalogue.h"
+#include "client/tools/tool_catalogue.h"
 
 namespace remora::cli {
 namespace {

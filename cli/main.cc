@@ -1,15 +1,15 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/base/terminal.h"
-#include "cli/briefing_commands.h"
-#include "cli/commands.h"
+#include "cli/commands/briefing_commands.h"
+#include "cli/commands/commands.h"
 #include "cli/completion.h"
-#include "cli/dashboard/commands.h"
-#include "cli/demo.h"
-#include "cli/files/command.h"
+#include "cli/commands/dashboard_commands.h"
+#include "cli/commands/demo.h"
+#include "cli/markdown/command.h"
 #include "cli/help.h"
 #include "cli/hooks/hook.h"
-#include "cli/reference.h"
+#include "cli/commands/reference.h"
 #include "cli/setup/command.h"
 #include "common/status.h"
 

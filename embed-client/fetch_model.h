@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "common/model_catalogue.h"
+#include "common/settings/model_catalogue.h"
 #include "embed-client/embedder.h"
 
 namespace remora::embed {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/model_catalogue.h"
+#include "common/settings/model_catalogue.h"
 #include "embed-client/embedder.h"
 #include "embed-client/stop_signal.h"
 

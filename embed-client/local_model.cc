@@ -6,7 +6,7 @@
 
 #include "common/status.h"
 #include "embed-client/backend.h"
-#include "embed-client/model_folder.h"
+#include "embed-client/encoder/model_folder.h"
 
 namespace remora::embed {
 namespace {

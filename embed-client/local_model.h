@@ -10,13 +10,13 @@
 #include <string>
 #include <thread>
 
-#include "common/model_catalogue.h"
+#include "common/settings/model_catalogue.h"
 #include "embed-client/embedder.h"
-#include "embed-client/encoder.h"
+#include "embed-client/encoder/encoder.h"
 #include "embed-client/hub.h"
 #include "embed-client/scheduler.h"
 #include "embed-client/stop_signal.h"
-#include "embed-client/tokenizer.h"
+#include "embed-client/tokenizer/tokenizer.h"
 
 namespace remora::embed {
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "embed-client/embedder.h"
-#include "embed-client/tokenizer.h"
+#include "embed-client/tokenizer/tokenizer.h"
 
 namespace remora::embed {
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/status.h"
-#include "embed-client/unit_vector.h"
+#include "embed-client/encoder/unit_vector.h"
 
 namespace remora::embed {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "index-service/consolidation/idle.h"
+#include "index-service/memory/consolidation/idle.h"
 
 namespace remora {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "index-service/memory/core.h"
-#include "index-service/rpc/lifetime.h"
+#include "index-service/memory/core/core.h"
+#include "index-service/rpc/guard/lifetime.h"
 
 namespace remora {
 

@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 
-#include "common/setting_flags.h"
+#include "common/settings/setting_flags.h"
 #include "common/status.h"
-#include "common/store_paths.h"
+#include "common/store/store_paths.h"
 #include "index-service/migration.h"
 #include "index-service/service.h"
 

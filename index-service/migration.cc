@@ -3,9 +3,9 @@
 #include <absl/time/clock.h>
 
 #include "index-service/open_store.h"
-#include "index-service/storage/change_log.h"
-#include "index-service/storage/contents.h"
-#include "index-service/storage/sqlite_database.h"
+#include "index-service/storage/tables/change_log.h"
+#include "index-service/storage/sqlite/whole_store.h"
+#include "index-service/storage/sqlite/database.h"
 
 namespace remora {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/settings.h"
-#include "index-service/memory/export.h"
+#include "common/settings/settings.h"
+#include "index-service/memory/transfer/export.h"
 
 namespace remora {
 

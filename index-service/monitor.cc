@@ -7,10 +7,10 @@
 #include <prometheus/text_serializer.h>
 #include <spdlog/spdlog.h>
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "common/serving/http_server.h"
 #include "common/version.h"
-#include "index-service/memory/overview.h"
+#include "index-service/memory/status/overview.h"
 
 namespace remora {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include <functional>
-#include "index-service/memory/core.h"
+#include "index-service/memory/core/core.h"
 
 namespace remora {
 

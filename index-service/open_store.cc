@@ -2,8 +2,8 @@
 
 #include <absl/time/clock.h>
 
-#include "common/process.h"
-#include "index-service/storage/postgres_database.h"
+#include "common/os/process.h"
+#include "index-service/storage/postgres/database.h"
 
 namespace remora {
 

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "common/file.h"
-#include "common/settings.h"
-#include "common/store_paths.h"
+#include "common/os/file.h"
+#include "common/settings/settings.h"
+#include "common/store/store_paths.h"
 #include "index-service/storage/database.h"
 
 namespace remora {

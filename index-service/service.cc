@@ -8,16 +8,16 @@
 #include <absl/synchronization/notification.h>
 #include <atomic>
 #include "common/serving/logging.h"
-#include "common/store_paths.h"
+#include "common/store/store_paths.h"
 #include "common/version.h"
 #include "embed-client/fetch_model.h"
-#include "index-service/cpersona/takeover.h"
+#include "index-service/memory/cpersona/takeover.h"
 #include "index-service/idle_upkeep.h"
 #include "index-service/monitor.h"
 #include "index-service/open_store.h"
 #include "index-service/rpc/server.h"
-#include "index-service/storage/sqlite_copies.h"
-#include "index-service/storage/sqlite_database.h"
+#include "index-service/storage/sqlite/copies.h"
+#include "index-service/storage/sqlite/database.h"
 
 namespace remora {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace remora {
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/status.h"
-#include "mcp-shim/tool_call.h"
+#include "client/tools/tool_call.h"
 
 namespace remora::shim {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <absl/status/statusor.h>
 
-#include "mcp-shim/json.h"
-#include "mcp-shim/service_client.h"
+#include "client/json/json.h"
+#include "client/service_client.h"
 
 namespace remora::shim {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "mcp-shim/json.h"
+#include "client/json/json.h"
 
 namespace remora::shim {
 

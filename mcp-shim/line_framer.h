@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "mcp-shim/json.h"
+#include "client/json/json.h"
 
 namespace remora::shim {
 

@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
-#include "common/exec.h"
-#include "common/setting_flags.h"
+#include "common/os/exec.h"
+#include "common/settings/setting_flags.h"
 #include "common/status.h"
 #include "mcp-shim/stdio_server.h"
 

@@ -9,7 +9,7 @@
 #include "mcp-shim/briefing_offers.h"
 #include "mcp-shim/json_rpc.h"
 #include "mcp-shim/operator_summary.h"
-#include "mcp-shim/tool_call.h"
+#include "client/tools/tool_call.h"
 
 namespace remora::shim {
 namespace {

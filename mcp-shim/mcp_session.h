@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
-#include "mcp-shim/json.h"
-#include "mcp-shim/service_client.h"
+#include "client/json/json.h"
+#include "client/service_client.h"
 #include "mcp-shim/worker_pool.h"
 
 namespace remora::shim {

@@ -1,6 +1,6 @@
 #include "mcp-shim/operator_summary.h"
 
-#include "common/operating_context.h"
+#include "common/settings/operating_context.h"
 #include "common/utf8.h"
 #include "remora/v1/policy.pb.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "mcp-shim/service_client.h"
+#include "client/service_client.h"
 
 namespace remora::shim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mcp-shim/service_client.h"
+#include "client/service_client.h"
 
 namespace remora::shim {
 

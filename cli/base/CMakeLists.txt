@@ -1,1 +1,1 @@
-remora_library(remora_cli_base PUBLIC remora_shim remora_common CLI11::CLI11)
+remora_library(remora_cli_base PUBLIC remora_client_tools CLI11::CLI11)

@@ -4,9 +4,9 @@
 
 #include "cli/base/terminal.h"
 #include "common/status.h"
-#include "mcp-shim/json_mapping.h"
-#include "mcp-shim/service_client.h"
-#include "mcp-shim/tool_call.h"
+#include "client/json/json_mapping.h"
+#include "client/service_client.h"
+#include "client/tools/tool_call.h"
 
 namespace remora::cli {
 

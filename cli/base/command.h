@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "common/setting_flags.h"
-#include "mcp-shim/json.h"
+#include "common/settings/setting_flags.h"
+#include "client/json/json.h"
 
 namespace remora::shim {
 class ServiceClient;

@@ -1,6 +1,6 @@
 #include "cli/base/local_files.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 #include "common/status.h"
 
 namespace remora::cli {

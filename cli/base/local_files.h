@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/process.h"
+#include "common/os/process.h"
 
 namespace remora::cli {
 

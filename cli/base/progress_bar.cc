@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "common/process.h"
+#include "common/os/process.h"
 
 namespace remora::cli {
 

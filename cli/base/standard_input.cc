@@ -5,9 +5,9 @@
 #include <iostream>
 #include <optional>
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "common/status.h"
-#include "common/text_file.h"
+#include "common/os/text_file.h"
 #include "common/utf8.h"
 #include "proto/schema.h"
 

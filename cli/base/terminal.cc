@@ -3,7 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "common/utf8.h"
 
 namespace remora::cli {

@@ -1,3 +1,1 @@
-add_subdirectory(readers)
-
-remora_library(remora_cli_capture PUBLIC remora_cli_readers remora_cli_base)
+remora_library(remora_cli_capture PUBLIC remora_cli_editors)

@@ -2,9 +2,9 @@
 
 #include <absl/status/statusor.h>
 
-#include "cli/capture/readers/conversation.h"
+#include "cli/transcripts/conversation.h"
 #include "cli/capture/session.h"
-#include "common/project.h"
+#include "client/project.h"
 
 namespace remora::cli::capture {
 

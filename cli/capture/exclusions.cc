@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "cli/capture/readers/paths.h"
-#include "common/file.h"
-#include "common/project.h"
-#include "common/text_file.h"
+#include "cli/transcripts/paths.h"
+#include "common/os/file.h"
+#include "client/project.h"
+#include "common/os/text_file.h"
 #include "common/utf8.h"
 
 namespace remora::cli::capture {

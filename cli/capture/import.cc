@@ -2,10 +2,10 @@
 
 #include "cli/capture/delivery.h"
 #include "cli/capture/notes_import.h"
-#include "cli/capture/readers/paths.h"
-#include "cli/capture/readers/recognise.h"
+#include "cli/transcripts/paths.h"
+#include "cli/capture/recognise.h"
 #include "cli/capture/transcript_import.h"
-#include "common/file.h"
+#include "common/os/file.h"
 #include "common/status.h"
 
 namespace remora::cli::capture {

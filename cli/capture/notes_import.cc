@@ -5,10 +5,10 @@
 #include "cli/base/local_files.h"
 #include "common/clock.h"
 #include "common/hash.h"
-#include "common/persona.h"
-#include "common/project.h"
+#include "client/persona.h"
+#include "client/project.h"
 #include "common/status.h"
-#include "common/text_file.h"
+#include "common/os/text_file.h"
 #include "common/utf8.h"
 #include "remora/v1/memories.pb.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/capture/readers/notes.h"
+#include "cli/capture/notes.h"
 #include "cli/capture/session.h"
 
 namespace remora::cli::capture {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/base/command.h"
-#include "cli/capture/readers/skips.h"
+#include "cli/transcripts/skips.h"
 
 namespace remora::cli::capture {
 

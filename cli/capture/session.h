@@ -8,7 +8,7 @@
 
 #include "cli/capture/exclusions.h"
 #include "cli/capture/report.h"
-#include "mcp-shim/service_client.h"
+#include "client/service_client.h"
 
 namespace remora::v1 {
 class Notices;

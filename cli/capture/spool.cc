@@ -2,11 +2,11 @@
 
 #include "cli/base/local_files.h"
 #include "cli/capture/exclusions.h"
-#include "cli/capture/readers/fields.h"
-#include "cli/capture/readers/paths.h"
+#include "cli/transcripts/fields.h"
+#include "cli/transcripts/paths.h"
 #include "cli/capture/spool_files.h"
-#include "common/background.h"
-#include "common/file.h"
+#include "common/os/background.h"
+#include "common/os/file.h"
 #include "common/hash.h"
 #include "common/status.h"
 

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace remora::cli::capture {
 

@@ -2,7 +2,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/capture/import.h"
-#include "cli/capture/readers/paths.h"
+#include "cli/transcripts/paths.h"
 #include "cli/capture/spool_files.h"
 #include "cli/capture/transcript_import.h"
 #include "common/clock.h"

@@ -1,9 +1,9 @@
 #include "cli/capture/transcript_import.h"
 
 #include "cli/capture/delivery.h"
-#include "cli/capture/readers/paths.h"
-#include "cli/capture/readers/recognise.h"
-#include "common/file.h"
+#include "cli/transcripts/paths.h"
+#include "cli/capture/recognise.h"
+#include "common/os/file.h"
 #include "common/status.h"
 #include "common/utf8.h"
 

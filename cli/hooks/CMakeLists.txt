@@ -1,1 +1,1 @@
-remora_library(remora_cli_hooks PUBLIC remora_cli_base PRIVATE remora_cli_capture remora_cli_setup PkgConfig::toml)
+remora_library(remora_cli_hooks PUBLIC remora_cli_capture remora_cli_setup)

@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/hooks/touched_files.h"
-#include "common/injected_block.h"
+#include "cli/editors/touched_files.h"
+#include "common/store/injected_block.h"
 #include "common/status.h"
 #include "common/utf8.h"
-#include "mcp-shim/json.h"
+#include "client/json/json.h"
 
 namespace remora::cli::hooks {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/hooks/host.h"
-#include "common/file.h"
+#include "cli/editors/hook_host.h"
+#include "common/os/file.h"
 
 namespace remora::cli::hooks {
 

@@ -5,9 +5,9 @@
 #include "cli/hooks/reply.h"
 #include "cli/hooks/responder.h"
 #include "cli/hooks/watchdog.h"
-#include "common/setting_flags.h"
+#include "common/settings/setting_flags.h"
 #include "common/status.h"
-#include "common/text_file.h"
+#include "common/os/text_file.h"
 
 namespace remora::cli::hooks {
 namespace {

@@ -8,8 +8,8 @@
 #include <span>
 #include <string_view>
 
-#include "cli/hooks/host.h"
-#include "common/settings.h"
+#include "cli/editors/hook_host.h"
+#include "common/settings/settings.h"
 
 namespace remora::cli::hooks {
 

@@ -6,12 +6,12 @@
 #include "cli/base/terminal.h"
 #include "cli/hooks/briefing.h"
 #include "cli/hooks/personas.h"
-#include "cli/hooks/system_prompt.h"
-#include "common/exec.h"
-#include "common/persona.h"
-#include "common/project.h"
+#include "cli/editors/system_prompt.h"
+#include "common/os/exec.h"
+#include "client/persona.h"
+#include "client/project.h"
 #include "common/status.h"
-#include "mcp-shim/service_client.h"
+#include "client/service_client.h"
 #include "remora/v1/briefing.pb.h"
 
 namespace remora::cli::hooks {

@@ -8,8 +8,8 @@
 #include "cli/base/local_files.h"
 #include "cli/base/terminal.h"
 #include "cli/setup/shared_entries.h"
-#include "common/exec.h"
-#include "common/persona.h"
+#include "common/os/exec.h"
+#include "client/persona.h"
 #include "common/status.h"
 
 namespace remora::cli::hooks {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "mcp-shim/json.h"
+#include "client/json/json.h"
 
 namespace remora::cli::hooks {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/capture/spool.h"
 #include "cli/hooks/briefing.h"
 #include "common/hash.h"
-#include "common/persona.h"
+#include "client/persona.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "remora/v1/briefing.pb.h"

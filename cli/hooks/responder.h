@@ -7,8 +7,8 @@
 
 #include "cli/base/command.h"
 #include "cli/hooks/event.h"
-#include "common/project.h"
-#include "mcp-shim/service_client.h"
+#include "client/project.h"
+#include "client/service_client.h"
 
 namespace remora::v1 {
 class InjectRequest;

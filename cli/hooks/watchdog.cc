@@ -8,7 +8,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/hooks/fault.h"
-#include "common/process.h"
+#include "common/os/process.h"
 #include "common/status.h"
 
 namespace remora::cli::hooks {

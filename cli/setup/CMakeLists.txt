@@ -1,1 +1,1 @@
-remora_library(remora_cli_setup PUBLIC remora_cli_base PRIVATE PkgConfig::toml)
+remora_library(remora_cli_setup PUBLIC remora_cli_editors)

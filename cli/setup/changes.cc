@@ -6,8 +6,8 @@
 #include <ranges>
 
 #include "cli/base/local_files.h"
-#include "cli/setup/text.h"
-#include "common/file.h"
+#include "cli/documents/text.h"
+#include "common/os/file.h"
 #include "common/hash.h"
 #include "common/status.h"
 

@@ -10,7 +10,7 @@
 #include "cli/setup/receipt.h"
 #include "cli/setup/shared_entries.h"
 #include "cli/setup/survey.h"
-#include "cli/setup/text.h"
+#include "cli/documents/text.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mcp-shim/json.h"
+#include "client/json/json.h"
 
 namespace remora::cli::setup {
 

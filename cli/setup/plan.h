@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "cli/setup/changes.h"
-#include "cli/setup/hosts.h"
-#include "common/settings.h"
+#include "cli/editors/hosts.h"
+#include "common/settings/settings.h"
 
 namespace remora::cli::setup {
 

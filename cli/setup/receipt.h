@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/setup/entry.h"
+#include "cli/editors/entry.h"
 
 namespace remora::cli::setup {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/setup/document.h"
-#include "cli/setup/text.h"
-#include "cli/setup/user_file.h"
+#include "cli/documents/document.h"
+#include "cli/documents/text.h"
+#include "cli/documents/user_file.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {

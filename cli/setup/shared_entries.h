@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/setup/hosts.h"
-#include "common/settings.h"
+#include "cli/editors/hosts.h"
+#include "common/settings/settings.h"
 
 namespace remora::cli::setup {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <variant>
 
-#include "common/tcp_socket.h"
-#include "common/tls_files.h"
+#include "common/os/tcp_socket.h"
+#include "common/settings/tls_files.h"
 
 namespace remora {
 

@@ -6,7 +6,7 @@
 
 #include <spdlog/pattern_formatter.h>
 #include <nlohmann/json.hpp>
-#include "common/file.h"
+#include "common/os/file.h"
 #include "common/status.h"
 #include "common/utf8.h"
 

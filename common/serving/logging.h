@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace remora {
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "common/process.h"
+#include "common/os/process.h"
 
 namespace remora::access {
 

@@ -3,8 +3,8 @@
 #include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
-#include "common/credentials.h"
-#include "common/shared_file.h"
+#include "common/settings/credentials.h"
+#include "common/os/shared_file.h"
 #include "common/status.h"
 #include "index-service/access/token_verifier.h"
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 #include "index-service/access/caller.h"
 
 namespace remora::access {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "common/credentials.h"
+#include "common/settings/credentials.h"
 #include "common/status.h"
 #include "embed-client/fetch_document.h"
 #include "index-service/access/json_fields.h"

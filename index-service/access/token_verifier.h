@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "common/credentials.h"
+#include "common/settings/credentials.h"
 #include "index-service/access/caller.h"
 #include "index-service/access/issuer_keys.h"
 

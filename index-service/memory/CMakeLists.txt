@@ -1,3 +1,14 @@
-remora_library(remora_memory
-  PUBLIC remora_storage remora_tasks remora_search remora_text remora_embed remora_common
-  PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
+add_subdirectory(core)
+add_subdirectory(graph)
+add_subdirectory(calibration)
+add_subdirectory(status)
+add_subdirectory(changes)
+add_subdirectory(records)
+add_subdirectory(recall)
+add_subdirectory(transfer)
+add_subdirectory(capture)
+add_subdirectory(briefing)
+add_subdirectory(consolidation)
+add_subdirectory(health)
+add_subdirectory(reconstruct)
+add_subdirectory(cpersona)

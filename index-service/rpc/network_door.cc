@@ -4,9 +4,9 @@
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "common/status.h"
-#include "common/tls_files.h"
+#include "common/settings/tls_files.h"
 #include "proto/schema.h"
 
 namespace remora::rpc {

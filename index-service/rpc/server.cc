@@ -7,7 +7,7 @@
 #include <grpcpp/impl/server_builder_option.h>
 #include <spdlog/spdlog.h>
 #include "index-service/rpc/network_door.h"
-#include "index-service/rpc/services.h"
+#include "index-service/rpc/services/services.h"
 #include "proto/schema.h"
 
 namespace remora::rpc {

@@ -7,8 +7,8 @@
 #include <functional>
 #include <memory>
 
-#include "index-service/memory/core.h"
-#include "index-service/rpc/lifetime.h"
+#include "index-service/memory/core/core.h"
+#include "index-service/rpc/guard/lifetime.h"
 
 namespace remora::rpc {
 

@@ -1,3 +1,5 @@
-remora_library(remora_search
-  PUBLIC remora_common remora_text absl::inlined_vector absl::int128
-  PRIVATE PkgConfig::highway PkgConfig::xxhash)
+add_subdirectory(index)
+add_subdirectory(channels)
+add_subdirectory(rank)
+
+remora_library(remora_search PUBLIC remora_rank)

@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "index-service/search/archive.h"
-#include "index-service/search/neighbours.h"
+#include "index-service/search/index/archive.h"
+#include "index-service/search/channels/neighbours.h"
 #include "index-service/search/searcher.h"
 
 namespace remora::search {

@@ -4,15 +4,15 @@
 #include <iterator>
 
 #include "common/status.h"
-#include "index-service/search/choice.h"
-#include "index-service/search/context.h"
-#include "index-service/search/explain.h"
-#include "index-service/search/fusion.h"
-#include "index-service/search/gate.h"
-#include "index-service/search/rank_fusion.h"
-#include "index-service/search/shortlist.h"
-#include "index-service/search/signals.h"
-#include "index-service/search/updates.h"
+#include "index-service/search/rank/choice.h"
+#include "index-service/search/rank/context.h"
+#include "index-service/search/rank/explain.h"
+#include "index-service/search/rank/fusion.h"
+#include "index-service/search/rank/gate.h"
+#include "index-service/search/rank/rank_fusion.h"
+#include "index-service/search/rank/shortlist.h"
+#include "index-service/search/rank/signals.h"
+#include "index-service/search/rank/updates.h"
 
 namespace remora::search {
 namespace {

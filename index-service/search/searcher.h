@@ -3,11 +3,11 @@
 
 #include <absl/status/statusor.h>
 
-#include "index-service/search/query.h"
-#include "index-service/search/row_table.h"
-#include "index-service/search/sign_index.h"
-#include "index-service/search/vector_index.h"
-#include "index-service/search/word_index.h"
+#include "index-service/search/channels/query.h"
+#include "index-service/search/index/row_table.h"
+#include "index-service/search/index/sign_index.h"
+#include "index-service/search/index/vector_index.h"
+#include "index-service/search/index/word_index.h"
 
 namespace remora::search {
 

@@ -1,1 +1,4 @@
-remora_library(remora_storage PUBLIC remora_common PostgreSQL::PostgreSQL PRIVATE SQLite::SQLite3)
+remora_library(remora_storage PUBLIC remora_common)
+add_subdirectory(tables)
+add_subdirectory(sqlite)
+add_subdirectory(postgres)

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/record_ref.h"
+#include "common/store/record_ref.h"
 #include "common/status.h"
 
 namespace remora::storage {

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "common/record_ref.h"
+#include "common/store/record_ref.h"
 
 namespace remora::storage {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "common/clock.h"
-#include "common/record_ref.h"
-#include "common/traits.h"
+#include "common/store/record_ref.h"
+#include "common/store/traits.h"
 
 namespace remora::storage {
 

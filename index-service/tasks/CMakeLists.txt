@@ -1,1 +1,1 @@
-remora_library(remora_tasks PUBLIC remora_storage remora_common PRIVATE spdlog::spdlog)
+remora_library(remora_tasks PUBLIC remora_tables PRIVATE spdlog::spdlog)

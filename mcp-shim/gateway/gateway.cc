@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include "common/status.h"
 #include "mcp-shim/gateway/mcp_exchange.h"
-#include "mcp-shim/json.h"
+#include "client/json/json.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::shim {

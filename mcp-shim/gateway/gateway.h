@@ -2,10 +2,10 @@
 
 #include <atomic>
 
-#include "common/credentials.h"
+#include "common/settings/credentials.h"
 #include "common/serving/http_server.h"
 #include "common/serving/rate_limiter.h"
-#include "mcp-shim/service_client.h"
+#include "client/service_client.h"
 
 namespace remora::shim {
 

@@ -4,9 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "common/credentials.h"
+#include "common/settings/credentials.h"
 #include "common/serving/logging.h"
-#include "common/setting_flags.h"
+#include "common/settings/setting_flags.h"
 #include "common/status.h"
 #include "mcp-shim/gateway/gateway.h"
 #include "remora/v1/control.pb.h"

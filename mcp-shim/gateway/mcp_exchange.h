@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/serving/http_server.h"
-#include "mcp-shim/service_client.h"
+#include "client/service_client.h"
 
 namespace remora::shim {
 

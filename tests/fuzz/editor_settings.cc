@@ -1,7 +1,7 @@
 // An editor's settings, as JSON with comments and as TOML, and the change that set-up makes to them.
 #include <nlohmann/json.hpp>
 
-#include "cli/setup/document.h"
+#include "cli/documents/document.h"
 #include "tests/fuzz/target.h"
 
 namespace remora::fuzz {

@@ -1,13 +1,13 @@
 // An export, from its bytes to the last moment before its rows would be committed.
-#include "index-service/memory/import.h"
+#include "index-service/memory/transfer/import.h"
 
-#include "common/text_file.h"
-#include "index-service/memory/core.h"
-#include "index-service/rpc/transfer_records.h"
-#include "index-service/storage/sqlite_database.h"
-#include "mcp-shim/record_lines.h"
+#include "common/os/text_file.h"
+#include "index-service/memory/core/core.h"
+#include "index-service/rpc/services/transfer_records.h"
+#include "index-service/storage/sqlite/database.h"
+#include "client/tools/record_lines.h"
 #include "tests/fuzz/target.h"
-#include "tests/unit/service/fakes.h"
+#include "tests/unit/index-service/fakes.h"
 
 namespace remora::fuzz {
 namespace {

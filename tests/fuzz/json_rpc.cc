@@ -2,12 +2,12 @@
 // understood ends there.
 #include <nlohmann/json.hpp>
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 #include "common/utf8.h"
-#include "mcp-shim/json_mapping.h"
+#include "client/json/json_mapping.h"
 #include "mcp-shim/line_framer.h"
 #include "mcp-shim/mcp_session.h"
-#include "mcp-shim/tool_catalogue.h"
+#include "client/tools/tool_catalogue.h"
 #include "tests/fuzz/target.h"
 
 namespace remora::fuzz {

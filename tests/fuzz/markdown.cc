@@ -2,9 +2,9 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
-#include "cli/capture/readers/notes.h"
-#include "cli/files/escapes.h"
-#include "cli/files/page.h"
+#include "cli/capture/notes.h"
+#include "cli/markdown/escapes.h"
+#include "cli/markdown/page.h"
 #include "common/utf8.h"
 #include "tests/fuzz/target.h"
 

@@ -3,11 +3,11 @@
 #include "common/utf8.h"
 #include "index-service/text/passages.h"
 #include "index-service/text/quoter.h"
-#include "index-service/text/secrets.h"
-#include "index-service/text/statements.h"
+#include "index-service/text/secrets/secrets.h"
+#include "index-service/memory/capture/statements.h"
 #include "index-service/text/token_estimate.h"
 #include "tests/fuzz/target.h"
-#include "tests/unit/search/index_fixture.h"
+#include "tests/unit/index-service/search/index_fixture.h"
 
 namespace remora::fuzz {
 namespace {

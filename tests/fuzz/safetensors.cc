@@ -1,6 +1,6 @@
 // A model's weights. The input is read as a file, and as a header, since the length before one rarely
 // survives.
-#include "embed-client/safetensors.h"
+#include "embed-client/encoder/safetensors.h"
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 // An index's snapshot, with damage that its checksum is taken to have missed. One that is read is then used.
 #include "tests/fuzz/target.h"
-#include "tests/unit/search/index_fixture.h"
+#include "tests/unit/index-service/search/index_fixture.h"
 
 namespace remora::fuzz {
 namespace {

@@ -1,5 +1,5 @@
 // WordPiece. The input is the text, and its lines also extend the vocabulary.
-#include "embed-client/tokenizer.h"
+#include "embed-client/tokenizer/tokenizer.h"
 
 #include <absl/strings/str_split.h>
 

@@ -1,8 +1,8 @@
 // Editors' transcripts, chat exports, and the MCP memory server's graph.
-#include "cli/capture/readers/chat_exports.h"
-#include "cli/capture/readers/host.h"
-#include "cli/capture/readers/notes.h"
-#include "cli/capture/readers/recognise.h"
+#include "cli/capture/chat_exports.h"
+#include "cli/editors/transcript_host.h"
+#include "cli/capture/notes.h"
+#include "cli/capture/recognise.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "tests/fuzz/target.h"

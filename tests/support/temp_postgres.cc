@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/process.h"
+#include "common/os/process.h"
 
 namespace remora::testing {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "embed-client/embedder.h"
 #include "embed-client/reranker.h"
 

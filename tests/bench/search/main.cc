@@ -7,9 +7,9 @@
 #include <map>
 #include <random>
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "index-service/search/agent_index.h"
-#include "index-service/search/kernels.h"
+#include "index-service/search/index/kernels.h"
 
 namespace remora::search {
 namespace {

@@ -1,4 +1,4 @@
-#include "common/process.h"
+#include "common/os/process.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <gmock/gmock.h>

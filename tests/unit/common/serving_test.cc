@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "common/credentials.h"
+#include "common/settings/credentials.h"
 #include "common/serving/rate_limiter.h"
 
 namespace remora {

@@ -1,8 +1,8 @@
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 #include <gmock/gmock.h>
 
-#include "common/store_paths.h"
+#include "common/store/store_paths.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 

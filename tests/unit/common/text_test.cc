@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "common/clock.h"
-#include "common/record_ref.h"
-#include "common/text_file.h"
+#include "common/store/record_ref.h"
+#include "common/os/text_file.h"
 #include "common/utf8.h"
 #include "common/version.h"
 #include "tests/support/status_checks.h"

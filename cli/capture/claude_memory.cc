@@ -1,0 +1,138 @@
+// MEMORY.md is an index. Each other Markdown file is one memory, with optional front matter.
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include "cli/editors/transcript_host.h"
+#include "cli/capture/notes.h"
+#include "cli/transcripts/paths.h"
+#include "common/clock.h"
+#include "client/project.h"
+#include "common/status.h"
+#include "common/os/text_file.h"
+#include "common/store/traits.h"
+#include "common/utf8.h"
+
+namespace remora::cli::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Page {
+  Fields front_matter;
+  std::string body;
+  std::map<std::string, ptrdiff_t> line_of;  // Each key.
+};
+
+std::string Unquoted(std::string_view value) {
+  if (value.size() < 2 || value.front() != value.back() || !IsOneOf(value.substr(0, 1), {"\"", "'"}))
+    return std::string(value);
+  const std::string inside(value.substr(1, value.size() - 2));
+  if (value.front() == '\'') return absl::StrReplaceAll(inside, {{"''", "'"}});
+  return absl::StrReplaceAll(inside, {{"\\\"", "\""}, {"\\\\", "\\"}});
+}
+
+// Read by line, with nested keys beside the others. A model writes it, and a YAML parser would refuse many a
+// description for its colon.
+Page ParsePage(const std::string& text) {
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  const auto is_rule = [](const std::string& line) { return utf8::Trim(line) == "---"; };
+  const auto first =
+      std::ranges::find_if(lines, [](const std::string& line) { return !utf8::Trim(line).empty(); });
+  const auto last =
+      first != lines.end() && is_rule(*first) ? std::find_if(first + 1, lines.end(), is_rule) : lines.end();
+  if (last == lines.end()) return {.body = std::string(utf8::Trim(text))};
+
+  Page page;
+  std::string folded;  // The key whose value is on the indented lines that follow.
+  for (auto line = first + 1; line != last; ++line) {
+    if (!folded.empty() && line->starts_with(' ')) {
+      std::string& value = page.front_matter[folded];
+      value.append(value.empty() ? "" : " ").append(utf8::Trim(*line));
+      continue;
+    }
+    const std::pair<std::string, std::string> entry = absl::StrSplit(*line, absl::MaxSplits(':', 1));
+    const std::string key(utf8::Trim(entry.first));
+    const std::string_view value = utf8::Trim(entry.second);
+    page.line_of[key] = line - lines.begin() + 1;
+    folded = IsOneOf(value, {">", ">-", "|", "|-"}) ? key : "";
+    if (folded.empty()) page.front_matter[key] = Unquoted(value);
+  }
+  for (auto line = last + 1; line != lines.end(); ++line) page.body += *line + '\n';
+  page.body = std::string(utf8::Trim(page.body));
+  return page;
+}
+
+// Older versions kept the notes in the index itself.
+std::string NotesInIndex(const std::string& index) {
+  std::string kept;
+  bool has_notes = false;
+  const std::vector<std::string> lines = absl::StrSplit(index, '\n');
+  for (const std::string& line : lines) {
+    if (MatchesGlob("*](*.md)*", line)) continue;
+    has_notes = has_notes || !(utf8::Trim(line).empty() || line.starts_with('#'));
+    kept += line + '\n';
+  }
+  return has_notes ? std::string(utf8::Trim(kept)) : "";
+}
+
+// The folder that the conversations beside the memory were held in.
+fs::path FolderOfNeighbours(const fs::path& project) {
+  const Selection members = {"cwd"};
+  for (const fs::path& transcript : FindPaths(project, "*.jsonl")) {
+    fs::path folder;
+    Skips ignored;
+    ForEachRecord(transcript, Framing::kLines, members, ignored, [&](Value line, uint64_t /*position*/) {
+      folder = line["cwd"].text();
+      return folder.empty() ? absl::OkStatus() : Cancelled("found");
+    }).IgnoreError();
+    if (folder.is_absolute()) return folder;
+  }
+  return {};
+}
+
+}  // namespace
+
+bool IsClaudeMemory(const fs::path& folder) {
+  return std::ranges::any_of(FindPaths(folder, "*.md"), [](const fs::path& file) {
+    return file.filename() == "MEMORY.md" ||
+           IsOneOf(ParsePage(ReadTextFile(file).value_or("")).front_matter["type"],
+                   {"user", "feedback", "project", "reference"});
+  });
+}
+
+Notes ReadClaudeMemory(const fs::path& folder) {
+  Notes notes{.source = std::string(ClaudeCode().name)};
+  if (const fs::path project = folder.parent_path(); project.parent_path().filename() == "projects") {
+    notes.slug = project.filename();
+    notes.folder = FolderOfNeighbours(project);
+    if (notes.folder.empty()) notes.folder = FolderOfSlug(notes.slug);
+  }
+  const std::string project = notes.folder.empty() ? notes.source : ProjectOf(notes.folder).id;
+
+  for (const fs::path& file : FindPaths(folder, "**/*.md")) {
+    const absl::StatusOr<std::string> text = ReadTextFile(file);
+    if (!text.ok()) {
+      notes.problems.push_back(text.status());
+      continue;
+    }
+    auto [front, body, line_of] = ParsePage(*text);
+    if (file.filename() == "MEMORY.md") body = NotesInIndex(body);
+    if (body.empty()) body = front["description"];
+    if (body.empty()) continue;
+    const std::optional<absl::Time> modified = ParseTimestamp(front["modified"]);
+    if (!modified && !front["modified"].empty())
+      notes.problems.push_back(UnreadDate(file, line_of["modified"], front["modified"]));
+    const bool about_user = front["type"] == "user";  // That holds in every project.
+    notes.notes.push_back(
+        {.text = body,
+         .kind = front["type"] == "feedback" ? "preference" : "fact",
+         .tag = about_user ? fmt::format("{}role", kAboutTag) : "",
+         .project = about_user ? "" : project,
+         .time = modified.value_or(StampOf(file).modified),
+         .metadata = {
+             {"type", front["type"]}, {"name", front["name"]}, {"description", front["description"]}}});
+  }
+  return notes;
+}
+
+}  // namespace remora::cli::capture

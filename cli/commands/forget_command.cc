@@ -1,0 +1,126 @@
+// `remora forget`.
+#include <absl/strings/str_join.h>
+
+#include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/arguments.h"
+#include "cli/base/standard_input.h"
+#include "cli/base/terminal.h"
+#include "cli/commands/commands.h"
+#include "common/status.h"
+
+namespace remora::cli {
+namespace {
+
+using shim::Json;
+using shim::Member;
+
+struct Options {
+  std::vector<std::string> refs;
+  bool yes = false;
+  bool dry_run = false;
+  int exit_status = 0;
+};
+
+absl::StatusOr<Json> RequestFor(const Context& context, const Arguments& selection, const Options& options) {
+  ASSIGN_OR_RETURN(Json request, selection.For(context));
+  if (request.contains("project_id")) {
+    if (request.value("project_id", "").empty())
+      return InvalidArgument("that names no project; what holds in every project is forgotten by ref");
+    request["project"] = Member(request, "project_id").get<std::string>();
+  }
+  if (!options.refs.empty()) {
+    ASSIGN_OR_RETURN(request["refs"], ParseRefs(options.refs));
+  }
+  if (request.count("refs") + request.count("project") + request.count("conversation") != 1)
+    return InvalidArgument("name what to forget in one way: by refs, with --conversation, or with --project");
+  return request;
+}
+
+int64_t Total(const Json& result) {
+  int64_t total = 0;
+  for (const Json& count : Member(result, "counts")) total += count.get<int64_t>();
+  return total;
+}
+
+// "2 memories, 14 turns".
+std::string Counts(const Json& result) {
+  std::vector<std::string> parts;
+  for (const std::string what : {"memory", "candidate", "turn", "episode", "digest"}) {
+    if (const Json& count = Member(Member(result, "counts"), what); count.is_number() && count > 0)
+      parts.push_back(Count(count.get<int64_t>(), what, what == "memory" ? "memories" : what + "s"));
+  }
+  return absl::StrJoin(parts, ", ");
+}
+
+std::string NotFoundIn(const Json& result) {
+  return absl::StrJoin(result.value("not_found", std::vector<std::string>()), ", ");
+}
+
+void PrintPreview(const Json& preview) {
+  for (const Json& row : preview["rows"]) {
+    fmt::print("{} {:<9}  {}{}\n", Styled(Style::kCyan, fmt::format("{:<10}", row.value("ref", ""))),
+               row.value("what", ""), row.contains("locked") ? Styled(Style::kYellow, "[locked] ") : "",
+               Preview(row.value("content", ""), 100));
+  }
+  if (const int64_t more = Total(preview) - std::ssize(preview["rows"]); more > 0)
+    fmt::print("and {} more\n", more);
+  if (const std::string missing = NotFoundIn(preview); !missing.empty())
+    fmt::print("Not found: {}\n", PrintableLine(missing));
+  std::fflush(stdout);
+}
+
+absl::Status Confirm(const Json& preview) {
+  if (!IsTerminal(StandardInput()))
+    return FailedPrecondition("nothing was erased; without a terminal to ask on, give --yes");
+  fmt::print(stderr, "Erase {} for good? This cannot be undone. [y/N] ", Counts(preview));
+  return AnswersYes() ? absl::OkStatus() : Cancelled("nothing was erased");
+}
+
+absl::Status Forget(const Context& context, const Arguments& selection, Options& options) {
+  ASSIGN_OR_RETURN(const Json request, RequestFor(context, selection, options));
+  Json trial = request;
+  trial.update({{"dry_run", true}, {"include_locked", true}});
+  ASSIGN_OR_RETURN(const Json preview, RunRpc(context, "Forget", trial));
+  const std::string missing = NotFoundIn(preview);
+  if (Total(preview) == 0)
+    return NotFound("nothing was erased: {}",
+                    missing.empty() ? "nothing is stored there" : missing + " not found");
+  options.exit_status = missing.empty() ? 0 : 1;
+  if (!context.json) PrintPreview(preview);
+  if (const int64_t locked = preview.value("locked", 0); locked > 0 && !request.contains("include_locked")) {
+    return FailedPrecondition("nothing was erased, because {} locked; --include-locked erases those too",
+                              Count(locked, "memory is", "memories are"));
+  }
+  if (options.dry_run) {
+    Print(context, preview, [&] { fmt::print("A dry run: this would erase {}.\n", Counts(preview)); });
+    return absl::OkStatus();
+  }
+  if (!options.yes) RETURN_IF_ERROR(Confirm(preview));
+  ASSIGN_OR_RETURN(const Json result, RunRpc(context, "Forget", request));
+  Print(context, result, [&] {
+    fmt::print("Erased {}. Backups and exports keep what they hold.\n",
+               Total(result) > 0 ? Counts(result) : "nothing");
+  });
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddForgetCommand(CLI::App& app, std::vector<Command>& commands) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* forget = app.add_subcommand("forget", "Erase memories, a conversation or a project for good");
+  forget->add_option("ref", options->refs, "Such as mem:7, 7 or ep:3")->type_name("REF");
+  const Arguments selection(forget);
+  selection.Text("--conversation", "conversation", "ID", "Its turns, and all that was derived from them");
+  selection.Project("All of this project; . is this folder's");
+  selection.Flag("--include-locked", "include_locked", "Erase locked memories too");
+  forget->add_flag("-y,--yes", options->yes, "Do not ask");
+  forget->add_flag("--dry-run", options->dry_run, "Only show what would go");
+  forget->footer("Exit status: 1 if nothing was erased, or if a ref was not found.");
+  commands.push_back({forget, [=](const Context& context) { return Forget(context, selection, *options); },
+                      [options] { return options->exit_status; }});
+}
+
+}  // namespace remora::cli

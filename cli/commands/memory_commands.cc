@@ -1,0 +1,117 @@
+// `remora store` and `remora recall`.
+#include <absl/strings/str_join.h>
+
+#include <CLI/App.hpp>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/arguments.h"
+#include "cli/base/standard_input.h"
+#include "cli/base/terminal.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/memory_text.h"
+#include "common/status.h"
+#include "common/utf8.h"
+
+namespace remora::cli {
+namespace {
+
+using shim::Json;
+using shim::Member;
+using Words = std::vector<std::string>;
+
+void PrintStored(const Json& result, const Json& arguments) {
+  const std::string project = arguments.value("project_id", "");
+  fmt::print("{} mem:{}{}{}.\n", result["result"] == "stored" ? "Stored as" : "Already stored as",
+             result["id"].get<int64_t>(), project.empty() ? "" : " in project " + PrintableLine(project),
+             arguments.contains("lock") ? ", and locked" : "");
+  if (const Json& superseded = Member(result, "superseded"); !superseded.empty())
+    fmt::print("It supersedes {}.\n", absl::StrJoin(superseded.get<Words>(), ", "));
+  PrintRedactedIn(result);
+  const Json& similar = Member(result, "similar");
+  if (similar.empty()) return;
+  fmt::print("It is close to what follows. If it replaces that, store it again with --supersedes {}.\n",
+             similar[0].value("ref", ""));
+  for (const Json& row : similar) {
+    fmt::print("  {} {}\n", Styled(Style::kCyan, fmt::format("{:<10}", row.value("ref", ""))),
+               Preview(row.value("content", ""), 100));
+  }
+}
+
+absl::Status Store(const Context& context, const Arguments& options, const Words& words) {
+  std::string text = absl::StrJoin(words, " ");
+  if (text == "-" || (words.empty() && !IsTerminal(StandardInput()))) {
+    ASSIGN_OR_RETURN(text, ReadPipedText());
+  }
+  if (!utf8::IsValid(text)) return InvalidArgument("the text must be valid UTF-8");
+  ASSIGN_OR_RETURN(Json arguments, options.For(context));
+  if (arguments.contains("supersedes")) {
+    ASSIGN_OR_RETURN(arguments["supersedes"], ParseRefs(arguments["supersedes"].get<Words>()));
+  }
+  arguments.update({{"content", text}, {"source", {{"type", "User"}, {"id", "cli"}, {"name", ""}}}});
+  ASSIGN_OR_RETURN(const Json result, RunTool(context, "store", arguments));
+  Print(context, result, [&] { PrintStored(result, arguments); });
+  return absl::OkStatus();
+}
+
+void PrintRecalled(const Json& result) {
+  const Json& messages = result["messages"];
+  if (messages.empty()) fmt::print("Nothing relevant is stored.\n");
+  // People read from the top.
+  for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
+    PrintRow(message->value("ref", ""), message->value("timestamp", ""),
+             Badges(*message) + Printable(message->value("content", ""), kRowIndent) +
+                 (message->contains("content_truncated") ? "… (--full shows the rest)" : ""));
+  }
+  if (const Json& advisory = Member(result, "advisory"); !advisory.is_null()) {
+    fmt::print(stderr, "Matched by words only. {} ({})\n", Printable(advisory.value("reason", "")),
+               Printable(advisory.value("evidence", "")));
+  }
+}
+
+absl::Status Recall(const Context& context, const Arguments& options, const Words& words) {
+  const std::string query = absl::StrJoin(words, " ");
+  if (!utf8::IsValid(query)) return InvalidArgument("the query must be valid UTF-8");
+  ASSIGN_OR_RETURN(Json arguments, options.For(context));
+  arguments["query"] = query;
+  ASSIGN_OR_RETURN(const Json result, RunTool(context, "recall", arguments));
+  Print(context, result, [&] { PrintRecalled(result); });
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands) {
+  const auto words = std::make_shared<Words>();
+
+  CLI::App* store = app.add_subcommand("store", "Remember a fact");
+  AddWords(*store, "text", *words, "The fact; - reads it from standard input");
+  const Arguments fact(store);
+  fact.Project("The project that it holds in, or . for this folder's; by default, all");
+  fact.Kind("Rules, preferences and open threads open every conversation");
+  fact.Tags("A tag; repeat it, or separate several by commas");
+  fact.List("--file", "files", "PATH", "A path or glob in the project that it is about; may be repeated");
+  fact.Flag("--pin", "pinned", "Put it in every briefing");
+  fact.Flag("--lock", "lock", "Protect it from edits and deletion");
+  fact.List("--supersedes", "supersedes", "REF", "A memory that it replaces; may be repeated")
+      ->delimiter(',');
+  fact.Text("--valid-from", "valid_from", "TIME", "When it became true, such as 2026-03-01");
+  fact.Text("--valid-until", "valid_until", "TIME", "When it stops being true");
+  fact.Text("--expires", "expires_at", "TIME", "When it stops mattering");
+  fact.Text("--channel", "channel", "TEXT", "The channel that it belongs to");
+  commands.push_back({store, [=](const Context& context) { return Store(context, fact, *words); }});
+
+  CLI::App* recall = app.add_subcommand("recall", "Find memories by meaning and words, best first");
+  AddWords(*recall, "query", *words, "A question or some words; none lists the newest");
+  const Arguments search(recall);
+  search.Project("Only this project, and what holds in all; . is this folder's");
+  search.Kind("Only this kind");
+  search.Tags("Only with this tag; may be repeated");
+  search.Text("--as-of", "as_of", "TIME", "What held then, such as on 2026-03-01");
+  search.Text("--channel", "channel", "TEXT", "Only this channel, and what belongs to none");
+  search.Text("-n,--limit", "limit", "INT", "How many at most; by default, 10");
+  search.Flag("--deep", "deep", "Admit weaker matches too");
+  search.Flag("--full", "full_content", "Show long texts whole");
+  commands.push_back({recall, [=](const Context& context) { return Recall(context, search, *words); }});
+}
+
+}  // namespace remora::cli

@@ -1,0 +1,27 @@
+// Memories, as tools return them, for people.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/base/command.h"
+#include "client/json/json.h"
+
+namespace remora::cli {
+
+// The memory or episode `ref`, whole. NotFound names it.
+absl::StatusOr<shim::Json> FetchRecord(const Context& context, const std::string& ref);
+
+// What is special about `row`, such as "[rule, pinned, #ci] ". Empty for a plain fact.
+std::string Badges(const shim::Json& row);
+
+// A line that starts with the ref and the day. `text` is printable already.
+void PrintRow(std::string_view ref, std::string_view time, std::string_view text);
+
+// What further lines of such a text start with.
+inline constexpr std::string_view kRowIndent = "                       ";
+
+// What the reply to a write says about secrets.
+void PrintRedactedIn(const shim::Json& result);
+
+}  // namespace remora::cli

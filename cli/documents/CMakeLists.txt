@@ -1,0 +1,1 @@
+remora_library(remora_cli_documents PUBLIC remora_cli_base PRIVATE PkgConfig::toml)

@@ -1,0 +1,59 @@
+// One thing that set-up puts into one file, and how it is put there and taken out again.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "cli/documents/document.h"
+#include "cli/documents/user_file.h"
+
+namespace remora::cli::setup {
+
+struct Entry {
+  enum class Form : uint8_t {
+    kServer,   // The members of `value`, in the object at `path`. Its other members are the user's.
+    kSetting,  // `value`, at `path`.
+    kHooks,    // `value` is a hook file with one item for each event. Ours are known by their command.
+    kBlock,    // The text `value`, between markers.
+    kFile,     // The text `value` is the whole file.
+    kProgram,  // A copy of the file that `value` names.
+  };
+
+  // These three tell an entry from any other.
+  std::string host;  // Empty for what all hosts share.
+  fs::path folder;   // The host's. A user may keep several.
+  std::string what;  // "server", "hooks", "policy", "skill", "program NAME" or "setting NAME".
+
+  Form form = Form::kFile;
+  fs::path file;
+  KeyPath path;
+  Json value;
+  fs::path program;  // What it runs, if anything.
+
+  bool IsVersionOf(const Entry& other) const {
+    return host == other.host && folder == other.folder && what == other.what;
+  }
+  bool IsWholeFile() const { return form == Form::kFile || form == Form::kProgram; }
+};
+
+// JSON or TOML, by the name of `file`.
+absl::StatusOr<std::unique_ptr<Document>> ParseDocument(const fs::path& file, std::string text);
+// A missing file is an empty document.
+absl::StatusOr<std::unique_ptr<Document>> ReadDocument(const fs::path& file);
+
+// A server's program and arguments, whether its `command` is a string or a list.
+std::vector<std::string> CommandLineOf(const Json& server);
+bool RunsShim(const Json& server);
+
+// The functions below take an entry that is not a whole file, and return `text` itself if there is nothing to
+// do.
+
+absl::StatusOr<std::string> WithEntry(const Entry& entry, std::string text);
+
+// `original` is the file as it was without the entry. What the entry replaced there comes back.
+absl::StatusOr<std::string> WithoutEntry(const Entry& entry, std::string text, std::string original);
+
+}  // namespace remora::cli::setup

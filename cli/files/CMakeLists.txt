@@ -1,1 +1,0 @@
-remora_library(remora_cli_files PUBLIC remora_cli_base)

@@ -1,0 +1,1 @@
+remora_library(remora_cli_markdown PUBLIC remora_cli_base)

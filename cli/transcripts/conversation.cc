@@ -1,0 +1,91 @@
+#include "cli/transcripts/conversation.h"
+
+#include <fmt/core.h>
+
+#include "common/hash.h"
+#include "client/project.h"
+#include "common/utf8.h"
+
+namespace remora::cli::capture {
+namespace {
+
+constexpr size_t kLongestId = 256;
+constexpr size_t kLongestPath = 4096;
+constexpr size_t kLongestTitle = 300;
+
+std::string Digest(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
+
+}  // namespace
+
+// Keys are stored. Changing how they are made would import every conversation a second time.
+std::string Conversation::Add(Utterance utterance, Skip if_blank) {
+  if (utterance.time) time_ = *utterance.time;
+  const std::string_view text = utf8::Trim(utterance.text);
+  if (text.empty()) {
+    Skipped(if_blank);
+    return "";
+  }
+  std::string key = Digest(PlaceOf(utterance)) + (utterance.role == Role::kUser ? 'u' : 'a') + Digest(text);
+  if (withheld_) {
+    Skipped(Skip::kExcluded);
+    return "";
+  }
+  batch_.bytes += text.size();
+  batch_.turns.push_back({.key = key,
+                          .role = utterance.role,
+                          .text = std::string(text),
+                          .time = time_,
+                          .pasted = utterance.pasted,
+                          .copied_from = std::string(utf8::Prefix(utterance.copied_from, kLongestId))});
+  return key;
+}
+
+std::string Conversation::PlaceOf(const Utterance& utterance) {
+  if (IsUniqueId(utterance.id)) return utterance.id;
+  const std::string when = utterance.time ? std::to_string(absl::ToUnixMillis(*utterance.time)) : "";
+  if (!utterance.id.empty()) return fmt::format("{} {}", utterance.id, when.empty() ? id() : when);
+
+  const std::string anchor = Digest(utterance.anchor.empty() ? id() + when : utterance.anchor);
+  const bool continues = std::exchange(state_["anchor"], anchor) == anchor;
+  std::string& ordinal = state_["ordinal"];
+  ordinal = std::to_string(continues ? AsNumber(ordinal) + 1 : 0);
+  return anchor + ordinal;
+}
+
+void Conversation::Retract(const std::string& key) {
+  if (key.empty()) return;
+  std::erase_if(batch_.turns, [&key](const Turn& turn) { return turn.key == key; });
+  batch_.retracted.push_back(key);
+  Skipped(Skip::kUndone);
+}
+
+void Conversation::Edited(std::string_view file) {
+  if (!withheld_ && !file.empty() && file.size() <= kLongestPath) batch_.files.emplace(file);
+}
+
+void Conversation::Title(std::string_view title, uint64_t rank) {
+  if (withheld_ || utf8::Trim(title).empty() || rank < AsNumber(state_["title_rank"])) return;
+  state_["title_rank"] = std::to_string(rank);
+  batch_.title = utf8::Prefix(utf8::Trim(title), kLongestTitle);
+}
+
+void Conversation::Exclude(std::function<bool(const std::string&)> is_excluded) {
+  is_excluded_ = std::move(is_excluded);
+  withheld_ = !state_["here"].empty() && is_excluded_(state_["here"]);
+}
+
+void Conversation::MoveTo(std::string_view folder) {
+  if (folder.empty() || folder.size() > kLongestPath || folder == state_["here"]) return;
+  Describe("", folder);
+  state_["here"] = folder;
+  withheld_ = is_excluded_ && is_excluded_(state_["here"]);
+}
+
+void Conversation::Describe(std::string_view id, std::string_view folder, std::string_view remote) {
+  if (this->id().empty()) state_["id"] = utf8::Prefix(utf8::Trim(id), kLongestId);
+  if (this->folder().empty() && folder.size() <= kLongestPath) state_["folder"] = folder;
+  // The URL may hold a password; the normalised form does not.
+  if (this->remote().empty() && !remote.empty()) state_["remote"] = NormaliseRemote(remote);
+}
+
+}  // namespace remora::cli::capture

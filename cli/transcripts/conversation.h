@@ -1,0 +1,104 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/transcripts/fields.h"
+#include "cli/transcripts/flaws.h"
+#include "cli/transcripts/skips.h"
+
+namespace remora::cli::capture {
+
+enum class Role : uint8_t { kUser, kAssistant };
+
+// A message as its transcript has it.
+struct Utterance {
+  Role role = Role::kUser;
+  std::string text;
+  std::optional<absl::Time> time;
+  std::string id;  // The host's for this message, if it gives one.
+  // Otherwise something that every copy of the transcript has here, such as the id of the exchange. Messages
+  // that share it are told apart by their order. By default it is the conversation and the time.
+  std::string anchor;
+  bool pasted = false;      // Not all of it is the user's own words.
+  std::string copied_from;  // The conversation that a fork took it from.
+};
+
+struct Turn {
+  std::string key;
+  Role role = Role::kUser;
+  std::string text;
+  absl::Time time;
+  bool pasted = false;
+  std::string copied_from;
+};
+
+// What has been read and not yet sent.
+struct Batch {
+  std::vector<Turn> turns;
+  std::vector<std::string> retracted;
+  std::set<std::string> files;
+  std::string title;
+  size_t bytes = 0;
+};
+
+// Whether `id` is long enough to be unique beyond its own conversation, as "item-3" is not.
+inline bool IsUniqueId(std::string_view id) { return id.size() >= 16; }
+
+// What a reader writes to. It gives each turn its key and its time.
+class Conversation {
+ public:
+  // `time` is for turns that have none, and follow none that has. `state` is what an earlier reading left.
+  // `flaws`, if given, hears of times that cannot be read, and must outlive this.
+  explicit Conversation(absl::Time time, Fields state = {}, Flaws* flaws = nullptr)
+      : time_(time), state_(std::move(state)), flaws_(flaws) {}
+
+  std::optional<absl::Time> TimeOf(Value value) {
+    return flaws_ != nullptr ? flaws_->TimeOf(value) : value.time();
+  }
+
+  // Returns the turn's key. A blank message has none, and is counted as skipped for `if_blank`.
+  std::string Add(Utterance utterance, Skip if_blank = Skip::kNotConversation);
+  // Takes back a turn, sent or not.
+  void Retract(const std::string& key);
+  void Edited(std::string_view file);
+  // The latest title of the highest rank wins.
+  void Title(std::string_view title, uint64_t rank = 0);
+  void Skipped(Skip reason) { ++skips_[reason]; }
+
+  // From now on, nothing is kept while the conversation is in a folder that `is_excluded` accepts.
+  void Exclude(std::function<bool(const std::string& folder)> is_excluded);
+  // Says where the next messages were held, if `folder` is not empty.
+  void MoveTo(std::string_view folder);
+
+  // The first that is given stays.
+  void Describe(std::string_view id, std::string_view folder = "", std::string_view remote = "");
+  const std::string& id() { return state_["id"]; }
+  const std::string& folder() { return state_["folder"]; }
+  const std::string& remote() { return state_["remote"]; }
+
+  // All that must be known to read on from here. Readers add their own. It goes into the bookmark, so it
+  // holds no text.
+  Fields& state() { return state_; }
+  Batch& batch() { return batch_; }
+  Skips& skips() { return skips_; }
+
+ private:
+  std::string PlaceOf(const Utterance& utterance);
+
+  absl::Time time_;
+  Fields state_;
+  Flaws* flaws_;
+  Batch batch_;
+  Skips skips_;
+  std::function<bool(const std::string&)> is_excluded_;
+  bool withheld_ = false;
+};
+
+}  // namespace remora::cli::capture

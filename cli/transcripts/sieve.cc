@@ -1,0 +1,213 @@
+#include "cli/transcripts/sieve.h"
+
+#include <algorithm>
+
+namespace remora::cli::capture {
+namespace {
+
+// Room for the longest turn that the service takes, with every character escaped.
+constexpr size_t kLongestText = size_t{4} << 20U;
+constexpr size_t kLongestKey = 8192;
+constexpr size_t kMostBytes = size_t{24} << 20U;
+constexpr size_t kMostValues = 400'000;
+
+class Sieve {
+ public:
+  explicit Sieve(Scanner& scanner) : scanner_(scanner) {}
+
+  Sifted Run(const Selection& selection) && {
+    result_.complete = CopyValue(selection);
+    return std::move(result_);
+  }
+
+ private:
+  bool CopyValue(const Selection& selection) {
+    result_.too_large = result_.too_large || ++values_ > kMostValues || result_.json.size() > kMostBytes;
+    if (result_.too_large) result_.json.clear();
+    switch (scanner_.Peek()) {
+      case '{':
+        return CopyObject(selection);
+      case '[':
+        return CopyList(selection);
+      case '"':
+        return CopyText();
+      default:
+        return ReadWord(result_.json);
+    }
+  }
+
+  bool CopyObject(const Selection& selection) {
+    const Selection* const any = selection.Find("*");
+    scanner_.Advance(1);
+    result_.json += any ? '[' : '{';
+    std::string_view comma;
+    for (bool more = scanner_.Peek() != '}'; more; more = scanner_.Take(',')) {
+      std::string key;
+      if (!ReadText(key, kLongestKey) || !scanner_.Take(':')) return false;
+      const Selection* const member = any ? any : selection.Find(key);
+      if (member == nullptr || key.size() > kLongestKey) {
+        if (!SkipValue()) return false;
+        continue;
+      }
+      result_.json.append(std::exchange(comma, ",")).append(any ? R"({"key":")" : "\"");
+      result_.json.append(key).append(any ? R"(","value":)" : "\":");
+      if (!CopyValue(*member)) return false;
+      if (any) result_.json += '}';
+    }
+    result_.json += any ? ']' : '}';
+    return scanner_.Take('}');
+  }
+
+  bool CopyList(const Selection& selection) {
+    scanner_.Advance(1);
+    result_.json += '[';
+    std::string_view comma;
+    for (bool more = scanner_.Peek() != ']'; more; more = scanner_.Take(',')) {
+      // Without lists in lists, we recurse no deeper than the selection.
+      const bool wanted = scanner_.Peek() != '[';
+      if (wanted) result_.json += std::exchange(comma, ",");
+      if (!(wanted ? CopyValue(selection) : SkipValue())) return false;
+    }
+    result_.json += ']';
+    return scanner_.Take(']');
+  }
+
+  bool CopyText() {
+    std::string text;
+    if (!ReadText(text, kLongestText)) return false;
+    if (text.size() > kLongestText) {
+      ++result_.long_texts;
+      result_.json += "null";
+    } else {
+      result_.json.append("\"").append(text).append("\"");
+    }
+    return true;
+  }
+
+  bool SkipValue() {
+    std::string ignored;
+    size_t depth = 0;
+    do {
+      const char symbol = scanner_.Peek();
+      const bool opens = symbol == '{' || symbol == '[';
+      const bool closes = symbol == '}' || symbol == ']';
+      if (opens || (depth > 0 && (closes || symbol == ',' || symbol == ':'))) {
+        scanner_.Advance(1);
+        if (opens) ++depth;
+        if (closes) --depth;
+      } else if (!(symbol == '"' ? ReadText(ignored, 0) : ReadWord(ignored))) {
+        return false;
+      }
+      ignored.clear();
+    } while (depth > 0);
+    return true;
+  }
+
+  // Gives `text` what is between the quotes, still escaped. It stops growing once it is over `limit`.
+  bool ReadText(std::string& text, size_t limit) {
+    if (!scanner_.Take('"')) return false;
+    for (bool escaped = false;;) {
+      const std::string_view ahead = scanner_.Ahead();
+      if (ahead.empty()) return false;
+      const size_t length = std::min(ahead.find('"'), ahead.size());
+      size_t slashes = 0;
+      while (slashes < length && ahead[length - 1 - slashes] == '\\') ++slashes;
+      escaped = (slashes % 2 == 1) != (escaped && slashes == length);
+      const bool at_quote = length < ahead.size();
+      const bool ends = at_quote && !std::exchange(escaped, false);
+      if (limit > 0 && text.size() <= limit) text += ahead.substr(0, ends ? length : length + 1);
+      scanner_.Advance(at_quote ? length + 1 : length);
+      if (ends) return true;
+    }
+  }
+
+  // A number, true, false or null.
+  bool ReadWord(std::string& out) {
+    constexpr size_t kLongestWord = 400;
+    size_t total = 0;
+    for (std::string_view ahead; !(ahead = scanner_.Ahead()).empty();) {
+      const size_t length = std::min(ahead.find_first_of(",:{}[]\" \t\r\n"), ahead.size());
+      total += length;
+      if (total > kLongestWord) return false;
+      out += ahead.substr(0, length);
+      scanner_.Advance(length);
+      if (length < ahead.size()) break;
+    }
+    return total > 0;
+  }
+
+  Scanner& scanner_;
+  Sifted result_;
+  size_t values_ = 0;
+};
+
+}  // namespace
+
+Selection::Selection(std::initializer_list<std::string_view> paths) {
+  for (std::string_view path : paths) {
+    for (Selection* node = this; !path.empty();) {
+      const std::string_view key = path.substr(0, path.find('.'));
+      node = &node->members_[std::string(key)];
+      path.remove_prefix(std::min(key.size() + 1, path.size()));
+    }
+  }
+}
+
+Selection Selection::With(const std::string& key, const Selection& other) const {
+  Selection both = *this;
+  (key.empty() ? both : both.members_[key]).members_.insert(other.members_.begin(), other.members_.end());
+  return both;
+}
+
+const Selection* Selection::Find(std::string_view key) const {
+  const auto member = members_.find(key);
+  return member == members_.end() ? nullptr : &member->second;
+}
+
+std::string_view Scanner::Ahead() {
+  if (piece_.empty() && status_.ok()) {
+    const absl::StatusOr<std::string_view> piece = input_.Read();
+    status_ = piece.status();
+    piece_ = piece.value_or("");
+    MeasureLine();
+    if (position_ == 0 && piece_.starts_with("\xEF\xBB\xBF")) Advance(3);
+  }
+  return piece_.substr(0, usable_);
+}
+
+void Scanner::Advance(size_t count) {
+  piece_.remove_prefix(count);
+  usable_ -= count;
+  position_ += count;
+}
+
+char Scanner::Peek() {
+  for (std::string_view ahead; !(ahead = Ahead()).empty(); Advance(1)) {
+    const char symbol = ahead.front();
+    if (symbol != ' ' && symbol != '\t' && symbol != '\r' && symbol != '\n') return symbol;
+  }
+  return 0;
+}
+
+bool Scanner::Take(char symbol) {
+  if (Peek() != symbol) return false;
+  Advance(1);
+  return true;
+}
+
+bool Scanner::NextLine() {
+  while (!Ahead().empty()) Advance(usable_);
+  if (piece_.empty()) return false;
+  piece_.remove_prefix(1);
+  ++position_;
+  MeasureLine();
+  return true;
+}
+
+void Scanner::MeasureLine() {
+  usable_ = by_line_ ? std::min(piece_.find('\n'), piece_.size()) : piece_.size();
+}
+
+Sifted Sift(Scanner& scanner, const Selection& selection) { return Sieve(scanner).Run(selection); }
+
+}  // namespace remora::cli::capture

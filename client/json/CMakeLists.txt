@@ -1,0 +1,1 @@
+remora_library(remora_client_json PUBLIC remora_proto nlohmann_json::nlohmann_json)

@@ -1,0 +1,165 @@
+#include "client/service_client.h"
+
+#include <absl/time/clock.h>
+
+#include "common/hash.h"
+#include "common/status.h"
+#include "client/percent_encoding.h"
+#include "remora/v1/control.pb.h"
+
+namespace remora::shim {
+namespace {
+
+namespace pb = proto::pb;
+
+constexpr size_t kLongestName = 256;  // In a call's metadata, in bytes.
+constexpr int kLeastAttempts = 6;
+constexpr absl::Duration kFirstPause = absl::Milliseconds(10);
+constexpr absl::Duration kLongestPause = absl::Seconds(1);
+constexpr absl::Duration kCallPatience = absl::Minutes(10);
+// For a host that has answered before, which may be restarting or failing over, or asking us to slow down.
+constexpr absl::Duration kRemotePatience = absl::Seconds(30);
+
+// Led by the time, so that the service's table of receipts grows at one end.
+std::string NewId() { return fmt::format("{:013x}{:016x}", absl::ToUnixMicros(absl::Now()), RandomBits()); }
+
+std::string AgentOf(const pb::Message& request) {
+  for (const char* name : {"agent_id", "target_agent_id"}) {
+    if (const pb::FieldDescriptor* field = request.GetDescriptor()->FindFieldByName(name))
+      return request.GetReflection()->GetString(request, field);
+  }
+  return "";
+}
+
+std::string Authorization(const std::string& token) { return token.empty() ? "Bearer" : "Bearer " + token; }
+
+}  // namespace
+
+ServiceClient::ServiceClient(Settings settings, const Options& options)
+    : link_(std::make_shared<ServiceLink>(std::move(settings), options)),
+      has_answered_(std::make_shared<std::atomic<bool>>(false)),
+      id_(NewId()),
+      host_(options.host) {}
+
+ServiceClient::ServiceClient(const ServiceClient& gateway, Guest guest)
+    : link_(gateway.link_),
+      has_answered_(gateway.has_answered_),
+      guest_(std::move(guest)),
+      id_(fmt::format("http-{:016x}", StableHash(guest_->id))),
+      host_("http") {}
+
+absl::Status ServiceClient::Connect() {
+  RETURN_IF_ERROR(link_->Attached().status());
+  v1::AuthenticateResponse response;
+  return is_remote() && !guest_ ? Call(proto::Method("Authenticate"), v1::AuthenticateRequest(), response)
+                                : absl::OkStatus();
+}
+
+absl::Status ServiceClient::Call(const pb::MethodDescriptor& method, const pb::Message& request,
+                                 pb::Message& response, Cancellation* cancellation) {
+  return WithRetries(NewCall(AgentOf(request), cancellation),
+                     [&](ServiceChannel& channel, CallOptions options) {
+                       options.deadline = absl::Now() + kCallPatience;
+                       return channel.Call(method, request, response, options);
+                     });
+}
+
+absl::Status ServiceClient::CallWithin(absl::Duration patience, const pb::MethodDescriptor& method,
+                                       const pb::Message& request, pb::Message& response) {
+  CallOptions options = NewCall(AgentOf(request), nullptr);
+  options.deadline = absl::Now() + patience;
+  return Try(std::move(options), [&](ServiceChannel& channel, const CallOptions& completed) {
+    return channel.Call(method, request, response, completed);
+  });
+}
+
+absl::Status ServiceClient::Converse(const pb::MethodDescriptor& method, Cancellation* cancellation,
+                                     absl::FunctionRef<absl::Status(Stream&)> converse,
+                                     std::string_view agent) {
+  return WithRetries(NewCall(agent, cancellation), [&](ServiceChannel& channel, const CallOptions& options) {
+    const std::unique_ptr<Stream> stream = channel.Open(method, options);
+    RETURN_IF_ERROR(converse(*stream));
+    return stream->Finish();
+  });
+}
+
+CallOptions ServiceClient::NewCall(std::string_view agent, Cancellation* cancellation) {
+  CallOptions options{.metadata = {{proto::kRequestIdKey, NewId()}, {proto::kClientKey, id_}},
+                      .cancellation = cancellation};
+  options.on_trailer = [this](std::string_view key, std::string_view value) {
+    const absl::MutexLock lock(&mutex_);
+    if (key == proto::kPausedUntilKey) paused_until_ = value;
+    if (key == proto::kNoticesKey && guest_) agent_notices_ = value;
+  };
+  if (guest_) {
+    options.metadata[proto::kAuthorizationKey] = Authorization(guest_->token);
+    options.metadata[proto::kStatelessKey] = "1";
+    if (!guest_->own_agent.empty()) agent = guest_->own_agent;
+  }
+  if (!agent.empty() && is_remote())
+    options.metadata[proto::kAgentKey] = PercentEncoded(agent.substr(0, kLongestName));
+  const absl::MutexLock lock(&mutex_);
+  if (!paused_until_.empty()) options.metadata[proto::kPausedUntilKey] = paused_until_;
+  options.metadata[proto::kHostKey] = host_;
+  options.metadata[proto::kConversationKey] = conversation_;
+  return options;
+}
+
+absl::Status ServiceClient::Try(CallOptions options, Attempt attempt) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<ServiceLink::Attachment> attachment, link_->Attached());
+  if (!attachment->refusal.ok()) {
+    link_->Drop(attachment);  // Staying would keep that service alive.
+    return attachment->refusal;
+  }
+  if (!attachment->token.empty())
+    options.metadata.emplace(proto::kAuthorizationKey, Authorization(attachment->token));
+  absl::Status status = attempt(*attachment->channel, options);
+  if (status.ok()) *has_answered_ = true;
+  const bool cancelled = options.cancellation != nullptr && options.cancellation->cancelled();
+  // The token may have been renewed since it was read.
+  if ((ServiceWentAway(status) && !cancelled) || (absl::IsUnauthenticated(status) && !guest_))
+    link_->Drop(attachment);
+  return status;
+}
+
+absl::Status ServiceClient::WithRetries(const CallOptions& options, Attempt attempt) {
+  absl::Duration pause = kFirstPause;
+  const absl::Time start = absl::Now();
+  std::optional<absl::Time> first_failure;
+  for (int attempts = 1;; ++attempts) {
+    absl::Status status = Try(options, attempt);
+    const bool too_fast =
+        !guest_ && absl::IsResourceExhausted(status) && proto::DetailsOf(status).rate_limited();
+    if (!too_fast && !ServiceWentAway(status)) return status;
+    if (options.cancellation != nullptr && options.cancellation->cancelled()) return status;
+    if (!first_failure) first_failure = absl::Now();
+    bool goes_on = attempts < kLeastAttempts;
+    if (is_remote()) {
+      goes_on = too_fast || *has_answered_ ? absl::Now() - *first_failure < kRemotePatience
+                                           : goes_on && absl::Now() - start < kRemotePatience;
+    }
+    if (too_fast && !goes_on) return status;
+    if (!goes_on) {
+      return Annotate(status,
+                      is_remote()
+                          ? fmt::format("cannot reach the memory service at {} (check the address, and that "
+                                        "both ends agree on TLS)",
+                                        settings().address)
+                          : "cannot reach the memory service");
+    }
+    absl::SleepFor(std::exchange(pause, std::min(3 * pause, kLongestPause)));
+  }
+}
+
+void ServiceClient::SpeakFor(std::string_view host, std::string_view conversation) {
+  const absl::MutexLock lock(&mutex_);
+  host_ = host.substr(0, kLongestName);
+  conversation_ = conversation.substr(0, kLongestName);
+}
+
+std::string ServiceClient::TakeAgentNotices() {
+  const absl::MutexLock lock(&mutex_);
+  return std::exchange(agent_notices_, {});
+}
+
+}  // namespace remora::shim

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/synchronization/mutex.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "client/service_link.h"
+
+namespace remora::shim {
+
+// A client of the service, for as long as it exists. It connects on first use, starting the service if it
+// must, and outlives a crash: it connects again and repeats the call, which takes effect once. Thread-safe.
+class ServiceClient {
+ public:
+  using Options = ServiceLink::Options;
+
+  // Somebody for whom a gateway calls.
+  struct Guest {
+    std::string token;
+    std::string id;         // Tells it from other guests.
+    std::string own_agent;  // What "@me" stands for, if that is known.
+  };
+
+  ServiceClient(Settings settings, const Options& options);
+  // Uses the connection of `gateway`, for one request.
+  ServiceClient(const ServiceClient& gateway, Guest guest);
+
+  // Connects now, so that the first call need not wait.
+  absl::Status Connect();
+
+  absl::Status Call(const proto::pb::MethodDescriptor& method, const proto::pb::Message& request,
+                    proto::pb::Message& response, Cancellation* cancellation = nullptr);
+  // One attempt, for what is not worth waiting for.
+  absl::Status CallWithin(absl::Duration patience, const proto::pb::MethodDescriptor& method,
+                          const proto::pb::Message& request, proto::pb::Message& response);
+
+  // Opens a stream, lets `converse` use it, and finishes it. `converse` runs again from the start if the
+  // service goes away. If it fails, the call is cancelled. `agent` lets a proxy choose the host.
+  absl::Status Converse(const proto::pb::MethodDescriptor& method, Cancellation* cancellation,
+                        absl::FunctionRef<absl::Status(Stream&)> converse, std::string_view agent = "");
+
+  // Names the editor whose calls these are, and its conversation if that is known.
+  void SpeakFor(std::string_view host, std::string_view conversation = "");
+
+  // Stops the service and waits for it to exit.
+  absl::Status StopService() { return link_->StopService(); }
+
+  // Something that the user should hear once: that the service runs with other settings than ours.
+  std::optional<std::string> TakeNotice() { return guest_ ? std::nullopt : link_->TakeNotice(); }
+  // For a guest: what the service has made of its agent, as a serialised v1::Notices.
+  std::string TakeAgentNotices();
+
+  Settings settings() const { return link_->settings(); }
+  bool is_remote() const { return link_->is_remote(); }
+  bool is_guest() const { return guest_.has_value(); }
+
+ private:
+  using Attempt = absl::FunctionRef<absl::Status(ServiceChannel&, const CallOptions&)>;
+
+  CallOptions NewCall(std::string_view agent, Cancellation* cancellation);
+  absl::Status Try(CallOptions options, Attempt attempt);
+  absl::Status WithRetries(const CallOptions& options, Attempt attempt);
+
+  const std::shared_ptr<ServiceLink> link_;
+  // Whether the service has ever answered this process.
+  const std::shared_ptr<std::atomic<bool>> has_answered_;
+  const std::optional<Guest> guest_;
+  const std::string id_;
+  mutable absl::Mutex mutex_;
+  std::string paused_until_ ABSL_GUARDED_BY(mutex_);
+  std::string agent_notices_ ABSL_GUARDED_BY(mutex_);
+  std::string host_ ABSL_GUARDED_BY(mutex_);
+  std::string conversation_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace remora::shim

@@ -1,0 +1,1 @@
+remora_library(remora_client_tools PUBLIC remora_client remora_client_json)

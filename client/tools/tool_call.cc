@@ -1,0 +1,135 @@
+#include "client/tools/tool_call.h"
+
+#include <nlohmann/json.hpp>
+
+#include "client/persona.h"
+#include "client/project.h"
+#include "common/status.h"
+#include "client/json/json_mapping.h"
+#include "client/tools/local_dashboard.h"
+#include "client/tools/transfer_tools.h"
+#include "remora/v1/dashboard.pb.h"
+
+namespace remora::shim {
+namespace {
+
+namespace pb = proto::pb;
+
+std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor& type) {
+  return std::unique_ptr<pb::Message>(pb::MessageFactory::generated_factory()->GetPrototype(&type)->New());
+}
+
+absl::Status OpenDashboard(const Settings& settings, std::string_view agent,
+                           v1::OpenDashboardResponse& result) {
+  ASSIGN_OR_RETURN(const Dashboard dashboard,
+                   FindOrStartDashboard(settings, agent, ChildProcess::Kind::kDaemon));
+  result.set_url(dashboard.url);
+  result.set_browser_opened(OpenBrowser(settings, dashboard.url));
+  return absl::OkStatus();
+}
+
+absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& arguments, pb::Message& result,
+                  Cancellation* cancellation) {
+  // The files of a gateway's machine are none of its guests' business.
+  if (client.is_guest() && !tool.options.arguments().empty() && client.settings().export_dir.empty())
+    return FailedPrecondition("over HTTP, import and export are off unless the gateway has an EXPORT_DIR");
+  // Connecting settles the settings that confine a path.
+  if (!tool.options.arguments().empty()) RETURN_IF_ERROR(client.Connect());
+  if (const auto* to_file = dynamic_cast<const v1::ExportArguments*>(&arguments)) {
+    return ExportToFile(client, *to_file, dynamic_cast<v1::ExportResult&>(result), cancellation);
+  }
+  if (const auto* from_file = dynamic_cast<const v1::ImportArguments*>(&arguments)) {
+    return ImportFromFile(client, *from_file, dynamic_cast<v1::ImportResponse&>(result), cancellation);
+  }
+  RETURN_IF_ERROR(client.Call(tool.method, arguments, result, cancellation));
+  if (const auto* page = dynamic_cast<const v1::OpenDashboardRequest*>(&arguments)) {
+    return OpenDashboard(client.settings(), page->agent_id(),
+                         dynamic_cast<v1::OpenDashboardResponse&>(result));
+  }
+  return absl::OkStatus();
+}
+
+void AddKeys(const std::string& keys, const pb::Message& arguments, const absl::Status& status,
+             Json& result) {
+  if (keys.empty()) return;
+  const Json parsed = Json::parse(keys);
+  for (const auto& [key, value] : parsed.items()) {
+    result[key] = value;
+    if (value == "$error") result[key] = Message(status);
+    if (value == "$given") result[key] = Member(ToJson(arguments), key);
+  }
+}
+
+// Callers expect a write that a pause skipped to look like one that did nothing.
+Json Skipped(const Tool& tool, const pb::Message& arguments, const absl::Status& status) {
+  Json result = ToJson(*NewMessage(tool.result));
+  const Json given = ToJson(arguments);
+  for (const auto& [key, value] : given.items()) {
+    if (result.contains(key) && Member(result, key).type() == value.type()) result[key] = value;
+  }
+  result.update({{"ok", true}, {"persisted", false}, {"dry_run", true}, {"reason", Message(status)}});
+  AddKeys(tool.options.paused_keys(), arguments, status, result);
+  return result;
+}
+
+Json Failure(const Tool& tool, const pb::Message& arguments, const absl::Status& status) {
+  const v1::Failure details = proto::DetailsOf(status);
+  if (details.paused()) return Skipped(tool, arguments, status);
+  Json failure = {{"ok", false}, {"error", Message(status)}};
+  AddKeys(tool.options.failure_keys(), arguments, status, failure);
+  failure.update(ToJson(details));
+  return failure;
+}
+
+// Models know files by their absolute paths, which hold in one checkout only.
+void MakeFilesRelative(Json& files, const Project& project) {
+  if (!files.is_array()) return;
+  for (Json& file : files) {
+    if (file.is_string() && file.get_ref<const std::string&>().starts_with('/'))
+      file = project.Relative(file.get<std::string>(), project.root);
+  }
+}
+
+// Gives the call what the client knows and the model need not: its agent, its project and its persona.
+absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const Settings& settings,
+                                  bool is_guest) {
+  if (!arguments.is_object() && !arguments.is_null()) return arguments;
+  Json completed = arguments;
+  const auto omits = [&](const char* name) {
+    return tool.arguments.FindFieldByName(name) != nullptr && Member(arguments, name).is_null();
+  };
+  if (!settings.agent.empty() && omits("agent_id")) completed["agent_id"] = settings.agent;
+  if (!settings.project.empty()) {
+    if (omits("project_id") && settings.project != "*") completed["project_id"] = WorkingProject(settings).id;
+    if (Member(arguments, "project_id") == "*") completed.erase("project_id");
+    if (completed.contains("files")) MakeFilesRelative(completed["files"], WorkingProject(settings));
+  }
+  if (omits("persona")) {
+    ASSIGN_OR_RETURN(completed["persona"], is_guest ? std::string() : ReadPersona(settings));
+    if (omits("max_tokens")) completed["max_tokens"] = settings.brief_tokens;
+  }
+  return completed;
+}
+
+}  // namespace
+
+absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Json& arguments,
+                              Cancellation* cancellation) {
+  const std::unique_ptr<pb::Message> request = NewMessage(tool.arguments);
+  // A shim that started with a bad setting has none at all, and so no defaults. Connecting reads them again.
+  if (client.settings().home.empty()) {
+    if (const absl::Status status = client.Connect(); !status.ok()) return Failure(tool, *request, status);
+  }
+  ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings(), client.is_guest()));
+  RETURN_IF_ERROR(FromJson(completed, *request));
+  RETURN_IF_ERROR(proto::CompleteAndCheck(*request));
+  const std::unique_ptr<pb::Message> response = NewMessage(tool.result);
+  const absl::Status status = Send(client, tool, *request, *response, cancellation);
+  Json result = status.ok() ? ToJson(*response) : Failure(tool, *request, status);
+  if (v1::Notices agent; client.is_guest() && agent.ParseFromString(client.TakeAgentNotices()))
+    result.update(ToJson(agent));
+  if (std::optional<std::string> notice = client.TakeNotice()) result["settings_notice"] = *std::move(notice);
+  return result;
+}
+
+}  // namespace remora::shim

@@ -1,0 +1,1 @@
+remora_library(remora_os PUBLIC remora_base PRIVATE PkgConfig::toml ${CMAKE_DL_LIBS})

@@ -1,0 +1,44 @@
+#include "common/settings/config_file.h"
+
+#include <absl/strings/ascii.h>
+
+#include <optional>
+
+#include "common/os/toml_file.h"
+
+namespace remora {
+namespace {
+
+std::optional<std::string> TextOf(const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* flag = node.as_boolean()) return fmt::format("{}", flag->get());
+  if (const auto* integer = node.as_integer()) return fmt::format("{}", integer->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  return std::nullopt;
+}
+
+absl::Status Flatten(const toml::table& table, const std::string& prefix, std::vector<ConfigEntry>& entries) {
+  for (const auto& [key, node] : table) {
+    const std::string name = prefix + absl::AsciiStrToUpper(std::string(key.str()));
+    const int64_t line = node.source().begin.line;
+    if (const auto* inner = node.as_table()) {
+      RETURN_IF_ERROR(Flatten(*inner, name + "_", entries));
+    } else if (const std::optional<std::string> text = TextOf(node)) {
+      entries.push_back({.name = name, .text = *text, .line = line});
+    } else {
+      return InvalidArgument("line {}: {} must be a string, a number or a boolean", line, key.str());
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ConfigEntry>> ReadConfigFile(const std::filesystem::path& path) {
+  std::vector<ConfigEntry> entries;
+  ASSIGN_OR_RETURN(const std::optional<toml::table> file, ReadTomlFile(path));
+  if (file) RETURN_IF_ERROR(Annotate(Flatten(*file, "", entries), path.string()));
+  return entries;
+}
+
+}  // namespace remora

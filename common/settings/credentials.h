@@ -1,0 +1,43 @@
+// Tokens, and what the settings say about them.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/settings/settings.h"
+
+namespace remora {
+
+// SHA-256, in lower-case hexadecimal. Tokens are kept and compared in this form, so that neither a file nor
+// the time of a comparison tells of them.
+std::string Sha256(std::string_view bytes);
+
+// From the kernel's random source.
+std::string NewToken();
+
+// AUTH_TOKEN, or else what AUTH_TOKEN_FILE holds; empty if neither is set.
+absl::StatusOr<std::string> ConfiguredToken(const Settings& settings);
+
+// The token in the value of an Authorization header. Empty if it has none, or one that is not visible ASCII.
+std::string_view BearerToken(std::string_view authorization);
+
+// A list that is separated by commas or spaces.
+std::vector<std::string> SplitList(const std::string& list);
+
+struct OAuthSettings {
+  std::string resource;
+  std::vector<std::string> issuers;
+  std::vector<std::string> scopes;
+  std::string jwks_uri;
+};
+
+// nullopt if OAuth is off. InvalidArgument says why it must stay off, though some of its settings are given.
+absl::StatusOr<std::optional<OAuthSettings>> OAuthSettingsOf(const Settings& settings);
+
+// Where the path of an http or https URL starts; npos if `url` is no such URL.
+size_t PathStart(std::string_view url);
+
+}  // namespace remora

@@ -1,0 +1,1 @@
+remora_library(remora_store PUBLIC remora_os)

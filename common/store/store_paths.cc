@@ -1,0 +1,41 @@
+#include "common/store/store_paths.h"
+
+#include "common/os/file.h"
+#include "common/hash.h"
+#include "common/os/process.h"
+#include "common/store/sqlite_files.h"
+#include "common/status.h"
+
+namespace remora {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
+  std::error_code error;
+  fs::path real = fs::weakly_canonical(database, error);
+  // A link to a store that does not exist yet must name the same store before and after.
+  for (std::error_code ignored; !error && fs::is_symlink(real, ignored);) {
+    real = fs::weakly_canonical(real.parent_path() / fs::read_symlink(real, ignored), error);
+  }
+  if (error)
+    return FailedPrecondition("cannot resolve the store's path {}: {}", database.string(), error.message());
+  if (fs::is_directory(real, error)) {
+    return InvalidArgument("the store's path {} is a folder; name a file in it", real.string());
+  }
+  fs::path original;
+  const DatabaseKind kind = ClassifyDatabase(real);
+  const fs::path successor = real.string() + ".remora";
+  if (kind == DatabaseKind::kCPersona || (kind != DatabaseKind::kStore && IdentifyFile(successor)))
+    original = std::exchange(real, successor);
+  const fs::path sockets = fmt::format("/tmp/remora-{}", UserId());
+  RETURN_IF_ERROR(ClaimPrivateFolder(sockets));
+  return StorePaths{
+      .database = real,
+      .lock = real.string() + ".lock",
+      .socket = sockets / fmt::format("{:016x}.sock", StableHash(real.native())),
+      .start_lock = real.string() + ".start",
+      .original = original,
+  };
+}
+
+}  // namespace remora

@@ -1,1 +1,0 @@
-remora_library(remora_capture PUBLIC remora_memory PRIVATE remora_text)

@@ -1,1 +1,0 @@
-remora_library(remora_health PUBLIC remora_memory PRIVATE remora_search remora_text nlohmann_json::nlohmann_json)

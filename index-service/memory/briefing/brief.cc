@@ -1,0 +1,140 @@
+#include "index-service/memory/briefing/brief.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/utf8.h"
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/previews.h"
+#include "index-service/text/token_estimate.h"
+
+namespace remora::briefing {
+namespace {
+
+constexpr std::string_view kProseCut = "… (brief with a larger max_tokens has the rest)\n";
+constexpr size_t kShortestProse = 40;
+
+std::string Heading(const Section& section) { return fmt::format("\n## {}\n", section.title); }
+
+std::string Opening(const std::optional<std::string>& project) {
+  return fmt::format("What Remora remembers from earlier conversations{}.\n",
+                     project.value_or("").empty() ? "" : " in " + Inert(memory::Glimpse(*project, 100)));
+}
+
+std::string Closing(int64_t omitted) {
+  if (omitted == 0) return "";
+  return fmt::format("\n{} more {} left out; recall finds them.\n", omitted,
+                     omitted == 1 ? "item was" : "items were");
+}
+
+// Fits text into a budget, which it measures from 0 to 1 by whichever of tokens and bytes runs out first.
+class Packer {
+ public:
+  Packer(std::span<const Section> sections, Budget budget, std::string_view frame)
+      : sections_(sections), budget_(budget), left_(1 - Cost(frame)), parts_(sections.size()) {}
+
+  void Pack() {
+    const double shares = std::transform_reduce(sections_.begin(), sections_.end(), 0.0, std::plus(),
+                                                [](const Section& s) { return s.share; });
+    const double whole = left_ / std::max(shares, 1.0);
+    for (size_t i = 0; i < parts_.size(); ++i) Fill(i, sections_[i].share * whole);
+    // A section whose first item is larger than its share should still be heard before others go on.
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      if (parts_[i].items == 0 && !sections_[i].prose) Fill(i, 1, 1);
+    }
+    for (size_t i = 0; i < parts_.size(); ++i) Fill(i, 1);
+  }
+
+  void Write(std::string& body, Briefing& briefing) const {
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      const Section& section = sections_[i];
+      briefing.omitted += std::ssize(section.items) - static_cast<int64_t>(parts_[i].items) + section.unread;
+      if (parts_[i].items > 0) body += Heading(section) + parts_[i].text;
+      for (const Section::Item& item : std::span(section.items).first(parts_[i].items)) {
+        if (item.ref) briefing.refs.push_back(*item.ref);
+      }
+    }
+  }
+
+ private:
+  struct Part {
+    std::string text;
+    size_t items = 0;
+    double cost = 0;
+  };
+
+  double Cost(std::string_view text) const {
+    return std::max(static_cast<double>(text::EstimateTokens(text)) / static_cast<double>(budget_.tokens),
+                    static_cast<double>(text.size()) / static_cast<double>(budget_.bytes));
+  }
+
+  // Lets a part grow until it costs `allowance`, or has `most` items.
+  void Fill(size_t index, double allowance, size_t most = SIZE_MAX) {
+    const Section& section = sections_[index];
+    Part& part = parts_[index];
+    left_ += part.cost;
+    allowance = std::min(allowance, left_);
+    if (section.prose) part = FitProse(section, allowance);
+    while (!section.prose && part.items < std::min(most, section.items.size())) {
+      const std::string& line = section.items[part.items].text;
+      const double cost = part.cost + Cost(line) + (part.items == 0 ? Cost(Heading(section)) : 0);
+      if (cost > allowance) break;
+      part = {.text = std::move(part.text) + line, .items = part.items + 1, .cost = cost};
+    }
+    left_ -= part.cost;
+  }
+
+  Part FitProse(const Section& section, double allowance) const {
+    const std::string& whole = section.items.front().text;
+    const auto part_of = [&](std::string text) {
+      const double cost = Cost(Heading(section)) + Cost(text);
+      return Part{.text = std::move(text), .items = 1, .cost = cost};
+    };
+    if (Part part = part_of(whole); part.cost <= allowance) return part;
+    Part fitting;
+    for (size_t low = kShortestProse, high = utf8::Length(whole); low < high;) {
+      const size_t middle = (low + high) / 2;
+      Part part = part_of(fmt::format("{}{}", utf8::Prefix(whole, middle), kProseCut));
+      if (part.cost > allowance) {
+        high = middle;
+      } else {
+        fitting = std::move(part);
+        low = middle + 1;
+      }
+    }
+    return fitting;
+  }
+
+  const std::span<const Section> sections_;
+  const Budget budget_;
+  double left_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+Briefing Compose(std::span<const Section> sections, const std::optional<std::string>& project,
+                 Budget budget) {
+  Briefing briefing;
+  if (sections.empty()) return briefing;
+  std::string body = Opening(project);
+  constexpr int64_t kMany = 100'000;
+  Packer packer(sections, budget, Enclose(body + Closing(kMany)));
+  packer.Pack();
+  packer.Write(body, briefing);
+  briefing.text = Enclose(body + Closing(briefing.omitted));
+  briefing.tokens = text::EstimateTokens(briefing.text);
+  return briefing;
+}
+
+absl::StatusOr<Briefing> Brief(memory::Core& core, const Audience& audience, Budget budget) {
+  RETURN_IF_ERROR(memory::RequireAgent(audience.agent));
+  RETURN_IF_ERROR(memory::CheckProject(audience.project.value_or("")));
+  ASSIGN_OR_RETURN(const std::vector<Section> sections,
+                   core.database().Get([&](storage::Connection& snapshot) {
+                     return GatherSections(snapshot, audience, core.now());
+                   }));
+  return Compose(sections, audience.project, budget);
+}
+
+}  // namespace remora::briefing

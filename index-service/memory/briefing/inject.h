@@ -1,0 +1,45 @@
+// What to put before a model at each event of its conversation. The store knows what every context holds, so
+// hooks keep no state, and nothing is given twice.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "index-service/memory/briefing/brief.h"
+#include "index-service/storage/tables/injection_table.h"
+
+namespace remora::briefing {
+
+// proto/remora/v1/briefing.proto says what each means.
+struct Event {
+  enum class Kind : uint8_t { kStart, kResume, kCompacting, kPrompt, kEdit, kStop };
+  static constexpr std::array<std::string_view, 6> kNames = {"start",  "resume", "compacting",
+                                                             "prompt", "edit",   "stop"};
+
+  Kind kind = Kind::kStart;
+  Audience audience;
+  std::string prompt;
+  std::vector<std::string> files;
+  bool brief_on_next_prompt = false;
+  bool keeps_briefing = false;
+  int64_t tokens = 0;
+  size_t memories = 0;
+};
+
+// Asks `should_note` before it notes anything, since a hook that has given up shows the model nothing. A
+// store that cannot be written costs only the note.
+absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const Event& event,
+                             absl::FunctionRef<bool()> should_note);
+
+struct Injected {
+  storage::Injection injection;
+  std::string glimpse;
+};
+
+// The latest of one conversation, or of all, oldest first. Records that have been erased are left out.
+absl::StatusOr<std::vector<Injected>> ListInjections(memory::Core& core, const std::string& agent,
+                                                     const std::string& conversation);
+
+}  // namespace remora::briefing

@@ -1,0 +1,206 @@
+#include "index-service/memory/briefing/reminders.h"
+
+#include <absl/strings/str_replace.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "index-service/memory/changes/digests.h"
+#include "index-service/memory/core/previews.h"
+#include "index-service/memory/recall/quoting.h"
+#include "index-service/memory/recall/recall.h"
+#include "index-service/storage/tables/record_table.h"
+#include "index-service/text/literals.h"
+#include "index-service/text/terms.h"
+
+namespace remora::briefing {
+namespace {
+
+using memory::Recalled;
+using storage::Connection;
+using storage::Memory;
+
+constexpr size_t kPromptEndChars = 500;
+constexpr size_t kItemChars = 400;
+constexpr size_t kMostWarnings = 8;
+constexpr int kLongestExchange = 64;
+// "Go on" and "yes, do it" are about the conversation at hand, and as stored turns they tell nothing.
+constexpr size_t kFewestPromptTerms = 2;
+constexpr size_t kFewestTurnTerms = 3;
+// Of the best row's score.
+constexpr float kLeastShare = 0.5F;
+
+size_t CountTerms(std::string_view text) {
+  size_t terms = 0;
+  text::ForEachTerm(utf8::Prefix(text, kItemChars), [&](const text::Term& /*term*/) { ++terms; });
+  return terms;
+}
+
+// What a long prompt asks for stands before or after what was pasted into it.
+std::string EndsOf(std::string_view prompt) {
+  const size_t length = utf8::Length(prompt);
+  if (length <= 2 * kPromptEndChars) return std::string(prompt);
+  return fmt::format("{}\n{}", utf8::Prefix(prompt, kPromptEndChars),
+                     prompt.substr(utf8::Prefix(prompt, length - kPromptEndChars).size()));
+}
+
+// Collects lines for as long as a host would take them.
+class List {
+ public:
+  explicit List(const Context& context) : context_(context) {}
+
+  bool Has(RecordRef ref) const {
+    return context_.records.contains(ref) || std::ranges::count(refs_, ref) > 0;
+  }
+  size_t size() const { return refs_.size(); }
+
+  void Add(RecordRef ref, std::string_view line) {
+    constexpr size_t kRoom = kMostInjectedBytes - 300;
+    if (Has(ref) || lines_.size() + line.size() > kRoom) return;
+    lines_ += line;
+    refs_.push_back(ref);
+  }
+
+  Block Under(std::string_view heading) && {
+    if (refs_.empty()) return {};
+    return {.text = Enclose(fmt::format("{}\n{}", heading, lines_)), .refs = std::move(refs_)};
+  }
+
+ private:
+  const Context& context_;
+  std::string lines_;
+  std::vector<RecordRef> refs_;
+};
+
+// The last thing that the agent said before the user's next turn. A question matches its like, but the answer
+// is what helps.
+absl::StatusOr<std::optional<Memory>> AnswerTo(Connection& snapshot, const Memory& question) {
+  storage::RecordFilter later = memory::TurnsOf(question.agent, question.conversation);
+  later.newer_than = {question.created, question.id};
+  std::optional<Memory> answer;
+  int seen = 0;
+  RETURN_IF_ERROR(storage::MemoryTable(snapshot).Walk(later, [&](Memory& turn) {
+    if (memory::IsUsersTurn(turn)) return false;
+    answer = std::move(turn);
+    return ++seen < kLongestExchange;
+  }));
+  return answer;
+}
+
+absl::Status AddTurn(Connection& snapshot, const std::string& agent, RecordRef ref, std::string_view text,
+                     List& list) {
+  ASSIGN_OR_RETURN(const std::optional<Memory> turn, storage::MemoryTable(snapshot).Find(agent, ref.id));
+  if (!turn || CountTerms(turn->content) < kFewestTurnTerms) return absl::OkStatus();
+  const bool from_user = memory::IsUsersTurn(*turn);
+  list.Add(ref,
+           ItemLine(text, kItemChars, from_user ? "the user said" : "the agent said", ref, turn->time()));
+  if (!from_user) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<Memory> answer, AnswerTo(snapshot, *turn));
+  if (answer && CountTerms(answer->content) >= kFewestTurnTerms)
+    list.Add(answer->ref(), "  " + ItemLine(answer->content, kItemChars, "the agent answered", answer->ref(),
+                                            answer->time()));
+  return absl::OkStatus();
+}
+
+absl::Status AddRow(Connection& snapshot, const std::string& agent, const memory::Question& question,
+                    const Recalled& row, const search::Hit& hit, List& list) {
+  std::string text = row.content;
+  if (hit.ref.kind == RecordKind::kMemory && utf8::Length(text) > kItemChars) {
+    ASSIGN_OR_RETURN(const text::Quoter quoter,
+                     memory::QuoterFor(snapshot, agent, hit.ref, row.content, question));
+    text = quoter.Best(kItemChars - 2).content;
+    if (!row.content.starts_with(utf8::Prefix(text, 20))) text.insert(0, "…");
+  }
+  if (row.traits.tier == Tier::kTurn) return AddTurn(snapshot, agent, hit.ref, text, list);
+  const std::string note = row.traits.resolved ? "resolved " + row.traits.kind : row.traits.kind;
+  list.Add(hit.ref, ItemLine(text, kItemChars, note, hit.ref, hit.time));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// What the context holds is dropped after the cut, not before, or each prompt would dig up weaker matches.
+absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,
+                                     const Context& context, std::string_view prompt, size_t limit) {
+  const memory::RecallQuery query{.agent = audience.agent,
+                                  .text = EndsOf(utf8::Trim(prompt)),
+                                  .scope = {.project = audience.project,
+                                            .digests = false,
+                                            .own_conversation = audience.conversation,
+                                            .own_since = context.since},
+                                  .limit = limit,
+                                  .strict = true};
+  if (limit == 0 || (CountTerms(query.text) < kFewestPromptTerms && text::Literals(query.text).empty()))
+    return Block();
+  ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
+  if (ranked.rows.empty()) return Block();
+
+  const memory::Question question = memory::QuestionOf(query.text, {}, ranked.query);
+  List list(context);
+  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) {
+    float best = 0;
+    absl::flat_hash_set<std::string_view> texts;
+    for (const Recalled& row : ranked.rows) {
+      if (!row.match) continue;
+      const search::Hit& hit = *row.match;
+      const bool trails = best > 0 && hit.score < kLeastShare * best;
+      best = std::max(best, hit.score);
+      if (!trails && texts.insert(row.content).second && !list.Has(hit.ref))
+        RETURN_IF_ERROR(AddRow(snapshot, audience.agent, question, row, hit, list));
+    }
+    return absl::OkStatus();
+  }));
+  return std::move(list).Under(
+      "What Remora remembers from earlier conversations that may bear on this prompt:");
+}
+
+absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience, const Context& context,
+                                   std::span<const std::string> files) {
+  List list(context);
+  const absl::Time now = core.now();
+  const auto add = [&](const Memory& memory) {
+    const Traits& traits = memory.traits;
+    if ((traits.kind != "warning" && traits.kind != "rule") || traits.validity.At(now) != Currency::kCurrent)
+      return true;
+    for (const std::string& pattern : traits.files) {
+      if (std::ranges::none_of(files, [&](const std::string& file) { return NamesFile(pattern, file); }))
+        continue;
+      const std::string note = fmt::format("{} for {}", traits.kind, memory::Glimpse(pattern, 100));
+      list.Add(memory.ref(), ItemLine(memory.content, kItemChars, note, memory.ref(), memory.time()));
+      break;
+    }
+    return list.size() < kMostWarnings;
+  };
+  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) {
+    for (const std::string_view shelf :
+         {storage::kPinnedShelf, std::string_view("warning"), std::string_view("rule")}) {
+      RETURN_IF_ERROR(
+          storage::MemoryTable(snapshot).Walk({.agent = audience.agent,
+                                               .project = audience.project,
+                                               .order = storage::RecordFilter::Order::kNewestFirst,
+                                               .tier = Tier::kCurated,
+                                               .shelf = std::string(shelf)},
+                                              add));
+    }
+    return absl::OkStatus();
+  }));
+  return std::move(list).Under(fmt::format("What Remora remembers about editing {}:",
+                                           files.size() == 1 ? "this file" : "these files"));
+}
+
+bool NamesFile(std::string_view pattern, const std::string& file) {
+  if (pattern.starts_with("./")) pattern.remove_prefix(2);
+  while (pattern.ends_with('/')) pattern.remove_suffix(1);
+  if (pattern.empty() || file.empty()) return false;
+  // Models often give a whole path, while hooks give one from the project's root.
+  if (pattern.starts_with('/') && pattern.ends_with("/" + file)) return true;
+  if (pattern.starts_with('/')) pattern.remove_prefix(1);
+  if (pattern.find_first_of("*?") == std::string_view::npos)
+    return fmt::format("/{}/", file).find(fmt::format("/{}/", pattern)) != std::string::npos;
+  const std::string glob = absl::StrReplaceAll(
+      RE2::QuoteMeta({pattern.data(), pattern.size()}),
+      {{R"(\*\*\/)", "(?:.*/)?"}, {R"(\*\*)", ".*"}, {R"(\*)", "[^/]*"}, {R"(\?)", "[^/]"}});
+  return RE2::PartialMatch(file, RE2(fmt::format("(?:^|/){}(?:/|$)", glob), RE2::Quiet));
+}
+
+}  // namespace remora::briefing

@@ -1,0 +1,30 @@
+// The few memories that a prompt or an edit calls for. Nobody asked for them, so doubt means silence.
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <span>
+#include <string>
+
+#include "index-service/memory/briefing/block.h"
+#include "index-service/memory/briefing/sections.h"
+#include "index-service/memory/core/core.h"
+
+namespace remora::briefing {
+
+// What a conversation's context holds already.
+struct Context {
+  absl::flat_hash_set<RecordRef> records;
+  absl::Time since = absl::InfinitePast();  // And its own turns, from this time on.
+};
+
+absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,
+                                     const Context& context, std::string_view prompt, size_t limit);
+
+absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience, const Context& context,
+                                   std::span<const std::string> files);
+
+// Whether a memory's `pattern` is `file`, a folder above it, its last parts, or a glob of one of those.
+bool NamesFile(std::string_view pattern, const std::string& file);
+
+}  // namespace remora::briefing

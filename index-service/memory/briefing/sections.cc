@@ -1,0 +1,149 @@
+#include "index-service/memory/briefing/sections.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include "index-service/memory/briefing/block.h"
+#include "index-service/memory/changes/digests.h"
+#include "index-service/memory/changes/turn_ids.h"
+#include "index-service/storage/tables/profile_table.h"
+#include "index-service/storage/tables/record_table.h"
+
+namespace remora::briefing {
+namespace {
+
+using storage::Connection;
+using storage::Episode;
+using storage::Memory;
+
+constexpr size_t kMostItems = 1000;
+// Of one shelf. A hook is waiting, so the rest are only counted, whether they hold or not.
+constexpr size_t kMostRead = 4000;
+constexpr size_t kItemChars = 300;
+constexpr size_t kPinnedChars = 600;
+constexpr size_t kEpisodeChars = 1100;
+// A decision is recent if it is among the latest few, or from the last weeks.
+constexpr size_t kLatestDecisions = 5;
+constexpr absl::Duration kRecent = absl::Hours(24 * 30);
+
+std::string NoteOn(const Memory& memory, bool with_project) {
+  const Traits& traits = memory.traits;
+  std::vector<std::string> notes;
+  if (with_project && !memory.project.empty()) notes.push_back("only in " + memory.project);
+  if (traits.pinned && !traits.kind.empty()) notes.push_back(traits.kind);
+  if (!traits.files.empty())
+    notes.push_back(
+        fmt::format("for {}{}", traits.files.front(), traits.files.size() > 1 ? " and more" : ""));
+  if (!memory::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
+  if (traits.validity.until) notes.push_back("until " + FormatDay(*traits.validity.until));
+  return fmt::format("{}", fmt::join(notes, ", "));
+}
+
+class Gatherer {
+ public:
+  Gatherer(Connection& snapshot, const Audience& audience, absl::Time now)
+      : snapshot_(snapshot),
+        audience_(audience),
+        now_(now),
+        newest_first_{.agent = audience.agent,
+                      .project = audience.project,
+                      .order = storage::RecordFilter::Order::kNewestFirst} {}
+
+  absl::Status AddProfile(Section& section) {
+    ASSIGN_OR_RETURN(const auto profile, storage::ProfileTable(snapshot_).Find(audience_.agent));
+    if (!profile) return absl::OkStatus();
+    if (const auto updated = ParseTimestamp(profile->updated_at))
+      section.title += fmt::format(" ({})", FormatDay(*updated));
+    section.items.push_back({Inert(profile->content, Lines::kKept) + "\n"});
+    return absl::OkStatus();
+  }
+
+  absl::Status AddShelf(std::string_view shelf, Section& section) {
+    storage::RecordFilter filter = newest_first_;
+    filter.tier = Tier::kCurated;
+    filter.shelf = shelf;
+    size_t read = 0;
+    std::optional<storage::Cursor> rest;
+    RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(filter, [&](const Memory& memory) {
+      if (++read > kMostRead) {
+        rest = {.created = memory.created, .id = memory.id + 1};
+        return false;
+      }
+      if (memory.traits.validity.At(now_) != Currency::kCurrent) return true;
+      if (shelf == "decision" && section.items.size() >= kLatestDecisions && memory.time() < now_ - kRecent)
+        return false;
+      if (shelf == "warning" && !memory.traits.files.empty()) return true;  // It comes when they are edited.
+      if (section.items.size() == kMostItems) {
+        ++section.unread;
+      } else {
+        section.items.push_back({ItemLine(memory.content, memory.traits.pinned ? kPinnedChars : kItemChars,
+                                          NoteOn(memory, !audience_.project), memory.ref(), memory.time()),
+                                 memory.ref()});
+      }
+      return true;
+    }));
+    if (!rest || shelf == "decision" || shelf == "warning") return absl::OkStatus();
+    filter.older_than = rest;
+    ASSIGN_OR_RETURN(const int64_t more, storage::CountRecords(snapshot_, RecordKind::kMemory, filter));
+    section.unread += more;
+    return absl::OkStatus();
+  }
+
+  // The latest digest, after the episode that the agent wrote, unless that is from an earlier conversation.
+  absl::Status AddLastConversation(Section& section) {
+    std::optional<Episode> digest;
+    std::optional<Episode> written;
+    RETURN_IF_ERROR(storage::EpisodeTable(snapshot_).Walk(newest_first_, [&](Episode& episode) {
+      if (digest && episode.created < digest->time()) return false;
+      if (memory::IsSmallTalk(episode)) return true;  // That is not where work stopped.
+      const absl::Time time = episode.created;
+      std::optional<Episode>& latest = episode.is_digest() ? digest : written;
+      if (!latest && (!episode.is_digest() || episode.conversation != audience_.conversation))
+        latest = std::move(episode);
+      // A digest that ended more than a moment before the agent wrote is another conversation's.
+      return !written || (!digest && time > written->created - absl::Hours(1));
+    }));
+    if (written && digest && digest->created < written->created - absl::Hours(1)) digest.reset();
+    for (const std::optional<Episode>& episode : {written, digest}) {
+      if (!episode) continue;
+      const std::string text =
+          episode->is_digest() ? absl::StrReplaceAll(episode->summary, {{"\n", " | "}}) : episode->summary;
+      const std::string note = episode->is_digest() ? "in " + episode->host : "the agent's summary";
+      section.items.push_back(
+          {ItemLine(text, kEpisodeChars, note, episode->ref(), episode->created), episode->ref()});
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  Connection& snapshot_;
+  const Audience& audience_;
+  const absl::Time now_;
+  const storage::RecordFilter newest_first_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Section>> GatherSections(Connection& snapshot, const Audience& audience,
+                                                    absl::Time now) {
+  Gatherer gatherer(snapshot, audience, now);
+  std::vector<Section> sections;
+  const auto add = [&](const char* title, double share, bool prose = false) -> Section& {
+    return sections.emplace_back(Section{.title = title, .share = share, .prose = prose});
+  };
+  if (const std::string persona = Inert(audience.persona, Lines::kKept); !persona.empty())
+    add("Persona that the user chose", 0.25, true).items.push_back({persona + "\n"});
+  RETURN_IF_ERROR(gatherer.AddProfile(add("Profile of the user", 0.15, true)));
+  RETURN_IF_ERROR(gatherer.AddShelf(storage::kAboutShelf, add("About the user", 0.1)));
+  RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, add("Pinned", 0.25)));
+  RETURN_IF_ERROR(gatherer.AddShelf("rule", add("Rules", 0.15)));
+  RETURN_IF_ERROR(gatherer.AddShelf("preference", add("Preferences", 0.08)));
+  RETURN_IF_ERROR(gatherer.AddShelf("thread", add("Open threads", 0.1)));
+  RETURN_IF_ERROR(gatherer.AddLastConversation(add("Last conversation", 0.2)));
+  RETURN_IF_ERROR(gatherer.AddShelf("decision", add("Recent decisions", 0.1)));
+  RETURN_IF_ERROR(gatherer.AddShelf("warning", add("Warnings", 0.05)));
+  std::erase_if(sections, [](const Section& section) { return section.items.empty(); });
+  return sections;
+}
+
+}  // namespace remora::briefing

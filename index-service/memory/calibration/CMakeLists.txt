@@ -1,0 +1,1 @@
+remora_library(remora_calibration PUBLIC remora_core)

@@ -1,0 +1,187 @@
+#include "index-service/memory/calibration/calibrate.h"
+
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+#include "index-service/memory/calibration/calibration.h"
+#include "index-service/memory/calibration/thresholds.h"
+#include "index-service/storage/tables/vector_sample.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::SampledMemory;
+using storage::Sampling;
+using Sample = std::vector<SampledMemory>;
+
+constexpr size_t kFewestVectors = 10;
+constexpr size_t kFewestRelatedPairs = 10;
+constexpr double kLargestZ = 10;
+
+// Below this, being stored together says too little about being related, as after a bulk load.
+constexpr double kLeastTemporalJ = 0.3;
+
+absl::Status Complete(const Settings& settings, CalibrationRequest& request) {
+  if (request.method.empty()) request.method = settings.calibrate_method;
+  if (request.sample_size == 0) request.sample_size = settings.calibrate_sample_size;
+  if (request.z_factor == 0) request.z_factor = settings.calibrate_z_factor;
+  if (request.percentile == 0) request.percentile = settings.calibrate_percentile;
+  if (std::cmp_less(request.sample_size, kFewestVectors)) {
+    return InvalidArgument("sample_size must be at least {}", kFewestVectors);
+  }
+  request.sample_size = std::min(request.sample_size, settings.calibrate_max_sample);
+  request.z_factor = std::clamp(request.z_factor, -kLargestZ, kLargestZ);
+  if (request.percentile > 1) request.percentile /= 100;
+  if (request.percentile <= 0 || request.percentile > 1) {
+    return InvalidArgument("percentile must be a share up to 1, or a percentage up to 100");
+  }
+  return absl::OkStatus();
+}
+
+float Dot(std::span<const float> a, std::span<const float> b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+}
+
+// Leaves out damaged vectors, which the health checks report: those of an odd width, or not of unit length.
+absl::StatusOr<Sample> TakeSample(Connection& snapshot, const CalibrationRequest& request,
+                                  storage::ModelId model, Sampling sampling) {
+  ASSIGN_OR_RETURN(Sample sample,
+                   SampleMemories(snapshot, request.agent, model, request.sample_size, sampling));
+  if (sample.empty()) return sample;
+  std::vector<size_t> widths;
+  for (const SampledMemory& memory : sample) widths.push_back(memory.vector.size());
+  std::ranges::sort(widths);
+  std::erase_if(sample, [&](const SampledMemory& memory) {
+    const bool is_unit = std::abs(Dot(memory.vector, memory.vector) - 1) < 0.01F;  // False for NaN too.
+    return !is_unit || memory.vector.size() != widths[widths.size() / 2];
+  });
+  return sample;
+}
+
+struct Cosines {
+  std::vector<float> of_pairs;
+  std::vector<float> to_nearest;
+};
+
+Cosines CompareAll(const Sample& sample) {
+  Cosines cosines{.to_nearest = std::vector<float>(sample.size(), -1)};
+  cosines.of_pairs.reserve(sample.size() * (sample.size() - 1) / 2);
+  for (size_t i = 0; i < sample.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const float cosine = Dot(sample[i].vector, sample[j].vector);
+      cosines.of_pairs.push_back(cosine);
+      for (const size_t end : {i, j}) cosines.to_nearest[end] = std::max(cosines.to_nearest[end], cosine);
+    }
+  }
+  return cosines;
+}
+
+// Between each memory and its agent's next, if that follows within `window`.
+std::vector<float> CompareAdjacent(const Sample& latest, absl::Duration window) {
+  std::vector<std::tuple<std::string_view, absl::Time, size_t>> timeline;
+  for (size_t i = 0; i < latest.size(); ++i) {
+    if (const auto time = ParseTimestamp(latest[i].timestamp))
+      timeline.emplace_back(latest[i].agent, *time, i);
+  }
+  std::ranges::sort(timeline);
+  std::vector<float> cosines;
+  for (size_t i = 1; i < timeline.size(); ++i) {
+    const auto& [agent, time, index] = timeline[i - 1];
+    const auto& [next_agent, next_time, next_index] = timeline[i];
+    if (agent == next_agent && next_time - time <= window)
+      cosines.push_back(Dot(latest[index].vector, latest[next_index].vector));
+  }
+  return cosines;
+}
+
+double Settle(double threshold, const Settings& settings) {
+  return std::round(std::clamp(threshold, settings.calibrate_floor, 1.0) * 1e4) / 1e4;
+}
+
+void Separate(const Settings& settings, const Population& all, std::vector<float> adjacent,
+              std::vector<float> nearest, CalibrationReport& report) {
+  const bool temporal = adjacent.size() >= kFewestRelatedPairs &&
+                        BestCut(Population(adjacent), all).youden_j >= kLeastTemporalJ;
+  const Population related(std::move(temporal ? adjacent : nearest));
+  const Cut cut = BestCut(related, all);
+  report.new_threshold = Settle(cut.threshold, settings);
+  report.separation = {.proxy = temporal ? "temporal" : "nn_fallback",
+                       .youden_j = cut.youden_j,
+                       .mean = related.mean(),
+                       .admit_rate = related.AdmitRate(report.new_threshold)};
+}
+
+CalibrationReport Measure(const Settings& settings, const CalibrationRequest& request, const Sample& spread,
+                          const Sample& latest) {
+  Cosines cosines = CompareAll(spread);
+  const Population all(std::move(cosines.of_pairs));
+  CalibrationReport report{.request = request,
+                           .sampled = spread.size(),
+                           .width = spread.front().vector.size(),
+                           .pairs = all.size(),
+                           .mean = all.mean(),
+                           .deviation = all.deviation(),
+                           .median = all.Quantile(0.5),
+                           .p95 = all.Quantile(0.95)};
+  if (request.method == "percentile") {
+    report.new_threshold = Settle(all.Quantile(request.percentile), settings);
+  } else if (request.method == "zscore") {
+    report.new_threshold = Settle(all.mean() + request.z_factor * all.deviation(), settings);
+  } else {
+    Separate(settings, all, CompareAdjacent(latest, absl::Minutes(settings.calibrate_temporal_window_min)),
+             std::move(cosines.to_nearest), report);
+  }
+  report.admit_rate = all.AdmitRate(report.new_threshold);
+  return report;
+}
+
+// Returns the threshold that it replaces.
+absl::StatusOr<double> Save(Core& core, const Call& call, const std::string& agent,
+                            const Calibration& calibration) {
+  ASSIGN_OR_RETURN(const storage::Receipt receipt,
+                   core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
+                     ASSIGN_OR_RETURN(const std::optional<Calibration> old,
+                                      FindCalibration(connection, agent, calibration.model));
+                     RETURN_IF_ERROR(SaveCalibration(connection, agent, calibration));
+                     const bool in_force = old && old->model == calibration.model;
+                     return storage::Receipt{.text = in_force ? fmt::format("{}", old->threshold) : ""};
+                   }));
+  double old_threshold = 0;
+  return absl::SimpleAtod(receipt.text, &old_threshold) ? old_threshold : core.min_similarity();
+}
+
+}  // namespace
+
+absl::StatusOr<CalibrationReport> Calibrate(Core& core, const Call& call, CalibrationRequest request) {
+  const Settings& settings = core.settings();
+  RETURN_IF_ERROR(Complete(settings, request));
+  const storage::ModelId model = core.vectorizer().current_model();
+  Sample spread;
+  Sample latest;
+  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) -> absl::Status {
+    ASSIGN_OR_RETURN(spread, TakeSample(snapshot, request, model, Sampling::kEvenlySpread));
+    if (request.method != "separation") return absl::OkStatus();
+    ASSIGN_OR_RETURN(latest, TakeSample(snapshot, request, model, Sampling::kLatest));
+    return absl::OkStatus();
+  }));
+  if (spread.size() < kFewestVectors) {
+    return FailedPrecondition("calibration needs {} memories with vectors, and found {}", kFewestVectors,
+                              spread.size());
+  }
+
+  CalibrationReport report = Measure(settings, request, spread, latest);
+  const Calibration calibration{
+      .model = model, .measured = core.now(), .threshold = report.new_threshold, .median = report.median};
+  ASSIGN_OR_RETURN(report.old_threshold, Save(core, call, request.agent, calibration));
+  report.min_similarity = calibration.MinSimilarity(core.min_similarity());
+  report.model = core.vectorizer().state().model;
+  return report;
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,1 @@
+remora_library(remora_capture PUBLIC remora_changes PRIVATE PkgConfig::re2)

@@ -1,0 +1,1 @@
+remora_library(remora_changes PUBLIC remora_graph)

@@ -1,0 +1,152 @@
+#include "index-service/memory/changes/digests.h"
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+#include "index-service/memory/changes/erase.h"
+#include "index-service/memory/core/previews.h"
+#include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/record_table.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::Episode;
+using storage::Memory;
+using Order = storage::RecordFilter::Order;
+
+constexpr size_t kTitleChars = 100;
+constexpr size_t kRequestChars = 240;
+constexpr size_t kOutcomeChars = 480;
+constexpr size_t kFilesKept = 100;
+constexpr size_t kFilesShown = 8;
+constexpr int kTurnsLookedAt = 64;
+// "Thanks" and "go on" are no request, and "Done." is no outcome.
+constexpr size_t kTellingBytes = 24;
+constexpr std::string_view kRequestLabel = "Request: ";
+
+std::string OneLine(std::string_view text, size_t characters) {
+  const std::vector<std::string> words = absl::StrSplit(std::string(utf8::Prefix(text, 4 * characters)),
+                                                        absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+  return Glimpse(absl::StrJoin(words, " "), characters);
+}
+
+// What is nearest to one end of a conversation.
+struct End {
+  std::optional<Memory> turn;
+  std::string request;
+  std::string reply;
+};
+
+absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns, Order order) {
+  turns.order = order;
+  End end;
+  int seen = 0;
+  RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](Memory& turn) {
+    std::string& text = IsUsersTurn(turn) ? end.request : end.reply;
+    if (text.empty() || (text.size() < kTellingBytes && turn.content.size() >= kTellingBytes))
+      text = turn.content;
+    if (!end.turn) end.turn = std::move(turn);
+    return ++seen < kTurnsLookedAt && std::min(end.request.size(), end.reply.size()) < kTellingBytes;
+  }));
+  return end;
+}
+
+// The latest edited come last.
+std::vector<std::string> JoinFiles(const std::string& keywords, std::span<const std::string> more) {
+  std::vector<std::string> files = absl::StrSplit(keywords, '\n', absl::SkipEmpty());
+  for (const std::string& path : more) {
+    const std::string_view file = utf8::Prefix(path, kRequestChars);
+    if (file.empty() || file.find('\n') != std::string_view::npos || std::ranges::count(files, file) > 0)
+      continue;
+    files.emplace_back(file);
+    if (files.size() > kFilesKept) files.erase(files.begin(), files.end() - kFilesKept);
+  }
+  return files;
+}
+
+std::string Summarise(const std::string& title, const End& first, const End& last,
+                      std::span<const std::string> files) {
+  std::vector<std::string> lines;
+  if (!title.empty()) lines.push_back(title);
+  if (!first.request.empty())
+    lines.push_back(std::string(kRequestLabel) + OneLine(first.request, kRequestChars));
+  if (last.request != first.request && last.request.size() >= kTellingBytes)
+    lines.push_back("Last request: " + OneLine(last.request, kRequestChars));
+  if (!last.reply.empty()) lines.push_back("Outcome: " + OneLine(last.reply, kOutcomeChars));
+  if (!files.empty()) {
+    const size_t shown = std::min(files.size(), kFilesShown);
+    lines.push_back("Files: " + absl::StrJoin(files.last(shown), ", "));
+    if (shown < files.size()) lines.back() += fmt::format(" and {} more", files.size() - shown);
+  }
+  return absl::StrJoin(lines, "\n");
+}
+
+}  // namespace
+
+bool IsUsersTurn(const Memory& turn) {
+  return ReadStringMembers(turn.source, {"type"}).values.front() == "User";
+}
+
+storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation) {
+  return {.agent = agent, .order = Order::kOldestFirst, .tier = Tier::kTurn, .conversation = conversation};
+}
+
+bool IsSmallTalk(const Episode& episode) {
+  constexpr size_t kShortestRequest = 12;
+  constexpr size_t kShortestDigest = 120;
+  const std::string& summary = episode.summary;
+  const size_t request = summary.find(kRequestLabel);
+  return episode.is_digest() && episode.keywords.empty() && summary.size() < kShortestDigest &&
+         request != std::string::npos &&
+         summary.substr(request + kRequestLabel.size()).find('\n') < kShortestRequest;
+}
+
+absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& connection,
+                                                     const storage::LockedAgent& agent,
+                                                     const std::string& conversation, std::string_view title,
+                                                     std::span<const std::string> files) {
+  ASSIGN_OR_RETURN(
+      const auto deleted,
+      storage::MarkTable(connection, agent.id).Find(storage::Mark::kForgottenDigest, conversation));
+  if (deleted || conversation.empty()) return std::nullopt;
+  ASSIGN_OR_RETURN(const std::optional<Episode> old, storage::FindDigest(connection, agent.id, conversation));
+  ASSIGN_OR_RETURN(const End first,
+                   ReadEnd(connection, TurnsOf(agent.id, conversation), Order::kOldestFirst));
+  ASSIGN_OR_RETURN(const End last, ReadEnd(connection, TurnsOf(agent.id, conversation), Order::kNewestFirst));
+  if (!first.turn || !last.turn) {
+    if (old) RETURN_IF_ERROR(EraseRecord(connection, agent, old->ref(), core.now()));
+    return std::nullopt;
+  }
+
+  Episode digest = old.value_or(Episode());
+  digest.project = first.turn->project;
+  digest.conversation = conversation;
+  digest.host = first.turn->source_id;
+  if (!utf8::Trim(title).empty()) digest.title = OneLine(title, kTitleChars);
+  ASSIGN_OR_RETURN(
+      const auto untitled,
+      storage::MarkTable(connection, agent.id).Find(storage::Mark::kForgottenTitle, conversation));
+  if (untitled) digest.title.clear();
+  digest.start_time = first.turn->timestamp;
+  digest.end_time = last.turn->timestamp;
+  // So that the newest episode is that of the conversation which was last at work, whenever it was read.
+  digest.created = last.turn->created;
+  digest.created_at = last.turn->created_at;
+  const std::vector<std::string> edited = JoinFiles(digest.keywords, files);
+  digest.keywords = absl::StrJoin(edited, "\n");
+  digest.summary = Summarise(digest.title, first, last, edited);
+
+  const bool reworded = !old || old->summary != digest.summary;
+  if (!reworded && old->keywords == digest.keywords && old->end_time == digest.end_time) return digest.ref();
+  storage::EpisodeTable episodes(connection);
+  RETURN_IF_ERROR(old ? episodes.Replace(agent, digest) : episodes.Insert(agent, digest));
+  if (reworded) RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, digest.ref(), {}).status());
+  return digest.ref();
+}
+
+}  // namespace remora::memory

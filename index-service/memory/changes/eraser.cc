@@ -1,0 +1,64 @@
+#include "index-service/memory/changes/eraser.h"
+
+#include "index-service/memory/changes/digests.h"
+#include "index-service/memory/changes/erase.h"
+#include "index-service/memory/changes/supersede.h"
+#include "index-service/memory/changes/turn_ids.h"
+#include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/record_table.h"
+
+namespace remora::memory {
+
+using storage::Mark;
+using storage::MarkTable;
+using storage::Memory;
+
+absl::Status Eraser::Erase(RecordRef record) {
+  if (record.kind == RecordKind::kMemory) {
+    ASSIGN_OR_RETURN(const auto memory, storage::MemoryTable(connection_).Find(agent_.id, record.id));
+    return memory ? EraseMemory(*memory) : absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto episode, storage::EpisodeTable(connection_).Find(agent_.id, record.id));
+  if (!episode) return absl::OkStatus();
+  if (episode->is_digest())
+    RETURN_IF_ERROR(
+        MarkTable(connection_, agent_.id).Put(Mark::kForgottenDigest, episode->conversation, core_.now()));
+  return EraseRecord(connection_, agent_, record, core_.now());
+}
+
+absl::Status Eraser::EraseMemory(const Memory& memory) {
+  const auto replace = [&](const Memory& old) {
+    return storage::MemoryTable(connection_).Replace(agent_, old);
+  };
+  RETURN_IF_ERROR(CancelHandover(connection_, memory, core_.now(), replace));
+  ASSIGN_OR_RETURN(std::vector<Memory> predecessors,
+                   storage::PredecessorsOf(connection_, agent_.id, memory.id));
+  for (Memory& old : predecessors) {
+    old.traits.validity.successor = memory.traits.validity.successor;
+    RETURN_IF_ERROR(replace(old));
+  }
+  RETURN_IF_ERROR(EraseRecord(connection_, agent_, memory.ref(), core_.now()));
+  if (memory.traits.tier != Tier::kTurn) return absl::OkStatus();
+
+  conversations_.insert(memory.conversation);
+  const std::string_view turn = TurnOf(memory.msg_id);
+  if (turn.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Memory> derived,
+                   storage::MemoriesWithMsgIdFrom(connection_, agent_.id, turn));
+  for (const Memory& row : derived) {
+    if (row.traits.tier == Tier::kCandidate && !row.locked) RETURN_IF_ERROR(EraseMemory(row));
+  }
+  return MarkTable(connection_, agent_.id).Put(Mark::kForgottenTurn, turn, core_.now());
+}
+
+absl::Status Eraser::Finish(Titles titles) {
+  for (const std::string& conversation : std::exchange(conversations_, {})) {
+    if (titles == Titles::kErased)
+      RETURN_IF_ERROR(
+          MarkTable(connection_, agent_.id).Put(Mark::kForgottenTitle, conversation, core_.now()));
+    RETURN_IF_ERROR(RenewDigest(core_, connection_, agent_, conversation).status());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace remora::memory

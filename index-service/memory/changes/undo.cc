@@ -1,0 +1,154 @@
+#include "index-service/memory/changes/undo.h"
+
+#include <fmt/format.h>
+#include "common/hash.h"
+#include "index-service/memory/graph/carry_declarations.h"
+#include "index-service/memory/changes/erase.h"
+#include "index-service/storage/tables/record_text.h"
+#include "index-service/storage/tables/version_table.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::UndoStep;
+using storage::UndoTable;
+
+constexpr int64_t kStepsPerWrite = 64;
+
+int64_t HashOf(std::initializer_list<std::string_view> fields) {
+  std::string joined;
+  for (const std::string_view field : fields) joined += fmt::format("{}:{}", field.size(), field);
+  return static_cast<int64_t>(StableHash(joined) | 1U);  // Never kRemoved.
+}
+
+// Being recalled or stored again is no change, and being locked is one.
+int64_t Fingerprint(const storage::Memory& m) {
+  const Traits& t = m.traits;
+  const Validity& v = t.validity;
+  const auto micros = [](std::optional<absl::Time> time) { return time ? absl::ToUnixMicros(*time) : 0; };
+  // Without traits it is what it was before memories had any, so that older runs can still be undone.
+  std::string state = m.locked ? "locked" : "";
+  if (t != Traits{.confirmed = t.confirmed}) {
+    state +=
+        fmt::format("|{}|{}|{}|{}", t.kind, fmt::join(t.tags, "\n"), fmt::join(t.files, "\n"),
+                    fmt::join(std::array<int64_t, 9>{t.pinned, t.resolved, static_cast<int64_t>(t.tier),
+                                                     micros(v.from), micros(v.until), micros(v.expires),
+                                                     micros(v.superseded), micros(v.retired), v.successor},
+                              " "));
+  }
+  return HashOf({m.project, m.channel, m.content, m.msg_id, m.timestamp, m.source, m.metadata, state});
+}
+
+int64_t Fingerprint(const storage::Episode& e) {
+  return HashOf({e.project, e.channel, e.summary, e.keywords, e.start_time.value_or(""),
+                 e.end_time.value_or(""), e.resolved ? "resolved" : ""});
+}
+
+absl::StatusOr<int64_t> StateOf(Connection& connection, std::string_view agent, RecordRef ref) {
+  ASSIGN_OR_RETURN(
+      const std::optional<int64_t> state,
+      WithRecord(connection, agent, ref, [](const auto& record) { return Fingerprint(record); }));
+  return state.value_or(UndoStep::kRemoved);
+}
+
+absl::Status TakeBack(Core& core, Connection& connection, const UndoStep& step, Undone& undone) {
+  ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(step.agent));
+  ASSIGN_OR_RETURN(const int64_t state, StateOf(connection, agent.id, step.record));
+  if (state != step.outcome) {
+    ++undone.left;
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const auto before, FindBody(connection, agent.id, step.record));
+  RETURN_IF_ERROR(UndoTable(connection).Restore(agent, step));
+  ++(before ? undone.reverted : undone.restored);
+  ASSIGN_OR_RETURN(const auto after, FindBody(connection, agent.id, step.record));
+  if (after == before) return absl::OkStatus();
+  if (before && after && step.record.kind == RecordKind::kMemory)
+    RETURN_IF_ERROR(storage::VersionTable(connection).DropLatest(agent, step.record.id, *after));
+  return core.vectorizer().Save(connection, agent, step.record, {}).status();
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> BeginRun(Core& core, const Call& call, std::string_view reason) {
+  const auto write = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
+    ASSIGN_OR_RETURN(const int64_t run, UndoTable(connection).AddRun(reason, core.now()));
+    return storage::Receipt{{run}};
+  };
+  ASSIGN_OR_RETURN(const storage::Receipt receipt, core.WriteOnce(call, write));
+  return receipt[0];
+}
+
+absl::Status Reviser::Step(RecordRef record, int64_t heir, absl::FunctionRef<absl::Status()> change) {
+  UndoTable table(connection_);
+  ASSIGN_OR_RETURN(UndoStep step, table.Open(agent_, run_, record));
+  RETURN_IF_ERROR(change());
+  ASSIGN_OR_RETURN(step.outcome, StateOf(connection_, agent_.id, record));
+  return table.Close(step, heir);
+}
+
+template <typename Kind>
+absl::Status Reviser::Replace(const Kind& record) {
+  storage::RecordTable<Kind> table(connection_);
+  ASSIGN_OR_RETURN(const std::optional<Kind> old, table.Find(agent_.id, record.id));
+  if (!old) return NotFound("there is no {} of this agent", record.ref().ToString());
+  return Step(record.ref(), 0, [&] {
+    RETURN_IF_ERROR(table.Replace(agent_, record));
+    if (old->channel != record.channel)
+      RETURN_IF_ERROR(CarryToChannel(connection_, agent_, record.ref(), old->channel, record.channel));
+    if (BodyOf(*old) == BodyOf(record)) return absl::OkStatus();
+    return core_.vectorizer().Save(connection_, agent_, record.ref(), {}).status();
+  });
+}
+
+absl::Status Reviser::Rewrite(const storage::Memory& memory) { return Replace(memory); }
+absl::Status Reviser::Rewrite(const storage::Episode& episode) { return Replace(episode); }
+
+absl::Status Reviser::Add(storage::Memory& memory) {
+  storage::Memory unborn = memory;
+  unborn.traits.validity.retired =
+      std::min(memory.created, memory.traits.validity.from.value_or(memory.time()));
+  RETURN_IF_ERROR(storage::MemoryTable(connection_).Insert(agent_, unborn));
+  memory.id = unborn.id;
+  memory.agent = unborn.agent;
+  RETURN_IF_ERROR(core_.vectorizer().Save(connection_, agent_, memory.ref(), {}).status());
+  return Replace(memory);
+}
+
+absl::Status Reviser::Bequeath(RecordRef record, int64_t heir) {
+  ASSIGN_OR_RETURN(const RecordDeclarations declared, DeclarationsOf(connection_, agent_.id, record));
+  if (declared.mentions.empty() && declared.relations.empty()) return absl::OkStatus();
+  const RecordRef to{record.kind, heir};
+  return Step(to, 0, [&] { return CopyToRecord(connection_, agent_, declared, record, to); });
+}
+
+absl::Status Reviser::Remove(RecordRef record, int64_t heir) {
+  if (heir != 0) RETURN_IF_ERROR(Bequeath(record, heir));
+  return Step(record, heir, [&] { return RemoveRecord(connection_, agent_, record); });
+}
+
+absl::StatusOr<std::vector<storage::UndoRun>> ListRuns(Core& core, const std::optional<std::string>& agent) {
+  return core.database().Get([&](Connection& connection) { return UndoTable(connection).Runs(agent); });
+}
+
+absl::StatusOr<Undone> UndoRun(Core& core, int64_t run, const std::optional<std::string>& agent) {
+  Undone undone;
+  int64_t before = INT64_MAX;
+  for (bool more = true; more; core.runner().Wake()) {
+    RETURN_IF_ERROR(core.database().Write([&](Connection& connection) -> absl::Status {
+      ASSIGN_OR_RETURN(const auto steps, UndoTable(connection).Steps(run, agent, before, kStepsPerWrite));
+      more = std::ssize(steps) == kStepsPerWrite;
+      for (const UndoStep& step : steps) {
+        RETURN_IF_ERROR(TakeBack(core, connection, step, undone));
+        before = step.id;
+      }
+      return absl::OkStatus();
+    }));
+  }
+  if (before == INT64_MAX)
+    return NotFound("run {} has nothing to undo; `remora undo --list` shows those that do", run);
+  return undone;
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,259 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "index-service/memory/consolidation/claim_index.h"
+#include "index-service/memory/consolidation/stages.h"
+#include "index-service/memory/changes/edits.h"
+#include "index-service/memory/changes/supersede.h"
+
+namespace remora::consolidation {
+namespace {
+
+using storage::Memory;
+using Kind = Bearing::Kind;
+
+constexpr size_t kConversationsToRecur = 2;
+
+// A memory, ready to be compared.
+struct Saying {
+  Memory memory;
+  Claim claim;
+  storage::Vector vector;
+  absl::Time stated;
+
+  // The project in which it would hold. What is known about the user holds in all.
+  std::string_view home() const {
+    return memory.traits.about_user() ? std::string_view() : std::string_view(memory.project);
+  }
+  bool confirmed() const { return memory.traits.confirmed.has_value(); }
+  bool is_about(std::string_view what) const {
+    const std::string tag = fmt::format("{}{}", kAboutTag, what);
+    return HasTags(memory.traits.tags, {&tag, 1});
+  }
+};
+
+// One statement, and the other candidates that say the same.
+struct Group {
+  Saying first;  // The newest of the confirmed ones, else of all.
+  std::vector<Memory> repeats;
+  absl::Time stated;  // Most recently.
+};
+
+// Whether `wide` applies wherever `narrow` does.
+bool Covers(const Saying& wide, const Saying& narrow) {
+  return (wide.home().empty() || wide.home() == narrow.home()) &&
+         (wide.memory.channel.empty() || wide.memory.channel == narrow.memory.channel);
+}
+
+// What the user has vouched for is only dropped in favour of its own words.
+bool Repeats(const Saying& candidate, Bearing bearing) {
+  return candidate.confirmed() ? bearing.kind == Kind::kEqual : bearing.agrees();
+}
+
+class Settler {
+ public:
+  Settler(Draft& draft, const Survey& survey) : draft_(draft), survey_(survey) {}
+
+  absl::Status Run() {
+    RETURN_IF_ERROR(GroupCandidates());
+    for (const int64_t id : survey_.about_user) {
+      ASSIGN_OR_RETURN(Saying saying, Read(id));
+      if (saying.memory.project.empty() && saying.memory.traits.live())
+        about_user_.push_back(std::move(saying));
+    }
+    // Newest first, so that nothing is promoted only to be superseded.
+    std::vector<const Group*> order;
+    order.reserve(groups_.size());
+    for (const Group& group : groups_) order.push_back(&group);
+    std::ranges::stable_sort(order, std::greater(), &Group::stated);
+    for (const Group* group : order) RETURN_IF_ERROR(Settle(*group));
+    return absl::OkStatus();
+  }
+
+ private:
+  Bearing Between(const Saying& a, const Saying& b) const {
+    if (a.vector.empty() || a.vector.size() != b.vector.size())
+      return Compare(a.claim, b.claim, std::nullopt);
+    const float cosine = std::transform_reduce(a.vector.begin(), a.vector.end(), b.vector.begin(), 0.0F);
+    return Compare(a.claim, b.claim, draft_.OnCommonScale(cosine));
+  }
+
+  // Whether two facts about the user cannot both hold.
+  bool Exclude(const Saying& a, const Saying& b) const {
+    if (a.memory.channel != b.memory.channel) return false;
+    if (a.is_about("role") && b.is_about("role")) return true;
+    return a.memory.traits.about_user() && Between(a, b).kind == Kind::kReverses;
+  }
+
+  absl::StatusOr<Saying> Read(int64_t id) {
+    ASSIGN_OR_RETURN(Memory memory, draft_.Load(id));
+    ASSIGN_OR_RETURN(storage::Vector vector, draft_.VectorOf(id));
+    Claim claim(memory.content);
+    const absl::Time stated = StatedAt(memory);
+    return Saying{std::move(memory), std::move(claim), std::move(vector), stated};
+  }
+
+  // Each is compared with a group's first alone, so that a chain of near misses cannot drift.
+  absl::Status GroupCandidates() {
+    std::vector<std::tuple<bool, absl::Time, int64_t>> order;
+    for (const int64_t id : survey_.candidates) {
+      ASSIGN_OR_RETURN(const Memory memory, draft_.Load(id));
+      order.emplace_back(memory.traits.confirmed.has_value(), memory.time(), id);
+    }
+    std::ranges::sort(order, std::greater());
+    for (const auto& [confirmed, time, id] : order) {
+      ASSIGN_OR_RETURN(Saying saying, Read(id));
+      const std::vector<size_t> near = group_index_.Near(saying.claim);
+      const auto same = std::ranges::find_if(near, [&](size_t number) {
+        const Saying& first = groups_[number].first;
+        return Covers(first, saying) && Covers(saying, first) && Repeats(saying, Between(saying, first));
+      });
+      const absl::Time stated = saying.stated;
+      if (same == near.end()) {
+        group_index_.Add(saying.claim, groups_.size());
+        groups_.push_back({.first = std::move(saying), .stated = stated});
+      } else {
+        groups_[*same].repeats.push_back(std::move(saying.memory));
+        groups_[*same].stated = std::max(groups_[*same].stated, stated);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Settle(const Group& group) {
+    const Saying& first = group.first;
+    Memory promoted = first.memory;
+    memory::Promote(promoted);
+
+    bool outdated = false;
+    ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
+    for (const auto& [other, cosine] : neighbours) {
+      if (!memory::Covers(other, promoted)) continue;
+      const Bearing bearing = Compare(Claim(other.content), first.claim, cosine);
+      if (Repeats(first, bearing)) {
+        RETURN_IF_ERROR(RetireRepeats({&first.memory, 1}, other.id));
+        return RetireRepeats(group.repeats, other.id);
+      }
+      outdated |= bearing.kind == Kind::kReverses && StatedAt(other) > group.stated;
+    }
+
+    ASSIGN_OR_RETURN(const bool deserving, Deserves(group, outdated));
+    if (deserving) return Promote(group, promoted);
+    const absl::Time stale = group.stated + absl::Hours(24) * draft_.settings().candidate_days;
+    draft_.NoteDue(stale);
+    if (stale > draft_.now()) return absl::OkStatus();
+    RETURN_IF_ERROR(draft_.Propose(draft_.Retirement(first.memory, "stale")).status());
+    for (const Memory& repeat : group.repeats)
+      RETURN_IF_ERROR(draft_.Propose(draft_.Retirement(repeat, "stale")).status());
+    return absl::OkStatus();
+  }
+
+  // `outdated`: a curated memory has since said the opposite.
+  absl::StatusOr<bool> Deserves(const Group& group, bool outdated) {
+    const Saying& first = group.first;
+    if (!first.confirmed() && (outdated || !Recurs(group) || IsTakenBack(group))) return false;
+    if (std::ranges::any_of(about_user_, [&](const Saying& known) {
+          return known.stated > group.stated && Exclude(first, known);
+        })) {
+      return false;
+    }
+    RETURN_IF_ERROR(ReadEnded());
+    return std::ranges::none_of(ended_index_.Near(first.claim), [&](size_t number) {
+      const Saying& ended = ended_[number];
+      if (!Covers(ended, first) || !Between(ended, first).agrees()) return false;
+      const Validity& validity = ended.memory.traits.validity;
+      // Only the user's say-so lifts a rejection. What was superseded may come back by being said again.
+      return validity.superseded ? *validity.superseded > group.stated
+                                 : validity.retired >= first.memory.traits.confirmed;
+    });
+  }
+
+  static bool Recurs(const Group& group) {
+    std::set<std::string_view> conversations = {group.first.memory.provenance.conversation};
+    for (const Memory& repeat : group.repeats) conversations.insert(repeat.provenance.conversation);
+    conversations.erase("");
+    return conversations.size() >= kConversationsToRecur;
+  }
+
+  // Whether the user has since said the opposite, if only once.
+  bool IsTakenBack(const Group& group) const {
+    return std::ranges::any_of(group_index_.Near(group.first.claim), [&](size_t number) {
+      const Group& other = groups_[number];
+      return other.stated > group.stated && Covers(other.first, group.first) &&
+             Between(group.first, other.first).kind == Kind::kReverses;
+    });
+  }
+
+  // Most runs have nothing to promote, and so no need of these.
+  absl::Status ReadEnded() {
+    if (std::exchange(has_read_ended_, true)) return absl::OkStatus();
+    for (const int64_t id : survey_.ended) {
+      ASSIGN_OR_RETURN(const Memory memory, draft_.Load(id));
+      ASSIGN_OR_RETURN(const bool rejected, draft_.WasRejected(memory));
+      if (!rejected && !memory.traits.validity.superseded) continue;
+      ASSIGN_OR_RETURN(Saying saying, Read(id));
+      ended_index_.Add(saying.claim, ended_.size());
+      ended_.push_back(std::move(saying));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Promote(const Group& group, const Memory& promoted) {
+    const Saying& first = group.first;
+    Step step{.changes = {ChangeOf(first.memory)},
+              .promoted = Outcome{ItemOf(promoted), first.confirmed() ? "confirmed" : "recurred"}};
+    step.changes.front().after = {promoted.project, promoted.traits};
+    const auto gives_way = [&](const Saying& known) {
+      return !IsProtected(known.memory) && Exclude(first, known);
+    };
+    for (const Saying& known : about_user_) {
+      if (!gives_way(known)) continue;
+      ASSIGN_OR_RETURN(const Memory old, draft_.Load(known.memory.id));
+      Validity& validity = step.changes.emplace_back(ChangeOf(old)).after.traits.validity;
+      validity.superseded = std::min(std::max(promoted.time(), old.time()), draft_.now());
+      validity.successor = promoted.id;
+      step.retired.push_back({ItemOf(old), "superseded", promoted.id});
+    }
+    ASSIGN_OR_RETURN(const bool accepted, draft_.Propose(std::move(step)));
+    if (!accepted) return absl::OkStatus();
+    std::erase_if(about_user_, gives_way);
+    if (promoted.traits.about_user())
+      about_user_.push_back({promoted, first.claim, first.vector, group.stated});
+    return RetireRepeats(group.repeats, promoted.id);
+  }
+
+  // Saying it again confirms the keeper, as storing it again would.
+  absl::Status RetireRepeats(std::span<const Memory> repeats, int64_t keeper_id) {
+    for (const Memory& repeat : repeats) {
+      ASSIGN_OR_RETURN(const Memory keeper, draft_.Load(keeper_id));
+      Step step = draft_.Retirement(repeat, "duplicate", keeper.id);
+      Change& kept = step.changes.emplace_back(ChangeOf(keeper));
+      if (!IsProtected(keeper) && repeat.time() > StatedAt(keeper))
+        kept.after.traits.confirmed = repeat.time();
+      for (Saying& known : about_user_) {
+        if (known.memory.id == keeper.id) known.stated = std::max(known.stated, repeat.time());
+      }
+      RETURN_IF_ERROR(draft_.Propose(std::move(step)).status());
+    }
+    return absl::OkStatus();
+  }
+
+  Draft& draft_;
+  const Survey& survey_;
+  std::vector<Group> groups_;
+  ClaimIndex group_index_;
+  std::vector<Saying> about_user_;  // Global, curated and current.
+  std::vector<Saying> ended_;       // Rejected or superseded.
+  ClaimIndex ended_index_;
+  bool has_read_ended_ = false;
+};
+
+}  // namespace
+
+absl::Status SettleCandidates(Draft& draft, const Survey& survey) {
+  return survey.candidates.empty() ? absl::OkStatus() : Settler(draft, survey).Run();
+}
+
+}  // namespace remora::consolidation

@@ -1,0 +1,162 @@
+#include "index-service/memory/consolidation/draft.h"
+
+#include <algorithm>
+
+#include "common/hash.h"
+#include "common/utf8.h"
+#include "index-service/memory/graph/carry_declarations.h"
+#include "index-service/search/agent_index.h"
+#include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/record_table.h"
+
+namespace remora::consolidation {
+namespace {
+
+using storage::Mark;
+using storage::MarkTable;
+using storage::Memory;
+using storage::MemoryTable;
+
+constexpr size_t kPreviewCharacters = 200;
+constexpr size_t kNeighbours = 8;
+
+}  // namespace
+
+Change ChangeOf(const Memory& memory) {
+  const Standing standing{memory.project, memory.traits};
+  return {.id = memory.id, .text_hash = StableHash(memory.content), .before = standing, .after = standing};
+}
+
+Item ItemOf(const Memory& memory) {
+  return {.id = memory.id, .preview = std::string(utf8::Prefix(memory.content, kPreviewCharacters))};
+}
+
+bool IsProtected(const Memory& memory) { return memory.locked || memory.traits.pinned; }
+
+absl::Time StatedAt(const Memory& memory) {
+  return std::max({memory.time(), memory.traits.confirmed.value_or(absl::InfinitePast()),
+                   memory.traits.validity.from.value_or(absl::InfinitePast())});
+}
+
+std::string MarkSubject(int64_t id, Tier tier) { return fmt::format("{} {}", NameOf(tier), id); }
+
+absl::Status Draft::CheckGoing() const {
+  return request_.keep_going() ? absl::OkStatus() : absl::CancelledError("consolidation was interrupted");
+}
+
+void Draft::Overlay(Memory& memory) const {
+  const auto last = last_steps_.find(memory.id);
+  if (last == last_steps_.end()) return;
+  const Standing& planned = std::ranges::find(steps_[last->second].changes, memory.id, &Change::id)->after;
+  memory.project = planned.project;
+  memory.traits = planned.traits;
+}
+
+absl::Status Draft::ForEach(Tier tier, absl::FunctionRef<absl::Status(Memory&)> visit) {
+  return MemoryTable(snapshot_).ForEach({.agent = request_.agent, .tier = tier}, [&](Memory& memory) {
+    RETURN_IF_ERROR(CheckGoing());
+    return visit(memory);
+  });
+}
+
+absl::StatusOr<Memory> Draft::Load(int64_t id) {
+  RETURN_IF_ERROR(CheckGoing());
+  ASSIGN_OR_RETURN(std::optional<Memory> memory, MemoryTable(snapshot_).Find(request_.agent, id));
+  if (!memory) return NotFound("memory {} is not in the snapshot", id);
+  Overlay(*memory);
+  return *std::move(memory);
+}
+
+absl::StatusOr<std::vector<Memory>> Draft::Predecessors(int64_t id) {
+  ASSIGN_OR_RETURN(std::vector<Memory> memories, storage::PredecessorsOf(snapshot_, request_.agent, id));
+  for (Memory& memory : memories) Overlay(memory);
+  return memories;
+}
+
+absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& memory) {
+  ASSIGN_OR_RETURN(const storage::Vector vector, VectorOf(memory.id));
+  search::Query query{.text = memory.content, .vector = vector, .limit = kNeighbours, .now = now_};
+  if (!memory.project.empty()) query.scope.project = memory.project;
+  query.scope.channel = memory.channel;
+  std::vector<search::Neighbour> found;
+  RETURN_IF_ERROR(
+      core_.indexes().With(snapshot_, request_.agent, model_, [&](const search::AgentIndex& index) {
+        query.scope.tier = Tier::kCurated;
+        found = index.Neighbours(query);
+        // To the index, what is about to be promoted is still a candidate.
+        query.scope.tier = Tier::kCandidate;
+        if (promotes_) std::ranges::copy(index.Neighbours(query), std::back_inserter(found));
+        return absl::OkStatus();
+      }));
+
+  std::vector<Neighbour> neighbours;
+  for (const auto& [ref, cosine] : found) {
+    if (ref.id == memory.id) continue;
+    absl::StatusOr<Memory> other = Load(ref.id);
+    if (absl::IsNotFound(other.status())) continue;  // The index may be ahead of the snapshot.
+    RETURN_IF_ERROR(other.status());
+    if (other->traits.live() && other->traits.validity.At(now_) == Currency::kCurrent)
+      neighbours.push_back(
+          {*std::move(other), cosine ? std::optional(OnCommonScale(*cosine)) : std::nullopt});
+  }
+  return neighbours;
+}
+
+absl::StatusOr<storage::Vector> Draft::VectorOf(int64_t id) {
+  RETURN_IF_ERROR(CheckGoing());
+  ASSIGN_OR_RETURN(std::vector<storage::Vector> vectors,
+                   storage::VectorTable(snapshot_).Find(request_.agent, {.id = id}, model_));
+  return vectors.empty() ? storage::Vector() : std::move(vectors.front());
+}
+
+float Draft::OnCommonScale(float cosine) const {
+  return search::OnCommonScale(cosine, static_cast<float>(core_.model_similarity()));
+}
+
+absl::StatusOr<bool> Draft::WasRejected(const Memory& memory) {
+  Validity validity = memory.traits.validity;
+  const std::optional<absl::Time> retired = std::exchange(validity.retired, std::nullopt);
+  if (!retired || validity.At(*retired) != Currency::kCurrent) return false;
+  ASSIGN_OR_RETURN(const std::optional<absl::Time> by_upkeep,
+                   MarkTable(snapshot_, request_.agent)
+                       .Find(Mark::kConsolidated, MarkSubject(memory.id, memory.traits.tier)));
+  return by_upkeep != retired;
+}
+
+absl::StatusOr<bool> Draft::KeepsBoth(int64_t a, int64_t b) {
+  ASSIGN_OR_RETURN(const std::optional<absl::Time> kept,
+                   MarkTable(snapshot_, request_.agent).Find(Mark::kKeptBoth, storage::PairOf(a, b)));
+  return kept.has_value();
+}
+
+absl::StatusOr<bool> Draft::HasDeclarations(int64_t id) {
+  ASSIGN_OR_RETURN(const auto declared, memory::DeclarationsOf(snapshot_, request_.agent, {.id = id}));
+  return !declared.mentions.empty() || !declared.relations.empty();
+}
+
+Step Draft::Retirement(const Memory& memory, std::string_view reason, int64_t in_favour_of) const {
+  Step step{.changes = {ChangeOf(memory)}, .retired = {{ItemOf(memory), reason, in_favour_of}}};
+  step.changes.front().after.traits.validity.retired = now_;
+  return step;
+}
+
+absl::StatusOr<bool> Draft::Propose(Step step) {
+  if (request_.unattended) {
+    // The mark outlasts an undo. So if it is there, this has been done and taken back.
+    const Change& first = step.changes.front();
+    ASSIGN_OR_RETURN(const std::optional<absl::Time> done,
+                     MarkTable(snapshot_, request_.agent)
+                         .Find(Mark::kConsolidated, MarkSubject(first.id, first.before.traits.tier)));
+    if (done && !(step.promoted && first.before.traits.confirmed > done)) return false;
+  }
+  for (const Change& change : step.changes) last_steps_[change.id] = steps_.size();
+  promotes_ |= step.promoted.has_value();
+  steps_.push_back(std::move(step));
+  return true;
+}
+
+void Draft::NoteDue(absl::Time time) {
+  if (time > now_) next_due_ = std::min(next_due_, time);
+}
+
+}  // namespace remora::consolidation

@@ -1,0 +1,104 @@
+// A snapshot of one agent's memories, as it would be after the steps that have been planned so far.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <span>
+#include <vector>
+
+#include "index-service/memory/consolidation/consolidate.h"
+#include "index-service/storage/records.h"
+
+namespace remora::consolidation {
+
+// All that consolidation may change of a memory.
+struct Standing {
+  std::string project;
+  Traits traits;
+
+  friend bool operator==(const Standing&, const Standing&) = default;
+};
+
+// One that changes nothing is a condition: its step relies on that memory being so.
+struct Change {
+  int64_t id = 0;
+  uint64_t text_hash = 0;
+  Standing before;
+  Standing after;
+};
+
+// Starts a change of `memory`.
+Change ChangeOf(const storage::Memory& memory);
+
+// Takes effect whole or not at all. Its first change is of the memory that it is about.
+struct Step {
+  std::vector<Change> changes;
+  std::optional<Outcome> promoted;
+  std::vector<Outcome> retired;
+  int64_t heir = 0;  // Unless 0, takes over what was declared of the first.
+};
+
+Item ItemOf(const storage::Memory& memory);
+bool IsProtected(const storage::Memory& memory);
+// When it was last said to be so.
+absl::Time StatedAt(const storage::Memory& memory);
+
+// The subject of the mark that a step leaves on the memory that it is about.
+std::string MarkSubject(int64_t id, Tier tier);
+
+class Draft {
+ public:
+  struct Neighbour {
+    storage::Memory memory;
+    std::optional<float> cosine;
+  };
+
+  Draft(memory::Core& core, storage::Connection& snapshot, const Request& request)
+      : core_(core), snapshot_(snapshot), request_(request) {}
+
+  // Reads the snapshot itself, by id.
+  absl::Status ForEach(Tier tier, absl::FunctionRef<absl::Status(storage::Memory&)> visit);
+
+  // These see the planned steps. They are Cancelled once the run is to give way.
+  absl::StatusOr<storage::Memory> Load(int64_t id);
+  absl::StatusOr<std::vector<storage::Memory>> Predecessors(int64_t id);
+  // A few curated memories that hold now and may say what `memory` does, wherever both can be seen together.
+  absl::StatusOr<std::vector<Neighbour>> Neighbours(const storage::Memory& memory);
+
+  // Empty if it has none.
+  absl::StatusOr<storage::Vector> VectorOf(int64_t id);
+  // A cosine of the store's model, on the scale that Compare expects. Those of neighbours are on it already.
+  float OnCommonScale(float cosine) const;
+
+  // Whether its owner retired it, rather than consolidation or its own expiry.
+  absl::StatusOr<bool> WasRejected(const storage::Memory& memory);
+  absl::StatusOr<bool> KeepsBoth(int64_t a, int64_t b);
+  absl::StatusOr<bool> HasDeclarations(int64_t id);
+
+  // A step that retires `memory`, to be completed and proposed.
+  Step Retirement(const storage::Memory& memory, std::string_view reason, int64_t in_favour_of = 0) const;
+  // Returns whether the step was accepted.
+  absl::StatusOr<bool> Propose(Step step);
+  void NoteDue(absl::Time time);
+
+  const Settings& settings() const { return core_.settings(); }
+  absl::Time now() const { return now_; }
+  absl::Time next_due() const { return next_due_; }
+  std::vector<Step>& steps() { return steps_; }
+
+ private:
+  absl::Status CheckGoing() const;
+  void Overlay(storage::Memory& memory) const;
+
+  memory::Core& core_;
+  storage::Connection& snapshot_;
+  const Request& request_;
+  const absl::Time now_ = absl::FromUnixMicros(absl::ToUnixMicros(core_.now()));  // As it will be stored.
+  const storage::ModelId model_ = core_.vectorizer().current_model();
+  absl::Time next_due_ = absl::InfiniteFuture();
+  std::vector<Step> steps_;
+  absl::flat_hash_map<int64_t, size_t> last_steps_;  // For each memory that is named in a step.
+  bool promotes_ = false;
+};
+
+}  // namespace remora::consolidation

@@ -1,0 +1,104 @@
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "index-service/memory/consolidation/claim.h"
+#include "index-service/memory/consolidation/stages.h"
+#include "index-service/memory/changes/supersede.h"
+
+namespace remora::consolidation {
+namespace {
+
+using storage::Memory;
+
+// This many of the newest memories are looked up among all the others.
+constexpr size_t kMostReviewed = 1000;
+// A longer text makes many claims, not one.
+constexpr size_t kLongestCompared = 2000;
+
+struct Suspect {
+  Pair pair;
+  float likelihood = 0;
+};
+
+class Reviewer {
+ public:
+  explicit Reviewer(Draft& draft) : draft_(draft) {}
+
+  absl::Status LookUp(int64_t id) {
+    ASSIGN_OR_RETURN(const Memory memory, draft_.Load(id));
+    if (!memory.traits.live() || !IsComparable(memory)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(memory));
+    for (const auto& [other, cosine] : neighbours) {
+      if (!IsComparable(other) || !seen_.insert(std::minmax(id, other.id)).second) continue;
+      const bool is_newer = std::pair(StatedAt(memory), id) > std::pair(StatedAt(other), other.id);
+      RETURN_IF_ERROR(Judge(is_newer ? other : memory, is_newer ? memory : other, cosine));
+    }
+    return absl::OkStatus();
+  }
+
+  // A memory that is at odds with many is likelier one of a series, such as a note for each ticket, than a
+  // mistake. So it counts for less, and is listed as the older of only one pair.
+  std::vector<Pair> TakePairs() {
+    absl::flat_hash_map<int64_t, float> partners;
+    for (const Suspect& suspect : suspects_) {
+      ++partners[suspect.pair.older.id];
+      ++partners[suspect.pair.newer.id];
+    }
+    for (auto& [pair, likelihood] : suspects_)
+      likelihood /= std::sqrt(std::min(partners[pair.older.id], partners[pair.newer.id]));
+    std::ranges::sort(suspects_, std::greater(), [](const Suspect& s) {
+      return std::tuple(s.likelihood, s.pair.newer.id, s.pair.older.id);
+    });
+    std::vector<Pair> pairs;
+    absl::flat_hash_set<int64_t> listed;
+    for (Suspect& suspect : suspects_) {
+      if (listed.insert(suspect.pair.older.id).second) pairs.push_back(std::move(suspect.pair));
+    }
+    return pairs;
+  }
+
+ private:
+  static bool IsComparable(const Memory& memory) {
+    return memory.content.size() <= kLongestCompared && !memory.traits.resolved;
+  }
+
+  const Claim& ClaimOf(const Memory& memory) {
+    return claims_.try_emplace(memory.id, memory.content).first->second;
+  }
+
+  absl::Status Judge(const Memory& older, const Memory& newer, std::optional<float> cosine) {
+    // What holds in fewer places is an exception to the other, and cannot supersede it.
+    if (!memory::Covers(newer, older) || (older.locked && newer.locked)) return absl::OkStatus();
+    const Bearing bearing = Compare(ClaimOf(older), ClaimOf(newer), cosine);
+    if (bearing.kind == Bearing::Kind::kNone) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const bool settled, draft_.KeepsBoth(older.id, newer.id));
+    if (settled) return absl::OkStatus();
+    suspects_.push_back(
+        {{bearing.disagrees() ? "contradiction" : "near_duplicate", ItemOf(older), ItemOf(newer)},
+         bearing.likelihood});
+    return absl::OkStatus();
+  }
+
+  Draft& draft_;
+  absl::node_hash_map<int64_t, Claim> claims_;
+  absl::flat_hash_set<std::pair<int64_t, int64_t>> seen_;
+  std::vector<Suspect> suspects_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Pair>> FindPairs(Draft& draft, const Survey& survey) {
+  Reviewer reviewer(draft);
+  for (const Step& step : draft.steps()) {
+    if (step.promoted) RETURN_IF_ERROR(reviewer.LookUp(step.promoted->item.id));
+  }
+  for (const int64_t id : std::span(survey.current).last(std::min(survey.current.size(), kMostReviewed)))
+    RETURN_IF_ERROR(reviewer.LookUp(id));
+  return reviewer.TakePairs();
+}
+
+}  // namespace remora::consolidation

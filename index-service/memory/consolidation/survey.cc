@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "common/hash.h"
+#include "index-service/memory/consolidation/claim.h"
+#include "index-service/memory/consolidation/stages.h"
+
+namespace remora::consolidation {
+namespace {
+
+using storage::Memory;
+
+// No candidate is longer, so none can repeat a longer text.
+constexpr size_t kLongestStatement = 1000;
+
+// Hashes of texts, with their memories' ids.
+using Hashes = std::vector<std::pair<uint64_t, int64_t>>;
+
+std::vector<std::vector<int64_t>> SetsOfEqual(Hashes hashes) {
+  std::ranges::sort(hashes);
+  std::vector<std::vector<int64_t>> sets;
+  for (size_t i = 1; i < hashes.size(); ++i) {
+    if (hashes[i].first != hashes[i - 1].first) continue;
+    if (sets.empty() || sets.back().back() != hashes[i - 1].second) sets.push_back({hashes[i - 1].second});
+    sets.back().push_back(hashes[i].second);
+  }
+  std::ranges::sort(sets);
+  return sets;
+}
+
+absl::Status Note(Draft& draft, const Memory& memory, Survey& survey, Hashes& hashes) {
+  const Validity& validity = memory.traits.validity;
+  const Currency currency = validity.At(draft.now());
+  if (currency == Currency::kRetired || currency == Currency::kSuperseded) {
+    if (memory.content.size() <= kLongestStatement) survey.ended.push_back(memory.id);
+    return absl::OkStatus();
+  }
+  if (!IsProtected(memory)) {
+    if (currency == Currency::kExpired) return draft.Propose(draft.Retirement(memory, "expired")).status();
+    for (const std::optional<absl::Time>& end : {validity.until, validity.expires}) {
+      if (end) draft.NoteDue(*end);
+    }
+  }
+  if (currency != Currency::kCurrent || validity.superseded) return absl::OkStatus();
+  if (memory.traits.tier == Tier::kCandidate) {
+    if (!IsProtected(memory)) survey.candidates.push_back(memory.id);
+    return absl::OkStatus();
+  }
+  survey.current.push_back(memory.id);
+  if (memory.traits.about_user()) survey.about_user.push_back(memory.id);
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", memory.project, memory.channel, memory.source_id,
+                                      DuplicateKey(memory.content));
+  hashes.emplace_back(StableHash(key), memory.id);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Survey> TakeSurvey(Draft& draft) {
+  Survey survey;
+  Hashes hashes;
+  for (const Tier tier : {Tier::kCurated, Tier::kCandidate})
+    RETURN_IF_ERROR(
+        draft.ForEach(tier, [&](const Memory& memory) { return Note(draft, memory, survey, hashes); }));
+  survey.copies = SetsOfEqual(std::move(hashes));
+  return survey;
+}
+
+}  // namespace remora::consolidation

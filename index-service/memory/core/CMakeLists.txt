@@ -1,0 +1,3 @@
+remora_library(remora_core
+  PUBLIC remora_resident remora_secrets
+  PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)

@@ -1,0 +1,198 @@
+#include "index-service/memory/core/workers.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/time/clock.h>
+#include <spdlog/spdlog.h>
+
+#include "index-service/storage/tables/record_text.h"
+#include "index-service/tasks/task_kinds.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using tasks::Task;
+
+constexpr size_t kEmbedBatch = 32;
+constexpr size_t kAdoptionSample = 16;
+
+absl::StatusOr<Embedded> EmbedLater(Core& core, std::span<const std::string> texts) {
+  return core.vectorizer().Embed(texts, embed::Purpose::kBackground, absl::InfiniteFuture());
+}
+
+// Unavailable unless the embedder works.
+absl::Status CheckEmbedder(Core& core) {
+  const absl::Status status = EmbedLater(core, {}).status();
+  return status.ok() ? status : absl::UnavailableError(status.message());
+}
+
+// A back end answers 500 to an outage and to a text that it cannot take. Only the second is the task's fault.
+absl::Status Blame(Core& core, const absl::Status& failure) {
+  RETURN_IF_ERROR(CheckEmbedder(core));
+  return absl::FailedPreconditionError(failure.message());
+}
+
+struct Subject {
+  const Task* task;
+  RecordRef ref;
+  std::string body;
+  RecordVectors vectors;
+};
+
+absl::StatusOr<std::vector<Subject>> LoadSubjects(Connection& connection, std::span<const Task> batch) {
+  std::vector<Subject> subjects;
+  for (const Task& task : batch) {
+    const RecordRef ref = RecordRef::Parse(task.subject).value_or(RecordRef());
+    ASSIGN_OR_RETURN(std::optional<std::string> body, FindBody(connection, task.agent, ref));
+    if (body) subjects.push_back({.task = &task, .ref = ref, .body = *std::move(body)});
+  }
+  return subjects;
+}
+
+absl::Status SaveIfUnchanged(Core& core, Connection& connection, const storage::LockedAgent& agent,
+                             const Subject& subject) {
+  const Task& task = *subject.task;
+  // If a lease ran out, another host may have done the work. An edit has queued a task of its own.
+  ASSIGN_OR_RETURN(const bool owed, task.id == 0 ? true : tasks::TaskQueue(connection).Has(task));
+  ASSIGN_OR_RETURN(const auto body, FindBody(connection, task.agent, subject.ref));
+  if (!owed || body != subject.body) return absl::OkStatus();
+  return core.vectorizer().Save(connection, agent, subject.ref, subject.vectors).status();
+}
+
+absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
+  ASSIGN_OR_RETURN(std::vector<Subject> subjects, core.database().Get([&](Connection& connection) {
+    return LoadSubjects(connection, batch);
+  }));
+  std::vector<std::string> texts;
+  std::vector<Subject*> owners;
+  for (Subject& subject : subjects) {
+    for (std::string& text : TextsToEmbed(subject.body)) texts.push_back(std::move(text));
+    owners.resize(texts.size(), &subject);
+  }
+  absl::StatusOr<Embedded> embedded = EmbedLater(core, texts);
+  if (!embedded.ok()) return Blame(core, embedded.status());
+  for (size_t i = 0; i < owners.size(); ++i) {
+    owners[i]->vectors.model = embedded->model;
+    owners[i]->vectors.complete = true;
+    owners[i]->vectors.vectors.push_back(std::move(embedded->vectors[i]));
+  }
+  // One order of locking spares two hosts a deadlock.
+  std::ranges::stable_sort(subjects, {},
+                           [](const Subject& subject) -> const std::string& { return subject.task->agent; });
+  return core.Write([&](Connection& connection) {
+    // One revision for the batch, or a backfill would outrun the log while an index is being built.
+    std::optional<storage::LockedAgent> agent;
+    for (const Subject& subject : subjects) {
+      if (!agent || agent->id != subject.task->agent) {
+        ASSIGN_OR_RETURN(agent, storage::ChangeLog(connection).LockIfPresent(subject.task->agent));
+      }
+      if (agent) RETURN_IF_ERROR(SaveIfUnchanged(core, connection, *agent, subject));
+    }
+    return absl::OkStatus();
+  });
+}
+
+struct Sample {
+  std::vector<std::string> texts;
+  std::vector<storage::Vector> vectors;
+};
+
+// Evenly spaced by id, with the first and the last, so that a model change within the file shows.
+absl::StatusOr<Sample> SampleOf(Connection& connection, const std::string& agent, storage::ModelId unknown) {
+  storage::VectorTable vectors(connection);
+  ASSIGN_OR_RETURN(const std::vector<RecordRef> records, vectors.LabelledAs(unknown));
+  const size_t count = std::min(records.size(), kAdoptionSample);
+  Sample sample;
+  for (size_t i = 0; i < count; ++i) {
+    const RecordRef ref = records[i * (records.size() - 1) / std::max<size_t>(count - 1, 1)];
+    ASSIGN_OR_RETURN(const std::optional<std::string> body, FindBody(connection, agent, ref));
+    ASSIGN_OR_RETURN(const std::string bytes, vectors.FindAny(agent, ref));
+    sample.texts.push_back(body.value_or(""));
+    sample.vectors.push_back(storage::VectorFromBytes(bytes));
+  }
+  return sample;
+}
+
+absl::Status AdoptVectors(Core& core, const Task& task) {
+  storage::ModelId unknown = storage::kNoModel;
+  if (!absl::SimpleAtoi(task.subject, &unknown)) return Internal("the task names no model");
+  ASSIGN_OR_RETURN(const Sample sample, core.database().Get([&](Connection& connection) {
+    return SampleOf(connection, task.agent, unknown);
+  }));
+  if (sample.texts.empty()) return absl::OkStatus();
+  const absl::StatusOr<Embedded> fresh = EmbedLater(core, sample.texts);
+  if (!fresh.ok()) RETURN_IF_ERROR(CheckEmbedder(core));
+  const bool agree = fresh.ok() && std::ranges::equal(fresh->vectors, sample.vectors, embed::Agree);
+  spdlog::info("imported vectors {}",
+               agree ? "are the current model's" : "are another model's, and will be replaced");
+
+  return core.Write([&](Connection& connection) -> absl::Status {
+    storage::ChangeLog log(connection);
+    ASSIGN_OR_RETURN(const auto agent, log.LockIfPresent(task.agent));
+    ASSIGN_OR_RETURN(const bool owed, tasks::TaskQueue(connection).Has(task));
+    if (!agent || !owed) return absl::OkStatus();
+    RETURN_IF_ERROR(tasks::TaskQueue(connection).Complete(task));
+    ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
+                     storage::VectorTable(connection).LabelledAs(unknown));
+    const bool adopt = agree && fresh->model == core.vectorizer().current_model();
+    RETURN_IF_ERROR(storage::ModelTable(connection).Identify(unknown, adopt ? fresh->model : unknown));
+    for (const RecordRef record : records) {
+      RETURN_IF_ERROR(adopt ? log.Note(*agent, record)
+                            : tasks::TaskQueue(connection).Add(EmbedTask(task.agent, record), core.now()));
+    }
+    return absl::OkStatus();
+  });
+}
+
+// A worker that takes its tasks one at a time.
+tasks::Worker Single(const char* kind, std::function<absl::Status(const Task&)> run,
+                     std::function<bool()> ready) {
+  return {
+      .kind = kind,
+      .run = [run = std::move(run)](std::span<const Task> batch) { return std::vector{run(batch.front())}; },
+      .ready = std::move(ready)};
+}
+
+// A scrub rewrites the whole substring index, so in a large store it rests for many times as long as it ran.
+tasks::Worker Scrubber(Core& core) {
+  constexpr int kRestFactor = 20;
+  const auto next = std::make_shared<absl::Time>(absl::InfinitePast());
+  const auto ready = [next] { return absl::Now() >= *next; };
+  const auto scrub = [&core, next, ready](const Task& /*task*/) {
+    if (!ready()) return Unavailable("the last scrub has only just ended");
+    const absl::Time start = absl::Now();
+    absl::Status status = core.Scrub();
+    *next = start + kRestFactor * (absl::Now() - start);
+    return status;
+  };
+  return Single(kScrubTask, scrub, ready);
+}
+
+}  // namespace
+
+std::vector<absl::Status> EmbedRecords(Core& core, std::span<const Task> batch) {
+  std::vector<absl::Status> outcomes(batch.size(), EmbedTogether(core, batch));
+  if (batch.size() > 1 && absl::IsFailedPrecondition(outcomes.front())) {
+    // One bad text must not take the others down with it.
+    for (size_t i = 0; i < batch.size(); ++i) outcomes[i] = EmbedTogether(core, batch.subspan(i, 1));
+  }
+  return outcomes;
+}
+
+std::vector<tasks::Worker> BackgroundWorkers(Core& core) {
+  std::vector<tasks::Worker> workers = {Scrubber(core)};
+  if (!core.settings().task_queue_enabled || !core.vectorizer().enabled()) return workers;
+
+  const auto ready = [&core] { return CheckEmbedder(core).ok(); };
+  workers.push_back(
+      Single(kCheckModelTask, [&core](const Task& /*task*/) { return CheckEmbedder(core); }, ready));
+  workers.push_back(
+      Single(kAdoptTask, [&core](const Task& task) { return AdoptVectors(core, task); }, ready));
+  workers.push_back({.kind = kEmbedTask,
+                     .batch_size = kEmbedBatch,
+                     .run = [&core](std::span<const Task> batch) { return EmbedRecords(core, batch); },
+                     .ready = ready});
+  return workers;
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,1 @@
+remora_library(remora_cpersona PUBLIC remora_transfer PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)

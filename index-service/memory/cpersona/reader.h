@@ -1,0 +1,13 @@
+#pragma once
+
+#include "index-service/memory/transfer/import.h"
+#include "index-service/storage/sqlite/copies.h"
+
+namespace remora::cpersona {
+
+// Feeds `sink` the rows of a CPersona database, then the preferences in its sidecar. `progress` hears what
+// share of the records is done. InvalidArgument: the database is damaged, or of a schema that is not known.
+absl::Status ReadDatabase(const storage::StagedDatabase& staged, memory::RecordSink sink,
+                          absl::FunctionRef<void(double)> progress);
+
+}  // namespace remora::cpersona

@@ -1,0 +1,1 @@
+remora_library(remora_graph PUBLIC remora_core)

@@ -1,0 +1,179 @@
+#include "index-service/memory/health/inspection.h"
+
+#include <absl/time/clock.h>
+
+#include <algorithm>
+
+#include "index-service/memory/core/workers.h"
+#include "index-service/storage/tables/record_text.h"
+#include "index-service/tasks/task_kinds.h"
+#include "index-service/memory/changes/undo.h"
+#include "index-service/storage/tables/census.h"
+#include "index-service/storage/engine.h"
+
+namespace remora::health {
+namespace {
+
+using storage::Connection;
+using storage::Episode;
+using storage::Memory;
+
+constexpr int64_t kRecordsPerPage = 128;
+constexpr size_t kRecordsEmbeddedTogether = 32;
+constexpr absl::Duration kProbePatience = absl::Seconds(5);
+constexpr absl::Duration kEmbeddingPatience = absl::Seconds(30);
+
+bool IsLocked(const Memory& memory) { return memory.locked; }
+bool IsLocked(const Episode& /*episode*/) { return false; }
+
+// What was captured, and what no longer holds, is a record of the past and stays as it is.
+bool IsOpenToRepair(const Memory& memory) { return memory.traits.live(); }
+bool IsOpenToRepair(const Episode& episode) { return !episode.is_digest(); }
+
+}  // namespace
+
+Inspection::Inspection(memory::Core& core, const memory::Call& call, Options options)
+    : core_(core),
+      call_(call),
+      options_(std::move(options)),
+      agent_(options_.agent.empty() ? std::nullopt : std::optional(options_.agent)) {
+  if (call.paused) EndRepairs();
+}
+
+template <typename Kind>
+absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Kind&)> visit,
+                              const std::function<absl::Status(const std::string&)>& between_pages) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> owners, database().Get([&](Connection& connection) {
+    return storage::Census(connection, agent_).Owners();
+  }));
+  for (const std::string& owner : owners) {
+    storage::RecordFilter filter{.agent = owner, .order = storage::RecordFilter::Order::kNewestFirst};
+    for (int64_t seen = kRecordsPerPage; seen == kRecordsPerPage;) {
+      if (absl::Now() > call_.deadline) return DeadlineExceeded("the caller stopped waiting");
+      if (core_.runner().stopping()) return Unavailable("the service is stopping");
+      seen = 0;
+      storage::Cursor last;
+      absl::Status visited;
+      RETURN_IF_ERROR(database().Read([&](Connection& connection) {
+        return storage::RecordTable<Kind>(connection).Walk(filter, [&](Kind& record) {
+          last = {record.created, record.id};
+          visited = visit(connection, record);
+          return visited.ok() && ++seen < kRecordsPerPage;
+        });
+      }));
+      RETURN_IF_ERROR(visited);
+      filter.older_than = last;
+      if (between_pages) RETURN_IF_ERROR(between_pages(owner));
+    }
+  }
+  return absl::OkStatus();
+}
+
+template <typename Kind>
+absl::StatusOr<Tally> Inspection::Sweep(Judge<Kind> judge, const Observer<Kind>& observe) {
+  Tally tally;
+  std::vector<int64_t> due;
+  const auto visit = [&](Connection& connection, const Kind& record) -> absl::Status {
+    if (!IsOpenToRepair(record)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Verdict<Kind> verdict, judge(connection, record));
+    ++tally.scanned;
+    if (!verdict.sound()) ++tally.found;
+    if (verdict.repairable()) ++(IsLocked(record) ? tally.locked : tally.repairable);
+    if (verdict.repairable() && !IsLocked(record) && fix()) due.push_back(record.id);
+    return observe ? observe(connection, record, verdict) : absl::OkStatus();
+  };
+  const auto repair = [&](const std::string& owner) -> absl::Status {
+    if (due.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const int64_t repaired, Repair<Kind>(owner, due, judge));
+    tally.repaired += repaired;
+    due.clear();
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(Walk<Kind>(visit, repair));
+  return tally;
+}
+
+template <typename Kind>
+absl::StatusOr<int64_t> Inspection::Repair(const std::string& agent, std::span<const int64_t> ids,
+                                           Judge<Kind> judge) {
+  if (!run_) {
+    ASSIGN_OR_RETURN(run_, memory::BeginRun(core_, call_, options_.reason));
+  }
+  int64_t repaired = 0;
+  std::vector<RecordRef> reworded;
+  RETURN_IF_ERROR(database().Write([&](Connection& connection) -> absl::Status {
+    ASSIGN_OR_RETURN(const auto owner, storage::ChangeLog(connection).LockIfPresent(agent));
+    if (!owner) return absl::OkStatus();
+    memory::Reviser reviser(core_, connection, *owner, *run_);
+    for (const int64_t id : ids) {
+      ASSIGN_OR_RETURN(const auto record, storage::RecordTable<Kind>(connection).Find(agent, id));
+      if (!record || IsLocked(*record) || !IsOpenToRepair(*record)) continue;
+      ASSIGN_OR_RETURN(const Verdict<Kind> verdict, judge(connection, *record));
+      if (!verdict.repairable()) continue;
+      const std::optional<Kind>& rewritten = verdict.rewritten;
+      RETURN_IF_ERROR(rewritten ? reviser.Rewrite(*rewritten) : reviser.Remove(record->ref(), verdict.heir));
+      if (rewritten && memory::BodyOf(*rewritten) != memory::BodyOf(*record))
+        reworded.push_back(record->ref());
+      ++repaired;
+    }
+    return absl::OkStatus();
+  }));
+  revised_ = revised_ || repaired > 0;
+  EmbedAtOnce(agent, reworded);
+  return repaired;
+}
+
+const absl::Status& Inspection::ProbeEmbedder() {
+  if (!probe_) {
+    const absl::Time deadline = std::min(call_.deadline, absl::Now() + kProbePatience);
+    probe_ = core_.vectorizer().Embed({}, embed::Purpose::kDocument, deadline).status();
+  }
+  return *probe_;
+}
+
+storage::ModelId Inspection::CurrentModel() {
+  ProbeEmbedder().IgnoreError();
+  return core_.vectorizer().current_model();
+}
+
+absl::StatusOr<bool> Inspection::TextIndexAgrees(RecordKind kind) {
+  if (const auto known = text_index_agrees_.find(kind); known != text_index_agrees_.end())
+    return known->second;
+  ASSIGN_OR_RETURN(const bool agrees,
+                   database().Get([&](Connection& c) { return c.engine().TextIndexAgrees(c, kind); }));
+  text_index_agrees_[kind] = agrees;
+  return agrees;
+}
+
+absl::Status Inspection::RebuildTextIndex(RecordKind kind) {
+  RETURN_IF_ERROR(database().Write([&](Connection& c) { return c.engine().RebuildTextIndex(c, kind); }));
+  text_index_agrees_[kind] = true;
+  return absl::OkStatus();
+}
+
+int64_t Inspection::EmbedAtOnce(const std::string& agent, std::span<const RecordRef> records) {
+  int64_t embedded = 0;
+  while (!records.empty() && embedding_time_ < kEmbeddingPatience && ProbeEmbedder().ok()) {
+    std::vector<tasks::Task> batch;
+    for (const RecordRef record : records.first(std::min(records.size(), kRecordsEmbeddedTogether)))
+      batch.push_back({memory::EmbedTask(agent, record)});
+    records = records.subspan(batch.size());
+    const absl::Time start = absl::Now();
+    for (const absl::Status& outcome : memory::EmbedRecords(core_, batch)) {
+      if (outcome.ok()) ++embedded;
+      if (absl::IsUnavailable(outcome)) probe_ = outcome;
+    }
+    embedding_time_ += absl::Now() - start;
+  }
+  core_.runner().Wake();
+  return embedded;
+}
+
+template absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Memory&)>,
+                                       const std::function<absl::Status(const std::string&)>&);
+template absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Episode&)>,
+                                       const std::function<absl::Status(const std::string&)>&);
+template absl::StatusOr<Tally> Inspection::Sweep(Judge<Memory>, const Observer<Memory>&);
+template absl::StatusOr<Tally> Inspection::Sweep(Judge<Episode>, const Observer<Episode>&);
+
+}  // namespace remora::health

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "index-service/memory/core/core.h"
+#include "index-service/memory/recall/recall_trace.h"
+#include "index-service/memory/recall/recalled.h"
+#include "index-service/memory/recall/time_cue.h"
+
+namespace remora::memory {
+
+struct RecallQuery {
+  std::string agent;
+  std::string text;  // Blank: the newest memories.
+  search::Scope scope;
+  size_t limit = 10;
+  bool deep = false;    // One step more lenient.
+  bool strict = false;  // Whatever the agent's precision: for what nobody asked for.
+  bool full_content = false;
+  std::vector<std::string> exclude;
+  std::vector<std::string> extra_terms;  // Other spellings of names in `text`. They are not embedded.
+  std::optional<TimeCue> time_cue;
+  bool trace = false;
+};
+
+// What a recall says beside its rows.
+struct RecallNotes {
+  std::optional<Advisory> advisory;
+  size_t awaiting_vectors = 0;  // Rows in scope that only words could have found.
+  std::optional<CueReport> time_cue;
+  std::optional<RecallTrace> trace;
+};
+
+struct RankedRows : RecallNotes {
+  std::vector<Recalled> rows;           // Best, or newest, first. Each is whole and has a ref.
+  Embedded query;                       // One vector, or none.
+  std::optional<size_t> rows_in_scope;  // If the index was asked.
+  bool gate_refused = false;            // Some row shared a word with the query, yet had too little evidence.
+};
+
+struct RecallResult : RecallNotes {
+  std::vector<Recalled> rows;  // The best, or the newest, is last: that is where a model looks hardest.
+  std::optional<int64_t> full_content_budget;  // If it ran out.
+};
+
+// Sees every write that was acknowledged before the call. A failing embedder costs the meaning channel,
+// and adds an advisory, but never fails the call.
+absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQuery& query);
+
+// Notes that these rows were returned, which slows the fading of their confidence. Does nothing while
+// confidence is off or writes are paused, nor for a deep or blank query. A failure is only logged.
+void CountRecalls(Core& core, const Call& call, const RecallQuery& query, std::span<const Recalled> rows);
+
+// The ranked rows as the recall tools give them: with the profile, cut to previews, and reversed.
+absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQuery& query);
+
+}  // namespace remora::memory

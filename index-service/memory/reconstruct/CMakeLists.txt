@@ -1,0 +1,1 @@
+remora_library(remora_reconstruct PUBLIC remora_recall)

@@ -1,0 +1,1 @@
+remora_library(remora_records PUBLIC remora_changes remora_status)

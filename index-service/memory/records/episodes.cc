@@ -1,0 +1,76 @@
+#include "index-service/memory/records/episodes.h"
+
+#include <map>
+
+#include "index-service/memory/core/input_checks.h"
+
+#include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/core/source_and_metadata.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::Episode;
+using storage::LockedAgent;
+using storage::Receipt;
+
+absl::Status TakeTimesFrom(const std::vector<std::string>& history, Episode& episode) {
+  std::map<absl::Time, std::string> times;
+  for (size_t i = 0; i < history.size(); ++i) {
+    const StringMembers turn = ReadStringMembers(history[i], {"timestamp"});
+    const std::string& timestamp = turn.values.front();
+    if (timestamp.empty() && turn.mistyped.empty()) continue;
+    RETURN_IF_ERROR(CheckTimestamp(fmt::format("history[{}].timestamp", i), timestamp));
+    times.emplace(*ParseTimestamp(timestamp), timestamp);
+  }
+  if (!times.empty()) {
+    episode.start_time = times.begin()->second;
+    episode.end_time = times.rbegin()->second;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Episode> Prepare(const Core& core, const NewEpisode& input) {
+  RETURN_IF_ERROR(RequireAgent(input.agent));
+  RETURN_IF_ERROR(CheckProject(input.project));
+  const int64_t limit = core.settings().max_content_length;
+  const absl::Time now = core.now();
+  Episode episode{
+      {.project = input.project, .channel = input.channel, .created_at = FormatRowTime(now), .created = now}};
+  ASSIGN_OR_RETURN(episode.summary, CleanBody("summary", input.summary, limit));
+  episode.keywords = Sanitise(input.keywords);
+  RETURN_IF_ERROR(CheckLength("keywords", episode.keywords, limit, "MAX_CONTENT_LENGTH"));
+  episode.resolved = input.resolved;
+  RETURN_IF_ERROR(TakeTimesFrom(input.history, episode));
+  return episode;
+}
+
+}  // namespace
+
+absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input) {
+  ASSIGN_OR_RETURN(Episode episode, Prepare(core, input));
+  ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, episode.end_time.value_or("")));
+  const RecordVectors vectors = core.vectorizer().EmbedNow(episode.summary, call.deadline);
+  ASSIGN_OR_RETURN(
+      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
+        ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
+        RETURN_IF_ERROR(storage::EpisodeTable(connection).Insert(agent, episode));
+        RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, episode.ref(), vectors).status());
+        return Receipt{{episode.id}};
+      }));
+  Archived archived{.id = receipt[0], .notes = NotesOn(core, episode.summary, vectors)};
+  archived.notes.ahead = std::move(ahead);
+  return archived;
+}
+
+absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target) {
+  return ChangeOwned<Episode>(core, call, target,
+                              [&](Connection& connection, const LockedAgent& agent, Episode& episode) {
+                                Eraser eraser(core, connection, agent);
+                                RETURN_IF_ERROR(eraser.Erase(episode.ref()));
+                                return eraser.Finish();
+                              });
+}
+
+}  // namespace remora::memory

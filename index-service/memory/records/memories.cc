@@ -1,0 +1,280 @@
+#include "index-service/memory/records/memories.h"
+
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/core/source_and_metadata.h"
+
+#include <algorithm>
+#include "index-service/memory/changes/supersede.h"
+
+namespace remora::memory {
+namespace {
+
+using storage::Connection;
+using storage::LockedAgent;
+using storage::Memory;
+using storage::MemoryTable;
+using storage::Receipt;
+using Result = StoreOutcome::Result;
+
+constexpr size_t kMostSimilar = 3;
+constexpr size_t kFirstSuperseded = 3;  // Among a receipt's numbers.
+
+absl::StatusOr<std::string> CleanSideField(std::string_view field, std::string_view json,
+                                           const Settings& settings) {
+  ASSIGN_OR_RETURN(std::string compact, CompactJson(field, json));
+  RETURN_IF_ERROR(CheckLength(field, compact, settings.max_metadata_length, "MAX_METADATA_LENGTH"));
+  return compact;
+}
+
+absl::StatusOr<Memory> Prepare(const Core& core, const Call& call, const NewMemory& input) {
+  RETURN_IF_ERROR(RequireAgent(input.agent));
+  RETURN_IF_ERROR(CheckProject(input.project));
+  if (!input.timestamp.empty()) RETURN_IF_ERROR(CheckTimestamp("timestamp", input.timestamp));
+  const absl::Time now = core.now();
+  Memory memory{{.agent = input.agent,
+                 .project = input.project,
+                 .channel = input.channel,
+                 .created_at = FormatRowTime(now),
+                 .created = now}};
+  ASSIGN_OR_RETURN(memory.content, CleanBody("content", input.content, core.settings().max_content_length));
+  ASSIGN_OR_RETURN(
+      memory.source,
+      CleanSideField("source", input.source.value_or(MakeSource("Agent", input.agent, "")), core.settings()));
+  ASSIGN_OR_RETURN(memory.metadata, CleanSideField("metadata", input.metadata, core.settings()));
+  memory.source = CanonicalSource(memory.source);
+  memory.msg_id = input.msg_id;
+  memory.timestamp = input.timestamp.empty() ? FormatTimestamp(now) : input.timestamp;
+  memory.locked = input.lock;
+  memory.traits = input.traits;
+  RETURN_IF_ERROR(CleanTraits(memory.traits));
+  memory.provenance = call.by;
+  DeriveAttribution(memory);
+  return memory;
+}
+
+struct Duplicate {
+  Result result;
+  Memory existing;
+};
+
+// The same text for another period is another fact, so that a value may go from 4 to 9 and back.
+bool HoldsAsLong(const Traits& existing, const Validity& wanted, absl::Time now) {
+  const Validity& has = existing.validity;
+  return existing.live() && has.until == wanted.until &&
+         (has.from == wanted.from || (!wanted.from && has.from <= now)) &&
+         (!has.expires || *has.expires > now || has.expires == wanted.expires);
+}
+
+// A row in the same project takes on what a repeat adds. A global one must have it already.
+bool LosesNothing(const Memory& existing, const Memory& repeat) {
+  if (existing.project == repeat.project) return true;
+  const Traits& has = existing.traits;
+  const Traits& said = repeat.traits;
+  return (said.kind.empty() || said.kind == has.kind) && (has.pinned || !said.pinned) &&
+         HasTags(has.tags, said.tags) && HasTags(has.files, said.files) &&
+         (!has.validity.expires || has.validity.expires == said.validity.expires);
+}
+
+absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, const Memory& memory,
+                                                       std::span<const int64_t> supersedes) {
+  const auto makes_way = [&](const Memory& row) { return std::ranges::count(supersedes, row.id) > 0; };
+  ASSIGN_OR_RETURN(std::vector<Memory> rows,
+                   storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
+  for (Memory& row : rows) {
+    if ((row.project.empty() || row.project == memory.project) && !makes_way(row))
+      return Duplicate{Result::kKnownMsgId, std::move(row)};
+  }
+  ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
+  for (Memory& row : rows) {
+    if (Covers(row, memory) && HoldsAsLong(row.traits, memory.traits.validity, memory.created) &&
+        LosesNothing(row, memory)) {
+      if (row.source_id.empty() || memory.source_id.empty() || row.source_id == memory.source_id)
+        return Duplicate{Result::kKnownContent, std::move(row)};
+      return AlreadyExists("{} already holds this text, under another source id", row.ref().ToString());
+    }
+  }
+  return std::nullopt;
+}
+
+absl::Status WriteLock(Connection& connection, const LockedAgent& agent, Memory& memory, bool locked) {
+  if (std::exchange(memory.locked, locked) == locked) return absl::OkStatus();
+  return MemoryTable(connection).Replace(agent, memory);
+}
+
+// A repeat says that the fact still holds, and what it adds to the traits is not lost.
+absl::Status Restate(Connection& connection, const LockedAgent& agent, Memory existing,
+                     const Memory& repeat) {
+  Traits& traits = existing.traits;
+  const Traits& said = repeat.traits;
+  if (const absl::Time time = std::min(repeat.time(), repeat.created);
+      time > traits.confirmed.value_or(existing.time()))
+    traits.confirmed = time;
+  if (!existing.locked && existing.project == repeat.project) {
+    if (!said.kind.empty()) traits.kind = said.kind;
+    AddTagsAndFiles(said, traits);
+    traits.pinned = traits.pinned || said.pinned;
+    traits.resolved = traits.resolved && said.kind != "thread";
+    if (traits.validity.expires) traits.validity.expires = said.validity.expires;
+    RETURN_IF_ERROR(CleanTraits(traits));
+  }
+  existing.locked = existing.locked || repeat.locked;
+  return MemoryTable(connection).Replace(agent, existing);
+}
+
+// Of `ids`, the memories that `successor` has yet to replace. It is 0 for one that is not stored yet.
+absl::StatusOr<std::vector<Memory>> Predecessors(Connection& connection, const LockedAgent& agent,
+                                                 std::span<const int64_t> ids, int64_t successor) {
+  std::vector<Memory> found;
+  for (const int64_t id : ids) {
+    ASSIGN_OR_RETURN(Memory old, FindOwned<Memory>(connection, {agent.id, id}));
+    if (successor != 0 && (id == successor || old.traits.validity.successor == successor)) continue;
+    RETURN_IF_ERROR(CheckSupersedable(old));
+    if (std::ranges::count(found, id, &Memory::id) == 0) found.push_back(std::move(old));
+  }
+  return found;
+}
+
+absl::StatusOr<Receipt> InsertUnlessKnown(Core& core, Connection& connection, const LockedAgent& agent,
+                                          Memory memory, std::span<const int64_t> supersedes,
+                                          const RecordVectors& vectors) {
+  ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory, supersedes));
+  Receipt receipt;
+  if (duplicate) receipt.numbers = {static_cast<int64_t>(duplicate->result), duplicate->existing.id, 0};
+  if (duplicate &&
+      duplicate->result == Result::kKnownMsgId) {  // It may be another text, so it replaces nothing.
+    if (memory.locked) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
+    return receipt;
+  }
+  ASSIGN_OR_RETURN(std::vector<Memory> replaced, Predecessors(connection, agent, supersedes, receipt[1]));
+  for (const Memory& old : replaced) {
+    RETURN_IF_ERROR(CheckCovers(memory, old));
+    Inherit(old.traits, memory.traits);
+  }
+  if (duplicate) {
+    RETURN_IF_ERROR(Restate(connection, agent, std::move(duplicate->existing), memory));
+  } else {
+    RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
+    ASSIGN_OR_RETURN(const bool embedded, core.vectorizer().Save(connection, agent, memory.ref(), vectors));
+    receipt.numbers = {static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0};
+  }
+  for (Memory& old : replaced) {
+    if (old.msg_id == memory.msg_id) old.msg_id.clear();
+    RETURN_IF_ERROR(
+        Supersede(connection, old, receipt[1], StartOf(memory, memory.created),
+                  [&](const Memory& ended) { return MemoryTable(connection).Replace(agent, ended); }));
+    receipt.numbers.push_back(old.id);
+  }
+  return receipt;
+}
+
+// Only a hint, so a failure costs the write nothing.
+std::vector<Similar> SimilarTo(Core& core, const Memory& memory, int64_t id, const Embedded& vectors) {
+  const search::Scope scope{.project = memory.project, .channel = memory.channel, .tier = Tier::kCurated};
+  std::vector<Similar> similar = core.database()
+                                     .Get([&](Connection& snapshot) {
+                                       return FindSimilar(core, snapshot, memory.agent, scope, memory.content,
+                                                          vectors, kMostSimilar + 1);
+                                     })
+                                     .value_or(std::vector<Similar>());
+  std::erase_if(similar,
+                [&](const Similar& other) { return other.memory.id == id || !other.memory.traits.live(); });
+  if (similar.size() > kMostSimilar) similar.resize(kMostSimilar);
+  return similar;
+}
+
+DeclareInput AssociationsOf(const NewMemory& input, int64_t id) {
+  return {.agent = input.agent,
+          .project = input.project,
+          .channel = input.channel,
+          .anchor = RecordRef{.id = id}.ToString(),
+          .declarations = *input.associations};
+}
+
+}  // namespace
+
+absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input) {
+  ASSIGN_OR_RETURN(Memory memory, Prepare(core, call, input));
+  ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, input.timestamp));
+  // This first look only saves embedding a repeat. The one under the lock decides.
+  ASSIGN_OR_RETURN(const std::optional<Duplicate> likely, core.database().Get([&](Connection& connection) {
+    return FindDuplicate(connection, memory, input.supersedes);
+  }));
+  const RecordVectors vectors =
+      likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
+
+  std::optional<Declared> declared;
+  const auto write = [&](Connection& connection) -> absl::StatusOr<Receipt> {
+    ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
+    ASSIGN_OR_RETURN(Receipt receipt,
+                     InsertUnlessKnown(core, connection, agent, memory, input.supersedes, vectors));
+    if (input.associations) {
+      ASSIGN_OR_RETURN(declared, DeclareIn(connection, agent, AssociationsOf(input, receipt[1]), core.now()));
+    }
+    return receipt;
+  };
+  ASSIGN_OR_RETURN(const Receipt receipt, core.WriteOnce(call, write));
+  if (input.associations && !declared) {
+    // A repeated request. Declaring again changes nothing, and gives the ids that its answer needs.
+    ASSIGN_OR_RETURN(declared, Declare(core, AssociationsOf(input, receipt[1])));
+  }
+  StoreOutcome outcome{.result = static_cast<Result>(receipt[0]),
+                       .id = receipt[1],
+                       .embedded = receipt[2] != 0,
+                       .declared = std::move(declared)};
+  for (size_t i = kFirstSuperseded; i < receipt.numbers.size(); ++i) outcome.superseded.push_back(receipt[i]);
+  if (outcome.result == Result::kStored) {
+    outcome.notes = NotesOn(core, memory.content, vectors);
+    outcome.notes.ahead = std::move(ahead);
+    outcome.similar = SimilarTo(core, memory, outcome.id, vectors);
+  }
+  return outcome;
+}
+
+absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Target& target,
+                                        const Edits& edits) {
+  if (edits == Edits()) return InvalidArgument("nothing would change; give content, or another field");
+  ASSIGN_OR_RETURN(const Memory draft, Edited(core, call, Memory(), {.content = edits.content}));
+  const RecordVectors vectors =
+      edits.content ? core.vectorizer().EmbedNow(draft.content, call.deadline) : RecordVectors();
+  const auto edit = [&](Connection& connection, const LockedAgent& agent, Memory& before) -> absl::Status {
+    ASSIGN_OR_RETURN(const Memory after, Edited(core, call, before, edits));
+    const bool reworded = after.content != before.content;
+    if (!reworded && after.traits == before.traits)
+      return edits.content ? RequireUnlocked(before) : absl::OkStatus();
+    if (const int64_t successor = before.traits.validity.successor;
+        reworded && successor != 0 && before.traits.validity.At(core.now()) != Currency::kCurrent) {
+      return FailedPrecondition(
+          "{} has been superseded by {}, so recall would not show this; change that instead",
+          before.ref().ToString(), RecordRef{.id = successor}.ToString());
+    }
+    RETURN_IF_ERROR(PrepareEdit(connection, agent, before, after));
+    const auto replace = [&](const Memory& memory) { return MemoryTable(connection).Replace(agent, memory); };
+    RETURN_IF_ERROR(replace(after));
+    if (after.traits.validity.from != before.traits.validity.from)
+      RETURN_IF_ERROR(MoveHandover(connection, after, core.now(), replace));
+    return reworded ? core.vectorizer().Save(connection, agent, after.ref(), vectors).status()
+                    : absl::OkStatus();
+  };
+  RETURN_IF_ERROR(ChangeOwned<Memory>(core, call, target, edit));
+  return edits.content ? NotesOn(core, draft.content, vectors) : WriteNotes();
+}
+
+absl::Status DeleteMemory(Core& core, const Call& call, const Target& target) {
+  return ChangeOwned<Memory>(core, call, target,
+                             [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
+                               RETURN_IF_ERROR(RequireUnlocked(memory));
+                               Eraser eraser(core, connection, agent);
+                               RETURN_IF_ERROR(eraser.Erase(memory.ref()));
+                               return eraser.Finish();
+                             });
+}
+
+absl::Status SetLocked(Core& core, const Call& call, const Target& target, bool locked) {
+  return ChangeOwned<Memory>(core, call, target,
+                             [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
+                               return WriteLock(connection, agent, memory, locked);
+                             });
+}
+
+}  // namespace remora::memory

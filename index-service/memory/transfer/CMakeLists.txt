@@ -1,0 +1,1 @@
+remora_library(remora_transfer PUBLIC remora_records remora_sqlite)

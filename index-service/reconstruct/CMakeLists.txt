@@ -1,1 +1,0 @@
-remora_library(remora_reconstruct PUBLIC remora_memory)

@@ -1,0 +1,1 @@
+remora_library(remora_resident PUBLIC remora_vectors remora_search PRIVATE spdlog::spdlog)

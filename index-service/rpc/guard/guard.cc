@@ -1,0 +1,139 @@
+#include "index-service/rpc/guard/guard.h"
+
+#include <spdlog/spdlog.h>
+
+#include "common/settings/credentials.h"
+#include "common/utf8.h"
+#include "index-service/rpc/guard/access_rules.h"
+#include "index-service/rpc/guard/call_metadata.h"
+#include "index-service/rpc/guard/pause_scope.h"
+#include "index-service/rpc/guard/redaction.h"
+#include "index-service/rpc/guard/request_fields.h"
+
+namespace remora::rpc {
+namespace {
+
+namespace pb = proto::pb;
+
+// A status travels in headers, and gRPC drops the call if they are large.
+constexpr size_t kLongestMessage = 600;
+constexpr size_t kMostDetailBytes = 3000;
+
+bool IsProbe(const pb::MethodDescriptor& method) { return method.options().GetExtension(v1::probe); }
+
+bool IsOurFault(const absl::Status& status) {
+  return storage::IsStorageFault(status) && !proto::DetailsOf(status).rate_limited();
+}
+
+absl::Status SkippedByPause(absl::Duration time_left) {
+  v1::Failure details;
+  details.set_paused(true);
+  return proto::WithDetails(
+      absl::AbortedError(fmt::format("writes are paused for {} more seconds, so this one was "
+                                     "skipped; resume_persistence ends the pause",
+                                     absl::ToInt64Seconds(absl::Ceil(time_left, absl::Seconds(1))))),
+      details);
+}
+
+// The labels are the word of the client's program, which a model cannot reach. The client is ours to know.
+Provenance ProvenanceOf(const grpc::ServerContext& context, const access::Caller& caller, absl::Time now) {
+  constexpr size_t kLongestLabel = 256;
+  const auto label = [&](const char* key) {
+    return std::string(utf8::Prefix(utf8::Repair(Metadata(context, key)), kLongestLabel));
+  };
+  const std::string conversation = label(proto::kConversationKey);
+  return {.at = now,
+          .client = caller.client,
+          .host = label(proto::kHostKey),
+          .conversation = conversation.empty() ? label(proto::kClientKey) : conversation};
+}
+
+void AddNotices(const v1::Notices& notices, pb::Message& response, grpc::ServerContext& context) {
+  if (notices.ByteSizeLong() == 0) return;
+  if (const pb::FieldDescriptor* field = FieldNamed(response, "notices"))
+    response.GetReflection()->MutableMessage(&response, field)->MergeFrom(notices);
+  if (!notices.has_resolved_agent_id()) return;
+  v1::Notices agent;
+  agent.set_resolved_agent_id(notices.resolved_agent_id());
+  agent.set_alias_issued(notices.alias_issued());
+  if (agent.ByteSizeLong() <= kMostDetailBytes)
+    context.AddTrailingMetadata(proto::kNoticesKey, agent.SerializeAsString());
+}
+
+// One client's request id must not fetch another's receipt.
+std::string RequestIdOf(const grpc::ServerContext& context, const access::Caller& caller) {
+  std::string id = Metadata(context, proto::kRequestIdKey);
+  return id.empty() || caller.is_local ? id : fmt::format("{} {}", id, Sha256(caller.Key()));
+}
+
+grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
+  if (status.ok()) return grpc::Status::OK;
+  if (const std::string details = proto::DetailsOf(status).SerializeAsString();
+      !details.empty() && details.size() <= kMostDetailBytes) {
+    context.AddTrailingMetadata(proto::kFailureKey, details);
+  }
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(utf8::Prefix(utf8::Repair(Message(status)), kLongestMessage))};
+}
+
+}  // namespace
+
+grpc::Status Guard::Serve(std::string_view method, grpc::ServerContext& context, pb::Message& request,
+                          pb::Message& response,
+                          absl::FunctionRef<absl::Status(const AdmittedCall&)> handle) {
+  const absl::Time start = absl::Now();
+  const pb::MethodDescriptor& descriptor = proto::Method(method);
+  const auto hold = IsProbe(descriptor) ? nullptr : std::make_unique<Lifetime::Hold>(lifetime_);
+  const absl::Status status = [&]() -> absl::Status {
+    if (lifetime_.ended()) return Unavailable("the service is stopping");
+    v1::Notices notices;
+    ASSIGN_OR_RETURN(const AdmittedCall call, Admit(descriptor, context, request, notices));
+    RETURN_IF_ERROR(handle(call));
+    AddNotices(notices, response, context);
+    return absl::OkStatus();
+  }();
+  if (IsOurFault(status)) spdlog::error("{} failed: {}", method, Message(status));
+  spdlog::debug("{}: {} in {:.2f} ms", method, absl::StatusCodeToString(status.code()),
+                absl::ToDoubleMilliseconds(absl::Now() - start));
+  const std::string& tool = proto::ToolOptionsOf(descriptor).name();
+  if (observer_) observer_(tool.empty() ? descriptor.name() : tool, status.code(), absl::Now() - start);
+  return ToGrpc(status, context);
+}
+
+absl::StatusOr<access::Caller> Guard::Identify(const grpc::ServerContext& context) {
+  const bool given = context.client_metadata().contains(proto::kAuthorizationKey);
+  return checkpoint_.Identify(
+      door_, given ? std::optional(Metadata(context, proto::kAuthorizationKey)) : std::nullopt);
+}
+
+absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, grpc::ServerContext& context,
+                                          pb::Message& request, v1::Notices& notices) {
+  ASSIGN_OR_RETURN(access::Caller caller, Identify(context));
+  if (IsProbe(method)) return AdmittedCall{{}, std::move(caller)};
+  RETURN_IF_ERROR(checkpoint_.Pace(caller));
+  RETURN_IF_ERROR(proto::CompleteAndCheck(request));
+  RETURN_IF_ERROR(checkpoint_.ResolveAgents(caller, request, notices));
+  if (const std::optional<std::string> agent = ImpliedAgent(method, request, caller)) {
+    SetTextField(request, "agent_id", *agent);
+    notices.set_resolved_agent_id(*agent);
+  }
+  RETURN_IF_ERROR(CheckAccess(method, request, caller));
+  const bool writes = method.options().GetExtension(v1::skipped_by_pause);
+  RETURN_IF_ERROR(projects_.Apply(request, writes, notices));
+  if (core_.settings().redact_secrets) RETURN_IF_ERROR(Redact(request, notices));
+
+  const PauseScope pause(core_, context, caller, TextField(request, "session_key"));
+  ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
+  const bool paused = time_left > absl::ZeroDuration();
+  if (paused && writes && !FlagField(request, "dry_run")) return SkippedByPause(time_left);
+  return AdmittedCall{
+      {.deadline = absl::FromChrono(context.deadline()),
+       .request_id = RequestIdOf(context, caller),
+       .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
+       .paused = paused,
+       .only_reads = caller.grants.On(TextField(request, "agent_id")) < access::Level::kReadWrite,
+       .by = ProvenanceOf(context, caller, core_.now())},
+      caller};
+}
+
+}  // namespace remora::rpc

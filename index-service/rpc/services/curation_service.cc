@@ -1,0 +1,105 @@
+#include "index-service/memory/records/forget.h"
+#include "index-service/memory/records/history.h"
+#include "index-service/memory/records/revise.h"
+#include "index-service/rpc/services/services.h"
+#include "index-service/rpc/services/trait_messages.h"
+#include "remora/v1/curation.grpc.pb.h"
+
+namespace remora::rpc {
+namespace {
+
+using grpc::ServerContext;
+using memory::Call;
+using memory::Change;
+
+void Write(const memory::History::Entry& entry, v1::GetHistoryResponse::Entry& out) {
+  const storage::Memory& memory = entry.memory;
+  out.set_ref(memory.ref().ToString());
+  out.set_content(memory.content);
+  out.set_content_truncated(entry.cut);
+  out.set_status(std::string(entry.status));
+  WriteProvenance(memory.provenance, *out.mutable_provenance());
+  if (entry.earlier_text) return;
+  WriteTraits(memory.traits, *out.mutable_traits());
+  out.set_project_id(memory.project);
+  out.set_locked(memory.locked);
+}
+
+absl::StatusOr<Change> Read(const v1::ReviseRequest::Change& in) {
+  const auto* const action = std::ranges::find(Change::kActionNames, in.action());
+  if (action == Change::kActionNames.end()) return InvalidArgument("each change needs an action");
+  Change change{.action = static_cast<Change::Action>(action - Change::kActionNames.begin()),
+                .id = in.memory_id(),
+                .other = in.other_id(),
+                .edits = ReadEdits(in.edits())};
+  if (in.has_project_id()) change.project = in.project_id();
+  if (in.has_expected_content()) change.expected_content = in.expected_content();
+  return change;
+}
+
+void Write(const memory::Forgotten& forgotten, v1::ForgetResponse& out) {
+  for (const auto& [what, count] : forgotten.counts) (*out.mutable_counts())[std::string(what)] = count;
+  out.set_locked(forgotten.locked);
+  out.mutable_not_found()->Assign(forgotten.not_found.begin(), forgotten.not_found.end());
+  for (const memory::Forgotten::Row& row : forgotten.rows) {
+    v1::ForgetResponse::Row& shown = *out.add_rows();
+    shown.set_ref(row.ref.ToString());
+    shown.set_what(std::string(row.what));
+    shown.set_content(row.glimpse);
+    shown.set_locked(row.locked);
+  }
+}
+
+class CurationService final : public GuardedService<v1::Curation> {
+ public:
+  using GuardedService::GuardedService;
+
+  grpc::Status GetHistory(ServerContext* context, const v1::GetHistoryRequest* request,
+                          v1::GetHistoryResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const memory::History history, memory::GetHistory(core(), in.agent_id(), in.ref()));
+      for (const memory::History::Entry& entry : history.entries) Write(entry, *out->add_history());
+      out->set_omitted(history.omitted);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status Revise(ServerContext* context, const v1::ReviseRequest* request,
+                      v1::ReviseResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      std::vector<Change> changes;
+      for (const v1::ReviseRequest::Change& change : in.changes()) {
+        ASSIGN_OR_RETURN(changes.emplace_back(), Read(change));
+      }
+      ASSIGN_OR_RETURN(const memory::Revised revised,
+                       memory::Revise(core(), call, in.agent_id(), in.reason(), changes, in.run()));
+      out->set_run(revised.run);
+      out->mutable_ids()->Assign(revised.ids.begin(), revised.ids.end());
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status Forget(ServerContext* context, const v1::ForgetRequest* request,
+                      v1::ForgetResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      const memory::ForgetQuery query{.agent = in.agent_id(),
+                                      .refs = {in.refs().begin(), in.refs().end()},
+                                      .conversation = in.conversation(),
+                                      .project = in.project(),
+                                      .include_locked = in.include_locked(),
+                                      .dry_run = in.dry_run()};
+      ASSIGN_OR_RETURN(const memory::Forgotten forgotten, memory::Forget(core(), call, query));
+      out->set_dry_run(in.dry_run());
+      Write(forgotten, *out);
+      return absl::OkStatus();
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeCurationService(Guard& guard) {
+  return std::make_unique<CurationService>(guard);
+}
+
+}  // namespace remora::rpc

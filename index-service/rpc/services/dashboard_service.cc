@@ -1,0 +1,112 @@
+#include "index-service/memory/status/dashboard_counts.h"
+#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/services/services.h"
+#include "remora/v1/dashboard.grpc.pb.h"
+
+namespace remora::rpc {
+namespace {
+
+using CountsOut = v1::GetCountsResponse;
+
+void Write(const memory::Tally& tally, CountsOut::Tally& out) {
+  out.set_curated(tally.curated);
+  out.set_candidates(tally.candidates);
+  out.set_turns(tally.turns);
+  out.set_episodes(tally.episodes);
+}
+
+void Write(const memory::Counts::Commonest& names,
+           google::protobuf::RepeatedPtrField<CountsOut::Named>& out) {
+  for (const auto& [name, count] : names) {
+    CountsOut::Named& named = *out.Add();
+    named.set_name(name);
+    named.set_count(count);
+  }
+}
+
+void Write(const memory::Counts& counts, CountsOut& out) {
+  Write(counts.total, *out.mutable_total());
+  for (const auto& [date, tally] : counts.days) {
+    CountsOut::Day& day = *out.add_days();
+    day.set_day(absl::FormatCivilTime(date));
+    Write(tally, *day.mutable_stored());
+  }
+  Write(counts.projects, *out.mutable_projects());
+  Write(counts.kinds, *out.mutable_kinds());
+  Write(counts.tags, *out.mutable_tags());
+}
+
+void Write(const memory::EntityGraph& graph, v1::GetGraphResponse& out) {
+  for (const auto& [id, name, mentions] : graph.entities) {
+    v1::GetGraphResponse::Entity& entity = *out.add_entities();
+    entity.set_id(id);
+    entity.set_name(name);
+    entity.set_mention_count(mentions);
+  }
+  for (const auto& [subject, predicate, object] : graph.relations) {
+    v1::GetGraphResponse::Relation& relation = *out.add_relations();
+    relation.set_subject(subject);
+    relation.set_predicate(predicate);
+    relation.set_object(object);
+  }
+  out.set_entities_omitted(graph.entities_omitted);
+}
+
+class DashboardService final : public GuardedService<v1::Dashboard> {
+ public:
+  using GuardedService::GuardedService;
+
+  grpc::Status OpenDashboard(grpc::ServerContext* context, const v1::OpenDashboardRequest* request,
+                             v1::OpenDashboardResponse* out) override {
+    return Serve(__func__, context, request, out,
+                 [](const memory::Call& /*call*/, const auto& /*in*/) { return absl::OkStatus(); });
+  }
+
+  grpc::Status GetCounts(grpc::ServerContext* context, const v1::GetCountsRequest* request,
+                         CountsOut* out) override {
+    return Serve(__func__, context, request, out,
+                 [&](const memory::Call& /*call*/, const auto& in) -> absl::Status {
+                   ASSIGN_OR_RETURN(const memory::Counts counts,
+                                    memory::GetCounts(core(), in.agent_id(), ProjectOf(in),
+                                                      absl::Minutes(in.utc_offset_minutes())));
+                   Write(counts, *out);
+                   return absl::OkStatus();
+                 });
+  }
+
+  grpc::Status GetGraph(grpc::ServerContext* context, const v1::GetGraphRequest* request,
+                        v1::GetGraphResponse* out) override {
+    return Serve(__func__, context, request, out,
+                 [&](const memory::Call& /*call*/, const auto& in) -> absl::Status {
+                   ASSIGN_OR_RETURN(const memory::EntityGraph graph,
+                                    memory::GetEntityGraph(core(), in.agent_id(), ProjectOf(in), in.limit()));
+                   Write(graph, *out);
+                   return absl::OkStatus();
+                 });
+  }
+
+  grpc::Status FindDigests(grpc::ServerContext* context, const v1::FindDigestsRequest* request,
+                           v1::FindDigestsResponse* out) override {
+    return Serve(
+        __func__, context, request, out, [&](const memory::Call& /*call*/, const auto& in) -> absl::Status {
+          ASSIGN_OR_RETURN(const std::vector<storage::Episode> episodes,
+                           memory::FindDigests(core(), in.agent_id(),
+                                               {in.conversations().begin(), in.conversations().end()}));
+          for (const storage::Episode& episode : episodes) {
+            v1::Digest& digest = *out->add_digests();
+            digest.set_conversation(episode.conversation);
+            digest.set_host(episode.host);
+            digest.set_title(episode.title);
+          }
+          return absl::OkStatus();
+        });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeDashboardService(Guard& guard) {
+  return std::make_unique<DashboardService>(guard);
+}
+
+}  // namespace remora::rpc

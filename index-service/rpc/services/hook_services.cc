@@ -1,0 +1,148 @@
+// The services behind the hooks: Briefing and Conversations.
+#include "index-service/memory/briefing/inject.h"
+#include "index-service/memory/capture/capture.h"
+#include "index-service/memory/records/rename_project.h"
+#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/services/services.h"
+#include "remora/v1/briefing.grpc.pb.h"
+#include "remora/v1/capture.grpc.pb.h"
+
+namespace remora::rpc {
+namespace {
+
+using grpc::ServerContext;
+using memory::Call;
+
+absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in) {
+  using briefing::Event;
+  const auto* const name = std::ranges::find(Event::kNames, in.event());
+  if (name == Event::kNames.end()) return InvalidArgument("event is required");
+  return Event{.kind = static_cast<Event::Kind>(name - Event::kNames.begin()),
+               .audience = {.agent = in.agent_id(),
+                            .project = in.project_id(),
+                            .conversation = in.conversation(),
+                            .persona = in.persona()},
+               .prompt = in.prompt(),
+               .files = {in.files().begin(), in.files().end()},
+               .brief_on_next_prompt = in.brief_on_next_prompt(),
+               .keeps_briefing = in.keeps_briefing(),
+               .tokens = in.max_tokens() > 0 ? in.max_tokens() : briefing::Budget().tokens,
+               .memories = static_cast<size_t>(in.max_memories())};
+}
+
+capture::Batch BatchFrom(const v1::CaptureRequest& in) {
+  capture::Batch batch{.agent = in.agent_id(),
+                       .project = in.project_id(),
+                       .conversation = in.conversation(),
+                       .host = in.host(),
+                       .title = in.title(),
+                       .files = {in.files().begin(), in.files().end()},
+                       .retracted = {in.retracted().begin(), in.retracted().end()},
+                       .transcript = in.bookmark().transcript(),
+                       .bookmark = in.bookmark().state(),
+                       .dry_run = in.dry_run()};
+  for (const v1::CaptureRequest::Turn& turn : in.turns())
+    batch.turns.push_back(
+        {turn.key(), turn.role() == "user", turn.text(), turn.time(), turn.pasted(), turn.copied_from()});
+  return batch;
+}
+
+class BriefingService final : public GuardedService<v1::Briefing> {
+ public:
+  using GuardedService::GuardedService;
+
+  grpc::Status Brief(ServerContext* context, const v1::BriefRequest* request,
+                     v1::BriefResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
+      briefing::Budget budget;
+      if (in.has_max_tokens()) budget.tokens = in.max_tokens();
+      ASSIGN_OR_RETURN(
+          const briefing::Briefing briefing,
+          briefing::Brief(core(), {.agent = in.agent_id(), .project = ProjectOf(in), .persona = in.persona()},
+                          budget));
+      out->set_briefing(briefing.text);
+      out->set_tokens(briefing.tokens);
+      out->set_omitted(briefing.omitted);
+      for (const RecordRef ref : briefing.refs) out->add_refs(ref.ToString());
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status Inject(ServerContext* context, const v1::InjectRequest* request,
+                      v1::InjectResponse* out) override {
+    return Serve(
+        __func__, context, request, out, [&](const AdmittedCall& call, const auto& in) -> absl::Status {
+          ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in));
+          const auto should_note = [&] {
+            const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
+            return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;
+          };
+          // A store that cannot be written must still brief.
+          if (should_note())
+            memory::RenameProject(core(), in.agent_id(), in.former_project_id(), in.project_id())
+                .IgnoreError();
+          ASSIGN_OR_RETURN(const briefing::Block block, briefing::Inject(core(), call, event, should_note));
+          out->set_text(block.text);
+          for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());
+          return absl::OkStatus();
+        });
+  }
+
+  grpc::Status ListInjections(ServerContext* context, const v1::ListInjectionsRequest* request,
+                              v1::ListInjectionsResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const auto listed, briefing::ListInjections(core(), in.agent_id(), in.conversation()));
+      for (const auto& [injection, glimpse] : listed) {
+        v1::ListInjectionsResponse::Injection& row = *out->add_injections();
+        row.set_conversation(injection.conversation);
+        row.set_at(FormatInstant(injection.at));
+        row.set_event(injection.event);
+        row.set_ref(injection.record.ToString());
+        row.set_content(glimpse);
+      }
+      return absl::OkStatus();
+    });
+  }
+};
+
+class ConversationsService final : public GuardedService<v1::Conversations> {
+ public:
+  using GuardedService::GuardedService;
+
+  grpc::Status Capture(ServerContext* context, const v1::CaptureRequest* request,
+                       v1::CaptureResponse* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const capture::Captured captured, capture::Capture(core(), call, BatchFrom(in)));
+      out->set_added(captured.added);
+      out->set_known(captured.known);
+      out->set_forgotten(captured.forgotten);
+      out->set_boilerplate(captured.boilerplate);
+      out->set_too_long(captured.too_long);
+      out->set_candidates(captured.candidates);
+      if (captured.digest) out->set_digest(captured.digest->ToString());
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status GetBookmark(ServerContext* context, const v1::GetBookmarkRequest* request,
+                           v1::Bookmark* out) override {
+    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const std::optional<std::string> state,
+                       capture::FindBookmark(core(), in.agent_id(), in.transcript()));
+      out->set_transcript(in.transcript());
+      out->set_state(state.value_or(""));
+      return absl::OkStatus();
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeBriefingService(Guard& guard) {
+  return std::make_unique<BriefingService>(guard);
+}
+std::unique_ptr<grpc::Service> MakeConversationsService(Guard& guard) {
+  return std::make_unique<ConversationsService>(guard);
+}
+
+}  // namespace remora::rpc

@@ -1,0 +1,37 @@
+// The gRPC services. A handler converts, calls one use case, and converts back.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "index-service/rpc/guard/guard.h"
+#include "index-service/rpc/server.h"
+
+namespace grpc {
+class Service;
+}  // namespace grpc
+
+namespace remora::rpc {
+
+std::unique_ptr<grpc::Service> MakePolicyService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeAssociationsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeUpdatesService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeMirrorService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeCalibrationService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeAgentsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeSearchService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeDashboardService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeContentsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeBriefingService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeConversationsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeCurationService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeConsolidationService(Guard& guard);
+// What is on its way in or out is staged beside `store`, the store's file.
+std::unique_ptr<grpc::Service> MakeTransferService(Guard& guard, std::filesystem::path store);
+std::unique_ptr<grpc::Service> MakeHealthService(Guard& guard, std::filesystem::path store);
+std::unique_ptr<grpc::Service> MakeControlService(Guard& guard, ServiceFacts facts);
+
+}  // namespace remora::rpc

@@ -1,0 +1,1 @@
+remora_library(remora_channels PUBLIC remora_search_index)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "common/store/record_ref.h"
+#include "common/store/traits.h"
+
+namespace remora::search {
+
+// A record as the index sees it. The views need only outlive the call that takes it.
+struct Document {
+  RecordRef ref;
+  std::string_view text;  // A memory's content, or an episode's summary, a newline and its keywords.
+  std::string_view project;
+  std::string_view channel;
+  std::string_view source_id;
+  std::string_view speaker;       // The source's name, if it has one.
+  std::string_view conversation;  // The metadata's session id, if it has one.
+  absl::Time time;                // Its timestamp; when it was stored, if that cannot be read.
+  // Unit vectors of one model: the whole text's, then one for each of text::Passages(text), if any.
+  // Empty while the record awaits embedding; the first alone while it awaits its passages.
+  std::vector<std::span<const float>> vectors;
+  Traits traits;  // An episode has none, but that a digest is of the tier of turns.
+};
+
+}  // namespace remora::search

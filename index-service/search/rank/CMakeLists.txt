@@ -1,0 +1,1 @@
+remora_library(remora_rank PUBLIC remora_channels)

@@ -1,0 +1,46 @@
+// The last steps of a search: from scored candidates to the few that are returned.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
+
+#include <span>
+#include <vector>
+
+#include "index-service/search/channels/candidate.h"
+#include "index-service/search/channels/query.h"
+
+namespace remora::search {
+
+// Gives the scores of rows that do not hold to their stand-ins. Returns, for each row that is better off for
+// it, whose score it has.
+absl::flat_hash_map<Row, Row> PassToStandIns(const Selection& selection, const RowTable& rows,
+                                             std::vector<Candidate>& candidates);
+
+// Sorts candidates only as far as they are read. `rows` must outlive it.
+class BestFirst {
+ public:
+  BestFirst(std::vector<Candidate> candidates, const RowTable& rows)
+      : candidates_(std::move(candidates)), rows_(rows) {}
+
+  // Lets `rescore` raise the scores of the best `count`.
+  void RaiseLeaders(size_t count, absl::FunctionRef<void(std::span<Candidate>)> rescore);
+
+  // The best that the query does not exclude, up to its limit, and after them the best of its period that are
+  // not among them.
+  std::vector<Candidate> Choose(const Query& query);
+
+  // How many of the best were excluded.
+  size_t passed_over() const { return passed_over_; }
+
+ private:
+  std::vector<Candidate> Take(const Query& query);
+  void SortThrough(size_t count);
+
+  std::vector<Candidate> candidates_;
+  const RowTable& rows_;
+  size_t sorted_ = 0;
+  size_t passed_over_ = 0;
+};
+
+}  // namespace remora::search

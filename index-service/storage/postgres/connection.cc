@@ -1,0 +1,219 @@
+#include "index-service/storage/postgres/connection.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/numbers.h>
+
+#include <array>
+
+#include "common/hash.h"
+#include "common/utf8.h"
+#include "index-service/storage/sqlite/whole_store.h"
+#include "index-service/storage/like_pattern.h"
+#include "index-service/storage/postgres/engine.h"
+#include "index-service/storage/records.h"
+
+namespace remora::storage {
+namespace {
+
+constexpr int kBinary = 1;
+constexpr size_t kMostStatements = 1024;
+// A walk often ends early, so it fetches few rows at first.
+constexpr int kFirstFetch = 32;
+constexpr int kLargestFetch = 512;
+
+// Every statement was written for an index, and a plan that was made while a table was empty lives on.
+// A commit is acknowledged only once it is durable, whatever the server's default.
+constexpr const char* kSessionSettings = R"sql(
+SET enable_seqscan = off;
+SET jit = off;
+SET client_min_messages = error;
+SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+)sql";
+
+std::string_view FirstLine(const char* text) {
+  const std::string_view all = text == nullptr ? "" : text;
+  return all.substr(0, all.find('\n'));
+}
+
+// By SQLSTATE, or by its class.
+absl::StatusCode CodeOf(std::string_view state) {
+  using enum absl::StatusCode;
+  static constexpr auto kCodes = std::to_array<std::pair<std::string_view, absl::StatusCode>>({
+      {"08", kUnavailable},     // The connection.
+      {"25006", kUnavailable},  // The server has become a standby.
+      {"40", kUnavailable},     // A deadlock.
+      {"55P03", kUnavailable},  // A lock was held for long.
+      {"57P", kUnavailable},    // The server is stopping.
+      {"53", kResourceExhausted},
+      {"22021", kInvalidArgument},     // Not UTF-8.
+      {"54000", kInvalidArgument},     // A key is too long for its index.
+      {"42501", kFailedPrecondition},  // A missing privilege.
+      {"XX001", kDataLoss},
+      {"XX002", kDataLoss},
+  });
+  const auto* const known =
+      std::ranges::find_if(kCodes, [&](const auto& code) { return state.starts_with(code.first); });
+  return known == kCodes.end() ? kInternal : known->second;
+}
+
+// Returns whether the visitor wants more.
+bool VisitAll(const PGresult* result, Visitor<const Row&> visit) {
+  for (int row = 0; row < PQntuples(result); ++row) {
+    if (!visit(PostgresRow(result, row))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(const std::string& url,
+                                                                             const std::string& application) {
+  // libpq's own complaint would quote the URL, password and all.
+  PQconninfoOption* const parsed = PQconninfoParse(url.c_str(), nullptr);
+  if (parsed == nullptr)
+    return InvalidArgument("DATABASE_URL is not like postgresql://USER:PASSWORD@HOST/DATABASE");
+  PQconninfoFree(parsed);
+
+  // The URL overrides what stands before it, and not what stands after.
+  const auto options = std::to_array<std::pair<const char*, const char*>>({
+      {"connect_timeout", "5"},
+      {"keepalives_idle", "10"},
+      {"keepalives_interval", "5"},
+      {"tcp_user_timeout", "20000"},
+      {"dbname", url.c_str()},
+      {"target_session_attrs", "read-write"},
+      {"client_encoding", "UTF8"},
+      {"application_name", application.c_str()},
+  });
+  std::array<const char*, options.size() + 1> keys{};
+  std::array<const char*, options.size() + 1> values{};
+  for (size_t i = 0; i < options.size(); ++i) std::tie(keys.at(i), values.at(i)) = options.at(i);
+  std::unique_ptr<PostgresConnection> connection(
+      new PostgresConnection(PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1)));
+  if (PQstatus(connection->handle_) != CONNECTION_OK)
+    return Unavailable("PostgreSQL: {}", FirstLine(PQerrorMessage(connection->handle_)));
+  PQsetNoticeProcessor(connection->handle_, [](void* /*context*/, const char* /*notice*/) {}, nullptr);
+  RETURN_IF_ERROR(connection->RunScript(kSessionSettings));
+  return connection;
+}
+
+const Engine& PostgresConnection::engine() const {
+  static const PostgresEngine engine;
+  return engine;
+}
+
+std::string PostgresConnection::Location() const {
+  return fmt::format("postgresql://{}:{}/{}", PQhost(handle_), PQport(handle_), PQdb(handle_));
+}
+
+// Only the primary message is passed on, because the details quote rows.
+absl::StatusOr<PostgresResult> PostgresConnection::Check(PGresult* result) const {
+  PostgresResult owned(result);
+  const ExecStatusType status = PQresultStatus(result);
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return owned;
+  const char* const state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  if (state == nullptr || PQstatus(handle_) != CONNECTION_OK)
+    return Unavailable("PostgreSQL: {}", FirstLine(PQerrorMessage(handle_)));
+  return absl::Status(
+      CodeOf(state),
+      fmt::format("PostgreSQL: {}", FirstLine(PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY))));
+}
+
+absl::Status PostgresConnection::RunScript(const std::string& sql) {
+  return Check(PQexec(handle_, sql.c_str())).status();
+}
+
+absl::Status PostgresConnection::Commit() {
+  ASSIGN_OR_RETURN(const PostgresResult result, Check(PQexec(handle_, "COMMIT")));
+  return std::string_view(PQcmdStatus(result.get())) == "COMMIT"
+             ? absl::OkStatus()
+             : Unavailable("PostgreSQL: a statement failed, so nothing was written");
+}
+
+absl::StatusOr<PostgresResult> PostgresConnection::RunOnce(const std::string& sql, const Values& arguments) {
+  const PostgresArguments given(sql, arguments);
+  return Check(PQexecParams(handle_, sql.c_str(), given.count(), given.types.data(), given.values.data(),
+                            given.lengths.data(), given.formats.data(), kBinary));
+}
+
+absl::StatusOr<PostgresResult> PostgresConnection::RunPrepared(std::string_view sql,
+                                                               const Values& arguments) {
+  const PostgresArguments given(sql, arguments);
+  std::string key(sql);
+  key.append(reinterpret_cast<const char*>(given.types.data()), given.types.size() * sizeof(Oid));
+  auto statement = statements_.find(key);
+  if (statement == statements_.end()) {
+    const std::string text(sql);
+    if (statements_.size() == kMostStatements) return RunOnce(text, arguments);
+    const std::string name = fmt::format("s{}", statements_.size());
+    RETURN_IF_ERROR(
+        Check(PQprepare(handle_, name.c_str(), text.c_str(), given.count(), given.types.data())).status());
+    statement = statements_.emplace(std::move(key), name).first;
+  }
+  return Check(PQexecPrepared(handle_, statement->second.c_str(), given.count(), given.values.data(),
+                              given.lengths.data(), given.formats.data(), kBinary));
+}
+
+absl::Status PostgresConnection::Query(std::string_view sql, const Values& arguments,
+                                       Visitor<const Row&> visit) {
+  const std::string cursor = fmt::format("c{}", open_cursors_++);
+  const absl::Cleanup leave = [this] { --open_cursors_; };
+  RETURN_IF_ERROR(
+      RunOnce(fmt::format("DECLARE {} NO SCROLL CURSOR FOR {}", cursor, sql), arguments).status());
+  for (int count = kFirstFetch;; count = std::min(4 * count, kLargestFetch)) {
+    ASSIGN_OR_RETURN(const PostgresResult rows, RunOnce(fmt::format("FETCH {} FROM {}", count, cursor), {}));
+    if (!VisitAll(rows.get(), visit) || PQntuples(rows.get()) < count) break;
+  }
+  // If a statement of the visitor's has failed, that is the error to report.
+  return PQtransactionStatus(handle_) == PQTRANS_INERROR ? absl::OkStatus() : RunScript("CLOSE " + cursor);
+}
+
+absl::Status PostgresConnection::QueryAtOnce(std::string_view sql, const Values& arguments,
+                                             Visitor<const Row&> visit) {
+  ASSIGN_OR_RETURN(const PostgresResult rows, RunPrepared(sql, arguments));
+  VisitAll(rows.get(), visit);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> PostgresConnection::Change(std::string_view sql, const Values& arguments) {
+  ASSIGN_OR_RETURN(const PostgresResult result, RunPrepared(sql, arguments));
+  int64_t count = 0;
+  return absl::SimpleAtoi(PQcmdTuples(result.get()), &count) ? count : 0;
+}
+
+absl::StatusOr<int64_t> PostgresConnection::Insert(std::string_view sql, const Values& arguments) {
+  return Number(fmt::format("{} RETURNING id", sql), arguments);
+}
+
+absl::Status PostgresConnection::Exclude(std::string_view subject) {
+  return Run("SELECT pg_advisory_xact_lock($1)", {StableHash(subject)});
+}
+
+// Such a write may be busy elsewhere for long, as with copying the store first.
+// Most writes begin with their agent, so that table stops them. The others reach the tables in any order, and
+// may be waiting for one of ours: to them we give way, well before the server would look for a deadlock.
+absl::Status PostgresConnection::ExcludeAll() {
+  ASSIGN_OR_RETURN(const std::vector<TableShape> tables, AllTables());
+  std::string lock = "LOCK TABLE agents IN EXCLUSIVE MODE; SET LOCAL lock_timeout = '100ms'";
+  for (const TableShape& table : tables) lock += fmt::format("; LOCK TABLE {} IN EXCLUSIVE MODE", table.name);
+  RETURN_IF_ERROR(RunScript(
+      "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0; SAVEPOINT excluding"));
+  while (true) {
+    absl::Status locked = RunScript(lock);
+    if (locked.ok()) return RunScript("RELEASE excluding; SET LOCAL lock_timeout = 0");
+    if (!absl::IsUnavailable(locked) || !RunScript("ROLLBACK TO excluding").ok()) return locked;
+  }
+}
+
+// The expressions are those of the trigram indexes. ICU's upper case, unlike its lower, is the same in any
+// context.
+// "+ 0" keeps the planner from reading the rows in order instead, which only suits what has no trigram.
+absl::Status PostgresConnection::ProposeContaining(RecordKind kind, std::string_view agent,
+                                                   std::string_view fragment, Visitor<int64_t> visit) {
+  return Query(fmt::format(R"(SELECT id FROM {} WHERE agent_id = $1 AND upper(({}) COLLATE "und-x-icu") )"
+                           R"(LIKE upper($2 COLLATE "und-x-icu") ORDER BY id {} DESC)",
+                           TableOf(kind), SearchableText(kind), utf8::Length(fragment) < 3 ? "" : "+ 0"),
+               {agent, ContainsPattern(fragment)}, [&](const Row& row) { return visit(row.Integer(0)); });
+}
+
+}  // namespace remora::storage

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <memory>
+#include <string>
+
+#include "index-service/storage/connection.h"
+#include "index-service/storage/postgres/values.h"
+
+namespace remora::storage {
+
+// One session with PostgreSQL, with its statements prepared once. Not thread-safe.
+class PostgresConnection final : public Connection {
+ public:
+  // `url` is anything that libpq takes. Of several hosts in it, the one that accepts writes is used.
+  // InvalidArgument: it is malformed. Unavailable: no such host answers, or it refuses us.
+  static absl::StatusOr<std::unique_ptr<PostgresConnection>> Open(const std::string& url,
+                                                                  const std::string& application);
+  ~PostgresConnection() override { PQfinish(handle_); }
+  PostgresConnection(const PostgresConnection&) = delete;
+  PostgresConnection& operator=(const PostgresConnection&) = delete;
+
+  const Engine& engine() const override;
+  absl::Status Exclude(std::string_view subject) override;
+  absl::Status ExcludeAll() override;
+  absl::Status Query(std::string_view sql, const Values& arguments, Visitor<const Row&> visit) override;
+  absl::Status QueryAtOnce(std::string_view sql, const Values& arguments, Visitor<const Row&> visit) override;
+  absl::StatusOr<int64_t> Change(std::string_view sql, const Values& arguments) override;
+  absl::StatusOr<int64_t> Insert(std::string_view sql, const Values& arguments) override;
+  absl::Status ProposeContaining(RecordKind kind, std::string_view agent, std::string_view fragment,
+                                 Visitor<int64_t> visit) override;
+
+  // Runs any number of statements that take no arguments, in one round trip.
+  absl::Status RunScript(const std::string& sql);
+  // Fails too if a statement has failed, even one whose caller made nothing of it.
+  absl::Status Commit();
+
+  // Whether it is connected, and outside any transaction.
+  bool IsIdle() const { return PQtransactionStatus(handle_) == PQTRANS_IDLE; }
+  // Without the user or the password.
+  std::string Location() const;
+
+ private:
+  explicit PostgresConnection(PGconn* handle) : handle_(handle) {}
+
+  absl::StatusOr<PostgresResult> Check(PGresult* result) const;
+  absl::StatusOr<PostgresResult> RunPrepared(std::string_view sql, const Values& arguments);
+  absl::StatusOr<PostgresResult> RunOnce(const std::string& sql, const Values& arguments);
+
+  PGconn* handle_;
+  // Their names, by their text and the types of their arguments.
+  absl::flat_hash_map<std::string, std::string> statements_;
+  int open_cursors_ = 0;
+};
+
+}  // namespace remora::storage

@@ -1,0 +1,62 @@
+#include "index-service/storage/postgres/migrate.h"
+
+namespace remora::storage {
+namespace {
+
+absl::Status InTransaction(PostgresConnection& connection, absl::FunctionRef<absl::Status()> work) {
+  RETURN_IF_ERROR(connection.RunScript("BEGIN ISOLATION LEVEL READ COMMITTED"));
+  absl::Status status = work();
+  if (status.ok()) return connection.Commit();
+  connection.RunScript("ROLLBACK").IgnoreError();
+  return status;
+}
+
+absl::StatusOr<int64_t> SchemaVersion(Connection& connection) {
+  ASSIGN_OR_RETURN(const int64_t exists,
+                   connection.Number("SELECT 1 FROM pg_tables WHERE tablename = 'remora_schema' "
+                                     "AND schemaname = ANY (current_schemas(false))"));
+  if (exists != 0) return connection.Number("SELECT version FROM remora_schema");
+  RETURN_IF_ERROR(
+      connection.Run("CREATE TABLE remora_schema (version bigint NOT NULL, timeline text NOT NULL)"));
+  RETURN_IF_ERROR(connection.Run("INSERT INTO remora_schema VALUES (0, '')"));
+  return 0;
+}
+
+}  // namespace
+
+absl::Status Migrate(PostgresConnection& connection, std::span<const PostgresMigration> migrations) {
+  return InTransaction(connection, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const int64_t unicode,
+                     connection.Number("SELECT current_setting('server_encoding') = 'UTF8'"));
+    if (unicode == 0)
+      return FailedPrecondition("{} must be created with ENCODING 'UTF8'", connection.Location());
+    RETURN_IF_ERROR(connection.Exclude("schema"));
+    ASSIGN_OR_RETURN(const int64_t stored, SchemaVersion(connection));
+    if (stored > migrations.back().version) {
+      return FailedPrecondition(
+          "{} has schema version {}, but this Remora knows only up to {}; upgrade Remora",
+          connection.Location(), stored, migrations.back().version);
+    }
+    for (const auto& [version, sql] : migrations) {
+      if (version <= stored) continue;
+      RETURN_IF_ERROR(Annotate(
+          connection.RunScript(fmt::format("{}; UPDATE remora_schema SET version = {}", sql, version)),
+          fmt::format("cannot bring {} to schema version {}", connection.Location(), version)));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status FollowTimeline(PostgresConnection& connection) {
+  constexpr std::string_view kTimeline = "left(pg_walfile_name(pg_current_wal_lsn()), 8)";
+  return InTransaction(connection, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(
+        const int64_t changed,
+        connection.Change(
+            fmt::format("UPDATE remora_schema SET timeline = {0} WHERE timeline <> {0}", kTimeline), {}));
+    if (changed == 0) return absl::OkStatus();
+    return connection.Run("UPDATE agents SET epoch = (random() * 9e18)::bigint | 1");
+  });
+}
+
+}  // namespace remora::storage

@@ -1,0 +1,1 @@
+remora_library(remora_sqlite PUBLIC remora_storage PRIVATE SQLite::SQLite3)

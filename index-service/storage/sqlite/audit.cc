@@ -1,0 +1,125 @@
+// Whether an SQLite store is sound.
+#include "index-service/storage/sqlite/engine.h"
+
+#include "common/hash.h"
+#include "index-service/storage/records.h"
+#include "index-service/storage/sqlite/connection.h"
+#include "index-service/storage/sqlite/schema.h"
+#include "index-service/storage/sqlite/text_index.h"
+
+namespace remora::storage {
+namespace {
+
+constexpr size_t kBytesIndexedAtOnce = 1U << 20U;
+
+// A sum over the index's pairs of trigram and row, so that the sums of parts add up to that of the whole.
+absl::StatusOr<uint64_t> SumOfPostings(Connection& connection, std::string_view table) {
+  RETURN_IF_ERROR(connection.Run(fmt::format(
+      "CREATE VIRTUAL TABLE IF NOT EXISTS temp.{0}_postings USING fts5vocab (main, {0}_fts, instance)",
+      table)));
+  uint64_t sum = 0;
+  std::string posting;
+  RETURN_IF_ERROR(
+      connection.Query(fmt::format("SELECT doc, term FROM temp.{}_postings", table), {}, [&](const Row& row) {
+        const int64_t id = row.Integer(0);
+        posting.assign(reinterpret_cast<const char*>(&id), sizeof(id)).append(row.Bytes(1));
+        sum += StableHash(posting);
+        return true;
+      }));
+  return sum;
+}
+
+// What that sum should be. The records pass through an index in memory, a few at a time, so the tokenizer is
+// SQLite's own. FTS5's `integrity-check` would do the same, but holds the writer from start to end.
+absl::StatusOr<uint64_t> SumOfRecords(Connection& connection, RecordKind kind) {
+  const std::string_view table = TableOf(kind);
+  const std::string_view columns = IndexedColumns(kind);
+  const std::string insert = fmt::format("INSERT INTO {}_fts (rowid, {}) VALUES ($1, {})", table, columns,
+                                         kind == RecordKind::kMemory ? "$2" : "$2, $3");
+  ASSIGN_OR_RETURN(const auto scratch, OpenEmptyStore());
+  uint64_t sum = 0;
+  size_t bytes = 0;
+  const auto drain = [&]() -> absl::Status {
+    RETURN_IF_ERROR(scratch->Run("COMMIT"));
+    ASSIGN_OR_RETURN(const uint64_t part, SumOfPostings(*scratch, table));
+    sum += part;
+    bytes = 0;
+    return scratch->RunScript(
+        fmt::format("INSERT INTO {0}_fts ({0}_fts) VALUES ('delete-all'); BEGIN", table));
+  };
+  RETURN_IF_ERROR(scratch->Run("BEGIN"));
+  RETURN_IF_ERROR(connection.ForEach(
+      fmt::format("SELECT id, {}, '' FROM {} ORDER BY id", columns, table), {}, [&](const Row& row) {
+        RETURN_IF_ERROR(scratch->Run(insert, {row.Integer(0), row.Bytes(1), row.Bytes(2)}));
+        bytes += row.Bytes(1).size() + row.Bytes(2).size();
+        return bytes < kBytesIndexedAtOnce ? absl::OkStatus() : drain();
+      }));
+  RETURN_IF_ERROR(drain());
+  return sum;
+}
+
+absl::StatusOr<std::optional<std::string>> DefinitionOf(Connection& connection, std::string_view name) {
+  return connection.First("SELECT sql FROM sqlite_schema WHERE name = $1", {name},
+                          [](const Row& row) { return row.Text(0); });
+}
+
+}  // namespace
+
+absl::StatusOr<SchemaVersions> SqliteEngine::ReadSchemaVersions(Connection& connection) const {
+  ASSIGN_OR_RETURN(const int64_t stored, connection.Number("PRAGMA user_version"));
+  return SchemaVersions{stored, std::ssize(SqliteMigrations())};
+}
+
+absl::StatusOr<std::vector<SchemaDrift>> SqliteEngine::FindSchemaDrift(Connection& connection) const {
+  ASSIGN_OR_RETURN(const auto reference, OpenEmptyStore());
+  std::vector<SchemaDrift> drifts;
+  // What SQLite and FTS5 create for themselves may differ between their versions.
+  RETURN_IF_ERROR(reference->ForEach(
+      "SELECT name, type, tbl_name, sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' "
+      "AND NOT (type = 'table' AND name GLOB '*_fts_*') ORDER BY rowid",
+      {}, [&](const Row& row) -> absl::Status {
+        ASSIGN_OR_RETURN(const std::optional<std::string> sql, DefinitionOf(connection, row.Bytes(0)));
+        if (sql != row.Bytes(3)) drifts.push_back({row.Text(0), row.Text(1), row.Text(2), row.Text(3), !sql});
+        return absl::OkStatus();
+      }));
+  return drifts;
+}
+
+absl::Status SqliteEngine::Recreate(Connection& connection, const SchemaDrift& drift) const {
+  if (!drift.derived()) return FailedPrecondition("{} holds data that cannot be made again", drift.name);
+  RETURN_IF_ERROR(connection.Run(fmt::format("DROP {} IF EXISTS {}", drift.kind, drift.name)));
+  RETURN_IF_ERROR(connection.Run(drift.sql));
+  for (const RecordKind kind : kRecordKinds) {
+    if (drift.name.starts_with(fmt::format("{}_fts", TableOf(kind))))
+      return RebuildTextIndex(connection, kind);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> SqliteEngine::FindDamage(Connection& connection) const {
+  RETURN_IF_ERROR(connection.Run("PRAGMA shrink_memory"));  // A cached page says nothing about the disk.
+  std::vector<std::string> faults;
+  const absl::Status status = connection.Query("PRAGMA main.integrity_check(5)", {}, [&](const Row& row) {
+    if (row.Bytes(0) != "ok") faults.push_back(row.Text(0));
+    return true;
+  });
+  if (!absl::IsDataLoss(status)) RETURN_IF_ERROR(status);
+  if (!status.ok()) faults.emplace_back(Message(status));
+  return faults;
+}
+
+absl::StatusOr<bool> SqliteEngine::TextIndexAgrees(Connection& connection, RecordKind kind) const {
+  ASSIGN_OR_RETURN(const auto definition, DefinitionOf(connection, fmt::format("{}_fts", TableOf(kind))));
+  if (!definition) return false;
+  const absl::StatusOr<uint64_t> indexed = SumOfPostings(connection, TableOf(kind));
+  if (absl::IsDataLoss(indexed.status())) return false;
+  RETURN_IF_ERROR(indexed.status());
+  ASSIGN_OR_RETURN(const uint64_t expected, SumOfRecords(connection, kind));
+  return *indexed == expected;
+}
+
+absl::Status SqliteEngine::RebuildTextIndex(Connection& connection, RecordKind kind) const {
+  return connection.Run(fmt::format("INSERT INTO {0}_fts ({0}_fts) VALUES ('rebuild')", TableOf(kind)));
+}
+
+}  // namespace remora::storage

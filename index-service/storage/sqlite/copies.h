@@ -1,0 +1,46 @@
+// Whole databases on their way into and out of a store.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "common/store/sqlite_files.h"
+#include "index-service/storage/connection.h"
+#include "index-service/storage/database.h"
+
+namespace remora::storage {
+
+// A database in a private folder beside the store, which goes when this does.
+class StagedDatabase {
+ public:
+  explicit StagedDatabase(const std::filesystem::path& store);
+  ~StagedDatabase();
+  StagedDatabase(const StagedDatabase&) = delete;
+  StagedDatabase& operator=(const StagedDatabase&) = delete;
+
+  // Removes those that a crash left. Only for the holder of the store's lock, before it stages any.
+  static void RemoveLeftovers(const std::filesystem::path& store);
+
+  absl::Status Append(const DatabaseChunk& chunk) const;
+  absl::Status CopyFrom(Database& store) const;
+
+  absl::StatusOr<std::unique_ptr<Connection>> OpenToRead() const;
+  // Checks that it is a sound backup, and brings it to the current schema.
+  absl::StatusOr<std::unique_ptr<Connection>> OpenBackup() const;
+
+  // A failure to read it is its sender's bad file, not our fault: InvalidArgument, without the staged path.
+  absl::Status BlameSender(const absl::Status& status) const;
+
+  std::filesystem::path path() const { return folder_ / "database"; }
+
+ private:
+  const std::filesystem::path folder_;
+};
+
+// Makes `target`, atomically, a backup of whatever `source` sees, on any engine.
+absl::Status WriteBackup(Connection& source, const std::filesystem::path& target);
+
+// Writes what `store` last committed to `target`, compact, in one file, and atomically. Holds up no writer.
+absl::Status CopyStore(const std::filesystem::path& store, const std::filesystem::path& target);
+
+}  // namespace remora::storage

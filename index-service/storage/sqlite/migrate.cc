@@ -1,0 +1,59 @@
+#include "index-service/storage/sqlite/migrate.h"
+
+#include "common/os/file.h"
+#include "common/store/sqlite_files.h"
+#include "index-service/storage/sqlite/copies.h"
+
+namespace remora::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Looks through a read-only connection, because closing a writable one would checkpoint the file.
+absl::StatusOr<int64_t> SchemaVersion(const fs::path& path) {
+  ASSIGN_OR_RETURN(const auto connection, SqliteConnection::Open(path, SqliteConnection::Mode::kReadOnly));
+  ASSIGN_OR_RETURN(const int64_t objects, connection->Number("SELECT count(*) FROM sqlite_schema"));
+  if (objects == 0) return 0;
+  ASSIGN_OR_RETURN(const int64_t application, connection->Number("PRAGMA application_id"));
+  if (application != kApplicationId) {
+    return FailedPrecondition("{} is another program's database; set REMORA_DB_PATH to a new file",
+                              path.string());
+  }
+  return connection->Number("PRAGMA user_version");
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
+    const fs::path& path, std::span<const std::string_view> migrations) {
+  // Created here, so that the file, and the log that takes its mode, are the owner's alone.
+  if (!IdentifyFile(path)) RETURN_IF_ERROR(File::Open(path, File::Mode::kAppend).status());
+  ASSIGN_OR_RETURN(const int64_t version, SchemaVersion(path));
+  if (version < 0 || version > std::ssize(migrations)) {
+    return FailedPrecondition("{} has schema version {}, but this Remora knows only up to {}; upgrade Remora",
+                              path.string(), version, migrations.size());
+  }
+  ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, SqliteConnection::Mode::kReadWrite));
+  if (version == 0) {
+    // A 4 KiB page would hold two 384-wide vectors and waste a quarter of itself. The id goes in before there
+    // is a log, because clients tell a store from CPersona's by the file's own header.
+    RETURN_IF_ERROR(connection->RunScript(
+        fmt::format("PRAGMA page_size = 8192; PRAGMA application_id = {}", kApplicationId)));
+  }
+  RETURN_IF_ERROR(
+      connection->RunScript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+                            "PRAGMA secure_delete = ON;"
+                            "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192;"));
+  if (version == std::ssize(migrations)) return connection;
+
+  if (version > 0) RETURN_IF_ERROR(CopyStore(path, fmt::format("{}.v{}.bak", path.string(), version)));
+  std::string script = "BEGIN IMMEDIATE;";
+  for (const std::string_view migration : migrations.subspan(static_cast<size_t>(version)))
+    script += migration;
+  script += fmt::format("PRAGMA user_version = {}; COMMIT;", migrations.size());
+  RETURN_IF_ERROR(
+      Annotate(connection->RunScript(script), fmt::format("cannot upgrade from schema version {}", version)));
+  return connection;
+}
+
+}  // namespace remora::storage

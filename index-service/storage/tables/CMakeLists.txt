@@ -1,0 +1,1 @@
+remora_library(remora_tables PUBLIC remora_storage)

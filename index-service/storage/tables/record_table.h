@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "index-service/storage/tables/change_log.h"
+#include "index-service/storage/tables/record_filter.h"
+#include "index-service/storage/records.h"
+
+namespace remora::storage {
+
+// The table of memories, or of episodes. Every change is logged.
+template <typename Kind>
+class RecordTable {
+ public:
+  explicit RecordTable(Connection& connection) : connection_(connection) {}
+
+  // Gives `record` a new id, and `agent` as its owner.
+  absl::Status Insert(const LockedAgent& agent, Kind& record);
+  // Rewrites the row with `record`'s id.
+  absl::Status Replace(const LockedAgent& agent, const Kind& record);
+  absl::Status Delete(const LockedAgent& agent, int64_t id);
+  // Returns how many there were. Not logged: the caller erases the agent's log.
+  absl::StatusOr<int64_t> DeleteAll(const LockedAgent& agent);
+
+  absl::StatusOr<std::optional<Kind>> Find(int64_t id);
+  // Only if it is `agent`'s.
+  absl::StatusOr<std::optional<Kind>> Find(std::string_view agent, int64_t id);
+
+  // `agent`'s records whose content, or summary, is exactly `text`, in every project and channel, by id.
+  // Captured turns are left out.
+  absl::StatusOr<std::vector<Kind>> WithText(std::string_view agent, std::string_view text);
+
+  // Walks until `visit` returns false, or fails.
+  absl::Status Walk(const RecordFilter& filter, Visitor<Kind&> visit);
+  absl::Status ForEach(const RecordFilter& filter, absl::FunctionRef<absl::Status(Kind&)> visit);
+
+ private:
+  Connection& connection_;
+};
+
+using MemoryTable = RecordTable<Memory>;
+using EpisodeTable = RecordTable<Episode>;
+
+// `agent`'s memories with the caller's id `msg_id`, in every project, by id. None for an empty id.
+absl::StatusOr<std::vector<Memory>> MemoriesWithMsgId(Connection& connection, std::string_view agent,
+                                                      std::string_view msg_id);
+
+// Likewise those whose id starts with `prefix`, and goes on in ASCII.
+absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection, std::string_view agent,
+                                                          std::string_view prefix);
+
+// The memories that the one with this id superseded, by id.
+absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::string_view agent,
+                                                   int64_t id);
+
+absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
+                                     std::string_view text);
+
+absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::string_view agent,
+                                                  std::string_view conversation);
+
+absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent);
+
+}  // namespace remora::storage

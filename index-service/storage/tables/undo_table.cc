@@ -1,0 +1,226 @@
+#include "index-service/storage/tables/undo_table.h"
+
+#include "index-service/storage/records.h"
+
+namespace remora::storage {
+namespace {
+
+constexpr std::array kKeptTables = {"undo_memories", "undo_episodes", "undo_mentions", "undo_relations"};
+
+struct RecordColumns {
+  std::string_view hash;
+  std::string_view rewritable;
+  std::string_view others;
+};
+
+RecordColumns ColumnsOf(RecordKind kind) {
+  if (kind == RecordKind::kMemory) {
+    return {"content_hash",
+            "project_id, channel, msg_id, content_hash, timestamp, source_id, speaker, conversation, source, "
+            "metadata, content, memory_kind, tags, files, pinned, resolved, tier, shelf, valid_from_us, "
+            "valid_until_us, expires_us, superseded_us, retired_us, successor_id, confirmed_us, written_us, "
+            "by_client, by_host, by_conversation",
+            "id, agent_id, created_at, created_us, locked, recall_count, last_recalled_at"};
+  }
+  return {"summary_hash",
+          "project_id, channel, summary_hash, start_time, end_time, resolved, keywords, summary",
+          "id, agent_id, created_at, created_us, conversation, host, title"};
+}
+
+constexpr std::string_view kMentionColumns = "agent_id, entity_id, kind, record_id, declared_by, declared_at";
+constexpr std::string_view kRelationColumns =
+    "id, agent_id, project_id, channel, subject_kind, subject_id, predicate, object_kind, object_id, "
+    "anchor_kind, anchor_id, declared_by, declared_at";
+
+// These select the associations of a step's record, given ArgumentsOf the step.
+constexpr std::string_view kItsMentions = "mentions WHERE agent_id = $2 AND kind = $3 AND record_id = $4";
+constexpr std::string_view kItsRelations =
+    "relations WHERE id IN ("
+    "SELECT id FROM relations WHERE agent_id = $2 AND subject_kind = $3 AND subject_id = $4 UNION "
+    "SELECT id FROM relations WHERE agent_id = $2 AND object_kind = $3 AND object_id = $4 UNION "
+    "SELECT id FROM relations WHERE agent_id = $2 AND anchor_kind = $3 AND anchor_id = $4)";
+
+Values ArgumentsOf(const UndoStep& step) { return {step.id, step.agent, step.record.kind, step.record.id}; }
+
+// Whether what a kept relation has in `role` is still there.
+std::string StillExists(std::string_view role) {
+  return fmt::format(
+      "({0}_id = 0 OR ({0}_kind = 0 AND EXISTS (SELECT 1 FROM memories AS m WHERE m.id = {0}_id)) "
+      "OR ({0}_kind = 1 AND EXISTS (SELECT 1 FROM episodes AS e WHERE e.id = {0}_id)) "
+      "OR ({0}_kind = 2 AND EXISTS (SELECT 1 FROM entities AS n WHERE n.id = {0}_id)))",
+      role);
+}
+
+absl::Status RunEach(Connection& connection, const std::vector<std::string>& statements,
+                     const Values& arguments) {
+  for (const std::string& sql : statements) RETURN_IF_ERROR(connection.Run(sql, arguments));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> UndoTable::AddRun(std::string_view reason, absl::Time now) {
+  return connection_.Insert("INSERT INTO undo_runs (reason, started_us) VALUES ($1, $2)", {reason, now});
+}
+
+absl::StatusOr<UndoStep> UndoTable::Open(const LockedAgent& agent, int64_t run, RecordRef record) {
+  const RecordColumns columns = ColumnsOf(record.kind);
+  const std::string_view table = TableOf(record.kind);
+  UndoStep step{.agent = agent.id, .record = record};
+  ASSIGN_OR_RETURN(
+      step.id,
+      connection_.Insert(
+          fmt::format(
+              "INSERT INTO undo_steps (run_id, agent_id, kind, record_id, outcome, heir_id, text_hash) "
+              "VALUES ($1, $2, $3, $4, 0, 0, (SELECT {} FROM {} WHERE id = $4))",
+              columns.hash, table),
+          {run, agent.id, record.kind, record.id}));
+  RETURN_IF_ERROR(RunEach(
+      connection_,
+      {fmt::format("INSERT INTO undo_{0} (step_id, {1}, {2}) SELECT $1, {1}, {2} FROM {0} WHERE id = $4",
+                   table, columns.others, columns.rewritable),
+       fmt::format("INSERT INTO undo_mentions SELECT $1, 0, {} FROM {}", kMentionColumns, kItsMentions),
+       fmt::format("INSERT INTO undo_relations SELECT $1, 0, {} FROM {}", kRelationColumns, kItsRelations)},
+      ArgumentsOf(step)));
+  return step;
+}
+
+// Of the associations, only the difference stays: those that the step took away, and those that it added.
+absl::Status UndoTable::Close(const UndoStep& step, int64_t heir) {
+  RETURN_IF_ERROR(RunEach(
+      connection_,
+      {fmt::format("INSERT INTO undo_mentions SELECT $1, 1, {} FROM {} ON CONFLICT DO NOTHING",
+                   kMentionColumns, kItsMentions),
+       fmt::format("INSERT INTO undo_relations SELECT $1, 1, {} FROM {} ON CONFLICT DO NOTHING",
+                   kRelationColumns, kItsRelations),
+       fmt::format("DELETE FROM undo_mentions WHERE step_id = $1 AND added = 0 AND entity_id IN (SELECT "
+                   "entity_id FROM {})",
+                   kItsMentions),
+       fmt::format(
+           "DELETE FROM undo_relations WHERE step_id = $1 AND added = 0 AND id IN (SELECT id FROM {})",
+           kItsRelations)},
+      ArgumentsOf(step)));
+  RETURN_IF_ERROR(connection_.Run("UPDATE undo_steps SET outcome = $2, heir_id = $3 WHERE id = $1",
+                                  {step.id, step.outcome, heir}));
+  if (heir == 0) return absl::OkStatus();
+  return connection_.Run(
+      "UPDATE undo_steps SET heir_id = $4 WHERE agent_id = $1 AND kind = $2 AND heir_id = $3",
+      {step.agent, step.record.kind, step.record.id, heir});
+}
+
+absl::Status UndoTable::Restore(const LockedAgent& agent, const UndoStep& step) {
+  RETURN_IF_ERROR(RestoreRecord(step));
+  RETURN_IF_ERROR(RestoreAssociations(step));
+  RETURN_IF_ERROR(Drop(step.id));
+  return ChangeLog(connection_).Note(agent, step.record);
+}
+
+absl::Status UndoTable::RestoreRecord(const UndoStep& step) {
+  const RecordColumns columns = ColumnsOf(step.record.kind);
+  const std::string_view table = TableOf(step.record.kind);
+  return connection_.Run(
+      step.outcome == UndoStep::kRemoved
+          ? fmt::format("INSERT INTO {0} ({1}, {2}) SELECT {1}, {2} FROM undo_{0} WHERE step_id = $1", table,
+                        columns.others, columns.rewritable)
+          : fmt::format("UPDATE {0} SET ({1}) = (SELECT {1} FROM undo_{0} WHERE step_id = $1) WHERE id = $4",
+                        table, columns.rewritable),
+      ArgumentsOf(step));
+}
+
+absl::Status UndoTable::RestoreAssociations(const UndoStep& step) {
+  return RunEach(
+      connection_,
+      {fmt::format("DELETE FROM {} AND entity_id IN "
+                   "(SELECT entity_id FROM undo_mentions WHERE step_id = $1 AND added = 1)",
+                   kItsMentions),
+       "DELETE FROM relations WHERE id IN (SELECT id FROM undo_relations WHERE step_id = $1 AND added = 1)",
+       fmt::format(
+           "INSERT INTO mentions ({0}) SELECT {0} FROM undo_mentions WHERE step_id = $1 AND added = 0 "
+           "AND EXISTS (SELECT 1 FROM entities AS n WHERE n.id = entity_id) ON CONFLICT DO NOTHING",
+           kMentionColumns),
+       fmt::format(
+           "INSERT INTO relations ({0}) SELECT {0} FROM undo_relations WHERE step_id = $1 AND added = 0 "
+           "AND {1} AND {2} AND {3} ON CONFLICT DO NOTHING",
+           kRelationColumns, StillExists("subject"), StillExists("object"), StillExists("anchor"))},
+      ArgumentsOf(step));
+}
+
+absl::Status UndoTable::Drop(int64_t step) {
+  for (const char* table : kKeptTables)
+    RETURN_IF_ERROR(connection_.Run(fmt::format("DELETE FROM {} WHERE step_id = $1", table), {step}));
+  return connection_.Run("DELETE FROM undo_steps WHERE id = $1", {step});
+}
+
+absl::Status UndoTable::Forget(const LockedAgent& agent, RecordRef record) {
+  const std::string sql = fmt::format(
+      "SELECT id FROM undo_steps WHERE agent_id = $1 AND kind = $2 AND record_id IN (SELECT $3 "
+      "UNION SELECT record_id FROM undo_steps WHERE agent_id = $1 AND kind = $2 AND heir_id = $3 "
+      "UNION SELECT record_id FROM undo_steps WHERE agent_id = $1 AND kind = $2 "
+      "AND text_hash = (SELECT {} FROM {} WHERE id = $3))",
+      ColumnsOf(record.kind).hash, TableOf(record.kind));
+  return Erase(sql, {agent.id, record.kind, record.id});
+}
+
+absl::Status UndoTable::ForgetProject(const LockedAgent& agent, std::string_view project) {
+  // The step of a record outside the project may hold relations that were declared in it.
+  RETURN_IF_ERROR(connection_.Run("DELETE FROM undo_relations WHERE agent_id = $1 AND project_id = $2",
+                                  {agent.id, project}));
+  return Erase(
+      "SELECT step_id FROM undo_memories WHERE agent_id = $1 AND project_id = $2 UNION "
+      "SELECT step_id FROM undo_episodes WHERE agent_id = $1 AND project_id = $2",
+      {agent.id, project});
+}
+
+absl::Status UndoTable::ForgetConversation(const LockedAgent& agent, std::string_view conversation) {
+  return Erase(
+      "SELECT step_id FROM undo_memories WHERE agent_id = $1 AND $2 IN (conversation, by_conversation)",
+      {agent.id, conversation});
+}
+
+// A removed memory's earlier texts were kept only so that it could come back whole.
+absl::Status UndoTable::Erase(std::string_view select_steps, const Values& arguments) {
+  ASSIGN_OR_RETURN(const std::vector<int64_t> steps,
+                   connection_.All(select_steps, arguments, [](const Row& row) { return row.Integer(0); }));
+  for (const int64_t step : steps) {
+    RETURN_IF_ERROR(connection_.Run(
+        "DELETE FROM versions WHERE (agent_id, memory_id) IN (SELECT agent_id, id FROM undo_memories WHERE "
+        "step_id = $1) AND NOT EXISTS (SELECT 1 FROM memories AS m WHERE m.id = memory_id)",
+        {step}));
+    RETURN_IF_ERROR(Drop(step));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status UndoTable::DeleteAll(const LockedAgent& agent) {
+  for (const char* table : kKeptTables) {
+    RETURN_IF_ERROR(connection_.Run(
+        fmt::format("DELETE FROM {} WHERE step_id IN (SELECT id FROM undo_steps WHERE agent_id = $1)", table),
+        {agent.id}));
+  }
+  return connection_.Run("DELETE FROM undo_steps WHERE agent_id = $1", {agent.id});
+}
+
+absl::StatusOr<std::vector<UndoRun>> UndoTable::Runs(const std::optional<std::string>& agent) {
+  return connection_.All(
+      fmt::format(
+          "SELECT r.id, reason, started_us, count(*) FILTER (WHERE outcome = 0), "
+          "count(*) FILTER (WHERE outcome <> 0) FROM undo_runs AS r JOIN undo_steps ON run_id = r.id {} "
+          "GROUP BY r.id ORDER BY r.id DESC",
+          agent ? "WHERE agent_id = $1" : ""),
+      {agent}, [](const Row& row) {
+        return UndoRun{row.Integer(0), row.Text(1), row.Time(2), row.Integer(3), row.Integer(4)};
+      });
+}
+
+absl::StatusOr<std::vector<UndoStep>> UndoTable::Steps(int64_t run, const std::optional<std::string>& agent,
+                                                       int64_t before, int64_t limit) {
+  return connection_.All(
+      fmt::format(
+          "SELECT id, agent_id, kind, record_id, outcome FROM undo_steps WHERE run_id = $1 AND id < $3 {} "
+          "ORDER BY id DESC LIMIT $4",
+          agent ? "AND agent_id = $2" : ""),
+      {run, agent, before, limit},
+      [](const Row& row) { return UndoStep{row.Integer(0), row.Text(1), row.Ref(2), row.Integer(4)}; });
+}
+
+}  // namespace remora::storage

@@ -1,0 +1,105 @@
+#include "index-service/storage/tables/vector_table.h"
+
+#include <bit>
+#include <cstring>
+
+namespace remora::storage {
+
+static_assert(std::endian::native == std::endian::little, "vectors are stored as they lie in memory");
+
+std::string_view VectorBytes(std::span<const float> vector) {
+  return {reinterpret_cast<const char*>(vector.data()), vector.size_bytes()};
+}
+
+Vector VectorFromBytes(std::string_view bytes) {
+  Vector vector(bytes.size() / sizeof(float));
+  if (!vector.empty()) std::memcpy(vector.data(), bytes.data(), vector.size() * sizeof(float));
+  return vector;
+}
+
+absl::StatusOr<std::vector<ModelTable::Known>> ModelTable::ListKnown() {
+  return connection_.All("SELECT id, probe FROM models WHERE probe IS NOT NULL ORDER BY id", {},
+                         [](const Row& row) { return Known{row.Integer(0), VectorFromBytes(row.Bytes(1))}; });
+}
+
+absl::StatusOr<ModelId> ModelTable::AddKnown(std::string_view name, std::span<const float> probe) {
+  ASSIGN_OR_RETURN(const ModelId id, connection_.Insert("INSERT INTO models (name, probe) VALUES ($1, $2)",
+                                                        {name, Blob{VectorBytes(probe)}}));
+  RETURN_IF_ERROR(Identify(id, id));
+  return id;
+}
+
+absl::StatusOr<ModelId> ModelTable::AddUnknown() {
+  return connection_.Insert("INSERT INTO models (name) VALUES ('')", {});
+}
+
+absl::Status ModelTable::Identify(ModelId unknown, ModelId known) {
+  return connection_.Run("UPDATE models SET same_as = $2 WHERE id = $1", {unknown, known});
+}
+
+absl::Status VectorTable::Put(const LockedAgent& agent, RecordRef record, ModelId model,
+                              std::span<const Vector> vectors) {
+  RETURN_IF_ERROR(connection_.Run("DELETE FROM vectors WHERE agent_id = $1 AND kind = $2 AND record_id = $3",
+                                  {agent.id, record.kind, record.id}));
+  for (size_t passage = 0; passage < vectors.size(); ++passage) {
+    RETURN_IF_ERROR(connection_.Run(
+        "INSERT INTO vectors (agent_id, kind, record_id, passage, model_id, vector) VALUES ($1, $2, $3, $4, "
+        "$5, $6)",
+        {agent.id, record.kind, record.id, passage, model, Blob{VectorBytes(vectors[passage])}}));
+  }
+  return ChangeLog(connection_).Note(agent, record);
+}
+
+absl::Status VectorTable::DeleteAll(const LockedAgent& agent) {
+  return connection_.Run("DELETE FROM vectors WHERE agent_id = $1", {agent.id});
+}
+
+absl::StatusOr<std::vector<Vector>> VectorTable::Find(std::string_view agent, RecordRef record,
+                                                      ModelId model) {
+  ASSIGN_OR_RETURN(auto found, FindBetween(agent, record.kind, record.id, record.id, model));
+  return std::move(found[record.id]);
+}
+
+absl::StatusOr<std::map<int64_t, std::vector<Vector>>> VectorTable::FindBetween(std::string_view agent,
+                                                                                RecordKind kind,
+                                                                                int64_t first, int64_t last,
+                                                                                ModelId model) {
+  std::map<int64_t, std::vector<Vector>> found;
+  if (model == kNoModel) return found;
+  RETURN_IF_ERROR(connection_.QueryAtOnce(
+      "SELECT record_id, vector FROM vectors WHERE agent_id = $1 AND kind = $2 "
+      "AND record_id BETWEEN $3 AND $4 AND (SELECT same_as FROM models WHERE id = model_id) = $5 "
+      "ORDER BY record_id, passage",
+      {agent, kind, first, last, model}, [&](const Row& row) {
+        found[row.Integer(0)].push_back(VectorFromBytes(row.Bytes(1)));
+        return true;
+      }));
+  return found;
+}
+
+absl::StatusOr<std::string> VectorTable::FindAny(std::string_view agent, RecordRef record) {
+  ASSIGN_OR_RETURN(
+      auto bytes,
+      connection_.First(
+          "SELECT vector FROM vectors WHERE agent_id = $1 AND kind = $2 AND record_id = $3 AND passage = 0",
+          {agent, record.kind, record.id}, [](const Row& row) { return row.Text(0); }));
+  return std::move(bytes).value_or("");
+}
+
+absl::StatusOr<std::vector<RecordRef>> VectorTable::LabelledAs(ModelId model) {
+  return connection_.All(
+      "SELECT kind, record_id FROM vectors WHERE model_id = $1 AND passage = 0 ORDER BY kind, record_id",
+      {model}, [](const Row& row) { return row.Ref(0); });
+}
+
+absl::StatusOr<std::vector<RecordRef>> VectorTable::Lacking(std::string_view agent, ModelId model) {
+  return connection_.All(
+      "SELECT kind, id FROM (SELECT 0 AS kind, id FROM memories WHERE agent_id = $1 "
+      "UNION ALL SELECT 1, id FROM episodes WHERE agent_id = $1) AS r "
+      "WHERE NOT EXISTS (SELECT 1 FROM vectors AS v CROSS JOIN models AS m "
+      "WHERE v.agent_id = $1 AND v.kind = r.kind AND v.record_id = r.id AND m.id = v.model_id "
+      "AND (m.same_as = $2 OR m.same_as IS NULL))",
+      {agent, model}, [](const Row& row) { return row.Ref(0); });
+}
+
+}  // namespace remora::storage

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "index-service/storage/tables/change_log.h"
+#include "index-service/storage/records.h"
+
+namespace remora::storage {
+
+// The texts that memories had before they were edited.
+class VersionTable {
+ public:
+  explicit VersionTable(Connection& connection) : connection_(connection) {}
+
+  absl::Status Add(const LockedAgent& agent, int64_t memory, const Version& version) {
+    const Provenance& by = version.provenance;
+    return connection_.Run(
+        "INSERT INTO versions (agent_id, memory_id, written_us, by_client, by_host, by_conversation, "
+        "content) "
+        "VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        {agent.id, memory, by.at, by.client, by.host, by.conversation, version.content});
+  }
+
+  // Oldest first.
+  absl::StatusOr<std::vector<Version>> Of(std::string_view agent, int64_t memory) {
+    return connection_.All(
+        "SELECT content, written_us, by_client, by_host, by_conversation FROM versions "
+        "WHERE agent_id = $1 AND memory_id = $2 ORDER BY id",
+        {agent, memory}, [](const Row& row) {
+          return Version{row.Text(0), {row.OptionalTime(1), row.Text(2), row.Text(3), row.Text(4)}};
+        });
+  }
+
+  // For an edit that was undone: drops the latest, if it has this text.
+  absl::Status DropLatest(const LockedAgent& agent, int64_t memory, std::string_view content) {
+    return connection_.Run(
+        "DELETE FROM versions WHERE content = $3 AND id = "
+        "(SELECT max(id) FROM versions WHERE agent_id = $1 AND memory_id = $2)",
+        {agent.id, memory, content});
+  }
+
+  absl::Status Delete(const LockedAgent& agent, int64_t memory) {
+    return connection_.Run("DELETE FROM versions WHERE agent_id = $1 AND memory_id = $2", {agent.id, memory});
+  }
+  absl::Status DeleteWrittenIn(const LockedAgent& agent, std::string_view conversation) {
+    return connection_.Run("DELETE FROM versions WHERE agent_id = $1 AND by_conversation = $2",
+                           {agent.id, conversation});
+  }
+  absl::Status DeleteAll(const LockedAgent& agent) {
+    return connection_.Run("DELETE FROM versions WHERE agent_id = $1", {agent.id});
+  }
+
+ private:
+  Connection& connection_;
+};
+
+}  // namespace remora::storage

@@ -1,0 +1,1 @@
+remora_library(remora_secrets PUBLIC remora_text PRIVATE PkgConfig::re2)

@@ -1,1 +1,0 @@
-remora_test(capture_test remora_cli_readers)

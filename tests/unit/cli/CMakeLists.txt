@@ -1,0 +1,1 @@
+remora_test(cli_test remora_cli_commands)

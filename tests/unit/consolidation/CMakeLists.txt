@@ -1,1 +1,0 @@
-remora_test(consolidation_test remora_consolidation remora_capture remora_memory)

@@ -1,0 +1,111 @@
+#include "index-service/memory/consolidation/claim.h"
+
+#include <gtest/gtest.h>
+
+#include <utility>
+
+namespace remora::consolidation {
+namespace {
+
+using Kind = Bearing::Kind;
+using Pairs = std::initializer_list<std::pair<const char*, const char*>>;
+
+Bearing Between(const char* older, const char* newer, std::optional<float> cosine = std::nullopt) {
+  return Compare(Claim(older), Claim(newer), cosine);
+}
+
+TEST(ClaimTest, AgreesAcrossWordingWithoutVectors) {
+  for (const auto& [a, b] : Pairs{
+           {"never edit anything under vendor/.", "Please don't ever modify vendor/"},
+           {"I prefer short answers.", "I like brief replies"},
+           {"We keep all times in UTC, by the way.", "Always use UTC for timestamps."},
+           {"No, we use pnpm, not npm.", "We use pnpm in this repo."},
+           {"Always run the tests before committing.", "From now on, run the unit tests before you commit."},
+           {"I'm a data engineer.", "I work as a data engineer"},
+           {"必ずテストを実行してください。", "常にテストを実行すること"},
+       }) {
+    EXPECT_TRUE(Between(a, b).agrees()) << a;
+    EXPECT_TRUE(Between(b, a).agrees()) << b;
+  }
+}
+
+TEST(ClaimTest, AVectorExcusesLooserWording) {
+  const char* a = "Always run the linter before committing.";
+  const char* b = "Lint your patch carefully before every commit.";
+  EXPECT_FALSE(Between(a, b).agrees());
+  EXPECT_TRUE(Between(a, b, 0.85F).agrees());
+}
+
+TEST(ClaimTest, NoVectorMakesDifferentClaimsAgree) {
+  for (const auto& [a, b] : Pairs{
+           {"limit is 4", "limit is 9"},
+           {"Always use git branch -d", "Always use git branch -D"},
+           {"the retry limit is four", "the retry limit is nine"},
+           {"use tabs", "never use tabs"},
+           {"I mostly write C", "I mostly write C++"},
+           {"I mostly write Go", "I mostly write Rust"},
+           {"Always deploy on Tuesdays", "Always deploy on Thursdays"},
+           {"Never edit vendor/", "Never edit build/"},
+           {"Run the linter before merging", "Run the linter after merging"},
+           {"Deploy staging before production", "Deploy production before staging"},
+           {"Never push to main", "Never push to main without asking"},
+           {"Use 2 workers and 8 threads", "Use 8 workers and 2 threads"},
+           {"I prefer tabs to spaces", "I prefer spaces to tabs"},
+           {"We use Python 3.10", "We use Python 3.1"},
+           {"タブを使ってください", "タブを使わないでください"},
+           {"以后使用制表符", "以后不要使用制表符"},
+       }) {
+    EXPECT_FALSE(Between(a, b, 0.99F).agrees()) << a;
+    EXPECT_FALSE(Between(b, a, 0.99F).agrees()) << b;
+  }
+}
+
+TEST(ClaimTest, KnowsAReversal) {
+  for (const auto& [a, b] : Pairs{
+           {"retry limit is 4", "The retry limit is now 9."},
+           {"use tabs", "never use tabs"},
+           {"I prefer tabs.", "I prefer spaces."},
+           {"I prefer short answers.", "I prefer detailed replies."},
+           {"I like emojis.", "I can't stand emojis."},
+           {"I prefer Jest.", "I prefer Vitest over Jest."},
+           {"We use pnpm, not npm.", "We use npm instead of pnpm."},
+           {"絵文字が好きです", "絵文字が好きではない"},
+       }) {
+    EXPECT_EQ(Between(a, b).kind, Kind::kReverses) << a;
+    EXPECT_EQ(Between(b, a).kind, Kind::kReverses) << b;
+  }
+}
+
+TEST(ClaimTest, LeavesCompatibleClaimsAlone) {
+  for (const auto& [a, b] : Pairs{
+           {"I prefer short answers.", "I prefer small commits."},
+           {"I prefer tabs in Go.", "I prefer spaces in Python."},
+           {"Never deploy on Fridays.", "Never deploy on Mondays."},
+           {"Never use tabs.", "Always use spaces."},
+           {"We use pnpm, not npm.", "npm audit runs in the nightly job"},
+           {"Billing listens on port 8080", "Search keeps 30 days of logs"},
+           {"...", "!!!"},
+       }) {
+    EXPECT_EQ(Between(a, b, 0.7F).kind, Kind::kNone) << a;
+  }
+}
+
+TEST(ClaimTest, DuplicatesDifferOnlyInInitialSpacingAndClosingPunctuation) {
+  EXPECT_EQ(DuplicateKey("  Use  tabs\nhere. "), DuplicateKey("use tabs here"));
+  EXPECT_EQ(DuplicateKey("Never edit vendor/."), DuplicateKey("never edit vendor/!"));
+  EXPECT_EQ(DuplicateKey("タブを使う。"), DuplicateKey("タブを使う"));
+  for (const auto& [a, b] : Pairs{{"C", "C++"},
+                                  {"C", "C#"},
+                                  {"git branch -d", "git branch -D"},
+                                  {"1.5", "15"},
+                                  {"-4", "4"},
+                                  {"it works", "it works?"},
+                                  {"run cd .", "run cd .."},
+                                  {"go test ./", "go test ./..."},
+                                  {"a part", "apart"}}) {
+    EXPECT_NE(DuplicateKey(a), DuplicateKey(b)) << a;
+  }
+}
+
+}  // namespace
+}  // namespace remora::consolidation

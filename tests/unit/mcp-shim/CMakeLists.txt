@@ -1,0 +1,1 @@
+remora_test(shim_test remora_shim)

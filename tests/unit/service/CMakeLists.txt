@@ -1,1 +1,0 @@
-remora_test(service_test remora_health remora_memory)
