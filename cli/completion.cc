@@ -1,7 +1,7 @@
 #include "cli/completion.h"
 
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <map>
@@ -58,7 +58,7 @@ Offers ValuesOf(const CLI::Option& option) {
     const std::string list = type.substr(start + 2, type.find('}', start) - start - 2);
     for (const absl::string_view choice : absl::StrSplit(list, ',')) offers[std::string(choice)];
   } else if (type == "TOOL") {
-    for (const shim::Tool& tool : shim::AllTools()) {
+    for (const client::Tool& tool : client::AllTools()) {
       const std::string& description = tool.options.description();
       offers[tool.options.name()] = description.substr(0, description.find(". "));
     }

@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Formatter.hpp>

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-namespace remora::shim {
+namespace remora::client {
 
 // Lets one thread stop the work of another. Thread-safe.
 class Cancellation {
@@ -45,4 +45,4 @@ class Cancellation {
   std::function<void()> interrupt_ ABSL_GUARDED_BY(mutex_);
 };
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -4,7 +4,7 @@
 
 #include "common/status.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 // Long enough for an old service to drain, and for a large store to be migrated.
@@ -62,4 +62,4 @@ absl::Status AwaitServiceExit(const StorePaths& paths) {
   return DeadlineExceeded("the service of {} has not stopped yet", paths.database.string());
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -6,7 +6,7 @@
 #include "common/settings/settings.h"
 #include "common/store/store_paths.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // Connects to the store's service. If none answers, starts `remora-index`, detached, with `environment`, from
 // which it takes its settings. Of several clients that try at once, one starts it and the others wait.
@@ -17,4 +17,4 @@ absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& set
 // Waits until the service that was told to stop has let go of the store.
 absl::Status AwaitServiceExit(const StorePaths& paths);
 
-}  // namespace remora::shim
+}  // namespace remora::client

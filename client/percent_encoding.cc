@@ -3,7 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
-namespace remora::shim {
+namespace remora::client {
 
 std::string PercentEncoded(std::string_view text) {
   std::string encoded;
@@ -14,4 +14,4 @@ std::string PercentEncoded(std::string_view text) {
   return encoded;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

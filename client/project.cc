@@ -4,14 +4,14 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "common/os/file.h"
 #include "common/hash.h"
+#include "common/os/file.h"
 #include "common/os/text_file.h"
 #include "common/utf8.h"
 

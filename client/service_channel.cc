@@ -7,7 +7,7 @@
 
 #include <optional>
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = proto::pb;
@@ -159,4 +159,4 @@ std::unique_ptr<ServiceChannel> ServiceChannel::ToAddress(const std::string& tar
   return std::make_unique<GrpcChannel>(grpc::CreateCustomChannel(target, credentials, arguments));
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

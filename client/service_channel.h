@@ -9,12 +9,12 @@
 #include <memory>
 #include <string>
 
+#include "client/cancellation.h"
 #include "common/os/file.h"
 #include "common/settings/tls_files.h"
-#include "client/cancellation.h"
 #include "proto/schema.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 struct CallOptions {
   std::map<std::string, std::string> metadata;
@@ -59,4 +59,4 @@ class ServiceChannel {
                                        const CallOptions& options) = 0;
 };
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -2,12 +2,12 @@
 
 #include <absl/time/clock.h>
 
+#include "client/percent_encoding.h"
 #include "common/hash.h"
 #include "common/status.h"
-#include "client/percent_encoding.h"
 #include "remora/v1/control.pb.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = proto::pb;
@@ -162,4 +162,4 @@ std::string ServiceClient::TakeAgentNotices() {
   return std::exchange(agent_notices_, {});
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -10,7 +10,7 @@
 
 #include "client/service_link.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // A client of the service, for as long as it exists. It connects on first use, starting the service if it
 // must, and outlives a crash: it connects again and repeats the call, which takes effect once. Thread-safe.
@@ -77,4 +77,4 @@ class ServiceClient {
   std::string conversation_ ABSL_GUARDED_BY(mutex_);
 };
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -4,12 +4,12 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
+#include "client/local_service.h"
 #include "common/settings/credentials.h"
 #include "common/status.h"
-#include "client/local_service.h"
 #include "remora/v1/control.pb.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 constexpr absl::Duration kGreetingPatience = absl::Seconds(10);
@@ -159,4 +159,4 @@ std::optional<std::string> ServiceLink::TakeNotice() {
   return std::exchange(notice_, std::nullopt);
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

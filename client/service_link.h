@@ -6,11 +6,11 @@
 #include <optional>
 #include <string>
 
+#include "client/service_channel.h"
 #include "common/settings/settings.h"
 #include "common/version.h"
-#include "client/service_channel.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // Whether the service is reached over a network.
 inline bool IsRemote(const Settings& settings) {
@@ -77,4 +77,4 @@ inline bool ServiceWentAway(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsCancelled(status);
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

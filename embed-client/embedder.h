@@ -14,9 +14,9 @@
 #include <string_view>
 #include <vector>
 
-namespace remora::embed {
+#include "embed-client/encoder/unit_vector.h"
 
-using Vector = std::vector<float>;
+namespace remora::embed {
 
 // Which model made a vector. A remote back end cannot be trusted to say, so every model is known by what
 // it does: `probe` is its vector for one fixed sentence, which therefore must never change.
@@ -24,9 +24,6 @@ struct ModelIdentity {
   std::string name;  // For people only. Never holds a secret.
   Vector probe;
 };
-
-// Whether two unit vectors of one text came from the same model: equal widths and a cosine of 0.99 or more.
-bool Agree(std::span<const float> a, std::span<const float> b);
 
 enum class Purpose : uint8_t {
   kQuery,       // Someone is waiting; results are cached.

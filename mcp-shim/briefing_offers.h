@@ -11,12 +11,13 @@ namespace remora::shim {
 inline constexpr const char* kBriefingUri = "remora://briefing";
 inline constexpr const char* kBriefingPrompt = "brief";
 
-Json DescribeResources();
-Json DescribePrompts(const Settings& settings);
+client::Json DescribeResources();
+client::Json DescribePrompts(const Settings& settings);
 
 // The results of resources/read and prompts/get. InvalidArgument: `arguments` are not the prompt's.
-absl::StatusOr<Json> ReadBriefingResource(ServiceClient& client, Cancellation& cancellation);
-absl::StatusOr<Json> GetBriefingPrompt(ServiceClient& client, const Json& arguments,
-                                       Cancellation& cancellation);
+absl::StatusOr<client::Json> ReadBriefingResource(client::ServiceClient& client,
+                                                  client::Cancellation& cancellation);
+absl::StatusOr<client::Json> GetBriefingPrompt(client::ServiceClient& client, const client::Json& arguments,
+                                               client::Cancellation& cancellation);
 
 }  // namespace remora::shim

@@ -4,10 +4,13 @@
 
 namespace remora::shim {
 
+using client::Json;
+using client::Member;
+
 const Json& IdOf(const Json& message) {
   static const Json none;
   const Json& id = Member(message, "id");
-  return id.is_number_integer() || (id.is_string() && !WasDamaged(id)) ? id : none;
+  return id.is_number_integer() || (id.is_string() && !client::WasDamaged(id)) ? id : none;
 }
 
 Json ResultReply(const Json& id, Json result) {

@@ -19,11 +19,11 @@ enum class RpcError : int16_t {
 };
 
 // The message's id if it is a usable one, a string or an integer; otherwise null.
-const Json& IdOf(const Json& message);
+const client::Json& IdOf(const client::Json& message);
 
-Json ResultReply(const Json& id, Json result);
+client::Json ResultReply(const client::Json& id, client::Json result);
 
 // A null `id` is left out: plain JSON-RPC writes it, but MCP clients refuse that.
-Json ErrorReply(const Json& id, RpcError code, std::string_view message);
+client::Json ErrorReply(const client::Json& id, RpcError code, std::string_view message);
 
 }  // namespace remora::shim

@@ -27,7 +27,7 @@ class LineFramer {
   const size_t max_line_bytes_;
   const Sink sink_;
   std::string line_;
-  std::optional<JsonPruner> outline_;
+  std::optional<client::JsonPruner> outline_;
 };
 
 }  // namespace remora::shim

@@ -4,15 +4,18 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "client/tools/tool_call.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "mcp-shim/briefing_offers.h"
 #include "mcp-shim/json_rpc.h"
 #include "mcp-shim/operator_summary.h"
-#include "client/tools/tool_call.h"
 
 namespace remora::shim {
 namespace {
+
+using client::Json;
+using client::Member;
 
 // Newest first.
 constexpr std::array<std::string_view, 4> kNegotiable = {"2025-11-25", "2025-06-18", "2025-03-26",
@@ -36,16 +39,16 @@ Json Capabilities() {
 
 // The result of a method that lists something; null for any other.
 Json Listing(std::string_view method, const Settings& settings, std::string_view revision, bool over_http) {
-  if (method == "tools/list") return {{"tools", DescribeTools(settings, revision, over_http)}};
+  if (method == "tools/list") return {{"tools", client::DescribeTools(settings, revision, over_http)}};
   if (method == "resources/list") return {{"resources", DescribeResources()}};
   if (method == "resources/templates/list") return {{"resourceTemplates", Json::array()}};
   if (method == "prompts/list") return {{"prompts", DescribePrompts(settings)}};
   return nullptr;
 }
 
-std::string AllInstructions(ServiceClient& client) {
+std::string AllInstructions(client::ServiceClient& client) {
   const std::string summary = OperatorSummary(client);
-  return Instructions(client.settings()) + (summary.empty() ? "" : "\n\n" + summary);
+  return client::Instructions(client.settings()) + (summary.empty() ? "" : "\n\n" + summary);
 }
 
 Json TextResult(std::string_view text, bool is_error) {
@@ -88,13 +91,13 @@ struct McpSession::Request {
   }
 };
 
-McpSession::McpSession(ServiceClient& client, Sender send)
+McpSession::McpSession(client::ServiceClient& client, Sender send)
     : client_(client),
       send_(std::move(send)),
       conversation_(CurrentEnvironment()["CLAUDE_CODE_SESSION_ID"]),
       workers_(kMostConcurrentCalls) {}
 
-McpSession::McpSession(ServiceClient& client, Sender send, std::string revision)
+McpSession::McpSession(client::ServiceClient& client, Sender send, std::string revision)
     : client_(client),
       send_(std::move(send)),
       over_http_(true),
@@ -107,7 +110,7 @@ bool McpSession::IsNegotiable(std::string_view revision) {
 
 void McpSession::Receive(std::string_view text) {
   Json message;
-  const absl::Status fault = ParseJson(text, message);
+  const absl::Status fault = client::ParseJson(text, message);
   if (message.is_discarded()) {
     Send(ErrorReply(nullptr, RpcError::kNotJson, Message(fault)));
   } else if (message.is_array()) {
@@ -155,7 +158,7 @@ void McpSession::ReceiveBatch(const Json& batch, const absl::Status& fault) {
 
 void McpSession::RefuseOversized(std::string_view outline, size_t limit) {
   Json message;
-  ParseJson(outline, message).IgnoreError();  // Only the id is wanted.
+  client::ParseJson(outline, message).IgnoreError();  // Only the id is wanted.
   Send(ErrorReply(IdOf(message), RpcError::kInvalidRequest,
                   fmt::format("the message is longer than the limit of {} bytes ({} MiB), and was not read",
                               limit, limit >> 20U)));
@@ -195,7 +198,7 @@ void McpSession::Notify(const std::string& method, const Json& params) {
     // A failure here will be met again, and reported, by the first call.
     if (!over_http_) Post([this] { client_.Connect().IgnoreError(); });
   } else if (method == "notifications/cancelled") {
-    const std::string id = ToText(Member(params, "requestId"));
+    const std::string id = client::ToText(Member(params, "requestId"));
     subscriptions_.erase(id);
     const absl::MutexLock lock(&mutex_);
     if (const auto call = running_.find(id); call != running_.end()) call->second->Cancel();
@@ -273,7 +276,7 @@ void McpSession::Identify(const Json& client_info) {
 // The lists never change, so a subscription is acknowledged with nothing to expect, and stays open.
 Json McpSession::Listen(const Request& request) {
   const Json meta = {{kSubscriptionKey, request.id}};
-  subscriptions_[ToText(request.id)] = request.Result({{"_meta", meta}});
+  subscriptions_[client::ToText(request.id)] = request.Result({{"_meta", meta}});
   return {{"jsonrpc", "2.0"},
           {"method", "notifications/subscriptions/acknowledged"},
           {"params", {{"notifications", Json::object()}, {"_meta", meta}}}};
@@ -281,16 +284,17 @@ Json McpSession::Listen(const Request& request) {
 
 McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status& fault) {
   const Json& name = Member(request.params, "name");
-  const Tool* tool = name.is_string() ? FindTool(name.get_ref<const std::string&>()) : nullptr;
-  if (tool == nullptr || (over_http_ && IsOnlyLocal(*tool))) {
+  const client::Tool* tool =
+      name.is_string() ? client::FindTool(name.get_ref<const std::string&>()) : nullptr;
+  if (tool == nullptr || (over_http_ && client::IsOnlyLocal(*tool))) {
     return Ready(request.Error(RpcError::kInvalidParams,
-                               fmt::format("unknown tool {}", utf8::Prefix(ToText(name), 80))));
+                               fmt::format("unknown tool {}", utf8::Prefix(client::ToText(name), 80))));
   }
   if (!fault.ok()) return Ready(request.Result(TextResult(Message(fault), true)));
-  return Start(std::move(request), [this, tool](const Request& call, Cancellation& cancellation) {
+  return Start(std::move(request), [this, tool](const Request& call, client::Cancellation& cancellation) {
     const absl::StatusOr<Json> result =
-        CallTool(client_, *tool, Member(call.params, "arguments"), &cancellation);
-    return call.Result(result.ok() ? TextResult(ToText(*result), false)
+        client::CallTool(client_, *tool, Member(call.params, "arguments"), &cancellation);
+    return call.Result(result.ok() ? TextResult(client::ToText(*result), false)
                                    : TextResult(Message(result.status()), true));
   });
 }
@@ -299,9 +303,10 @@ McpSession::Answer McpSession::StartResourceRead(Request request) {
   if (const Json& uri = Member(request.params, "uri"); uri != kBriefingUri) {
     return Ready(request.Error(
         request.stateless() || !uri.is_string() ? RpcError::kInvalidParams : RpcError::kUnknownResource,
-        fmt::format("unknown resource {}; there is only {}", utf8::Prefix(ToText(uri), 80), kBriefingUri)));
+        fmt::format("unknown resource {}; there is only {}", utf8::Prefix(client::ToText(uri), 80),
+                    kBriefingUri)));
   }
-  return Start(std::move(request), [this](const Request& read, Cancellation& cancellation) {
+  return Start(std::move(request), [this](const Request& read, client::Cancellation& cancellation) {
     const absl::StatusOr<Json> result = ReadBriefingResource(client_, cancellation);
     return result.ok() ? read.ListResult(*result) : read.Error(result.status());
   });
@@ -309,11 +314,11 @@ McpSession::Answer McpSession::StartResourceRead(Request request) {
 
 McpSession::Answer McpSession::StartPromptGet(Request request) {
   if (const Json& name = Member(request.params, "name"); name != kBriefingPrompt) {
-    return Ready(request.Error(
-        RpcError::kInvalidParams,
-        fmt::format("unknown prompt {}; there is only {}", utf8::Prefix(ToText(name), 80), kBriefingPrompt)));
+    return Ready(request.Error(RpcError::kInvalidParams,
+                               fmt::format("unknown prompt {}; there is only {}",
+                                           utf8::Prefix(client::ToText(name), 80), kBriefingPrompt)));
   }
-  return Start(std::move(request), [this](const Request& get, Cancellation& cancellation) {
+  return Start(std::move(request), [this](const Request& get, client::Cancellation& cancellation) {
     const absl::StatusOr<Json> result =
         GetBriefingPrompt(client_, Member(get.params, "arguments"), cancellation);
     return result.ok() ? get.Result(*result) : get.Error(result.status());
@@ -321,9 +326,9 @@ McpSession::Answer McpSession::StartPromptGet(Request request) {
 }
 
 McpSession::Answer McpSession::Start(Request request,
-                                     std::function<Json(const Request&, Cancellation&)> work) {
-  std::string key = ToText(request.id);
-  auto cancellation = std::make_shared<Cancellation>();
+                                     std::function<Json(const Request&, client::Cancellation&)> work) {
+  std::string key = client::ToText(request.id);
+  auto cancellation = std::make_shared<client::Cancellation>();
   const absl::MutexLock lock(&mutex_);
   running_[key] = cancellation;
   return [this, work = std::move(work), request = std::move(request), key = std::move(key), cancellation] {

@@ -19,13 +19,13 @@ namespace remora::shim {
 // else is answered at once, and never waits for the service.
 class McpSession {
  public:
-  using Sender = std::function<void(const Json&)>;
+  using Sender = std::function<void(const client::Json&)>;
 
   // `send` takes one message. It is called from several threads.
-  McpSession(ServiceClient& client, Sender send);
+  McpSession(client::ServiceClient& client, Sender send);
   // For one request over HTTP, which is answered before Receive returns. `revision` stands for the
   // `initialize` that some other request may have been; it is empty, or negotiable.
-  McpSession(ServiceClient& client, Sender send, std::string revision);
+  McpSession(client::ServiceClient& client, Sender send, std::string revision);
 
   static constexpr std::string_view kStateless = "2026-07-28";
   static constexpr const char* kVersionKey = "io.modelcontextprotocol/protocolVersion";
@@ -42,36 +42,36 @@ class McpSession {
  private:
   struct Request;
   // A reply that is ready, or the work that will make it. Null means that there is none to send.
-  using Answer = std::function<Json()>;
+  using Answer = std::function<client::Json()>;
 
-  void ReceiveBatch(const Json& batch, const absl::Status& fault);
+  void ReceiveBatch(const client::Json& batch, const absl::Status& fault);
   // Sets `slow` if the answer has to wait for the service.
-  Answer Dispatch(const Json& message, const absl::Status& fault, bool& slow);
-  void Notify(const std::string& method, const Json& params);
+  Answer Dispatch(const client::Json& message, const absl::Status& fault, bool& slow);
+  void Notify(const std::string& method, const client::Json& params);
   // Fills in the request's revision, or returns the error that answers it.
-  Json ChooseRevision(Request& request) const;
-  Json Reply(const Request& request);
-  Json Initialize(const Request& request);
-  Json Listen(const Request& request);
-  void Identify(const Json& client_info);
+  client::Json ChooseRevision(Request& request) const;
+  client::Json Reply(const Request& request);
+  client::Json Initialize(const Request& request);
+  client::Json Listen(const Request& request);
+  void Identify(const client::Json& client_info);
   Answer StartToolCall(Request request, const absl::Status& fault);
   Answer StartResourceRead(Request request);
   Answer StartPromptGet(Request request);
   // Makes `work` cancellable under the request's id.
-  Answer Start(Request request, std::function<Json(const Request&, Cancellation&)> work);
+  Answer Start(Request request, std::function<client::Json(const Request&, client::Cancellation&)> work);
   void Post(std::function<void()> job);
-  void Send(const Json& message) const;
+  void Send(const client::Json& message) const;
 
-  ServiceClient& client_;
+  client::ServiceClient& client_;
   const Sender send_;
   const bool over_http_ = false;
   const std::string conversation_;  // The editor's id for it, if the editor says.
   std::string negotiated_;          // Empty before `initialize`.
   // The replies that will end the open subscriptions, by request id.
-  absl::flat_hash_map<std::string, Json> subscriptions_;
+  absl::flat_hash_map<std::string, client::Json> subscriptions_;
 
   absl::Mutex mutex_;
-  absl::flat_hash_map<std::string, std::shared_ptr<Cancellation>> running_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::string, std::shared_ptr<client::Cancellation>> running_ ABSL_GUARDED_BY(mutex_);
 
   WorkerPool workers_;  // Last, so that its jobs end first.
 };

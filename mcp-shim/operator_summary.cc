@@ -7,7 +7,7 @@
 namespace remora::shim {
 
 // A broken file is for check_health to report; it must not cost the handshake.
-std::string OperatorSummary(ServiceClient& client) {
+std::string OperatorSummary(client::ServiceClient& client) {
   if (!client.is_remote()) {
     const auto context = ReadOperatingContext(client.settings()).value_or(std::nullopt);
     return context ? std::string(utf8::Trim(context->summary)) : "";

@@ -9,7 +9,9 @@
 
 namespace remora::shim {
 
-void ServeStdio(ServiceClient& client) {
+using client::Json;
+
+void ServeStdio(client::ServiceClient& client) {
   constexpr size_t kMaxMessageBytes = size_t{16} << 20U;
   const File input = StandardInput();
   const File output = StandardOutput();
@@ -18,7 +20,7 @@ void ServeStdio(ServiceClient& client) {
 
   absl::Mutex output_mutex;
   McpSession session(client, [&](const Json& message) {
-    const std::string line = ToText(message) + "\n";
+    const std::string line = client::ToText(message) + "\n";
     const absl::MutexLock lock(&output_mutex);
     if (!output.Write(line).ok()) std::quick_exit(0);  // Nobody is listening any more.
   });

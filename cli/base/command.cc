@@ -3,19 +3,19 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/terminal.h"
-#include "common/status.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
 #include "client/tools/tool_call.h"
+#include "common/status.h"
 
 namespace remora::cli {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 void Print(const Context& context, const Json& result, const std::function<void()>& print_text) {
   if (context.json) {
-    fmt::print("{}\n", Printable(shim::ToText(result)));
+    fmt::print("{}\n", Printable(client::ToText(result)));
   } else {
     print_text();
   }
@@ -25,7 +25,7 @@ void PrintJsonFailure(const absl::Status& status) {
   Json failure = {{"ok", false}, {"error", Message(status)}};
   if (const v1::Failure details = proto::DetailsOf(status); details.has_detail())
     failure["detail"] = details.detail();
-  fmt::print("{}\n", Printable(shim::ToText(failure)));
+  fmt::print("{}\n", Printable(client::ToText(failure)));
 }
 
 std::string FailureText(const absl::Status& status) {
@@ -43,28 +43,28 @@ absl::Status ForAllOrOwnAgent(const Context& context, std::string& only,
   return call();
 }
 
-absl::StatusOr<Json> CallWithJson(shim::ServiceClient& client, std::string_view method,
+absl::StatusOr<Json> CallWithJson(client::ServiceClient& client, std::string_view method,
                                   const Json& arguments) {
   namespace pb = google::protobuf;
   const pb::MethodDescriptor& rpc = proto::Method(method);
   pb::MessageFactory& factory = *pb::MessageFactory::generated_factory();
   const std::unique_ptr<pb::Message> request(factory.GetPrototype(rpc.input_type())->New());
   const std::unique_ptr<pb::Message> response(factory.GetPrototype(rpc.output_type())->New());
-  RETURN_IF_ERROR(shim::FromJson(arguments, *request));
+  RETURN_IF_ERROR(client::FromJson(arguments, *request));
   RETURN_IF_ERROR(client.Call(rpc, *request, *response));
-  return shim::ToJson(*response);
+  return client::ToJson(*response);
 }
 
 absl::StatusOr<Json> RunRpc(const Context& context, std::string_view method, const Json& arguments) {
-  shim::ServiceClient client(context.settings, {});
+  client::ServiceClient client(context.settings, {});
   absl::StatusOr<Json> result = CallWithJson(client, method, arguments);
   PrintNotice(client.TakeNotice());
   return result;
 }
 
 absl::StatusOr<Json> RunTool(const Context& context, std::string_view name, const Json& arguments) {
-  shim::ServiceClient client(context.settings, {});
-  ASSIGN_OR_RETURN(Json result, shim::CallTool(client, *shim::FindTool(name), arguments));
+  client::ServiceClient client(context.settings, {});
+  ASSIGN_OR_RETURN(Json result, client::CallTool(client, *client::FindTool(name), arguments));
   for (const char* key : {"settings_notice", "operating_context_warning"}) {
     if (const Json& notice = Member(result, key); notice.is_string()) PrintNotice(notice.get<std::string>());
   }

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "common/settings/setting_flags.h"
 #include "client/json/json.h"
+#include "common/settings/setting_flags.h"
 
-namespace remora::shim {
+namespace remora::client {
 class ServiceClient;
-}  // namespace remora::shim
+}  // namespace remora::client
 
 namespace remora::cli {
 
@@ -30,7 +30,7 @@ struct Command {
 };
 
 // Prints `result` as JSON if the user asked for that; otherwise lets `print_text` describe it.
-void Print(const Context& context, const shim::Json& result, const std::function<void()>& print_text);
+void Print(const Context& context, const client::Json& result, const std::function<void()>& print_text);
 
 void PrintJsonFailure(const absl::Status& status);
 // The message, and for a denial its cause too.
@@ -42,14 +42,14 @@ absl::Status ForAllOrOwnAgent(const Context& context, std::string& only,
                               const std::function<absl::Status()>& call);
 
 // Calls an RPC, whether or not it is a tool, with just these arguments.
-absl::StatusOr<shim::Json> CallWithJson(shim::ServiceClient& client, std::string_view method,
-                                        const shim::Json& arguments);
+absl::StatusOr<client::Json> CallWithJson(client::ServiceClient& client, std::string_view method,
+                                          const client::Json& arguments);
 // The same on a connection of its own.
-absl::StatusOr<shim::Json> RunRpc(const Context& context, std::string_view method,
-                                  const shim::Json& arguments);
+absl::StatusOr<client::Json> RunRpc(const Context& context, std::string_view method,
+                                    const client::Json& arguments);
 
 // Calls a tool, as an editor would. A failure that the tool reports becomes the status.
-absl::StatusOr<shim::Json> RunTool(const Context& context, std::string_view name,
-                                   const shim::Json& arguments);
+absl::StatusOr<client::Json> RunTool(const Context& context, std::string_view name,
+                                     const client::Json& arguments);
 
 }  // namespace remora::cli

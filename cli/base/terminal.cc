@@ -1,7 +1,7 @@
 #include "cli/base/terminal.h"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/os/process.h"
 #include "common/utf8.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/capture/notes.h"
 #include "cli/transcripts/records.h"

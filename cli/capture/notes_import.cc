@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/local_files.h"
-#include "common/clock.h"
-#include "common/hash.h"
 #include "client/persona.h"
 #include "client/project.h"
-#include "common/status.h"
+#include "common/clock.h"
+#include "common/hash.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 #include "remora/v1/memories.pb.h"
 
@@ -46,11 +46,11 @@ v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const No
   if (!note.tag.empty()) request.add_tags(note.tag);
   if (note.time) request.set_timestamp(FormatTimestamp(*note.time));
   if (!note.entity.empty()) request.mutable_associations()->add_entities()->set_name(note.entity);
-  shim::Json metadata = {{"imported_from", notes.source}};
+  client::Json metadata = {{"imported_from", notes.source}};
   for (const auto& [name, value] : note.metadata) {
     if (!value.empty()) metadata[name] = value;
   }
-  request.set_metadata(shim::ToText(metadata));
+  request.set_metadata(client::ToText(metadata));
   return request;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/capture/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -45,8 +45,8 @@ Reason ReasonFor(Skip skip) {
   return {};
 }
 
-shim::Json ToJson(const Report& report) {
-  shim::Json skipped = shim::Json::object();
+client::Json ToJson(const Report& report) {
+  client::Json skipped = client::Json::object();
   for (const auto& [skip, count] : report.skipped) {
     if (count > 0) skipped[std::string(ReasonFor(skip).key)] = count;
   }

@@ -51,7 +51,7 @@ class Session {
   const Settings settings_;
   const ImportOptions options_;
   const Exclusions exclusions_;
-  shim::ServiceClient client_;
+  client::ServiceClient client_;
   Report report_;
   bool service_failed_ = false;
   uint64_t done_ = 0;

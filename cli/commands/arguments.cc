@@ -12,7 +12,7 @@
 namespace remora::cli {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 bool IsUtf8(const Json& value) {
   if (value.is_string()) return utf8::IsValid(value.get_ref<const std::string&>());
@@ -66,7 +66,7 @@ CLI::Option* Arguments::Tags(const char* description) const {
 absl::StatusOr<Json> Arguments::For(const Context& context) const {
   Json arguments = *gathered_;
   arguments["agent_id"] = context.agent();
-  if (const Json& project = shim::Member(arguments, "project_id"); project == "." || project == "auto") {
+  if (const Json& project = client::Member(arguments, "project_id"); project == "." || project == "auto") {
     Settings automatic = context.settings;
     automatic.project = "auto";
     arguments["project_id"] = WorkingProject(automatic).id;

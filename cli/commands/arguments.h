@@ -38,11 +38,11 @@ class Arguments {
 
   // With `agent_id`, and with the project "." or "auto" replaced by the working folder's.
   // InvalidArgument: a value is not UTF-8.
-  absl::StatusOr<shim::Json> For(const Context& context) const;
+  absl::StatusOr<client::Json> For(const Context& context) const;
 
  private:
   CLI::App* command_;
-  std::shared_ptr<shim::Json> gathered_;
+  std::shared_ptr<client::Json> gathered_;
 };
 
 // Takes any number of words as they were typed.
@@ -52,6 +52,6 @@ void AddWords(CLI::App& command, const char* name, std::vector<std::string>& wor
 absl::StatusOr<RecordRef> ParseRef(const std::string& text);
 absl::StatusOr<int64_t> ParseMemoryRef(const std::string& text);
 // A list of strings, each in full.
-absl::StatusOr<shim::Json> ParseRefs(std::span<const std::string> texts);
+absl::StatusOr<client::Json> ParseRefs(std::span<const std::string> texts);
 
 }  // namespace remora::cli

@@ -1,12 +1,13 @@
 #include "cli/commands/briefing_commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/arguments.h"
 #include "cli/base/terminal.h"
+#include "cli/commands/arguments.h"
 #include "cli/editors/hook_host.h"
 #include "cli/hooks/launch.h"
 #include "cli/hooks/personas.h"
@@ -15,7 +16,7 @@
 namespace remora::cli {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 struct Options {
   std::optional<std::string> project;

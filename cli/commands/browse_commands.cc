@@ -4,8 +4,8 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/arguments.h"
 #include "cli/base/terminal.h"
+#include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
 #include "common/status.h"
@@ -14,8 +14,8 @@
 namespace remora::cli {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 constexpr int64_t kPageRows = 500;
 constexpr size_t kPreviewCharacters = 120;
@@ -128,7 +128,7 @@ void PrintRecord(const Json& record) {
   line("Files", absl::StrJoin(record.value("files", std::vector<std::string>()), ", "));
   line("Written by", Author(record));
   if (const Json& metadata = Member(record, "metadata"); !metadata.empty())
-    line("Metadata", shim::ToText(metadata));
+    line("Metadata", client::ToText(metadata));
   fmt::print("\n{}\n", Printable(record.value("content", "")));
 }
 

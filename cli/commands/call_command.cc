@@ -5,15 +5,15 @@
 #include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
-#include "common/status.h"
 #include "client/json/json_mapping.h"
 #include "client/tools/tool_call.h"
+#include "common/status.h"
 
 namespace remora::cli {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 struct Options {
   std::string tool;
@@ -29,10 +29,10 @@ void PrintJson(const Context& context, const Json& value) {
 
 void ListTools(const Context& context) {
   Json tools = Json::array();
-  for (const shim::Tool& tool : shim::AllTools())
+  for (const client::Tool& tool : client::AllTools())
     tools.push_back({{"name", tool.options.name()}, {"description", tool.options.description()}});
   Print(context, {{"tools", tools}}, [&] {
-    for (const shim::Tool& tool : shim::AllTools()) {
+    for (const client::Tool& tool : client::AllTools()) {
       const std::string& description = tool.options.description();
       fmt::print("{} {}\n", Styled(Style::kCyan, fmt::format("{:<26}", tool.options.name())),
                  description.substr(0, description.find(". ")));
@@ -46,7 +46,7 @@ absl::StatusOr<Json> ReadArguments(std::string text) {
   }
   Json arguments = Json::object();
   if (text.find_first_not_of(" \t\r\n") != std::string::npos)
-    RETURN_IF_ERROR(Annotate(shim::ParseJson(text, arguments), "cannot read the arguments as JSON"));
+    RETURN_IF_ERROR(Annotate(client::ParseJson(text, arguments), "cannot read the arguments as JSON"));
   if (!arguments.is_object())
     return InvalidArgument(R"(the arguments must be a JSON object, such as {{"limit": 5}})");
   return arguments;
@@ -57,12 +57,12 @@ absl::Status Call(const Context& context, Options& options) {
     ListTools(context);
     return absl::OkStatus();
   }
-  const shim::Tool* const tool = shim::FindTool(options.tool);
+  const client::Tool* const tool = client::FindTool(options.tool);
   if (tool == nullptr) return NotFound("there is no tool {}; `remora call` lists them", options.tool);
   if (options.schema) {
     PrintJson(context, {{"name", options.tool},
                         {"description", tool->options.description()},
-                        {"inputSchema", shim::SchemaOf(tool->arguments)}});
+                        {"inputSchema", client::SchemaOf(tool->arguments)}});
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const Json arguments, ReadArguments(options.arguments));
@@ -71,8 +71,8 @@ absl::Status Call(const Context& context, Options& options) {
     return InvalidArgument("{} can destroy data, so it needs arguments; --schema shows them", options.tool);
   Settings settings = context.settings;
   settings.agent = context.agent();
-  shim::ServiceClient client(std::move(settings), {});
-  ASSIGN_OR_RETURN(const Json result, shim::CallTool(client, *tool, arguments));
+  client::ServiceClient client(std::move(settings), {});
+  ASSIGN_OR_RETURN(const Json result, client::CallTool(client, *tool, arguments));
   PrintJson(context, result);
   options.exit_status = Member(result, "ok") == false || Member(result, "error").is_string() ? 1 : 0;
   return absl::OkStatus();

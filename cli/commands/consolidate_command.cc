@@ -2,12 +2,12 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/arguments.h"
 #include "cli/base/terminal.h"
+#include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
-#include "common/status.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/status.h"
 #include "remora/v1/consolidation.pb.h"
 #include "remora/v1/curation.pb.h"
 
@@ -67,7 +67,7 @@ void PrintReport(const Report& report) {
   PrintPairs(report);
 }
 
-absl::Status Settle(const Context& context, const Options& options, shim::ServiceClient& client) {
+absl::Status Settle(const Context& context, const Options& options, client::ServiceClient& client) {
   const bool supersedes = !options.supersede.empty();
   const std::vector<std::string>& refs = supersedes ? options.supersede : options.keep_both;
   ASSIGN_OR_RETURN(const int64_t first, ParseMemoryRef(refs[0]));
@@ -81,7 +81,7 @@ absl::Status Settle(const Context& context, const Options& options, shim::Servic
   change.set_other_id(second);
   v1::ReviseResponse revised;
   RETURN_IF_ERROR(client.Call(proto::Method("Revise"), request, revised));
-  Print(context, shim::ToJson(revised), [&] {
+  Print(context, client::ToJson(revised), [&] {
     if (supersedes) {
       fmt::print("mem:{} now replaces mem:{}. `remora undo {}` takes this back.\n", second, first,
                  revised.run());
@@ -93,7 +93,7 @@ absl::Status Settle(const Context& context, const Options& options, shim::Servic
 }
 
 absl::Status Consolidate(const Context& context, const Options& options) {
-  shim::ServiceClient client(context.settings, {});
+  client::ServiceClient client(context.settings, {});
   if (!options.supersede.empty() || !options.keep_both.empty()) return Settle(context, options, client);
   v1::ConsolidateRequest request;
   request.set_agent_id(context.agent());
@@ -101,7 +101,7 @@ absl::Status Consolidate(const Context& context, const Options& options) {
   request.set_limit(options.limit);
   Report report;
   RETURN_IF_ERROR(client.Call(proto::Method("Consolidate"), request, report));
-  Print(context, shim::ToJson(report), [&] { PrintReport(report); });
+  Print(context, client::ToJson(report), [&] { PrintReport(report); });
   return absl::OkStatus();
 }
 

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/eval/eval.h"
-#include "common/status.h"
-#include "client/tools/local_dashboard.h"
 #include "client/service_client.h"
+#include "client/tools/local_dashboard.h"
+#include "common/status.h"
 
 namespace remora::cli::dashboard {
 namespace {
@@ -19,7 +19,7 @@ struct UiOptions {
 };
 
 absl::Status Stop(const Context& context) {
-  ASSIGN_OR_RETURN(const bool stopped, shim::StopDashboard(context.settings));
+  ASSIGN_OR_RETURN(const bool stopped, client::StopDashboard(context.settings));
   Print(context, {{"ok", true}, {"stopped", stopped}},
         [&] { fmt::print("{}\n", stopped ? "The dashboard has stopped." : "No dashboard is running."); });
   return absl::OkStatus();
@@ -28,11 +28,11 @@ absl::Status Stop(const Context& context) {
 absl::Status Ui(const Context& context, const UiOptions& options) {
   if (options.stop) return Stop(context);
   // A store that cannot be opened is better reported here than on the page.
-  RETURN_IF_ERROR(shim::ServiceClient(context.settings, {}).Connect());
+  RETURN_IF_ERROR(client::ServiceClient(context.settings, {}).Connect());
   const auto kind = options.detach ? ChildProcess::Kind::kDaemon : ChildProcess::Kind::kAttached;
-  ASSIGN_OR_RETURN(const shim::Dashboard found,
-                   shim::FindOrStartDashboard(context.settings, context.settings.agent, kind));
-  const bool opened = !options.no_open && shim::OpenBrowser(context.settings, found.url);
+  ASSIGN_OR_RETURN(const client::Dashboard found,
+                   client::FindOrStartDashboard(context.settings, context.settings.agent, kind));
+  const bool opened = !options.no_open && client::OpenBrowser(context.settings, found.url);
   const File stop_signal = CatchStopSignals();  // Only now, or the browser would inherit the mask.
   Print(context, {{"ok", true}, {"url", found.url}, {"browser_opened", opened}},
         [&] { fmt::print("{}\n", found.url); });

@@ -6,19 +6,19 @@
 #include "cli/base/terminal.h"
 #include "cli/capture/import.h"
 #include "cli/commands/commands.h"
-#include "common/store/sqlite_files.h"
-#include "common/status.h"
-#include "common/utf8.h"
 #include "client/json/json_mapping.h"
 #include "client/tools/transfer_files.h"
+#include "common/status.h"
+#include "common/store/sqlite_files.h"
+#include "common/utf8.h"
 
 namespace remora::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using shim::Progress;
-using shim::ServiceClient;
-using shim::Stream;
+using client::Progress;
+using client::ServiceClient;
+using client::Stream;
 
 struct Options {
   std::string file;
@@ -117,13 +117,13 @@ absl::Status Import(const Context& context, const Options& options) {
   request.set_confined(true);
   v1::ImportResponse result;
   const absl::Status status = WithService(context, [&](ServiceClient& client, const Progress& progress) {
-    return shim::SendImport(client, request, options.file, result, {.progress = progress});
+    return client::SendImport(client, request, options.file, result, {.progress = progress});
   });
   if (Message(status).ends_with("with a _type"))
     return InvalidArgument("{}; nor is it a transcript, a chat export or a memory file that Remora knows",
                            Message(status));
   RETURN_IF_ERROR(status);
-  Print(context, shim::ToJson(result), [&] { PrintSummary(result); });
+  Print(context, client::ToJson(result), [&] { PrintSummary(result); });
   return absl::OkStatus();
 }
 
@@ -141,14 +141,14 @@ absl::Status Export(const Context& context, const Options& options) {
       const auto write = [&](std::string_view lines) {
         return IsTerminal(output) ? output.Write(Printable(lines)) : output.Write(lines);
       };
-      return shim::PipeExport(client, request, write, result, {});
+      return client::PipeExport(client, request, write, result, {});
     });
   }
   ASSIGN_OR_RETURN(const fs::path path, PathOf(options));
   RETURN_IF_ERROR(WithService(context, [&](ServiceClient& client, const Progress& progress) {
-    return shim::WriteExport(client, request, path, result, {.progress = progress});
+    return client::WriteExport(client, request, path, result, {.progress = progress});
   }));
-  Print(context, shim::ToJson(result),
+  Print(context, client::ToJson(result),
         [&] { fmt::print("Exported {} to {}\n", Describe(result), Printable(result.path())); });
   return absl::OkStatus();
 }
@@ -192,8 +192,8 @@ absl::Status Backup(const Context& context, const Options& options) {
     return FailedPrecondition("the store is empty, so the backup {} was left alone; choose another path",
                               path.string());
   RETURN_IF_ERROR(file->Commit());
-  shim::Json result = {{"ok", true}, {"path", path.string()}};
-  result.update(shim::ToJson(totals));
+  client::Json result = {{"ok", true}, {"path", path.string()}};
+  result.update(client::ToJson(totals));
   Print(context, result,
         [&] { fmt::print("Backed up {} to {}\n", Describe(totals), Printable(path.native())); });
   return absl::OkStatus();
@@ -209,14 +209,14 @@ absl::Status Restore(const Context& context, const Options& options) {
         *part.mutable_chunk() = chunk;
         return stream.Write(std::exchange(part, {}));
       };
-      RETURN_IF_ERROR(shim::SendDatabase(path, send, progress));
+      RETURN_IF_ERROR(client::SendDatabase(path, send, progress));
       part.set_last(true);
       if (stream.Write(part)) stream.EndWrites();
       stream.Read(result);
       return absl::OkStatus();
     });
   }));
-  Print(context, shim::ToJson(result), [&] {
+  Print(context, client::ToJson(result), [&] {
     fmt::print("Restored {}.\nWhat the store held before is in {}\n", Describe(result.totals()),
                Printable(result.previous()));
   });

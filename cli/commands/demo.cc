@@ -7,15 +7,15 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/mcp_client.h"
-#include "common/status.h"
 #include "client/service_client.h"
+#include "common/status.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using shim::Json;
+using client::Json;
 
 struct Example {
   const char* fact;
@@ -62,7 +62,7 @@ class Demo {
   }
 
   absl::Status StopService() const {
-    return shim::ServiceClient(settings_, {.may_start = false}).StopService();
+    return client::ServiceClient(settings_, {.may_start = false}).StopService();
   }
 
  private:
@@ -83,7 +83,7 @@ class Demo {
 
   // Only the first run waits, for the model to be fetched.
   absl::Status AwaitVectors() const {
-    shim::ServiceClient client(settings_, {.may_start = false});
+    client::ServiceClient client(settings_, {.may_start = false});
     for (std::string shown;; absl::SleepFor(absl::Milliseconds(500))) {
       v1::GetStatusResponse status;
       RETURN_IF_ERROR(client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status));

@@ -8,17 +8,17 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
 #include "cli/setup/checks.h"
-#include "common/os/file.h"
-#include "common/status.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/os/file.h"
+#include "common/status.h"
 #include "remora/v1/control.pb.h"
 #include "remora/v1/health.pb.h"
 
 namespace remora::cli {
 namespace {
 
-using shim::Json;
+using client::Json;
 using Report = v1::CheckHealthResponse;
 
 // In the order of their exit statuses.
@@ -38,7 +38,7 @@ void AddIssue(Report& report, const char* type, const std::string& severity, con
   issue.set_type(type);
   issue.set_check("doctor");
   issue.set_severity(severity);
-  issue.set_facts(shim::ToText(facts));
+  issue.set_facts(client::ToText(facts));
   issue.set_hint(hint);
   if (report.fixed()) *report.add_remaining() = issue;
   Report::Summary& summary = *report.mutable_severity_summary();
@@ -75,7 +75,7 @@ void CheckSurroundings(const Settings& settings, const std::optional<std::string
   }
 }
 
-void CheckReranker(shim::ServiceClient& client, Report& report) {
+void CheckReranker(client::ServiceClient& client, Report& report) {
   // A service that has only just started may not have tried the model yet.
   const absl::Time deadline = absl::Now() + absl::Seconds(3);
   v1::GetStatusResponse status;
@@ -101,7 +101,7 @@ void PrintIssue(const v1::HealthIssue& issue, std::string_view label) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : facts.items())
     parts.push_back(
-        fmt::format("{} {}", key, value.is_string() ? value.get<std::string>() : shim::ToText(value)));
+        fmt::format("{} {}", key, value.is_string() ? value.get<std::string>() : client::ToText(value)));
   fmt::print("{:<9} {}: {}\n", label, Printable(issue.type()), Printable(absl::StrJoin(parts, ", "), indent));
   if (!issue.hint().empty() && label != "repaired")
     fmt::print("{}{}\n", indent, Printable(issue.hint(), indent));
@@ -134,7 +134,7 @@ void PrintReport(const Report& report) {
 }
 
 absl::Status Doctor(const Context& context, Options& options) {
-  shim::ServiceClient client(context.settings, {});
+  client::ServiceClient client(context.settings, {});
   Report report;
   if (const absl::Status connected = client.Connect(); connected.ok()) {
     RETURN_IF_ERROR(ForAllOrOwnAgent(context, options.only, [&] {
@@ -150,7 +150,7 @@ absl::Status Doctor(const Context& context, Options& options) {
              "No service answers or starts, so the store was not checked.");
   }
   CheckSurroundings(context.settings, client.TakeNotice(), report);
-  Print(context, shim::ToJson(report), [&] { PrintReport(report); });
+  Print(context, client::ToJson(report), [&] { PrintReport(report); });
   options.exit_status = static_cast<int>(std::ranges::find(kVerdicts, report.status()) - kVerdicts.begin());
   return absl::OkStatus();
 }

@@ -4,21 +4,21 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/arguments.h"
 #include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
+#include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
 #include "common/os/foreground.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using shim::Json;
+using client::Json;
 
 struct Options {
   std::string ref;
@@ -105,7 +105,7 @@ absl::Status Edit(const Context& context, const Arguments& edits, const Options&
   ASSIGN_OR_RETURN(Json change, edits.For(context));
   change.erase("agent_id");
   if (change.empty()) return EditInEditor(context, {.id = id});
-  if (shim::Member(change, "content") == "-") {
+  if (client::Member(change, "content") == "-") {
     ASSIGN_OR_RETURN(change["content"], ReadPipedText());
   }
   return SaveEdit(context, {.id = id}, std::move(change));

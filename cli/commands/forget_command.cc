@@ -4,17 +4,17 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/arguments.h"
 #include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
+#include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "common/status.h"
 
 namespace remora::cli {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 struct Options {
   std::vector<std::string> refs;

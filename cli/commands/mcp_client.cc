@@ -8,8 +8,8 @@
 
 namespace remora::cli {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 absl::StatusOr<McpClient> McpClient::Start(const std::string& name, const Environment& environment) {
   ASSIGN_OR_RETURN(const std::filesystem::path program, FindProgram("remora-mcp", environment));
@@ -28,14 +28,14 @@ absl::StatusOr<Json> McpClient::CallTool(std::string_view name, const Json& argu
   ASSIGN_OR_RETURN(Json reply, Request("tools/call", {{"name", name}, {"arguments", arguments}}));
   const std::string text = reply["content"][0].value("text", "");
   Json result;
-  if (!shim::ParseJson(text, result).ok() || result.contains("error"))
+  if (!client::ParseJson(text, result).ok() || result.contains("error"))
     return Internal("{} failed: {}", name, text);
   return result;
 }
 
 absl::Status McpClient::Send(Json message) {
   message["jsonrpc"] = "2.0";
-  return shim_.input().Write(shim::ToText(message) + "\n");
+  return shim_.input().Write(client::ToText(message) + "\n");
 }
 
 absl::StatusOr<Json> McpClient::Request(std::string_view method, Json params) {
@@ -47,9 +47,9 @@ absl::StatusOr<Json> McpClient::Request(std::string_view method, Json params) {
     line.append(buffer.data(), count);
   }
   Json reply;
-  RETURN_IF_ERROR(shim::ParseJson(line, reply));
+  RETURN_IF_ERROR(client::ParseJson(line, reply));
   if (!reply.contains("result"))
-    return Internal("{} failed: {}", method, shim::ToText(Member(reply, "error")));
+    return Internal("{} failed: {}", method, client::ToText(Member(reply, "error")));
   return std::move(reply["result"]);
 }
 

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "common/os/process.h"
 #include "client/json/json.h"
+#include "common/os/process.h"
 
 namespace remora::cli {
 
@@ -16,13 +16,13 @@ class McpClient {
   static absl::StatusOr<McpClient> Start(const std::string& name, const Environment& environment);
 
   // A failure that the tool reports becomes the status.
-  absl::StatusOr<shim::Json> CallTool(std::string_view name, const shim::Json& arguments);
+  absl::StatusOr<client::Json> CallTool(std::string_view name, const client::Json& arguments);
 
  private:
   explicit McpClient(ChildProcess shim) : shim_(std::move(shim)) {}
 
-  absl::Status Send(shim::Json message);
-  absl::StatusOr<shim::Json> Request(std::string_view method, shim::Json params);
+  absl::Status Send(client::Json message);
+  absl::StatusOr<client::Json> Request(std::string_view method, client::Json params);
 
   ChildProcess shim_;
   int64_t last_id_ = 0;

@@ -4,9 +4,9 @@
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/arguments.h"
 #include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
+#include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
 #include "common/status.h"
@@ -15,8 +15,8 @@
 namespace remora::cli {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 using Words = std::vector<std::string>;
 
 void PrintStored(const Json& result, const Json& arguments) {

@@ -1,6 +1,7 @@
 #include "cli/commands/memory_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <vector>
@@ -11,8 +12,8 @@
 
 namespace remora::cli {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 absl::StatusOr<Json> FetchRecord(const Context& context, const std::string& ref) {
   ASSIGN_OR_RETURN(const Json found, RunTool(context, "get_contents",

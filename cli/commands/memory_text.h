@@ -10,10 +10,10 @@
 namespace remora::cli {
 
 // The memory or episode `ref`, whole. NotFound names it.
-absl::StatusOr<shim::Json> FetchRecord(const Context& context, const std::string& ref);
+absl::StatusOr<client::Json> FetchRecord(const Context& context, const std::string& ref);
 
 // What is special about `row`, such as "[rule, pinned, #ci] ". Empty for a plain fact.
-std::string Badges(const shim::Json& row);
+std::string Badges(const client::Json& row);
 
 // A line that starts with the ref and the day. `text` is printable already.
 void PrintRow(std::string_view ref, std::string_view time, std::string_view text);
@@ -22,6 +22,6 @@ void PrintRow(std::string_view ref, std::string_view time, std::string_view text
 inline constexpr std::string_view kRowIndent = "                       ";
 
 // What the reply to a write says about secrets.
-void PrintRedactedIn(const shim::Json& result);
+void PrintRedactedIn(const client::Json& result);
 
 }  // namespace remora::cli

@@ -6,9 +6,9 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
+#include "client/service_client.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
-#include "client/service_client.h"
 
 namespace remora::cli {
 namespace {
@@ -25,7 +25,7 @@ absl::Status Migrate(const Context& context, const Options& options) {
         "REMORA_ADDRESS names another service; migrate on the machine that has the store");
   if (settings.database_url.empty())
     return InvalidArgument("set REMORA_DATABASE_URL to the PostgreSQL database");
-  const absl::Status stopped = shim::ServiceClient(settings, {.may_start = false}).StopService();
+  const absl::Status stopped = client::ServiceClient(settings, {.may_start = false}).StopService();
   if (!absl::IsNotFound(stopped)) RETURN_IF_ERROR(stopped);
 
   const Environment environment = CurrentEnvironment();

@@ -5,16 +5,16 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/model_switch.h"
+#include "client/service_client.h"
 #include "common/settings/model_catalogue.h"
 #include "common/status.h"
-#include "client/service_client.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using shim::Json;
+using client::Json;
 
 struct Options {
   std::string name;
@@ -35,7 +35,7 @@ struct InUse {
 // A running service knows best, as the store may remember another choice.
 InUse ModelsInUse(const Settings& settings) {
   v1::GetStatusResponse status;
-  shim::ServiceClient client(settings, {.may_start = false});
+  client::ServiceClient client(settings, {.may_start = false});
   if (client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status).ok()) {
     return {status.embedder().mode() == "local" ? status.embedder().model() : "", status.reranker().model()};
   }

@@ -9,16 +9,16 @@
 #include "cli/base/progress_bar.h"
 #include "cli/base/terminal.h"
 #include "cli/setup/shared_entries.h"
+#include "client/service_client.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
 #include "common/utf8.h"
-#include "client/service_client.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::cli {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 constexpr absl::Duration kPollInterval = absl::Milliseconds(200);
 
@@ -71,7 +71,7 @@ std::string OverridingVariable(const std::string& name, const std::string& wante
 }
 
 // Waits until the service has loaded `model`, and returns its queue.
-absl::StatusOr<v1::GetQueueStatusResponse> AwaitEmbedder(shim::ServiceClient& client,
+absl::StatusOr<v1::GetQueueStatusResponse> AwaitEmbedder(client::ServiceClient& client,
                                                          const std::string& model) {
   for (;; absl::SleepFor(kPollInterval)) {
     v1::GetStatusResponse status;
@@ -89,7 +89,7 @@ absl::StatusOr<v1::GetQueueStatusResponse> AwaitEmbedder(shim::ServiceClient& cl
   }
 }
 
-absl::Status AwaitEmptyQueue(shim::ServiceClient& client, v1::GetQueueStatusResponse& queue) {
+absl::Status AwaitEmptyQueue(client::ServiceClient& client, v1::GetQueueStatusResponse& queue) {
   if (queue.pending() > 0)
     fmt::print(stderr, "Embedding the records again. Ctrl-C leaves the service at it.\n");
   ProgressBar bar;
@@ -113,10 +113,10 @@ std::string Describe(const v1::GetQueueStatusResponse& queue) {
 
 // Returns what to tell the user, and adds the facts to `result`.
 absl::StatusOr<std::string> Restart(const Settings& old, const ModelChoice& choice, bool wait, Json& result) {
-  const absl::Status stopped = shim::ServiceClient(old, {.may_start = false}).StopService();
+  const absl::Status stopped = client::ServiceClient(old, {.may_start = false}).StopService();
   if (!absl::IsNotFound(stopped)) RETURN_IF_ERROR(stopped);
   ASSIGN_OR_RETURN(Settings settings, LoadSettings({}, CurrentEnvironment()));
-  shim::ServiceClient client(std::move(settings), {});
+  client::ServiceClient client(std::move(settings), {});
   if (choice.role == ModelRole::kReranker) {
     if (stopped.ok()) RETURN_IF_ERROR(client.Connect());
     if (choice.name == kNoReranker) return "The reranker is off.";

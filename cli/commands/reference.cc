@@ -5,17 +5,17 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/settings/settings.h"
-#include "common/status.h"
 #include "client/json/json_mapping.h"
 #include "client/tools/tool_catalogue.h"
+#include "common/settings/settings.h"
+#include "common/status.h"
 
 namespace remora::cli {
 namespace {
 
 namespace pb = proto::pb;
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 std::string Cell(std::string_view text) { return absl::StrReplaceAll(std::string(text), {{"|", "\\|"}}); }
 
@@ -23,15 +23,15 @@ std::string TypeOf(const Json& schema) {
   std::string type = schema["type"];
   if (type == "array") return "array of " + TypeOf(schema["items"]);
   if (schema.contains("enum")) return absl::StrJoin(schema["enum"].get<std::vector<std::string>>(), " \\| ");
-  if (schema.contains("minimum")) type += " from " + shim::ToText(schema["minimum"]);
-  if (schema.contains("maximum")) type += " to " + shim::ToText(schema["maximum"]);
+  if (schema.contains("minimum")) type += " from " + client::ToText(schema["minimum"]);
+  if (schema.contains("maximum")) type += " to " + client::ToText(schema["maximum"]);
   std::vector<std::string> keys;
   for (const auto& [key, property] : Member(schema, "properties").items()) keys.push_back("`" + key + "`");
   return keys.empty() ? type : fmt::format("{} ({})", type, absl::StrJoin(keys, ", "));
 }
 
 std::string ArgumentRows(const pb::Descriptor& type) {
-  const Json schema = shim::SchemaOf(type);
+  const Json schema = client::SchemaOf(type);
   std::string rows;
   for (int i = 0; i < type.field_count(); ++i) {
     const std::string& key = proto::JsonKey(*type.field(i));
@@ -92,7 +92,7 @@ std::string ToolReference() {
       "# Tools\n\n<!-- Generated from proto/ by scripts/docs. -->\n\n"
       "Each tool answers with one JSON object; `key?` is there only when it applies. [mcp.md](mcp.md) gives "
       "the failure shapes, and [memories.md](memories.md) the rules for scopes, duplicates and limits.\n";
-  for (const shim::Tool& tool : shim::AllTools()) {
+  for (const client::Tool& tool : client::AllTools()) {
     page += fmt::format("\n## {}\n\n{}\n\n{}{}. RPC `{}`. Result: `{}`\n", tool.options.name(),
                         tool.options.description(), ArgumentTable(tool.arguments), EffectOf(tool.options),
                         tool.method.full_name(), Shape(tool.result));

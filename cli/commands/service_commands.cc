@@ -5,16 +5,16 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
 #include "cli/setup/checks.h"
-#include "common/status.h"
-#include "common/store/store_paths.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/status.h"
+#include "common/store/store_paths.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::cli {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 void Line(std::string_view label, std::string_view text) {
   fmt::print("{:<11} {}\n", label, Printable(text));
@@ -37,7 +37,7 @@ std::string Describe(const v1::GetQueueStatusResponse& queue) {
 void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) {
   const std::string uptime =
       status.uptime_seconds() == 0 ? "0s" : absl::FormatDuration(absl::Seconds(status.uptime_seconds()));
-  if (!shim::IsRemote(settings)) {
+  if (!client::IsRemote(settings)) {
     // This command is one of the clients.
     Line("Service", fmt::format("running: version {}, process {}, up {}, {}", status.version(), status.pid(),
                                 uptime, Count(status.clients() - 1, "other client", "other clients")));
@@ -65,11 +65,11 @@ void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) 
 }
 
 void PrintHookTrouble(const Json& result) {
-  if (const Json& fault = shim::Member(result, "hook_fault"); !fault.is_null()) {
+  if (const Json& fault = client::Member(result, "hook_fault"); !fault.is_null()) {
     Line("Hooks", fmt::format("FAILING: {} ({}, at {})", fault.value("cause", ""), fault.value("host", ""),
                               fault.value("at", "")));
   }
-  if (const Json& spool = shim::Member(result, "spool_waiting"); !spool.is_null()) {
+  if (const Json& spool = client::Member(result, "spool_waiting"); !spool.is_null()) {
     Line("Capture", fmt::format("BEHIND: {} waiting, the oldest for {} minutes",
                                 Count(spool.value("transcripts", 0), "transcript", "transcripts"),
                                 spool.value("minutes", 0)));
@@ -83,11 +83,11 @@ std::string StoreFile(const Settings& settings) {
 }
 
 absl::Status ShowStatus(const Context& context) {
-  shim::ServiceClient client(context.settings, {.may_start = false});
+  client::ServiceClient client(context.settings, {.may_start = false});
   v1::GetStatusResponse status;
   absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
   Json result = {{"running", called.ok()}};
-  result.update(called.ok() ? shim::ToJson(status) : Json{{"store", StoreFile(context.settings)}});
+  result.update(called.ok() ? client::ToJson(status) : Json{{"store", StoreFile(context.settings)}});
   for (const setup::Finding& finding : setup::CheckHooks(context.settings.home))
     result[finding.type] = finding.facts;
   if (!called.ok() && !absl::IsNotFound(called)) {
@@ -108,7 +108,7 @@ absl::Status ShowStatus(const Context& context) {
 }
 
 absl::Status Stop(const Context& context) {
-  const absl::Status stopped = shim::ServiceClient(context.settings, {.may_start = false}).StopService();
+  const absl::Status stopped = client::ServiceClient(context.settings, {.may_start = false}).StopService();
   if (!absl::IsNotFound(stopped)) RETURN_IF_ERROR(stopped);
   Print(context, {{"ok", true}, {"was_running", stopped.ok()}},
         [&] { fmt::print("{}\n", stopped.ok() ? "Stopped." : "The service was not running."); });

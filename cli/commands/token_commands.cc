@@ -7,21 +7,21 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
-#include "cli/setup/shared_entries.h"
 #include "cli/documents/user_file.h"
-#include "common/clock.h"
-#include "common/settings/credentials.h"
-#include "common/os/shared_file.h"
-#include "common/status.h"
-#include "common/os/text_file.h"
-#include "common/utf8.h"
+#include "cli/setup/shared_entries.h"
 #include "client/service_link.h"
+#include "common/clock.h"
+#include "common/os/shared_file.h"
+#include "common/os/text_file.h"
+#include "common/settings/credentials.h"
+#include "common/status.h"
+#include "common/utf8.h"
 
 namespace remora::cli {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 namespace fs = std::filesystem;
 
 struct Options {
@@ -31,7 +31,7 @@ struct Options {
 
 absl::StatusOr<fs::path> AclPath(const Settings& settings) {
   if (!settings.acl_file.empty()) return setup::FinalTarget(settings.acl_file);
-  if (shim::IsRemote(settings))
+  if (client::IsRemote(settings))
     return FailedPrecondition(
         "REMORA_ADDRESS names a remote service; its tokens are managed on its own machine");
   return settings.home / "acl.json";
@@ -40,7 +40,7 @@ absl::StatusOr<fs::path> AclPath(const Settings& settings) {
 // People edit this file, so a syntax error is named by its line.
 absl::StatusOr<Json> ParseAcl(std::string_view text) {
   Json file;
-  absl::Status parsed = shim::ParseJson(text, file);
+  absl::Status parsed = client::ParseJson(text, file);
   if (parsed.ok()) return file;
   try {
     std::ignore = nlohmann::json::parse(text);

@@ -4,9 +4,9 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
-#include "common/status.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/status.h"
 #include "remora/v1/health.pb.h"
 
 namespace remora::cli {
@@ -54,7 +54,7 @@ void PrintUndone(const v1::UndoResponse& undone, const v1::ListUndoRunsResponse&
 }
 
 absl::Status Undo(const Context& context, Options& options) {
-  shim::ServiceClient client(context.settings, {});
+  client::ServiceClient client(context.settings, {});
   v1::ListUndoRunsResponse listed;
   RETURN_IF_ERROR(ForAllOrOwnAgent(context, options.only, [&] {
     v1::ListUndoRunsRequest which;
@@ -62,7 +62,7 @@ absl::Status Undo(const Context& context, Options& options) {
     return client.Call(proto::Method("ListUndoRuns"), which, listed);
   }));
   if (options.list) {
-    Print(context, shim::ToJson(listed), [&] { PrintRuns(listed); });
+    Print(context, client::ToJson(listed), [&] { PrintRuns(listed); });
     return absl::OkStatus();
   }
   const Run* const latest = LatestRun(listed, INT64_MAX);
@@ -76,7 +76,7 @@ absl::Status Undo(const Context& context, Options& options) {
   request.set_run(options.run ? *options.run : latest->run());
   v1::UndoResponse undone;
   RETURN_IF_ERROR(client.Call(proto::Method("Undo"), request, undone));
-  Print(context, shim::ToJson(undone), [&] { PrintUndone(undone, listed); });
+  Print(context, client::ToJson(undone), [&] { PrintUndone(undone, listed); });
   options.exit_status = undone.restored() + undone.reverted() == 0 ? 1 : 0;
   return absl::OkStatus();
 }

@@ -6,14 +6,14 @@
 
 #include "cli/base/command.h"
 #include "cli/eval/eval_runs.h"
+#include "client/json/json_mapping.h"
 #include "client/persona.h"
 #include "common/status.h"
-#include "client/json/json_mapping.h"
 
 namespace remora::cli::dashboard {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 constexpr auto kAllowed = std::to_array<std::string_view>(
     {"Brief",          "CheckHealth",  "Consolidate",  "FindDigests",    "Forget",    "GetContents",
@@ -22,11 +22,11 @@ constexpr auto kAllowed = std::to_array<std::string_view>(
      "Traverse",       "Undo",         "UnlockMemory"});
 
 std::string TextAt(const Json& arguments, std::string_view key) {
-  const Json& value = shim::Member(arguments, key);
+  const Json& value = client::Member(arguments, key);
   return value.is_string() ? value.get<std::string>() : "";
 }
 
-absl::StatusOr<Json> Dispatch(shim::ServiceClient& client, std::string_view name, Json arguments) {
+absl::StatusOr<Json> Dispatch(client::ServiceClient& client, std::string_view name, Json arguments) {
   const Settings settings = client.settings();
   // An open page repeats this one, which leaves the service alone.
   if (name == "GetSession")
@@ -44,19 +44,19 @@ absl::StatusOr<Json> Dispatch(shim::ServiceClient& client, std::string_view name
 
 }  // namespace
 
-absl::StatusOr<std::string> Answer(shim::ServiceClient& client, std::string_view name,
+absl::StatusOr<std::string> Answer(client::ServiceClient& client, std::string_view name,
                                    std::string_view body) {
   Json arguments;
-  RETURN_IF_ERROR(shim::ParseJson(body, arguments));
+  RETURN_IF_ERROR(client::ParseJson(body, arguments));
   if (!arguments.is_object()) return InvalidArgument("the request must be a JSON object");
   ASSIGN_OR_RETURN(const Json result, Dispatch(client, name, std::move(arguments)));
-  return shim::ToText(result);
+  return client::ToText(result);
 }
 
 std::string FailureText(const absl::Status& status) {
   Json failure = {{"ok", false}, {"error", Message(status)}};
-  failure.update(shim::ToJson(proto::DetailsOf(status)));
-  return shim::ToText(failure);
+  failure.update(client::ToJson(proto::DetailsOf(status)));
+  return client::ToText(failure);
 }
 
 }  // namespace remora::cli::dashboard

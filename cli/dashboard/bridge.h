@@ -14,7 +14,8 @@ namespace remora::cli::dashboard {
 // Takes and returns JSON text. Thread-safe.
 // NotFound: `name` is not on the list. InvalidArgument: `body` does not suit it. Otherwise the call's own
 // error.
-absl::StatusOr<std::string> Answer(shim::ServiceClient& client, std::string_view name, std::string_view body);
+absl::StatusOr<std::string> Answer(client::ServiceClient& client, std::string_view name,
+                                   std::string_view body);
 
 // `{"ok": false, "error": ...}`, with the failure's details.
 std::string FailureText(const absl::Status& status);

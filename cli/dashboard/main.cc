@@ -1,12 +1,12 @@
-// `remora-ui`, which client/tools/local_dashboard.cc starts. It writes its URL to standard output, or else why it
-// cannot start. Attached, it serves until its input ends; detached, until it is idle.
+// `remora-ui`, which client/tools/local_dashboard.cc starts. It writes its URL to standard output, or else
+// why it cannot start. Attached, it serves until its input ends; detached, until it is idle.
 #include <absl/time/clock.h>
 
 #include <algorithm>
 
 #include "cli/dashboard/web_server.h"
-#include "common/status.h"
 #include "client/tools/local_dashboard.h"
+#include "common/status.h"
 
 namespace remora::cli::dashboard {
 namespace {
@@ -25,14 +25,14 @@ absl::Status Serve(bool detached) {
   ASSIGN_OR_RETURN(const Settings settings, LoadSettings({}, CurrentEnvironment()));
   if (detached) RETURN_IF_ERROR(Detach());
   const File stop_signal = CatchStopSignals();
-  ASSIGN_OR_RETURN(const shim::DashboardPaths paths, shim::LocateDashboard(settings));
+  ASSIGN_OR_RETURN(const client::DashboardPaths paths, client::LocateDashboard(settings));
   std::error_code ignored;
   fs::remove(paths.address, ignored);
   ASSIGN_OR_RETURN(const File address, File::Open(paths.address, File::Mode::kAppend));
   if (!address.TryLock()) return SystemError("lock", paths.address);
   const std::optional<FileIdentity> identity = IdentifyFile(paths.address);
 
-  shim::ServiceClient client(settings, {.reload_settings = true, .host = "dashboard"});
+  client::ServiceClient client(settings, {.reload_settings = true, .host = "dashboard"});
   ASSIGN_OR_RETURN(const std::unique_ptr<WebServer> server,
                    WebServer::Start(client, static_cast<int>(settings.dashboard_port)));
   RETURN_IF_ERROR(address.Write(server->url()));

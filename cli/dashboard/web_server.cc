@@ -10,8 +10,8 @@
 
 #include "cli/dashboard/bridge.h"
 #include "cli/dashboard/page_files.h"
-#include "common/status.h"
 #include "common/os/tcp_socket.h"
+#include "common/status.h"
 
 namespace remora::cli::dashboard {
 namespace {
@@ -94,7 +94,7 @@ void ExplainTooLarge(const Request& /*request*/, Response& response) {
 
 class HttpServer final : public WebServer {
  public:
-  explicit HttpServer(shim::ServiceClient& client) {
+  explicit HttpServer(client::ServiceClient& client) {
     // httplib's default would share the port with another listener.
     server_.set_socket_options(AllowRebinding);
     server_.set_tcp_nodelay(true);
@@ -195,7 +195,7 @@ class HttpServer final : public WebServer {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<WebServer>> WebServer::Start(shim::ServiceClient& client, int port) {
+absl::StatusOr<std::unique_ptr<WebServer>> WebServer::Start(client::ServiceClient& client, int port) {
   auto server = std::make_unique<HttpServer>(client);
   RETURN_IF_ERROR(server->Listen(port));
   return server;

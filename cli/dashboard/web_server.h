@@ -15,7 +15,7 @@ namespace remora::cli::dashboard {
 class WebServer {
  public:
   // Port 0 is any that is free. FailedPrecondition: the port cannot be had.
-  static absl::StatusOr<std::unique_ptr<WebServer>> Start(shim::ServiceClient& client, int port);
+  static absl::StatusOr<std::unique_ptr<WebServer>> Start(client::ServiceClient& client, int port);
   virtual ~WebServer() = default;
 
   // The token is in its fragment, which a browser never sends.

@@ -12,7 +12,7 @@
 
 namespace remora::cli::setup {
 
-using shim::Json;
+using client::Json;
 
 // Keys from the top. A step into a JSON array is an index.
 using KeyPath = std::vector<std::string>;

@@ -19,7 +19,7 @@ using Steps = std::span<const std::string>;
 Json Read(std::string_view compact) {
   Json value;
   // What is too deep or too wide to read is left out of the value, and is none of ours.
-  shim::ParseJson(compact, value, shim::BrokenText::kReplace).IgnoreError();
+  client::ParseJson(compact, value, client::BrokenText::kReplace).IgnoreError();
   return value;
 }
 

@@ -1,5 +1,5 @@
 // ~/.claude/projects/<slug>/<conversation>.jsonl
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/base/local_files.h"
 #include "cli/editors/transcript_host.h"

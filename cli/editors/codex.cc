@@ -1,5 +1,5 @@
 // ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<conversation>.jsonl, perhaps compressed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/base/local_files.h"
 #include "cli/editors/transcript_host.h"

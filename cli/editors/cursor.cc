@@ -1,6 +1,6 @@
 // ~/.cursor/projects/<slug>/agent-transcripts/<conversation>/<conversation>.jsonl
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/editors/transcript_host.h"
 #include "cli/transcripts/markup.h"

@@ -10,7 +10,7 @@ namespace remora::cli::setup {
 namespace {
 
 using enum Entry::Form;
-using shim::Member;
+using client::Member;
 
 // Values.
 
@@ -202,7 +202,7 @@ std::vector<std::string> CommandLineOf(const Json& server) {
   for (const char* key : {"command", "args"}) {
     // Iterating over a string gives the string.
     for (const Json& word : Member(server, key))
-      words.push_back(word.is_string() ? word.get<std::string>() : shim::ToText(word));
+      words.push_back(word.is_string() ? word.get<std::string>() : client::ToText(word));
   }
   return words;
 }

@@ -1,14 +1,15 @@
 #include "cli/editors/system_prompt.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
 #include "cli/base/local_files.h"
+#include "client/json/json.h"
 #include "client/project.h"
 #include "common/os/toml_file.h"
 #include "common/utf8.h"
-#include "client/json/json.h"
 
 namespace remora::cli::hooks {
 namespace {
@@ -95,7 +96,7 @@ absl::StatusOr<Words> ForCodex(Words command, std::string_view text, const Envir
     ASSIGN_OR_RETURN(own, ConfiguredInstructions(command, environment));
   }
   // A JSON string is a TOML string too.
-  const std::string value = shim::ToText(Joined(std::move(own), text));
+  const std::string value = client::ToText(Joined(std::move(own), text));
   // Overrides after a subcommand replace those before it, so ours goes with the user's others.
   const auto end = std::ranges::find(command, "--");
   const auto other = std::find_if(command.begin(), end, [](const std::string& word) {

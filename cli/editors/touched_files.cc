@@ -9,8 +9,8 @@
 namespace remora::cli::hooks {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 using Files = std::vector<std::string>;
 
 constexpr size_t kMostFiles = 1000;  // That Inject takes.

@@ -11,6 +11,6 @@ namespace remora::cli::hooks {
 
 // The files that a call of one of `host`'s own tools edits, as `input` spells them, each once. Cursor and
 // Gemini CLI take context only after a tool has run, so there a read counts too: it comes before the edit.
-std::vector<std::string> TouchedFiles(Host host, std::string_view tool, const shim::Json& input);
+std::vector<std::string> TouchedFiles(Host host, std::string_view tool, const client::Json& input);
 
 }  // namespace remora::cli::hooks

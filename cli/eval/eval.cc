@@ -11,17 +11,17 @@
 #include "cli/base/terminal.h"
 #include "cli/eval/eval_runs.h"
 #include "cli/eval/scores.h"
+#include "client/service_client.h"
 #include "common/clock.h"
 #include "common/status.h"
 #include "common/utf8.h"
-#include "client/service_client.h"
 #include "remora/v1/contents.pb.h"
 #include "remora/v1/search.pb.h"
 
 namespace remora::cli::dashboard {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 constexpr size_t kMostMissesShown = 10;
 
@@ -149,7 +149,7 @@ class Examiner {
     return response.items().empty() ? message.content() : response.items(0).content();
   }
 
-  shim::ServiceClient client_;
+  client::ServiceClient client_;
   const std::string agent_;
   const EvalOptions& options_;
   std::string model_;

@@ -6,15 +6,15 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/local_files.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 
 namespace remora::cli::dashboard {
 namespace {
 
 namespace fs = std::filesystem;
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 constexpr size_t kMostRuns = 100;
 
@@ -35,7 +35,7 @@ std::vector<fs::path> RunFiles(const Settings& settings) {
 absl::StatusOr<Json> Load(const fs::path& file) {
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   Json run;
-  RETURN_IF_ERROR(shim::ParseJson(text, run));
+  RETURN_IF_ERROR(client::ParseJson(text, run));
   if (!Member(run, "overall").is_object() || !Member(run, "questions").is_array())
     return InvalidArgument("{} is no run of `remora eval`", file.string());
   run["id"] = file.stem().string();
@@ -47,7 +47,7 @@ absl::StatusOr<Json> Load(const fs::path& file) {
 absl::Status SaveRun(const Settings& settings, Json& run) {
   const std::string id = absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
   run["id"] = id;
-  return WritePrivateFile(FolderOf(settings) / (id + ".json"), shim::ToText(run) + "\n");
+  return WritePrivateFile(FolderOf(settings) / (id + ".json"), client::ToText(run) + "\n");
 }
 
 Json ListRuns(const Settings& settings, std::string_view agent) {

@@ -3,18 +3,18 @@
 
 #include <absl/status/statusor.h>
 
-#include "common/settings/settings.h"
 #include "client/json/json.h"
+#include "common/settings/settings.h"
 
 namespace remora::cli::dashboard {
 
 // Gives `run` its `id`.
-absl::Status SaveRun(const Settings& settings, shim::Json& run);
+absl::Status SaveRun(const Settings& settings, client::Json& run);
 
 // The latest 100 of `agent`, newest first, without their questions. A file that is no run is passed over.
-shim::Json ListRuns(const Settings& settings, std::string_view agent);
+client::Json ListRuns(const Settings& settings, std::string_view agent);
 
 // NotFound unless `id` is that of a saved run.
-absl::StatusOr<shim::Json> ReadRun(const Settings& settings, std::string_view id);
+absl::StatusOr<client::Json> ReadRun(const Settings& settings, std::string_view id);
 
 }  // namespace remora::cli::dashboard

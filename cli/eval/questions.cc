@@ -6,18 +6,18 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "common/clock.h"
-#include "common/store/record_ref.h"
-#include "common/status.h"
-#include "common/os/text_file.h"
-#include "common/utf8.h"
 #include "client/json/json.h"
+#include "common/clock.h"
+#include "common/os/text_file.h"
+#include "common/status.h"
+#include "common/store/record_ref.h"
+#include "common/utf8.h"
 
 namespace remora::cli::dashboard {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 constexpr size_t kMaxLineBytes = 1 << 20;
 constexpr std::array<std::string_view, 7> kKeys = {"question", "expect_refs", "expect_text", "expect_nothing",
@@ -64,7 +64,7 @@ absl::Status ReadExpectations(const Json& object, Question& question) {
 
 absl::Status AddQuestion(std::string_view line, int64_t number, QuestionFile& file) {
   Json object;
-  RETURN_IF_ERROR(shim::ParseJson(line, object));
+  RETURN_IF_ERROR(client::ParseJson(line, object));
   if (!object.is_object()) return InvalidArgument("each line must be one JSON object");
   ASSIGN_OR_RETURN(const auto text, TextAt(object, "question"));
   if (!text || utf8::Trim(*text).empty()) return InvalidArgument("question is missing or blank");

@@ -5,16 +5,16 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/editors/touched_files.h"
-#include "common/store/injected_block.h"
-#include "common/status.h"
-#include "common/utf8.h"
 #include "client/json/json.h"
+#include "common/status.h"
+#include "common/store/injected_block.h"
+#include "common/utf8.h"
 
 namespace remora::cli::hooks {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 // Notices the end of an object whose text comes in pieces.
 class ObjectEnd {
@@ -49,7 +49,7 @@ absl::StatusOr<Json> ReadObject(const File& input) {
   }
   if (text.empty()) return InvalidArgument("standard input is empty");
   Json object;
-  const absl::Status fault = shim::ParseJson(text, object, shim::BrokenText::kReplace);
+  const absl::Status fault = client::ParseJson(text, object, client::BrokenText::kReplace);
   if (object.is_object()) return object;  // A tool's arguments may nest too deeply; the rest is sound.
   return fault.ok() ? InvalidArgument("it is not a JSON object") : fault;
 }

@@ -4,14 +4,14 @@
 #include <thread>
 
 #include "cli/base/terminal.h"
+#include "cli/editors/system_prompt.h"
 #include "cli/hooks/briefing.h"
 #include "cli/hooks/personas.h"
-#include "cli/editors/system_prompt.h"
-#include "common/os/exec.h"
 #include "client/persona.h"
 #include "client/project.h"
-#include "common/status.h"
 #include "client/service_client.h"
+#include "common/os/exec.h"
+#include "common/status.h"
 #include "remora/v1/briefing.pb.h"
 
 namespace remora::cli::hooks {
@@ -31,7 +31,8 @@ absl::StatusOr<std::string> AskForBriefing(const Context& context, const std::st
   request.set_persona(persona);
   request.set_max_tokens(context.settings.brief_tokens);
   v1::InjectResponse response;
-  RETURN_IF_ERROR(shim::ServiceClient(context.settings, {}).Call(proto::Method("Inject"), request, response));
+  RETURN_IF_ERROR(
+      client::ServiceClient(context.settings, {}).Call(proto::Method("Inject"), request, response));
   return response.text();
 }
 

@@ -1,6 +1,7 @@
 #include "cli/hooks/personas.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -8,15 +9,15 @@
 #include "cli/base/local_files.h"
 #include "cli/base/terminal.h"
 #include "cli/setup/shared_entries.h"
-#include "common/os/exec.h"
 #include "client/persona.h"
+#include "common/os/exec.h"
 #include "common/status.h"
 
 namespace remora::cli::hooks {
 namespace {
 
 namespace fs = std::filesystem;
-using shim::Json;
+using client::Json;
 
 constexpr std::string_view kTemplate = R"(<!--
 This text opens the briefing of every conversation. Speak to the agent, and be short: the persona shares

@@ -7,7 +7,7 @@
 namespace remora::cli::hooks {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 Json GoOn(const Event& event, std::string_view reason) {
   if (event.host == Host::kCursor) return {{"followup_message", reason}};
@@ -28,7 +28,7 @@ std::string Reply(const Event& event, std::string_view text) {
   Json reply;
   if (!text.empty()) reply = event.moment == Moment::kStop ? GoOn(event, text) : WithContext(event, text);
   if (event.host == Host::kCursor && event.moment == Moment::kPrompt) reply["continue"] = true;
-  return reply.is_null() ? "" : shim::ToText(reply) + "\n";
+  return reply.is_null() ? "" : client::ToText(reply) + "\n";
 }
 
 }  // namespace remora::cli::hooks

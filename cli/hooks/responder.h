@@ -47,7 +47,7 @@ class Responder {
   const Event& event_;
   const std::filesystem::path folder_;  // That the project is taken from.
   const Project project_;
-  shim::ServiceClient client_;
+  client::ServiceClient client_;
   Response response_;
 };
 

@@ -1,6 +1,6 @@
 #include "cli/markdown/base.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -12,7 +12,7 @@
 namespace remora::cli::files {
 namespace {
 
-using shim::Json;
+using client::Json;
 
 constexpr size_t kMostChangesShown = 40;
 

@@ -1,7 +1,7 @@
 #include "cli/markdown/escapes.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

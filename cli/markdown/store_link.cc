@@ -12,9 +12,9 @@ using Action = Change::Action;
 constexpr int kMostChangesPerCall = 1000;
 constexpr size_t kMostBytesPerCall = size_t{16} << 20U;
 
-absl::Status ReadCurated(shim::ServiceClient& client, const v1::ReadCuratedRequest& request,
+absl::Status ReadCurated(client::ServiceClient& client, const v1::ReadCuratedRequest& request,
                          absl::FunctionRef<void()> begin, absl::FunctionRef<void(v1::CuratedBatch&)> take) {
-  return client.Converse(proto::Method("ReadCurated"), nullptr, [&](shim::Stream& stream) {
+  return client.Converse(proto::Method("ReadCurated"), nullptr, [&](client::Stream& stream) {
     begin();
     if (stream.Write(request)) stream.EndWrites();
     for (v1::CuratedBatch batch; stream.Read(batch);) take(batch);

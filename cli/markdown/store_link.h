@@ -33,7 +33,7 @@ class StoreLink {
   absl::Status Apply(std::span<Change> changes, Run& run);
 
  private:
-  shim::ServiceClient client_;
+  client::ServiceClient client_;
   std::string agent_;
 };
 

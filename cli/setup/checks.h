@@ -13,7 +13,7 @@ namespace remora::cli::setup {
 struct Finding {
   std::string type;
   std::string severity;
-  shim::Json facts;
+  client::Json facts;
   std::string hint;
 };
 

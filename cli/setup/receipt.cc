@@ -75,7 +75,7 @@ absl::StatusOr<Receipt> ReadReceipt(const fs::path& home) {
       "{} is damaged, or from a newer Remora. Without it, `remora setup --undo` removes what it recognises",
       path.string());
   Json saved;
-  if (!shim::ParseJson(**contents, saved).ok()) return damaged;
+  if (!client::ParseJson(**contents, saved).ok()) return damaged;
   try {
     if (std::optional<Receipt> receipt = FromJson(saved)) return *std::move(receipt);
     return damaged;

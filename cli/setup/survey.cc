@@ -12,7 +12,7 @@ namespace remora::cli::setup {
 namespace {
 
 using enum Survey::Found;
-using shim::Member;
+using client::Member;
 
 constexpr std::array<std::string_view, 5> kGivenBySetup = {"TOOLS", "AGENT", "PROJECT", "WORKSPACE", "HOME"};
 constexpr std::array<std::string_view, 5> kReach = {"HOME", "DB_PATH", "ADDRESS", "AGENT", "PROJECT"};

@@ -1,9 +1,9 @@
 #include "cli/transcripts/conversation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "common/hash.h"
 #include "client/project.h"
+#include "common/hash.h"
 #include "common/utf8.h"
 
 namespace remora::cli::capture {

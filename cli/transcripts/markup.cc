@@ -1,6 +1,6 @@
 #include "cli/transcripts/markup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

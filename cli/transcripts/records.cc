@@ -14,7 +14,7 @@ Records::Records(Input& input, Framing framing, const Selection& selection, Flaw
       selection_(selection),
       flaws_(flaws),
       position_(position),
-      record_(std::make_unique<shim::Json>()) {}
+      record_(std::make_unique<client::Json>()) {}
 
 Records::~Records() = default;
 
@@ -73,7 +73,7 @@ Value Records::Parse(const Sifted& sifted, Skips& skips) {
   };
   if (sifted.too_large) return refuse(Skip::kTooLong, "the record is too large");
   // The sieve has checked the brackets and the commas.
-  if (!shim::ParseJson(sifted.json, *record_, shim::BrokenText::kReplace).ok())
+  if (!client::ParseJson(sifted.json, *record_, client::BrokenText::kReplace).ok())
     return refuse(Skip::kBroken, "not valid JSON: the record holds a malformed word, number or text");
   if (!record_->is_object()) return refuse(Skip::kBroken, "it is not a JSON object");
   if (sifted.long_texts > 0) {

@@ -47,7 +47,7 @@ class Records {
   Flaws& flaws_;
   uint64_t position_;
   bool in_list_ = false;
-  std::unique_ptr<shim::Json> record_;
+  std::unique_ptr<client::Json> record_;
 };
 
 // Gives `visit` every record that can be read, and stops at its first failure.

@@ -8,7 +8,7 @@ namespace remora::cli::capture {
 
 Value Value::operator[](std::string_view key) const {
   if (!is_object()) return {};
-  for (const auto& [name, member] : json_->get_ref<const shim::Json::object_t&>()) {
+  for (const auto& [name, member] : json_->get_ref<const client::Json::object_t&>()) {
     if (name == key) return Value(member);
   }
   return {};
@@ -41,7 +41,7 @@ std::vector<Value> Value::items() const {
   std::vector<Value> items;
   if (!is_list()) return items;
   items.reserve(json_->size());
-  for (const shim::Json& item : *json_) items.emplace_back(item);
+  for (const client::Json& item : *json_) items.emplace_back(item);
   return items;
 }
 

@@ -16,7 +16,7 @@ namespace remora::cli::capture {
 class Value {
  public:
   Value() = default;
-  explicit Value(const shim::Json& json) : json_(&json) {}
+  explicit Value(const client::Json& json) : json_(&json) {}
 
   Value operator[](std::string_view key) const;
   // This, unless it is absent, null or "".
@@ -36,7 +36,7 @@ class Value {
   std::vector<Value> items() const;
 
  private:
-  const shim::Json* json_ = nullptr;
+  const client::Json* json_ = nullptr;
 };
 
 inline bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {

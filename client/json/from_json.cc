@@ -3,11 +3,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "common/status.h"
 #include "client/json/json_mapping.h"
+#include "common/status.h"
 #include "proto/schema.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = google::protobuf;
@@ -136,4 +136,4 @@ absl::Status FromJson(const Json& object, pb::Message& message) {
   return ReadObject(object, "", message);
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -7,7 +7,7 @@
 #include "common/status.h"
 #include "common/utf8.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 // A noncharacter. It takes the place of whatever cannot be parsed, so that the place can be found.
@@ -148,4 +148,4 @@ bool WasDamaged(const Json& value) {
   return value.is_string() && value.get_ref<const std::string&>().find(kMarker) != std::string::npos;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

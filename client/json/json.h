@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace remora::shim {
+namespace remora::client {
 
 using Json = nlohmann::ordered_json;
 
@@ -69,4 +69,4 @@ class JsonPruner {
   bool escaped_ = false;
 };
 
-}  // namespace remora::shim
+}  // namespace remora::client

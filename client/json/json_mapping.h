@@ -7,7 +7,7 @@
 
 #include "client/json/json.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // Unknown keys are ignored and null means absent. A number, boolean, list or object may come as a string
 // that spells it. InvalidArgument names the field by its path.
@@ -20,4 +20,4 @@ enum class RareFields : uint8_t { kListed, kLeftOut };
 // The JSON Schema of what FromJson reads, in the subset that every host and model API accepts.
 Json SchemaOf(const google::protobuf::Descriptor& type, RareFields rare = RareFields::kListed);
 
-}  // namespace remora::shim
+}  // namespace remora::client

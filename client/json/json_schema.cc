@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -6,7 +6,7 @@
 #include "client/json/json_mapping.h"
 #include "proto/schema.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = google::protobuf;
@@ -70,4 +70,4 @@ Json SchemaOf(const pb::Descriptor& type, RareFields rare) {
   return schema;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

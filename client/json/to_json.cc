@@ -6,7 +6,7 @@
 #include "client/json/json_mapping.h"
 #include "proto/schema.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = google::protobuf;
@@ -86,4 +86,4 @@ Json ToJson(const pb::Message& message) {
   return object;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -5,13 +5,13 @@
 
 #include <array>
 
+#include "client/percent_encoding.h"
 #include "common/hash.h"
 #include "common/os/shared_file.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
-#include "client/percent_encoding.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace fs = std::filesystem;
@@ -117,4 +117,4 @@ absl::StatusOr<bool> StopDashboard(const Settings& settings) {
   return true;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

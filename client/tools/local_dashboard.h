@@ -10,7 +10,7 @@
 
 #include "common/settings/settings.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // In the home, for the user alone. Each store and port has its own.
 struct DashboardPaths {
@@ -41,4 +41,4 @@ bool OpenBrowser(const Settings& settings, std::string_view url);
 // Waits for it to end. Returns whether one was running.
 absl::StatusOr<bool> StopDashboard(const Settings& settings);
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/json/json_mapping.h"
 #include "common/status.h"
 #include "common/utf8.h"
-#include "client/json/json_mapping.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = google::protobuf;
@@ -73,4 +73,4 @@ std::optional<v1::Record> RecordFromLine(std::string_view line) {
   return record;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -7,7 +7,7 @@
 
 #include "remora/v1/transfer.pb.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // Without the newline.
 std::string RecordToLine(const v1::Record& record);
@@ -16,4 +16,4 @@ std::string RecordToLine(const v1::Record& record);
 // says why it is unreadable.
 std::optional<v1::Record> RecordFromLine(std::string_view line);
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -2,15 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/json/json_mapping.h"
 #include "client/persona.h"
 #include "client/project.h"
-#include "common/status.h"
-#include "client/json/json_mapping.h"
 #include "client/tools/local_dashboard.h"
 #include "client/tools/transfer_tools.h"
+#include "common/status.h"
 #include "remora/v1/dashboard.pb.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = proto::pb;
@@ -132,4 +132,4 @@ absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Jso
   return result;
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

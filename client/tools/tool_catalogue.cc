@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/status.h"
 #include "client/json/json_mapping.h"
+#include "common/status.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace pb = proto::pb;
@@ -98,4 +98,4 @@ std::string Instructions(const Settings& settings) {
           : R"(give project_id "" for what holds everywhere, such as the user's preferences)");
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -4,11 +4,11 @@
 #include <span>
 #include <string_view>
 
-#include "common/settings/settings.h"
 #include "client/json/json.h"
+#include "common/settings/settings.h"
 #include "proto/schema.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 struct Tool {
   const proto::pb::MethodDescriptor& method;
@@ -30,4 +30,4 @@ bool IsOnlyLocal(const Tool& tool);
 // What the model is told about the server as a whole.
 std::string Instructions(const Settings& settings);
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -2,14 +2,14 @@
 
 #include <utility>
 
-#include "common/os/regular_file.h"
-#include "common/store/sqlite_files.h"
-#include "common/status.h"
-#include "common/os/text_file.h"
-#include "common/utf8.h"
 #include "client/tools/record_lines.h"
+#include "common/os/regular_file.h"
+#include "common/os/text_file.h"
+#include "common/status.h"
+#include "common/store/sqlite_files.h"
+#include "common/utf8.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace fs = std::filesystem;
@@ -230,4 +230,4 @@ absl::Status SendImport(ServiceClient& client, v1::ImportRequest request, const 
       request.target_agent_id());
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

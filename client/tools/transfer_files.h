@@ -7,7 +7,7 @@
 #include "client/service_client.h"
 #include "remora/v1/transfer.pb.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 // Hears what is going on, and what share of that is done.
 using Progress = std::function<void(std::string_view stage, double share)>;
@@ -37,4 +37,4 @@ absl::Status SendImport(ServiceClient& client, v1::ImportRequest request, const 
 absl::Status SendDatabase(const std::filesystem::path& path,
                           absl::FunctionRef<bool(const v1::FileChunk&)> send, const Progress& progress);
 
-}  // namespace remora::shim
+}  // namespace remora::client

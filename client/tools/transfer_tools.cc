@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "common/os/regular_file.h"
-#include "common/store/sqlite_files.h"
-#include "common/status.h"
 #include "client/tools/transfer_files.h"
+#include "common/os/regular_file.h"
+#include "common/status.h"
+#include "common/store/sqlite_files.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 namespace fs = std::filesystem;
@@ -76,4 +76,4 @@ absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& ar
   return SendImport(client, request, path, result, {.cancellation = cancellation});
 }
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -5,11 +5,11 @@
 #include "client/service_client.h"
 #include "remora/v1/transfer.pb.h"
 
-namespace remora::shim {
+namespace remora::client {
 
 absl::Status ExportToFile(ServiceClient& client, const v1::ExportArguments& arguments,
                           v1::ExportResult& result, Cancellation* cancellation);
 absl::Status ImportFromFile(ServiceClient& client, const v1::ImportArguments& arguments,
                             v1::ImportResponse& result, Cancellation* cancellation);
 
-}  // namespace remora::shim
+}  // namespace remora::client

@@ -10,10 +10,10 @@
 #include <span>
 #include <vector>
 
-#include "embed-client/embedder.h"
 #include "embed-client/encoder/kernels.h"
-#include "embed-client/tokenizer/tokenizer.h"
+#include "embed-client/encoder/unit_vector.h"
 #include "embed-client/encoder/word_table.h"
+#include "embed-client/tokenizer/tokenizer.h"
 
 namespace remora::embed {
 

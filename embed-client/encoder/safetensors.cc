@@ -1,6 +1,7 @@
 #include "embed-client/encoder/safetensors.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

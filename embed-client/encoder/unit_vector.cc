@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "embed-client/embedder.h"
-
 namespace remora::embed {
 namespace {
 

@@ -1,26 +1,15 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 
 #include "index-service/memory/core/core.h"
 #include "index-service/rpc/guard/lifetime.h"
+#include "index-service/rpc/services/services.h"
 
 namespace remora::rpc {
-
-// What the service says about itself.
-struct ServiceFacts {
-  std::filesystem::path store;  // On PostgreSQL, only a name for what is staged.
-  std::filesystem::path log;
-};
-
-// Told of every call once it has ended, from any thread. `name` is the tool's, or else the RPC's. May be
-// empty.
-using CallObserver = std::function<void(const std::string& name, absl::StatusCode, absl::Duration)>;
 
 // Serves until it is destroyed, which takes no new calls and gives those in progress time to finish.
 class Server {

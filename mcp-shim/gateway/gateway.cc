@@ -5,13 +5,15 @@
 #include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
+#include "client/json/json.h"
 #include "common/status.h"
 #include "mcp-shim/gateway/mcp_exchange.h"
-#include "client/json/json.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::shim {
 namespace {
+
+using client::Json;
 
 HttpResponse With(HttpResponse response, const std::map<std::string, std::string>& headers) {
   response.headers.insert(headers.begin(), headers.end());
@@ -29,7 +31,7 @@ HttpResponse Metadata(const OAuthSettings& oauth) {
                    {"authorization_servers", oauth.issuers},
                    {"bearer_methods_supported", {"header"}}};
   if (!oauth.scopes.empty()) metadata["scopes_supported"] = oauth.scopes;
-  return {200, "application/json", ToText(metadata)};
+  return {200, "application/json", client::ToText(metadata)};
 }
 
 HttpResponse Preflight() {
@@ -43,7 +45,7 @@ HttpResponse Preflight() {
 
 }  // namespace
 
-Gateway::Gateway(ServiceClient& client, const std::string& token, std::optional<OAuthSettings> oauth)
+Gateway::Gateway(client::ServiceClient& client, const std::string& token, std::optional<OAuthSettings> oauth)
     : client_(client),
       settings_(client.settings()),
       token_digest_(token.empty() ? "" : Sha256(token)),
@@ -76,7 +78,7 @@ HttpServer::Route Gateway::RouteAllowed(const HttpHead& head) {
 }
 
 HttpServer::Route Gateway::RouteMcp(const HttpHead& head) {
-  absl::StatusOr<ServiceClient::Guest> guest = Identify(head);
+  absl::StatusOr<client::ServiceClient::Guest> guest = Identify(head);
   if (absl::IsUnauthenticated(guest.status())) return Challenge();
   if (!guest.ok()) {
     spdlog::error("cannot check a request: {}", Message(guest.status()));
@@ -93,21 +95,21 @@ HttpServer::Route Gateway::RouteMcp(const HttpHead& head) {
   return [this, head, guest = *std::move(guest)](const std::string& body) {
     if (settings_.http_body_limit_mode == "warn" && std::ssize(body) > settings_.http_max_body_bytes)
       spdlog::warn("a request of {} bytes is over HTTP_MAX_BODY_BYTES", body.size());
-    ServiceClient client(client_, guest);
+    client::ServiceClient client(client_, guest);
     return AnswerMessage(client, head, body);
   };
 }
 
-absl::StatusOr<ServiceClient::Guest> Gateway::Identify(const HttpHead& head) {
+absl::StatusOr<client::ServiceClient::Guest> Gateway::Identify(const HttpHead& head) {
   constexpr size_t kLongestToken = 16 << 10;
   const std::string token(BearerToken(head.Header("authorization")));
   const bool open = settings_.allow_unauthenticated_http && token_digest_.empty();
   if ((token.empty() && !open) || token.size() > kLongestToken) return Unauthenticated("no token");
   v1::AuthenticateResponse who;
-  RETURN_IF_ERROR(ServiceClient(client_, {.token = token})
+  RETURN_IF_ERROR(client::ServiceClient(client_, {.token = token})
                       .Call(proto::Method("Authenticate"), v1::AuthenticateRequest(), who));
   if (!who.checked() && !open && Sha256(token) != token_digest_) return Unauthenticated("another token");
-  return ServiceClient::Guest{token, who.caller(), who.own_agent()};
+  return client::ServiceClient::Guest{token, who.caller(), who.own_agent()};
 }
 
 // A refusal shows that the service is there as well as a welcome does.
@@ -115,7 +117,7 @@ HttpResponse Gateway::Readiness() {
   if (draining_) return HttpError(503, "stopping");
   v1::AuthenticateResponse who;
   const absl::Status status =
-      ServiceClient(client_, {})
+      client::ServiceClient(client_, {})
           .CallWithin(absl::Seconds(2), proto::Method("Authenticate"), v1::AuthenticateRequest(), who);
   if (status.ok() || absl::IsUnauthenticated(status)) return {200, "text/plain", "ok\n"};
   return HttpError(503, "the memory service does not answer");

@@ -2,10 +2,10 @@
 
 #include <atomic>
 
-#include "common/settings/credentials.h"
+#include "client/service_client.h"
 #include "common/serving/http_server.h"
 #include "common/serving/rate_limiter.h"
-#include "client/service_client.h"
+#include "common/settings/credentials.h"
 
 namespace remora::shim {
 
@@ -14,7 +14,7 @@ namespace remora::shim {
 class Gateway {
  public:
   // `token` is asked for if the service asks for none.
-  Gateway(ServiceClient& client, const std::string& token, std::optional<OAuthSettings> oauth);
+  Gateway(client::ServiceClient& client, const std::string& token, std::optional<OAuthSettings> oauth);
 
   HttpServer::Route Route(const HttpHead& head);
 
@@ -23,11 +23,11 @@ class Gateway {
  private:
   HttpServer::Route RouteAllowed(const HttpHead& head);
   HttpServer::Route RouteMcp(const HttpHead& head);
-  absl::StatusOr<ServiceClient::Guest> Identify(const HttpHead& head);
+  absl::StatusOr<client::ServiceClient::Guest> Identify(const HttpHead& head);
   HttpResponse Readiness();
   HttpResponse Challenge() const;
 
-  ServiceClient& client_;
+  client::ServiceClient& client_;
   const Settings settings_;
   const std::string token_digest_;
   const std::vector<std::string> origins_;

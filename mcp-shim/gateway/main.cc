@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "common/settings/credentials.h"
 #include "common/serving/logging.h"
+#include "common/settings/credentials.h"
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
 #include "mcp-shim/gateway/gateway.h"
@@ -44,7 +44,7 @@ absl::StatusOr<HttpServer::Options> ServerOptions(const Settings& settings, cons
 }
 
 // A remote service may come later. A local one that cannot start never will.
-absl::Status ReachLocalService(ServiceClient& client) {
+absl::Status ReachLocalService(client::ServiceClient& client) {
   if (client.is_remote()) return absl::OkStatus();
   v1::GetQueueStatusResponse queue;
   RETURN_IF_ERROR(client.Call(proto::Method("GetQueueStatus"), v1::GetQueueStatusRequest(), queue));
@@ -63,7 +63,7 @@ absl::Status Serve(const Settings& settings, bool may_start) {
   const absl::StatusOr<std::optional<OAuthSettings>> oauth = OAuthSettingsOf(settings);
   if (!oauth.ok()) spdlog::warn("OAuth is off: {}", Message(oauth.status()));
 
-  ServiceClient client(settings, {.may_start = may_start, .carries_tokens = true});
+  client::ServiceClient client(settings, {.may_start = may_start, .carries_tokens = true});
   if (may_start) RETURN_IF_ERROR(ReachLocalService(client));
   Gateway gateway(client, settings.acl_file.empty() ? token : "", oauth.value_or(std::nullopt));
   const std::string url = fmt::format("{}://{}/mcp", options.tls ? "https" : "http", listener.address);

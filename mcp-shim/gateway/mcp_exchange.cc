@@ -11,6 +11,9 @@
 namespace remora::shim {
 namespace {
 
+using client::Json;
+using client::Member;
+
 constexpr const char* kJson = "application/json";
 constexpr const char* kEventStream = "text/event-stream";
 constexpr const char* kRevisionHeader = "mcp-protocol-version";
@@ -68,13 +71,13 @@ unsigned StatusOf(const Json& reply, bool stateless, bool lacks_meta) {
 }
 
 HttpResponse Refuse(const Json& request, RpcError code, std::string_view message) {
-  return {400, kJson, ToText(ErrorReply(IdOf(request), code, message))};
+  return {400, kJson, client::ToText(ErrorReply(IdOf(request), code, message))};
 }
 
 HttpResponse AsEvents(const std::vector<Json>& messages) {
   HttpResponse response{.content_type = kEventStream, .headers = {{"X-Accel-Buffering", "no"}}};
   for (const Json& message : messages)
-    response.body += fmt::format("event: message\ndata: {}\n\n", ToText(message));
+    response.body += fmt::format("event: message\ndata: {}\n\n", client::ToText(message));
   return response;
 }
 
@@ -88,9 +91,9 @@ std::optional<HttpResponse> CheckMediaTypes(const HttpHead& head) {
   return std::nullopt;
 }
 
-HttpResponse AnswerMessage(ServiceClient& guest, const HttpHead& head, const std::string& body) {
+HttpResponse AnswerMessage(client::ServiceClient& guest, const HttpHead& head, const std::string& body) {
   Json request;
-  ParseJson(body, request).IgnoreError();  // The session says what is wrong.
+  client::ParseJson(body, request).IgnoreError();  // The session says what is wrong.
   const Json& meta = Member(Member(request, "params"), "_meta");
   const Json& named = Member(meta, McpSession::kVersionKey);
   std::string revision = head.Header(kRevisionHeader);
@@ -120,7 +123,8 @@ HttpResponse AnswerMessage(ServiceClient& guest, const HttpHead& head, const std
   // CPersona's clients expect events.
   const bool streams =
       !AcceptsJson(head) || messages.size() > 1 || (!stateless && Mentions(head, "accept", kEventStream));
-  return status == 200 && streams ? AsEvents(messages) : HttpResponse{status, kJson, ToText(messages.back())};
+  return status == 200 && streams ? AsEvents(messages)
+                                  : HttpResponse{status, kJson, client::ToText(messages.back())};
 }
 
 }  // namespace remora::shim

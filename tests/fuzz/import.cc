@@ -1,11 +1,11 @@
 // An export, from its bytes to the last moment before its rows would be committed.
 #include "index-service/memory/transfer/import.h"
 
+#include "client/tools/record_lines.h"
 #include "common/os/text_file.h"
 #include "index-service/memory/core/core.h"
 #include "index-service/rpc/services/transfer_records.h"
 #include "index-service/storage/sqlite/database.h"
-#include "client/tools/record_lines.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/index-service/fakes.h"
 
@@ -30,7 +30,7 @@ absl::Status ReadRecords(std::string_view input, memory::RecordSink sink) {
   while (true) {
     ASSIGN_OR_RETURN(const std::optional<std::string> line, lines.Next());
     if (!line) return absl::OkStatus();
-    const std::optional<v1::Record> record = shim::RecordFromLine(*line);
+    const std::optional<v1::Record> record = client::RecordFromLine(*line);
     if (!record) continue;
     v1::Record received;
     Require(received.ParseFromString(record->SerializeAsString()), "a record can be sent to the service");

@@ -2,19 +2,19 @@
 // understood ends there.
 #include <nlohmann/json.hpp>
 
+#include "client/json/json_mapping.h"
+#include "client/tools/tool_catalogue.h"
 #include "common/settings/settings.h"
 #include "common/utf8.h"
-#include "client/json/json_mapping.h"
 #include "mcp-shim/line_framer.h"
 #include "mcp-shim/mcp_session.h"
-#include "client/tools/tool_catalogue.h"
 #include "tests/fuzz/target.h"
 
 namespace remora::fuzz {
 namespace {
 
-using shim::Json;
-using shim::Member;
+using client::Json;
+using client::Member;
 
 constexpr size_t kMaxLineBytes = 2000;
 
@@ -25,7 +25,7 @@ void CheckReply(const Json& reply) {
 }
 
 void Receive(const Json& sent) {
-  const std::string line = shim::ToText(sent);
+  const std::string line = client::ToText(sent);
   Require(utf8::IsValid(line) && line.find('\n') == std::string::npos, "a reply is one line of UTF-8");
   if (sent.is_array()) {
     for (const Json& reply : sent) CheckReply(reply);
@@ -36,8 +36,8 @@ void Receive(const Json& sent) {
 
 void Run(std::string_view input) {
   static const Environment kEnvironment = {{"HOME", Scratch()}, {"REMORA_HOME", Scratch()}};
-  static shim::ServiceClient client(LoadSettings({}, kEnvironment).value(),
-                                    {.may_start = false, .environment = kEnvironment});
+  static client::ServiceClient client(LoadSettings({}, kEnvironment).value(),
+                                      {.may_start = false, .environment = kEnvironment});
   shim::McpSession session(client, Receive, "");
   shim::LineFramer framer(kMaxLineBytes, [&](std::string_view text, bool oversized) {
     oversized ? session.RefuseOversized(text, kMaxLineBytes) : session.Receive(text);
@@ -63,13 +63,13 @@ Json ExampleOf(const Json& schema) {
 // A call of each tool, with every argument.
 std::vector<std::string> Calls() {
   std::vector<std::string> calls;
-  for (const shim::Tool& tool : shim::AllTools()) {
+  for (const client::Tool& tool : client::AllTools()) {
     const Json params = {{"name", tool.options.name()},
-                         {"arguments", ExampleOf(shim::SchemaOf(tool.arguments))}};
+                         {"arguments", ExampleOf(client::SchemaOf(tool.arguments))}};
     calls.push_back(
         R"({"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-03-26"}})"
         "\n" +
-        shim::ToText({{"jsonrpc", "2.0"}, {"id", 1}, {"method", "tools/call"}, {"params", params}}));
+        client::ToText({{"jsonrpc", "2.0"}, {"id", 1}, {"method", "tools/call"}, {"params", params}}));
   }
   return calls;
 }

@@ -1,5 +1,5 @@
 // libFuzzer's entry points: fuzzer --target=NAME [its own flags and inputs].
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "index-service/memory/briefing/block.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "common/store/injected_block.h"

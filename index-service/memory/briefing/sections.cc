@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/changes/digests.h"

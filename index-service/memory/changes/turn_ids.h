@@ -2,7 +2,7 @@
 // candidates to the turn, and survive export and import.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <string_view>

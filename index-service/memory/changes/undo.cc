@@ -1,9 +1,10 @@
 #include "index-service/memory/changes/undo.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "common/hash.h"
-#include "index-service/memory/graph/carry_declarations.h"
 #include "index-service/memory/changes/erase.h"
+#include "index-service/memory/graph/carry_declarations.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/version_table.h"
 

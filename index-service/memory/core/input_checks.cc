@@ -5,6 +5,7 @@
 #include "common/utf8.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include "common/store/record_ref.h"
 

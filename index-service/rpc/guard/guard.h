@@ -4,13 +4,18 @@
 #include <google/protobuf/message.h>
 #include <grpcpp/server_context.h>
 
+#include <functional>
+
 #include "index-service/memory/core/core.h"
 #include "index-service/rpc/guard/identities.h"
 #include "index-service/rpc/guard/lifetime.h"
 #include "index-service/rpc/guard/project_rules.h"
-#include "index-service/rpc/server.h"
 
 namespace remora::rpc {
+
+// Told of every call once it has ended, from any thread. `name` is the tool's, or else the RPC's. May be
+// empty.
+using CallObserver = std::function<void(const std::string& name, absl::StatusCode, absl::Duration)>;
 
 // A call that has been let in, and whose it is.
 struct AdmittedCall : memory::Call {

@@ -5,13 +5,18 @@
 #include <memory>
 
 #include "index-service/rpc/guard/guard.h"
-#include "index-service/rpc/server.h"
 
 namespace grpc {
 class Service;
 }  // namespace grpc
 
 namespace remora::rpc {
+
+// What the service says about itself.
+struct ServiceFacts {
+  std::filesystem::path store;  // On PostgreSQL, only a name for what is staged.
+  std::filesystem::path log;
+};
 
 std::unique_ptr<grpc::Service> MakePolicyService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeAssociationsService(Guard& guard);

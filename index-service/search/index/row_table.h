@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "common/store/record_ref.h"
 #include "index-service/search/index/document.h"
-#include "index-service/search/channels/query.h"
 #include "index-service/search/index/row.h"
+#include "index-service/search/index/scope.h"
 #include "index-service/search/index/selection.h"
 #include "index-service/text/cues.h"
 

@@ -1,6 +1,6 @@
 // Times the search's kernels, and whole searches of a resident index, with no database or transport.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

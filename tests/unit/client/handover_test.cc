@@ -6,7 +6,7 @@
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 
-namespace remora::shim {
+namespace remora::client {
 namespace {
 
 class HandoverTest : public ::testing::Test {
@@ -47,4 +47,4 @@ TEST_F(HandoverTest, ANewerClientReplacesTheServiceOnceAndOlderOnesFollow) {
 }
 
 }  // namespace
-}  // namespace remora::shim
+}  // namespace remora::client

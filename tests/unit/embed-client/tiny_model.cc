@@ -1,6 +1,7 @@
 #include "tests/unit/embed-client/tiny_model.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numbers>

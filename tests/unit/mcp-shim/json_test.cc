@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "client/json/json_mapping.h"
+#include "client/tools/tool_catalogue.h"
 #include "mcp-shim/json_rpc.h"
 #include "mcp-shim/line_framer.h"
-#include "client/tools/tool_catalogue.h"
 #include "remora/v1/episodes.pb.h"
 #include "remora/v1/search.pb.h"
 #include "tests/support/status_checks.h"
@@ -13,36 +13,39 @@
 namespace remora::shim {
 namespace {
 
+using client::Json;
+
 TEST(ParseJsonTest, NamesTheFieldThatIsNotTextAndKeepsTheId) {
   Json value;
-  EXPECT_ERROR(ParseJson("{\"a\": {\"b\": [\"ok\", \"\xFF\"]}, \"id\": 7}", value), kInvalidArgument,
+  EXPECT_ERROR(client::ParseJson("{\"a\": {\"b\": [\"ok\", \"\xFF\"]}, \"id\": 7}", value), kInvalidArgument,
                "a.b[1] is not valid UTF-8");
   EXPECT_EQ(IdOf(value), 7);
-  EXPECT_ERROR(ParseJson(R"({"a": "\ud83d x"})", value), kInvalidArgument,
+  EXPECT_ERROR(client::ParseJson(R"({"a": "\ud83d x"})", value), kInvalidArgument,
                "a holds half of a UTF-16 surrogate pair");
 }
 
 TEST(ParseJsonTest, LeavesSoundEscapesAndBracketsInStringsAlone) {
   Json value;
-  ASSERT_OK(ParseJson(R"(["\ud83d\udc1f", "\\ud83d", "\")" + std::string(100, '[') + "\"]", value));
+  ASSERT_OK(client::ParseJson(R"(["\ud83d\udc1f", "\\ud83d", "\")" + std::string(100, '[') + "\"]", value));
   EXPECT_EQ(value, Json({"🐟", "\\ud83d", "\"" + std::string(100, '[')}));
 }
 
 TEST(ParseJsonTest, CanReplaceWhatIsNotText) {
   Json value;
-  ASSERT_OK(ParseJson(R"("a\udc1fb")", value, BrokenText::kReplace));
+  ASSERT_OK(client::ParseJson(R"("a\udc1fb")", value, client::BrokenText::kReplace));
   EXPECT_EQ(value, "a\uFFFDb");
 }
 
 TEST(ParseJsonTest, RefusesDepthAndWidthByName) {
   Json value;
   EXPECT_ERROR(
-      ParseJson("{\"deep\": " + std::string(100000, '[') + std::string(100000, ']') + ", \"id\": 1}", value),
+      client::ParseJson("{\"deep\": " + std::string(100000, '[') + std::string(100000, ']') + ", \"id\": 1}",
+                        value),
       kInvalidArgument, "is nested deeper than the limit of 64 levels");
   EXPECT_EQ(IdOf(value), 1);
   std::string wide = R"({"wide": {"x": 0)";
-  for (size_t i = 0; i < kMaxJsonMembers; ++i) wide += fmt::format(", \"{}\": 0", i);
-  EXPECT_ERROR(ParseJson(wide + "}}", value), kInvalidArgument,
+  for (size_t i = 0; i < client::kMaxJsonMembers; ++i) wide += fmt::format(", \"{}\": 0", i);
+  EXPECT_ERROR(client::ParseJson(wide + "}}", value), kInvalidArgument,
                "wide has more than the limit of 4096 members");
 }
 
@@ -63,7 +66,7 @@ absl::StatusOr<v1::RecallRequest> ReadRecall(const Json& extra) {
   Json arguments = {{"agent_id", "a"}, {"query", "q"}};
   arguments.update(extra);
   v1::RecallRequest request;
-  RETURN_IF_ERROR(FromJson(arguments, request));
+  RETURN_IF_ERROR(client::FromJson(arguments, request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(request));
   return request;
 }
@@ -94,10 +97,10 @@ TEST(MappingTest, NamesTheFieldThatIsWrong) {
 
 TEST(MappingTest, WritesIdsAsNumbersAndUnsetFieldsAsDeclared) {
   v1::ArchiveEpisodeResponse response;
-  EXPECT_EQ(ToText(ToJson(response)), R"({"ok":false,"episode_id":null})");
+  EXPECT_EQ(client::ToText(client::ToJson(response)), R"({"ok":false,"episode_id":null})");
   response.set_episode_id(9007199254740993);
-  EXPECT_EQ(ToText(ToJson(response)), R"({"ok":false,"episode_id":9007199254740993})");
-  EXPECT_EQ(ToText(ToJson(v1::RecallResponse())), R"({"messages":[]})");
+  EXPECT_EQ(client::ToText(client::ToJson(response)), R"({"ok":false,"episode_id":9007199254740993})");
+  EXPECT_EQ(client::ToText(client::ToJson(v1::RecallResponse())), R"({"messages":[]})");
 }
 
 TEST(CatalogueTest, EveryRpcDeclaresItsAccessAndCanBeFoundByName) {
@@ -108,8 +111,9 @@ TEST(CatalogueTest, EveryRpcDeclaresItsAccessAndCanBeFoundByName) {
 }
 
 TEST(CatalogueTest, EveryToolSaysWhenToUseIt) {
-  for (const Tool& tool : AllTools()) EXPECT_THAT(tool.options.description(), ::testing::HasSubstr("Use it"));
-  EXPECT_LE(Instructions({}).size(), 512);
+  for (const client::Tool& tool : client::AllTools())
+    EXPECT_THAT(tool.options.description(), ::testing::HasSubstr("Use it"));
+  EXPECT_LE(client::Instructions({}).size(), 512);
 }
 
 }  // namespace

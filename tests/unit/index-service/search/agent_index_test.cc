@@ -1,6 +1,6 @@
 #include "index-service/search/agent_index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // The index's parts, each alone: the fast paths against obvious versions, and each ranking signal.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <algorithm>
@@ -8,13 +8,13 @@
 #include <random>
 #include <vector>
 
-#include "index-service/search/rank/fusion.h"
-#include "index-service/search/rank/gate.h"
 #include "index-service/search/channels/meaning_channel.h"
-#include "index-service/search/index/posting_list.h"
-#include "index-service/search/rank/signals.h"
 #include "index-service/search/channels/standardizer.h"
 #include "index-service/search/channels/word_channel.h"
+#include "index-service/search/index/posting_list.h"
+#include "index-service/search/rank/fusion.h"
+#include "index-service/search/rank/gate.h"
+#include "index-service/search/rank/signals.h"
 
 namespace remora::search {
 namespace {

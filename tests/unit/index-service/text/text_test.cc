@@ -1,5 +1,5 @@
 #include <absl/time/civil_time.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

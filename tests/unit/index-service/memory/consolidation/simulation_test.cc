@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/match.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>
@@ -11,15 +12,15 @@
 
 #include "index-service/memory/capture/capture.h"
 #include "index-service/memory/consolidation/consolidate.h"
+#include "index-service/memory/recall/recall.h"
 #include "index-service/memory/records/memories.h"
 #include "index-service/memory/status/overview.h"
-#include "index-service/memory/recall/recall.h"
-#include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/sqlite/database.h"
+#include "index-service/storage/tables/record_table.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
-#include "tests/unit/index-service/memory/consolidation/world.h"
 #include "tests/unit/index-service/fakes.h"
+#include "tests/unit/index-service/memory/consolidation/world.h"
 
 namespace remora::simulation {
 namespace {

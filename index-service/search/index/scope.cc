@@ -1,4 +1,4 @@
-#include "index-service/search/channels/query.h"
+#include "index-service/search/index/scope.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
