@@ -2,6 +2,7 @@
 
 #include <absl/time/clock.h>
 
+#include "common/os/subprocess.h"
 #include "common/status.h"
 
 namespace remora::client {

@@ -1,32 +1,12 @@
 # One library per folder of code. A folder may include only the folders that it links, so the build
 # enforces the arrows in docs/architecture.md.
 
-function(_remora_check_includes name)
-  get_target_property(linked ${name} LINK_LIBRARIES)
-  set(reachable ${name})
-  while(linked)
-    list(POP_FRONT linked library)
-    if(library MATCHES "^remora_" AND NOT library IN_LIST reachable)
-      list(APPEND reachable ${library})
-      get_target_property(exported ${library} INTERFACE_LINK_LIBRARIES)
-      list(APPEND linked ${exported})
-    endif()
-  endwhile()
-  set(allowed "")
-  foreach(library IN LISTS reachable)
-    get_target_property(folder ${library} REMORA_FOLDER)
-    list(APPEND allowed ${folder})
-  endforeach()
-  foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} includes REGEX "^#include \"(cli|client|common|embed-client|index-service|mcp-shim|proto)/")
-    foreach(include IN LISTS includes)
-      string(REGEX REPLACE "^#include \"(.*)/[^/]*$" "\\1" folder "${include}")
-      if(NOT folder IN_LIST allowed)
-        message(SEND_ERROR "${source} includes from ${folder}/, which ${name} does not link")
-      endif()
-    endforeach()
-  endforeach()
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/Arrows.cmake)
+
+# A folder's sources share most of their headers and templates, so they compile three times as fast together.
+# The names that they keep private must therefore differ.
+string(COMPARE NOTEQUAL "${CMAKE_BUILD_TYPE}" Debug is_not_debug)
+option(REMORA_UNITY_BUILD "Compile each folder as one translation unit" ${is_not_debug})
 
 # For code that only converts and passes on: its time goes to libraries, and -O2 would only slow its build.
 function(_remora_optimise_lightly name group)
@@ -35,24 +15,26 @@ function(_remora_optimise_lightly name group)
   remora_precompile(${name} ${group} ${level})
 endfunction()
 
-# remora_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
-# Builds every source of the current folder but main.cc.
+# remora_library(NAME [PUBLIC libraries...] [PRIVATE libraries...] [APART sources...])
+# Builds every source of the current folder but main.cc. Those after APART stay out of the unity build.
 function(remora_library name)
-  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE;APART" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc *.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   add_library(${name} STATIC ${sources})
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX REMORA_FOLDER ${folder})
+  set_target_properties(${name} PROPERTIES
+    LINKER_LANGUAGE CXX REMORA_FOLDER ${folder} UNITY_BUILD ${REMORA_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  set_property(SOURCE ${arg_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE ${REMORA_WARNINGS})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  _remora_check_includes(${name} ${sources})
+  remora_record_arrows(${name})
   if(folder MATCHES "^(cli|client|mcp-shim)")
     _remora_optimise_lightly(${name} client)
   elseif(folder MATCHES "^index-service/rpc")
     _remora_optimise_lightly(${name} rpc)
-  elseif(folder MATCHES "^(common|index-service)")
+  elseif(folder MATCHES "^(common|embed-client|index-service)" AND NOT folder STREQUAL embed-client/encoder)  # OpenMP
     remora_precompile(${name} core)
   endif()
 endfunction()
@@ -63,9 +45,11 @@ function(remora_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_compile_options(${name} PRIVATE ${REMORA_WARNINGS})
   target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(${name} arrows)
+  _remora_optimise_lightly(${name} client)
 endfunction()
 
-# remora_test(NAME libraries...) builds the current folder into one GoogleTest program.
+# remora_test(NAME libraries...) builds the current folder, and those below it, into one GoogleTest program.
 function(remora_test name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name} ${sources})

@@ -8,7 +8,6 @@
 #include <memory>
 
 #include "common/os/file.h"
-#include "common/os/regular_file.h"
 #include "common/status.h"
 #include "embed-client/backend.h"
 #include "embed-client/http_client.h"

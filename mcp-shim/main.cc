@@ -1,6 +1,6 @@
 #include <CLI/CLI.hpp>
 
-#include "common/os/exec.h"
+#include "common/os/subprocess.h"
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
 #include "mcp-shim/stdio_server.h"
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   // An editor shows little of why a server failed. So we start anyway, and each call reports a bad setting
   // until it is mended.
   remora::ExitStatus(kProgram, settings.status());
-  remora::shim::ServiceClient client(std::move(settings).value_or(remora::Settings()),
-                                     {.reload_settings = true, .host = "mcp"});
+  remora::client::ServiceClient client(std::move(settings).value_or(remora::Settings()),
+                                       {.reload_settings = true, .host = "mcp"});
   remora::shim::ServeStdio(client);
 }

@@ -2,7 +2,6 @@
 file(GLOB protos CONFIGURE_DEPENDS remora/v1/*.proto)
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-set(generated "")
 foreach(proto IN LISTS protos)
   get_filename_component(name ${proto} NAME_WE)
   set(stem ${generated_dir}/remora/v1/${name})
@@ -11,26 +10,35 @@ foreach(proto IN LISTS protos)
     COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated_dir}
             --grpc_out=${generated_dir} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${proto}
     DEPENDS ${protos})
-  list(APPEND generated ${stem}.pb.cc ${stem}.grpc.pb.cc)
+  list(APPEND messages ${stem}.pb.cc)
+  list(APPEND stubs ${stem}.grpc.pb.cc)
 endforeach()
 
-# Clients call by descriptor and link no stubs. As one translation unit, the stubs parse gRPC once.
-set(messages ${generated})
-set(stubs ${generated})
-list(FILTER messages EXCLUDE REGEX "\\.grpc\\.pb\\.cc$")
-list(FILTER stubs INCLUDE REGEX "\\.grpc\\.pb\\.cc$")
-
-add_library(remora_messages STATIC ${messages})
+# The messages are one translation unit, so Protobuf's headers are parsed once, and the linker keeps the messages
+# that a client reaches by reflection alone. Each file has private arrays with these names, which must then differ.
+set(private_names schemas file_default_instances file_message_globals)
+set(all_messages "")
+foreach(message IN LISTS messages)
+  get_filename_component(file ${message} NAME_WE)
+  foreach(name IN LISTS private_names)
+    string(APPEND all_messages "#undef ${name}\n#define ${name} ${name}_of_${file}\n")
+  endforeach()
+  string(APPEND all_messages "#include \"${message}\"\n")
+endforeach()
+file(CONFIGURE OUTPUT ${generated_dir}/messages.cc CONTENT "${all_messages}")
+set_property(SOURCE ${messages} PROPERTY HEADER_FILE_ONLY ON)
+add_library(remora_messages STATIC ${generated_dir}/messages.cc ${messages})
+target_compile_options(remora_messages PRIVATE -O1)
 target_include_directories(remora_messages SYSTEM PUBLIC ${generated_dir})
 target_link_libraries(remora_messages PUBLIC protobuf::libprotobuf)
 
+# Clients call by descriptor, and link no stubs.
 add_library(remora_stubs STATIC ${stubs})
 set_target_properties(remora_stubs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(remora_stubs PRIVATE -O1)
 target_link_libraries(remora_stubs PUBLIC remora_proto PkgConfig::grpc)
 
-# Clients reach most messages by reflection alone, so nothing else would link them in.
-remora_library(remora_proto PUBLIC "$<LINK_LIBRARY:WHOLE_ARCHIVE,remora_messages>" remora_common absl::cord)
+remora_library(remora_proto PUBLIC remora_messages remora_common absl::cord)
 list(TRANSFORM protos REPLACE "^.*/(remora/v1/[^/]*)$" "\\1" OUTPUT_VARIABLE files)
 list(JOIN files " " files)
 set_property(SOURCE schema.cc PROPERTY COMPILE_DEFINITIONS REMORA_PROTO_FILES="${files}")

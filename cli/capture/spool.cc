@@ -2,12 +2,12 @@
 
 #include "cli/base/local_files.h"
 #include "cli/capture/exclusions.h"
+#include "cli/capture/spool_files.h"
 #include "cli/transcripts/fields.h"
 #include "cli/transcripts/paths.h"
-#include "cli/capture/spool_files.h"
-#include "common/os/background.h"
-#include "common/os/file.h"
 #include "common/hash.h"
+#include "common/os/file.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 
 namespace remora::cli::capture {

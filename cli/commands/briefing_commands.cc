@@ -18,14 +18,14 @@ namespace {
 
 using client::Json;
 
-struct Options {
+struct BriefingOptions {
   std::optional<std::string> project;
   std::optional<int64_t> max_tokens;
   std::string persona;
   std::vector<std::string> command;
 };
 
-absl::Status ShowBriefing(Context context, const Options& options) {
+absl::Status ShowBriefing(Context context, const BriefingOptions& options) {
   Json arguments = {{"agent_id", context.agent()}};
   if (options.max_tokens) arguments["max_tokens"] = *options.max_tokens;
   if (options.project == "") arguments["project_id"] = "";
@@ -44,7 +44,7 @@ absl::Status ShowBriefing(Context context, const Options& options) {
   return absl::OkStatus();
 }
 
-void AddPersonaCommands(CLI::App& app, const std::shared_ptr<Options>& options,
+void AddPersonaCommands(CLI::App& app, const std::shared_ptr<BriefingOptions>& options,
                         std::vector<Command>& commands) {
   CLI::App* persona = app.add_subcommand("persona", "List, choose or edit the text that opens the briefing");
   persona->add_subcommand("list", "List the personas; * marks the one in use");
@@ -62,7 +62,7 @@ void AddPersonaCommands(CLI::App& app, const std::shared_ptr<Options>& options,
 }  // namespace
 
 void AddBriefingCommands(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BriefingOptions>();
 
   CLI::App* brief = app.add_subcommand("brief", "Show what a new conversation here is told");
   brief->add_option("-p,--project", options->project,

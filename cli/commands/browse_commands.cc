@@ -20,7 +20,7 @@ using client::Member;
 constexpr int64_t kPageRows = 500;
 constexpr size_t kPreviewCharacters = 120;
 
-struct Options {
+struct BrowseOptions {
   std::vector<std::string> refs;
   std::string ref;
   int64_t limit = 30;
@@ -53,7 +53,7 @@ absl::Status MakeWhole(const Context& context, Json& row) {
   return absl::OkStatus();
 }
 
-absl::Status List(const Context& context, const Arguments& filters, const Options& options) {
+absl::Status List(const Context& context, const Arguments& filters, const BrowseOptions& options) {
   ASSIGN_OR_RETURN(Json arguments, filters.For(context));
   Json rows = Json::array();
   int64_t count = 0;
@@ -132,7 +132,7 @@ void PrintRecord(const Json& record) {
   fmt::print("\n{}\n", Printable(record.value("content", "")));
 }
 
-absl::Status Show(const Context& context, const Options& options) {
+absl::Status Show(const Context& context, const BrowseOptions& options) {
   ASSIGN_OR_RETURN(const Json refs, ParseRefs(options.refs));
   Json items = Json::array();
   for (const Json& ref : refs) {
@@ -161,7 +161,7 @@ void PrintHistory(const Json& result) {
   }
 }
 
-absl::Status History(const Context& context, const Options& options) {
+absl::Status History(const Context& context, const BrowseOptions& options) {
   ASSIGN_OR_RETURN(const int64_t id, ParseMemoryRef(options.ref));
   ASSIGN_OR_RETURN(const Json result,
                    RunTool(context, "get_history",
@@ -173,7 +173,7 @@ absl::Status History(const Context& context, const Options& options) {
 }  // namespace
 
 void AddBrowseCommands(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BrowseOptions>();
 
   CLI::App* list = app.add_subcommand("list", "List memories, newest first");
   const Arguments filters(list);

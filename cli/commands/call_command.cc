@@ -15,7 +15,7 @@ namespace {
 using client::Json;
 using client::Member;
 
-struct Options {
+struct CallToolOptions {
   std::string tool;
   std::string arguments;
   bool schema = false;
@@ -52,7 +52,7 @@ absl::StatusOr<Json> ReadArguments(std::string text) {
   return arguments;
 }
 
-absl::Status Call(const Context& context, Options& options) {
+absl::Status Call(const Context& context, CallToolOptions& options) {
   if (options.tool.empty()) {
     ListTools(context);
     return absl::OkStatus();
@@ -81,7 +81,7 @@ absl::Status Call(const Context& context, Options& options) {
 }  // namespace
 
 void AddCallCommand(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CallToolOptions>();
   CLI::App* call = app.add_subcommand("call", "Call any tool as an editor would, and print its JSON");
   CLI::Option* tool =
       call->add_option("tool", options->tool, "Without one, the tools are listed")->type_name("TOOL");

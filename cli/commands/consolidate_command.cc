@@ -16,7 +16,7 @@ namespace {
 
 using Report = v1::ConsolidateResponse;
 
-struct Options {
+struct ConsolidateOptions {
   bool dry_run = false;
   int64_t limit = 50;
   std::vector<std::string> supersede;
@@ -67,7 +67,8 @@ void PrintReport(const Report& report) {
   PrintPairs(report);
 }
 
-absl::Status Settle(const Context& context, const Options& options, client::ServiceClient& client) {
+absl::Status Settle(const Context& context, const ConsolidateOptions& options,
+                    client::ServiceClient& client) {
   const bool supersedes = !options.supersede.empty();
   const std::vector<std::string>& refs = supersedes ? options.supersede : options.keep_both;
   ASSIGN_OR_RETURN(const int64_t first, ParseMemoryRef(refs[0]));
@@ -92,7 +93,7 @@ absl::Status Settle(const Context& context, const Options& options, client::Serv
   return absl::OkStatus();
 }
 
-absl::Status Consolidate(const Context& context, const Options& options) {
+absl::Status Consolidate(const Context& context, const ConsolidateOptions& options) {
   client::ServiceClient client(context.settings, {});
   if (!options.supersede.empty() || !options.keep_both.empty()) return Settle(context, options, client);
   v1::ConsolidateRequest request;
@@ -108,7 +109,7 @@ absl::Status Consolidate(const Context& context, const Options& options) {
 }  // namespace
 
 void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ConsolidateOptions>();
   CLI::App* command = app.add_subcommand(
       "consolidate", "Promote what recurs, retire what is spent, and list pairs to review");
   CLI::Option* dry_run = command->add_flag("--dry-run", options->dry_run, "Only say what would happen");

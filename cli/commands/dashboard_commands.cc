@@ -7,6 +7,7 @@
 #include "cli/eval/eval.h"
 #include "client/service_client.h"
 #include "client/tools/local_dashboard.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 
 namespace remora::cli::dashboard {
@@ -18,7 +19,7 @@ struct UiOptions {
   bool stop = false;
 };
 
-absl::Status Stop(const Context& context) {
+absl::Status StopDashboard(const Context& context) {
   ASSIGN_OR_RETURN(const bool stopped, client::StopDashboard(context.settings));
   Print(context, {{"ok", true}, {"stopped", stopped}},
         [&] { fmt::print("{}\n", stopped ? "The dashboard has stopped." : "No dashboard is running."); });
@@ -26,7 +27,7 @@ absl::Status Stop(const Context& context) {
 }
 
 absl::Status Ui(const Context& context, const UiOptions& options) {
-  if (options.stop) return Stop(context);
+  if (options.stop) return StopDashboard(context);
   // A store that cannot be opened is better reported here than on the page.
   RETURN_IF_ERROR(client::ServiceClient(context.settings, {}).Connect());
   const auto kind = options.detach ? ChildProcess::Kind::kDaemon : ChildProcess::Kind::kAttached;

@@ -20,7 +20,7 @@ using client::Progress;
 using client::ServiceClient;
 using client::Stream;
 
-struct Options {
+struct DataOptions {
   std::string file;
   std::string agent;
   std::optional<std::string> project;
@@ -31,7 +31,7 @@ struct Options {
 };
 
 // Follows links, so that writing replaces the file and not the link.
-absl::StatusOr<fs::path> PathOf(const Options& options) {
+absl::StatusOr<fs::path> PathOf(const DataOptions& options) {
   if (options.file.empty()) return InvalidArgument("name a file");
   std::error_code error;
   fs::path path = fs::weakly_canonical(fs::absolute(options.file, error), error);
@@ -39,7 +39,7 @@ absl::StatusOr<fs::path> PathOf(const Options& options) {
   return path;
 }
 
-absl::Status CheckAgent(const Options& options) {
+absl::Status CheckAgent(const DataOptions& options) {
   return utf8::IsValid(options.agent) ? absl::OkStatus() : InvalidArgument("the agent's name is not UTF-8");
 }
 
@@ -81,7 +81,8 @@ void PrintSummary(const v1::ImportResponse& result) {
 }
 
 // Transcripts, and what other memory tools have kept. Returns nullopt for a file that is neither.
-absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& context, const Options& options) {
+absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& context,
+                                                             const DataOptions& options) {
   ProgressBar bar;
   capture::Session session(context.settings,
                            {.agent = options.agent.empty() ? context.agent() : options.agent,
@@ -97,7 +98,7 @@ absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& cont
   return session.report();
 }
 
-absl::Status Import(const Context& context, const Options& options) {
+absl::Status Import(const Context& context, const DataOptions& options) {
   RETURN_IF_ERROR(CheckAgent(options));
   if (options.spool) return capture::DrainSpool(context);
   if (options.file.empty() && !options.history)
@@ -127,7 +128,7 @@ absl::Status Import(const Context& context, const Options& options) {
   return absl::OkStatus();
 }
 
-absl::Status Export(const Context& context, const Options& options) {
+absl::Status Export(const Context& context, const DataOptions& options) {
   RETURN_IF_ERROR(CheckAgent(options));
   v1::ExportRequest request;
   request.set_agent_id(options.agent);
@@ -171,7 +172,7 @@ absl::Status ReceiveBackup(Stream& stream, const AtomicFile& file, v1::StoreTota
   return absl::OkStatus();
 }
 
-absl::Status Backup(const Context& context, const Options& options) {
+absl::Status Backup(const Context& context, const DataOptions& options) {
   ASSIGN_OR_RETURN(const fs::path path, PathOf(options));
   std::error_code error;
   const bool replaces = ClassifyDatabase(path) == DatabaseKind::kBackup;
@@ -199,7 +200,7 @@ absl::Status Backup(const Context& context, const Options& options) {
   return absl::OkStatus();
 }
 
-absl::Status Restore(const Context& context, const Options& options) {
+absl::Status Restore(const Context& context, const DataOptions& options) {
   ASSIGN_OR_RETURN(const fs::path path, PathOf(options));
   v1::RestoreResponse result;
   RETURN_IF_ERROR(WithService(context, [&](ServiceClient& client, const Progress& progress) {
@@ -226,7 +227,7 @@ absl::Status Restore(const Context& context, const Options& options) {
 }  // namespace
 
 void AddDataCommands(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<DataOptions>();
   const auto add = [&](const char* name, const char* description, auto run) {
     commands.push_back({app.add_subcommand(name, description),
                         [options, run](const Context& context) { return run(context, *options); }});

@@ -19,20 +19,20 @@ namespace remora::cli {
 namespace {
 
 using client::Json;
-using Report = v1::CheckHealthResponse;
+using HealthReport = v1::CheckHealthResponse;
 
 // In the order of their exit statuses.
 constexpr std::array<std::string_view, 4> kVerdicts = {"healthy", "unreachable", "degraded", "unhealthy"};
 constexpr const char* kCpersonaDefault = "data/cpersona.db";
 
-struct Options {
+struct DoctorOptions {
   std::string only;
   bool fix = false;
   int exit_status = 0;
 };
 
 // Adds an issue that only a client can see, and that no repair touches.
-void AddIssue(Report& report, const char* type, const std::string& severity, const Json& facts,
+void AddIssue(HealthReport& report, const char* type, const std::string& severity, const Json& facts,
               const std::string& hint) {
   v1::HealthIssue& issue = *report.add_issues();
   issue.set_type(type);
@@ -41,7 +41,7 @@ void AddIssue(Report& report, const char* type, const std::string& severity, con
   issue.set_facts(client::ToText(facts));
   issue.set_hint(hint);
   if (report.fixed()) *report.add_remaining() = issue;
-  Report::Summary& summary = *report.mutable_severity_summary();
+  HealthReport::Summary& summary = *report.mutable_severity_summary();
   if (severity == "critical") summary.set_critical(summary.critical() + 1);
   if (severity == "warn") summary.set_warn(summary.warn() + 1);
   if (severity == "info") summary.set_info(summary.info() + 1);
@@ -57,7 +57,8 @@ bool IsSqliteFile(const std::filesystem::path& path) {
   return file.ok() && file->Read(start.data(), start.size()).ok() && start == kMagic;
 }
 
-void CheckSurroundings(const Settings& settings, const std::optional<std::string>& notice, Report& report) {
+void CheckSurroundings(const Settings& settings, const std::optional<std::string>& notice,
+                       HealthReport& report) {
   for (const std::string& warning : settings.warnings)
     AddIssue(report, "bad_setting", "warn", {{"detail", warning}}, "");
   if (notice) AddIssue(report, "settings_differ", "warn", {{"detail", *notice}}, "");
@@ -75,7 +76,7 @@ void CheckSurroundings(const Settings& settings, const std::optional<std::string
   }
 }
 
-void CheckReranker(client::ServiceClient& client, Report& report) {
+void CheckReranker(client::ServiceClient& client, HealthReport& report) {
   // A service that has only just started may not have tried the model yet.
   const absl::Time deadline = absl::Now() + absl::Seconds(3);
   v1::GetStatusResponse status;
@@ -107,7 +108,7 @@ void PrintIssue(const v1::HealthIssue& issue, std::string_view label) {
     fmt::print("{}{}\n", indent, Printable(issue.hint(), indent));
 }
 
-void PrintReport(const Report& report) {
+void PrintHealth(const HealthReport& report) {
   const auto& open = report.fixed() ? report.remaining() : report.issues();
   for (const v1::HealthIssue& issue : report.issues()) {
     const bool persists = std::ranges::any_of(open, [&](const v1::HealthIssue& other) {
@@ -133,9 +134,9 @@ void PrintReport(const Report& report) {
     fmt::print("`remora doctor --fix` repairs {} of these.\n", repairable);
 }
 
-absl::Status Doctor(const Context& context, Options& options) {
+absl::Status Doctor(const Context& context, DoctorOptions& options) {
   client::ServiceClient client(context.settings, {});
-  Report report;
+  HealthReport report;
   if (const absl::Status connected = client.Connect(); connected.ok()) {
     RETURN_IF_ERROR(ForAllOrOwnAgent(context, options.only, [&] {
       v1::CheckHealthRequest request;
@@ -150,7 +151,7 @@ absl::Status Doctor(const Context& context, Options& options) {
              "No service answers or starts, so the store was not checked.");
   }
   CheckSurroundings(context.settings, client.TakeNotice(), report);
-  Print(context, client::ToJson(report), [&] { PrintReport(report); });
+  Print(context, client::ToJson(report), [&] { PrintHealth(report); });
   options.exit_status = static_cast<int>(std::ranges::find(kVerdicts, report.status()) - kVerdicts.begin());
   return absl::OkStatus();
 }
@@ -158,7 +159,7 @@ absl::Status Doctor(const Context& context, Options& options) {
 }  // namespace
 
 void AddDoctorCommand(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<DoctorOptions>();
 
   CLI::App* doctor =
       app.add_subcommand("doctor", "Check the settings, the editors, the service and the store");

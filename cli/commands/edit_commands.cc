@@ -9,7 +9,7 @@
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
-#include "common/os/foreground.h"
+#include "common/os/subprocess.h"
 #include "common/os/text_file.h"
 #include "common/status.h"
 #include "common/utf8.h"
@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 using client::Json;
 
-struct Options {
+struct EditOptions {
   std::string ref;
   std::vector<std::string> refs;
 };
@@ -100,7 +100,7 @@ absl::Status EditInEditor(const Context& context, RecordRef ref) {
   return status;
 }
 
-absl::Status Edit(const Context& context, const Arguments& edits, const Options& options) {
+absl::Status Edit(const Context& context, const Arguments& edits, const EditOptions& options) {
   ASSIGN_OR_RETURN(const int64_t id, ParseMemoryRef(options.ref));
   ASSIGN_OR_RETURN(Json change, edits.For(context));
   change.erase("agent_id");
@@ -111,7 +111,7 @@ absl::Status Edit(const Context& context, const Arguments& edits, const Options&
   return SaveEdit(context, {.id = id}, std::move(change));
 }
 
-absl::Status Pin(const Context& context, const Options& options, bool pinned) {
+absl::Status Pin(const Context& context, const EditOptions& options, bool pinned) {
   Json changes = Json::array();
   std::vector<std::string> refs;
   for (const std::string& text : options.refs) {
@@ -126,7 +126,7 @@ absl::Status Pin(const Context& context, const Options& options, bool pinned) {
 }  // namespace
 
 void AddEditCommands(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<EditOptions>();
 
   CLI::App* edit = app.add_subcommand("edit", "Change a memory; without options, in $VISUAL or $EDITOR");
   edit->add_option("ref", options->ref, "Such as mem:7 or 7")->type_name("REF")->required();

@@ -16,14 +16,15 @@ namespace {
 using client::Json;
 using client::Member;
 
-struct Options {
+struct ForgetOptions {
   std::vector<std::string> refs;
   bool yes = false;
   bool dry_run = false;
   int exit_status = 0;
 };
 
-absl::StatusOr<Json> RequestFor(const Context& context, const Arguments& selection, const Options& options) {
+absl::StatusOr<Json> RequestFor(const Context& context, const Arguments& selection,
+                                const ForgetOptions& options) {
   ASSIGN_OR_RETURN(Json request, selection.For(context));
   if (request.contains("project_id")) {
     if (request.value("project_id", "").empty())
@@ -78,7 +79,7 @@ absl::Status Confirm(const Json& preview) {
   return AnswersYes() ? absl::OkStatus() : Cancelled("nothing was erased");
 }
 
-absl::Status Forget(const Context& context, const Arguments& selection, Options& options) {
+absl::Status Forget(const Context& context, const Arguments& selection, ForgetOptions& options) {
   ASSIGN_OR_RETURN(const Json request, RequestFor(context, selection, options));
   Json trial = request;
   trial.update({{"dry_run", true}, {"include_locked", true}});
@@ -109,7 +110,7 @@ absl::Status Forget(const Context& context, const Arguments& selection, Options&
 }  // namespace
 
 void AddForgetCommand(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ForgetOptions>();
   CLI::App* forget = app.add_subcommand("forget", "Erase memories, a conversation or a project for good");
   forget->add_option("ref", options->refs, "Such as mem:7, 7 or ep:3")->type_name("REF");
   const Arguments selection(forget);

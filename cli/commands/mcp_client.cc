@@ -3,6 +3,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "common/os/subprocess.h"
 #include "common/status.h"
 #include "common/version.h"
 

@@ -6,6 +6,7 @@
 
 #include "client/json/json.h"
 #include "common/os/process.h"
+#include "common/os/subprocess.h"
 
 namespace remora::cli {
 

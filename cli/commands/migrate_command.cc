@@ -7,18 +7,19 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
 #include "client/service_client.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
 
 namespace remora::cli {
 namespace {
 
-struct Options {
+struct MigrateOptions {
   std::string to;
   bool replace = false;
 };
 
-absl::Status Migrate(const Context& context, const Options& options) {
+absl::Status Migrate(const Context& context, const MigrateOptions& options) {
   const Settings& settings = context.settings;
   if (!settings.address.empty())
     return FailedPrecondition(
@@ -55,7 +56,7 @@ absl::Status Migrate(const Context& context, const Options& options) {
 }  // namespace
 
 void AddMigrateCommand(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MigrateOptions>();
   CLI::App* migrate = app.add_subcommand("migrate", "Copy the store from SQLite to PostgreSQL, or back");
   migrate->add_option("--to", options->to, "Where to")
       ->required()

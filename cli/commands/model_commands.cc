@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 using client::Json;
 
-struct Options {
+struct ModelOptions {
   std::string name;
   bool reranker = false;
   bool no_wait = false;
@@ -89,7 +89,7 @@ absl::Status ListModels(const Context& context) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<ModelChoice> Resolve(const Options& options) {
+absl::StatusOr<ModelChoice> Resolve(const ModelOptions& options) {
   const ModelRole role = options.reranker ? ModelRole::kReranker : ModelRole::kEmbedder;
   if (options.name == kNoReranker) {
     if (options.reranker) return ModelChoice{.role = role, .name = options.name};
@@ -111,7 +111,7 @@ absl::StatusOr<ModelChoice> Resolve(const Options& options) {
 }  // namespace
 
 void AddModelCommands(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ModelOptions>();
   CLI::App* model = app.add_subcommand("model", "List or choose the local embedding model and the reranker");
   model->add_subcommand("list", "List the models; * marks those in use");
   CLI::App* use = model->add_subcommand("use", "Fetch a model, switch to it, and embed the memories again");

@@ -10,6 +10,7 @@
 #include "cli/base/terminal.h"
 #include "cli/setup/shared_entries.h"
 #include "client/service_client.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
 #include "common/utf8.h"
@@ -103,7 +104,7 @@ absl::Status AwaitEmptyQueue(client::ServiceClient& client, v1::GetQueueStatusRe
   return absl::OkStatus();
 }
 
-std::string Describe(const v1::GetQueueStatusResponse& queue) {
+std::string DescribeBacklog(const v1::GetQueueStatusResponse& queue) {
   if (!queue.enabled()) return "The queue is switched off, so older records are found by their words only.";
   if (queue.pending() > 0) return "The records are being embedded again; `remora status` shows what is left.";
   if (queue.dead() == 0) return "Every record is embedded.";
@@ -126,7 +127,7 @@ absl::StatusOr<std::string> Restart(const Settings& old, const ModelChoice& choi
   if (wait) RETURN_IF_ERROR(AwaitEmptyQueue(client, queue));
   result["pending"] = queue.pending();
   result["dead"] = queue.dead();
-  return fmt::format("Recall now uses {}. {}", PrintableLine(choice.name), Describe(queue));
+  return fmt::format("Recall now uses {}. {}", PrintableLine(choice.name), DescribeBacklog(queue));
 }
 
 }  // namespace

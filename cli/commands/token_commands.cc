@@ -24,7 +24,7 @@ using client::Json;
 using client::Member;
 namespace fs = std::filesystem;
 
-struct Options {
+struct TokenOptions {
   std::string name;
   std::vector<std::string> grants;
 };
@@ -95,7 +95,7 @@ absl::StatusOr<Json> ParseGrants(const std::vector<std::string>& words) {
   return grants;
 }
 
-absl::Status Create(const Context& context, const Options& options) {
+absl::Status Create(const Context& context, const TokenOptions& options) {
   if (options.name.empty() || options.name == "local" || options.name.starts_with("oauth:") ||
       !utf8::IsValid(options.name))
     return InvalidArgument(R"(a token needs a name other than "local" and "oauth:...")");
@@ -125,7 +125,7 @@ absl::Status Create(const Context& context, const Options& options) {
   return absl::OkStatus();
 }
 
-absl::Status List(const Context& context) {
+absl::Status ListTokens(const Context& context) {
   ASSIGN_OR_RETURN(const fs::path path, AclPath(context.settings));
   ASSIGN_OR_RETURN(const Json clients, ReadClients(path));
   Json tokens = Json::array();
@@ -148,7 +148,7 @@ absl::Status List(const Context& context) {
   return absl::OkStatus();
 }
 
-absl::Status Revoke(const Context& context, const Options& options) {
+absl::Status Revoke(const Context& context, const TokenOptions& options) {
   ASSIGN_OR_RETURN(const fs::path path, AclPath(context.settings));
   RETURN_IF_ERROR(EditClients(path, [&](Json::array_t& clients) {
     const size_t removed = std::erase_if(
@@ -163,7 +163,7 @@ absl::Status Revoke(const Context& context, const Options& options) {
 }  // namespace
 
 void AddTokenCommands(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<TokenOptions>();
   CLI::App* token = app.add_subcommand("token", "Create, list or revoke the tokens of remote clients");
   token->require_subcommand(1);
 
@@ -175,7 +175,7 @@ void AddTokenCommands(CLI::App& app, std::vector<Command>& commands) {
       ->required();
   commands.push_back({create, [options](const Context& context) { return Create(context, *options); }});
 
-  commands.push_back({token->add_subcommand("list", "Show each token's name and grants"), List});
+  commands.push_back({token->add_subcommand("list", "Show each token's name and grants"), ListTokens});
 
   CLI::App* revoke = token->add_subcommand("revoke", "Make a token useless, from its next call on");
   revoke->add_option("name", options->name, "Its name")->required();

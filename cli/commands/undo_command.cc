@@ -12,7 +12,7 @@
 namespace remora::cli {
 namespace {
 
-struct Options {
+struct UndoOptions {
   std::string only;
   bool list = false;
   std::optional<int64_t> run;
@@ -53,7 +53,7 @@ void PrintUndone(const v1::UndoResponse& undone, const v1::ListUndoRunsResponse&
                PrintableLine(next->reason()));
 }
 
-absl::Status Undo(const Context& context, Options& options) {
+absl::Status Undo(const Context& context, UndoOptions& options) {
   client::ServiceClient client(context.settings, {});
   v1::ListUndoRunsResponse listed;
   RETURN_IF_ERROR(ForAllOrOwnAgent(context, options.only, [&] {
@@ -84,7 +84,7 @@ absl::Status Undo(const Context& context, Options& options) {
 }  // namespace
 
 void AddUndoCommand(CLI::App& app, std::vector<Command>& commands) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<UndoOptions>();
   CLI::App* undo = app.add_subcommand("undo", "Take back an edit, a sync, a consolidation or a repair");
   CLI::Option* run =
       undo->add_option("run", options->run, "The run; by default, the latest but for idle consolidation");

@@ -11,8 +11,8 @@
 
 #include "cli/documents/document.h"
 #include "cli/documents/text.h"
-#include "common/status.h"
 #include "common/os/toml_file.h"
+#include "common/status.h"
 
 namespace remora::cli::setup {
 namespace {
@@ -38,9 +38,9 @@ struct Statement {
 
 using enum Statement::Kind;
 
-class Scanner {
+class TomlScanner {
  public:
-  explicit Scanner(const std::string& text) : text_(text) {}
+  explicit TomlScanner(const std::string& text) : text_(text) {}
 
   std::vector<Statement> Scan() && {
     KeyPath table;
@@ -180,7 +180,7 @@ class TomlDocument : public Document {
     // The parser skips one mark, and the scanner none.
     if (text.starts_with("\xEF\xBB\xBF")) return InvalidArgument("it has two byte order marks");
     text_ = std::move(text);
-    statements_ = Scanner(text_).Scan();
+    statements_ = TomlScanner(text_).Scan();
     return absl::OkStatus();
   }
 

@@ -10,7 +10,7 @@
 #include "client/persona.h"
 #include "client/project.h"
 #include "client/service_client.h"
-#include "common/os/exec.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 #include "remora/v1/briefing.pb.h"
 

@@ -10,7 +10,7 @@
 #include "cli/base/terminal.h"
 #include "cli/setup/shared_entries.h"
 #include "client/persona.h"
-#include "common/os/exec.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 
 namespace remora::cli::hooks {

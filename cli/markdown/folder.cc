@@ -8,8 +8,8 @@
 #include "cli/base/local_files.h"
 #include "cli/markdown/layout.h"
 #include "common/os/shared_file.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora::cli::files {
@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kStateFolder = ".remora-sync";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr size_t kMaxLineBytes = size_t{16} << 20U;
 
 fs::path BasePath(std::string_view origin) { return fs::path(kStateFolder) / ("base-" + Digest(origin, 10)); }
@@ -46,7 +46,7 @@ void DropHalfCharacter(std::string& line) {
 std::string InTheMannerOf(const std::string& bytes, const std::string& text) {
   const size_t end = bytes.find_first_of("\r\n");
   const bool has_crlf = end != std::string::npos && bytes[end] == '\r';
-  return std::string(bytes.starts_with(kByteOrderMark) ? kByteOrderMark : "") +
+  return std::string(bytes.starts_with(kUtf8Mark) ? kUtf8Mark : "") +
          (has_crlf ? absl::StrReplaceAll(text, {{"\n", "\r\n"}}) : text);
 }
 

@@ -8,6 +8,7 @@
 #include "client/percent_encoding.h"
 #include "common/hash.h"
 #include "common/os/shared_file.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
 

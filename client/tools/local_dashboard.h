@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "common/os/subprocess.h"
 #include "common/settings/settings.h"
 
 namespace remora::client {

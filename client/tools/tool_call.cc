@@ -7,6 +7,7 @@
 #include "client/project.h"
 #include "client/tools/local_dashboard.h"
 #include "client/tools/transfer_tools.h"
+#include "common/os/subprocess.h"
 #include "common/status.h"
 #include "remora/v1/dashboard.pb.h"
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "client/tools/record_lines.h"
-#include "common/os/regular_file.h"
+#include "common/os/file.h"
 #include "common/os/text_file.h"
 #include "common/status.h"
 #include "common/store/sqlite_files.h"

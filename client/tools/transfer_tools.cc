@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "client/tools/transfer_files.h"
-#include "common/os/regular_file.h"
+#include "common/os/file.h"
 #include "common/status.h"
 #include "common/store/sqlite_files.h"
 

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <system_error>
 
 #include "common/status.h"
 
@@ -170,6 +172,37 @@ std::optional<FileIdentity> IdentifyFile(const fs::path& path) {
   struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return std::nullopt;
   return FileIdentity{.device = facts.st_dev, .inode = facts.st_ino};
+}
+
+absl::StatusOr<File> OpenRegularFile(const fs::path& path) {
+  std::error_code error;
+  if (fs::exists(path, error) && !fs::is_regular_file(path, error))
+    return InvalidArgument("{} is not a regular file", path.string());
+  return File::Open(path, File::Mode::kRead);
+}
+
+int64_t SizeOnDisk(const fs::path& path) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  return error ? 0 : static_cast<int64_t>(size);
+}
+
+absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
+  struct stat facts{};
+  if (fstat(file.descriptor(), &facts) != 0) return SystemError("inspect", path);
+  const auto size = static_cast<size_t>(facts.st_size);
+  const void* start = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (start == MAP_FAILED) return SystemError("map", path);
+  return std::shared_ptr<const MappedFile>(new MappedFile({static_cast<const char*>(start), size}));
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::Populate() const {
+  madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_POPULATE_READ);
 }
 
 }  // namespace remora

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -101,5 +102,31 @@ struct FileIdentity {
   friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
 };
 std::optional<FileIdentity> IdentifyFile(const std::filesystem::path& path);
+
+// For reading. InvalidArgument if it is anything but a regular file: opening a pipe would wait for its
+// writer.
+absl::StatusOr<File> OpenRegularFile(const std::filesystem::path& path);
+
+// Zero if there is no such file.
+int64_t SizeOnDisk(const std::filesystem::path& path);
+
+// A whole file in memory, read-only. It may be deleted or replaced meanwhile, but must not be shortened.
+class MappedFile {
+ public:
+  static absl::StatusOr<std::shared_ptr<const MappedFile>> Open(const std::filesystem::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+  // Brings every page in at once, which is quicker than touching them.
+  void Populate() const;
+
+ private:
+  explicit MappedFile(std::string_view bytes) : bytes_(bytes) {}
+
+  const std::string_view bytes_;
+};
 
 }  // namespace remora

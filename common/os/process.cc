@@ -7,13 +7,11 @@
 #include <malloc.h>
 #include <poll.h>
 #include <pwd.h>
-#include <spawn.h>
 #include <sys/random.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,24 +20,12 @@
 #include <csignal>
 #include <sstream>
 
-#include "common/os/spawn.h"
 #include "common/status.h"
 
 namespace remora {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Pipe {
-  File read;
-  File write;
-};
-
-absl::StatusOr<Pipe> MakePipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("create", "a pipe");
-  return Pipe{.read = File(ends[0], "a pipe"), .write = File(ends[1], "a pipe")};
-}
 
 }  // namespace
 
@@ -162,29 +148,6 @@ absl::Status Detach() {
 void CloseStandardOutput() {
   const File nothing(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null");
   dup2(nothing.descriptor(), STDOUT_FILENO);
-}
-
-absl::StatusOr<ChildProcess> ChildProcess::Start(const std::vector<std::string>& command,
-                                                 const Environment& environment, Kind kind) {
-  ASSIGN_OR_RETURN(Pipe input, MakePipe());
-  ASSIGN_OR_RETURN(Pipe output, MakePipe());
-  const auto arrange = [&](posix_spawn_file_actions_t& actions) {
-    posix_spawn_file_actions_adddup2(&actions, input.read.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.write.descriptor(), STDOUT_FILENO);
-  };
-  ChildProcess child;
-  ASSIGN_OR_RETURN(child.id_, Spawn(command, environment, kind, arrange));
-  child.input_ = std::move(input.write);
-  child.output_ = std::move(output.read);
-  return child;
-}
-
-ChildProcess::ChildProcess(ChildProcess&& other) noexcept
-    : id_(std::exchange(other.id_, 0)), input_(std::move(other.input_)), output_(std::move(other.output_)) {}
-
-ChildProcess::~ChildProcess() {
-  input_ = File();
-  if (id_ > 0) TEMP_FAILURE_RETRY(waitpid(id_, nullptr, 0));
 }
 
 }  // namespace remora

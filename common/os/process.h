@@ -69,29 +69,4 @@ absl::Status Detach();
 // Points standard output at /dev/null, which ends the stream for whoever reads it.
 void CloseStandardOutput();
 
-// A child process, spoken to through its standard input and output.
-class ChildProcess {
- public:
-  enum class Kind : uint8_t {
-    kAttached,  // Shares our standard error.
-    kDaemon,    // Gets a session of its own, and shares nothing.
-  };
-
-  static absl::StatusOr<ChildProcess> Start(const std::vector<std::string>& command,
-                                            const Environment& environment, Kind kind);
-  ChildProcess(ChildProcess&& other) noexcept;
-  // Ends the child's input, and waits for it to exit.
-  ~ChildProcess();
-
-  const File& input() const { return input_; }
-  const File& output() const { return output_; }
-
- private:
-  ChildProcess() = default;
-
-  int id_ = 0;
-  File input_;
-  File output_;
-};
-
 }  // namespace remora

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "common/os/regular_file.h"
+#include "common/os/file.h"
 
 namespace remora {
 

@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <string>
 #include <string_view>
 
 #include "common/settings/settings.h"
@@ -22,5 +23,8 @@ absl::StatusOr<Settings> LoadProcessSettings(std::string_view program, const Set
 
 // Prints a failure to standard error, and returns the exit status for `status`.
 int ExitStatus(std::string_view program, const absl::Status& status);
+
+// What `--help` says of a program and each of its commands, in roff, for man(1).
+std::string ManualPage(const CLI::App& app);
 
 }  // namespace remora

@@ -1,7 +1,6 @@
 #include "common/store/sqlite_files.h"
 
 #include "common/os/file.h"
-#include "common/os/regular_file.h"
 #include "common/status.h"
 
 namespace remora {

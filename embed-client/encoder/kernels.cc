@@ -143,21 +143,47 @@ struct RowKernel {
   Arguments parameters;
 };
 
+// oneDNN 3 dropped the descriptor of an operation, and the scale of a post-op.
+#if DNNL_VERSION_MAJOR >= 3
+template <typename Primitive, typename... Operation>
+Primitive::primitive_desc Describe(const dnnl::primitive_attr& attributes, const Operation&... operation) {
+  return {Cpu(), kInference, operation..., attributes};
+}
+
+void AppendGelu(dnnl::post_ops& steps) { steps.append_eltwise(dnnl::algorithm::eltwise_gelu_erf, 0, 0); }
+#else
+template <typename Primitive, typename... Operation>
+Primitive::primitive_desc Describe(const dnnl::primitive_attr& attributes, const Operation&... operation) {
+  return {typename Primitive::desc(kInference, operation...), attributes, Cpu()};
+}
+
+void AppendGelu(dnnl::post_ops& steps) { steps.append_eltwise(1, dnnl::algorithm::eltwise_gelu_erf, 0, 0); }
+#endif
+
 // A 1x1 convolution over a line of pixels is a matrix product, and the only form of one for which oneDNN 2
 // prepacks weights on AVX2 as well as on AVX-512.
 dnnl::convolution_forward::primitive_desc DescribeProduct(Dim rows, Dim inputs, Dim outputs, Dense::Then then,
                                                           Type factors) {
   dnnl::post_ops steps;
-  if (then == Dense::Then::kGelu) steps.append_eltwise(1, dnnl::algorithm::eltwise_gelu_erf, 0, 0);
+  if (then == Dense::Then::kGelu) AppendGelu(steps);
   if (then == Dense::Then::kAddToOutput) steps.append_sum();
   dnnl::primitive_attr attributes = Shareable();
   attributes.set_post_ops(steps);
-  const dnnl::convolution_forward::desc convolution(
-      kInference, dnnl::algorithm::convolution_direct, Layout({1, inputs, 1, rows}, factors, Tag::nhwc),
+  const dnnl::memory::dims strides = {1, 1};
+  const dnnl::memory::dims padding = {0, 0};
+  return Describe<dnnl::convolution_forward>(
+      attributes, dnnl::algorithm::convolution_direct, Layout({1, inputs, 1, rows}, factors, Tag::nhwc),
       Layout({outputs, inputs, 1, 1}, factors, Tag::any), Floats({outputs}, Tag::a),
-      Floats({1, outputs, 1, rows}, Tag::nhwc), /*strides=*/{1, 1}, /*padding_l=*/{0, 0},
-      /*padding_r=*/{0, 0});
-  return {convolution, attributes, Cpu()};
+      Floats({1, outputs, 1, rows}, Tag::nhwc), strides, padding, padding);
+}
+
+dnnl::layer_normalization_forward::primitive_desc DescribeNorm(const Layout& values, float epsilon) {
+  const auto flags = dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift;
+#if DNNL_VERSION_MAJOR >= 3
+  return Describe<dnnl::layer_normalization_forward>(Shareable(), values, /*output*/ values, epsilon, flags);
+#else
+  return Describe<dnnl::layer_normalization_forward>(Shareable(), values, epsilon, flags);
+#endif
 }
 
 }  // namespace
@@ -201,17 +227,13 @@ void Dense::Apply(const Matrix& input, Matrix& output) const { compiled_->Run(in
 struct LayerNorm::Compiled : RowKernel {};
 
 LayerNorm::LayerNorm(std::span<const float> scale, std::span<const float> shift, float epsilon) {
-  using Norm = dnnl::layer_normalization_forward;
   UseThisThreadOnly();
   auto compiled = std::make_shared<Compiled>();
   for (const Dim rows : kTileRows) {
-    const Norm::desc norm(kInference, Floats({rows, std::ssize(scale)}, Tag::ab), epsilon,
-                          dnnl::normalization_flags::use_scale_shift);
-    compiled->tiles.emplace_back(rows, Norm::primitive_desc(norm, Shareable(), Cpu()));
+    compiled->tiles.emplace_back(rows, DescribeNorm(Floats({rows, std::ssize(scale)}, Tag::ab), epsilon));
   }
-  std::vector<float> both(scale.begin(), scale.end());
-  both.insert(both.end(), shift.begin(), shift.end());
-  compiled->parameters = {{DNNL_ARG_SCALE_SHIFT, Copy(both, Floats({2, std::ssize(scale)}, Tag::ab))}};
+  const Layout vector = Floats({std::ssize(scale)}, Tag::a);
+  compiled->parameters = {{DNNL_ARG_SCALE, Copy(scale, vector)}, {DNNL_ARG_SHIFT, Copy(shift, vector)}};
   compiled_ = std::move(compiled);
 }
 

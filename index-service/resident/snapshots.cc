@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "common/hash.h"
-#include "common/os/mapped_file.h"
+#include "common/os/file.h"
 #include "common/os/process.h"
 #include "common/version.h"
 #include "index-service/search/index/archive.h"

@@ -14,12 +14,12 @@ namespace {
 
 // The scripts that the vocabulary knows well. Any other character is charged its bytes, which is the most
 // that it can take.
-struct Script {
+struct ScriptCost {
   char32_t first = 0;
   char32_t last = 0;
   double tokens = 0;
 };
-constexpr std::array<Script, 9> kScripts = {{
+constexpr std::array<ScriptCost, 9> kScriptCosts = {{
     {0x0400, 0x045F, 1},     // Cyrillic.
     {0x0621, 0x064A, 1.25},  // Arabic.
     {0x0900, 0x097F, 2},     // Devanagari.
@@ -73,9 +73,10 @@ int64_t EstimateTokens(std::string_view text) {
     } else if (const char32_t character = utf8::Next(text, at); character < 0x80) {
       tokens += MarkTokens(text[start], text.substr(at));
     } else {
-      const auto* script = std::ranges::find_if(
-          kScripts, [&](const Script& known) { return known.first <= character && character <= known.last; });
-      tokens += script != kScripts.end() ? script->tokens : static_cast<double>(at - start);
+      const auto* script = std::ranges::find_if(kScriptCosts, [&](const ScriptCost& known) {
+        return known.first <= character && character <= known.last;
+      });
+      tokens += script != kScriptCosts.end() ? script->tokens : static_cast<double>(at - start);
     }
   }
   return static_cast<int64_t>(std::ceil(tokens));

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "common/os/process.h"
+#include "common/os/subprocess.h"
 
 namespace remora::testing {
 namespace {

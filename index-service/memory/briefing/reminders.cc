@@ -21,7 +21,7 @@ using storage::Connection;
 using storage::Memory;
 
 constexpr size_t kPromptEndChars = 500;
-constexpr size_t kItemChars = 400;
+constexpr size_t kReminderChars = 400;
 constexpr size_t kMostWarnings = 8;
 constexpr int kLongestExchange = 64;
 // "Go on" and "yes, do it" are about the conversation at hand, and as stored turns they tell nothing.
@@ -32,7 +32,7 @@ constexpr float kLeastShare = 0.5F;
 
 size_t CountTerms(std::string_view text) {
   size_t terms = 0;
-  text::ForEachTerm(utf8::Prefix(text, kItemChars), [&](const text::Term& /*term*/) { ++terms; });
+  text::ForEachTerm(utf8::Prefix(text, kReminderChars), [&](const text::Term& /*term*/) { ++terms; });
   return terms;
 }
 
@@ -93,27 +93,27 @@ absl::Status AddTurn(Connection& snapshot, const std::string& agent, RecordRef r
   if (!turn || CountTerms(turn->content) < kFewestTurnTerms) return absl::OkStatus();
   const bool from_user = memory::IsUsersTurn(*turn);
   list.Add(ref,
-           ItemLine(text, kItemChars, from_user ? "the user said" : "the agent said", ref, turn->time()));
+           ItemLine(text, kReminderChars, from_user ? "the user said" : "the agent said", ref, turn->time()));
   if (!from_user) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::optional<Memory> answer, AnswerTo(snapshot, *turn));
   if (answer && CountTerms(answer->content) >= kFewestTurnTerms)
-    list.Add(answer->ref(), "  " + ItemLine(answer->content, kItemChars, "the agent answered", answer->ref(),
-                                            answer->time()));
+    list.Add(answer->ref(), "  " + ItemLine(answer->content, kReminderChars, "the agent answered",
+                                            answer->ref(), answer->time()));
   return absl::OkStatus();
 }
 
 absl::Status AddRow(Connection& snapshot, const std::string& agent, const memory::Question& question,
                     const Recalled& row, const search::Hit& hit, List& list) {
   std::string text = row.content;
-  if (hit.ref.kind == RecordKind::kMemory && utf8::Length(text) > kItemChars) {
+  if (hit.ref.kind == RecordKind::kMemory && utf8::Length(text) > kReminderChars) {
     ASSIGN_OR_RETURN(const text::Quoter quoter,
                      memory::QuoterFor(snapshot, agent, hit.ref, row.content, question));
-    text = quoter.Best(kItemChars - 2).content;
+    text = quoter.Best(kReminderChars - 2).content;
     if (!row.content.starts_with(utf8::Prefix(text, 20))) text.insert(0, "…");
   }
   if (row.traits.tier == Tier::kTurn) return AddTurn(snapshot, agent, hit.ref, text, list);
   const std::string note = row.traits.resolved ? "resolved " + row.traits.kind : row.traits.kind;
-  list.Add(hit.ref, ItemLine(text, kItemChars, note, hit.ref, hit.time));
+  list.Add(hit.ref, ItemLine(text, kReminderChars, note, hit.ref, hit.time));
   return absl::OkStatus();
 }
 
@@ -166,7 +166,7 @@ absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience,
       if (std::ranges::none_of(files, [&](const std::string& file) { return NamesFile(pattern, file); }))
         continue;
       const std::string note = fmt::format("{} for {}", traits.kind, memory::Glimpse(pattern, 100));
-      list.Add(memory.ref(), ItemLine(memory.content, kItemChars, note, memory.ref(), memory.time()));
+      list.Add(memory.ref(), ItemLine(memory.content, kReminderChars, note, memory.ref(), memory.time()));
       break;
     }
     return list.size() < kMostWarnings;

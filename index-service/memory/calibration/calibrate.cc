@@ -10,7 +10,7 @@
 
 #include "index-service/memory/calibration/calibration.h"
 #include "index-service/memory/calibration/thresholds.h"
-#include "index-service/storage/tables/vector_sample.h"
+#include "index-service/storage/tables/vector_table.h"
 
 namespace remora::memory {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "index-service/memory/changes/erase.h"
+#include "index-service/memory/changes/eraser.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/tables/mark_table.h"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include "common/hash.h"
-#include "index-service/memory/changes/erase.h"
+#include "index-service/memory/changes/eraser.h"
 #include "index-service/memory/graph/carry_declarations.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/version_table.h"

@@ -6,12 +6,12 @@
 #include <algorithm>
 
 #include "index-service/memory/core/input_checks.h"
-#include "index-service/memory/recall/exclusions.h"
 #include "index-service/memory/core/previews.h"
+#include "index-service/memory/recall/exclusions.h"
 #include "index-service/memory/recall/quoting.h"
 #include "index-service/memory/recall/recaller.h"
 #include "index-service/storage/tables/profile_table.h"
-#include "index-service/storage/tables/recall_counts.h"
+#include "index-service/storage/tables/record_table.h"
 
 namespace remora::memory {
 namespace {

@@ -4,7 +4,7 @@
 #include "index-service/memory/status/overview.h"
 #include "index-service/tasks/task_kinds.h"
 
-#include "index-service/memory/changes/erase.h"
+#include "index-service/memory/changes/eraser.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
 

@@ -1,7 +1,7 @@
 #include "index-service/memory/records/rename_project.h"
 
 #include "index-service/storage/tables/mark_table.h"
-#include "index-service/storage/tables/project_move.h"
+#include "index-service/storage/tables/record_table.h"
 
 namespace remora::memory {
 

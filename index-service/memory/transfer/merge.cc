@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "index-service/memory/changes/eraser.h"
 #include "index-service/memory/core/input_checks.h"
-#include "index-service/memory/changes/erase.h"
-#include "index-service/memory/transfer/importer.h"
 #include "index-service/memory/status/overview.h"
+#include "index-service/memory/transfer/importer.h"
 #include "index-service/tasks/task_kinds.h"
 
 #include <set>

@@ -7,30 +7,28 @@
 namespace remora::rpc {
 namespace {
 
-using Response = v1::ConsolidateResponse;
-
 template <typename T>
 std::span<const T> FirstOf(const std::vector<T>& all, int64_t limit) {
   return std::span(all).first(std::min(all.size(), static_cast<size_t>(limit)));
 }
 
-void Write(const consolidation::Item& item, Response::Item& out) {
+void Write(const consolidation::Item& item, v1::ConsolidateResponse::Item& out) {
   out.set_ref(RecordRef{.id = item.id}.ToString());
   out.set_content(item.preview);
 }
 
-void Write(const consolidation::Outcome& outcome, Response::Item& out) {
+void Write(const consolidation::Outcome& outcome, v1::ConsolidateResponse::Item& out) {
   Write(outcome.item, out);
   out.set_reason(std::string(outcome.reason));
   if (outcome.in_favour_of != 0) out.set_in_favour_of(RecordRef{.id = outcome.in_favour_of}.ToString());
 }
 
-void Write(const consolidation::Report& report, int64_t limit, Response& out) {
+void Write(const consolidation::Report& report, int64_t limit, v1::ConsolidateResponse& out) {
   if (report.run) out.set_undo_run(*report.run);
   for (const auto& outcome : FirstOf(report.promoted, limit)) Write(outcome, *out.add_promoted());
   for (const auto& outcome : FirstOf(report.retired, limit)) Write(outcome, *out.add_retired());
   for (const consolidation::Pair& pair : FirstOf(report.review, limit)) {
-    Response::Pair& entry = *out.add_review();
+    v1::ConsolidateResponse::Pair& entry = *out.add_review();
     entry.set_reason(std::string(pair.reason));
     Write(pair.older, *entry.mutable_older());
     Write(pair.newer, *entry.mutable_newer());
@@ -50,7 +48,7 @@ class ConsolidationService final : public GuardedService<v1::Consolidation> {
   using GuardedService::GuardedService;
 
   grpc::Status Consolidate(grpc::ServerContext* context, const v1::ConsolidateRequest* request,
-                           Response* out) override {
+                           v1::ConsolidateResponse* out) override {
     return Serve(
         __func__, context, request, out, [&](const memory::Call& call, const auto& in) -> absl::Status {
           const auto keep_going = [&] { return absl::Now() < call.deadline && !lifetime().ended(); };

@@ -6,8 +6,6 @@
 namespace remora::rpc {
 namespace {
 
-using Response = v1::GetContentsResponse;
-
 memory::Wanted Read(const v1::ContentsEntry& in) {
   return {.ref = in.ref(),
           .span = {in.span().begin(), in.span().end()},
@@ -16,7 +14,7 @@ memory::Wanted Read(const v1::ContentsEntry& in) {
           .revision = in.revision()};
 }
 
-void Write(const memory::Range& range, Response::Range& out) {
+void Write(const memory::Range& range, v1::GetContentsResponse::Range& out) {
   out.add_span(static_cast<int64_t>(range.span.begin));
   out.add_span(static_cast<int64_t>(range.span.end));
   out.set_content_len(static_cast<int64_t>(range.whole_length));
@@ -27,9 +25,9 @@ void Write(const memory::Range& range, Response::Range& out) {
   out.set_of(static_cast<int64_t>(range.of));
 }
 
-void Write(const memory::Contents& contents, Response& out) {
+void Write(const memory::Contents& contents, v1::GetContentsResponse& out) {
   for (const auto& [row, range] : contents.items) {
-    Response::Item& item = *out.add_items();
+    v1::GetContentsResponse::Item& item = *out.add_items();
     item.set_content(row.content);
     item.set_ref(row.ref->ToString());
     item.set_source(row.source);
@@ -41,7 +39,7 @@ void Write(const memory::Contents& contents, Response& out) {
     if (range) Write(*range, *item.mutable_range());
   }
   for (const auto& [ref, reason] : contents.unresolved) {
-    Response::Unresolved& unresolved = *out.add_unresolved();
+    v1::GetContentsResponse::Unresolved& unresolved = *out.add_unresolved();
     unresolved.set_ref(ref);
     unresolved.set_reason(std::string(reason));
   }
@@ -56,7 +54,7 @@ class ContentsService final : public GuardedService<v1::Contents> {
   using GuardedService::GuardedService;
 
   grpc::Status GetContents(grpc::ServerContext* context, const v1::GetContentsRequest* request,
-                           Response* out) override {
+                           v1::GetContentsResponse* out) override {
     return Serve(__func__, context, request, out,
                  [&](const memory::Call& /*call*/, const auto& in) -> absl::Status {
                    std::vector<memory::Wanted> entries;

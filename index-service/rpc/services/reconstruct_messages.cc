@@ -13,7 +13,6 @@ using reconstruct::Mode;
 using reconstruct::Quoted;
 using reconstruct::Reconstruction;
 using ItemMessage = v1::ReconstructedItem;
-using Response = v1::ReconstructResponse;
 
 // What goes without saying is said only in a trace, and a mode also leaves out offsets and bounds.
 enum class Detail : uint8_t { kBrief, kUsual, kTraced };
@@ -88,14 +87,14 @@ void Write(const reconstruct::Item& item, Detail detail, ItemMessage& out) {
   if (!IsWhole(item.head)) out.set_content_truncated(true);
 }
 
-void Write(const reconstruct::Limit& limit, Response::Policy& out) {
+void Write(const reconstruct::Limit& limit, v1::ReconstructResponse::Policy& out) {
   out.set_source(std::string(limit.source));
   out.set_clamped(limit.clamped);
   out.set_reason(std::string(limit.reason));
 }
 
 void WritePolicies(const reconstruct::Limits& limits, const reconstruct::Asked& asked, Detail detail,
-                   Response& out) {
+                   v1::ReconstructResponse& out) {
   const auto is_news = [&](const reconstruct::Limit& limit) {
     return limit.clamped || limit.forced || detail == Detail::kTraced;
   };
@@ -109,7 +108,7 @@ void WritePolicies(const reconstruct::Limits& limits, const reconstruct::Asked& 
   }
 }
 
-void WriteBounds(const Reconstruction& result, Detail detail, Response& out) {
+void WriteBounds(const Reconstruction& result, Detail detail, v1::ReconstructResponse& out) {
   if (result.cut || detail == Detail::kTraced) {
     out.set_effective_budget(result.limits.budget.value);
     out.set_used_budget(result.used_chars);
@@ -136,9 +135,9 @@ void WriteCoverage(const reconstruct::Trace& trace, v1::ReconstructTrace::Covera
   }
 }
 
-void WriteTraces(const Reconstruction& result, Response& response) {
+void WriteTraces(const Reconstruction& result, v1::ReconstructResponse& response) {
   const reconstruct::Trace& trace = *result.trace;
-  Response::Summary& summary = *response.mutable_reconstruction();
+  v1::ReconstructResponse::Summary& summary = *response.mutable_reconstruction();
   summary.set_policy("v1");
   summary.set_candidate_count(std::ssize(trace.candidates));
   summary.set_cluster_count(std::ssize(trace.clusters));
@@ -159,10 +158,10 @@ void WriteTraces(const Reconstruction& result, Response& response) {
 
 }  // namespace
 
-Response ResponseOf(const Reconstruction& result, const reconstruct::Asked& asked) {
+v1::ReconstructResponse ResponseOf(const Reconstruction& result, const reconstruct::Asked& asked) {
   const Detail untraced = asked.mode == Mode::kNone ? Detail::kUsual : Detail::kBrief;
   const Detail detail = result.trace ? Detail::kTraced : untraced;
-  Response out;
+  v1::ReconstructResponse out;
   for (const reconstruct::Item& item : result.items) Write(item, detail, *out.add_items());
   out.set_effective_count(result.limits.count.value);
   out.set_returned_count(std::ssize(result.items));

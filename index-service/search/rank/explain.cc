@@ -12,8 +12,9 @@ namespace {
 constexpr size_t kLeastArmDepth = 10;
 
 // The rows to which `score` gives one, best first.
-std::vector<Explanation::Scored> Arm(const RowTable& rows, const Evidence& evidence, size_t depth,
-                                     absl::FunctionRef<std::optional<float>(const Contender&)> score) {
+std::vector<Explanation::Scored> BestOfChannel(
+    const RowTable& rows, const Evidence& evidence, size_t depth,
+    absl::FunctionRef<std::optional<float>(const Contender&)> score) {
   std::vector<Candidate> scored;
   for (const Contender& contender : evidence.contenders) {
     if (const std::optional<float> raw = score(contender)) scored.push_back({contender.row, *raw});
@@ -46,10 +47,10 @@ Explanation Explain(const Query& query, const RowTable& rows, const Evidence& ev
   Explanation explanation{.thresholds = gate.Thresholds()};
   const size_t depth = std::max(query.limit, kLeastArmDepth);
   explanation.arms["words"] =
-      Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(c.bm25); });
-  explanation.arms["exact"] =
-      Arm(rows, evidence, depth, [](const Contender& c) { return IfPositive(static_cast<float>(c.exact)); });
-  explanation.arms["meaning"] = Arm(rows, evidence, depth, [](const Contender& c) {
+      BestOfChannel(rows, evidence, depth, [](const Contender& c) { return IfPositive(c.bm25); });
+  explanation.arms["exact"] = BestOfChannel(
+      rows, evidence, depth, [](const Contender& c) { return IfPositive(static_cast<float>(c.exact)); });
+  explanation.arms["meaning"] = BestOfChannel(rows, evidence, depth, [](const Contender& c) {
     return c.meaning ? std::optional(c.meaning->cosine) : std::nullopt;
   });
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
+#include "index-service/storage/connection.h"
+#include "index-service/storage/records.h"
 #include "index-service/storage/tables/change_log.h"
 #include "index-service/storage/tables/record_filter.h"
-#include "index-service/storage/records.h"
 
 namespace remora::storage {
 
@@ -61,5 +63,30 @@ absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::s
                                                   std::string_view conversation);
 
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent);
+
+// Notes that a memory was recalled at `row_time`. No index holds this, so it takes no lock and is not logged.
+inline absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t id,
+                                std::string_view row_time) {
+  return connection.Run(
+      "UPDATE memories SET recall_count = recall_count + 1, last_recalled_at = $3 "
+      "WHERE agent_id = $1 AND id = $2 AND recall_count < $4",
+      {agent, id, row_time, INT64_MAX});
+}
+
+// Gives every row of `agent` in the project `from` to the project `to`.
+inline absl::Status MoveProject(Connection& connection, const LockedAgent& agent, std::string_view from,
+                                std::string_view to) {
+  int64_t moved = 0;
+  for (const char* table : {"memories", "episodes", "entities", "relations", "undo_memories", "undo_episodes",
+                            "undo_relations"}) {
+    ASSIGN_OR_RETURN(
+        const int64_t rows,
+        connection.Change(
+            fmt::format("UPDATE {} SET project_id = $3 WHERE agent_id = $1 AND project_id = $2", table),
+            {agent.id, from, to}));
+    moved += rows;
+  }
+  return moved == 0 ? absl::OkStatus() : ChangeLog(connection).RenewEpoch(agent);
+}
 
 }  // namespace remora::storage

@@ -28,7 +28,7 @@ RecordColumns ColumnsOf(RecordKind kind) {
 }
 
 constexpr std::string_view kMentionColumns = "agent_id, entity_id, kind, record_id, declared_by, declared_at";
-constexpr std::string_view kRelationColumns =
+constexpr std::string_view kSavedRelationColumns =
     "id, agent_id, project_id, channel, subject_kind, subject_id, predicate, object_kind, object_id, "
     "anchor_kind, anchor_id, declared_by, declared_at";
 
@@ -80,7 +80,8 @@ absl::StatusOr<UndoStep> UndoTable::Open(const LockedAgent& agent, int64_t run, 
       {fmt::format("INSERT INTO undo_{0} (step_id, {1}, {2}) SELECT $1, {1}, {2} FROM {0} WHERE id = $4",
                    table, columns.others, columns.rewritable),
        fmt::format("INSERT INTO undo_mentions SELECT $1, 0, {} FROM {}", kMentionColumns, kItsMentions),
-       fmt::format("INSERT INTO undo_relations SELECT $1, 0, {} FROM {}", kRelationColumns, kItsRelations)},
+       fmt::format("INSERT INTO undo_relations SELECT $1, 0, {} FROM {}", kSavedRelationColumns,
+                   kItsRelations)},
       ArgumentsOf(step)));
   return step;
 }
@@ -92,7 +93,7 @@ absl::Status UndoTable::Close(const UndoStep& step, int64_t heir) {
       {fmt::format("INSERT INTO undo_mentions SELECT $1, 1, {} FROM {} ON CONFLICT DO NOTHING",
                    kMentionColumns, kItsMentions),
        fmt::format("INSERT INTO undo_relations SELECT $1, 1, {} FROM {} ON CONFLICT DO NOTHING",
-                   kRelationColumns, kItsRelations),
+                   kSavedRelationColumns, kItsRelations),
        fmt::format("DELETE FROM undo_mentions WHERE step_id = $1 AND added = 0 AND entity_id IN (SELECT "
                    "entity_id FROM {})",
                    kItsMentions),
@@ -141,7 +142,7 @@ absl::Status UndoTable::RestoreAssociations(const UndoStep& step) {
        fmt::format(
            "INSERT INTO relations ({0}) SELECT {0} FROM undo_relations WHERE step_id = $1 AND added = 0 "
            "AND {1} AND {2} AND {3} ON CONFLICT DO NOTHING",
-           kRelationColumns, StillExists("subject"), StillExists("object"), StillExists("anchor"))},
+           kSavedRelationColumns, StillExists("subject"), StillExists("object"), StillExists("anchor"))},
       ArgumentsOf(step));
 }
 

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <map>
@@ -68,5 +70,17 @@ class VectorTable {
  private:
   Connection& connection_;
 };
+
+struct SampledMemory {
+  std::string agent;
+  std::string timestamp;
+  Vector vector;
+};
+
+enum class Sampling : uint8_t { kEvenlySpread, kLatest };
+
+// At most `count` of the memories that `model` has embedded, by id. The agent "" stands for all.
+absl::StatusOr<std::vector<SampledMemory>> SampleMemories(Connection& connection, std::string_view agent,
+                                                          ModelId model, size_t count, Sampling sampling);
 
 }  // namespace remora::storage

@@ -1,4 +1,5 @@
 #include "common/os/process.h"
+#include "common/os/subprocess.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <gmock/gmock.h>

@@ -1,0 +1,53 @@
+// Starting other programs.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/os/file.h"
+#include "common/os/process.h"
+
+namespace remora {
+
+// A child process, spoken to through its standard input and output.
+class ChildProcess {
+ public:
+  enum class Kind : uint8_t {
+    kAttached,  // Shares our standard error.
+    kDaemon,    // Gets a session of its own, and shares nothing.
+  };
+
+  static absl::StatusOr<ChildProcess> Start(const std::vector<std::string>& command,
+                                            const Environment& environment, Kind kind);
+  ChildProcess(ChildProcess&& other) noexcept;
+  // Ends the child's input, and waits for it to exit.
+  ~ChildProcess();
+
+  const File& input() const { return input_; }
+  const File& output() const { return output_; }
+
+ private:
+  ChildProcess() = default;
+
+  int id_ = 0;
+  File input_;
+  File output_;
+};
+
+// Starts a program in a session of its own, in "/", sharing no descriptor with us. Nobody waits for it, so
+// this is for a process that is about to end.
+absl::Status StartInBackground(const std::vector<std::string>& command, const Environment& environment);
+
+// Runs the program at the path `command[0]` on our terminal, and returns its exit status, as a shell gives
+// it. Meanwhile Ctrl-C is the program's to handle.
+absl::StatusOr<int> RunInForeground(std::vector<std::string> command);
+
+// Runs `command` in place of this process, as a shell's `exec` would: a bare name is looked for on PATH.
+// Returns only if that fails.
+absl::Status ReplaceProcess(std::vector<std::string> command, const Environment& environment);
+
+}  // namespace remora
