@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import BIN, Process, Shim, contents, wait_until
+from harness import BIN, REPO, Process, Shim, contents, wait_until
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}}
 # Starts a shim on each of the descriptors that it is given.
@@ -115,7 +115,7 @@ def test_the_handshake_and_words_do_not_wait_for_a_model_or_a_backlog(store):
 
 def test_only_json_rpc_reaches_standard_output_at_the_noisiest_start(store):
     store.database.parent.mkdir(mode=0o700)
-    store.database.write_bytes(gzip.decompress((Path(__file__).parent / "stores/schema-4.db.gz").read_bytes()))
+    store.database.write_bytes(gzip.decompress((REPO / "tests/e2e/stores/schema-4.db.gz").read_bytes()))
     store.database.with_name("config.toml").write_text("no_such_setting = 1\n")
     shim = store.shim(log_level="debug", embedding_mode="local")
     shim.store("automobile tyres")

@@ -1,12 +1,11 @@
 """Stores that each schema version wrote. Beside each is the export that the same version made of it."""
 
 import gzip
-from pathlib import Path
 
 import pytest
-from harness import contents, read_jsonl
+from harness import REPO, contents, read_jsonl
 
-FOLDER = Path(__file__).parent / "stores"
+FOLDER = REPO / "tests/e2e/stores"
 STORES = sorted(FOLDER.glob("*.db.gz"), key=lambda path: (len(path.name), path.name))
 
 
