@@ -1,6 +1,7 @@
 // Starts the page, and shows the view that the address names.
 
 import { adoptToken, call } from "./lib/api.js";
+import { document, history } from "./lib/browser.js";
 import { fill } from "./lib/dom.js";
 import { currentView, linkTo, params, setParams } from "./lib/route.js";
 import { syncPanel } from "./parts/panel.js";

@@ -1,4 +1,6 @@
-// Calls to the bridge (server/bridge.cc), and the token that they carry.
+// Calls to the bridge (cli/dashboard/bridge.cc), and the token that they carry.
+
+import { history } from "./browser.js";
 
 /** Takes the token out of the address, so that it is not bookmarked or shared. Storage is per port; cookies are not. */
 export function adoptToken() {

@@ -1,5 +1,7 @@
 // Builds elements. A string only ever becomes a text node or an attribute's value, never markup.
 
+import { document } from "./browser.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 const isShown = (child) => child !== null && child !== undefined && child !== false && child !== "";

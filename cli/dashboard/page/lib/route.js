@@ -1,5 +1,7 @@
 // What is on screen lives in the address, as #/view?key=value, so that links, reloading and Back all work.
 
+import { history } from "./browser.js";
+
 // These follow the user from view to view. A project of "" is the global pool; none means all.
 const SCOPE = ["agent", "project"];
 

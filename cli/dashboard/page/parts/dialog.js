@@ -1,5 +1,6 @@
 // Modal dialogs. The browser traps the focus, and gives it back afterwards.
 
+import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { button } from "./widgets.js";
 

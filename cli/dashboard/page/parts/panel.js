@@ -1,6 +1,7 @@
 // The side panel: one record, what can be done to it, and its history.
 
 import { call } from "../lib/api.js";
+import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { count, dateAndTime, words } from "../lib/format.js";
 import { agent, linkTo, params, setParams } from "../lib/route.js";

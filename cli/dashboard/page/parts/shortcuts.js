@@ -1,5 +1,6 @@
 // The keyboard. A button gets a shortcut by having `data-key`, so a key works exactly when its button does.
 
+import { CSS, document } from "../lib/browser.js";
 import { h } from "../lib/dom.js";
 import { linkTo, params } from "../lib/route.js";
 import { openDialog } from "./dialog.js";

@@ -1,6 +1,7 @@
 // The sections, the scope that they share, and the theme.
 
 import { call } from "../lib/api.js";
+import { document, matchMedia } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { compact, projectName } from "../lib/format.js";
 import { currentView, linkTo, params } from "../lib/route.js";

@@ -1,5 +1,6 @@
 // One short message at a time, with a way to take the change back.
 
+import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { button } from "./widgets.js";
 

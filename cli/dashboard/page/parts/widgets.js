@@ -1,5 +1,6 @@
 // The small pieces that every view uses.
 
+import { CSS, document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { ago, dateAndTime, parseTime } from "../lib/format.js";
 import { icon } from "./icons.js";

@@ -1,6 +1,7 @@
 // The service, its queue, the store's growth, and the checks of `remora doctor`.
 
 import { call } from "../lib/api.js";
+import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import {
   addDays,

@@ -1,6 +1,7 @@
 // What needs the user's judgement: candidates, and pairs of memories that clash or repeat.
 
 import { call } from "../lib/api.js";
+import { document } from "../lib/browser.js";
 import { h } from "../lib/dom.js";
 import { count, idOf, projectName } from "../lib/format.js";
 import { agent, scope } from "../lib/route.js";
