@@ -1,4 +1,4 @@
-// The seam between the tables, which are written once in portable SQL, and a database engine.
+// The interface between the tables, which are written once in portable SQL, and a database engine.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -12,8 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include "common/store/record_ref.h"
 #include "common/status.h"
+#include "common/store/record_ref.h"
 
 namespace remora::storage {
 
@@ -79,14 +79,14 @@ class Engine;
 // A connection inside a transaction, for one thread. A visitor may run further statements.
 //
 // On a shared store, write transactions run side by side, and each statement sees what has been committed by
-// then. So what a write reads holds only under a lock: its agent's (ChangeLog::Lock), or Exclude.
+// then. So what a write reads stays true only under a lock: its agent's (ChangeLog::Lock), or Exclude.
 class Connection {
  public:
   virtual ~Connection() = default;
 
   virtual const Engine& engine() const = 0;
 
-  // Waits until no other write has `subject`, and keeps it to the end of the transaction.
+  // Takes the lock named `subject`, waiting if need be, and holds it to the end of the transaction.
   virtual absl::Status Exclude(std::string_view subject) = 0;
   // Waits for every other write to end, and lets none begin until this one has.
   virtual absl::Status ExcludeAll() = 0;
@@ -105,7 +105,7 @@ class Connection {
   virtual absl::StatusOr<int64_t> Insert(std::string_view sql, const Values& arguments) = 0;
 
   // Visits, highest first, the ids of `agent`'s records that may contain `fragment`, ignoring case. Each
-  // engine has its own substring index, and all of them only propose.
+  // engine has its own substring index, which may give false matches: the caller checks each.
   virtual absl::Status ProposeContaining(RecordKind kind, std::string_view agent, std::string_view fragment,
                                          Visitor<int64_t> visit) = 0;
 

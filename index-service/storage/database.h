@@ -41,9 +41,9 @@ class Database {
   // steps, and asks `keep_going` between them.
   virtual absl::Status Scrub(absl::FunctionRef<bool()> keep_going) = 0;
 
-  // Whether other hosts may be serving this store too. Nothing announces their writes.
+  // Whether other hosts may be serving this store too. This host is not notified of their writes.
   virtual bool IsShared() const = 0;
-  // FailedPrecondition if one of them is.
+  // FailedPrecondition if another host is serving it now.
   virtual absl::Status RequireAlone() = 0;
 
   // Writes what was last committed to `target`, atomically, as one compact SQLite file. Holds up no writer.

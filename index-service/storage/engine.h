@@ -19,7 +19,7 @@ struct SchemaVersions {
 struct SchemaDrift {
   std::string name;
   std::string kind;   // "table", "index" or "trigger".
-  std::string table;  // The one that it is, or belongs to.
+  std::string table;  // The table itself, or the one that the index or trigger is on.
   std::string sql;    // What creates it.
   bool missing = false;
 
@@ -30,8 +30,8 @@ struct SchemaDrift {
 // The highest id that each table has handed out, if any.
 using LastIds = std::map<std::string, int64_t>;
 
-// What portable SQL cannot say. Each function takes a connection of this engine, and works in its
-// transaction.
+// The operations that need engine-specific SQL. Each function takes a connection of this engine, and works in
+// its transaction.
 class Engine {
  public:
   using Work = absl::FunctionRef<absl::Status()>;

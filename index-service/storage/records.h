@@ -1,4 +1,4 @@
-// The three kinds of record, as they are stored.
+// The three kinds of record. tables/record_columns.cc maps the members of the first two to columns.
 #pragma once
 
 #include <absl/time/time.h>
@@ -26,10 +26,10 @@ struct Record {
   int64_t id = 0;
   std::string agent;
   std::string project;  // "" is the global pool.
-  std::string channel;  // Likewise.
+  std::string channel;  // "" is the global channel.
   std::string created_at;
-  absl::Time
-      created;  // `created_at`, exactly; an import's own time if that cannot be read. Defines "newest".
+  // `created_at` to the microsecond, or the time of the import if that cannot be parsed. Defines "newest".
+  absl::Time created;
 };
 
 struct Memory : Record {
@@ -54,7 +54,8 @@ struct Memory : Record {
   absl::Time time() const { return ParseTimestamp(timestamp).value_or(created); }
 };
 
-// Where the briefing looks for a memory: kPinnedShelf, kAboutShelf, or else its kind. Empty if nowhere.
+// A memory's shelf is the indexed group in which the briefing looks it up: kPinnedShelf, kAboutShelf, or else
+// its kind. It is empty for one that no briefing shows.
 inline constexpr std::string_view kPinnedShelf = "pinned";
 inline constexpr std::string_view kAboutShelf = "about";
 inline std::string_view ShelfOf(const Traits& traits) {
@@ -79,7 +80,7 @@ struct Episode : Record {
   bool resolved = false;
   // Of a digest, which sums up a captured conversation. Its keywords are the edited files, one to a line.
   std::string conversation;
-  std::string host;
+  std::string host;  // The editor.
   std::string title;
 
   RecordRef ref() const { return {kKind, id}; }

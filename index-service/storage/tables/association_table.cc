@@ -1,5 +1,7 @@
 #include "index-service/storage/tables/association_table.h"
 
+#include "index-service/storage/read_columns.h"
+
 namespace remora::storage {
 namespace {
 
@@ -25,18 +27,13 @@ std::string SelectRelations(std::string_view where) {
 }
 
 Relation ReadRelation(const Row& row) {
-  const auto node = [&row](int column) {
-    return Node{static_cast<Node::Kind>(row.Integer(column)), row.Integer(column + 1)};
-  };
-  return {.id = row.Integer(0),
-          .agent = row.Text(1),
-          .project = row.Text(2),
-          .channel = row.Text(3),
-          .subject = node(4),
-          .predicate = row.Text(6),
-          .object = node(7),
-          .anchor = row.Integer(10) == 0 ? std::nullopt : std::optional(row.Ref(9)),
-          .declared = {row.Text(11), row.Text(12)}};
+  Relation relation;
+  RecordRef anchor;
+  ReadColumns(row, relation.id, relation.agent, relation.project, relation.channel, relation.subject.kind,
+              relation.subject.id, relation.predicate, relation.object.kind, relation.object.id, anchor.kind,
+              anchor.id, relation.declared.by, relation.declared.at);
+  if (anchor.id != 0) relation.anchor = anchor;
+  return relation;
 }
 
 }  // namespace
@@ -81,8 +78,8 @@ absl::StatusOr<int64_t> AssociationTable::AddRelation(const LockedAgent& agent, 
                          anchor.id,
                          relation.declared.by,
                          relation.declared.at};
-  // The planner must be kept off the anchor's index, in which every relation without one is alike. The "+ 0"
-  // does that for SQLite. PostgreSQL, while it knows of no rows, also needs a range in order.
+  // The anchor's index is useless here, as all relations without an anchor share one key. "+ 0" keeps SQLite
+  // off it. PostgreSQL, while it has no statistics, also needs BETWEEN with ORDER BY.
   ASSIGN_OR_RETURN(const int64_t known,
                    connection_.Number(
                        "SELECT id FROM relations WHERE agent_id = $1 AND project_id = $2 AND channel = $3 "
@@ -126,15 +123,15 @@ absl::Status AssociationTable::DeleteAll(const LockedAgent& agent) {
 }
 
 absl::Status AssociationTable::DeleteProject(const LockedAgent& agent, std::string_view project) {
-  constexpr std::string_view kIts = "(SELECT id FROM entities WHERE agent_id = $1 AND project_id = $2)";
+  constexpr std::string_view kEntities = "(SELECT id FROM entities WHERE agent_id = $1 AND project_id = $2)";
   for (const std::string& rows :
        {fmt::format(
             "relations WHERE agent_id = $1 AND (project_id = $2 OR (subject_kind = 2 AND subject_id IN {0}) "
             "OR (object_kind = 2 AND object_id IN {0}))",
-            kIts),
-        fmt::format("mentions WHERE agent_id = $1 AND entity_id IN {}", kIts),
-        fmt::format("entity_names WHERE entity_id IN {}", kIts),
-        fmt::format("entities WHERE id IN {}", kIts)}) {
+            kEntities),
+        fmt::format("mentions WHERE agent_id = $1 AND entity_id IN {}", kEntities),
+        fmt::format("entity_names WHERE entity_id IN {}", kEntities),
+        fmt::format("entities WHERE id IN {}", kEntities)}) {
     RETURN_IF_ERROR(connection_.Run("DELETE FROM " + rows, {agent.id, project}));
   }
   return absl::OkStatus();

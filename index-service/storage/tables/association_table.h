@@ -58,7 +58,7 @@ struct Relation {
   Node subject;
   std::string predicate;  // In the form that is compared.
   Node object;
-  std::optional<RecordRef> anchor;  // The record that says so.
+  std::optional<RecordRef> anchor;  // The record that states the relation.
   Declaration declared;
 };
 
@@ -75,7 +75,7 @@ class AssociationTable {
 
   // Gives `entity` a new id, and `agent` as its owner.
   absl::Status AddEntity(const LockedAgent& agent, Entity& entity);
-  // The other three do nothing for what is there already.
+  // These three ignore a duplicate.
   absl::Status AddName(const LockedAgent& agent, int64_t entity, const EntityName& name);
   absl::Status AddMention(const LockedAgent& agent, const Mention& mention);
   // Returns its id, or that of the one with the same scope, ends, predicate and anchor.
@@ -84,7 +84,7 @@ class AssociationTable {
   // These two return how many rows there were: 0 or 1.
   absl::StatusOr<int64_t> DeleteMention(const LockedAgent& agent, int64_t entity, RecordRef record);
   absl::StatusOr<int64_t> DeleteRelation(const LockedAgent& agent, int64_t id);
-  // Deletes the record's mentions, and the relations that it ends or anchors.
+  // Deletes the record's mentions, and the relations that have it as subject, object or anchor.
   absl::Status ForgetRecord(const LockedAgent& agent, RecordRef record);
   absl::Status DeleteAll(const LockedAgent& agent);
   // Deletes the project's entities and relations, and whatever names those entities.

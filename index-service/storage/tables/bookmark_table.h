@@ -7,8 +7,8 @@
 
 namespace remora::storage {
 
-// How far clients have read each transcript, in their own terms. A transcript's path names its project, so
-// only a hash of it is kept.
+// How far clients have read each transcript, as state that only they interpret. A transcript's path names its
+// project, so only a hash of it is kept.
 class BookmarkTable {
  public:
   explicit BookmarkTable(Connection& connection) : connection_(connection) {}

@@ -1,4 +1,4 @@
-// Questions about a store as a whole, for checking its health.
+// Counts and lists over a whole store, for the health checks.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct ValueCount {
 };
 
 struct StoredVector {
-  std::optional<ModelId> model;  // None while an imported vector awaits its check.
+  std::optional<ModelId> model;  // None while an imported vector's model is unidentified.
   std::string bytes;
 };
 

@@ -41,8 +41,8 @@ absl::StatusOr<bool> ChangeLog::Hold(std::string_view agent) {
 
 absl::Status ChangeLog::Note(const LockedAgent& agent, RecordRef changed) {
   return connection_.Run(
-      "INSERT INTO changes (agent_id, revision, kind, record_id) VALUES ($1, $2, $3, $4) ON CONFLICT DO "
-      "NOTHING",
+      "INSERT INTO changes (agent_id, revision, kind, record_id) VALUES ($1, $2, $3, $4) "
+      "ON CONFLICT DO NOTHING",
       {agent.id, agent.revision, changed.kind, changed.id});
 }
 
@@ -76,8 +76,8 @@ absl::StatusOr<LogPosition> ChangeLog::Position(std::string_view agent) {
 
 absl::StatusOr<std::vector<RecordRef>> ChangeLog::ChangedSince(std::string_view agent, int64_t revision) {
   return connection_.All(
-      "SELECT DISTINCT kind, record_id FROM changes WHERE agent_id = $1 AND revision > $2 ORDER BY kind, "
-      "record_id",
+      "SELECT DISTINCT kind, record_id FROM changes WHERE agent_id = $1 AND revision > $2 "
+      "ORDER BY kind, record_id",
       {agent, revision}, [](const Row& row) { return row.Ref(0); });
 }
 

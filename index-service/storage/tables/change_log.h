@@ -19,7 +19,7 @@ struct LockedAgent {
 struct LogPosition {
   int64_t epoch = 0;  // Random. A follower that knows another one must reload. 0: the agent has no data.
   int64_t revision = 0;
-  int64_t floor = 0;  // So must a follower that is behind this.
+  int64_t floor = 0;  // The log is pruned up to this revision. A follower that is behind it must reload.
 };
 
 class ChangeLog {
@@ -30,12 +30,13 @@ class ChangeLog {
   // after this, such as for duplicates, hold until the commit.
   absl::StatusOr<LockedAgent> Lock(std::string_view agent);
 
-  // Likewise, but never brings back an agent that has been erased.
+  // Like Lock, but never creates the row, so an erased agent stays erased.
   absl::StatusOr<std::optional<LockedAgent>> LockIfPresent(std::string_view agent);
 
   // Locks the agent's row, if it has one, for a write that changes none of its records.
   absl::StatusOr<bool> Hold(std::string_view agent);
 
+  // Logs that a record was added, changed or deleted.
   absl::Status Note(const LockedAgent& agent, RecordRef changed);
 
   // Tells followers to reload, for a change too wide to log.

@@ -33,7 +33,7 @@ class InjectionTable {
         {agent_, conversation}, [](const Row& row) { return row.Ref(0); });
   }
 
-  // The context has lost everything but what came with `kept_event`.
+  // Marks every record as out of the context, except those that `kept_event` injected.
   absl::Status EmptyContext(std::string_view conversation, std::string_view kept_event) {
     return connection_.Run(
         "UPDATE injections SET in_context = 0 WHERE agent_id = $1 AND conversation = $2 AND event <> $3",

@@ -9,22 +9,22 @@
 
 namespace remora::storage {
 
-// Something to bear in mind about a subject. The numbers are stored.
+// A flag on a subject, such as a turn, a conversation or a project. The numbers are stored.
 enum class Mark : uint8_t {
   // Erased, and not to be captured again.
   kForgottenTurn = 0,    // By its id.
   kForgottenDigest = 1,  // By its conversation.
   kForgottenConversation = 2,
-  kForgottenProject = 3,  // Whatever was said in it before the mark.
-  // The user wants both of two memories, by PairOf them.
+  kForgottenProject = 3,  // Covers the turns from before the mark's time.
+  // The user chose to keep both of two memories. The subject is their PairOf.
   kKeptBoth = 4,
-  // Of a conversation's context.
+  // The state of a conversation's context. The subject is the conversation.
   kCompacted = 5,
   kOwedBriefing = 6,
   kAskedForSummary = 7,
   // Consolidation promoted or retired a memory, by its tier and id. It stays after an undo.
   kConsolidated = 8,
-  kForgottenTitle = 16,  // Of a conversation that has lost a turn, which the title may tell of.
+  kForgottenTitle = 16,  // A turn of this conversation was erased, and its title might reveal it.
   kRenamedProject = 17,  // By its former id.
 };
 

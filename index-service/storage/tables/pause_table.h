@@ -9,7 +9,7 @@ class PauseTable {
  public:
   explicit PauseTable(Connection& connection) : connection_(connection) {}
 
-  // In the past if it has not.
+  // A time in the past if the session is not paused.
   absl::StatusOr<absl::Time> Until(std::string_view session) {
     ASSIGN_OR_RETURN(const int64_t micros,
                      connection_.Number("SELECT until_us FROM pauses WHERE session = $1", {session}));

@@ -1,16 +1,20 @@
 #include "index-service/storage/tables/profile_table.h"
 
+#include "index-service/storage/read_columns.h"
+
 namespace remora::storage {
 namespace {
 
-std::string Select(std::string_view where) {
+std::string SelectProfiles(std::string_view where) {
   return fmt::format(
       "SELECT agent_id, user_id, project_id, content, updated_at FROM profiles {} ORDER BY agent_id, user_id",
       where);
 }
 
 Profile ReadProfile(const Row& row) {
-  return {row.Text(0), row.Text(1), row.Text(2), row.Text(3), row.Text(4)};
+  Profile profile;
+  ReadColumns(row, profile.agent, profile.user, profile.project, profile.content, profile.updated_at);
+  return profile;
 }
 
 }  // namespace
@@ -27,11 +31,12 @@ absl::StatusOr<int64_t> ProfileTable::DeleteAll(const LockedAgent& agent) {
 }
 
 absl::StatusOr<std::optional<Profile>> ProfileTable::Find(std::string_view agent, std::string_view user) {
-  return connection_.First(Select("WHERE agent_id = $1 AND user_id = $2"), {agent, user}, ReadProfile);
+  return connection_.First(SelectProfiles("WHERE agent_id = $1 AND user_id = $2"), {agent, user},
+                           ReadProfile);
 }
 
 absl::StatusOr<std::vector<Profile>> ProfileTable::List(const std::optional<std::string>& agent) {
-  return connection_.All(Select(agent ? "WHERE agent_id = $1" : ""), {agent}, ReadProfile);
+  return connection_.All(SelectProfiles(agent ? "WHERE agent_id = $1" : ""), {agent}, ReadProfile);
 }
 
 }  // namespace remora::storage

@@ -11,7 +11,7 @@ std::string RecordFilter::Where() const {
   if (!channel.empty()) sql += " AND channel IN ($3, '')";
   if (older_than) sql += " AND (created_us, id) < ($4, $5)";
   if (newer_than) sql += " AND (created_us, id) > ($6, $7)";
-  // A partial index is only used for a condition that is spelt out.
+  // A partial index is only used for a literal value, not for a placeholder.
   if (tier) sql += fmt::format(" AND tier = {}", static_cast<int>(*tier));
   if (!kind.empty()) sql += " AND memory_kind = $8";
   if (!shelf.empty()) sql += " AND shelf = $9 AND shelf <> ''";

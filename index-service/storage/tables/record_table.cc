@@ -1,148 +1,41 @@
 #include "index-service/storage/tables/record_table.h"
 
 #include <algorithm>
+#include <string>
 
-#include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
-#include "common/hash.h"
+#include "index-service/storage/read_columns.h"
+#include "index-service/storage/tables/record_columns.h"
 
 namespace remora::storage {
 namespace {
 
-int64_t HashOf(std::string_view text) { return static_cast<int64_t>(StableHash(text)); }
-
-std::vector<std::string> Lines(std::string_view text) {
-  if (text.empty()) return {};
-  return absl::StrSplit(std::string(text), '\n');
+// One for each column, in order. They borrow from `record` and `texts`.
+template <typename Kind>
+Values BindRecord(const Kind& record, BoundTexts& texts) {
+  const auto columns = RecordColumns<Kind>();
+  Values values;
+  values.reserve(columns.size() + 1);  // An update adds the id.
+  for (const RecordColumn<Kind>& column : columns) values.push_back(column.bind(record, texts));
+  return values;
 }
 
-// How a kind of record maps to its table. WithValues and Read follow the order of kNames; a row read has its
-// id before them.
+// A query whose rows ReadRecord reads.
 template <typename Kind>
-struct Columns;
-
-template <>
-struct Columns<Memory> {
-  static constexpr std::string_view kText = "content";
-  static constexpr std::string_view kNoTurn = "tier <> 2";
-  static constexpr std::string_view kNames =
-      "agent_id, project_id, channel, created_at, created_us, content, msg_id, timestamp, source, metadata, "
-      "locked, recall_count, last_recalled_at, source_id, speaker, conversation, memory_kind, tags, files, "
-      "pinned, resolved, tier, valid_from_us, valid_until_us, expires_us, superseded_us, retired_us, "
-      "successor_id, confirmed_us, written_us, by_client, by_host, by_conversation, shelf, content_hash";
-
-  // Values borrow their text, so they last only as long as the call.
-  static absl::Status WithValues(const Memory& m, absl::FunctionRef<absl::Status(Values)> use) {
-    const Traits& t = m.traits;
-    const Validity& v = t.validity;
-    const Provenance& p = m.provenance;
-    return use({m.agent,
-                m.project,
-                m.channel,
-                m.created_at,
-                m.created,
-                m.content,
-                m.msg_id,
-                m.timestamp,
-                m.source,
-                m.metadata,
-                m.locked,
-                m.recall_count,
-                m.last_recalled_at,
-                m.source_id,
-                m.speaker,
-                m.conversation,
-                t.kind,
-                absl::StrJoin(t.tags, "\n"),
-                absl::StrJoin(t.files, "\n"),
-                t.pinned,
-                t.resolved,
-                static_cast<int>(t.tier),
-                v.from,
-                v.until,
-                v.expires,
-                v.superseded,
-                v.retired,
-                v.successor,
-                t.confirmed,
-                p.at,
-                p.client,
-                p.host,
-                p.conversation,
-                ShelfOf(t),
-                HashOf(m.content)});
-  }
-
-  static void Read(const Row& row, Memory& m) {
-    m.content = row.Bytes(6);
-    m.msg_id = row.Bytes(7);
-    m.timestamp = row.Bytes(8);
-    m.source = row.Bytes(9);
-    m.metadata = row.Bytes(10);
-    m.locked = row.Flag(11);
-    m.recall_count = row.Integer(12);
-    m.last_recalled_at = row.OptionalText(13);
-    m.source_id = row.Bytes(14);
-    m.speaker = row.Bytes(15);
-    m.conversation = row.Bytes(16);
-    m.traits = {.kind = row.Text(17),
-                .tags = Lines(row.Bytes(18)),
-                .files = Lines(row.Bytes(19)),
-                .pinned = row.Flag(20),
-                .resolved = row.Flag(21),
-                .tier = static_cast<Tier>(row.Integer(22)),
-                .validity = {.from = row.OptionalTime(23),
-                             .until = row.OptionalTime(24),
-                             .expires = row.OptionalTime(25),
-                             .superseded = row.OptionalTime(26),
-                             .retired = row.OptionalTime(27),
-                             .successor = row.Integer(28)},
-                .confirmed = row.OptionalTime(29)};
-    m.provenance = {row.OptionalTime(30), row.Text(31), row.Text(32), row.Text(33)};
-  }
-};
-
-template <>
-struct Columns<Episode> {
-  static constexpr std::string_view kText = "summary";
-  static constexpr std::string_view kNoTurn = "TRUE";
-  static constexpr std::string_view kNames =
-      "agent_id, project_id, channel, created_at, created_us, summary, keywords, start_time, end_time, "
-      "resolved, conversation, host, title, summary_hash";
-
-  static absl::Status WithValues(const Episode& e, absl::FunctionRef<absl::Status(Values)> use) {
-    return use({e.agent, e.project, e.channel, e.created_at, e.created, e.summary, e.keywords, e.start_time,
-                e.end_time, e.resolved, e.conversation, e.host, e.title, HashOf(e.summary)});
-  }
-
-  static void Read(const Row& row, Episode& e) {
-    e.summary = row.Bytes(6);
-    e.keywords = row.Bytes(7);
-    e.start_time = row.OptionalText(8);
-    e.end_time = row.OptionalText(9);
-    e.resolved = row.Flag(10);
-    e.conversation = row.Bytes(11);
-    e.host = row.Bytes(12);
-    e.title = row.Bytes(13);
-  }
-};
+std::string SelectRecords(std::string_view clauses) {
+  static const std::string names =
+      ColumnNames<Kind>([](const RecordColumn<Kind>& column) { return column.read != nullptr; });
+  return fmt::format("SELECT id, {} FROM {} {}", names, TableOf(Kind::kKind), clauses);
+}
 
 template <typename Kind>
 Kind ReadRecord(const Row& row) {
   Kind record;
-  record.id = row.Integer(0);
-  record.agent = row.Bytes(1);
-  record.project = row.Bytes(2);
-  record.channel = row.Bytes(3);
-  record.created_at = row.Bytes(4);
-  record.created = row.Time(5);
-  Columns<Kind>::Read(row, record);
+  int place = 0;
+  ReadColumn(row, place++, record.id);
+  for (const RecordColumn<Kind>& column : RecordColumns<Kind>()) {
+    if (column.read != nullptr) column.read(row, place++, record);
+  }
   return record;
-}
-
-template <typename Kind>
-std::string Select(std::string_view clauses) {
-  return fmt::format("SELECT id, {} FROM {} {}", Columns<Kind>::kNames, TableOf(Kind::kKind), clauses);
 }
 
 std::string Placeholders(size_t count) {
@@ -151,14 +44,14 @@ std::string Placeholders(size_t count) {
   return list;
 }
 
-// The rows of the agent $1 whose text is $3, with the hash $2, and which meet `condition`. To PostgreSQL,
-// every index that starts with the agent is as good as another while it knows of no such rows, as all through
-// an agent's first import. Asking for a range in order leaves it only the index of hashes.
+// The rows of the agent $1 whose text is $3, with the hash $2, and which meet `condition`. Without statistics
+// for the agent, as during its first import, PostgreSQL may pick any index that starts with agent_id. BETWEEN
+// with ORDER BY forces the index of hashes.
 template <typename Kind>
 std::string WhereText(std::string_view condition) {
   return fmt::format(
       "WHERE agent_id = $1 AND {0}_hash BETWEEN $2 AND $2 AND {0} = $3 AND {1} ORDER BY {0}_hash",
-      Columns<Kind>::kText, condition);
+      TextColumn(Kind::kKind), condition);
 }
 
 // Sorted here: given an ORDER BY, SQLite prefers the index that is in id order to the one that selects.
@@ -175,24 +68,22 @@ absl::StatusOr<std::vector<Kind>> AllById(Connection& connection, std::string_vi
 template <typename Kind>
 absl::Status RecordTable<Kind>::Insert(const LockedAgent& agent, Kind& record) {
   record.agent = agent.id;
-  RETURN_IF_ERROR(Columns<Kind>::WithValues(record, [&](const Values& values) {
-    static const std::string sql = fmt::format("INSERT INTO {} ({}) VALUES ({})", TableOf(Kind::kKind),
-                                               Columns<Kind>::kNames, Placeholders(values.size()));
-    ASSIGN_OR_RETURN(record.id, connection_.Insert(sql, values));
-    return absl::OkStatus();
-  }));
+  static const std::string sql = fmt::format("INSERT INTO {} ({}) VALUES ({})", TableOf(Kind::kKind),
+                                             ColumnNames<Kind>(), Placeholders(RecordColumns<Kind>().size()));
+  BoundTexts texts;
+  ASSIGN_OR_RETURN(record.id, connection_.Insert(sql, BindRecord(record, texts)));
   return ChangeLog(connection_).Note(agent, record.ref());
 }
 
 template <typename Kind>
 absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, const Kind& record) {
-  RETURN_IF_ERROR(Columns<Kind>::WithValues(record, [&](Values values) {
-    static const std::string sql =
-        fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind), Columns<Kind>::kNames,
-                    Placeholders(values.size()), values.size() + 1);
-    values.emplace_back(record.id);
-    return connection_.Run(sql, values);
-  }));
+  static const std::string sql =
+      fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind), ColumnNames<Kind>(),
+                  Placeholders(RecordColumns<Kind>().size()), RecordColumns<Kind>().size() + 1);
+  BoundTexts texts;
+  Values values = BindRecord(record, texts);
+  values.emplace_back(record.id);
+  RETURN_IF_ERROR(connection_.Run(sql, values));
   return ChangeLog(connection_).Note(agent, record.ref());
 }
 
@@ -211,7 +102,7 @@ absl::StatusOr<int64_t> RecordTable<Kind>::DeleteAll(const LockedAgent& agent) {
 
 template <typename Kind>
 absl::StatusOr<std::optional<Kind>> RecordTable<Kind>::Find(int64_t id) {
-  static const std::string sql = Select<Kind>("WHERE id = $1");
+  static const std::string sql = SelectRecords<Kind>("WHERE id = $1");
   return connection_.First(sql, {id}, ReadRecord<Kind>);
 }
 
@@ -224,13 +115,14 @@ absl::StatusOr<std::optional<Kind>> RecordTable<Kind>::Find(std::string_view age
 
 template <typename Kind>
 absl::StatusOr<std::vector<Kind>> RecordTable<Kind>::WithText(std::string_view agent, std::string_view text) {
-  static const std::string sql = Select<Kind>(WhereText<Kind>(Columns<Kind>::kNoTurn));
-  return AllById<Kind>(connection_, sql, {agent, HashOf(text), text});
+  static const std::string sql =
+      SelectRecords<Kind>(WhereText<Kind>(Kind::kKind == RecordKind::kMemory ? "tier <> 2" : "TRUE"));
+  return AllById<Kind>(connection_, sql, {agent, TextHash(text), text});
 }
 
 template <typename Kind>
 absl::Status RecordTable<Kind>::Walk(const RecordFilter& filter, Visitor<Kind&> visit) {
-  return connection_.Query(Select<Kind>(fmt::format("{} {}", filter.Where(), filter.OrderBy())),
+  return connection_.Query(SelectRecords<Kind>(fmt::format("{} {}", filter.Where(), filter.OrderBy())),
                            filter.arguments(), [&](const Row& row) {
                              Kind record = ReadRecord<Kind>(row);
                              return visit(record);
@@ -253,21 +145,22 @@ template class RecordTable<Episode>;
 
 absl::StatusOr<std::vector<Memory>> MemoriesWithMsgId(Connection& connection, std::string_view agent,
                                                       std::string_view msg_id) {
-  static const std::string sql = Select<Memory>("WHERE agent_id = $1 AND msg_id = $2 AND msg_id <> ''");
+  static const std::string sql =
+      SelectRecords<Memory>("WHERE agent_id = $1 AND msg_id = $2 AND msg_id <> ''");
   return AllById<Memory>(connection, sql, {agent, msg_id});
 }
 
 absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection, std::string_view agent,
                                                           std::string_view prefix) {
   static const std::string sql =
-      Select<Memory>("WHERE agent_id = $1 AND msg_id >= $2 AND msg_id < $3 AND msg_id <> ''");
+      SelectRecords<Memory>("WHERE agent_id = $1 AND msg_id >= $2 AND msg_id < $3 AND msg_id <> ''");
   return AllById<Memory>(connection, sql, {agent, prefix, std::string(prefix) + "~"});
 }
 
 absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::string_view agent,
                                                    int64_t id) {
   static const std::string sql =
-      Select<Memory>("WHERE agent_id = $1 AND successor_id = $2 AND successor_id <> 0");
+      SelectRecords<Memory>("WHERE agent_id = $1 AND successor_id = $2 AND successor_id <> 0");
   return AllById<Memory>(connection, sql, {agent, id});
 }
 
@@ -276,19 +169,42 @@ absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view ag
   // "tier + 0" keeps the planner off the indexes of tiers.
   static const std::string sql =
       "SELECT 1 FROM memories " + WhereText<Memory>("project_id = $4 AND tier + 0 = 2");
-  ASSIGN_OR_RETURN(const int64_t found, connection.Number(sql, {agent, HashOf(text), text, project}));
+  ASSIGN_OR_RETURN(const int64_t found, connection.Number(sql, {agent, TextHash(text), text, project}));
   return found != 0;
 }
 
 absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::string_view agent,
                                                   std::string_view conversation) {
   static const std::string sql =
-      Select<Episode>("WHERE agent_id = $1 AND conversation = $2 AND conversation <> ''");
+      SelectRecords<Episode>("WHERE agent_id = $1 AND conversation = $2 AND conversation <> ''");
   return connection.First(sql, {agent, conversation}, ReadRecord<Episode>);
 }
 
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent) {
   return connection.Number("SELECT count(*) FROM memories WHERE agent_id = $1 AND locked = 1", {agent});
+}
+
+absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t id,
+                         std::string_view row_time) {
+  return connection.Run(
+      "UPDATE memories SET recall_count = recall_count + 1, last_recalled_at = $3 "
+      "WHERE agent_id = $1 AND id = $2 AND recall_count < $4",
+      {agent, id, row_time, INT64_MAX});
+}
+
+absl::Status MoveProject(Connection& connection, const LockedAgent& agent, std::string_view from,
+                         std::string_view to) {
+  int64_t moved = 0;
+  for (const char* table : {"memories", "episodes", "entities", "relations", "undo_memories", "undo_episodes",
+                            "undo_relations"}) {
+    ASSIGN_OR_RETURN(
+        const int64_t rows,
+        connection.Change(
+            fmt::format("UPDATE {} SET project_id = $3 WHERE agent_id = $1 AND project_id = $2", table),
+            {agent.id, from, to}));
+    moved += rows;
+  }
+  return moved == 0 ? absl::OkStatus() : ChangeLog(connection).RenewEpoch(agent);
 }
 
 }  // namespace remora::storage

@@ -48,7 +48,7 @@ using EpisodeTable = RecordTable<Episode>;
 absl::StatusOr<std::vector<Memory>> MemoriesWithMsgId(Connection& connection, std::string_view agent,
                                                       std::string_view msg_id);
 
-// Likewise those whose id starts with `prefix`, and goes on in ASCII.
+// The same for a `msg_id` that is `prefix` followed by ASCII.
 absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection, std::string_view agent,
                                                           std::string_view prefix);
 
@@ -56,37 +56,22 @@ absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection
 absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::string_view agent,
                                                    int64_t id);
 
+// Whether a captured turn in `project` has exactly this text.
 absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
                                      std::string_view text);
 
+// The episode that sums up a captured conversation.
 absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::string_view agent,
                                                   std::string_view conversation);
 
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent);
 
 // Notes that a memory was recalled at `row_time`. No index holds this, so it takes no lock and is not logged.
-inline absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t id,
-                                std::string_view row_time) {
-  return connection.Run(
-      "UPDATE memories SET recall_count = recall_count + 1, last_recalled_at = $3 "
-      "WHERE agent_id = $1 AND id = $2 AND recall_count < $4",
-      {agent, id, row_time, INT64_MAX});
-}
+absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t id,
+                         std::string_view row_time);
 
-// Gives every row of `agent` in the project `from` to the project `to`.
-inline absl::Status MoveProject(Connection& connection, const LockedAgent& agent, std::string_view from,
-                                std::string_view to) {
-  int64_t moved = 0;
-  for (const char* table : {"memories", "episodes", "entities", "relations", "undo_memories", "undo_episodes",
-                            "undo_relations"}) {
-    ASSIGN_OR_RETURN(
-        const int64_t rows,
-        connection.Change(
-            fmt::format("UPDATE {} SET project_id = $3 WHERE agent_id = $1 AND project_id = $2", table),
-            {agent.id, from, to}));
-    moved += rows;
-  }
-  return moved == 0 ? absl::OkStatus() : ChangeLog(connection).RenewEpoch(agent);
-}
+// Moves every row of `agent` from the project `from` to the project `to`, undo's copies included.
+absl::Status MoveProject(Connection& connection, const LockedAgent& agent, std::string_view from,
+                         std::string_view to);
 
 }  // namespace remora::storage

@@ -8,7 +8,7 @@
 
 namespace remora::memory {
 
-// What a record says: this is embedded, quoted and compared.
+// A record's main text, which is embedded, quoted and compared.
 inline const std::string& BodyOf(const storage::Memory& memory) { return memory.content; }
 inline const std::string& BodyOf(const storage::Episode& episode) { return episode.summary; }
 

@@ -1,5 +1,7 @@
 #include "index-service/storage/tables/summaries.h"
 
+#include "index-service/storage/read_columns.h"
+
 namespace remora::storage {
 namespace {
 
@@ -10,15 +12,13 @@ constexpr std::string_view kInScope = "agent_id = $1 AND project_id IN (coalesce
 absl::Status WalkOutlines(Connection& connection, std::string_view agent,
                           absl::FunctionRef<void(const Outline&)> visit) {
   return connection.Query(
-      "SELECT tier, created_us, project_id, memory_kind, tags FROM memories WHERE agent_id = $1 AND "
-      "retired_us IS NULL UNION ALL SELECT NULL, created_us, project_id, '', '' FROM episodes WHERE agent_id "
-      "= $1",
+      "SELECT tier, created_us, project_id, memory_kind, tags FROM memories "
+      "WHERE agent_id = $1 AND retired_us IS NULL "
+      "UNION ALL SELECT NULL, created_us, project_id, '', '' FROM episodes WHERE agent_id = $1",
       {agent}, [&](const Row& row) {
-        visit({.tier = row.IsNull(0) ? std::nullopt : std::optional(static_cast<Tier>(row.Integer(0))),
-               .created = row.Time(1),
-               .project = row.Bytes(2),
-               .kind = row.Bytes(3),
-               .tags = row.Bytes(4)});
+        Outline outline;
+        ReadColumns(row, outline.tier, outline.created, outline.project, outline.kind, outline.tags);
+        visit(outline);
         return true;
       });
 }

@@ -10,7 +10,7 @@
 
 namespace remora::storage {
 
-// The views last until the visitor returns.
+// A record without its text. The views last until the visitor returns.
 struct Outline {
   std::optional<Tier> tier;  // Unset for an episode.
   absl::Time created;

@@ -1,30 +1,49 @@
 #include "index-service/storage/tables/undo_table.h"
 
+#include <array>
+
 #include "index-service/storage/records.h"
+#include "index-service/storage/tables/record_columns.h"
 
 namespace remora::storage {
 namespace {
 
-constexpr std::array kKeptTables = {"undo_memories", "undo_episodes", "undo_mentions", "undo_relations"};
+constexpr std::array kCopyTables = {"undo_memories", "undo_episodes", "undo_mentions", "undo_relations"};
 
-struct RecordColumns {
-  std::string_view hash;
-  std::string_view rewritable;
-  std::string_view others;
+// The statements that depend on a record's columns.
+struct RecordStatements {
+  std::string add_step;
+  // These three take ArgumentsOf a step.
+  std::string save;
+  std::string reinsert;
+  std::string rewrite;
 };
 
-RecordColumns ColumnsOf(RecordKind kind) {
-  if (kind == RecordKind::kMemory) {
-    return {"content_hash",
-            "project_id, channel, msg_id, content_hash, timestamp, source_id, speaker, conversation, source, "
-            "metadata, content, memory_kind, tags, files, pinned, resolved, tier, shelf, valid_from_us, "
-            "valid_until_us, expires_us, superseded_us, retired_us, successor_id, confirmed_us, written_us, "
-            "by_client, by_host, by_conversation",
-            "id, agent_id, created_at, created_us, locked, recall_count, last_recalled_at"};
-  }
-  return {"summary_hash",
-          "project_id, channel, summary_hash, start_time, end_time, resolved, keywords, summary",
-          "id, agent_id, created_at, created_us, conversation, host, title"};
+template <typename Kind>
+RecordStatements MakeStatements() {
+  const std::string_view table = TableOf(Kind::kKind);
+  const std::string all = "id, " + ColumnNames<Kind>();
+  const std::string rewritten =
+      ColumnNames<Kind>([](const RecordColumn<Kind>& column) { return column.on_undo == OnUndo::kRewrite; });
+  return {
+      .add_step = fmt::format(
+          "INSERT INTO undo_steps (run_id, agent_id, kind, record_id, outcome, heir_id, text_hash) "
+          "VALUES ($1, $2, $3, $4, 0, 0, (SELECT {}_hash FROM {} WHERE id = $4))",
+          TextColumn(Kind::kKind), table),
+      .save = fmt::format("INSERT INTO undo_{0} (step_id, {1}) SELECT $1, {1} FROM {0} WHERE id = $4", table,
+                          all),
+      .reinsert =
+          fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM undo_{0} WHERE step_id = $1", table, all),
+      .rewrite =
+          fmt::format("UPDATE {0} SET ({1}) = (SELECT {1} FROM undo_{0} WHERE step_id = $1) WHERE id = $4",
+                      table, rewritten),
+  };
+}
+
+const RecordStatements& StatementsFor(RecordKind kind) {
+  static const RecordStatements memories = MakeStatements<Memory>();
+  static const RecordStatements episodes = MakeStatements<Episode>();
+  return kind == RecordKind::kMemory ? memories : episodes;
 }
 
 constexpr std::string_view kMentionColumns = "agent_id, entity_id, kind, record_id, declared_by, declared_at";
@@ -33,8 +52,8 @@ constexpr std::string_view kSavedRelationColumns =
     "anchor_kind, anchor_id, declared_by, declared_at";
 
 // These select the associations of a step's record, given ArgumentsOf the step.
-constexpr std::string_view kItsMentions = "mentions WHERE agent_id = $2 AND kind = $3 AND record_id = $4";
-constexpr std::string_view kItsRelations =
+constexpr std::string_view kRecordMentions = "mentions WHERE agent_id = $2 AND kind = $3 AND record_id = $4";
+constexpr std::string_view kRecordRelations =
     "relations WHERE id IN ("
     "SELECT id FROM relations WHERE agent_id = $2 AND subject_kind = $3 AND subject_id = $4 UNION "
     "SELECT id FROM relations WHERE agent_id = $2 AND object_kind = $3 AND object_id = $4 UNION "
@@ -42,7 +61,7 @@ constexpr std::string_view kItsRelations =
 
 Values ArgumentsOf(const UndoStep& step) { return {step.id, step.agent, step.record.kind, step.record.id}; }
 
-// Whether what a kept relation has in `role` is still there.
+// A condition: the subject, object or anchor of a saved relation still exists.
 std::string StillExists(std::string_view role) {
   return fmt::format(
       "({0}_id = 0 OR ({0}_kind = 0 AND EXISTS (SELECT 1 FROM memories AS m WHERE m.id = {0}_id)) "
@@ -64,49 +83,40 @@ absl::StatusOr<int64_t> UndoTable::AddRun(std::string_view reason, absl::Time no
 }
 
 absl::StatusOr<UndoStep> UndoTable::Open(const LockedAgent& agent, int64_t run, RecordRef record) {
-  const RecordColumns columns = ColumnsOf(record.kind);
-  const std::string_view table = TableOf(record.kind);
+  const RecordStatements& sql = StatementsFor(record.kind);
   UndoStep step{.agent = agent.id, .record = record};
-  ASSIGN_OR_RETURN(
-      step.id,
-      connection_.Insert(
-          fmt::format(
-              "INSERT INTO undo_steps (run_id, agent_id, kind, record_id, outcome, heir_id, text_hash) "
-              "VALUES ($1, $2, $3, $4, 0, 0, (SELECT {} FROM {} WHERE id = $4))",
-              columns.hash, table),
-          {run, agent.id, record.kind, record.id}));
+  ASSIGN_OR_RETURN(step.id, connection_.Insert(sql.add_step, {run, agent.id, record.kind, record.id}));
+  RETURN_IF_ERROR(connection_.Run(sql.save, ArgumentsOf(step)));
   RETURN_IF_ERROR(RunEach(
       connection_,
-      {fmt::format("INSERT INTO undo_{0} (step_id, {1}, {2}) SELECT $1, {1}, {2} FROM {0} WHERE id = $4",
-                   table, columns.others, columns.rewritable),
-       fmt::format("INSERT INTO undo_mentions SELECT $1, 0, {} FROM {}", kMentionColumns, kItsMentions),
+      {fmt::format("INSERT INTO undo_mentions SELECT $1, 0, {} FROM {}", kMentionColumns, kRecordMentions),
        fmt::format("INSERT INTO undo_relations SELECT $1, 0, {} FROM {}", kSavedRelationColumns,
-                   kItsRelations)},
+                   kRecordRelations)},
       ArgumentsOf(step)));
   return step;
 }
 
 // Of the associations, only the difference stays: those that the step took away, and those that it added.
-absl::Status UndoTable::Close(const UndoStep& step, int64_t heir) {
+absl::Status UndoTable::Close(const UndoStep& step, int64_t survivor) {
   RETURN_IF_ERROR(RunEach(
       connection_,
       {fmt::format("INSERT INTO undo_mentions SELECT $1, 1, {} FROM {} ON CONFLICT DO NOTHING",
-                   kMentionColumns, kItsMentions),
+                   kMentionColumns, kRecordMentions),
        fmt::format("INSERT INTO undo_relations SELECT $1, 1, {} FROM {} ON CONFLICT DO NOTHING",
-                   kSavedRelationColumns, kItsRelations),
+                   kSavedRelationColumns, kRecordRelations),
        fmt::format("DELETE FROM undo_mentions WHERE step_id = $1 AND added = 0 AND entity_id IN (SELECT "
                    "entity_id FROM {})",
-                   kItsMentions),
+                   kRecordMentions),
        fmt::format(
            "DELETE FROM undo_relations WHERE step_id = $1 AND added = 0 AND id IN (SELECT id FROM {})",
-           kItsRelations)},
+           kRecordRelations)},
       ArgumentsOf(step)));
   RETURN_IF_ERROR(connection_.Run("UPDATE undo_steps SET outcome = $2, heir_id = $3 WHERE id = $1",
-                                  {step.id, step.outcome, heir}));
-  if (heir == 0) return absl::OkStatus();
+                                  {step.id, step.outcome, survivor}));
+  if (survivor == 0) return absl::OkStatus();
   return connection_.Run(
       "UPDATE undo_steps SET heir_id = $4 WHERE agent_id = $1 AND kind = $2 AND heir_id = $3",
-      {step.agent, step.record.kind, step.record.id, heir});
+      {step.agent, step.record.kind, step.record.id, survivor});
 }
 
 absl::Status UndoTable::Restore(const LockedAgent& agent, const UndoStep& step) {
@@ -117,15 +127,8 @@ absl::Status UndoTable::Restore(const LockedAgent& agent, const UndoStep& step) 
 }
 
 absl::Status UndoTable::RestoreRecord(const UndoStep& step) {
-  const RecordColumns columns = ColumnsOf(step.record.kind);
-  const std::string_view table = TableOf(step.record.kind);
-  return connection_.Run(
-      step.outcome == UndoStep::kRemoved
-          ? fmt::format("INSERT INTO {0} ({1}, {2}) SELECT {1}, {2} FROM undo_{0} WHERE step_id = $1", table,
-                        columns.others, columns.rewritable)
-          : fmt::format("UPDATE {0} SET ({1}) = (SELECT {1} FROM undo_{0} WHERE step_id = $1) WHERE id = $4",
-                        table, columns.rewritable),
-      ArgumentsOf(step));
+  const RecordStatements& sql = StatementsFor(step.record.kind);
+  return connection_.Run(step.outcome == UndoStep::kRemoved ? sql.reinsert : sql.rewrite, ArgumentsOf(step));
 }
 
 absl::Status UndoTable::RestoreAssociations(const UndoStep& step) {
@@ -133,7 +136,7 @@ absl::Status UndoTable::RestoreAssociations(const UndoStep& step) {
       connection_,
       {fmt::format("DELETE FROM {} AND entity_id IN "
                    "(SELECT entity_id FROM undo_mentions WHERE step_id = $1 AND added = 1)",
-                   kItsMentions),
+                   kRecordMentions),
        "DELETE FROM relations WHERE id IN (SELECT id FROM undo_relations WHERE step_id = $1 AND added = 1)",
        fmt::format(
            "INSERT INTO mentions ({0}) SELECT {0} FROM undo_mentions WHERE step_id = $1 AND added = 0 "
@@ -147,7 +150,7 @@ absl::Status UndoTable::RestoreAssociations(const UndoStep& step) {
 }
 
 absl::Status UndoTable::Drop(int64_t step) {
-  for (const char* table : kKeptTables)
+  for (const char* table : kCopyTables)
     RETURN_IF_ERROR(connection_.Run(fmt::format("DELETE FROM {} WHERE step_id = $1", table), {step}));
   return connection_.Run("DELETE FROM undo_steps WHERE id = $1", {step});
 }
@@ -157,8 +160,8 @@ absl::Status UndoTable::Forget(const LockedAgent& agent, RecordRef record) {
       "SELECT id FROM undo_steps WHERE agent_id = $1 AND kind = $2 AND record_id IN (SELECT $3 "
       "UNION SELECT record_id FROM undo_steps WHERE agent_id = $1 AND kind = $2 AND heir_id = $3 "
       "UNION SELECT record_id FROM undo_steps WHERE agent_id = $1 AND kind = $2 "
-      "AND text_hash = (SELECT {} FROM {} WHERE id = $3))",
-      ColumnsOf(record.kind).hash, TableOf(record.kind));
+      "AND text_hash = (SELECT {}_hash FROM {} WHERE id = $3))",
+      TextColumn(record.kind), TableOf(record.kind));
   return Erase(sql, {agent.id, record.kind, record.id});
 }
 
@@ -193,7 +196,7 @@ absl::Status UndoTable::Erase(std::string_view select_steps, const Values& argum
 }
 
 absl::Status UndoTable::DeleteAll(const LockedAgent& agent) {
-  for (const char* table : kKeptTables) {
+  for (const char* table : kCopyTables) {
     RETURN_IF_ERROR(connection_.Run(
         fmt::format("DELETE FROM {} WHERE step_id IN (SELECT id FROM undo_steps WHERE agent_id = $1)", table),
         {agent.id}));

@@ -35,13 +35,13 @@ class UndoTable {
 
   absl::StatusOr<int64_t> AddRun(std::string_view reason, absl::Time now);
 
-  // Call these two around a change. The first keeps the record and its associations, and returns the step.
-  // `heir` is the record of the same kind that says what a removed one did, or 0.
+  // Call these two around a change. The first saves the record and its associations, and returns the step.
+  // `survivor` is the record of the same kind that a removed one was merged into, or 0.
   absl::StatusOr<UndoStep> Open(const LockedAgent& agent, int64_t run, RecordRef record);
-  absl::Status Close(const UndoStep& step, int64_t heir);
+  absl::Status Close(const UndoStep& step, int64_t survivor);
 
   // Puts back the record and its associations under their ids, and drops the step. A record that is still
-  // there keeps its lock and its recall count. Vectors are the caller's to see to.
+  // there keeps the columns that are listed as OnUndo::kKeep. The caller must embed it again.
   absl::Status Restore(const LockedAgent& agent, const UndoStep& step);
 
   // Drops whatever holds a record's text: its own steps, and those of its copies. Call before erasing it.

@@ -4,9 +4,14 @@
 #include <bit>
 #include <cstring>
 
+#include "index-service/storage/read_columns.h"
+
 namespace remora::storage {
 namespace {
 
+static_assert(std::endian::native == std::endian::little, "vectors are stored in native byte order");
+
+// The memories that `model` has embedded, in order. Every agent's id is >= "".
 absl::StatusOr<std::vector<int64_t>> EmbeddedIds(Connection& connection, std::string_view agent,
                                                  ModelId model) {
   const std::string sql = fmt::format(
@@ -18,8 +23,6 @@ absl::StatusOr<std::vector<int64_t>> EmbeddedIds(Connection& connection, std::st
 }
 
 }  // namespace
-
-static_assert(std::endian::native == std::endian::little, "vectors are stored as they lie in memory");
 
 std::string_view VectorBytes(std::span<const float> vector) {
   return {reinterpret_cast<const char*>(vector.data()), vector.size_bytes()};
@@ -57,8 +60,8 @@ absl::Status VectorTable::Put(const LockedAgent& agent, RecordRef record, ModelI
                                   {agent.id, record.kind, record.id}));
   for (size_t passage = 0; passage < vectors.size(); ++passage) {
     RETURN_IF_ERROR(connection_.Run(
-        "INSERT INTO vectors (agent_id, kind, record_id, passage, model_id, vector) VALUES ($1, $2, $3, $4, "
-        "$5, $6)",
+        "INSERT INTO vectors (agent_id, kind, record_id, passage, model_id, vector) "
+        "VALUES ($1, $2, $3, $4, $5, $6)",
         {agent.id, record.kind, record.id, passage, model, Blob{VectorBytes(vectors[passage])}}));
   }
   return ChangeLog(connection_).Note(agent, record);
@@ -127,7 +130,10 @@ absl::StatusOr<std::vector<SampledMemory>> SampleMemories(Connection& connection
         "SELECT m.agent_id, m.timestamp, v.vector FROM memories AS m CROSS JOIN vectors AS v WHERE m.id = $1 "
         "AND v.agent_id = m.agent_id AND v.kind = $2 AND v.record_id = m.id AND v.passage = 0",
         {id, RecordKind::kMemory}, [&](const Row& row) {
-          sample.push_back({row.Text(0), row.Text(1), VectorFromBytes(row.Bytes(2))});
+          SampledMemory& memory = sample.emplace_back();
+          std::string_view vector;
+          ReadColumns(row, memory.agent, memory.timestamp, vector);
+          memory.vector = VectorFromBytes(vector);
           return false;
         }));
   }

@@ -1,13 +1,13 @@
-// Vectors, and the models that made them. Vectors are only ever read by model, so those of two models
-// cannot meet.
+// Vectors, and the models that made them. Reads name a model, so vectors of two models are never compared.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
 #include "index-service/storage/tables/change_log.h"
 
 namespace remora::storage {
@@ -25,7 +25,7 @@ class ModelTable {
  public:
   struct Known {
     ModelId id = kNoModel;
-    Vector probe;
+    Vector probe;  // Its embedding of a fixed text, by which it is recognised.
   };
 
   explicit ModelTable(Connection& connection) : connection_(connection) {}
@@ -33,9 +33,9 @@ class ModelTable {
   absl::StatusOr<std::vector<Known>> ListKnown();
   absl::StatusOr<ModelId> AddKnown(std::string_view name, std::span<const float> probe);
 
-  // Stands for whatever made a set of imported vectors. They are unusable until it is identified.
+  // Adds a placeholder for the model that made some imported vectors. They are unusable until Identify.
   absl::StatusOr<ModelId> AddUnknown();
-  // Records that `unknown` is `known`. Given itself, that it is none of the known ones.
+  // Records that `unknown` is `known`. Passing `unknown` twice records that it matches no known model.
   absl::Status Identify(ModelId unknown, ModelId known);
 
  private:
@@ -64,13 +64,14 @@ class VectorTable {
   // The records that have a vector labelled `model`, in order.
   absl::StatusOr<std::vector<RecordRef>> LabelledAs(ModelId model);
 
-  // `agent`'s records with no vector from `model`, apart from those whose imported one awaits its check.
+  // `agent`'s records with no vector from `model`, except those with an imported one of unidentified model.
   absl::StatusOr<std::vector<RecordRef>> Lacking(std::string_view agent, ModelId model);
 
  private:
   Connection& connection_;
 };
 
+// A memory's whole-text vector, for calibration.
 struct SampledMemory {
   std::string agent;
   std::string timestamp;

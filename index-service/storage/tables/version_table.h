@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include "index-service/storage/tables/change_log.h"
+#include "index-service/storage/read_columns.h"
 #include "index-service/storage/records.h"
+#include "index-service/storage/tables/change_log.h"
 
 namespace remora::storage {
 
@@ -27,7 +28,10 @@ class VersionTable {
         "SELECT content, written_us, by_client, by_host, by_conversation FROM versions "
         "WHERE agent_id = $1 AND memory_id = $2 ORDER BY id",
         {agent, memory}, [](const Row& row) {
-          return Version{row.Text(0), {row.OptionalTime(1), row.Text(2), row.Text(3), row.Text(4)}};
+          Version version;
+          Provenance& by = version.provenance;
+          ReadColumns(row, version.content, by.at, by.client, by.host, by.conversation);
+          return version;
         });
   }
 
