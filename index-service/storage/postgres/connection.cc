@@ -2,15 +2,17 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>
+#include <libpq-fe.h>
 
 #include <array>
 
 #include "common/hash.h"
 #include "common/utf8.h"
-#include "index-service/storage/sqlite/whole_store.h"
 #include "index-service/storage/like_pattern.h"
 #include "index-service/storage/postgres/engine.h"
+#include "index-service/storage/postgres/values.h"
 #include "index-service/storage/records.h"
+#include "index-service/storage/sqlite/whole_store.h"
 
 namespace remora::storage {
 namespace {
@@ -21,7 +23,8 @@ constexpr size_t kMostStatements = 1024;
 constexpr int kFirstFetch = 32;
 constexpr int kLargestFetch = 512;
 
-// Every statement was written for an index, and a plan that was made while a table was empty lives on.
+// Sequential scans are off: every statement has an index, and a scan that was planned for an empty table
+// would stay cached as the table grew.
 // A commit is acknowledged only once it is durable, whatever the server's default.
 constexpr const char* kSessionSettings = R"sql(
 SET enable_seqscan = off;
@@ -66,15 +69,17 @@ bool VisitAll(const PGresult* result, Visitor<const Row&> visit) {
 
 }  // namespace
 
+void ClearResult::operator()(PGresult* result) const { PQclear(result); }
+
 absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(const std::string& url,
                                                                              const std::string& application) {
-  // libpq's own complaint would quote the URL, password and all.
+  // libpq's own error would quote the URL, password and all.
   PQconninfoOption* const parsed = PQconninfoParse(url.c_str(), nullptr);
   if (parsed == nullptr)
     return InvalidArgument("DATABASE_URL is not like postgresql://USER:PASSWORD@HOST/DATABASE");
   PQconninfoFree(parsed);
 
-  // The URL overrides what stands before it, and not what stands after.
+  // The URL can override the options before `dbname`, but not those after it.
   const auto options = std::to_array<std::pair<const char*, const char*>>({
       {"connect_timeout", "5"},
       {"keepalives_idle", "10"},
@@ -96,6 +101,10 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(con
   RETURN_IF_ERROR(connection->RunScript(kSessionSettings));
   return connection;
 }
+
+PostgresConnection::~PostgresConnection() { PQfinish(handle_); }
+
+bool PostgresConnection::IsIdle() const { return PQtransactionStatus(handle_) == PQTRANS_IDLE; }
 
 const Engine& PostgresConnection::engine() const {
   static const PostgresEngine engine;
@@ -189,9 +198,9 @@ absl::Status PostgresConnection::Exclude(std::string_view subject) {
   return Run("SELECT pg_advisory_xact_lock($1)", {StableHash(subject)});
 }
 
-// Such a write may be busy elsewhere for long, as with copying the store first.
-// Most writes begin with their agent, so that table stops them. The others reach the tables in any order, and
-// may be waiting for one of ours: to them we give way, well before the server would look for a deadlock.
+// The idle timeout is lifted, because the caller may pause for long, as when it copies the store first.
+// Most writes lock their agent first, so locking `agents` stops them. The others lock tables in any order and
+// could deadlock with us, so we release our locks and retry, well before the server's deadlock check.
 absl::Status PostgresConnection::ExcludeAll() {
   ASSIGN_OR_RETURN(const std::vector<TableShape> tables, AllTables());
   std::string lock = "LOCK TABLE agents IN EXCLUSIVE MODE; SET LOCAL lock_timeout = '100ms'";
@@ -205,9 +214,9 @@ absl::Status PostgresConnection::ExcludeAll() {
   }
 }
 
-// The expressions are those of the trigram indexes. ICU's upper case, unlike its lower, is the same in any
-// context.
-// "+ 0" keeps the planner from reading the rows in order instead, which only suits what has no trigram.
+// The expressions match those of the trigram indexes. They use upper case because ICU's lower case depends on
+// context (the final sigma). "+ 0" keeps the planner from scanning in id order, which suits only a fragment
+// too short to have a trigram.
 absl::Status PostgresConnection::ProposeContaining(RecordKind kind, std::string_view agent,
                                                    std::string_view fragment, Visitor<int64_t> visit) {
   return Query(fmt::format(R"(SELECT id FROM {} WHERE agent_id = $1 AND upper(({}) COLLATE "und-x-icu") )"

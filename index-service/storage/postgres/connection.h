@@ -6,9 +6,17 @@
 #include <string>
 
 #include "index-service/storage/connection.h"
-#include "index-service/storage/postgres/values.h"
+
+// libpq's PGconn and PGresult. Its header stays out of this one, which tests include.
+struct pg_conn;    // NOLINT(readability-identifier-naming)
+struct pg_result;  // NOLINT(readability-identifier-naming)
 
 namespace remora::storage {
+
+struct ClearResult {
+  void operator()(pg_result* result) const;
+};
+using PostgresResult = std::unique_ptr<pg_result, ClearResult>;
 
 // One session with PostgreSQL, with its statements prepared once. Not thread-safe.
 class PostgresConnection final : public Connection {
@@ -17,7 +25,7 @@ class PostgresConnection final : public Connection {
   // InvalidArgument: it is malformed. Unavailable: no such host answers, or it refuses us.
   static absl::StatusOr<std::unique_ptr<PostgresConnection>> Open(const std::string& url,
                                                                   const std::string& application);
-  ~PostgresConnection() override { PQfinish(handle_); }
+  ~PostgresConnection() override;
   PostgresConnection(const PostgresConnection&) = delete;
   PostgresConnection& operator=(const PostgresConnection&) = delete;
 
@@ -33,22 +41,22 @@ class PostgresConnection final : public Connection {
 
   // Runs any number of statements that take no arguments, in one round trip.
   absl::Status RunScript(const std::string& sql);
-  // Fails too if a statement has failed, even one whose caller made nothing of it.
+  // Fails too if a statement has failed, even if its caller ignored the error.
   absl::Status Commit();
 
   // Whether it is connected, and outside any transaction.
-  bool IsIdle() const { return PQtransactionStatus(handle_) == PQTRANS_IDLE; }
+  bool IsIdle() const;
   // Without the user or the password.
   std::string Location() const;
 
  private:
-  explicit PostgresConnection(PGconn* handle) : handle_(handle) {}
+  explicit PostgresConnection(pg_conn* handle) : handle_(handle) {}
 
-  absl::StatusOr<PostgresResult> Check(PGresult* result) const;
+  absl::StatusOr<PostgresResult> Check(pg_result* result) const;
   absl::StatusOr<PostgresResult> RunPrepared(std::string_view sql, const Values& arguments);
   absl::StatusOr<PostgresResult> RunOnce(const std::string& sql, const Values& arguments);
 
-  PGconn* handle_;
+  pg_conn* handle_;
   // Their names, by their text and the types of their arguments.
   absl::flat_hash_map<std::string, std::string> statements_;
   int open_cursors_ = 0;

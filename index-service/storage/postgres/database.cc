@@ -5,17 +5,18 @@
 
 #include "common/os/process.h"
 #include "index-service/storage/postgres/migrate.h"
+#include "index-service/storage/postgres/schema.h"
 #include "index-service/storage/sqlite/copies.h"
 
 namespace remora::storage {
 namespace {
 
-constexpr absl::Duration kPoolPatience = absl::Seconds(10);
+constexpr absl::Duration kPoolTimeout = absl::Seconds(10);
 constexpr const char* kApplication = "remora-index ";
 
 constexpr const char* kBeginRead = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
-// A host that freezes, or is cut off, must not keep its agents locked. A write that meets a long one gives
-// its connection back, and its client tries again.
+// A host that freezes, or is cut off, must not keep its agents locked. A write that waits long for a lock
+// fails, which frees its connection, and its client tries again.
 constexpr const char* kBeginWrite =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '60s'; "
     "SET LOCAL lock_timeout = '5s'";
@@ -38,12 +39,12 @@ class PostgresDatabase final : public Database {
     return status;
   }
 
-  // That is autovacuum's work.
+  // Autovacuum removes deleted text.
   absl::Status Scrub(absl::FunctionRef<bool()> /*keep_going*/) override { return absl::OkStatus(); }
 
   bool IsShared() const override { return true; }
 
-  // A host always has a session, as it keeps asking for tasks.
+  // Every running host has an open session, because it polls for tasks.
   absl::Status RequireAlone() override {
     ASSIGN_OR_RETURN(
         const int64_t others, Get([&](Connection& connection) {
@@ -83,7 +84,7 @@ class PostgresDatabase final : public Database {
 
   absl::Status Transact(const char* begin, Work work) {
     const bool writes = begin == kBeginWrite;
-    RETURN_IF_ERROR(AwaitTurn(writes));
+    RETURN_IF_ERROR(WaitForSlot(writes));
     Session session;
     ++depth;
     const absl::Cleanup give_back = [&] {
@@ -102,14 +103,14 @@ class PostgresDatabase final : public Database {
   }
 
   // A thread that has a session already does not wait, or all of them could be waiting for each other.
-  // Writers, which may all be waiting for one agent, leave a quarter to the readers.
-  absl::Status AwaitTurn(bool writes) {
+  // Writers, which may all be waiting for one agent, leave a quarter of the pool to readers.
+  absl::Status WaitForSlot(bool writes) {
     const bool nested = depth > 0;
     const auto has_room = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
       return nested || (busy_ < options_.connections && (!writes || writing_ < options_.connections * 3 / 4));
     };
     const absl::MutexLock lock(&mutex_);
-    if (!mutex_.AwaitWithTimeout(absl::Condition(&has_room), kPoolPatience))
+    if (!mutex_.AwaitWithTimeout(absl::Condition(&has_room), kPoolTimeout))
       return Unavailable("all {} connections to PostgreSQL stayed busy; see DATABASE_CONNECTIONS",
                          options_.connections);
     ++busy_;
@@ -120,7 +121,7 @@ class PostgresDatabase final : public Database {
   absl::StatusOr<Session> Begin(const char* begin) {
     if (Session session = TakeIdle()) {
       if (session->RunScript(begin).ok()) return session;
-      // The server has gone since, and has taken the others with it.
+      // The server closed this session, so the other idle ones are dead too.
       while (TakeIdle() != nullptr) continue;
     }
     ASSIGN_OR_RETURN(Session session, PostgresConnection::Open(options_.url, application_));

@@ -24,7 +24,7 @@ absl::StatusOr<int64_t> SchemaVersion(Connection& connection) {
 
 }  // namespace
 
-absl::Status Migrate(PostgresConnection& connection, std::span<const PostgresMigration> migrations) {
+absl::Status Migrate(PostgresConnection& connection, std::span<const SchemaMigration> migrations) {
   return InTransaction(connection, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const int64_t unicode,
                      connection.Number("SELECT current_setting('server_encoding') = 'UTF8'"));
@@ -32,11 +32,7 @@ absl::Status Migrate(PostgresConnection& connection, std::span<const PostgresMig
       return FailedPrecondition("{} must be created with ENCODING 'UTF8'", connection.Location());
     RETURN_IF_ERROR(connection.Exclude("schema"));
     ASSIGN_OR_RETURN(const int64_t stored, SchemaVersion(connection));
-    if (stored > migrations.back().version) {
-      return FailedPrecondition(
-          "{} has schema version {}, but this Remora knows only up to {}; upgrade Remora",
-          connection.Location(), stored, migrations.back().version);
-    }
+    RETURN_IF_ERROR(RequireKnownVersion(connection.Location(), stored, migrations));
     for (const auto& [version, sql] : migrations) {
       if (version <= stored) continue;
       RETURN_IF_ERROR(Annotate(

@@ -1,22 +1,17 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "index-service/storage/engine.h"
+#include "index-service/storage/migration.h"
 
 namespace remora::storage {
 
-struct PostgresMigration {
-  int64_t version = 0;  // That of the SQLite schema with the same tables, so that backups fit both.
-  std::string_view sql;
-};
+// In order of version.
+std::span<const SchemaMigration> PostgresMigrations();
 
-// In order. A released one never changes.
-std::span<const PostgresMigration> PostgresMigrations();
-
-// The indexes that they create, each as the drift that its loss would be.
+// The indexes that they create, each described as FindSchemaDrift would report it.
 std::vector<SchemaDrift> PostgresIndexes();
 
 }  // namespace remora::storage

@@ -64,7 +64,7 @@ PostgresArguments::PostgresArguments(std::string_view sql, const Values& argumen
     } else if (const auto* blob = std::get_if<Blob>(&value)) {
       Add(kBytea, blob->bytes);
     } else {
-      // A NULL takes the type of its place, and one that has no place must still have a type.
+      // The server infers a NULL's type from its placeholder. An unused argument has none, so it gets text.
       Add(Mentions(sql, types.size() + 1) ? kInferred : kText, {});
       values.back() = nullptr;
     }

@@ -1,7 +1,7 @@
-// Arguments and results in PostgreSQL's binary format.
+// Arguments and results in PostgreSQL's binary format. Only this folder's sources may include this header.
 //
-// Its text cannot hold NUL, which a memory may. So the bytes 0 and 1 travel, and are stored, as 1 1 and 1 2.
-// That keeps the order of texts, and a substring stays a substring.
+// Its text cannot hold NUL, which a memory may. So the byte 0 is sent and stored as 1 1, and the byte 1 as
+// 1 2. That keeps the order of texts, and a substring stays a substring.
 #pragma once
 
 #include <libpq-fe.h>
@@ -14,11 +14,6 @@
 #include "index-service/storage/connection.h"
 
 namespace remora::storage {
-
-struct ClearResult {
-  void operator()(PGresult* result) const { PQclear(result); }
-};
-using PostgresResult = std::unique_ptr<PGresult, ClearResult>;
 
 // The arrays that libpq takes. They may borrow from `arguments`.
 class PostgresArguments {

@@ -1,7 +1,10 @@
-// Whether an SQLite store is sound.
+// The health checks and repairs of an SQLite store.
 #include "index-service/storage/sqlite/engine.h"
 
+#include <absl/strings/ascii.h>
+
 #include "common/hash.h"
+#include "index-service/storage/read_columns.h"
 #include "index-service/storage/records.h"
 #include "index-service/storage/sqlite/connection.h"
 #include "index-service/storage/sqlite/schema.h"
@@ -48,12 +51,16 @@ absl::StatusOr<uint64_t> SumOfRecords(Connection& connection, RecordKind kind) {
         fmt::format("INSERT INTO {0}_fts ({0}_fts) VALUES ('delete-all'); BEGIN", table));
   };
   RETURN_IF_ERROR(scratch->Run("BEGIN"));
-  RETURN_IF_ERROR(connection.ForEach(
-      fmt::format("SELECT id, {}, '' FROM {} ORDER BY id", columns, table), {}, [&](const Row& row) {
-        RETURN_IF_ERROR(scratch->Run(insert, {row.Integer(0), row.Bytes(1), row.Bytes(2)}));
-        bytes += row.Bytes(1).size() + row.Bytes(2).size();
-        return bytes < kBytesIndexedAtOnce ? absl::OkStatus() : drain();
-      }));
+  RETURN_IF_ERROR(connection.ForEach(fmt::format("SELECT id, {}, '' FROM {} ORDER BY id", columns, table), {},
+                                     [&](const Row& row) {
+                                       int64_t id = 0;
+                                       std::string_view text;
+                                       std::string_view keywords;
+                                       ReadColumns(row, id, text, keywords);
+                                       RETURN_IF_ERROR(scratch->Run(insert, {id, text, keywords}));
+                                       bytes += text.size() + keywords.size();
+                                       return bytes < kBytesIndexedAtOnce ? absl::OkStatus() : drain();
+                                     }));
   RETURN_IF_ERROR(drain());
   return sum;
 }
@@ -63,11 +70,27 @@ absl::StatusOr<std::optional<std::string>> DefinitionOf(Connection& connection, 
                           [](const Row& row) { return row.Text(0); });
 }
 
+// A definition without its comments and white space. SQLite keeps a definition as it was typed, and stores of
+// one version differ in layout: a column may have come with its table, or by ALTER TABLE.
+std::string WithoutLayout(std::string_view sql) {
+  std::string kept;
+  bool in_string = false;
+  bool in_comment = false;
+  for (; !sql.empty(); sql.remove_prefix(1)) {
+    const char next = sql.front();
+    in_comment = in_comment ? next != '\n' : !in_string && sql.starts_with("--");
+    if (in_comment) continue;
+    if (next == '\'') in_string = !in_string;
+    if (in_string || !absl::ascii_isspace(static_cast<unsigned char>(next))) kept += next;
+  }
+  return kept;
+}
+
 }  // namespace
 
 absl::StatusOr<SchemaVersions> SqliteEngine::ReadSchemaVersions(Connection& connection) const {
   ASSIGN_OR_RETURN(const int64_t stored, connection.Number("PRAGMA user_version"));
-  return SchemaVersions{stored, std::ssize(SqliteMigrations())};
+  return SchemaVersions{stored, SqliteMigrations().back().version};
 }
 
 absl::StatusOr<std::vector<SchemaDrift>> SqliteEngine::FindSchemaDrift(Connection& connection) const {
@@ -79,7 +102,8 @@ absl::StatusOr<std::vector<SchemaDrift>> SqliteEngine::FindSchemaDrift(Connectio
       "AND NOT (type = 'table' AND name GLOB '*_fts_*') ORDER BY rowid",
       {}, [&](const Row& row) -> absl::Status {
         ASSIGN_OR_RETURN(const std::optional<std::string> sql, DefinitionOf(connection, row.Bytes(0)));
-        if (sql != row.Bytes(3)) drifts.push_back({row.Text(0), row.Text(1), row.Text(2), row.Text(3), !sql});
+        if (!sql || WithoutLayout(*sql) != WithoutLayout(row.Bytes(3)))
+          drifts.push_back({row.Text(0), row.Text(1), row.Text(2), row.Text(3), !sql});
         return absl::OkStatus();
       }));
   return drifts;
@@ -97,7 +121,7 @@ absl::Status SqliteEngine::Recreate(Connection& connection, const SchemaDrift& d
 }
 
 absl::StatusOr<std::vector<std::string>> SqliteEngine::FindDamage(Connection& connection) const {
-  RETURN_IF_ERROR(connection.Run("PRAGMA shrink_memory"));  // A cached page says nothing about the disk.
+  RETURN_IF_ERROR(connection.Run("PRAGMA shrink_memory"));  // Drops cached pages, so that the disk is read.
   std::vector<std::string> faults;
   const absl::Status status = connection.Query("PRAGMA main.integrity_check(5)", {}, [&](const Row& row) {
     if (row.Bytes(0) != "ok") faults.push_back(row.Text(0));

@@ -77,8 +77,8 @@ const Engine& SqliteConnection::engine() const {
 
 absl::Status SqliteConnection::Check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE || code == SQLITE_ROW) return absl::OkStatus();
-  // SQLite says "full" only of a write to a page. Of a quota, or of making a file, it says nothing that
-  // helps.
+  // SQLITE_FULL covers only ENOSPC while writing a page. An exceeded quota, or no room to create a file,
+  // comes as a general error whose message hides the cause, so look at errno.
   const int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(handle_) : 0;
   if (cause == ENOSPC || cause == EDQUOT) {
     return absl::ResourceExhaustedError(

@@ -37,8 +37,9 @@ class SqliteConnection final : public Connection {
   // Runs any number of statements that take no arguments.
   absl::Status RunScript(const std::string& sql);
 
-  // Closing then leaves the log, empty, and its index. Without that index nothing can be read, and a full
-  // disk has no room for a new one.
+  // Keeps the -wal and -shm files when the connection closes. Nothing can be read without the -shm file, and
+  // a full disk has no room for a new one. Closing empties the log only if it can checkpoint: on a full disk,
+  // the log may still hold commits.
   absl::Status KeepLogFiles();
 
   // SQLite ends a transaction by itself after some errors.

@@ -10,7 +10,7 @@
 
 namespace remora::storage {
 
-// A database in a private folder beside the store, which goes when this does.
+// A database in a private folder beside the store, which the destructor removes.
 class StagedDatabase {
  public:
   explicit StagedDatabase(const std::filesystem::path& store);
@@ -28,7 +28,7 @@ class StagedDatabase {
   // Checks that it is a sound backup, and brings it to the current schema.
   absl::StatusOr<std::unique_ptr<Connection>> OpenBackup() const;
 
-  // A failure to read it is its sender's bad file, not our fault: InvalidArgument, without the staged path.
+  // Turns a failure to read it into InvalidArgument, without the staged path. A full disk stays what it is.
   absl::Status BlameSender(const absl::Status& status) const;
 
   std::filesystem::path path() const { return folder_ / "database"; }

@@ -141,10 +141,10 @@ class SqliteDatabase final : public Database {
 
   // Gives up quickly if a long reader, such as an export, still needs the log: writers are waiting.
   absl::Status TruncateLog() {
-    ASSIGN_OR_RETURN(const int64_t patience_ms, writer_->Number("PRAGMA busy_timeout"));
+    ASSIGN_OR_RETURN(const int64_t timeout_ms, writer_->Number("PRAGMA busy_timeout"));
     RETURN_IF_ERROR(writer_->RunScript("PRAGMA busy_timeout = 50"));
     const absl::StatusOr<int64_t> busy = writer_->Number("PRAGMA wal_checkpoint(TRUNCATE)");
-    RETURN_IF_ERROR(writer_->RunScript(fmt::format("PRAGMA busy_timeout = {}", patience_ms)));
+    RETURN_IF_ERROR(writer_->RunScript(fmt::format("PRAGMA busy_timeout = {}", timeout_ms)));
     return busy.value_or(0) == 0 ? busy.status() : Unavailable("a reader still holds the write-ahead log");
   }
 

@@ -4,7 +4,7 @@
 
 namespace remora::storage {
 
-// sqlite_bulk.cc has the first group, and sqlite_audit.cc the second.
+// bulk.cc has the first group, and audit.cc the second.
 class SqliteEngine final : public Engine {
  public:
   absl::Status InsertInBulk(Connection& connection, Work work) const override;

@@ -25,14 +25,11 @@ absl::StatusOr<int64_t> SchemaVersion(const fs::path& path) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
-    const fs::path& path, std::span<const std::string_view> migrations) {
-  // Created here, so that the file, and the log that takes its mode, are the owner's alone.
+    const fs::path& path, std::span<const SchemaMigration> migrations) {
+  // Created here, so that only the owner can read it. The write-ahead log inherits its mode.
   if (!IdentifyFile(path)) RETURN_IF_ERROR(File::Open(path, File::Mode::kAppend).status());
   ASSIGN_OR_RETURN(const int64_t version, SchemaVersion(path));
-  if (version < 0 || version > std::ssize(migrations)) {
-    return FailedPrecondition("{} has schema version {}, but this Remora knows only up to {}; upgrade Remora",
-                              path.string(), version, migrations.size());
-  }
+  RETURN_IF_ERROR(RequireKnownVersion(path.native(), version, migrations));
   ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, SqliteConnection::Mode::kReadWrite));
   if (version == 0) {
     // A 4 KiB page would hold two 384-wide vectors and waste a quarter of itself. The id goes in before there
@@ -44,13 +41,14 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
       connection->RunScript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
                             "PRAGMA secure_delete = ON;"
                             "PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192;"));
-  if (version == std::ssize(migrations)) return connection;
+  if (version == migrations.back().version) return connection;
 
   if (version > 0) RETURN_IF_ERROR(CopyStore(path, fmt::format("{}.v{}.bak", path.string(), version)));
   std::string script = "BEGIN IMMEDIATE;";
-  for (const std::string_view migration : migrations.subspan(static_cast<size_t>(version)))
-    script += migration;
-  script += fmt::format("PRAGMA user_version = {}; COMMIT;", migrations.size());
+  for (const SchemaMigration& migration : migrations) {
+    if (migration.version > version) script += fmt::format("{};", migration.sql);
+  }
+  script += fmt::format("PRAGMA user_version = {}; COMMIT;", migrations.back().version);
   RETURN_IF_ERROR(
       Annotate(connection->RunScript(script), fmt::format("cannot upgrade from schema version {}", version)));
   return connection;

@@ -1,17 +1,22 @@
 #include "index-service/storage/sqlite/schema.h"
 
 #include <array>
+#include <string>
+#include <string_view>
 
 namespace remora::storage {
 namespace {
 
-// Columns ending in _us are microseconds since 1970. A time kept as text is kept as it was given.
-constexpr std::string_view kRecords = R"sql(
+// The reference schema, which postgres/schema.cc mirrors. Columns ending in _us are microseconds since 1970,
+// and a time in a text column is kept as it was given. Beside a record_id, kind is a RecordKind.
+constexpr std::string_view kVersion6 = R"sql(
+-- Values of the whole store, such as its current model and remembered settings.
 CREATE TABLE store_info (
   name TEXT PRIMARY KEY,
   value TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- The change log, which resident indexes follow. Every write raises its agent's revision.
 CREATE TABLE agents (
   agent_id TEXT PRIMARY KEY,
   epoch INTEGER NOT NULL,
@@ -27,6 +32,7 @@ CREATE TABLE changes (
   PRIMARY KEY (agent_id, revision, kind, record_id)
 ) STRICT, WITHOUT ROWID;
 
+-- Records. tables/record_columns.cc maps these columns to the members in records.h, which says what they mean.
 CREATE TABLE memories (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   agent_id TEXT NOT NULL,
@@ -40,18 +46,54 @@ CREATE TABLE memories (
   locked INTEGER NOT NULL,
   recall_count INTEGER NOT NULL,
   last_recalled_at TEXT,
-  -- From source and metadata, so that loading an index parses no JSON.
+  -- These three are copied from source and metadata, so that loading an index parses no JSON.
   source_id TEXT NOT NULL,
   speaker TEXT NOT NULL,
   conversation TEXT NOT NULL,
   source TEXT NOT NULL,
   metadata TEXT NOT NULL,
-  content TEXT NOT NULL
+  content TEXT NOT NULL,
+  memory_kind TEXT NOT NULL DEFAULT '',
+  tags TEXT NOT NULL DEFAULT '',   -- One to a line.
+  files TEXT NOT NULL DEFAULT '',  -- One to a line.
+  pinned INTEGER NOT NULL DEFAULT 0,
+  resolved INTEGER NOT NULL DEFAULT 0,
+  tier INTEGER NOT NULL DEFAULT 0,  -- 0 is curated, 1 a candidate and 2 a captured turn.
+  shelf TEXT NOT NULL DEFAULT '',   -- Computed by ShelfOf, for the briefing's index.
+  valid_from_us INTEGER,
+  valid_until_us INTEGER,
+  expires_us INTEGER,
+  superseded_us INTEGER,
+  retired_us INTEGER,
+  confirmed_us INTEGER,
+  written_us INTEGER,  -- With the by_ columns, the provenance of the content.
+  successor_id INTEGER NOT NULL DEFAULT 0,
+  by_client TEXT NOT NULL DEFAULT '',
+  by_host TEXT NOT NULL DEFAULT '',
+  by_conversation TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE INDEX memories_by_agent ON memories (agent_id);
 CREATE INDEX memories_by_age ON memories (agent_id, created_us);
 CREATE INDEX memories_by_content ON memories (agent_id, content_hash);
 CREATE INDEX memories_by_msg_id ON memories (agent_id, msg_id) WHERE msg_id <> '';
+CREATE INDEX memories_of_all_by_age ON memories (created_us);
+CREATE INDEX memories_by_tier ON memories (agent_id, tier, created_us);
+CREATE INDEX memories_by_shelf ON memories (agent_id, tier, shelf, created_us) WHERE shelf <> '';
+CREATE INDEX turns_by_conversation ON memories (agent_id, tier, conversation, created_us) WHERE tier = 2;
+CREATE INDEX memories_by_successor ON memories (agent_id, successor_id) WHERE successor_id <> 0;
+
+-- The texts that memories had before they were edited.
+CREATE TABLE versions (
+  id INTEGER PRIMARY KEY,
+  agent_id TEXT NOT NULL,
+  memory_id INTEGER NOT NULL,
+  written_us INTEGER,
+  by_client TEXT NOT NULL,
+  by_host TEXT NOT NULL,
+  by_conversation TEXT NOT NULL,
+  content TEXT NOT NULL
+) STRICT;
+CREATE INDEX versions_by_memory ON versions (agent_id, memory_id);
 
 CREATE TABLE episodes (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -65,11 +107,16 @@ CREATE TABLE episodes (
   created_us INTEGER NOT NULL,
   resolved INTEGER NOT NULL,
   keywords TEXT NOT NULL,
-  summary TEXT NOT NULL
+  summary TEXT NOT NULL,
+  -- These three are set in the digest of a captured conversation.
+  conversation TEXT NOT NULL DEFAULT '',
+  host TEXT NOT NULL DEFAULT '',
+  title TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE INDEX episodes_by_agent ON episodes (agent_id);
 CREATE INDEX episodes_by_age ON episodes (agent_id, created_us);
 CREATE INDEX episodes_by_summary ON episodes (agent_id, summary_hash);
+CREATE INDEX digests_by_conversation ON episodes (agent_id, conversation) WHERE conversation <> '';
 
 CREATE TABLE profiles (
   agent_id TEXT NOT NULL,
@@ -80,10 +127,11 @@ CREATE TABLE profiles (
   PRIMARY KEY (agent_id, user_id)
 ) STRICT;
 
+-- Embeddings, and the models that made them.
 CREATE TABLE models (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT NOT NULL,
-  probe BLOB,      -- NULL for the unknown maker of imported vectors.
+  probe BLOB,      -- Its embedding of a fixed text. NULL for the unknown model of imported vectors.
   same_as INTEGER  -- The known model that it is; NULL until that has been checked.
 ) STRICT;
 
@@ -98,6 +146,7 @@ CREATE TABLE vectors (
 ) STRICT;
 CREATE INDEX vectors_by_model ON vectors (model_id, kind, record_id) WHERE passage = 0;
 
+-- The queue of background work.
 CREATE TABLE tasks (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   agent_id TEXT NOT NULL,
@@ -111,6 +160,7 @@ CREATE TABLE tasks (
 ) STRICT;
 CREATE INDEX tasks_by_due_time ON tasks (kind, due_us) WHERE state <> 'dead';
 
+-- The result of each recent write, so that a retry does not repeat it.
 CREATE TABLE receipts (
   request_id TEXT PRIMARY KEY,
   created_us INTEGER NOT NULL,
@@ -118,6 +168,7 @@ CREATE TABLE receipts (
   text TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- The substring indexes, and the triggers that keep them up to date.
 CREATE VIRTUAL TABLE memories_fts USING fts5 (
   content, content = memories, content_rowid = id, tokenize = trigram, detail = none, columnsize = 0);
 CREATE TRIGGER memories_fts_insert AFTER INSERT ON memories BEGIN
@@ -145,10 +196,8 @@ CREATE TRIGGER episodes_fts_update AFTER UPDATE OF summary, keywords ON episodes
   VALUES ('delete', old.id, old.summary, old.keywords);
   INSERT INTO episodes_fts (rowid, summary, keywords) VALUES (new.id, new.summary, new.keywords);
 END;
-)sql";
 
-// A relation's end is an entity (kind 2) or a record. An anchor id of 0 means none.
-constexpr std::string_view kAssociations = R"sql(
+-- Declared associations: entities, their names, the records that mention them, and relations.
 CREATE TABLE entities (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   agent_id TEXT NOT NULL,
@@ -180,6 +229,7 @@ CREATE TABLE mentions (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX mentions_by_record ON mentions (agent_id, kind, record_id);
 
+-- A subject or an object is an entity (kind 2) or a record. An anchor_id of 0 means no anchor.
 CREATE TABLE relations (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   agent_id TEXT NOT NULL,
@@ -198,9 +248,7 @@ CREATE TABLE relations (
 CREATE INDEX relations_by_subject ON relations (agent_id, subject_kind, subject_id);
 CREATE INDEX relations_by_object ON relations (agent_id, object_kind, object_id);
 CREATE INDEX relations_by_anchor ON relations (agent_id, anchor_kind, anchor_id);
-)sql";
 
-constexpr std::string_view kPreferences = R"sql(
 CREATE TABLE agent_settings (
   agent_id TEXT NOT NULL,  -- '' is the whole store.
   name TEXT NOT NULL,
@@ -208,16 +256,13 @@ CREATE TABLE agent_settings (
   PRIMARY KEY (agent_id, name)
 ) STRICT, WITHOUT ROWID;
 
+-- The sessions that have paused their writes.
 CREATE TABLE pauses (
   session TEXT PRIMARY KEY,
   until_us INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-)sql";
 
-// What upkeep has changed. Beside undo_runs and undo_steps, each table holds copies of its namesake's rows.
-constexpr std::string_view kUndo = R"sql(
-CREATE INDEX IF NOT EXISTS memories_of_all_by_age ON memories (created_us);  -- Some older stores have it.
-
+-- Undo. A run is a series of steps, and a step is one change to one record.
 CREATE TABLE undo_runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   reason TEXT NOT NULL,
@@ -231,25 +276,32 @@ CREATE TABLE undo_steps (
   kind INTEGER NOT NULL,
   record_id INTEGER NOT NULL,
   outcome INTEGER NOT NULL,   -- A fingerprint of the record afterwards; 0 if it was removed.
-  heir_id INTEGER NOT NULL,   -- The record that says what a removed one did, or 0.
-  text_hash INTEGER NOT NULL  -- Of the text that is kept.
+  heir_id INTEGER NOT NULL,   -- The record that a removed one was merged into, or 0.
+  text_hash INTEGER NOT NULL  -- Of the saved text.
 ) STRICT;
 CREATE INDEX undo_steps_by_run ON undo_steps (run_id);
 CREATE INDEX undo_steps_by_record ON undo_steps (agent_id, kind, record_id);
 CREATE INDEX undo_steps_by_heir ON undo_steps (agent_id, kind, heir_id);
 CREATE INDEX undo_steps_by_text ON undo_steps (agent_id, kind, text_hash);
 
+-- The next four hold, for each step, copies of rows of the table that they are named after.
 CREATE TABLE undo_memories (
   step_id INTEGER PRIMARY KEY, id INTEGER, agent_id TEXT, project_id TEXT, channel TEXT, msg_id TEXT,
   content_hash INTEGER, timestamp TEXT, created_at TEXT, created_us INTEGER, locked INTEGER,
   recall_count INTEGER, last_recalled_at TEXT, source_id TEXT, speaker TEXT, conversation TEXT, source TEXT,
-  metadata TEXT, content TEXT
+  metadata TEXT, content TEXT, memory_kind TEXT NOT NULL DEFAULT '', tags TEXT NOT NULL DEFAULT '',
+  files TEXT NOT NULL DEFAULT '', pinned INTEGER NOT NULL DEFAULT 0, resolved INTEGER NOT NULL DEFAULT 0,
+  tier INTEGER NOT NULL DEFAULT 0, shelf TEXT NOT NULL DEFAULT '', valid_from_us INTEGER,
+  valid_until_us INTEGER, expires_us INTEGER, superseded_us INTEGER, retired_us INTEGER, confirmed_us INTEGER,
+  written_us INTEGER, successor_id INTEGER NOT NULL DEFAULT 0, by_client TEXT NOT NULL DEFAULT '',
+  by_host TEXT NOT NULL DEFAULT '', by_conversation TEXT NOT NULL DEFAULT ''
 ) STRICT;
 
 CREATE TABLE undo_episodes (
   step_id INTEGER PRIMARY KEY, id INTEGER, agent_id TEXT, project_id TEXT, channel TEXT, summary_hash INTEGER,
   start_time TEXT, end_time TEXT, created_at TEXT, created_us INTEGER, resolved INTEGER, keywords TEXT,
-  summary TEXT
+  summary TEXT, conversation TEXT NOT NULL DEFAULT '', host TEXT NOT NULL DEFAULT '',
+  title TEXT NOT NULL DEFAULT ''
 ) STRICT;
 
 CREATE TABLE undo_mentions (
@@ -265,36 +317,8 @@ CREATE TABLE undo_relations (
   anchor_kind INTEGER, anchor_id INTEGER, declared_by TEXT, declared_at TEXT,
   PRIMARY KEY (step_id, id)
 ) STRICT, WITHOUT ROWID;
-)sql";
 
-// Tags and files stand one to a line. A shelf is derived from the other traits (records.h).
-constexpr std::string_view kCapture = R"sql(
-ALTER TABLE memories ADD COLUMN memory_kind TEXT NOT NULL DEFAULT '';
-ALTER TABLE memories ADD COLUMN tags TEXT NOT NULL DEFAULT '';
-ALTER TABLE memories ADD COLUMN files TEXT NOT NULL DEFAULT '';
-ALTER TABLE memories ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE memories ADD COLUMN resolved INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE memories ADD COLUMN tier INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE memories ADD COLUMN shelf TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN memory_kind TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN tags TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN files TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE undo_memories ADD COLUMN resolved INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE undo_memories ADD COLUMN tier INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE undo_memories ADD COLUMN shelf TEXT NOT NULL DEFAULT '';
-CREATE INDEX memories_by_tier ON memories (agent_id, tier, created_us);
-CREATE INDEX memories_by_shelf ON memories (agent_id, tier, shelf, created_us) WHERE shelf <> '';
-CREATE INDEX turns_by_conversation ON memories (agent_id, tier, conversation, created_us) WHERE tier = 2;
-
-ALTER TABLE episodes ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
-ALTER TABLE episodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
-ALTER TABLE episodes ADD COLUMN title TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_episodes ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_episodes ADD COLUMN host TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_episodes ADD COLUMN title TEXT NOT NULL DEFAULT '';
-CREATE INDEX digests_by_conversation ON episodes (agent_id, conversation) WHERE conversation <> '';
-
+-- Flags on hashed subjects: see Mark in tables/mark_table.h.
 CREATE TABLE marks (
   agent_id TEXT NOT NULL,
   mark INTEGER NOT NULL,
@@ -303,6 +327,7 @@ CREATE TABLE marks (
   PRIMARY KEY (agent_id, mark, subject_hash)
 ) STRICT, WITHOUT ROWID;
 
+-- How far each transcript has been captured.
 CREATE TABLE bookmarks (
   agent_id TEXT NOT NULL,
   transcript_hash INTEGER NOT NULL,
@@ -310,6 +335,7 @@ CREATE TABLE bookmarks (
   PRIMARY KEY (agent_id, transcript_hash)
 ) STRICT;
 
+-- Which records each conversation has been given.
 CREATE TABLE injections (
   id INTEGER PRIMARY KEY,
   agent_id TEXT NOT NULL,
@@ -324,54 +350,16 @@ CREATE INDEX injections_by_conversation ON injections (agent_id, conversation);
 CREATE INDEX injections_by_age ON injections (agent_id, at_us);
 )sql";
 
-constexpr std::string_view kHistory = R"sql(
-ALTER TABLE memories ADD COLUMN valid_from_us INTEGER;
-ALTER TABLE memories ADD COLUMN valid_until_us INTEGER;
-ALTER TABLE memories ADD COLUMN expires_us INTEGER;
-ALTER TABLE memories ADD COLUMN superseded_us INTEGER;
-ALTER TABLE memories ADD COLUMN retired_us INTEGER;
-ALTER TABLE memories ADD COLUMN confirmed_us INTEGER;
-ALTER TABLE memories ADD COLUMN written_us INTEGER;
-ALTER TABLE memories ADD COLUMN successor_id INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE memories ADD COLUMN by_client TEXT NOT NULL DEFAULT '';
-ALTER TABLE memories ADD COLUMN by_host TEXT NOT NULL DEFAULT '';
-ALTER TABLE memories ADD COLUMN by_conversation TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN valid_from_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN valid_until_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN expires_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN superseded_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN retired_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN confirmed_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN written_us INTEGER;
-ALTER TABLE undo_memories ADD COLUMN successor_id INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE undo_memories ADD COLUMN by_client TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN by_host TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN by_conversation TEXT NOT NULL DEFAULT '';
-CREATE INDEX memories_by_successor ON memories (agent_id, successor_id) WHERE successor_id <> 0;
-
-CREATE TABLE versions (
-  id INTEGER PRIMARY KEY,
-  agent_id TEXT NOT NULL,
-  memory_id INTEGER NOT NULL,
-  written_us INTEGER,
-  by_client TEXT NOT NULL,
-  by_host TEXT NOT NULL,
-  by_conversation TEXT NOT NULL,
-  content TEXT NOT NULL
-) STRICT;
-CREATE INDEX versions_by_memory ON versions (agent_id, memory_id);
-)sql";
-
-constexpr std::array kMigrations = {kRecords, kAssociations, kPreferences, kUndo, kCapture, kHistory};
+constexpr std::array kMigrations = {SchemaMigration{6, kVersion6}};
 
 }  // namespace
 
-std::span<const std::string_view> SqliteMigrations() { return kMigrations; }
+std::span<const SchemaMigration> SqliteMigrations() { return kMigrations; }
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenEmptyStore() {
   ASSIGN_OR_RETURN(auto store, SqliteConnection::Open(":memory:", SqliteConnection::Mode::kReadWrite));
-  for (const std::string_view migration : kMigrations)
-    RETURN_IF_ERROR(store->RunScript(std::string(migration)));
+  for (const SchemaMigration& migration : kMigrations)
+    RETURN_IF_ERROR(store->RunScript(std::string(migration.sql)));
   return store;
 }
 

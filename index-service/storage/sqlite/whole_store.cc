@@ -26,7 +26,8 @@ class BatchInserter {
   BatchInserter(Connection& target, const TableShape& table) : target_(target), table_(table) {}
 
   absl::Status Add(const Row& row) {
-    for (int place = 0; const Column& column : table_.columns) values_.push_back(Keep(row, place++, column));
+    for (int place = 0; const Column& column : table_.columns)
+      values_.push_back(CopyValue(row, place++, column));
     return values_.size() < kBatchRows * table_.columns.size() ? absl::OkStatus() : Flush();
   }
 
@@ -42,7 +43,7 @@ class BatchInserter {
   }
 
  private:
-  Value Keep(const Row& row, int place, const Column& column) {
+  Value CopyValue(const Row& row, int place, const Column& column) {
     if (row.IsNull(place)) return {};
     if (column.type == "INTEGER") return row.Integer(place);
     const std::string& bytes = texts_.emplace_back(row.Bytes(place));

@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<TableShape>> AllTables();
 enum class Contents : uint8_t {
   kEverything,
   // What belongs to the installation stays as it is: its settings, receipts and pauses. Tasks get new ids, so
-  // that one that is running now settles none of them.
+  // that a task that is running now cannot mark a restored one as done.
   kData,
 };
 

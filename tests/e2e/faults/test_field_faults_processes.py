@@ -115,11 +115,10 @@ def test_the_handshake_and_words_do_not_wait_for_a_model_or_a_backlog(store):
 
 def test_only_json_rpc_reaches_standard_output_at_the_noisiest_start(store):
     store.database.parent.mkdir(mode=0o700)
-    store.database.write_bytes(gzip.decompress((REPO / "tests/e2e/stores/schema-4.db.gz").read_bytes()))
+    store.database.write_bytes(gzip.decompress((REPO / "tests/e2e/stores/schema-6.db.gz").read_bytes()))
     store.database.with_name("config.toml").write_text("no_such_setting = 1\n")
     shim = store.shim(log_level="debug", embedding_mode="local")
     shim.store("automobile tyres")
     assert shim.call("recall", query="tyres")["advisory"]["degraded"]
-    assert list(store.database.parent.glob("memory.db.v*.bak"))
     assert shim.close() == 0  # This also fails on a line that is not JSON.
     assert shim.unread == []

@@ -55,18 +55,19 @@ def test_the_vectors_of_a_backups_model_are_not_taken_for_the_running_ones(store
     assert store.sql("SELECT model_id FROM vectors") == [(2,)]
 
 
-def test_an_older_backup_is_migrated(store, shim, backup):
+def test_a_backup_by_a_released_build_is_restored(store, shim, backup):
     store.run("backup", backup)
     mark = int.from_bytes(backup.read_bytes()[68:72])  # The application id, which tells a backup from a store.
-    backup.write_bytes(gzip.decompress((REPO / "tests/e2e/stores/schema-4.db.gz").read_bytes()))
+    backup.write_bytes(gzip.decompress((REPO / "tests/e2e/stores/schema-6.db.gz").read_bytes()))
     change(backup, f"PRAGMA journal_mode = DELETE; PRAGMA application_id = {mark}")
     shim.store("new")
     store.run("restore", backup)
     assert contents(shim.memories()) == [
+        "Generated code",
         "plums are ripe",
         "請求書を再送する",
         "Never edit vendor/",
-        "The retry limit is 4",
+        "The retry limit is 9",
     ]
 
 
@@ -74,8 +75,11 @@ def test_a_bad_backup_changes_nothing(store, shim, backup):
     shim.store("precious")
     store.run("backup", backup)
     good = backup.read_bytes()
+    change(backup, "PRAGMA user_version = 5")
+    too_old = backup.read_bytes()
     change(backup, "PRAGMA user_version = 999")
-    for bad in (backup.read_bytes(), b"", b"notes", good[: len(good) // 2], good[:16384] + bytes(len(good) - 16384)):
+    too_new = backup.read_bytes()
+    for bad in (too_old, too_new, b"", b"notes", good[: len(good) // 2], good[:16384] + bytes(len(good) - 16384)):
         backup.write_bytes(bad)
         assert "nothing was restored" in store.run("restore", backup, check=False).stderr
     assert contents(shim.memories()) == ["precious"]

@@ -4,16 +4,16 @@
 #include <gmock/gmock.h>
 
 #include "index-service/memory/consolidation/consolidate.h"
+#include "index-service/memory/recall/recall.h"
 #include "index-service/memory/records/memories.h"
 #include "index-service/memory/transfer/merge.h"
-#include "index-service/memory/recall/recall.h"
 #include "index-service/storage/sqlite/database.h"
 #include "index-service/storage/sqlite/migrate.h"
 #include "index-service/storage/sqlite/schema.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
-#include "tests/unit/index-service/faults/faulty_disk.h"
 #include "tests/unit/index-service/fakes.h"
+#include "tests/unit/index-service/faults/faulty_disk.h"
 
 namespace remora::memory {
 namespace {
@@ -41,17 +41,11 @@ Lines ContentsOf(const fs::path& folder) {
   EXPECT_OK(
       connection->RunScript("PRAGMA synchronous = OFF; INSERT INTO memories_fts (memories_fts, rank) VALUES "
                             "('integrity-check', 1)"));
-  Lines lines = Select(
+  return Select(
       *connection,
       "SELECT id || agent_id || content FROM memories UNION ALL SELECT sql FROM sqlite_schema "
+      "UNION ALL SELECT 'ended ' || id FROM memories WHERE retired_us OR superseded_us "
       "UNION ALL SELECT count(*) FROM undo_steps UNION ALL SELECT * FROM pragma_user_version ORDER BY 1");
-  if (connection->Number("PRAGMA user_version").value_or(0) == std::ssize(storage::SqliteMigrations())) {
-    std::ranges::copy(
-        Select(*connection,
-               "SELECT 'ended ' || id FROM memories WHERE retired_us OR superseded_us ORDER BY id"),
-        std::back_inserter(lines));
-  }
-  return lines;
 }
 
 class SweepTest : public ::testing::TestWithParam<Fault> {
@@ -107,6 +101,8 @@ class SweepTest : public ::testing::TestWithParam<Fault> {
   }
 
   testing::TempFolder original_;
+  std::vector<storage::SchemaMigration> migrations_{storage::SqliteMigrations().begin(),
+                                                    storage::SqliteMigrations().end()};
 
  private:
   bool MeetsFault(const Attempt& attempt, int operations) {
@@ -126,7 +122,7 @@ class SweepTest : public ::testing::TestWithParam<Fault> {
     for (const fs::path& left : {folder.path(), after_power_cuts[0].path(), after_power_cuts[1].path()}) {
       fs::copy(original_.path() / kStore, left, fs::copy_options::skip_existing);  // If it was never opened.
       EXPECT_THAT(ContentsOf(left), AnyOf(after_, status.ok() ? after_ : before_)) << status;
-      EXPECT_OK(storage::OpenSqliteDatabase(left / kStore));
+      EXPECT_OK(storage::OpenAndMigrate(left / kStore, migrations_));
     }
     return met;
   }
@@ -140,7 +136,7 @@ class SweepTest : public ::testing::TestWithParam<Fault> {
     for (const Recalled& row : recalled->rows) {
       if (row.content.find("heron") != std::string::npos) found.push_back(row.content);
     }
-    EXPECT_OK(core.database().Read([&](storage::Connection& snapshot) {
+    EXPECT_OK(core.Read([&](storage::Connection& snapshot) {
       const Lines live = Select(snapshot,
                                 "SELECT content FROM memories WHERE agent_id = 'a' AND content LIKE "
                                 "'%heron%' AND superseded_us IS NULL");
@@ -183,21 +179,19 @@ TEST_P(SweepTest, Consolidate) {
   SweepCore([](Core& core) { return consolidation::Consolidate(core, {}, {.agent = "a"}).status(); });
 }
 
+// From the current schema to a made-up next one, which changes both tables and rows.
 TEST_P(SweepTest, Migrate) {
-  const auto migrations = storage::SqliteMigrations();
-  ASSERT_OK(storage::OpenAndMigrate(original_.path() / kStore, migrations.first(migrations.size() - 2))
-                .value()
-                ->RunScript(
-                    "INSERT INTO memories (agent_id, project_id, channel, msg_id, content_hash, timestamp, "
-                    "created_at, "
-                    "created_us, locked, recall_count, source_id, speaker, conversation, source, metadata, "
-                    "content) "
-                    "VALUES ('a', '', '', '', 0, '', '', 0, 0, 0, '', '', '', '{}', '{}', 'an old heron')"));
-  Sweep([](const fs::path& folder, const auto& start, const auto& end) {
+  ASSERT_OK(Store(*Open(original_.path()), {}, {.agent = "a", .content = "an old heron"}));
+  migrations_.push_back({migrations_.back().version + 1, R"sql(
+    ALTER TABLE memories ADD COLUMN later TEXT NOT NULL DEFAULT '';
+    CREATE INDEX memories_by_later ON memories (agent_id, later);
+    UPDATE memories SET content = content || ', migrated';
+  )sql"});
+  Sweep([&](const fs::path& folder, const auto& start, const auto& end) {
     start();
-    const auto database = storage::OpenSqliteDatabase(folder / kStore);
+    const auto store = storage::OpenAndMigrate(folder / kStore, migrations_);
     end();
-    return database.status();
+    return store.status();
   });
 }
 

@@ -3,12 +3,13 @@
 #include <thread>
 
 #include "common/os/file.h"
-#include "index-service/storage/tables/association_table.h"
-#include "index-service/storage/sqlite/whole_store.h"
 #include "index-service/storage/engine.h"
 #include "index-service/storage/postgres/migrate.h"
-#include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/postgres/schema.h"
 #include "index-service/storage/sqlite/migrate.h"
+#include "index-service/storage/sqlite/whole_store.h"
+#include "index-service/storage/tables/association_table.h"
+#include "index-service/storage/tables/record_table.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 #include "tests/unit/index-service/engines.h"
@@ -22,12 +23,12 @@ using ::testing::IsEmpty;
 
 class MigrationTest : public ::testing::Test {
  protected:
-  absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::vector<std::string_view>& migrations) {
+  absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::vector<SchemaMigration>& migrations) {
     return OpenAndMigrate(path_, migrations);
   }
 
-  static constexpr std::string_view kFirst = "CREATE TABLE t (a); INSERT INTO t VALUES (7);";
-  static constexpr std::string_view kSecond = "ALTER TABLE t ADD COLUMN b DEFAULT 1;";
+  static constexpr SchemaMigration kFirst = {6, "CREATE TABLE t (a); INSERT INTO t VALUES (7);"};
+  static constexpr SchemaMigration kSecond = {7, "ALTER TABLE t ADD COLUMN b DEFAULT 1;"};
   testing::TempFolder folder_;
   std::filesystem::path path_ = folder_.path() / "store.db";
 };
@@ -36,14 +37,14 @@ TEST_F(MigrationTest, UpgradesAfterABackup) {
   ASSERT_OK(Open({kFirst}));
   ASSERT_OK_AND_ASSIGN(const auto store, Open({kFirst, kSecond}));
   EXPECT_EQ(store->Number("SELECT a + b FROM t").value_or(0), 8);
-  ASSERT_OK_AND_ASSIGN(const auto backup, OpenAndMigrate(path_.string() + ".v1.bak", {&kFirst, 1}));
+  ASSERT_OK_AND_ASSIGN(const auto backup, OpenAndMigrate(path_.string() + ".v6.bak", {&kFirst, 1}));
   EXPECT_EQ(backup->Number("SELECT a FROM t").value_or(0), 7);
 }
 
 TEST_F(MigrationTest, AFailedUpgradeChangesNothing) {
   ASSERT_OK(Open({kFirst}));
-  EXPECT_ERROR(Open({kFirst, "DELETE FROM t;", "NONSENSE;"}), kInternal,
-               "cannot upgrade from schema version 1");
+  EXPECT_ERROR(Open({kFirst, {7, "DELETE FROM t;"}, {8, "NONSENSE;"}}), kInternal,
+               "cannot upgrade from schema version 6");
   ASSERT_OK_AND_ASSIGN(const auto store, Open({kFirst}));
   EXPECT_EQ(store->Number("SELECT a FROM t").value_or(0), 7);
 }
@@ -51,7 +52,22 @@ TEST_F(MigrationTest, AFailedUpgradeChangesNothing) {
 TEST_F(MigrationTest, RefusesANewerStoreUntouched) {
   ASSERT_OK(Open({kFirst, kSecond}));
   const std::string before = *ReadFile(path_);
-  EXPECT_ERROR(Open({kFirst}), kFailedPrecondition, "schema version 2, but this Remora knows only up to 1");
+  EXPECT_ERROR(Open({kFirst}), kFailedPrecondition, "schema version 7, but this Remora knows only up to 6");
+  EXPECT_EQ(*ReadFile(path_), before);
+}
+
+TEST_F(MigrationTest, ANewStoreRunsEveryMigrationAndNeedsNoBackup) {
+  ASSERT_OK_AND_ASSIGN(const auto store, Open({kFirst, kSecond}));
+  EXPECT_EQ(store->Number("SELECT a + b FROM t").value_or(0), 8);
+  EXPECT_EQ(store->Number("PRAGMA user_version").value_or(0), 7);
+  EXPECT_FALSE(std::filesystem::exists(path_.string() + ".v0.bak"));
+}
+
+TEST_F(MigrationTest, RefusesAStoreFromBeforeTheFirstMigrationUntouched) {
+  ASSERT_OK(Open({{5, kFirst.sql}}));
+  const std::string before = *ReadFile(path_);
+  EXPECT_ERROR(Open({kFirst, kSecond}), kFailedPrecondition,
+               "schema version 5, but this Remora reads only 6 and later");
   EXPECT_EQ(*ReadFile(path_), before);
 }
 
@@ -221,6 +237,22 @@ TEST_P(DatabaseTest, ANewStoreHasNotDriftedAndALostIndexIsMadeAgain) {
   EXPECT_THAT(drifts(), IsEmpty());
 }
 
+TEST_P(SqliteTest, ADefinitionDriftsByItsMeaningAndNotByItsLayout) {
+  const auto drifts_with = [&](std::string_view definition) {
+    return database_
+        ->Update([&](Connection& c) -> absl::StatusOr<std::vector<SchemaDrift>> {
+          RETURN_IF_ERROR(c.Run("DROP INDEX memories_by_msg_id"));
+          RETURN_IF_ERROR(c.Run(fmt::format("CREATE INDEX memories_by_msg_id ON memories {}", definition)));
+          return c.engine().FindSchemaDrift(c);
+        })
+        .value()
+        .size();
+  };
+  EXPECT_EQ(drifts_with("(\n  agent_id,  -- It's first.\n  msg_id\n) WHERE msg_id<>''"), 0);
+  EXPECT_EQ(drifts_with("(agent_id, msg_id) WHERE msg_id <> ' '"), 1);
+  EXPECT_EQ(drifts_with("(msg_id, agent_id) WHERE msg_id <> ''"), 1);
+}
+
 TEST_P(DatabaseTest, ACopyHoldsTheSameRowsAndAChangeShows) {
   ASSERT_OK(Add("one"));
   ASSERT_OK(database_->CopyTo(folder_.path() / "copy.db"));
@@ -268,7 +300,7 @@ TEST_P(PostgresTest, ExcludingAllDoesNotDeadlockWithAWriteThatIsUnderWay) {
 }
 
 TEST_P(PostgresTest, HostsThatStartTogetherMigrateOnce) {
-  std::vector<PostgresMigration> migrations = {PostgresMigrations().begin(), PostgresMigrations().end()};
+  std::vector<SchemaMigration> migrations = {PostgresMigrations().begin(), PostgresMigrations().end()};
   migrations.push_back(
       {1000, "CREATE TABLE later (a bigint); INSERT INTO later SELECT 1 FROM pg_sleep(0.2)"});
   {
@@ -284,13 +316,19 @@ TEST_P(PostgresTest, HostsThatStartTogetherMigrateOnce) {
 
 TEST_P(PostgresTest, AFailedMigrationChangesNothing) {
   ASSERT_OK(Add("kept"));
-  const std::vector<PostgresMigration> migrations = {{1000, "DELETE FROM memories"}, {1001, "NONSENSE"}};
+  const std::vector<SchemaMigration> migrations = {{1000, "DELETE FROM memories"}, {1001, "NONSENSE"}};
   EXPECT_ERROR(Migrate(*PostgresConnection::Open(url_, "test").value(), migrations), kInternal,
                "version 1001");
   EXPECT_EQ(Count(), 1);
 }
 
-TEST_P(PostgresTest, LookingForTwinsInAFirstImportReadsNoOtherRows) {
+TEST_P(PostgresTest, RefusesAStoreFromBeforeTheFirstMigration) {
+  ASSERT_OK(database_->Write([](Connection& c) { return c.Run("UPDATE remora_schema SET version = 5"); }));
+  EXPECT_ERROR(OpenPostgresDatabase({.url = url_}), kFailedPrecondition,
+               "schema version 5, but this Remora reads only 6 and later");
+}
+
+TEST_P(PostgresTest, LookingForDuplicatesInAFirstImportReadsNoOtherRows) {
   ASSERT_OK(database_->Write([](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const LockedAgent agent, ChangeLog(connection).Lock("a"));
     for (int64_t number = 1; number <= 100; ++number) {
