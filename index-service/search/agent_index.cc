@@ -4,14 +4,15 @@
 #include <bit>
 #include <utility>
 
-#include "index-service/search/index/archive.h"
 #include "index-service/search/channels/neighbours.h"
+#include "index-service/search/index/archive.h"
 #include "index-service/search/searcher.h"
 
 namespace remora::search {
 namespace {
 
-// The pivot is the mean of from this many rows to twice as many. Each change to them means new signs for all.
+// The pivot is the mean of a sample of this many rows, or up to twice as many. A change to one of them
+// recomputes every sign.
 constexpr size_t kPivotSample = 128;
 
 }  // namespace

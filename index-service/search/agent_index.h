@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "common/store/record_ref.h"
-#include "index-service/search/index/document.h"
 #include "index-service/search/channels/query.h"
+#include "index-service/search/index/document.h"
 #include "index-service/search/index/row_table.h"
 #include "index-service/search/index/sign_index.h"
 #include "index-service/search/index/vector_index.h"
@@ -21,11 +21,11 @@ class ArchiveWriter;
 // One agent's records, resident and searchable. docs/recall.md explains the ranking.
 //
 // An answer depends only on the records, and not on the order or history of Put and Remove. Those outside the
-// query's scope change no score; in a large scope they have a slight say in the shortlist, through the pivot.
+// query's scope change no score; in a large scope they slightly affect the shortlist, through the pivot.
 // Thread-compatible: const methods may run concurrently.
 class AgentIndex {
  public:
-  // The index as it was at one moment, to be written while it goes on changing. It shares the bulk of it.
+  // The index as it was at one moment, to be written while it goes on changing. It shares most of its memory.
   class Image {
    public:
     explicit Image(const AgentIndex& index)
@@ -40,7 +40,7 @@ class AgentIndex {
     VectorIndex vectors_;
   };
 
-  // What an Image wrote, unless it is malformed. The large arrays are used where they lie.
+  // What an Image wrote, unless it is malformed. The large arrays are used in place.
   static std::optional<AgentIndex> Read(ArchiveReader& archive);
 
   // Adds a record, or replaces the one with its ref. Vectors must all have one width; a record whose
@@ -50,8 +50,8 @@ class AgentIndex {
   // An unknown ref is fine.
   void Remove(RecordRef ref);
 
-  // Call after reading or changing the index. Until then, a large one may be slow, or shortlist by its
-  // history.
+  // Brings the sign index up to date. Call it after Read, Put or Remove: until then a large index may be
+  // slow, or its shortlist may depend on the order of past changes.
   void Settle();
 
   // Fails only if `finder` does. A query vector of the wrong width is ignored.
@@ -71,7 +71,7 @@ class AgentIndex {
 
  private:
   void CompactIfSparse();
-  // One in how many rows the pivot is to be the mean of; 0 if there are to be no signs.
+  // The pivot is the mean of one row in this many. 0 if no sign index is needed.
   size_t PivotRarity() const;
 
   RowTable rows_;

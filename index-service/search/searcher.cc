@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "common/status.h"
+#include "index-service/search/rank/chat_signals.h"
 #include "index-service/search/rank/choice.h"
 #include "index-service/search/rank/context.h"
 #include "index-service/search/rank/explain.h"
@@ -17,61 +18,62 @@
 namespace remora::search {
 namespace {
 
-// Updates are looked for among this many of the best rows. Neither it nor the depth follows an ordinary
-// limit, so that a shorter answer is the start of a longer one.
+// Updates are looked for among this many of the best rows. Neither this nor the shortlist's depth varies with
+// an ordinary limit, so that a shorter answer is a prefix of a longer one.
 constexpr size_t kLeaders = 100;
 // The more rows there are, the more of them lie within the scan's error of the best.
 constexpr size_t kShallowShortlist = 128;
 constexpr size_t kDeepShortlist = 256;
 constexpr size_t kRowsForDeepShortlist = 32768;
 
-// A turn can owe its rank to those around it. So the best contenders bring in the turns that gain from them,
-// and the ones that those gain from; the very best, whose whole conversation gains, bring in more.
+// A turn's score depends on its neighbours, so the turns around the best contenders (the seeds) are scored
+// too: the neighbours, and their neighbours. The very best seeds get a wider window, because they raise their
+// whole conversation.
 constexpr size_t kWideSeeds = 8;
 constexpr size_t kWideReach = 32;
 constexpr size_t kNarrowSeeds = 64;
 constexpr size_t kNarrowReach = 2 * kNeighbourReach;
 
-// What the words of a query say of every row.
-struct Wording {
+// The results of the word channel and the exact channel, for every row.
+struct TextMatches {
   std::vector<QueryTerm> terms;
   WordScores scores;
   std::vector<Exactness> exact;
 };
 
-absl::StatusOr<Wording> MatchWording(const IndexParts& index, const Query& query, const Selection& selection,
-                                     TextFinder& finder) {
+absl::StatusOr<TextMatches> MatchText(const IndexParts& index, const Query& query, const Selection& selection,
+                                      TextFinder& finder) {
   ExactChannel exact(query, index.rows, selection, finder);
-  Wording wording{.terms = LookUpTerms(query.text, index.words, selection)};
-  RETURN_IF_ERROR(exact.CompleteTerms(wording.terms));
-  const size_t own_terms = wording.terms.size();
-  AddAliasTerms(query.aliases, index.words, selection, wording.terms);
-  wording.scores = ScoreWords(wording.terms, index.words, selection);
-  wording.terms.resize(own_terms);
-  ASSIGN_OR_RETURN(wording.exact, exact.Match(wording.terms, wording.scores));
-  // The exact channel has needed them, to know where to look.
-  if (!query.use_words) wording.scores = ScoreWords({}, index.words, selection);
-  return wording;
+  TextMatches matches{.terms = LookUpTerms(query.text, index.words, selection)};
+  RETURN_IF_ERROR(exact.CompleteTerms(matches.terms));
+  const size_t own_terms = matches.terms.size();
+  AddAliasTerms(query.aliases, index.words, selection, matches.terms);
+  matches.scores = ScoreWords(matches.terms, index.words, selection);
+  matches.terms.resize(own_terms);
+  ASSIGN_OR_RETURN(matches.exact, exact.Match(matches.terms, matches.scores));
+  // The word scores are cleared only now, because the exact channel reads them.
+  if (!query.use_words) matches.scores = ScoreWords({}, index.words, selection);
+  return matches;
 }
 
 class Searcher {
  public:
-  Searcher(const IndexParts& index, const Query& query, const Selection& selection, Wording wording)
+  Searcher(const IndexParts& index, const Query& query, const Selection& selection, TextMatches matches)
       : index_(index),
         rows_(index.rows),
         query_(query),
         selection_(selection),
-        words_(std::move(wording.scores)),
-        exact_(std::move(wording.exact)),
+        words_(std::move(matches.scores)),
+        exact_(std::move(matches.exact)),
         meaning_(query.vector, index.vectors, index.rows, selection),
         fuser_(words_, meaning_, query.fluency),
         signals_(query, index.rows, selection),
-        evidence_{.terms = std::move(wording.terms),
+        evidence_{.terms = std::move(matches.terms),
                   .rows_in_scope = selection.total.rows,
                   .best_coverage = words_.best_coverage,
                   .familiarity = words_.familiarity} {}
 
-  // If half of a shortlist cannot be returned, what could be may lie beyond it.
+  // Tries again with a deeper shortlist if half of one was excluded or merged into stand-ins.
   void Run(Ranking& ranking) {
     const size_t least = selection_.total.rows < kRowsForDeepShortlist ? kShallowShortlist : kDeepShortlist;
     for (size_t depth = std::max(least, 2 * std::min(query_.limit, rows_.size()));; depth *= 8) {
@@ -79,9 +81,9 @@ class Searcher {
                               selection_.total.rows <= std::max(kLargestExhaustiveScope, 4 * depth);
       evidence_.contenders.clear();
       if (exhaustive) {
-        Enter(selection_.Rows());
+        AddContenders(selection_.Rows());
       } else {
-        EnterShortlist(depth);
+        AddShortlist(depth);
       }
       const size_t wasted = Rank(ranking);
       if (exhaustive || wasted < depth / 2) return;
@@ -89,8 +91,8 @@ class Searcher {
   }
 
  private:
-  // Makes contenders of those that are none yet.
-  void Enter(std::vector<Row> rows) {
+  // Scores in full those of `rows` that are not contenders yet.
+  void AddContenders(std::vector<Row> rows) {
     std::vector<Contender>& contenders = evidence_.contenders;
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
@@ -102,30 +104,31 @@ class Searcher {
     for (size_t i = 0; const Row row : rows) {
       Contender& contender = contenders.emplace_back(
           Contender{row, words_.bm25[row], words_.coverage[row], exact_[row], closeness[i++]});
-      contender.votes = fuser_.Cast(contender);
+      contender.votes = fuser_.Fuse(contender);
     }
     std::ranges::inplace_merge(contenders, contenders.begin() + before, {}, &Contender::row);
   }
 
-  void EnterShortlist(size_t depth) {
+  void AddShortlist(size_t depth) {
     const SignScan scan = meaning_.usable() ? meaning_.Scan(index_.signs) : SignScan();
-    Enter(Shortlist({rows_, index_.vectors, selection_, words_, exact_, fuser_, signals_,
-                     meaning_.usable() ? &scan : nullptr, meaning_.sample(), query_.period},
-                    depth));
-    Enter(Surroundings());
+    AddContenders(Shortlist({rows_, index_.vectors, selection_, words_, exact_, fuser_, signals_,
+                             meaning_.usable() ? &scan : nullptr, meaning_.sample(), query_.period},
+                            depth));
+    AddContenders(TurnsAroundSeeds());
     std::vector<Row> stand_ins;
     for (const Contender& contender : evidence_.contenders) {
       if (const auto found = selection_.stand_ins.find(contender.row); found != selection_.stand_ins.end())
         stand_ins.push_back(found->second);
     }
-    Enter(std::move(stand_ins));
+    AddContenders(std::move(stand_ins));
   }
 
-  std::vector<Row> Surroundings() const {
+  std::vector<Row> TurnsAroundSeeds() const {
     std::vector<Candidate> seeds;
     for (const Contender& contender : evidence_.contenders) {
       if (rows_[contender.row].conversation != kNoConversation)
-        seeds.push_back({contender.row, signals_.AddTo(OnItsOwn(contender.votes.Sum()), contender.row)});
+        seeds.push_back(
+            {contender.row, signals_.AddTo(StandaloneScore(contender.votes.Sum()), contender.row)});
     }
     const size_t count = std::min(seeds.size(), kNarrowSeeds);
     std::ranges::partial_sort(seeds, seeds.begin() + static_cast<ptrdiff_t>(count), BetterCandidate{&rows_});
@@ -152,8 +155,8 @@ class Searcher {
     const absl::flat_hash_map<Row, Row> replaced = PassToStandIns(selection_, rows_, scored);
     const size_t merged = before - scored.size();
     BestFirst candidates(std::move(scored), rows_);
-    const bool asks_how_things_are = !text::AsksAboutEarlier(query_.text) && !signals_.names_a_period();
-    if (query_.fusion == Fusion::kStandardised && asks_how_things_are) {
+    const bool asks_about_present = !text::AsksAboutEarlier(query_.text) && !signals_.names_a_period();
+    if (query_.fusion == Fusion::kStandardised && asks_about_present) {
       candidates.RaiseLeaders(kLeaders, [&](std::span<Candidate> leaders) {
         LiftUpdates(leaders, rows_, index_.vectors, evidence_, query_, selection_);
       });
@@ -209,8 +212,8 @@ absl::StatusOr<Ranking> SearchIn(const IndexParts& index, const Query& query, Te
   Ranking ranking{.rows_in_scope = selection.total.rows - selection.stand_ins.size(),
                   .rows_without_vector = selection.total.rows - selection.total.embedded};
   if (selection.total.rows == 0 || query.limit == 0) return ranking;
-  ASSIGN_OR_RETURN(Wording wording, MatchWording(index, query, selection, finder));
-  Searcher(index, query, selection, std::move(wording)).Run(ranking);
+  ASSIGN_OR_RETURN(TextMatches matches, MatchText(index, query, selection, finder));
+  Searcher(index, query, selection, std::move(matches)).Run(ranking);
   return ranking;
 }
 

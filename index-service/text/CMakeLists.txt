@@ -1,2 +1,2 @@
-remora_library(remora_text PUBLIC remora_common PRIVATE ICU::uc ICU::data PkgConfig::re2 ${STEMMER_LIBRARY})
+remora_library(remora_text PUBLIC remora_common PRIVATE ICU::uc ICU::data re2::re2 ${STEMMER_LIBRARY})
 add_subdirectory(secrets)

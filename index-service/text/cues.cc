@@ -21,29 +21,29 @@ Cues FindCues(std::string_view text) {
       R"(updated|correction)\b|変更|移行|廃止|改为|改成|不再)"};
   // Any long text mentions some change. One that is about a change says so early.
   constexpr size_t kOpeningCharacters = 160;
-  return {.asks = Holds(text, question),
-          .tells_time = Holds(text, time),
-          .tells_change = Holds(utf8::Prefix(text, kOpeningCharacters), change)};
+  return {.asks = PartialMatch(text, question),
+          .tells_time = PartialMatch(text, time),
+          .tells_change = PartialMatch(utf8::Prefix(text, kOpeningCharacters), change)};
 }
 
 bool AsksWhen(std::string_view query) {
   static const LazyRE2 when = {
       R"((?i)^\W*(?:(?:since |until )?when|(?:for )?how long|(?:[io]n )?(?:what|which) (?:day|date|month|year))\b|)"
       R"(いつ|什么时候)"};
-  return Holds(query, when);
+  return PartialMatch(query, when);
 }
 
 bool AsksAboutEarlier(std::string_view query) {
   static const LazyRE2 earlier = {
       R"((?i)\b(?:originally|previously|formerly|initially|at first|used to|use to|before)\b|以前|当初)"};
-  return Holds(query, earlier);
+  return PartialMatch(query, earlier);
 }
 
 bool OpensWithQualifier(std::string_view text) {
   static const LazyRE2 qualifier = {
       R"((?i)^(?:(?:however|but|although|though|unless|except|instead|otherwise|actually|in fact|note that|)"
       R"(that said|only if|only when)\b|ただし|但し|しかし|なお|一方|ところが|但是|不过|然而|除非))"};
-  return Holds(text, qualifier);
+  return PartialMatch(text, qualifier);
 }
 
 }  // namespace remora::text

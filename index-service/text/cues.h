@@ -1,4 +1,4 @@
-// Turns of phrase that ranking looks for. They are known in English, and the commonest in Japanese and
+// Phrases that ranking looks for. They are known in English, and the commonest in Japanese and
 // Chinese; a text in another language has none, and is ranked without them.
 #pragma once
 

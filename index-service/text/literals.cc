@@ -44,7 +44,7 @@ std::vector<std::string> QuotedPhrases(std::string_view query) {
 bool IsIdentifier(std::string_view token) {
   static const LazyRE2 prose = {
       R"(\pL+-\pL+|\d{1,4}|\d{1,2}(?:st|nd|rd|th|am|pm)|\d+s|\pL(?:\.\pL)+|\d\d?:\d\d|and/or)"};
-  if (Is(token, prose)) return false;
+  if (FullMatch(token, prose)) return false;
   for (size_t position = 0; position < token.size();) {
     if (!IsLetter(Classify(utf8::Next(token, position)))) return utf8::Length(token) >= 3;
   }

@@ -1,4 +1,4 @@
-// Matching text against RE2 patterns and sets of bytes. For sources of this folder only.
+// Matching text against RE2 patterns and sets of bytes.
 #pragma once
 
 #include <re2/re2.h>
@@ -10,11 +10,11 @@ namespace remora::text {
 // For a pattern in ASCII, matching bytes is exact, and works on malformed UTF-8 too.
 inline constexpr RE2::CannedOptions kBytes = RE2::Latin1;
 
-inline bool Holds(std::string_view text, const LazyRE2& pattern) {
+inline bool PartialMatch(std::string_view text, const LazyRE2& pattern) {
   return RE2::PartialMatch({text.data(), text.size()}, *pattern);
 }
 
-inline bool Is(std::string_view text, const LazyRE2& pattern) {
+inline bool FullMatch(std::string_view text, const LazyRE2& pattern) {
   return RE2::FullMatch({text.data(), text.size()}, *pattern);
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view kGap = " … ";
 
-// Against meaning's 1, so that a block with the query's rare words beats any that is only close to it.
+// Meaning has a weight of 1, so a block with the query's rare words beats any that is only close in meaning.
 constexpr float kWordsWeight = 1.5F;
 
 // Each costs a pass over the text, and a query may be a whole document.
@@ -105,7 +105,7 @@ Quoter::Quoter(std::string text, std::string_view query, std::vector<float> cosi
     }
   }
 
-  // Among equals, what stands near the best block is its context.
+  // Ties go to the block nearer the best one, as it is likelier to be its context.
   const auto best = static_cast<size_t>(std::ranges::max_element(scores) - scores.begin());
   order_.resize(scores.size());
   std::iota(order_.begin(), order_.end(), size_t{0});

@@ -16,7 +16,7 @@ namespace {
 
 using Visitor = absl::FunctionRef<void(const Term&)>;
 
-// The punctuation inside a token, from the loosest tie to the tightest: paths, members, words.
+// The punctuation inside a token, by level from the outermost: paths, members, words.
 constexpr std::array<std::string_view, 3> kSeparators = {"/\\:@", ".", "_-"};
 
 bool IsSeparator(char c) {
@@ -40,7 +40,7 @@ void VisitCompound(std::string_view compound, Visitor visit) {
       joined += compound[i];
     }
   }
-  // Stemmed like a word, so that "GitHub Actions" meets "github action" and "check-ins" meets "checkin".
+  // Stemmed like a word, so that "GitHub Actions" matches "github action" and "check-ins" matches "checkin".
   std::string key = Fold(joined);
   Stem(key);
   visit({.key = key, .written = compound, .kind = TermKind::kCompound});

@@ -35,7 +35,7 @@ bool IsConsonant(char letter) {
   return std::string_view("aeiouy").find(absl::ascii_tolower(letter)) == std::string_view::npos;
 }
 
-// Capitals, then small letters. Letters that cannot be spoken, as in a hash, merge badly.
+// Capitals, then small letters. Unpronounceable runs, as in a hash, take more tokens.
 double WordTokens(std::string_view word) {
   if (IsStopWord(word)) return 1;
   int sixths = 0;

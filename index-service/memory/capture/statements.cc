@@ -40,7 +40,7 @@ std::vector<std::string_view> ProseLines(std::string_view turn) {
     const std::string_view trimmed = utf8::Trim(line);
     if (trimmed.starts_with("```") || trimmed.starts_with("~~~")) {
       if (trimmed.find("```", 3) == std::string_view::npos) fenced = !fenced;
-    } else if (!fenced && !Holds(line, foreign)) {
+    } else if (!fenced && !PartialMatch(line, foreign)) {
       Strip(line, bullet);
       lines.push_back(line);
     }
@@ -66,7 +66,7 @@ std::string_view NextSentence(std::string_view& line) {
       break;
     } else if ((c == U'.' || c == U'!' || c == U'?') && end < line.size() && line[end] == ' ') {
       const size_t tail = std::min(end, kLongestAbbreviation);
-      if (!Holds(line.substr(end - tail, tail), abbreviation)) break;
+      if (!PartialMatch(line.substr(end - tail, tail), abbreviation)) break;
     }
   }
   const std::string_view sentence = line.substr(0, end);
@@ -149,7 +149,7 @@ std::optional<Kind> KindOf(std::string_view plain) {
 }
 
 // Whether a sentence in the form of a statement is about the moment, or leans on what was said before it.
-bool IsPassing(std::string_view plain) {
+bool IsTransient(std::string_view plain) {
   static const LazyRE2 passing = {
       R"((?i)\b(?:for now|right now|for the moment|this time|this once|today|tonight|yet|for this (?:one|task|change|)"
       R"(pr|commit|test|run|step|fix)|maybe|perhaps|i guess|not sure|(?:the|your) (?:first|second|third|last|other|latter|former) )"
@@ -158,7 +158,7 @@ bool IsPassing(std::string_view plain) {
       R"(^(?:never|always) (?:mind|(?:seen|heard|been|had|got|gets|thought|knew|happy|good|nice|the|an?|fails|returns|shows|works|\w{2,}[^eb]ed)\b)|)"
       R"(^we (?:keep|always|never) (?:\w+ing|get|got|see|saw|hit|had|did|reach|\w+[^e]ed)\b|^i (?:really )?(?:like|love) (?:the|these|those|this|your) |)"
       R"(:$|今回|とりあえず|一旦|这次|暂时)"};
-  return Holds(plain, passing);
+  return PartialMatch(plain, passing);
 }
 
 std::optional<Statement> Read(std::string_view sentence) {
@@ -173,15 +173,15 @@ std::optional<Statement> Read(std::string_view sentence) {
   static const LazyRE2 reminder = {R"((?i)(?:please )?(?:remember|don't forget)(?: to| that)? )"};
   static const LazyRE2 closing_request = {R"(.{6}(?:を|と)覚えておいて(?:ください)?[。！]?$)"};
   static const LazyRE2 substantial = {R"(\S+ \S+ \S|[\p{Han}\p{Hiragana}\p{Katakana}].{4})"};
-  if (utf8::Length(sentence) > kLongestSentence || Holds(sentence, question)) return std::nullopt;
+  if (utf8::Length(sentence) > kLongestSentence || PartialMatch(sentence, question)) return std::nullopt;
   Strip(sentence, filler);
-  const bool insisted = Strip(sentence, request) || Holds(sentence, closing_request);
+  const bool insisted = Strip(sentence, request) || PartialMatch(sentence, closing_request);
   // "Remember to run the tests" is about the task at hand, unless what follows is lasting by itself.
   if (!insisted) Strip(sentence, reminder);
   const std::string plain = Plain(sentence);
-  if (!Holds(plain, substantial)) return std::nullopt;
+  if (!PartialMatch(plain, substantial)) return std::nullopt;
   const std::optional<Kind> kind = KindOf(plain);
-  if (!insisted && (!kind || IsPassing(plain))) return std::nullopt;
+  if (!insisted && (!kind || IsTransient(plain))) return std::nullopt;
   return Statement{.kind = kind.value_or(Kind::kFact), .text = std::string(sentence), .insisted = insisted};
 }
 

@@ -20,7 +20,7 @@ struct Votes {
   float Sum() const { return words + meaning + exact + reranker; }
 };
 
-// A row that is scored in full, and what the channels found of it.
+// A row that is scored in full, with each channel's result.
 struct Contender {
   Row row = 0;
   float bm25 = 0;

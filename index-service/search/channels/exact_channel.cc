@@ -86,7 +86,7 @@ absl::Status ExactChannel::CompleteTerms(std::span<QueryTerm> terms) {
     if (!WantsCompletion(term) || term.written == bare_query_) continue;
     if (++probes > kMostProbes) break;
     ASSIGN_OR_RETURN(const Found found, Find(term.written, AnchorFor(term.written), AnyRow));
-    // Part of a list would make a common fragment look rare, and the rows on it special.
+    // An incomplete list would give a common fragment a high IDF, and favour the rows that were found.
     if (!found.complete) continue;
     term.weight = term.kind == text::TermKind::kGram ? 1 : kPartialWordWeight;
     term.postings.clear();

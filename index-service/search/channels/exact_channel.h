@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "index-service/search/channels/query.h"
+#include "index-service/search/channels/word_channel.h"
 #include "index-service/search/index/row.h"
 #include "index-service/search/index/row_table.h"
-#include "index-service/search/channels/word_channel.h"
 #include "index-service/text/literals.h"
 
 namespace remora::search {
@@ -20,7 +20,7 @@ namespace remora::search {
 enum class Exactness : uint8_t {
   kNone,
   kRareName,     // It holds a name from the query, or an alias of one, that few rows do.
-  kCommon,       // It holds a literal that too many rows do for the search to have found them all.
+  kCommon,       // It holds a literal so common that the probe stopped early.
   kDistinctive,  // It holds the whole query, or an identifier or a quoted phrase from it.
 };
 
@@ -45,7 +45,7 @@ class ExactChannel {
 
   using Visitor = absl::FunctionRef<bool(RecordRef, std::string_view text)>;
 
-  // Keeps those of the texts that `offer` shows its visitor that hold the fragment.
+  // Collects the rows that contain `fragment`, among the texts that `offer` passes to its visitor.
   absl::StatusOr<Found> Verify(std::string_view fragment, text::Anchor anchor,
                                absl::FunctionRef<absl::Status(Visitor)> offer);
   absl::StatusOr<Found> Find(std::string_view fragment, text::Anchor anchor,

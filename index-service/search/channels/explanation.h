@@ -10,7 +10,7 @@
 
 namespace remora::search {
 
-// What the gate made of one row.
+// The gate's decision on one row.
 struct Verdict {
   bool passed = false;
   std::string_view signal;  // What decided: "literal", "coverage", "support" or "neighbour".

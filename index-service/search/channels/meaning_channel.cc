@@ -9,7 +9,7 @@ namespace {
 // The sample has from this many rows to twice as many.
 constexpr size_t kSample = 512;
 
-// Rows at the origin that join the sample. Without them a scope of one row would be centred to nothing.
+// Zero vectors that join the sample. Without them a scope of one row would be centred to zero.
 constexpr size_t kCentroidPriorRows = 8;
 
 }  // namespace

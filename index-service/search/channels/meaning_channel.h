@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "index-service/search/channels/standardizer.h"
 #include "index-service/search/index/fixed_vector.h"
 #include "index-service/search/index/row_table.h"
 #include "index-service/search/index/sign_index.h"
-#include "index-service/search/channels/standardizer.h"
 #include "index-service/search/index/vector_index.h"
 
 namespace remora::search {
@@ -36,7 +36,7 @@ class MeaningChannel {
   // Of the centred cosines in scope.
   Moments CentredMoments() const;
 
-  // The rows that stand for the scope in its statistics: all of a small one.
+  // The rows from which the scope's statistics are taken: all of a small scope.
   std::span<const Row> sample() const { return sample_; }
 
   SignScan Scan(const SignIndex& signs) const { return signs.Scan(query_, centroid_, vectors_.width()); }

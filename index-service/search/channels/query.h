@@ -34,8 +34,8 @@ inline constexpr Precision Precision::kStrict{1};
 // The cosine from which the default model calls two texts related.
 inline constexpr float kDefaultMinSimilarity = 0.3F;
 
-// `cosine`, of a model that calls texts related from `min_similarity`, as the default model would have it.
-// Fixed bars for cosines are set on that scale.
+// Rescales `cosine`, from a model whose threshold for related texts is `min_similarity`, to the default
+// model's range. Fixed thresholds for cosines are on that scale.
 constexpr float OnCommonScale(float cosine, float min_similarity) {
   if (min_similarity <= kDefaultMinSimilarity) return cosine;
   return 1 - (1 - cosine) * (1 - kDefaultMinSimilarity) / std::max(1 - min_similarity, 0.01F);
@@ -48,7 +48,7 @@ enum class Fusion : uint8_t {
   kCascade,         // By one channel after another.
 };
 
-// What a reranker makes of one record. Its score is a logit.
+// A reranker's score for one record, as a logit.
 struct Opinion {
   RecordRef ref;
   float score = 0;
@@ -74,7 +74,7 @@ struct Query {
   // The best `limit` rows of this period are returned too, even if they rank beyond the limit.
   std::optional<Interval> period;
   bool explain = false;
-  std::span<const Opinion> opinions;  // Of the rows that led an earlier search for the same.
+  std::span<const Opinion> opinions;  // For the best rows of an earlier run of this query.
   bool exhaustive = false;  // Scores every row in full, however many: slow, and the shortlist's oracle.
 };
 
@@ -98,7 +98,7 @@ struct Ranking {
   Explanation explanation;         // If the query asks for one.
 };
 
-// A row that may say what some text does.
+// A row that may be a duplicate or a paraphrase of some text.
 struct Neighbour {
   RecordRef ref;
   std::optional<float> cosine;

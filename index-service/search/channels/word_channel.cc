@@ -12,8 +12,8 @@ namespace {
 constexpr float kSaturation = 0.9F;
 constexpr float kLengthNormalization = 0.4F;
 
-// Rows without the term that join the count. In a scope of a few rows, a term in all of them may still be
-// rare in the language.
+// Smoothing: IDF counts this many extra rows without the term. In a scope of a few rows, a term in all of
+// them may still be rare in the language.
 constexpr float kIdfPriorRows = 16.0F;
 
 // Bounds the work that a pasted file can ask for.
@@ -28,7 +28,7 @@ float AverageLength(const Tally& tally) {
   return tally.terms == 0 ? 1 : static_cast<float>(tally.terms) / static_cast<float>(tally.rows);
 }
 
-// A compound is left out of shares, because its parts stand for it.
+// A compound is left out of coverage and familiarity, because its parts are counted.
 bool CountsInShares(const QueryTerm& term) {
   return term.kind != text::TermKind::kCompound && !term.from_alias;
 }

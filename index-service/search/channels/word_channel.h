@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "index-service/search/channels/standardizer.h"
 #include "index-service/search/index/posting_list.h"
 #include "index-service/search/index/row.h"
-#include "index-service/search/channels/standardizer.h"
 #include "index-service/search/index/word_index.h"
 #include "index-service/text/terms.h"
 
@@ -28,7 +28,7 @@ std::vector<QueryTerm> LookUpTerms(std::string_view query, const WordIndex& word
                                    const Selection& selection);
 
 // Appends the terms of other spellings of the query's names. An alias weighs as much as one term however many
-// it has, and counts in no share: a row that lacks it is no worse a match.
+// it has, and does not count towards coverage: a row that lacks it is no worse a match.
 void AddAliasTerms(std::span<const std::string> aliases, const WordIndex& words, const Selection& selection,
                    std::vector<QueryTerm>& terms);
 

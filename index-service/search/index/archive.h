@@ -1,5 +1,5 @@
 // The bytes of an index's snapshot: values and arrays as they lie in memory, then a checksum of them all.
-// Arrays are aligned, so a reader can use them where they are. Nothing here is portable or kept compatible: a
+// Arrays are aligned, so a reader can use them in place. Nothing here is portable or kept compatible: a
 // snapshot that cannot be read is made again.
 #pragma once
 
@@ -64,7 +64,7 @@ class ArchiveReader {
   // `owner` keeps `bytes` alive. They must be aligned as malloc would have them.
   ArchiveReader(std::string_view bytes, std::shared_ptr<const void> owner);
 
-  // Reads every byte, so compare the first few values before it.
+  // Reads every byte, so check the snapshot's header fields first.
   void VerifyChecksum();
 
   int64_t Number();
@@ -94,7 +94,7 @@ class ArchiveReader {
   bool ok_ = true;
 };
 
-// A copy of an array that was read, which the next few rows can join without its being moved.
+// A copy of an array that was read, with spare capacity so that the next few rows cause no reallocation.
 template <typename T>
 std::vector<T> WithRoomToGrow(std::span<const T> items) {
   std::vector<T> copy;

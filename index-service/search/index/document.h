@@ -24,7 +24,7 @@ struct Document {
   // Unit vectors of one model: the whole text's, then one for each of text::Passages(text), if any.
   // Empty while the record awaits embedding; the first alone while it awaits its passages.
   std::vector<std::span<const float>> vectors;
-  Traits traits;  // An episode has none, but that a digest is of the tier of turns.
+  Traits traits;  // An episode has the defaults, except that a digest has Tier::kTurn.
 };
 
 }  // namespace remora::search

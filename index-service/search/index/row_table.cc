@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <tuple>
 
 #include "index-service/search/index/archive.h"
@@ -10,58 +11,20 @@
 namespace remora::search {
 namespace {
 
-// Spreads ids evenly, so that those under a bound are a fair sample even when they come at a stride, as they
-// do when agents take turns.
-uint16_t LotOf(int64_t id) {
+// Fibonacci hashing. The ids whose hash is under a bound are a fair sample even when ids come at a fixed
+// stride, as they do when agents write in turn.
+uint16_t SampleHash(int64_t id) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   return static_cast<uint16_t>(static_cast<uint64_t>(id) * kGoldenRatio >> 48U);
 }
 
-uint16_t HighestLot(size_t rarity) {
+uint16_t HighestSampledHash(size_t rarity) {
   return std::numeric_limits<uint16_t>::max() / std::max<size_t>(rarity, 1);
 }
 
-bool InScope(const Origin& origin, const Scope& scope) {
-  if (scope.project && !origin.project.empty() && origin.project != *scope.project) return false;
-  if (!scope.channel.empty() && !origin.channel.empty() && origin.channel != scope.channel) return false;
-  if (!scope.Wants(origin.traits)) return false;
-  if (!scope.digests && origin.kind == RecordKind::kEpisode && origin.traits.tier == Tier::kTurn)
-    return false;
-  if (scope.source.empty()) return true;
-  return origin.kind == RecordKind::kEpisode ? !scope.channel.empty()
-                                             : SourceMatches(scope.source, origin.source_id);
-}
-
-constexpr int64_t kNoTime = std::numeric_limits<int64_t>::min();
-
-template <typename SomeValidity>
-auto TimesOf(SomeValidity& v) {
-  return std::array{&v.from, &v.until, &v.expires, &v.superseded, &v.retired};
-}
-
-template <typename SomeOrigin>
-auto NamesOf(SomeOrigin& o) {
-  return std::array{&o.project, &o.channel, &o.source_id, &o.speaker, &o.traits.kind};
-}
-
-Origin ReadOrigin(ArchiveReader& archive) {
-  Origin origin{.kind = archive.Number() == 0 ? RecordKind::kMemory : RecordKind::kEpisode};
-  origin.traits.tier = static_cast<Tier>(static_cast<size_t>(archive.Number()) % kTierNames.size());
-  for (std::string* name : NamesOf(origin)) *name = archive.Text();
-  for (size_t tags = archive.Count(); tags > 0 && archive.ok(); --tags)
-    origin.traits.tags.emplace_back(archive.Text());
-  return origin;
-}
-
-Validity ReadValidity(ArchiveReader& archive) {
-  Validity validity{.successor = archive.Number()};
-  for (std::optional<absl::Time>* time : TimesOf(validity)) {
-    if (const int64_t micros = archive.Number(); micros != kNoTime) *time = absl::FromUnixMicros(micros);
-  }
-  return validity;
-}
-
 }  // namespace
+
+// ---- Adding, removing and finding rows ----
 
 void RowTable::Append(const Document& document, uint32_t terms, bool embedded) {
   const Traits& traits = document.traits;
@@ -130,14 +93,14 @@ void RowTable::Derive(const RowFacts& facts) {
   Bounds& block = blocks_.back();
   block = {std::min(block.oldest_micros, facts.micros), std::max(block.newest_micros, facts.micros)};
   groups_.push_back(GroupOf(facts.origin, facts.is_note()));
-  lots_.push_back(LotOf(facts.id));
+  sample_hashes_.push_back(SampleHash(facts.id));
   by_origin_[facts.origin] += facts.tally();
   live_ += facts.tally();
 }
 
 void RowTable::DeriveAll() {
   groups_.reserve(facts_.capacity());
-  lots_.reserve(facts_.capacity());
+  sample_hashes_.reserve(facts_.capacity());
   for (const RowFacts& facts : facts_) Derive(facts);
   for (const Row row : by_ref_) {
     if (facts_[row].conversation != kNoConversation) turns_[facts_[row].conversation].push_back(row);
@@ -145,7 +108,7 @@ void RowTable::DeriveAll() {
 }
 
 size_t RowTable::PlaceIn(std::span<const Row> sorted, RecordRef ref) const {
-  if (sorted.empty() || facts_[sorted.back()].ref() < ref) return sorted.size();  // As every new record is.
+  if (sorted.empty() || facts_[sorted.back()].ref() < ref) return sorted.size();  // A new record.
   return std::ranges::lower_bound(sorted, ref, {}, [this](Row row) { return facts_[row].ref(); }) -
          sorted.begin();
 }
@@ -205,19 +168,6 @@ Row RowTable::Find(RecordRef ref) const {
   return facts.live && facts.ref() == ref ? by_ref_[place] : kNoRow;
 }
 
-bool RowTable::IsSampled(int64_t id, size_t rarity) { return LotOf(id) <= HighestLot(rarity); }
-
-std::vector<Row> RowTable::Sample(size_t rarity, const Selection* selection) const {
-  std::vector<Row> sample;
-  const auto is_low = [highest = HighestLot(rarity)](uint16_t lot) { return lot <= highest; };
-  for (auto lot = lots_.begin(); (lot = std::find_if(lot, lots_.end(), is_low)) != lots_.end(); ++lot) {
-    const auto row = static_cast<Row>(lot - lots_.begin());
-    if (selection == nullptr || selection->Contains(row)) sample.push_back(row);
-  }
-  std::erase_if(sample, [&](Row row) { return !facts_[row].live || !facts_[row].embedded; });
-  return sample;
-}
-
 bool RowTable::IsNewer(Row row, Row than) const {
   const RowFacts& a = facts_[row];
   const RowFacts& b = facts_[than];
@@ -225,13 +175,44 @@ bool RowTable::IsNewer(Row row, Row than) const {
 }
 
 size_t RowTable::MemoryBytes() const {
-  return Footprint(facts_) + Footprint(by_ref_) + Footprint(groups_) + Footprint(lots_) +
+  return Footprint(facts_) + Footprint(by_ref_) + Footprint(groups_) + Footprint(sample_hashes_) +
          Footprint(origins_) + Footprint(origin_numbers_) + Footprint(by_origin_) + Footprint(turns_) +
          Footprint(conversation_numbers_) + live_.rows * sizeof(Row) + name_bytes_ +
          timed_.size() * (sizeof(Timed) + 5 * sizeof(void*));
 }
 
-// One pass over a narrow column selects by origin, and the few exceptions are mended afterwards.
+// ---- Selecting rows: a sample, or those of a scope ----
+
+namespace {
+
+bool InScope(const Origin& origin, const Scope& scope) {
+  if (scope.project && !origin.project.empty() && origin.project != *scope.project) return false;
+  if (!scope.channel.empty() && !origin.channel.empty() && origin.channel != scope.channel) return false;
+  if (!scope.Wants(origin.traits)) return false;
+  if (!scope.digests && origin.kind == RecordKind::kEpisode && origin.traits.tier == Tier::kTurn)
+    return false;
+  if (scope.source.empty()) return true;
+  return origin.kind == RecordKind::kEpisode ? !scope.channel.empty()
+                                             : SourceMatches(scope.source, origin.source_id);
+}
+
+}  // namespace
+
+bool RowTable::IsSampled(int64_t id, size_t rarity) { return SampleHash(id) <= HighestSampledHash(rarity); }
+
+std::vector<Row> RowTable::Sample(size_t rarity, const Selection* selection) const {
+  std::vector<Row> sample;
+  const auto is_low = [highest = HighestSampledHash(rarity)](uint16_t hash) { return hash <= highest; };
+  for (auto hash = sample_hashes_.begin();
+       (hash = std::find_if(hash, sample_hashes_.end(), is_low)) != sample_hashes_.end(); ++hash) {
+    const auto row = static_cast<Row>(hash - sample_hashes_.begin());
+    if (selection == nullptr || selection->Contains(row)) sample.push_back(row);
+  }
+  std::erase_if(sample, [&](Row row) { return !facts_[row].live || !facts_[row].embedded; });
+  return sample;
+}
+
+// One pass over `groups_` selects by origin. The few rows that are not valid are then taken out.
 Selection RowTable::Select(const Scope& scope, absl::Time now) const {
   Selection selection{.membership = std::vector<Membership>(size()),
                       .by_origin = std::vector<Tally>(origins_.size())};
@@ -244,7 +225,7 @@ Selection RowTable::Select(const Scope& scope, absl::Time now) const {
   }
   std::ranges::transform(groups_, selection.membership.begin(),
                          [table = by_group.data()](uint32_t group) { return table[group]; });
-  DropWhatDoesNotHold(selection, scope, now);
+  DropInvalidRows(selection, scope, now);
   for (const auto& [row, stand_in] : FindStandIns(selection)) {
     const RowFacts& facts = facts_[row];
     if (by_group[groups_[row]] == Membership::kOutside ||
@@ -256,7 +237,7 @@ Selection RowTable::Select(const Scope& scope, absl::Time now) const {
   return selection;
 }
 
-void RowTable::DropWhatDoesNotHold(Selection& selection, const Scope& scope, absl::Time now) const {
+void RowTable::DropInvalidRows(Selection& selection, const Scope& scope, absl::Time now) const {
   for (const auto& [id, timed] : timed_) {
     if (selection.Contains(timed.row) && !scope.Holds(timed.validity, facts_[timed.row].time(), now))
       SetMember(selection, timed.row, false);
@@ -316,7 +297,7 @@ absl::flat_hash_map<Row, Row> RowTable::FindStandIns(const Selection& selection)
   for (const auto& [id, timed] : timed_) {
     if (timed.validity.successor != 0) superseded.push_back(timed.row);
   }
-  // First the rows that follow one that holds, then those that lead to one.
+  // First the successors of a valid row, which are not valid yet; then the rows that a valid one superseded.
   for (const Row start : superseded) {
     if (!selection.Contains(start)) continue;
     walk_from(SuccessorOf(start));
@@ -329,6 +310,50 @@ absl::flat_hash_map<Row, Row> RowTable::FindStandIns(const Selection& selection)
   absl::erase_if(stand_ins, [](const auto& entry) { return entry.second == kNoRow; });
   return stand_ins;
 }
+
+// ---- The table's part of a snapshot ----
+//
+//   table    := count origin*  count text*  array<RowFacts>  array<Row>  validity*
+//   origin   := number(record kind)  number(tier)  text(project)  text(channel)  text(source id)
+//               text(speaker)  text(kind)  count text(tag)*
+//   validity := number(successor)  number(from)  number(until)  number(expires)  number(superseded)
+//               number(retired)
+//
+// The texts after the origins name the conversations, and the arrays are `facts_` and `by_ref_`. Each timed
+// row has a validity, in row order. Times are Unix microseconds, or kNoTime. archive.h has the primitives.
+
+namespace {
+
+constexpr int64_t kNoTime = std::numeric_limits<int64_t>::min();
+
+template <typename SomeValidity>
+auto TimesOf(SomeValidity& v) {
+  return std::array{&v.from, &v.until, &v.expires, &v.superseded, &v.retired};
+}
+
+template <typename SomeOrigin>
+auto NamesOf(SomeOrigin& o) {
+  return std::array{&o.project, &o.channel, &o.source_id, &o.speaker, &o.traits.kind};
+}
+
+Origin ReadOrigin(ArchiveReader& archive) {
+  Origin origin{.kind = archive.Number() == 0 ? RecordKind::kMemory : RecordKind::kEpisode};
+  origin.traits.tier = static_cast<Tier>(static_cast<size_t>(archive.Number()) % kTierNames.size());
+  for (std::string* name : NamesOf(origin)) *name = archive.Text();
+  for (size_t tags = archive.Count(); tags > 0 && archive.ok(); --tags)
+    origin.traits.tags.emplace_back(archive.Text());
+  return origin;
+}
+
+Validity ReadValidity(ArchiveReader& archive) {
+  Validity validity{.successor = archive.Number()};
+  for (std::optional<absl::Time>* time : TimesOf(validity)) {
+    if (const int64_t micros = archive.Number(); micros != kNoTime) *time = absl::FromUnixMicros(micros);
+  }
+  return validity;
+}
+
+}  // namespace
 
 void RowTable::Write(ArchiveWriter& archive) const {
   archive.Count(origins_.size());

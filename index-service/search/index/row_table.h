@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <span>
 #include <string>
@@ -43,7 +44,7 @@ inline constexpr uint32_t kNoConversation = std::numeric_limits<uint32_t>::max()
 struct RowFacts {
   int64_t id = 0;
   int64_t micros = 0;  // Its time, since the Unix epoch.
-  // When it was last said to be so: that time, its start, or its being stored again.
+  // When it was last stated: the start of its validity (else its time), or when it was stored again if later.
   int64_t stated_micros = 0;
   uint32_t origin = 0;                      // Indexes RowTable::origins().
   uint32_t conversation = kNoConversation;  // For RowTable::Turns.
@@ -86,7 +87,7 @@ class RowTable {
 
   Selection Select(const Scope& scope, absl::Time now) const;
 
-  // Whether one row is live, in `scope`, and holds.
+  // Whether one row is live, in `scope`, and valid at the time asked about.
   bool Admits(Row row, const Scope& scope, absl::Time now) const;
 
   // About one in `rarity` of the live rows that have a vector, chosen by id. Unless null, `selection` limits
@@ -133,7 +134,7 @@ class RowTable {
 
   bool Holds(const RowFacts& facts, const Scope& scope, absl::Time now) const;
   void SetMember(Selection& selection, Row row, bool member) const;
-  void DropWhatDoesNotHold(Selection& selection, const Scope& scope, absl::Time now) const;
+  void DropInvalidRows(Selection& selection, const Scope& scope, absl::Time now) const;
   // kNoRow at the end of a chain.
   Row SuccessorOf(Row row) const;
   absl::flat_hash_map<Row, Row> FindStandIns(const Selection& selection) const;
@@ -146,8 +147,8 @@ class RowTable {
   std::map<int64_t, Timed> timed_;  // By id.
   size_t name_bytes_ = 0;
 
-  std::vector<uint32_t> groups_;  // By row.
-  std::vector<uint16_t> lots_;    // By row: its id, scattered. Samples take the lowest.
+  std::vector<uint32_t> groups_;         // By row.
+  std::vector<uint16_t> sample_hashes_;  // By row: a hash of its id. Samples take the lowest.
   std::vector<Bounds> blocks_;
   std::vector<std::vector<Row>> turns_;
   std::vector<Tally> by_origin_;

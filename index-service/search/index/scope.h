@@ -23,7 +23,7 @@ struct Scope {
   std::optional<Tier> tier;       // Unset: all but candidates.
   bool digests = true;
   std::optional<absl::Time> as_of;  // Unset: what holds now.
-  // The turns of this conversation from that time on are left out: whoever asks has them already.
+  // The turns of this conversation from that time on are left out: the caller has them in its context.
   std::string own_conversation;
   absl::Time own_since = absl::InfinitePast();
 

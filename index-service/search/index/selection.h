@@ -34,8 +34,8 @@ struct Selection {
   std::vector<Membership> membership;  // By row, for the whole index.
   std::vector<Tally> by_origin;
   Tally total;
-  // Members that do not hold at the time asked about, each with the row of its chain that does. They are
-  // searched, and that row is returned in their place.
+  // Members that are not valid at the time asked about, each with its stand-in: the row of its `supersedes`
+  // chain that is. They are searched, and the stand-in is returned in their place.
   absl::flat_hash_map<Row, Row> stand_ins;
 
   bool Contains(Row row) const { return membership[row] != Membership::kOutside; }

@@ -1,7 +1,8 @@
 // A bit for each dimension of each vector, from which a scan estimates every cosine at an eighth of the cost.
 //
 // The bit says on which side of a pivot the vector lies. The pivot is the mean of a sample, since a model's
-// vectors all lean one way and their own signs would say little. The query keeps its precision, as tables.
+// vectors share a common offset and their raw signs would hardly differ. The query is not reduced to signs:
+// it becomes lookup tables.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,7 @@ class SignScan {
  public:
   uint16_t Sum(size_t place) const { return sums_[place]; }
 
-  // The cosine, but for a constant.
+  // An estimate of the cosine, up to a constant.
   float Cosine(size_t place) const {
     const Correction& correction = corrections_[place];
     return (static_cast<float>(sums_[place]) * step_ + base_) * correction.distance + correction.along_pivot;

@@ -70,7 +70,7 @@ void VectorIndex::Compact(const Renumbering& renumbering) {
   size_t freed_blocks = 0;
   for (Row row = 0; row < renumbering.size(); ++row) {
     if (renumbering[row] == kNoRow) continue;
-    // Freeing what lies behind keeps the peak near one copy.
+    // Freeing the blocks that have been copied keeps peak memory near one copy.
     while (freed_blocks < starts_[row] / kBlockVectors) blocks_[freed_blocks++].reset();
     for (uint32_t number = 0; number < Count(row); ++number) compact.Push(Get(row, number));
     compact.starts_.push_back(static_cast<uint32_t>(compact.scales_.size()));

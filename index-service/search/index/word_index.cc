@@ -12,8 +12,8 @@
 namespace remora::search {
 namespace {
 
-// The table is frozen at this many terms, or at a third of those that are frozen already. A term takes three
-// times the room in the table.
+// The hash table is merged into the frozen arrays at this many terms, or at a third of the frozen terms. A
+// term takes three times the room in the table.
 constexpr size_t kLeastFrozen = 65536;
 
 struct Arrays {

@@ -12,8 +12,8 @@
 
 namespace remora::search {
 
-// Gives the scores of rows that do not hold to their stand-ins. Returns, for each row that is better off for
-// it, whose score it has.
+// Removes the candidates that are not valid at the time asked about, and gives their scores to their
+// stand-ins (see Selection). Returns, for each stand-in whose score rose, the row that the score came from.
 absl::flat_hash_map<Row, Row> PassToStandIns(const Selection& selection, const RowTable& rows,
                                              std::vector<Candidate>& candidates);
 

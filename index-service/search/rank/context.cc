@@ -2,51 +2,53 @@
 
 #include <algorithm>
 
+#include "index-service/search/rank/signals.h"
+
 namespace remora::search {
 namespace {
 
 // A contender, and its place in its conversation.
-struct Seat {
+struct PlacedContender {
   uint32_t conversation = 0;
   uint32_t place = 0;
   const Contender* contender = nullptr;
 };
 
-// The contenders of one conversation in order, with a null for each selected turn between them that is none,
-// up to as many as a signal can reach across.
-std::vector<const Contender*> WithGaps(std::span<const Seat> seats, const RowTable& rows,
+// The contenders of one conversation, in order. A selected turn between them that is not a contender becomes
+// a null, with at most kNeighbourReach nulls in a run.
+std::vector<const Contender*> WithGaps(std::span<const PlacedContender> placed, const RowTable& rows,
                                        const Selection& selection) {
-  const std::span<const Row> turns = rows.Turns(seats.front().conversation);
-  std::vector<const Contender*> line;
-  for (size_t place = seats.front().place; const Seat& seat : seats) {
-    for (size_t gap = 0; place < seat.place && gap < kNeighbourReach; ++place) {
+  const std::span<const Row> turns = rows.Turns(placed.front().conversation);
+  std::vector<const Contender*> sequence;
+  for (size_t place = placed.front().place; const PlacedContender& entry : placed) {
+    for (size_t gap = 0; place < entry.place && gap < kNeighbourReach; ++place) {
       if (!selection.Contains(turns[place])) continue;
-      line.push_back(nullptr);
+      sequence.push_back(nullptr);
       ++gap;
     }
-    line.push_back(seat.contender);
-    place = seat.place + 1;
+    sequence.push_back(entry.contender);
+    place = entry.place + 1;
   }
-  return line;
+  return sequence;
 }
 
-void ScoreConversation(std::span<const Contender* const> line, const RowTable& rows, bool with_neighbours,
+void ScoreConversation(std::span<const Contender* const> sequence, const RowTable& rows, bool with_neighbours,
                        std::vector<Candidate>& candidates) {
-  std::vector<Turn> turns(line.size());
-  float best = line.front()->votes.Sum();
-  for (size_t i = 0; i < line.size(); ++i) {
-    if (line[i] == nullptr) continue;
-    turns[i] = {.fused = line[i]->votes.Sum(), .asks = rows[line[i]->row].cues.asks};
+  std::vector<Turn> turns(sequence.size());
+  float best = sequence.front()->votes.Sum();
+  for (size_t i = 0; i < sequence.size(); ++i) {
+    if (sequence[i] == nullptr) continue;
+    turns[i] = {.fused = sequence[i]->votes.Sum(), .asks = rows[sequence[i]->row].cues.asks};
     best = std::max(best, turns[i].fused);
   }
   const auto is_admitted = [&](size_t i) {
-    return i < line.size() && line[i] != nullptr && line[i]->admitted;
+    return i < sequence.size() && sequence[i] != nullptr && sequence[i]->admitted;
   };
-  for (size_t i = 0; i < line.size(); ++i) {
-    const bool is_neighbour = line[i] != nullptr && ((i > 0 && is_admitted(i - 1)) || is_admitted(i + 1));
+  for (size_t i = 0; i < sequence.size(); ++i) {
+    const bool is_neighbour = sequence[i] != nullptr && ((i > 0 && is_admitted(i - 1)) || is_admitted(i + 1));
     if (is_admitted(i) || (with_neighbours && is_neighbour))
       candidates.push_back(
-          {line[i]->row, turns[i].fused + NeighbourSignal(turns, i) + ConversationSignal(best)});
+          {sequence[i]->row, turns[i].fused + NeighbourSignal(turns, i) + ConversationSignal(best)});
   }
 }
 
@@ -62,14 +64,14 @@ RowSignals::RowSignals(const Query& query, const RowTable& rows, const Selection
 float RowSignals::AddTo(float score, Row row) const {
   const RowFacts& facts = rows_[row];
   score += speakers_.by_origin[facts.origin] + WhenSignal(asks_when_, facts.cues);
-  // A note that was stored on its own was meant to be kept, however short.
+  // Only turns are penalised for being short: a short note was stored on purpose.
   if (facts.conversation != kNoConversation)
     score += speakers_.any_named ? StorySignal(facts.terms, facts.cues) : LengthSignal(facts.terms);
   if (!periods_.empty()) score += DateSignal(periods_, text::DayOf(facts.time()));
   return facts.captured ? score + CapturedSignal(score) : score;
 }
 
-float RowSignals::Most(const RowTable::Bounds& block) const {
+float RowSignals::UpperBound(const RowTable::Bounds& block) const {
   if (periods_.empty()) return most_undated_;
   return most_undated_ + DateSignal(periods_, text::DayOf(absl::FromUnixMicros(block.oldest_micros)),
                                     text::DayOf(absl::FromUnixMicros(block.newest_micros)));
@@ -78,19 +80,20 @@ float RowSignals::Most(const RowTable::Bounds& block) const {
 std::vector<Candidate> ScoreInContext(const Query& query, const RowTable& rows, const Selection& selection,
                                       const RowSignals& signals, std::span<const Contender> contenders) {
   std::vector<Candidate> candidates;
-  std::vector<Seat> seats;
+  std::vector<PlacedContender> placed;
   for (const Contender& contender : contenders) {
     const Row row = contender.row;
     if (rows[row].conversation != kNoConversation) {
-      seats.push_back({rows[row].conversation, static_cast<uint32_t>(rows.PlaceOf(row)), &contender});
+      placed.push_back({rows[row].conversation, static_cast<uint32_t>(rows.PlaceOf(row)), &contender});
     } else if (contender.admitted) {
-      candidates.push_back({row, OnItsOwn(contender.votes.Sum())});
+      candidates.push_back({row, StandaloneScore(contender.votes.Sum())});
     }
   }
-  std::ranges::sort(seats, {}, [](const Seat& seat) { return std::pair(seat.conversation, seat.place); });
-  for (auto first = seats.begin(); first != seats.end();) {
-    const auto last =
-        std::ranges::upper_bound(first, seats.end(), first->conversation, {}, &Seat::conversation);
+  std::ranges::sort(placed, {},
+                    [](const PlacedContender& entry) { return std::pair(entry.conversation, entry.place); });
+  for (auto first = placed.begin(); first != placed.end();) {
+    const auto last = std::ranges::upper_bound(first, placed.end(), first->conversation, {},
+                                               &PlacedContender::conversation);
     ScoreConversation(WithGaps({first, last}, rows, selection), rows,
                       query.precision.level < Precision::kStrict.level, candidates);
     first = last;

@@ -8,7 +8,7 @@
 #include "index-service/search/channels/evidence.h"
 #include "index-service/search/channels/query.h"
 #include "index-service/search/index/row_table.h"
-#include "index-service/search/rank/signals.h"
+#include "index-service/search/rank/chat_signals.h"
 #include "index-service/text/periods.h"
 
 namespace remora::search {
@@ -20,8 +20,8 @@ class RowSignals {
 
   float AddTo(float score, Row row) const;
 
-  // No row of such a block gains more than this.
-  float Most(const RowTable::Bounds& block) const;
+  // An upper bound on what AddTo adds to any row of `block`.
+  float UpperBound(const RowTable::Bounds& block) const;
 
   bool names_a_period() const { return !periods_.empty(); }
 

@@ -16,7 +16,7 @@ constexpr float kLeastWordDeviation = 0.5F;
 constexpr float kLeastMeaningDeviation = 0.02F;
 
 // A reranker's logits are not standardised: where it finds no row that answers, they all lie close together,
-// and it rightly has little say. It also takes the place of this much of the other votes.
+// and so hardly change the order. kRerankerShare is the share of the other votes that it replaces.
 constexpr float kRerankerWeight = 0.25F;
 constexpr float kRerankerShare = 0.2F;
 

@@ -9,8 +9,8 @@
 
 namespace remora::search {
 
-// The meaning channel's share of the fused score. Words deserve more trust the more of the query one row
-// holds, and the model deserves less the less fluent it is in the query's script.
+// The meaning channel's share of the fused score. It falls as the best row's coverage of the query rises, and
+// when the model reads the query's script poorly.
 float MeaningWeight(float best_coverage, float fluency);
 
 // For one query.
@@ -18,14 +18,14 @@ class Fuser {
  public:
   Fuser(const WordScores& words, const MeaningChannel& meaning, float fluency);
 
-  Votes Cast(const Contender& contender) const {
-    return Cast(contender.bm25,
+  Votes Fuse(const Contender& contender) const {
+    return Fuse(contender.bm25,
                 contender.meaning ? std::optional(meaning_(contender.meaning->centred)) : std::nullopt,
                 contender.exact);
   }
 
   // `by_meaning` is standardised already.
-  Votes Cast(float bm25, std::optional<float> by_meaning, Exactness exact) const {
+  Votes Fuse(float bm25, std::optional<float> by_meaning, Exactness exact) const {
     const float by_words = words_(bm25);
     return {.words = (1 - weight_) * by_words,
             .meaning = weight_ * by_meaning.value_or(std::min(by_words, kMostPresumedMeaning)),
@@ -42,8 +42,8 @@ class Fuser {
   float weight_ = 0;
 };
 
-// Gives the contenders that a reranker has read its vote. The votes add up to nothing, so the others keep
-// their standing beside them.
+// Sets the reranker's vote of each contender that it scored. These votes sum to zero, so on average those
+// rows neither gain nor lose against the rest.
 void AddRerankerVotes(const Query& query, const RowTable& rows, Evidence& evidence);
 
 }  // namespace remora::search

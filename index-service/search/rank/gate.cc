@@ -10,7 +10,8 @@ namespace {
 // A row's support is its cosine, rescaled so that the model's threshold is 0 and an identical text is 1,
 // which makes the bars follow the model. Words add this much when the row holds all of the query's,
 constexpr float kCoverageSupport = 0.15F;
-// and this much to the best row when the scope does: a query in its vocabulary is likelier to be about it.
+// and this much to the best row when the scope does: a query in the scope's vocabulary is likelier to be on
+// topic.
 constexpr float kFamiliaritySupport = 0.15F;
 
 // A row that holds this much of the query answers it, whatever the model says.
@@ -21,7 +22,7 @@ constexpr float kConvincingCoverage = 0.75F;
 constexpr float kSmallScope = 128.0F;
 constexpr float kLargeScope = 1024.0F;
 
-// Beside a close match, a faint one is padding: a row may trail the best by this much support.
+// Weak matches are dropped when there is a close one: a row may trail the best by this much support.
 constexpr float kFarthestBehind = 0.5F;
 
 struct Bars {

@@ -127,7 +127,7 @@ float Paraphrases::CentredCosine(Row a, Row b) {
   const float first = with_mean[0].first;
   const float second = with_mean[1].first;
   const float squares = (1 - 2 * first + mean_squared_) * (1 - 2 * second + mean_squared_);
-  // Rows at the mean have no direction from it, but for rounding.
+  // A row at the mean has no direction from it, only rounding error.
   constexpr float kLeastSquares = 1e-7F;
   if (squares < kLeastSquares) return 1;
   return (*vectors_.Cosine(a, b) - first - second + mean_squared_) / std::sqrt(squares);

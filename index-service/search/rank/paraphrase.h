@@ -1,23 +1,23 @@
 // Whether a row says in other words what a query asks for.
 //
-// The notes that hold a term point one way from the mean of all. One that lacks the term but points that
-// way too conveys it: "gets 4 retries" conveys "limit". No note about one service conveys another's name,
-// which is what tells a reworded fact from its like about something else. A cosine between the two rows
-// cannot.
+// A term's direction runs from the mean vector of all notes to the mean of the notes that contain the term. A
+// note without the term "conveys" it to the extent that its vector lies along that direction: "gets 4
+// retries" conveys "limit". A note about one service does not convey another's name. That tells a reworded
+// fact from the same fact about another subject, which the cosine between the two rows cannot.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "index-service/search/channels/word_channel.h"
 #include "index-service/search/index/fixed_vector.h"
 #include "index-service/search/index/row_table.h"
-#include "index-service/search/channels/word_channel.h"
 
 namespace remora::search {
 
-// For one query. Its arguments must outlive it. Turns would drown what notes mean by a term, so only the
-// selection's notes are counted, and only they may be asked about.
+// For one query. Its arguments must outlive it. Turns would outnumber the notes and blur the directions, so
+// only the selection's notes are counted, and only they may be passed in.
 class Paraphrases {
  public:
   Paraphrases(const RowTable& rows, const VectorIndex& vectors, const Selection& selection,
@@ -26,7 +26,7 @@ class Paraphrases {
 
   // How well `row` conveys the term that it conveys least, from 0 to 1. Unknown if it lacks a term that
   // `rival` holds and too few other notes do. The term that the most notes hold is taken for their subject,
-  // and only its own word conveys that: "billing" leans much the way that "accounts" does.
+  // and must appear literally, because subjects such as "billing" and "accounts" have similar directions.
   std::optional<float> Conveyed(Row row, Row rival);
 
   // The cosine of two rows once the mean is taken from both.

@@ -1,10 +1,10 @@
 #include "index-service/search/rank/shortlist.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
-#include <array>
-#include "index-service/search/rank/signals.h"
+#include "index-service/search/rank/chat_signals.h"
 
 namespace remora::search {
 namespace {
@@ -48,7 +48,7 @@ class BestRows {
   Candidate last_{.score = kLowest};
 };
 
-// What a scan makes of a row's closest vector.
+// The scan's estimates for a row's closest vector.
 struct Estimate {
   float sum = kLowest;
   float cosine = kLowest;
@@ -62,15 +62,15 @@ Estimate EstimateOf(const SignScan& scan, uint32_t first, uint32_t last) {
   return best;
 }
 
-Standardizer StandardOfSums(const Survey& survey) {
-  const std::span<const uint32_t> starts = survey.vectors.starts();
+Standardizer StandardizerOfSums(const ShortlistInput& input) {
+  const std::span<const uint32_t> starts = input.vectors.starts();
   Moments moments;
-  for (const Row row : survey.sample) moments.Add(EstimateOf(*survey.scan, starts[row], starts[row + 1]).sum);
+  for (const Row row : input.sample) moments.Add(EstimateOf(*input.scan, starts[row], starts[row + 1]).sum);
   return moments.Fit(1);
 }
 
 // Rows are screened in runs of this many. A run is short, because one long text in it, with its several
-// vectors, sends all of it the slow way.
+// vectors, makes the whole run take the scalar path.
 constexpr Row kRun = 16;
 static_assert(RowTable::kBlockRows % kRun == 0);
 using Flags = std::array<uint8_t, kRun>;
@@ -84,7 +84,7 @@ struct LinearScore {
 
 LinearScore Linearise(const Fuser& fuser, const Standardizer& standard) {
   const auto score = [&](float words, float sum) {
-    return OnItsOwn(fuser.Cast(words, standard(sum), Exactness::kNone).Sum());
+    return StandaloneScore(fuser.Fuse(words, standard(sum), Exactness::kNone).Sum());
   };
   constexpr float kStride = 1024;
   return {score(0, 0), (score(kStride, 0) - score(0, 0)) / kStride,
@@ -93,20 +93,20 @@ LinearScore Linearise(const Fuser& fuser, const Standardizer& standard) {
 
 class FirstPass {
  public:
-  FirstPass(const Survey& survey, size_t depth)
-      : survey_(survey),
-        standard_(StandardOfSums(survey)),
-        linear_(Linearise(survey.fuser, standard_)),
-        overall_(depth, survey.rows),
-        of_period_(depth, survey.rows),
-        literal_(depth, survey.rows),
-        by_cosine_(depth, survey.rows),
-        by_words_(depth / 2, survey.rows) {}
+  FirstPass(const ShortlistInput& input, size_t depth)
+      : input_(input),
+        standard_(StandardizerOfSums(input)),
+        linear_(Linearise(input.fuser, standard_)),
+        overall_(depth, input.rows),
+        of_period_(depth, input.rows),
+        literal_(depth, input.rows),
+        by_cosine_(depth, input.rows),
+        by_words_(depth / 2, input.rows) {}
 
   // Newest first, as ties go to the newer row and the older ones are then refused at once.
   std::vector<Row> Run() {
     constexpr size_t kBlock = RowTable::kBlockRows;
-    for (size_t end = survey_.rows.size(); end > 0; end = (end - 1) / kBlock * kBlock)
+    for (size_t end = input_.rows.size(); end > 0; end = (end - 1) / kBlock * kBlock)
       VisitBlock(static_cast<Row>((end - 1) / kBlock * kBlock), static_cast<Row>(end));
     std::vector<Row> rows;
     for (BestRows* best : {&overall_, &of_period_, &literal_, &by_cosine_, &by_words_}) best->MoveTo(rows);
@@ -115,20 +115,20 @@ class FirstPass {
 
  private:
   bool OverlapsPeriod(const RowTable::Bounds& block) const {
-    return survey_.period && survey_.period->start <= absl::FromUnixMicros(block.newest_micros) &&
-           absl::FromUnixMicros(block.oldest_micros) < survey_.period->end;
+    return input_.period && input_.period->start <= absl::FromUnixMicros(block.newest_micros) &&
+           absl::FromUnixMicros(block.oldest_micros) < input_.period->end;
   }
 
   void VisitBlock(Row first, Row end) {
-    const RowTable::Bounds& block = survey_.rows.BlockOf(first);
-    const float most = survey_.signals.Most(block);
+    const RowTable::Bounds& block = input_.rows.BlockOf(first);
+    const float most = input_.signals.UpperBound(block);
     const bool cued = OverlapsPeriod(block);
     while (end > first) {
       const Row start = (end - 1) / kRun * kRun;
       if (!cued && end - start == kRun && HasOneVectorEach(start)) {
-        const Flags hopeful = Screen(start, most);
-        if (hopeful != Flags{}) [[unlikely]]
-          VisitFlagged(start, hopeful, most);
+        const Flags flagged = Screen(start, most);
+        if (flagged != Flags{}) [[unlikely]]
+          VisitFlagged(start, flagged, most);
       } else {
         for (Row row = end; row-- > start;) Visit(row, most, cued);
       }
@@ -143,25 +143,25 @@ class FirstPass {
   }
 
   bool HasOneVectorEach(Row start) const {
-    const uint32_t* const starts = &survey_.vectors.starts()[start];
+    const uint32_t* const starts = &input_.vectors.starts()[start];
     uint32_t others = 0;
     for (size_t i = 0; i < kRun; ++i) others |= starts[i + 1] - starts[i] - 1;
-    return others == 0 && survey_.scan != nullptr;
+    return others == 0 && input_.scan != nullptr;
   }
 
   // Which rows of a run Visit might put on a list. These loops have no branch, so they compile to SIMD.
   Flags Screen(Row start, float most) const {
     constexpr float kRounding = 1e-3F;
-    const SignScan& scan = *survey_.scan;
-    const size_t place = survey_.vectors.starts()[start];
-    const float* const bm25 = &survey_.words.bm25[start];
-    const Exactness* const exact = &survey_.exact[start];
-    const Membership* const membership = &survey_.selection.membership[start];
+    const SignScan& scan = *input_.scan;
+    const size_t place = input_.vectors.starts()[start];
+    const float* const bm25 = &input_.words.bm25[start];
+    const Exactness* const exact = &input_.exact[start];
+    const Membership* const membership = &input_.selection.membership[start];
     const float least_score = overall_.floor() - most - linear_.constant - kRounding;
     const float least_cosine = by_cosine_.floor() - kRounding;
     const float least_bm25 = LeastBm25();
 
-    Flags hopeful;
+    Flags flagged;
     for (size_t i = 0; i < kRun; ++i) {
       const float estimate =
           linear_.per_word * bm25[i] + linear_.per_sum * static_cast<float>(scan.Sum(place + i));
@@ -169,41 +169,41 @@ class FirstPass {
                              static_cast<unsigned>(scan.Cosine(place + i) >= least_cosine) |
                              static_cast<unsigned>(bm25[i] >= least_bm25) |
                              static_cast<unsigned>(exact[i] != Exactness::kNone);
-      hopeful[i] = static_cast<uint8_t>(rises & static_cast<unsigned>(membership[i] != Membership::kOutside));
+      flagged[i] = static_cast<uint8_t>(rises & static_cast<unsigned>(membership[i] != Membership::kOutside));
     }
-    return hopeful;
+    return flagged;
   }
 
   float LeastBm25() const { return std::max(by_words_.floor(), std::numeric_limits<float>::min()); }
 
-  // Reads the row's facts only if the `most` that they could add would bring it onto a list.
+  // Reads the row's facts only if `most`, the bound on its context signals, could bring it onto a list.
   void Visit(Row row, float most, bool cued) {
-    if (!survey_.selection.Contains(row)) return;
-    const std::span<const uint32_t> starts = survey_.vectors.starts();
-    const float bm25 = survey_.words.bm25[row];
-    const bool is_literal = survey_.exact[row] != Exactness::kNone;
+    if (!input_.selection.Contains(row)) return;
+    const std::span<const uint32_t> starts = input_.vectors.starts();
+    const float bm25 = input_.words.bm25[row];
+    const bool is_literal = input_.exact[row] != Exactness::kNone;
     std::optional<float> by_meaning;
-    if (survey_.scan != nullptr && starts[row] != starts[row + 1]) {
-      const Estimate estimate = EstimateOf(*survey_.scan, starts[row], starts[row + 1]);
+    if (input_.scan != nullptr && starts[row] != starts[row + 1]) {
+      const Estimate estimate = EstimateOf(*input_.scan, starts[row], starts[row + 1]);
       by_cosine_.Offer(row, estimate.cosine);
       by_meaning = standard_(estimate.sum);
     } else if (bm25 == 0 && !is_literal) {
       return;
     }
     if (bm25 >= LeastBm25()) by_words_.Offer(row, bm25);
-    const float score = OnItsOwn(survey_.fuser.Cast(bm25, by_meaning, survey_.exact[row]).Sum());
+    const float score = StandaloneScore(input_.fuser.Fuse(bm25, by_meaning, input_.exact[row]).Sum());
     if (score + most >= overall_.floor() || is_literal || cued) [[unlikely]]
       Consider(row, score, is_literal);
   }
 
   void Consider(Row row, float score, bool is_literal) {
-    score = survey_.signals.AddTo(score, row);
+    score = input_.signals.AddTo(score, row);
     overall_.Offer(row, score);
     if (is_literal) literal_.Offer(row, score);
-    if (survey_.period && survey_.period->Contains(survey_.rows[row].time())) of_period_.Offer(row, score);
+    if (input_.period && input_.period->Contains(input_.rows[row].time())) of_period_.Offer(row, score);
   }
 
-  const Survey& survey_;
+  const ShortlistInput& input_;
   const Standardizer standard_;
   const LinearScore linear_;
   BestRows overall_;
@@ -215,6 +215,8 @@ class FirstPass {
 
 }  // namespace
 
-std::vector<Row> Shortlist(const Survey& survey, size_t depth) { return FirstPass(survey, depth).Run(); }
+std::vector<Row> Shortlist(const ShortlistInput& input, size_t depth) {
+  return FirstPass(input, depth).Run();
+}
 
 }  // namespace remora::search

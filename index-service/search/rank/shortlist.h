@@ -6,14 +6,14 @@
 #include <span>
 #include <vector>
 
+#include "index-service/search/index/sign_index.h"
 #include "index-service/search/rank/context.h"
 #include "index-service/search/rank/fusion.h"
-#include "index-service/search/index/sign_index.h"
 
 namespace remora::search {
 
-// What the first pass reads. Everything is by row, or by place.
-struct Survey {
+// What the first pass reads. Arrays are indexed by row, or by place in the VectorIndex.
+struct ShortlistInput {
   const RowTable& rows;
   const VectorIndex& vectors;
   const Selection& selection;
@@ -26,8 +26,9 @@ struct Survey {
   std::optional<Interval> period;
 };
 
-// The best `depth` rows by estimated score, overall, of the period, and of the literal matches, which always
-// pass the gate; and the best on each channel alone, which the gate and the other orders read. Some twice.
-std::vector<Row> Shortlist(const Survey& survey, size_t depth);
+// The best `depth` rows by estimated score: overall, within the period, and among the literal matches, which
+// always pass the gate. Also the best on each channel alone, which the gate and the other orders read. A row
+// may appear more than once.
+std::vector<Row> Shortlist(const ShortlistInput& input, size_t depth);
 
 }  // namespace remora::search

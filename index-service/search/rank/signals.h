@@ -1,15 +1,11 @@
 // The context signals. Each returns what it adds to a row's fused score, in the same unit: standard
-// deviations.
+// deviations. Those that help only chat between people are in chat_signals.h.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
-#include <vector>
 
-#include "index-service/search/index/row.h"
-#include "index-service/search/index/row_table.h"
-#include "index-service/text/cues.h"
 #include "index-service/text/periods.h"
 
 namespace remora::search {
@@ -23,42 +19,20 @@ struct Turn {
   bool asks = false;
 };
 
-// A turn shares in the matches around it, most of all in that of a question just before it: an answer
-// seldom repeats the question's words.
+// A turn gets a share of the scores of the turns around it, the largest from a question just before it: an
+// answer seldom repeats the question's words.
 float NeighbourSignal(std::span<const Turn> turns, size_t index);
-
-// A conversation that matched once is likely to be the one about the subject.
-constexpr float ConversationSignal(float best_fused_in_conversation) {
-  return 0.4F * best_fused_in_conversation;
-}
-
-// The score of a row that is in no conversation, and so is its own.
-constexpr float OnItsOwn(float fused) { return fused + ConversationSignal(fused); }
 
 // The row dates from a period that the query names, give or take a day for time zones.
 float DateSignal(std::span<const text::Period> named, text::Day day);
-// No less than that of any day from `first` to `last`.
+// An upper bound on the signal of any day from `first` to `last`.
 float DateSignal(std::span<const text::Period> named, text::Day first, text::Day last);
 
-struct Speakers {
-  std::vector<float> by_origin;  // Its speaker is the only one in the selection whom the query names.
-  bool any_named = false;
-};
-Speakers SpeakerSignals(std::string_view query, const RowTable& rows, const Selection& selection);
-
-// The query asks when, and the row tells a time.
-float WhenSignal(bool query_asks_when, text::Cues cues);
-
-// A turn of a few terms ("Thanks, will do!") is seldom worth recalling. Never positive: beyond a sentence,
-// length is no merit.
+// A turn of a few terms ("Thanks, will do!") is seldom worth recalling. A long turn earns no bonus.
 float LengthSignal(uint32_t terms);
 
-// For a query about one of the speakers. What people have done, they tell at some length and with a word on
-// when; the rest is mostly their reacting to each other. Never positive.
-float StorySignal(uint32_t terms, text::Cues cues);
-
-// What was stored on purpose outranks a captured turn that matches equally, whatever that turn gains from
-// its neighbours. Always negative, and it keeps the order of the turns.
+// A penalty for a captured turn, large enough that a curated memory that matches as well ranks higher,
+// whatever the turn gains from its neighbours. It keeps the order of the turns among themselves.
 float CapturedSignal(float score);
 
 }  // namespace remora::search

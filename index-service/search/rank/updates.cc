@@ -17,44 +17,45 @@ constexpr float kLift = 0.01F;
 
 constexpr size_t kBestRows = 10;
 
-// The cosine between two rows from which the newer one updates the older: if it tells of a change, and if
-// it merely says nearly the same.
+// The least cosine between two rows for the newer to update the older: with words of change, and without.
 constexpr float kSameSubject = 0.5F;
 constexpr float kSameStatement = 0.9F;
 
-// A change is told in other words than the old fact, so it need only cover the query this well by comparison.
-// Without a cosine the words are all there is to go by, and it must do better.
+// An update is often worded differently, so it needs only this share of the old row's coverage of the query.
+// Without a cosine, words are the only evidence, and it needs more.
 constexpr float kCoverageWithCosine = 0.5F;
 constexpr float kCoverageAlone = 0.75F;
 
 // ---- By meaning, between notes that were stored on their own ----
 
-// Only the best few rows are replaced so, and only if they hold this much of the query.
+// Only the best few rows can be updated this way, and only if they hold this much of the query.
 constexpr size_t kAnswers = 3;
 constexpr float kAnswerCoverage = 0.4F;
 constexpr float kLeastCosine = 0.4F;
-// A query this close to a note quotes it, and asks for no answer.
+// A query with this cosine to a note is a quotation of it, not a question.
 constexpr float kQuoted = 0.98F;
 // A note that conveys less than this of the query is about something else, whatever its wording.
 constexpr float kLeastConveyed = 0.2F;
-// One that takes such a note's place must match this well by comparison.
+// To pass such a note, another needs this share of its cosine with the query.
 constexpr float kLeastMatch = 0.8F;
 
-// Weights beside that of conveying the query, and the sum from which a note is an update. They come from a
-// logistic fit to simulated histories (docs/consolidation.md).
+// A note is an update if a weighted sum of four features reaches a threshold: how well it conveys the query
+// (weight 1), its centred cosine with the older note, its match relative to that note's, and whether it has
+// words of change. The numbers are heuristics, tuned on the model-written histories of simulation_test.cc.
+// Nothing here derives them, and they may suit other text less well.
 constexpr float kMostConveyed = 0.7F;
 constexpr float kPairWeight = 0.33F;
 constexpr float kMatchWeight = 0.72F;
 constexpr float kMostMatch = 1.1F;
 constexpr float kChangeWeight = 0.14F;
-constexpr float kEnough = 1.2F;
-// Whoever has kept a fact current with `supersedes` would likely have done so again.
-constexpr float kEnoughIfMaintained = 1.65F;
+constexpr float kUpdateThreshold = 1.2F;
+// Higher for a fact that was kept current with `supersedes`: a real update would likely have used it too.
+constexpr float kMaintainedUpdateThreshold = 1.65F;
 
-class Judge {
+class UpdateDetector {
  public:
-  Judge(const Query& query, const Selection& selection, const RowTable& rows, const VectorIndex& vectors,
-        const Evidence& evidence)
+  UpdateDetector(const Query& query, const Selection& selection, const RowTable& rows,
+                 const VectorIndex& vectors, const Evidence& evidence)
       : names_literal_(!text::Literals(query.text).empty()),
         model_similarity_(query.model_similarity),
         rows_(rows),
@@ -69,7 +70,7 @@ class Judge {
   std::optional<bool> ByMeaning(Row newer, Row older) {
     if (!IsNote(newer) || !IsNote(older) || Cosine(older) <= 0 || Cosine(older) >= kQuoted)
       return std::nullopt;
-    if (IsOverruled(newer, older)) return false;
+    if (RerankerRejects(newer, older)) return false;
     if ((names_literal_ && !IsAsExact(newer, older)) || CosineBetween(newer, older) < kLeastCosine)
       return false;
     const std::optional<float> conveyed = paraphrases_.Conveyed(newer, older);
@@ -81,13 +82,13 @@ class Judge {
                       kPairWeight * std::max(paraphrases_.CentredCosine(newer, older), 0.0F) +
                       kMatchWeight * std::min(Cosine(newer) / Cosine(older), kMostMatch) +
                       (rows_[newer].cues.tells_change ? kChangeWeight : 0);
-    return sum >= (maintained ? kEnoughIfMaintained : kEnough) &&
+    return sum >= (maintained ? kMaintainedUpdateThreshold : kUpdateThreshold) &&
            !(maintained && maintained_.contains(newer));
   }
 
-  // Whether `best` only has the form of the answer, and `other` is about what was asked.
+  // Whether `best` is worded like the answer but about something else, while `other` is about what was asked.
   bool IsLookalike(Row best, Row other) {
-    if (names_literal_ || best == other || IsOverruled(other, best) || !IsNote(best) || !IsNote(other))
+    if (names_literal_ || best == other || RerankerRejects(other, best) || !IsNote(best) || !IsNote(other))
       return false;
     return Cosine(other) >= kLeastMatch * Cosine(best) &&
            paraphrases_.Conveyed(best, other).value_or(1) < kLeastConveyed &&
@@ -95,7 +96,7 @@ class Judge {
   }
 
   bool ByWording(Row newer, Row older) const {
-    if (!MayUpdate(newer, older) || IsOverruled(newer, older) || !IsAsExact(newer, older)) return false;
+    if (!MayUpdate(newer, older) || RerankerRejects(newer, older) || !IsAsExact(newer, older)) return false;
     const bool tells_change = rows_[newer].cues.tells_change;
     const float coverage = evidence_[newer].coverage;
     const float older_coverage = evidence_[older].coverage;
@@ -121,13 +122,13 @@ class Judge {
     return !same_exchange && (!rows_[newer].captured || rows_[older].captured);
   }
 
-  // A reranker has read both, and finds that only `rival` answers.
-  bool IsOverruled(Row row, Row rival) const {
+  // Whether the reranker scored `rival` far above `row`.
+  bool RerankerRejects(Row row, Row rival) const {
     constexpr float kDecisiveVote = 1.25F;
     return evidence_[rival].votes.reranker - evidence_[row].votes.reranker > kDecisiveVote;
   }
 
-  // Whoever asks for one thing by name wants that, and not its like.
+  // An update must match the query at least as literally as the row that it updates.
   bool IsAsExact(Row newer, Row older) const { return evidence_[newer].exact >= evidence_[older].exact; }
 
   const bool names_literal_;  // The query has an identifier or a quoted phrase.
@@ -137,7 +138,7 @@ class Judge {
   const Selection& selection_;
   const Evidence& evidence_;
   Paraphrases paraphrases_;
-  absl::flat_hash_set<Row> maintained_;  // The rows of chains that hold.
+  absl::flat_hash_set<Row> maintained_;  // The current rows of `supersedes` chains.
 };
 
 // The ranks of `leaders`, by when each was last stated before `horizon`.
@@ -155,25 +156,25 @@ std::vector<size_t> OldestFirst(std::span<const Candidate> leaders, const RowTab
   return ranks;
 }
 
-// The same fact about something else shares more words with a question than a reworded answer does. Updates
-// would then be looked for of the wrong fact.
-void PassLookalike(std::span<Candidate> leaders, Judge& judge) {
+// The same fact about another subject can share more words with the query than a reworded answer does. This
+// puts the answer first, so that updates are looked for of the right fact.
+void LiftAboveLookalike(std::span<Candidate> leaders, UpdateDetector& detector) {
   const auto answer = std::ranges::find_if(
-      leaders, [&](const Candidate& c) { return judge.IsLookalike(leaders.front().row, c.row); });
+      leaders, [&](const Candidate& c) { return detector.IsLookalike(leaders.front().row, c.row); });
   if (answer == leaders.end()) return;
   answer->score = leaders.front().score + kLift;
   std::rotate(leaders.begin(), answer, answer + 1);
 }
 
 // Each is lifted above one that has been lifted already, so that a chain of updates ends with its last.
-void LiftByWording(std::span<Candidate> leaders, std::vector<size_t> order, Judge& judge) {
+void LiftByWording(std::span<Candidate> leaders, std::vector<size_t> order, UpdateDetector& detector) {
   std::erase_if(order, [](size_t rank) { return rank >= kBestRows; });
   for (size_t i = 1; i < order.size(); ++i) {
     Candidate& newer = leaders[order[i]];
     for (const size_t rank : std::span(order).first(i)) {
       const Candidate& older = leaders[rank];
-      if (older.score >= newer.score && judge.ByWording(newer.row, older.row) &&
-          !judge.ByMeaning(newer.row, older.row).has_value()) {
+      if (older.score >= newer.score && detector.ByWording(newer.row, older.row) &&
+          !detector.ByMeaning(newer.row, older.row).has_value()) {
         newer.score = older.score + kLift;
       }
     }
@@ -182,12 +183,12 @@ void LiftByWording(std::span<Candidate> leaders, std::vector<size_t> order, Judg
 
 // Each is judged against the answer itself, since a chain of paraphrases would drift off its subject.
 void LiftByMeaning(std::span<Candidate> leaders, std::span<const Candidate> unlifted,
-                   std::span<const size_t> order, Judge& judge) {
+                   std::span<const size_t> order, UpdateDetector& detector) {
   for (size_t answer = 0; answer < std::min(kAnswers, leaders.size()); ++answer) {
     float highest = unlifted[answer].score;
     for (const size_t rank : std::span(std::ranges::find(order, answer) + 1, order.end())) {
       Candidate& newer = leaders[rank];
-      if (rank < answer || !judge.ByMeaning(newer.row, leaders[answer].row).value_or(false)) continue;
+      if (rank < answer || !detector.ByMeaning(newer.row, leaders[answer].row).value_or(false)) continue;
       highest += kLift;
       newer.score = std::max(newer.score, highest);
     }
@@ -198,13 +199,13 @@ void LiftByMeaning(std::span<Candidate> leaders, std::span<const Candidate> unli
 
 void LiftUpdates(std::span<Candidate> leaders, const RowTable& rows, const VectorIndex& vectors,
                  const Evidence& evidence, const Query& query, const Selection& selection) {
-  Judge judge(query, selection, rows, vectors, evidence);
-  PassLookalike(leaders, judge);
+  UpdateDetector detector(query, selection, rows, vectors, evidence);
+  LiftAboveLookalike(leaders, detector);
   const std::vector<size_t> order =
       OldestFirst(leaders, rows, query.scope.as_of.value_or(absl::InfiniteFuture()));
   const std::vector<Candidate> unlifted(leaders.begin(), leaders.end());
-  LiftByWording(leaders, order, judge);
-  LiftByMeaning(leaders, unlifted, order, judge);
+  LiftByWording(leaders, order, detector);
+  LiftByMeaning(leaders, unlifted, order, detector);
 }
 
 }  // namespace remora::search

@@ -1,5 +1,6 @@
 // The signal that puts a newer fact above the one it updates. The old fact often matches better, since it
-// states plainly what the new one only amends, so no bonus for recency of a harmless size would do.
+// states plainly what the new one only amends, so a recency bonus large enough to help would harm other
+// queries.
 #pragma once
 
 #include <span>

@@ -1,1 +1,1 @@
-remora_library(remora_secrets PUBLIC remora_text PRIVATE PkgConfig::re2)
+remora_library(remora_secrets PUBLIC remora_text PRIVATE re2::re2)

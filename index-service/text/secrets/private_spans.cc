@@ -23,9 +23,9 @@ void RemovePrivateSpans(std::string& text, SecretCounts& counts) {
   constexpr std::string_view kOpen = "<private>";
   constexpr std::string_view kClose = "</private>";
   static const LazyRE2 opens = {"(?i)<private>", kBytes};
-  if (!Holds(text, opens)) return;
+  if (!PartialMatch(text, opens)) return;
   static const LazyRE2 closes = {"(?i)</private>", kBytes};
-  const bool closed = Holds(text, closes);
+  const bool closed = PartialMatch(text, closes);
   std::string kept;
   size_t depth = 0;
   size_t span_start = 0;

@@ -7,7 +7,7 @@
 #include <array>
 
 #include "index-service/text/patterns.h"
-#include "index-service/text/secrets/secret_looks.h"
+#include "index-service/text/secrets/secret_heuristics.h"
 
 namespace remora::text {
 namespace {
@@ -20,13 +20,13 @@ std::string_view Literal(const SecretMatch& match) { return IsPlaceholder(match.
 // For prefixes that ordinary names have too, such as "sk-" and "hf_".
 std::string_view Generated(const SecretMatch& match) {
   static const LazyRE2 run = {R"([A-Za-z0-9]{20})", kBytes};
-  return LooksRandom(match.group) || Holds(match.group, run) ? Literal(match) : "";
+  return LooksRandom(match.group) || PartialMatch(match.group, run) ? Literal(match) : "";
 }
 
 // Not the port and path before an '@' that belongs to the path or the query.
 std::string_view UrlPassword(const SecretMatch& match) {
   static const LazyRE2 port = {R"(^(?:\d+|\$\w+|(?i:port))[/?#])", kBytes};
-  return Holds(match.group, port) ? "" : Literal(match);
+  return PartialMatch(match.group, port) ? "" : Literal(match);
 }
 
 std::string_view BearerValue(const SecretMatch& match) {
@@ -64,7 +64,7 @@ struct Value {
 // Whether `rest` goes on with a bare value after a ';', rather than with another setting or command.
 bool ContinuesValue(std::string_view rest) {
   static const LazyRE2 continues = {R"(^;[^\s=;"'`\\]*[\d!@#%^&*][^\s=;"'`\\]*(?:$|[\s;"'`]))", kBytes};
-  return Holds(rest, continues);
+  return PartialMatch(rest, continues);
 }
 
 // The value that `text` starts with. A bare one also ends at any of `stops`.
@@ -94,9 +94,10 @@ Value ReadValue(std::string_view text, std::string_view stops = "") {
 Value WithoutStrayBracket(Value value, std::string_view rest) {
   constexpr std::string_view kOpeners = "<{[(";
   constexpr std::string_view kClosers = ">}])";
-  const size_t sort = value.text.empty() ? kNone : kOpeners.find(value.text.front());
+  const size_t bracket = value.text.empty() ? kNone : kOpeners.find(value.text.front());
   rest = rest.substr(0, kLongestValue);
-  if (sort != kNone && IsMixed(value.text) && rest.substr(0, rest.find('\n')).find(kClosers[sort]) == kNone)
+  if (bracket != kNone && IsMixed(value.text) &&
+      rest.substr(0, rest.find('\n')).find(kClosers[bracket]) == kNone)
     value.text.remove_prefix(1);
   return value;
 }
@@ -105,7 +106,7 @@ bool CouldBeSecret(const Value& value) {
   constexpr size_t kShortest = 4;
   // In `"password: " + p + "\n"` the quotes are around what is not a string.
   if (value.text.size() < kShortest || IsOneOf(value.text.front(), " ,)")) return false;
-  return !IsPlaceholder(value.text) && !IsReference(value.text) && !SpeaksOfSecrets(value.text) &&
+  return !IsPlaceholder(value.text) && !IsReference(value.text) && !MentionsSecrets(value.text) &&
          (value.quoted || value.literal || !IsCode(value.text));
 }
 
@@ -129,7 +130,7 @@ bool IsSettingLine(const SecretMatch& match, size_t start, const Value& value) {
 bool IsDigestOfAKey(std::string_view name, std::string_view value) {
   static const LazyRE2 digest = {
       R"((?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40}|[0-9a-f]{64})"};
-  return (name.ends_with("key") || name.ends_with("Key")) && Is(value, digest);
+  return (name.ends_with("key") || name.ends_with("Key")) && FullMatch(value, digest);
 }
 
 bool CouldBeKey(std::string_view value, bool is_data) {
@@ -149,43 +150,43 @@ std::string_view AssignedValue(const SecretMatch& match) {
   const std::string_view name = match.before.substr(start);
   const char opener = start == 0 ? '\n' : match.before[start - 1];
   if (AssignsNothing(match, opener)) return "";
-  const NameSort sort = SortOfName(name);
-  if (sort == NameSort::kOrdinary) return "";
+  const NameKind name_kind = ClassifyName(name);
+  if (name_kind == NameKind::kOrdinary) return "";
   Value value = ReadValue(match.after, IsOneOf(opener, "?&") ? "&#" : "");
   const bool variable = match.group == "=" && std::ranges::none_of(name, absl::ascii_islower);
   value.literal = variable && IsMixed(value.text) && value.text.find_first_of("([") == kNone;
   if (!CouldBeSecret(WithoutStrayBracket(value, match.after))) return "";
   if (LooksRandom(value.text))
-    return sort == NameSort::kAmbiguous && IsDigestOfAKey(name, value.text) ? "" : value.text;
+    return name_kind == NameKind::kAmbiguous && IsDigestOfAKey(name, value.text) ? "" : value.text;
   // NAME=value, --name=value, ?name=value and ;Name=value; hold data, where `name = value` may be code.
   const bool data = variable || (match.group == "=" && (name.starts_with("-") || IsOneOf(opener, ";?&") ||
                                                         match.before.ends_with("Password")));
-  if (sort == NameSort::kAmbiguous) return data && opener == ';' && name.size() == 3 ? value.text : "";
-  if (sort == NameSort::kKey) return CouldBeKey(value.text, data) ? value.text : "";
+  if (name_kind == NameKind::kAmbiguous) return data && opener == ';' && name.size() == 3 ? value.text : "";
+  if (name_kind == NameKind::kKey) return CouldBeKey(value.text, data) ? value.text : "";
   return value.quoted || data || IsSettingLine(match, start, value) || IsMixed(value.text) ? value.text : "";
 }
 
 // "--password hunter2": the group is the flag, with the space after it.
 std::string_view FlagValue(const SecretMatch& match) {
-  const NameSort sort = SortOfName(match.group.substr(0, match.group.size() - 1));
+  const NameKind name_kind = ClassifyName(match.group.substr(0, match.group.size() - 1));
   const Value value = ReadValue(match.after);
-  if (sort == NameSort::kOrdinary || !CouldBeSecret(value) || value.text.starts_with('-')) return "";
-  const bool secret = LooksRandom(value.text) || (sort != NameSort::kAmbiguous && IsMixed(value.text)) ||
-                      (sort == NameSort::kPassword && value.quoted);
+  if (name_kind == NameKind::kOrdinary || !CouldBeSecret(value) || value.text.starts_with('-')) return "";
+  const bool secret = LooksRandom(value.text) || (name_kind != NameKind::kAmbiguous && IsMixed(value.text)) ||
+                      (name_kind == NameKind::kPassword && value.quoted);
   return secret ? value.text : "";
 }
 
 // "my password is hunter2", but not "my password is too short".
-std::string_view ToldPassword(const SecretMatch& match) {
+std::string_view PasswordInProse(const SecretMatch& match) {
   static const LazyRE2 measure = {R"(\d{1,3}\+?-\w.*|.*-\d{1,3}|\w+\d-[a-z]+ed)", kBytes};
   const Value value = ReadValue(match.after);
-  if (!CouldBeSecret(value) || IsCode(value.text) || Is(value.text, measure)) return "";
+  if (!CouldBeSecret(value) || IsCode(value.text) || FullMatch(value.text, measure)) return "";
   std::string_view word = value.text;
   while (word.ends_with('!') || word.ends_with('*')) word.remove_suffix(1);
   return IsMixed(word) || (value.quoted && !match.after.starts_with('`')) ? value.text : "";
 }
 
-std::string_view ToldKey(const SecretMatch& match) {
+std::string_view KeyInProse(const SecretMatch& match) {
   const Value value = ReadValue(match.after);
   return CouldBeSecret(value) && LooksRandom(value.text) ? value.text : "";
 }
@@ -234,10 +235,10 @@ constexpr auto kRules = std::to_array<SecretRule>({
      R"(\b(?:set|changed?|reset) (?:\w+ ){1,3}password to |)"
      // The Japanese and the Chinese for "the password is", as bytes.
      "(?:パスワード(?:は|：)|密码(?:是|为|：)) ?)",
-     ToldPassword},
+     PasswordInProse},
     {"token",
      R"((?i)\b((?:(?:api|access|secret) key|token|secret)(?: (?:for|of)(?: [\w.@-]+){1,4})? (?:is|was):? |api key:? ))",
-     ToldKey},
+     KeyInProse},
 });
 
 }  // namespace

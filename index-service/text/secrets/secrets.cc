@@ -13,7 +13,7 @@
 
 #include "index-service/text/patterns.h"
 #include "index-service/text/secrets/private_spans.h"
-#include "index-service/text/secrets/secret_looks.h"
+#include "index-service/text/secrets/secret_heuristics.h"
 #include "index-service/text/secrets/secret_rules.h"
 
 namespace remora::text {
@@ -112,6 +112,6 @@ void RemoveSecrets(std::string& text, SecretCounts& counts) {
   }
 }
 
-bool NamesSecret(std::string_view name) { return SortOfName(name) >= NameSort::kKey; }
+bool NamesSecret(std::string_view name) { return ClassifyName(name) >= NameKind::kKey; }
 
 }  // namespace remora::text

@@ -12,6 +12,7 @@
 #include "index-service/search/channels/standardizer.h"
 #include "index-service/search/channels/word_channel.h"
 #include "index-service/search/index/posting_list.h"
+#include "index-service/search/rank/chat_signals.h"
 #include "index-service/search/rank/fusion.h"
 #include "index-service/search/rank/gate.h"
 #include "index-service/search/rank/signals.h"

@@ -1,4 +1,4 @@
-#include "index-service/text/secrets/secret_looks.h"
+#include "index-service/text/secrets/secret_heuristics.h"
 
 #include <absl/strings/ascii.h>
 #include <re2/re2.h>
@@ -10,7 +10,7 @@
 
 namespace remora::text {
 
-NameSort SortOfName(std::string_view name) {
+NameKind ClassifyName(std::string_view name) {
   std::string words;  // "dbPassword" and "DB_PASSWORD" both become "db password".
   char before = ' ';
   for (const char c : name) {
@@ -29,10 +29,10 @@ NameSort SortOfName(std::string_view name) {
   static const LazyRE2 harmless = {
       R"(\b(?:(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|object|s3|row|project|)"
       R"(issue|gpg|host) key|(?:page|next|continuation|sync) token)$)"};
-  if (Holds(words, flag) || Holds(words, harmless)) return NameSort::kOrdinary;
-  if (Holds(words, password)) return NameSort::kPassword;
-  if (Holds(words, key)) return NameSort::kKey;
-  return Holds(words, ambiguous) ? NameSort::kAmbiguous : NameSort::kOrdinary;
+  if (PartialMatch(words, flag) || PartialMatch(words, harmless)) return NameKind::kOrdinary;
+  if (PartialMatch(words, password)) return NameKind::kPassword;
+  if (PartialMatch(words, key)) return NameKind::kKey;
+  return PartialMatch(words, ambiguous) ? NameKind::kAmbiguous : NameKind::kOrdinary;
 }
 
 bool IsPlaceholder(std::string_view value) {
@@ -42,7 +42,7 @@ bool IsPlaceholder(std::string_view value) {
       R"((?i:xxxx|^x+$|^your|[-_]your[-_]|[-_]here$|placeholder|redacted|^change[-_]?me$|^replace[-_]?me|)"
       R"(^(?:my|the)?[-_]?(?:pass(?:word|wd)?|pwd|pw|secret|token|(?:api[-_]?)?key)$))",
       kBytes};
-  return value.empty() || Holds(value, stand_in);
+  return value.empty() || PartialMatch(value, stand_in);
 }
 
 bool IsReference(std::string_view value) {
@@ -53,7 +53,7 @@ bool IsReference(std::string_view value) {
       R"(bool(?:ean)?|number|object|hidden|same|unchanged|unknown|missing|invalid|incorrect|expired|todo|)"
       R"(inherit|include|enabled|disabled|default|example|value|(?:u?int|float|base|sha|aes|utf|argon)-?\d+\w{0,2}))",
       kBytes};
-  return Is(value, reference);
+  return FullMatch(value, reference);
 }
 
 bool IsCode(std::string_view value) {
@@ -62,16 +62,16 @@ bool IsCode(std::string_view value) {
       R"(^[&*!@:]*[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:!?\(|[\[<{])|)"
       R"(^[&*!@]*[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]+\d?)+!?$|^[(&*:@!][A-Za-z_]*$|^\()",
       kBytes};
-  return Holds(value, code);
+  return PartialMatch(value, code);
 }
 
-bool SpeaksOfSecrets(std::string_view value) {
+bool MentionsSecrets(std::string_view value) {
   static const LazyRE2 speaks = {
       R"((?:^|[ _.-])(?i:passw(?:or)?d|secret|token|key|pwd|required|must|invalid)s?\d?(?:$|[ _.])|)"
       R"([a-z](?:Password|Secret|Token|Key)|^Secret[A-Z]|^password\d$)",
       kBytes};
   static const LazyRE2 wordy = {R"([A-Za-z_.-]+\d?|.* .*)", kBytes};
-  return Is(value, wordy) && Holds(value, speaks);
+  return FullMatch(value, wordy) && PartialMatch(value, speaks);
 }
 
 bool IsMixed(std::string_view value) {
@@ -81,7 +81,7 @@ bool IsMixed(std::string_view value) {
 
 bool LooksRandom(std::string_view value) {
   static const LazyRE2 alphabet = {R"([\w+/=.~:|-]{16,})", kBytes};
-  if (!Is(value, alphabet)) return false;
+  if (!FullMatch(value, alphabet)) return false;
   size_t changes = 0;
   for (size_t i = 1; i < value.size(); ++i) {
     const char a = value[i - 1];
