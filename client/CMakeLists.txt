@@ -1,3 +1,3 @@
-remora_library(remora_client PUBLIC remora_proto PRIVATE PkgConfig::grpc)
+remora_library(remora_client PUBLIC remora_proto PRIVATE gRPC::grpc++)
 add_subdirectory(json)
 add_subdirectory(tools)

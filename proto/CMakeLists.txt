@@ -8,7 +8,7 @@ foreach(proto IN LISTS protos)
   add_custom_command(
     OUTPUT ${stem}.pb.cc ${stem}.pb.h ${stem}.grpc.pb.cc ${stem}.grpc.pb.h
     COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated_dir}
-            --grpc_out=${generated_dir} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${proto}
+            --grpc_out=${generated_dir} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${proto}
     DEPENDS ${protos})
   list(APPEND messages ${stem}.pb.cc)
   list(APPEND stubs ${stem}.grpc.pb.cc)
@@ -36,7 +36,7 @@ target_link_libraries(remora_messages PUBLIC protobuf::libprotobuf)
 add_library(remora_stubs STATIC ${stubs})
 set_target_properties(remora_stubs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(remora_stubs PRIVATE -O1)
-target_link_libraries(remora_stubs PUBLIC remora_proto PkgConfig::grpc)
+target_link_libraries(remora_stubs PUBLIC remora_proto gRPC::grpc++)
 
 remora_library(remora_proto PUBLIC remora_messages remora_common absl::cord)
 list(TRANSFORM protos REPLACE "^.*/(remora/v1/[^/]*)$" "\\1" OUTPUT_VARIABLE files)

@@ -1,1 +1,1 @@
-remora_library(remora_cli_eval PUBLIC remora_cli_base PRIVATE PkgConfig::re2)
+remora_library(remora_cli_eval PUBLIC remora_cli_base PRIVATE re2::re2)
