@@ -1,4 +1,4 @@
-// Finding, starting and outwaiting the service of a store on this machine.
+// Finds or starts the service of a store on this machine, and waits for its exit.
 #pragma once
 
 #include <absl/status/statusor.h>

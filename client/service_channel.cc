@@ -151,7 +151,7 @@ std::unique_ptr<ServiceChannel> ServiceChannel::ToAddress(const std::string& tar
   }
   grpc::ChannelArguments arguments = Arguments();
   if (!target.starts_with("unix")) {
-    // A host that has vanished closes no connection.
+    // Keep-alive pings detect a host that went down without closing the connection.
     arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
     arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);

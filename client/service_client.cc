@@ -20,7 +20,7 @@ constexpr absl::Duration kCallPatience = absl::Minutes(10);
 // For a host that has answered before, which may be restarting or failing over, or asking us to slow down.
 constexpr absl::Duration kRemotePatience = absl::Seconds(30);
 
-// Led by the time, so that the service's table of receipts grows at one end.
+// The id starts with the time, so that new receipts are appended to their table's index.
 std::string NewId() { return fmt::format("{:013x}{:016x}", absl::ToUnixMicros(absl::Now()), RandomBits()); }
 
 std::string AgentOf(const pb::Message& request) {

@@ -18,7 +18,7 @@ class ServiceClient {
  public:
   using Options = ServiceLink::Options;
 
-  // Somebody for whom a gateway calls.
+  // A gateway's HTTP client, on whose behalf it calls.
   struct Guest {
     std::string token;
     std::string id;         // Tells it from other guests.

@@ -85,7 +85,7 @@ bool ServiceLink::ShouldMakeWay(const Greeted& greeted, const Settings& settings
            !IsOlderVersion(options_.version, greeting.version())));
 }
 
-// With no token to protect and no word of TLS, the address may be a tunnel to a service's socket.
+// Plaintext is allowed if there is no token to protect and no TLS setting: the address may be a tunnel.
 absl::StatusOr<std::shared_ptr<ServiceLink::Attachment>> ServiceLink::AttachRemotely(
     const Settings& settings) const {
   auto attachment = std::make_shared<Attachment>();

@@ -29,12 +29,12 @@ class ServiceLink {
     // Reads the settings afresh for each connection, so that a long-lived client follows config.toml.
     bool reload_settings = false;
     std::string host = "cli";     // What stored text is labelled with, until SpeakFor says otherwise.
-    bool carries_tokens = false;  // Those of others, as a gateway does.
+    bool carries_tokens = false;  // It forwards other clients' tokens, as a gateway does.
   };
 
   struct Attachment {
     std::unique_ptr<ServiceChannel> channel;
-    std::unique_ptr<Stream> presence;  // What makes us count as a client. A remote service counts none.
+    std::unique_ptr<Stream> presence;  // The Attach stream, which keeps a local service alive.
     std::string token;                 // Our own, for a remote service.
     absl::Status refusal;              // Why calls may not use it.
   };
@@ -72,7 +72,7 @@ class ServiceLink {
   std::optional<std::string> notice_ ABSL_GUARDED_BY(mutex_);
 };
 
-// Cancelled, when it was not our doing, is what a service on its way out says.
+// A service that is stopping answers Cancelled, so that counts unless the caller cancelled.
 inline bool ServiceWentAway(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsCancelled(status);
 }

@@ -145,8 +145,7 @@ HttpClient::~HttpClient() = default;
 absl::StatusOr<HttpReply> HttpClient::PostJson(const Url& url, const std::string& json,
                                                std::string_view bearer_token, absl::Duration timeout) {
   curl_slist* headers = curl_slist_append(nullptr, "Content-Type: application/json");
-  headers =
-      curl_slist_append(headers, "Expect:");  // Or libcurl spends a round trip asking for leave to send.
+  headers = curl_slist_append(headers, "Expect:");  // Saves the round trip of "Expect: 100-continue".
   if (!bearer_token.empty()) {
     headers = curl_slist_append(headers, fmt::format("Authorization: Bearer {}", bearer_token).c_str());
   }

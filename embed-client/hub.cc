@@ -77,7 +77,7 @@ class Downloader {
 
     const bool resumed = SizeOnDisk(draft) > 0;
     absl::Status status = Complete(file, draft);
-    // The part that was already there may be to blame.
+    // If a resumed download is damaged, its earlier part may be at fault.
     if (resumed && absl::IsDataLoss(status)) {
       RETURN_IF_ERROR(Remove(draft));
       status = Complete(file, draft);

@@ -26,7 +26,7 @@ struct RemoteTuning {
       .retries = 4, .first_pause = absl::Milliseconds(200), .longest_pause = absl::Minutes(1)};
   // How long a confirmed identity is believed without sending the probe again.
   absl::Duration identity_lifetime = absl::Seconds(1);
-  // How long after a timeout callers who wait are spared another.
+  // For this long after a timeout, foreground calls fail at once.
   absl::Duration timeout_memory = absl::Seconds(5);
 };
 

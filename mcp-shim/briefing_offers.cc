@@ -20,7 +20,7 @@ absl::StatusOr<std::string> Briefing(client::ServiceClient& client, const Json& 
   Json arguments = Json::object();
   if (client.settings().agent.empty()) arguments["agent_id"] = "default";
   for (const char* name : {"agent_id", "project_id"}) {
-    // A host sends an empty string for a field of its form that was left alone.
+    // An editor sends an empty string for a field of its form that was left alone.
     const Json& value = Member(given, name);
     if (!value.is_null() && value != Json("")) arguments[name] = value;
   }

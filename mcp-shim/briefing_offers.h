@@ -1,4 +1,4 @@
-// The briefing as an MCP resource and as a prompt, for hosts that have no hooks.
+// The briefing as an MCP resource and as a prompt, for editors that have no hooks.
 #pragma once
 
 #include <absl/status/statusor.h>

@@ -120,6 +120,11 @@ std::string PathOf(const pb::MethodDescriptor& method) {
   return fmt::format("/{}/{}", method.service()->full_name(), method.name());
 }
 
+std::string DisplayName(const pb::MethodDescriptor& method) {
+  const std::string& tool = ToolOptionsOf(method).name();
+  return tool.empty() ? std::string(method.name()) : tool;
+}
+
 const v1::ToolOptions& ToolOptionsOf(const pb::MethodDescriptor& method) {
   return method.options().GetExtension(v1::tool);
 }
@@ -128,9 +133,9 @@ const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field) {
   return field.options().GetExtension(v1::json);
 }
 
-const std::string& JsonKey(const pb::FieldDescriptor& field) {
+std::string JsonKey(const pb::FieldDescriptor& field) {
   const std::string& key = JsonOptionsOf(field).key();
-  return key.empty() ? field.name() : key;
+  return key.empty() ? std::string(field.name()) : key;
 }
 
 const pb::FieldDescriptor* ShorthandOf(const pb::Descriptor& type) {

@@ -56,9 +56,12 @@ const pb::MethodDescriptor& Method(std::string_view name);
 // "/remora.v1.Memories/Store".
 std::string PathOf(const pb::MethodDescriptor& method);
 
+// The name of its tool, if it is one; otherwise its own.
+std::string DisplayName(const pb::MethodDescriptor& method);
+
 const v1::ToolOptions& ToolOptionsOf(const pb::MethodDescriptor& method);
 const v1::JsonOptions& JsonOptionsOf(const pb::FieldDescriptor& field);
-const std::string& JsonKey(const pb::FieldDescriptor& field);
+std::string JsonKey(const pb::FieldDescriptor& field);
 // The field that may stand for a whole message of this type, or null.
 const pb::FieldDescriptor* ShorthandOf(const pb::Descriptor& type);
 

@@ -34,7 +34,7 @@ std::string ArgumentRows(const pb::Descriptor& type) {
   const Json schema = client::SchemaOf(type);
   std::string rows;
   for (int i = 0; i < type.field_count(); ++i) {
-    const std::string& key = proto::JsonKey(*type.field(i));
+    const std::string key = proto::JsonKey(*type.field(i));
     const v1::JsonOptions& options = proto::JsonOptionsOf(*type.field(i));
     if (options.flatten()) rows += ArgumentRows(*type.field(i)->message_type());
     if (options.hidden() || options.flatten()) continue;

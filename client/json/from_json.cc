@@ -76,7 +76,9 @@ absl::Status ReadValue(const Json& given, const Field& field, const std::string&
   };
   if (field.cpp_type() == Field::CPPTYPE_STRING) {
     ASSIGN_OR_RETURN(std::string text, ReadString(given, field, path));
-    return put(&Reflection::SetString, &Reflection::AddString, std::move(text));
+    field.is_repeated() ? reflection.AddString(&message, &field, std::move(text))
+                        : reflection.SetString(&message, &field, std::move(text));
+    return absl::OkStatus();
   }
   Json storage;
   const Json& value = Unquoted(given, storage);
@@ -120,7 +122,7 @@ absl::Status ReadObject(const Json& object, const std::string& prefix, pb::Messa
   const pb::Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
     const Field& field = *type.field(i);
-    const std::string& key = proto::JsonKey(field);
+    const std::string key = proto::JsonKey(field);
     RETURN_IF_ERROR(
         proto::JsonOptionsOf(field).flatten() && field.message_type() != nullptr
             ? ReadObject(object, prefix, *message.GetReflection()->MutableMessage(&message, &field))

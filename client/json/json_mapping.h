@@ -17,7 +17,7 @@ Json ToJson(const google::protobuf::Message& message);
 
 enum class RareFields : uint8_t { kListed, kLeftOut };
 
-// The JSON Schema of what FromJson reads, in the subset that every host and model API accepts.
+// The JSON Schema of what FromJson reads, in the subset that every editor and model API accepts.
 Json SchemaOf(const google::protobuf::Descriptor& type, RareFields rare = RareFields::kListed);
 
 }  // namespace remora::client

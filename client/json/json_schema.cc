@@ -22,7 +22,7 @@ Json ValueSchema(const Field& field, const v1::JsonOptions& options) {
   if (options.schema_as_shorthand()) return FieldSchema(*proto::ShorthandOf(*field.message_type()));
   if (field.cpp_type() == Field::CPPTYPE_MESSAGE) return SchemaOf(*field.message_type());
   if (options.raw() != v1::JsonOptions::RAW_NO) {
-    // Some hosts want `properties` on every object.
+    // Some editors want `properties` on every object.
     return {{"type", "object"},
             {"properties",
              options.raw_properties().empty() ? Json::object() : Json::parse(options.raw_properties())}};

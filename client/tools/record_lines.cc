@@ -20,7 +20,7 @@ void Normalise(Json& line) {
   if (Member(line, "locked").is_boolean()) line["locked"] = line["locked"].get<bool>() ? 1 : 0;
   if (Member(line, "resolved").is_number()) line["resolved"] = line["resolved"] != 0;
   if (Member(line, "msg_id").is_number()) line["msg_id"] = ToText(line["msg_id"]);
-  // Rows get new ids, so one that is no integer, in any spelling, costs only what points at it.
+  // An id that is no integer is dropped. Imported rows get new ids, so only the links to it are lost.
   if (v1::FolderRecord probe; !FromJson(Json::object({{"id", Member(line, "id")}}), probe).ok())
     line.erase("id");
   if (Member(line, "keywords").is_array()) {

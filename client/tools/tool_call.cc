@@ -31,10 +31,10 @@ absl::Status OpenDashboard(const Settings& settings, std::string_view agent,
 
 absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& arguments, pb::Message& result,
                   Cancellation* cancellation) {
-  // The files of a gateway's machine are none of its guests' business.
+  // An HTTP client must not read or write files on the gateway's machine.
   if (client.is_guest() && !tool.options.arguments().empty() && client.settings().export_dir.empty())
     return FailedPrecondition("over HTTP, import and export are off unless the gateway has an EXPORT_DIR");
-  // Connecting settles the settings that confine a path.
+  // Connect first: that reloads the settings which confine a path.
   if (!tool.options.arguments().empty()) RETURN_IF_ERROR(client.Connect());
   if (const auto* to_file = dynamic_cast<const v1::ExportArguments*>(&arguments)) {
     return ExportToFile(client, *to_file, dynamic_cast<v1::ExportResult&>(result), cancellation);

@@ -15,7 +15,7 @@ namespace remora::access {
 inline constexpr std::string_view kOwnAgent = "@me";
 
 // The agent of each signed-in user, in a file of CPersona's format that an operator may edit at any time, and
-// that several hosts may share. Any call fails while the file makes no sense. Thread-safe.
+// that several hosts may share. Any call fails while the file is invalid. Thread-safe.
 class AliasLedger {
  public:
   struct Alias {
@@ -29,7 +29,7 @@ class AliasLedger {
   // A new alias is on disk before it is returned.
   absl::StatusOr<Alias> FindOrIssue(const Subject& subject);
 
-  // Whether `agent` is named like somebody's own, and is nobody's.
+  // Whether `agent` has the form of an alias, but has not been issued.
   absl::StatusOr<bool> IsReserved(std::string_view agent);
 
   const std::filesystem::path& path() const { return path_; }

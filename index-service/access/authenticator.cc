@@ -3,8 +3,8 @@
 #include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
-#include "common/settings/credentials.h"
 #include "common/os/shared_file.h"
+#include "common/settings/credentials.h"
 #include "common/status.h"
 #include "index-service/access/token_verifier.h"
 
@@ -62,7 +62,7 @@ Authenticator::Current Authenticator::CurrentAcl() {
     current_ = {std::make_shared<const Acl>(*std::move(acl))};
     spdlog::info("read {} again", acl_path_.string());
   } else {
-    // The edit may have been meant to revoke one of them.
+    // While the file is broken no token works, as the edit may have been meant to revoke one.
     current_.is_sound = false;
     spdlog::error("every token is refused until this is mended: {}", Message(acl.status()));
   }

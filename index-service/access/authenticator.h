@@ -14,7 +14,7 @@ class TokenVerifier;
 // How a call came.
 enum class Door : uint8_t { kSocket, kNetwork };
 
-// Says whose a call is. It follows the ACL file as that changes. Thread-safe.
+// Identifies callers. It reads the ACL file again when that changes. Thread-safe.
 class Authenticator {
  public:
   // Fails on any fault in the ACL file or the token's.
@@ -22,7 +22,7 @@ class Authenticator {
   ~Authenticator();
 
   // `authorization` is that header, if the call has one. On the socket, only a gateway's calls do.
-  // Unauthenticated: it is nobody's.
+  // Unauthenticated: the token is missing or unknown.
   absl::StatusOr<Caller> Identify(Door door, const std::optional<std::string>& authorization);
 
   // Whether a call from the network needs a token.
@@ -31,7 +31,7 @@ class Authenticator {
 
  private:
   struct Current {
-    std::shared_ptr<const Acl> acl;  // As it last made sense.
+    std::shared_ptr<const Acl> acl;  // The last version that was valid.
     bool is_sound = true;
   };
 

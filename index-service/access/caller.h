@@ -13,9 +13,9 @@ struct Subject {
   std::string id;
 };
 
-// Whose call this is, once that has been established.
+// An authenticated caller.
 struct Caller {
-  // Tells it from every other: for its rate, its pauses and its request ids.
+  // Unique to the caller. It keys rate limits, pauses and request ids.
   std::string Key() const { return subject ? client + "\n" + subject->id : client; }
   bool SeesEverything() const { return is_local || grants.On(kEveryAgent) >= Level::kRead; }
 

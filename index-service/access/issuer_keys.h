@@ -12,7 +12,7 @@
 namespace remora::access {
 
 // The public keys of one OAuth issuer. They are kept for an hour, and fetched at most once a minute, so that
-// made-up tokens cannot turn us against it. Thread-safe.
+// made-up tokens cannot make us flood the issuer. Thread-safe.
 class IssuerKeys {
  public:
   struct Key {

@@ -1,4 +1,4 @@
-// Reading JSON from a stranger, whatever its shape.
+// Reads untrusted JSON of any shape.
 #pragma once
 
 #include <nlohmann/json.hpp>

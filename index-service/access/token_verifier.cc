@@ -15,8 +15,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kLongestToken = 16 << 10;
-constexpr absl::Duration kClockSkew =
-    absl::Seconds(30);  // For a token that is not valid yet; none outlives its time.
+constexpr absl::Duration kClockSkew = absl::Seconds(30);  // Applies to `nbf` only; `exp` gets no leeway.
 // No HMAC, whose key would be the public one.
 constexpr std::array<std::string_view, 8> kAlgorithms = {"RS256", "RS384", "RS512", "PS256",
                                                          "PS384", "PS512", "ES256", "ES384"};
@@ -53,7 +52,7 @@ TokenVerifier::TokenVerifier(const OAuthSettings& settings) : resource_(settings
   for (const std::string& issuer : settings.issuers) issuers_.try_emplace(issuer, issuer, settings.jwks_uri);
 }
 
-// Whatever can be refused without a key is, so that it causes no request.
+// The claims are checked before the signature, so that a token which fails them causes no fetch of keys.
 absl::StatusOr<SignIn> TokenVerifier::Verify(std::string_view token, absl::Time now) {
   if (token.size() > kLongestToken) return Unauthenticated("it is too long");
   const std::vector<std::string> parts = absl::StrSplit(std::string(token), '.');

@@ -18,12 +18,12 @@ constexpr absl::Duration kFlushTime = absl::Milliseconds(50);
 // Beyond gRPC's default of two, so that a burst of calls does not start and end a thread for each.
 constexpr int kMostIdleThreads = 8;
 
-// Our services, behind one door.
+// The services of one listener: the socket, or the TCP port.
 class Entrance {
  public:
-  Entrance(memory::Core& core, Lifetime& lifetime, Checkpoint& checkpoint, access::Door door,
+  Entrance(memory::Core& core, Lifetime& lifetime, Identities& identities, access::Door door,
            const ServiceFacts& facts, const CallObserver& observer)
-      : guard_(core, lifetime, checkpoint, door, observer) {
+      : guard_(core, lifetime, identities, door, observer) {
     services_.push_back(MakePolicyService(guard_));
     services_.push_back(MakeAssociationsService(guard_));
     services_.push_back(MakeUpdatesService(guard_));
@@ -77,12 +77,12 @@ class WithoutPlugins final : public grpc::ServerBuilderOption {
 
 class GrpcServer final : public Server {
  public:
-  GrpcServer(memory::Core& core, Lifetime& lifetime, std::unique_ptr<Checkpoint> checkpoint,
+  GrpcServer(memory::Core& core, Lifetime& lifetime, std::unique_ptr<Identities> identities,
              const ServiceFacts& facts, const CallObserver& observer)
       : lifetime_(lifetime),
-        checkpoint_(std::move(checkpoint)),
-        local_(core, lifetime, *checkpoint_, access::Door::kSocket, facts, observer),
-        remote_(core, lifetime, *checkpoint_, access::Door::kNetwork, facts, observer) {}
+        identities_(std::move(identities)),
+        local_(core, lifetime, *identities_, access::Door::kSocket, facts, observer),
+        remote_(core, lifetime, *identities_, access::Door::kNetwork, facts, observer) {}
 
   // gRPC's own draining also waits for every connection to answer, which an idle client's never does. So we
   // turn new clients towards a successor, wait for the calls, and give gRPC only the time to send their
@@ -110,7 +110,7 @@ class GrpcServer final : public Server {
   }
 
   absl::Status ListenOnNetwork(const Settings& settings) {
-    if (!checkpoint_->asks_for_tokens() && !settings.allow_unauthenticated) {
+    if (!identities_->asks_for_tokens() && !settings.allow_unauthenticated) {
       return FailedPrecondition(
           "LISTEN needs authentication, on loopback too: run `remora token create`, or set AUTH_TOKEN, or "
           "ALLOW_UNAUTHENTICATED=true");
@@ -122,13 +122,13 @@ class GrpcServer final : public Server {
     door_->Open();
     spdlog::info("listening on {}, {} TLS, {}", door_->address(),
                  settings.tls_cert_file.empty() ? "without" : "with",
-                 checkpoint_->asks_for_tokens() ? "for tokens" : "for anyone");
+                 identities_->asks_for_tokens() ? "for tokens" : "for anyone");
     return absl::OkStatus();
   }
 
  private:
   Lifetime& lifetime_;
-  const std::unique_ptr<Checkpoint> checkpoint_;
+  const std::unique_ptr<Identities> identities_;
   Entrance local_;
   Entrance remote_;
   std::unique_ptr<NetworkDoor> door_;
@@ -143,8 +143,8 @@ absl::StatusOr<std::unique_ptr<Server>> StartServer(memory::Core& core, Lifetime
                                                     const ServiceFacts& facts, const CallObserver& observer) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  ASSIGN_OR_RETURN(auto checkpoint, Checkpoint::Open(core));
-  auto server = std::make_unique<GrpcServer>(core, lifetime, std::move(checkpoint), facts, observer);
+  ASSIGN_OR_RETURN(auto identities, Identities::Open(core));
+  auto server = std::make_unique<GrpcServer>(core, lifetime, std::move(identities), facts, observer);
   if (!core.settings().listen.empty()) RETURN_IF_ERROR(server->ListenOnNetwork(core.settings()));
   RETURN_IF_ERROR(server->ListenLocally(socket));
   return server;

@@ -112,7 +112,7 @@ absl::StatusOr<client::ServiceClient::Guest> Gateway::Identify(const HttpHead& h
   return client::ServiceClient::Guest{token, who.caller(), who.own_agent()};
 }
 
-// A refusal shows that the service is there as well as a welcome does.
+// Unauthenticated also shows that the service is up.
 HttpResponse Gateway::Readiness() {
   if (draining_) return HttpError(503, "stopping");
   v1::AuthenticateResponse who;

@@ -9,7 +9,7 @@
 
 namespace remora::shim {
 
-// Lets HTTP requests in, or turns them away. It passes each one's token on, and the service decides what that
+// Admits or refuses HTTP requests. It passes each one's token on, and the service decides what that
 // may do. Thread-safe.
 class Gateway {
  public:

@@ -71,10 +71,10 @@ std::string WhyNot(const access::Caller& caller, const Need& need) {
 
 }  // namespace
 
-// Only a new memory: to other methods, naming no agent means all of them, or is a mistake.
 std::optional<std::string> ImpliedAgent(const pb::MethodDescriptor& method, const pb::Message& request,
                                         const access::Caller& caller) {
-  if (method.name() != "Store" || !TextField(request, "agent_id").empty()) return std::nullopt;
+  if (!method.options().GetExtension(v1::implies_agent) || !TextField(request, "agent_id").empty())
+    return std::nullopt;
   return caller.grants.OnlyWritable();
 }
 
@@ -95,8 +95,7 @@ absl::Status CheckAccess(const pb::MethodDescriptor& method, const pb::Message& 
   if (!needs) return Internal("{} declares no access level, so nobody may call it", method.name());
   for (const Need& need : *needs) {
     if (caller.grants.On(need.agent) >= need.level) continue;
-    const std::string& tool = proto::ToolOptionsOf(method).name();
-    return Denial(tool.empty() ? method.name() : tool, caller, need.agent, need.level, WhyNot(caller, need));
+    return Denial(proto::DisplayName(method), caller, need.agent, need.level, WhyNot(caller, need));
   }
   return absl::OkStatus();
 }

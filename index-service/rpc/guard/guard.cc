@@ -35,7 +35,8 @@ absl::Status SkippedByPause(absl::Duration time_left) {
       details);
 }
 
-// The labels are the word of the client's program, which a model cannot reach. The client is ours to know.
+// The editor and the conversation come from the call's metadata, which a model cannot set. The client comes
+// from authentication.
 Provenance ProvenanceOf(const grpc::ServerContext& context, const access::Caller& caller, absl::Time now) {
   constexpr size_t kLongestLabel = 256;
   const auto label = [&](const char* key) {
@@ -95,14 +96,13 @@ grpc::Status Guard::Serve(std::string_view method, grpc::ServerContext& context,
   if (IsOurFault(status)) spdlog::error("{} failed: {}", method, Message(status));
   spdlog::debug("{}: {} in {:.2f} ms", method, absl::StatusCodeToString(status.code()),
                 absl::ToDoubleMilliseconds(absl::Now() - start));
-  const std::string& tool = proto::ToolOptionsOf(descriptor).name();
-  if (observer_) observer_(tool.empty() ? descriptor.name() : tool, status.code(), absl::Now() - start);
+  if (observer_) observer_(proto::DisplayName(descriptor), status.code(), absl::Now() - start);
   return ToGrpc(status, context);
 }
 
 absl::StatusOr<access::Caller> Guard::Identify(const grpc::ServerContext& context) {
   const bool given = context.client_metadata().contains(proto::kAuthorizationKey);
-  return checkpoint_.Identify(
+  return identities_.Identify(
       door_, given ? std::optional(Metadata(context, proto::kAuthorizationKey)) : std::nullopt);
 }
 
@@ -110,9 +110,9 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
                                           pb::Message& request, v1::Notices& notices) {
   ASSIGN_OR_RETURN(access::Caller caller, Identify(context));
   if (IsProbe(method)) return AdmittedCall{{}, std::move(caller)};
-  RETURN_IF_ERROR(checkpoint_.Pace(caller));
+  RETURN_IF_ERROR(identities_.Pace(caller));
   RETURN_IF_ERROR(proto::CompleteAndCheck(request));
-  RETURN_IF_ERROR(checkpoint_.ResolveAgents(caller, request, notices));
+  RETURN_IF_ERROR(identities_.ResolveAgents(caller, request, notices));
   if (const std::optional<std::string> agent = ImpliedAgent(method, request, caller)) {
     SetTextField(request, "agent_id", *agent);
     notices.set_resolved_agent_id(*agent);

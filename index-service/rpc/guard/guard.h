@@ -17,7 +17,7 @@ namespace remora::rpc {
 // empty.
 using CallObserver = std::function<void(const std::string& name, absl::StatusCode, absl::Duration)>;
 
-// A call that has been let in, and whose it is.
+// A call that has passed the guard, with its caller.
 struct AdmittedCall : memory::Call {
   access::Caller caller;
 };
@@ -27,17 +27,17 @@ struct AdmittedCall : memory::Call {
 // pause, and turns the outcome into gRPC's.
 class Guard {
  public:
-  Guard(memory::Core& core, Lifetime& lifetime, Checkpoint& checkpoint, access::Door door,
+  Guard(memory::Core& core, Lifetime& lifetime, Identities& identities, access::Door door,
         CallObserver observer)
       : core_(core),
         lifetime_(lifetime),
-        checkpoint_(checkpoint),
+        identities_(identities),
         door_(door),
         observer_(std::move(observer)),
         projects_(core.settings()) {}
 
-  // For a handler that must read from its stream before it can call Serve: a stranger must not keep it
-  // waiting.
+  // For a handler that must read from its stream before it can call Serve: an unauthenticated caller must not
+  // hold its thread.
   bool Knows(const grpc::ServerContext& context) { return Identify(context).ok(); }
 
   // `method` is the RPC's name. `request` is completed in place before `handle` runs, and `response` gets its
@@ -59,7 +59,7 @@ class Guard {
 
   memory::Core& core_;
   Lifetime& lifetime_;
-  Checkpoint& checkpoint_;
+  Identities& identities_;
   const access::Door door_;
   const CallObserver observer_;
   ProjectRules projects_;

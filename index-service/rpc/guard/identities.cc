@@ -10,20 +10,21 @@ namespace remora::rpc {
 
 using access::Caller;
 
-absl::StatusOr<std::unique_ptr<Checkpoint>> Checkpoint::Open(memory::Core& core) {
+absl::StatusOr<std::unique_ptr<Identities>> Identities::Open(memory::Core& core) {
   const Settings& settings = core.settings();
   ASSIGN_OR_RETURN(auto authenticator, access::Authenticator::Open(settings));
-  // Beside the store, as CPersona has it, unless that is in no folder: several hosts share the ACL file's.
+  // The ledger is beside the store, as in CPersona. With PostgreSQL it is beside the ACL file, which hosts
+  // share.
   const std::filesystem::path beside =
       core.database().IsShared() ? settings.acl_file : core.database().LocalPath("");
-  std::unique_ptr<Checkpoint> checkpoint(new Checkpoint(
+  std::unique_ptr<Identities> identities(new Identities(
       std::move(authenticator), beside.parent_path() / "alias_ledger.json", settings.rate_limit_per_second));
-  if (checkpoint->authenticator_->HasSubjects()) RETURN_IF_ERROR(checkpoint->CheckNoClash(core));
-  return checkpoint;
+  if (identities->authenticator_->HasSubjects()) RETURN_IF_ERROR(identities->CheckNoClash(core));
+  return identities;
 }
 
-// An alias that the ledger has lost would leave its user with an empty memory, and no word of why.
-absl::Status Checkpoint::CheckNoClash(memory::Core& core) {
+// If the ledger has lost an alias, its user would be issued a new one and silently find an empty memory.
+absl::Status Identities::CheckNoClash(memory::Core& core) {
   RETURN_IF_ERROR(aliases_.Find({}).status());
   ASSIGN_OR_RETURN(const std::vector<std::string> agents,
                    core.database().Get(
@@ -38,7 +39,7 @@ absl::Status Checkpoint::CheckNoClash(memory::Core& core) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Caller> Checkpoint::Identify(access::Door door,
+absl::StatusOr<Caller> Identities::Identify(access::Door door,
                                             const std::optional<std::string>& authorization) {
   ASSIGN_OR_RETURN(Caller caller, authenticator_->Identify(door, authorization));
   if (!caller.client_grants) return caller;
@@ -47,7 +48,7 @@ absl::StatusOr<Caller> Checkpoint::Identify(access::Door door,
   return caller;
 }
 
-absl::Status Checkpoint::Pace(const Caller& caller) {
+absl::Status Identities::Pace(const Caller& caller) {
   if (caller.is_local || limiter_.Admit(caller.Key(), absl::Now())) return absl::OkStatus();
   v1::Failure details;
   details.set_rate_limited(true);
@@ -55,7 +56,7 @@ absl::Status Checkpoint::Pace(const Caller& caller) {
                             details);
 }
 
-absl::Status Checkpoint::ResolveAgents(Caller& caller, google::protobuf::Message& request,
+absl::Status Identities::ResolveAgents(Caller& caller, google::protobuf::Message& request,
                                        v1::Notices& notices) {
   for (const char* field : {"agent_id", "source_agent_id", "target_agent_id"}) {
     const std::string agent = TextField(request, field);

@@ -14,12 +14,13 @@
 
 namespace remora::rpc {
 
-// Who is calling, how often, and which agents they mean. All of a service's doors share one. Thread-safe.
-class Checkpoint {
+// Authenticates callers, limits their rate and resolves "@me". The socket and the TCP port share one.
+// Thread-safe.
+class Identities {
  public:
   // Fails on a fault in the ACL file or the ledger of aliases, or if an agent's name would clash with an
   // alias.
-  static absl::StatusOr<std::unique_ptr<Checkpoint>> Open(memory::Core& core);
+  static absl::StatusOr<std::unique_ptr<Identities>> Open(memory::Core& core);
 
   // A user who is confined to one agent comes back with no other grant.
   absl::StatusOr<access::Caller> Identify(access::Door door, const std::optional<std::string>& authorization);
@@ -34,7 +35,7 @@ class Checkpoint {
   bool asks_for_tokens() const { return authenticator_->asks_for_tokens(); }
 
  private:
-  Checkpoint(std::unique_ptr<access::Authenticator> authenticator, std::filesystem::path ledger, int64_t rate)
+  Identities(std::unique_ptr<access::Authenticator> authenticator, std::filesystem::path ledger, int64_t rate)
       : authenticator_(std::move(authenticator)), aliases_(std::move(ledger)), rate_(rate), limiter_(rate) {}
 
   absl::Status CheckNoClash(memory::Core& core);

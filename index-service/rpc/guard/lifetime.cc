@@ -48,7 +48,7 @@ std::optional<std::string> Lifetime::AwaitEnd(absl::Duration timeout, absl::Time
 
 std::optional<absl::Time> Lifetime::QuietSince() const {
   const absl::MutexLock lock(&mutex_);
-  // A client that stays has two holds: its own, and that of the call in which it stays.
+  // An attached client has two holds: its own, and that of its Attach call.
   if (reason_ || std::ssize(holds_) > 2 * ClientsLocked()) return std::nullopt;
   return last_use_;
 }

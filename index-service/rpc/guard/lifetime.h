@@ -19,7 +19,7 @@ class Lifetime {
   // Keeps the service alive while it exists.
   class Hold {
    public:
-    // `hang_up` is for a client that stays until it is sent away: it is called when the service ends.
+    // `hang_up` is called when the service ends, to close an Attach stream.
     explicit Hold(Lifetime& lifetime, std::function<void()> hang_up = nullptr);
     ~Hold();
     Hold(const Hold&) = delete;
@@ -32,7 +32,7 @@ class Lifetime {
   void End(std::string reason);
 
   // Waits for the end, at most for `timeout`, and returns its reason. If there has been a call since
-  // `settled_through`, idleness ends only the wait, so that the caller can finish what it owes.
+  // `settled_through`, idleness ends only the wait, so that the caller can run upkeep first.
   std::optional<std::string> AwaitEnd(absl::Duration timeout,
                                       absl::Time settled_through = absl::InfiniteFuture());
 

@@ -13,7 +13,7 @@ PauseScope::PauseScope(memory::Core& core, grpc::ServerContext& context, const a
   if (session_ == "transport") session_.clear();  // CPersona's name for having no key.
   row_ = session_;
   if (row_.empty() && !Metadata(context, proto::kStatelessKey).empty())
-    row_ = " " + caller.Key();  // No key has that space.
+    row_ = " " + caller.Key();  // Session keys are trimmed, so this cannot clash with one.
 }
 
 absl::StatusOr<absl::Duration> PauseScope::TimeLeft() const {

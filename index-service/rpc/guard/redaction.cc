@@ -21,7 +21,7 @@ absl::StatusOr<std::string> Clean(std::string text, const Field& field, text::Se
   text::SecretCounts found;
   text::RemoveSecrets(text, found);
   for (const auto& [kind, count] : found) counts[kind] += count;
-  if (field.name() != "content" && field.name() != "summary" && field.name() != "profile") return text;
+  if (!proto::JsonOptionsOf(field).body()) return text;
   if (found.contains(text::kUnclosedPrivate)) {
     return InvalidArgument(
         "{} opens <private> and never closes it, so nothing was stored; close it, or put it in backticks to "

@@ -8,7 +8,7 @@
 namespace remora::rpc {
 
 // Removes the secrets from every field of `request` that is marked as prose, and counts them in `notices`.
-// InvalidArgument: nothing is left of a text to be stored.
+// InvalidArgument: a record's body is all private, or opens <private> and never closes it.
 absl::Status Redact(google::protobuf::Message& request, v1::Notices& notices);
 
 }  // namespace remora::rpc

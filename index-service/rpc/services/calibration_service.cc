@@ -69,7 +69,7 @@ class CalibrationService final : public GuardedService<v1::Calibration> {
       out->set_beta(beta.value_or(memory::GlobalBeta(core().settings())));
       out->set_cleared(!beta);
 
-      // The request's id is spent, and calibrating twice comes to the same.
+      // The request id has a receipt already. Calibrating is idempotent, so it needs none.
       const auto report = memory::Calibrate(core(), {.deadline = call.deadline}, {.agent = in.agent_id()});
       v1::SetRecallPrecisionResponse::Outcome& outcome = *out->mutable_calibrate();
       outcome.set_ok(report.ok());

@@ -85,7 +85,7 @@ class ControlService final : public GuardedService<v1::Control> {
       out.set_version(std::string(Version()));
       if (!call.caller.is_local) {
         stream->Write(out);
-        return absl::OkStatus();  // Nor does it keep the service alive, or a thread.
+        return absl::OkStatus();  // A remote client holds neither the service nor a thread.
       }
       WriteGreeting(core(), in, out);
       for (bool connected = stream->Write(out); connected;) connected = stream->Read(&request);

@@ -14,7 +14,7 @@ using reconstruct::Quoted;
 using reconstruct::Reconstruction;
 using ItemMessage = v1::ReconstructedItem;
 
-// What goes without saying is said only in a trace, and a mode also leaves out offsets and bounds.
+// Default values are written only in a trace, and a mode also leaves out offsets and bounds.
 enum class Detail : uint8_t { kBrief, kUsual, kTraced };
 
 void Write(text::Span span, pb::RepeatedField<int64_t>& out) {

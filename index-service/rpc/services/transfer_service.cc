@@ -79,7 +79,7 @@ class ImportCall {
     const auto note = [this](storage::Connection& connection) {
       return cpersona::NoteImported(connection, request_.database_stamp());
     };
-    return Apply({.origin = memory::ImportOptions::Origin::kDatabase, .before_commit = note},
+    return Apply({.policy = memory::kFromDatabase, .before_commit = note},
                  [&](memory::RecordSink sink) {
                    return cpersona::ReadDatabase(staged, sink, [this](double share) { progress_ = share; });
                  });
@@ -195,7 +195,7 @@ void Write(const memory::MergeOptions& options, const memory::MergeReport& repor
   WriteTotals(report.left, *out.mutable_left_at_source());
 }
 
-// `part` holds what the first one has to say.
+// `part` already holds the fields of the first message.
 absl::Status SendFile(const fs::path& path, v1::BackupPart& part,
                       grpc::ServerWriter<v1::BackupPart>& writer) {
   ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
