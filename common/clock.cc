@@ -26,7 +26,7 @@ std::optional<absl::Time> ParseTimestamp(std::string_view text) {
       "%E4Y-%m-%d%ET%H:%M:%E*S%Ez", "%E4Y-%m-%d%ET%H:%M:%E*S", "%E4Y-%m-%d",
       "%E4Y-%m-%d%ET%H:%M%Ez",      "%E4Y-%m-%d%ET%H:%M",      "%E4Y-%m-%d%ET%H:%M:%E*S %Ez",
   };
-  // The first test also keeps out Abseil's own "infinite-future".
+  // Requiring a leading digit also rejects Abseil's "infinite-future".
   if (text.size() < kDateLength || !absl::ascii_isdigit(text[0]) ||
       text.find('\0') != std::string_view::npos) {
     return std::nullopt;

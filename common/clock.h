@@ -1,4 +1,4 @@
-// The clock, and the spellings of time that callers and files use. Everything is UTC.
+// The clock, and the time formats of requests and files. Everything is UTC.
 #pragma once
 
 #include <absl/time/time.h>
@@ -9,7 +9,7 @@
 
 namespace remora {
 
-// What time it is for stored data. Waiting and deadlines use the real time.
+// The source of stored timestamps, which tests replace. Waiting and deadlines use the real time.
 class Clock {
  public:
   virtual ~Clock() = default;

@@ -1,5 +1,6 @@
 find_package(benchmark REQUIRED)
 find_package(GTest REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
 add_subdirectory(bench/encoder)

@@ -10,7 +10,7 @@ add_custom_command(
   DEPENDS ${page_paths} EmbedPage.cmake
   VERBATIM)
 
-remora_library(remora_dashboard PUBLIC remora_cli_eval PRIVATE PkgConfig::httplib OpenSSL::Crypto)
+remora_library(remora_dashboard PUBLIC remora_cli_eval PRIVATE remora_serving OpenSSL::Crypto)
 target_sources(remora_dashboard PRIVATE ${embedded})
 set_property(SOURCE ${embedded} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 remora_program(remora-ui remora_dashboard)

@@ -28,7 +28,7 @@ std::string TextAt(const Json& arguments, std::string_view key) {
 
 absl::StatusOr<Json> Dispatch(client::ServiceClient& client, std::string_view name, Json arguments) {
   const Settings settings = client.settings();
-  // An open page repeats this one, which leaves the service alone.
+  // An open page polls this call, so it must not reach the service and keep it from idling.
   if (name == "GetSession")
     return Json{{"agent_id", settings.agent}, {"idle_seconds", settings.idle_exit_seconds}};
   if (name == "ListEvalRuns") return Json{{"runs", ListRuns(settings, TextAt(arguments, "agent_id"))}};

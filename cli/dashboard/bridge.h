@@ -1,5 +1,4 @@
-// What the page may ask for: a list of RPCs, in the JSON of the tools, and a few things that only a client
-// knows.
+// The page's API: an allow-list of RPCs, in the tools' JSON, and a few calls that the client answers itself.
 #pragma once
 
 #include <absl/status/statusor.h>

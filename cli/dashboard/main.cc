@@ -50,7 +50,7 @@ absl::Status Serve(bool detached) {
          IdentifyFile(paths.address) == identity) {
   }
   if (IdentifyFile(paths.address) == identity) fs::remove(paths.address, ignored);
-  if (!IdentifyFile(paths.address)) fs::remove(paths.redirect, ignored);  // Else it is a successor's.
+  if (!IdentifyFile(paths.address)) fs::remove(paths.redirect, ignored);  // Otherwise a newer server owns it.
   return absl::OkStatus();
 }
 

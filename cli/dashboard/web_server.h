@@ -14,7 +14,7 @@ namespace remora::cli::dashboard {
 // hold no data; everything else needs the token. Nothing is logged.
 class WebServer {
  public:
-  // Port 0 is any that is free. FailedPrecondition: the port cannot be had.
+  // Port 0 is any that is free. FailedPrecondition: it cannot listen on the port.
   static absl::StatusOr<std::unique_ptr<WebServer>> Start(client::ServiceClient& client, int port);
   virtual ~WebServer() = default;
 

@@ -7,6 +7,7 @@
 
 #include "cli/base/local_files.h"
 #include "cli/markdown/layout.h"
+#include "common/os/encoding.h"
 #include "common/os/shared_file.h"
 #include "common/os/text_file.h"
 #include "common/status.h"
@@ -18,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kStateFolder = ".remora-sync";
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr size_t kMaxLineBytes = size_t{16} << 20U;
 
 fs::path BasePath(std::string_view origin) { return fs::path(kStateFolder) / ("base-" + Digest(origin, 10)); }

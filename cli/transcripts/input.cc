@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <fstream>
 
-#include "common/os/file.h"
 #include "common/hash.h"
-#include "common/status.h"
+#include "common/os/encoding.h"
+#include "common/os/file.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 
 namespace remora::cli::capture {
 namespace {
@@ -99,10 +100,7 @@ class Utf16Input final : public Input {
 }  // namespace
 
 absl::StatusOr<std::string> ReadMagic(const fs::path& path) {
-  // Opening a pipe would wait for its writer.
-  if (std::error_code error; fs::exists(path, error) && !fs::is_regular_file(path, error))
-    return InvalidArgument("{} is not a regular file", path.string());
-  ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
+  ASSIGN_OR_RETURN(const File file, OpenRegularFile(path));
   std::string magic(4, '\0');
   ASSIGN_OR_RETURN(const size_t count, file.Read(magic.data(), magic.size()));
   return magic.substr(0, count);
@@ -111,8 +109,7 @@ absl::StatusOr<std::string> ReadMagic(const fs::path& path) {
 absl::StatusOr<std::unique_ptr<Input>> Input::Open(const fs::path& path) {
   ASSIGN_OR_RETURN(const std::string magic, ReadMagic(path));
   if (magic == "\x28\xB5\x2F\xFD") return std::make_unique<ZstdInput>(path);
-  if (magic.starts_with("\xFF\xFE") || magic.starts_with("\xFE\xFF") ||
-      (magic.size() > 1 && (magic[0] == 0) != (magic[1] == 0))) {
+  if (!EncodingOf(magic).is_utf8()) {
     ASSIGN_OR_RETURN(File file, File::Open(path, File::Mode::kRead));
     return std::make_unique<Utf16Input>(std::move(file));
   }

@@ -10,7 +10,7 @@
 
 namespace remora::cli::capture {
 
-// A file's text, a piece at a time. It may have a byte order mark, be UTF-16, or be compressed with zstd.
+// A file's text, a piece at a time. The file may be UTF-8, UTF-16 with a byte order mark, or zstd.
 class Input {
  public:
   static absl::StatusOr<std::unique_ptr<Input>> Open(const std::filesystem::path& path);
@@ -22,8 +22,7 @@ class Input {
   // Whether positions in the text are positions in the file. Only then do Seek and Fingerprint work.
   virtual bool is_plain() const { return false; }
   virtual void Seek(uint64_t /*position*/) {}
-  // Of the bytes at both ends of the file's first `length`: enough to tell a file that has grown from one
-  // that was written anew.
+  // A hash of both ends of the file's first `length` bytes, to tell an appended file from a rewritten one.
   virtual uint64_t Fingerprint(uint64_t /*length*/) { return 0; }
 };
 

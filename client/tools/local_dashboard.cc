@@ -28,7 +28,7 @@ std::optional<File> HeldAddress(const DashboardPaths& paths) {
 
 absl::StatusOr<Dashboard> Start(const Settings& settings, ChildProcess::Kind kind) {
   Environment environment = CurrentEnvironment();
-  // A detached server leaves this folder, so these must not be relative.
+  // A detached server changes its working folder, so these must not be relative.
   environment["REMORA_HOME"] = settings.home;
   environment["REMORA_DB_PATH"] = settings.db_path;
   ASSIGN_OR_RETURN(const fs::path program, FindProgram("remora-ui", environment));
@@ -62,16 +62,10 @@ absl::StatusOr<Dashboard> FindOrStart(const Settings& settings, ChildProcess::Ki
 }
 
 absl::StatusOr<fs::path> FindBrowser(const Environment& environment) {
-  const auto value = [&](std::string_view name) {
-    const auto found = environment.find(name);
-    return found == environment.end() ? std::string() : found->second;
-  };
-  if (absl::StatusOr<fs::path> chosen = FindProgram(value("BROWSER"), environment);
-      !value("BROWSER").empty() && chosen.ok()) {
-    return chosen;
+  if (const auto name = environment.find("BROWSER"); name != environment.end() && !name->second.empty()) {
+    if (absl::StatusOr<fs::path> chosen = FindProgram(name->second, environment); chosen.ok()) return chosen;
   }
-  if (value("DISPLAY").empty() && value("WAYLAND_DISPLAY").empty()) return NotFound("there is no desktop");
-  return FindProgram("xdg-open", environment);
+  return FindDesktopOpener(environment);
 }
 
 absl::Status Show(const Settings& settings, std::string_view url) {
@@ -83,7 +77,7 @@ absl::Status Show(const Settings& settings, std::string_view url) {
       fmt::format("<!doctype html><title>Remora</title><meta http-equiv=\"refresh\" content=\"0;url={}\">\n",
                   absl::StrReplaceAll(std::string(url), {{"&", "&amp;"}}))));
   RETURN_IF_ERROR(page.Commit());
-  // The shell leaves it in the background: a browser that was not running yet does not return.
+  // Run in the background, because the command blocks if it has to start the browser.
   return ChildProcess::Start({"/bin/sh", "-c", R"("$0" "$1" >/dev/null &)", browser, paths.redirect},
                              environment, ChildProcess::Kind::kDaemon)
       .status();

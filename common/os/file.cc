@@ -8,9 +8,12 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <system_error>
 
+#include "common/os/platform.h"
+#include "common/os/retry.h"
 #include "common/status.h"
 
 namespace remora {
@@ -28,15 +31,11 @@ absl::StatusOr<std::pair<File, fs::path>> CreateUnique(const fs::path& prefix) {
   return std::pair(File(descriptor, name), fs::path(name));
 }
 
-// Also if it has been removed, as an agent's worktree often is. The kernel still knows where it was.
+// Works even if the folder has been removed, as an agent's worktree often is.
 fs::path WorkingFolder() {
   std::error_code error;
-  fs::path folder = fs::current_path(error);
-  if (!error) return folder;
-  constexpr std::string_view kRemoved = " (deleted)";
-  std::string former = fs::read_symlink("/proc/self/cwd", error).string();
-  if (former.ends_with(kRemoved)) former.resize(former.size() - kRemoved.size());
-  return former;
+  const fs::path folder = fs::current_path(error);
+  return error ? platform::RemovedWorkingFolder() : folder;
 }
 
 fs::path Absolute(const fs::path& path) { return path.is_absolute() ? path : WorkingFolder() / path; }
@@ -77,7 +76,7 @@ File::~File() {
 }
 
 absl::StatusOr<size_t> File::Read(char* buffer, size_t size) const {
-  const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor_, buffer, size));
+  const ssize_t count = RetryIfInterrupted([&] { return read(descriptor_, buffer, size); });
   if (count < 0) return SystemError("read", path_);
   return static_cast<size_t>(count);
 }
@@ -98,7 +97,7 @@ absl::StatusOr<std::string> File::ReadToEnd() const {
 
 absl::Status File::Write(std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
+    const ssize_t count = RetryIfInterrupted([&] { return write(descriptor_, bytes.data(), bytes.size()); });
     if (count < 0) return SystemError("write", path_);
     bytes.remove_prefix(static_cast<size_t>(count));
   }
@@ -114,6 +113,13 @@ absl::Status File::Sync() const {
 }
 
 bool File::TryLock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
+
+absl::StatusOr<File> OpenRegularFile(const fs::path& path) {
+  std::error_code error;
+  if (fs::exists(path, error) && !fs::is_regular_file(path, error))
+    return InvalidArgument("{} is not a regular file", path.string());
+  return File::Open(path, File::Mode::kRead);
+}
 
 absl::StatusOr<std::string> ReadFile(const fs::path& path) {
   ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
@@ -139,6 +145,22 @@ absl::Status AtomicFile::Commit() {
   ASSIGN_OR_RETURN(const File folder, File::Open(target_.parent_path(), File::Mode::kRead));
   return folder.Sync();
 }
+
+absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(const fs::path& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
+  struct stat facts{};
+  if (fstat(file.descriptor(), &facts) != 0) return SystemError("inspect", path);
+  const auto size = static_cast<size_t>(facts.st_size);
+  const void* start = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (start == MAP_FAILED) return SystemError("map", path);
+  return std::shared_ptr<const MappedFile>(new MappedFile({static_cast<const char*>(start), size}));
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::Populate() const { platform::PopulateMapping(bytes_); }
 
 fs::path RealPath(const fs::path& path) {
   std::error_code error;
@@ -174,35 +196,10 @@ std::optional<FileIdentity> IdentifyFile(const fs::path& path) {
   return FileIdentity{.device = facts.st_dev, .inode = facts.st_ino};
 }
 
-absl::StatusOr<File> OpenRegularFile(const fs::path& path) {
-  std::error_code error;
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error))
-    return InvalidArgument("{} is not a regular file", path.string());
-  return File::Open(path, File::Mode::kRead);
-}
-
 int64_t SizeOnDisk(const fs::path& path) {
   std::error_code error;
   const uintmax_t size = fs::file_size(path, error);
   return error ? 0 : static_cast<int64_t>(size);
-}
-
-absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(const std::filesystem::path& path) {
-  ASSIGN_OR_RETURN(const File file, File::Open(path, File::Mode::kRead));
-  struct stat facts{};
-  if (fstat(file.descriptor(), &facts) != 0) return SystemError("inspect", path);
-  const auto size = static_cast<size_t>(facts.st_size);
-  const void* start = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  if (start == MAP_FAILED) return SystemError("map", path);
-  return std::shared_ptr<const MappedFile>(new MappedFile({static_cast<const char*>(start), size}));
-}
-
-MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
-}
-
-void MappedFile::Populate() const {
-  madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_POPULATE_READ);
 }
 
 }  // namespace remora

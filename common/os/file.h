@@ -1,8 +1,10 @@
-// Files and locks.
+// Files and folders: reading, locking, replacing atomically, and mapping into memory.
 #pragma once
 
+#include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -21,11 +23,11 @@ class File {
  public:
   enum class Mode : uint8_t {
     kRead,
-    kAppend,  // Created, for its owner alone, if missing.
+    kAppend,  // Created with mode 0600 if missing.
   };
 
   static absl::StatusOr<File> Open(const std::filesystem::path& path, Mode mode);
-  // A nameless scratch file in `folder`, gone when closed, even after a crash.
+  // An unlinked temporary file in `folder`. It is gone when closed, even after a crash.
   static absl::StatusOr<File> Scratch(const std::filesystem::path& folder);
 
   File() = default;
@@ -55,6 +57,9 @@ class File {
   std::filesystem::path path_;
 };
 
+// Opens for reading. InvalidArgument if it is not a regular file: opening a pipe would wait for its writer.
+absl::StatusOr<File> OpenRegularFile(const std::filesystem::path& path);
+
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 
 // Writes a file beside its target and moves it into place, so that a reader or a crash sees the old
@@ -68,13 +73,13 @@ class AtomicFile {
         target_(std::move(other.target_)) {}
   ~AtomicFile();
 
-  // Whether `path` is named like what a crash may leave behind.
+  // Whether `path` is named like a draft, which a crash may leave behind.
   static bool IsDraft(const std::filesystem::path& path);
 
   absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }
   absl::Status Commit();
 
-  // Where the content is until then, for a writer that needs a path.
+  // The temporary file that holds the content until Commit, for a writer that needs a path.
   const std::filesystem::path& draft() const { return draft_; }
 
  private:
@@ -86,30 +91,6 @@ class AtomicFile {
   std::filesystem::path target_;
 };
 
-// Absolute, with links resolved as far as it exists.
-std::filesystem::path RealPath(const std::filesystem::path& path);
-
-// Creates `folder` and its missing parents for their owner alone. Existing folders keep their mode.
-absl::Status CreatePrivateFolders(const std::filesystem::path& folder);
-
-// Creates `folder`, or checks that the existing one is no link, is the user's, and admits nobody else.
-absl::Status ClaimPrivateFolder(const std::filesystem::path& folder);
-
-// Tells a file from a later one at the same path.
-struct FileIdentity {
-  uint64_t device = 0;
-  uint64_t inode = 0;
-  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
-};
-std::optional<FileIdentity> IdentifyFile(const std::filesystem::path& path);
-
-// For reading. InvalidArgument if it is anything but a regular file: opening a pipe would wait for its
-// writer.
-absl::StatusOr<File> OpenRegularFile(const std::filesystem::path& path);
-
-// Zero if there is no such file.
-int64_t SizeOnDisk(const std::filesystem::path& path);
-
 // A whole file in memory, read-only. It may be deleted or replaced meanwhile, but must not be shortened.
 class MappedFile {
  public:
@@ -120,7 +101,7 @@ class MappedFile {
 
   std::string_view bytes() const { return bytes_; }
 
-  // Brings every page in at once, which is quicker than touching them.
+  // Reads every page in at once, which is faster than faulting them in one by one.
   void Populate() const;
 
  private:
@@ -128,5 +109,25 @@ class MappedFile {
 
   const std::string_view bytes_;
 };
+
+// Absolute, with links resolved as far as it exists.
+std::filesystem::path RealPath(const std::filesystem::path& path);
+
+// Creates `folder` and its missing parents with mode 0700. Existing folders keep their mode.
+absl::Status CreatePrivateFolders(const std::filesystem::path& folder);
+
+// Creates `folder`, or checks that the existing one is not a link, is the user's, and is closed to others.
+absl::Status ClaimPrivateFolder(const std::filesystem::path& folder);
+
+// Distinguishes a file from another that later takes its path.
+struct FileIdentity {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
+};
+std::optional<FileIdentity> IdentifyFile(const std::filesystem::path& path);
+
+// Zero if there is no such file.
+int64_t SizeOnDisk(const std::filesystem::path& path);
 
 }  // namespace remora

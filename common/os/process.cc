@@ -4,13 +4,9 @@
 #include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <pwd.h>
-#include <sys/random.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -18,16 +14,16 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <sstream>
+#include <cstdlib>
+#include <limits>
+#include <vector>
 
+#include "common/os/platform.h"
 #include "common/status.h"
 
 namespace remora {
-namespace {
 
 namespace fs = std::filesystem;
-
-}  // namespace
 
 Environment CurrentEnvironment() {
   Environment environment;
@@ -58,13 +54,12 @@ fs::path ExpandHome(const std::string& path, const Environment& environment) {
 
 uint64_t RandomBits() {
   uint64_t bits = 0;
-  if (TEMP_FAILURE_RETRY(getrandom(&bits, sizeof bits, 0)) != sizeof bits) std::abort();
+  if (getentropy(&bits, sizeof bits) != 0) std::abort();
   return bits;
 }
 
 absl::StatusOr<fs::path> FindProgram(std::string_view name, const Environment& environment) {
-  std::error_code ignored;
-  std::vector<std::string> folders = {fs::read_symlink("/proc/self/exe", ignored).parent_path()};
+  std::vector<std::string> folders = {platform::OwnProgram().parent_path()};
   if (const auto path = environment.find("PATH"); path != environment.end()) {
     for (const absl::string_view folder : absl::StrSplit(path->second, ':')) folders.emplace_back(folder);
   }
@@ -78,7 +73,7 @@ absl::StatusOr<fs::path> FindProgram(std::string_view name, const Environment& e
 std::optional<File> ConnectSocket(const fs::path& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   path.string().copy(address.sun_path, sizeof address.sun_path - 1);
-  File connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), path);
+  File connection(platform::OpenStreamSocket(AF_UNIX), path);
   if (connect(connection.descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     return std::nullopt;
   }
@@ -96,44 +91,18 @@ bool WaitReadable(const File& file, absl::Time deadline, const File& unless_read
       {{.fd = file.descriptor(), .events = POLLIN}, {.fd = unless_readable.descriptor(), .events = POLLIN}}};
   int ready = 0;
   do {
-    const timespec left = absl::ToTimespec(std::max(deadline - absl::Now(), absl::ZeroDuration()));
-    ready =
-        ppoll(watched.data(), watched.size(), deadline == absl::InfiniteFuture() ? nullptr : &left, nullptr);
-  } while (ready < 0 && errno == EINTR);
+    // Rounded up, so as not to wake early. A wait too long for poll takes several calls.
+    const int64_t left = absl::ToInt64Milliseconds(absl::Ceil(deadline - absl::Now(), absl::Milliseconds(1)));
+    ready = poll(watched.data(), watched.size(),
+                 static_cast<int>(std::clamp<int64_t>(left, 0, std::numeric_limits<int>::max())));
+  } while (ready < 0 ? errno == EINTR : ready == 0 && absl::Now() < deadline);
   return watched[0].revents != 0;
 }
-
-File WatchParent() { return {static_cast<int>(syscall(SYS_pidfd_open, getppid(), 0)), "the parent process"}; }
 
 void PrepareProcess() {
   std::signal(SIGPIPE, SIG_IGN);
   // Debian's Abseil otherwise updates a lock-order graph on every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-}
-
-void TuneAllocator() {
-  // NOLINTBEGIN(concurrency-mt-unsafe)
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  mallopt(M_ARENA_MAX, 2);
-  // NOLINTEND(concurrency-mt-unsafe)
-}
-
-int64_t ResidentBytes() {
-  int64_t size = 0;
-  int64_t resident = 0;
-  std::istringstream(ReadFile("/proc/self/statm").value_or("")) >> size >> resident;
-  return resident * sysconf(_SC_PAGESIZE);
-}
-
-void ReleaseFreeMemory() { malloc_trim(0); }
-
-File CatchStopSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return {signalfd(-1, &signals, SFD_CLOEXEC), "signals"};
 }
 
 void RaiseStopSignal() { kill(getpid(), SIGTERM); }

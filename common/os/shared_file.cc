@@ -1,16 +1,15 @@
 #include "common/os/shared_file.h"
 
 #include <absl/cleanup/cleanup.h>
-#include <fcntl.h>
+#include <absl/time/clock.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 
-#include <absl/time/clock.h>
 #include "common/os/file.h"
+#include "common/os/platform.h"
 #include "common/status.h"
 
 namespace remora {
@@ -23,30 +22,28 @@ bool Holds(const fs::path& path, std::string_view bytes) {
   return found.ok() && *found == bytes;
 }
 
-bool Rename(const fs::path& from, const fs::path& to, unsigned flags) {
-  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0;
-}
+bool Rename(const fs::path& from, const fs::path& to) { return rename(from.c_str(), to.c_str()) == 0; }
 
 // Returns false, with EEXIST, rather than replace a file.
-bool MoveToVacancy(const fs::path& from, const fs::path& to) {
-  if (Rename(from, to, RENAME_NOREPLACE)) return true;
+bool RenameIfAbsent(const fs::path& from, const fs::path& to) {
+  if (platform::RenameWithoutReplacing(from, to)) return true;
   if (errno != EINVAL) return false;
-  // This file system takes no flags.
-  if (!IdentifyFile(to)) return Rename(from, to, 0);
+  // This file system cannot check and rename atomically.
+  if (!IdentifyFile(to)) return Rename(from, to);
   errno = EEXIST;
   return false;
 }
 
-// Looking again at what was swapped out catches a save between the first look and the swap.
+// Checks the old file again after the swap, to catch a save between the first check and the swap.
 absl::StatusOr<bool> SwapIn(const fs::path& scratch, const fs::path& path, std::string_view expected) {
   if (IsBeingWritten(path) || !Holds(path, expected)) return false;
-  if (!Rename(scratch, path, RENAME_EXCHANGE)) {
+  if (!platform::ExchangeFiles(scratch, path)) {
     if (errno == ENOENT) return false;
-    if (errno == EINVAL && Rename(scratch, path, 0)) return true;
+    if (errno == EINVAL && Rename(scratch, path)) return true;
     return SystemError("replace", path);
   }
   if (!IsBeingWritten(scratch) && Holds(scratch, expected)) return true;
-  if (!Rename(scratch, path, RENAME_EXCHANGE)) return SystemError("put back", path);
+  if (!platform::ExchangeFiles(scratch, path)) return SystemError("put back", path);
   return false;
 }
 
@@ -55,7 +52,8 @@ absl::StatusOr<bool> SwapIn(const fs::path& scratch, const fs::path& path, std::
 std::string FileVersion(const fs::path& path) {
   struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return "";
-  return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
+  const timespec changed = platform::ChangeTime(facts);
+  return fmt::format("{} {} {}.{}", facts.st_ino, facts.st_size, changed.tv_sec, changed.tv_nsec);
 }
 
 bool AwaitLock(const File& file, absl::Duration patience) {
@@ -66,7 +64,7 @@ bool AwaitLock(const File& file, absl::Duration patience) {
   return true;
 }
 
-absl::StatusOr<File> AwaitTurnToEdit(const std::filesystem::path& path) {
+absl::StatusOr<File> AwaitTurnToEdit(const fs::path& path) {
   ASSIGN_OR_RETURN(File lock, File::Open(path.string() + ".lock", File::Mode::kAppend));
   if (!AwaitLock(lock, absl::Seconds(10)))
     return Unavailable("another program keeps editing {}", path.string());
@@ -75,10 +73,7 @@ absl::StatusOr<File> AwaitTurnToEdit(const std::filesystem::path& path) {
 
 bool IsBeingWritten(const fs::path& path) {
   const absl::StatusOr<File> file = File::Open(path, File::Mode::kRead);
-  // The kernel refuses a read lease while there is a writer. One that arrives before the file is closed again
-  // raises a signal, so that must be one which is ignored.
-  return file.ok() && fcntl(file->descriptor(), F_SETSIG, SIGURG) == 0 &&
-         fcntl(file->descriptor(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  return file.ok() && platform::HasWriter(file->descriptor());
 }
 
 absl::StatusOr<bool> ReplaceIfUnchanged(const fs::path& path, const std::optional<std::string>& expected,
@@ -95,7 +90,7 @@ absl::StatusOr<bool> ReplaceIfUnchanged(const fs::path& path, const std::optiona
   if (expected) {
     ASSIGN_OR_RETURN(const bool swapped, SwapIn(scratch, path, *expected));
     if (!swapped) return false;
-  } else if (!MoveToVacancy(scratch, path)) {
+  } else if (!RenameIfAbsent(scratch, path)) {
     if (errno == EEXIST) return false;
     return SystemError("create", path);
   }
@@ -107,12 +102,12 @@ absl::StatusOr<bool> ReplaceIfUnchanged(const fs::path& path, const std::optiona
 absl::StatusOr<bool> RemoveIfUnchanged(const fs::path& path, std::string_view expected,
                                        const fs::path& scratch) {
   if (!Holds(path, expected)) return false;
-  if (!Rename(path, scratch, 0)) {
+  if (!Rename(path, scratch)) {
     if (errno == ENOENT) return false;
     return SystemError("remove", path);
   }
   const bool unchanged = !IsBeingWritten(scratch) && Holds(scratch, expected);
-  if (!unchanged && !MoveToVacancy(scratch, path) && errno != EEXIST) return SystemError("put back", path);
+  if (!unchanged && !RenameIfAbsent(scratch, path) && errno != EEXIST) return SystemError("put back", path);
   unlink(scratch.c_str());
   return unchanged;
 }

@@ -10,8 +10,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <utility>
 
 #include "common/os/file.h"
+#include "common/os/platform.h"
+#include "common/os/retry.h"
 #include "common/status.h"
 
 namespace remora {
@@ -24,7 +27,7 @@ struct Pipe {
 
 absl::StatusOr<Pipe> MakePipe() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("create", "a pipe");
+  if (!platform::OpenPipe(ends)) return SystemError("create", "a pipe");
   return Pipe{.read = File(ends[0], "a pipe"), .write = File(ends[1], "a pipe")};
 }
 
@@ -44,11 +47,30 @@ std::vector<std::string> Assignments(const Environment& environment) {
   return assignments;
 }
 
-// Starts the program at the path `command[0]`, with no signal blocked and SIGPIPE not ignored. `arrange`
-// gives it its standard input and output.
+struct SpawnOptions {
+  // The child inherits every descriptor that we did, and takes SIGINT and SIGQUIT, which we ignore meanwhile.
+  bool foreground = false;
+  // Otherwise these are its standard input and output. Null is /dev/null.
+  const File* input = nullptr;
+  const File* output = nullptr;
+  // A new session, and no standard error: an editor waits for every holder of its pipes, and signals its
+  // whole process group.
+  bool daemon = false;
+  const char* folder = nullptr;  // Null is our working folder.
+};
+
+void Redirect(posix_spawn_file_actions_t& actions, int stream, const File* file) {
+  if (file != nullptr) {
+    posix_spawn_file_actions_adddup2(&actions, file->descriptor(), stream);
+  } else {
+    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null",
+                                     stream == STDIN_FILENO ? O_RDONLY : O_WRONLY, 0);
+  }
+}
+
+// Starts the program at the path `command[0]`.
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const Environment& environment,
-                            ChildProcess::Kind kind,
-                            absl::FunctionRef<void(posix_spawn_file_actions_t&)> arrange) {
+                            const SpawnOptions& options) {
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
   posix_spawn_file_actions_init(&actions);
@@ -57,21 +79,27 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const Environment&
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
   };
-  arrange(actions);
-  // What CatchStopSignals and PrepareProcess did would otherwise hold for the child, which may be a browser.
+  if (!options.foreground) {
+    Redirect(actions, STDIN_FILENO, options.input);
+    Redirect(actions, STDOUT_FILENO, options.output);
+    if (options.daemon) Redirect(actions, STDERR_FILENO, nullptr);
+    platform::AddCloseFrom(actions, STDERR_FILENO + 1);
+  }
+  if (options.folder != nullptr) platform::AddChangeFolder(actions, options.folder);
+
+  // The child would otherwise inherit the signals that CatchStopSignals blocks and PrepareProcess ignores.
   sigset_t signals;
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigaddset(&signals, SIGPIPE);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  constexpr int kFreshSignals = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
-  posix_spawnattr_setflags(&attributes, kFreshSignals);
-  if (kind == ChildProcess::Kind::kDaemon) {
-    // An editor waits for every holder of its pipes, and signals its whole process group.
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_setflags(&attributes, kFreshSignals | POSIX_SPAWN_SETSID);
+  if (options.foreground) {
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGQUIT);
   }
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  constexpr int kResetSignals = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+  posix_spawnattr_setflags(&attributes, kResetSignals);
+  if (options.daemon) posix_spawnattr_setflags(&attributes, kResetSignals | POSIX_SPAWN_SETSID);
 
   std::vector<std::string> variables = Assignments(environment);
   pid_t id = 0;
@@ -87,12 +115,9 @@ absl::StatusOr<ChildProcess> ChildProcess::Start(const std::vector<std::string>&
                                                  const Environment& environment, Kind kind) {
   ASSIGN_OR_RETURN(Pipe input, MakePipe());
   ASSIGN_OR_RETURN(Pipe output, MakePipe());
-  const auto arrange = [&](posix_spawn_file_actions_t& actions) {
-    posix_spawn_file_actions_adddup2(&actions, input.read.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.write.descriptor(), STDOUT_FILENO);
-  };
+  const SpawnOptions options{.input = &input.read, .output = &output.write, .daemon = kind == Kind::kDaemon};
   ChildProcess child;
-  ASSIGN_OR_RETURN(child.id_, Spawn(command, environment, kind, arrange));
+  ASSIGN_OR_RETURN(child.id_, Spawn(command, environment, options));
   child.input_ = std::move(input.write);
   child.output_ = std::move(output.read);
   return child;
@@ -103,47 +128,37 @@ ChildProcess::ChildProcess(ChildProcess&& other) noexcept
 
 ChildProcess::~ChildProcess() {
   input_ = File();
-  if (id_ > 0) TEMP_FAILURE_RETRY(waitpid(id_, nullptr, 0));
+  if (id_ > 0) RetryIfInterrupted([this] { return waitpid(id_, nullptr, 0); });
 }
 
 absl::Status StartInBackground(const std::vector<std::string>& command, const Environment& environment) {
-  const auto arrange = [](posix_spawn_file_actions_t& actions) {
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&actions, "/");
-  };
-  return Spawn(command, environment, ChildProcess::Kind::kDaemon, arrange).status();
+  return Spawn(command, environment, {.daemon = true, .folder = "/"}).status();
 }
 
-absl::StatusOr<int> RunInForeground(std::vector<std::string> command) {
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t ignored_here;
-  sigemptyset(&ignored_here);
-  for (const int signal : {SIGINT, SIGQUIT, SIGPIPE}) sigaddset(&ignored_here, signal);
-  posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  const absl::Cleanup restore = [&, on_interrupt = std::signal(SIGINT, SIG_IGN),
+absl::StatusOr<int> RunInForeground(const std::vector<std::string>& command) {
+  const absl::Cleanup restore = [on_interrupt = std::signal(SIGINT, SIG_IGN),
                                  on_quit = std::signal(SIGQUIT, SIG_IGN)] {
     std::signal(SIGINT, on_interrupt);
     std::signal(SIGQUIT, on_quit);
-    posix_spawnattr_destroy(&attributes);
   };
-
-  std::vector<char*> arguments = NullTerminated(command);
-  pid_t child = 0;
-  errno = posix_spawn(&child, arguments.front(), nullptr, &attributes, arguments.data(), environ);
-  if (errno != 0) return SystemError("start", command.front());
+  ASSIGN_OR_RETURN(const pid_t child, Spawn(command, CurrentEnvironment(), {.foreground = true}));
   int status = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) return SystemError("wait for", command.front());
+  if (RetryIfInterrupted([&] { return waitpid(child, &status, 0); }) < 0)
+    return SystemError("wait for", command.front());
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 absl::Status ReplaceProcess(std::vector<std::string> command, const Environment& environment) {
-  std::vector<std::string> variables = Assignments(environment);
+  // Static, so that what another thread reads through `environ` stays valid if the exec fails.
+  static std::vector<std::string> variables;
+  static std::vector<char*> pointers;
+  variables = Assignments(environment);
+  pointers = NullTerminated(variables);
   std::fflush(nullptr);
-  const auto handler = std::signal(SIGPIPE, SIG_DFL);  // An ignored signal would stay so.
-  execvpe(command.front().c_str(), NullTerminated(command).data(), NullTerminated(variables).data());
+  const auto handler = std::signal(SIGPIPE, SIG_DFL);  // A signal stays ignored across exec.
+  char** const own_environment = std::exchange(environ, pointers.data());
+  execvp(command.front().c_str(), NullTerminated(command).data());
+  environ = own_environment;
   absl::Status failure = SystemError("start", command.front());
   std::signal(SIGPIPE, handler);
   return failure;

@@ -13,18 +13,18 @@
 
 namespace remora {
 
-// A child process, spoken to through its standard input and output.
+// A child process whose standard input and output are pipes to this one.
 class ChildProcess {
  public:
   enum class Kind : uint8_t {
     kAttached,  // Shares our standard error.
-    kDaemon,    // Gets a session of its own, and shares nothing.
+    kDaemon,    // Runs in a new session, with its standard error discarded.
   };
 
   static absl::StatusOr<ChildProcess> Start(const std::vector<std::string>& command,
                                             const Environment& environment, Kind kind);
   ChildProcess(ChildProcess&& other) noexcept;
-  // Ends the child's input, and waits for it to exit.
+  // Closes the child's input, and waits for it to exit.
   ~ChildProcess();
 
   const File& input() const { return input_; }
@@ -38,13 +38,13 @@ class ChildProcess {
   File output_;
 };
 
-// Starts a program in a session of its own, in "/", sharing no descriptor with us. Nobody waits for it, so
-// this is for a process that is about to end.
+// Starts a program in a new session, in "/", sharing no descriptor with us. The child is never reaped, so
+// only a process that is about to exit should call this.
 absl::Status StartInBackground(const std::vector<std::string>& command, const Environment& environment);
 
 // Runs the program at the path `command[0]` on our terminal, and returns its exit status, as a shell gives
-// it. Meanwhile Ctrl-C is the program's to handle.
-absl::StatusOr<int> RunInForeground(std::vector<std::string> command);
+// it. Meanwhile this process ignores Ctrl-C.
+absl::StatusOr<int> RunInForeground(const std::vector<std::string>& command);
 
 // Runs `command` in place of this process, as a shell's `exec` would: a bare name is looked for on PATH.
 // Returns only if that fails.

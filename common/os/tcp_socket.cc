@@ -10,6 +10,7 @@
 #include <array>
 #include <memory>
 
+#include "common/os/platform.h"
 #include "common/status.h"
 
 namespace remora {
@@ -35,8 +36,6 @@ std::string LocalAddress(const File& socket) {
 
 }  // namespace
 
-void AllowRebinding(int socket) { SwitchOn(socket, SOL_SOCKET, SO_REUSEADDR); }
-
 absl::StatusOr<TcpListener> TcpListener::Open(const std::string& address) {
   const size_t colon = address.rfind(':');
   std::string host = address.substr(0, colon);
@@ -52,8 +51,8 @@ absl::StatusOr<TcpListener> TcpListener::Open(const std::string& address) {
     return InvalidArgument("cannot resolve {}: {}", host, gai_strerror(error));
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
 
-  File socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), address);
-  AllowRebinding(socket.descriptor());
+  File socket(platform::OpenStreamSocket(found->ai_family), address);
+  SwitchOn(socket.descriptor(), SOL_SOCKET, SO_REUSEADDR);  // So that a restart can take the port at once.
   SwitchOn(socket.descriptor(), IPPROTO_TCP, TCP_NODELAY);  // Its connections inherit this.
   if (bind(socket.descriptor(), found->ai_addr, found->ai_addrlen) != 0 ||
       listen(socket.descriptor(), SOMAXCONN) != 0)
@@ -63,7 +62,7 @@ absl::StatusOr<TcpListener> TcpListener::Open(const std::string& address) {
 }
 
 std::optional<File> TcpListener::Accept() const {
-  const int connection = accept4(socket.descriptor(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+  const int connection = platform::AcceptConnection(socket.descriptor());
   return connection < 0 ? std::nullopt : std::optional(File(connection, address));
 }
 

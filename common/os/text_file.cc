@@ -9,7 +9,7 @@
 namespace remora {
 namespace {
 
-// As find_first_of, which makes a call for every byte.
+// Faster than find_first_of, which makes a function call for every byte.
 size_t FindLineEnding(std::string_view text, size_t from) {
   const std::string_view rest = text.substr(from);
   const std::string_view::const_iterator ending =
@@ -23,7 +23,7 @@ absl::StatusOr<std::optional<std::string>> LineReader::Next() {
   size_t searched = 0;
   size_t end = 0;
   while ((end = FindLineEnding(text_, start_ + searched)) == std::string::npos || end + 1 == text_.size()) {
-    // An ending at the very edge may be the first half of a CRLF.
+    // A CR at the end of the buffer may be the first half of a CRLF.
     searched = std::min(end, text_.size()) - start_;
     if (searched > max_line_bytes_) {
       return InvalidArgument("line {} is longer than the limit of {} bytes", line_number_ + 1,
@@ -48,53 +48,28 @@ absl::Status LineReader::Refill() {
   ASSIGN_OR_RETURN(const size_t count, file_.Read(raw_.data() + kept, kChunkBytes));
   raw_.resize(kept + count);
   ended_ = count == 0;
-  if (encoding_ == Encoding::kUnknown) DetectEncoding();
-  if (encoding_ != Encoding::kUtf8) return DecodeUtf16();
-  text_ += raw_;
-  raw_.clear();
+  if (!encoding_) {
+    if (raw_.size() < kUtf8Mark.size() && !ended_) return absl::OkStatus();  // A pipe may split the mark.
+    RETURN_IF_ERROR(TakeMark());
+  }
+  const absl::StatusOr<size_t> used = DecodeText(*encoding_, raw_, text_);
+  if (absl::IsInvalidArgument(used.status()))
+    return InvalidArgument("the file is UTF-16, with half a surrogate pair after line {}", line_number_);
+  RETURN_IF_ERROR(used.status());
+  raw_.erase(0, *used);
+  if (ended_ && !raw_.empty())
+    return InvalidArgument("the file is UTF-16, and ends in the middle of a character");
   return absl::OkStatus();
 }
 
-void LineReader::DetectEncoding() {
-  const auto strip = [this](std::string_view mark) {
-    const bool found = raw_.starts_with(mark);
-    if (found) raw_.erase(0, mark.size());
-    return found;
-  };
-  // Without a mark, UTF-16 shows in the zero half of the ASCII character that our formats start with.
-  if (strip("\xFF\xFE") || (raw_.size() > 1 && raw_[0] != 0 && raw_[1] == 0)) {
-    encoding_ = Encoding::kUtf16Little;
-  } else if (strip("\xFE\xFF") || (raw_.size() > 1 && raw_[0] == 0 && raw_[1] != 0)) {
-    encoding_ = Encoding::kUtf16Big;
-  } else {
-    strip("\xEF\xBB\xBF");
-    encoding_ = Encoding::kUtf8;
+absl::Status LineReader::TakeMark() {
+  // Such a file can be valid UTF-8, so no later check would stop it from being misread.
+  if (raw_.size() > 1 && (raw_[0] == 0) != (raw_[1] == 0)) {
+    return InvalidArgument(
+        "line 1 holds a zero byte; save the file as UTF-8, or as UTF-16 with a byte order mark");
   }
-}
-
-absl::Status LineReader::DecodeUtf16() {
-  const size_t high = encoding_ == Encoding::kUtf16Big ? 0 : 1;
-  const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<unsigned char>(raw_[at + high]) * 256U +
-           static_cast<unsigned char>(raw_[at + 1 - high]);
-  };
-  size_t at = 0;
-  for (; at + 2 <= raw_.size(); at += 2) {
-    char32_t character = unit(at);
-    if (character >= 0xD800 && character <= 0xDFFF) {
-      if (at + 4 > raw_.size()) break;
-      const char32_t low = unit(at + 2);
-      if (character >= 0xDC00 || low < 0xDC00 || low > 0xDFFF) {
-        return InvalidArgument("the file is UTF-16, with half a surrogate pair after line {}", line_number_);
-      }
-      character = 0x10000 + ((character - 0xD800) << 10U) + (low - 0xDC00);
-      at += 2;
-    }
-    utf8::Append(character, text_);
-  }
-  raw_.erase(0, at);
-  if (ended_ && !raw_.empty())
-    return InvalidArgument("the file is UTF-16, and ends in the middle of a character");
+  encoding_ = EncodingOf(raw_);
+  raw_.erase(0, encoding_->mark.size());
   return absl::OkStatus();
 }
 

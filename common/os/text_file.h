@@ -1,12 +1,16 @@
-// Text files as people save them: with a byte order mark, in UTF-16, with CRLF, without a final newline.
+// Reads text files in UTF-8, or in UTF-16 with a byte order mark, with any line endings.
 #pragma once
 
 #include <absl/status/statusor.h>
 
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 
+#include "common/os/encoding.h"
 #include "common/os/file.h"
 
 namespace remora {
@@ -17,24 +21,21 @@ class LineReader {
   LineReader(File file, size_t max_line_bytes) : file_(std::move(file)), max_line_bytes_(max_line_bytes) {}
 
   // The next line without its ending, or nullopt at the end.
-  // InvalidArgument: the line is over the limit, or the file is broken UTF-16.
+  // InvalidArgument: the line is over the limit, or the file is UTF-16 that is malformed or has no mark.
   absl::StatusOr<std::optional<std::string>> Next();
 
   // Of the line last returned, from 1.
   int64_t line_number() const { return line_number_; }
 
  private:
-  enum class Encoding : uint8_t { kUnknown, kUtf8, kUtf16Little, kUtf16Big };
-
   absl::Status Refill();
-  void DetectEncoding();
-  absl::Status DecodeUtf16();
+  absl::Status TakeMark();
 
   File file_;
   size_t max_line_bytes_;
-  Encoding encoding_ = Encoding::kUnknown;
-  std::string raw_;   // Read, but not yet decoded.
-  std::string text_;  // Decoded; the part from `start_` has not been returned.
+  std::optional<Encoding> encoding_;  // Known once the first bytes are read.
+  std::string raw_;                   // Read, but not yet decoded.
+  std::string text_;                  // Decoded; the part from `start_` has not been returned.
   size_t start_ = 0;
   bool ended_ = false;
   int64_t line_number_ = 0;

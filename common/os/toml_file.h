@@ -7,12 +7,12 @@
 #include <optional>
 #include <string_view>
 
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 
 namespace remora {
 
-// toml++ limits the nesting of values, but recurses once for each part of a dotted key, until the stack ends.
+// toml++ limits the nesting of values but not of dotted keys, so a very long key would overflow the stack.
 inline absl::Status CheckTomlDepth(std::string_view text) {
   constexpr int kMostDots = 2048;
   size_t line = 1;

@@ -17,30 +17,20 @@ namespace {
 constexpr absl::Duration kDrainTime = absl::Seconds(10);
 constexpr intptr_t kSilenceSeconds = 30;
 constexpr intptr_t kLargestHeadBytes = 32 << 10;
-// Connections beyond the limit that are told so. Those beyond these are closed without a word.
+// This many connections over the limit get a 503. Further ones are closed without a response.
 constexpr size_t kSpareConnections = 32;
 
 HttpHead ReadHead(MHD_Connection* connection, const char* method, const char* path) {
   HttpHead head{method, path};
   const auto add = [](void* headers, MHD_ValueKind /*kind*/, const char* name, const char* value) {
-    std::string& joined = (*static_cast<decltype(HttpHead::headers)*>(headers))[absl::AsciiStrToLower(name)];
-    if (!joined.empty()) joined += ", ";
-    if (value != nullptr) joined += value;
+    const auto [header, is_first] =
+        static_cast<decltype(HttpHead::headers)*>(headers)->try_emplace(absl::AsciiStrToLower(name));
+    if (!is_first) header->second += ", ";
+    if (value != nullptr) header->second += value;
     return MHD_YES;
   };
   MHD_get_connection_values(connection, MHD_HEADER_KIND, add, &head.headers);
   return head;
-}
-
-MHD_Result Send(MHD_Connection* connection, HttpResponse response) {
-  MHD_Response* const reply =
-      MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
-  if (!response.content_type.empty()) response.headers["Content-Type"] = response.content_type;
-  for (const auto& [name, value] : response.headers)
-    MHD_add_response_header(reply, name.c_str(), value.c_str());
-  const MHD_Result result = MHD_queue_response(connection, response.status, reply);
-  MHD_destroy_response(reply);
-  return result;
 }
 
 class MicroHttpServer final : public HttpServer {
@@ -50,7 +40,7 @@ class MicroHttpServer final : public HttpServer {
 
   ~MicroHttpServer() override {
     if (daemon_ == nullptr) return;
-    MHD_quiesce_daemon(daemon_);  // Which leaves the socket for us to close.
+    MHD_quiesce_daemon(daemon_);  // After this the library no longer closes the socket; listener_ does.
     {
       const auto idle = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return requests_ == 0; };
       const absl::MutexLock lock(&mutex_);
@@ -114,18 +104,20 @@ class MicroHttpServer final : public HttpServer {
     if (*context == nullptr) {
       Exchange& exchange = server.Begin(context);
       Route route = server.Screen(connection, ReadHead(connection, method, path));
-      if (auto* refusal = std::get_if<HttpResponse>(&route)) return Send(connection, std::move(*refusal));
+      if (auto* refusal = std::get_if<HttpResponse>(&route))
+        return server.Send(connection, std::move(*refusal));
       exchange.handler = std::get<BodyHandler>(std::move(route));
       return MHD_YES;
     }
     Exchange& exchange = *static_cast<Exchange*>(*context);
     if (*size == 0)
-      return Send(connection,
-                  exchange.received > limit ? server.TooLarge() : exchange.handler(exchange.body));
+      return server.Send(connection,
+                         exchange.received > limit ? server.TooLarge() : exchange.handler(exchange.body));
     exchange.received += *size;
     if (exchange.received <= limit) exchange.body.append(data, *size);
     *size = 0;
-    // A body in chunks can be answered only at its end, which is not awaited for long.
+    if (server.options_.drain_large_bodies) return MHD_YES;
+    // A chunked body can be answered only at its end. If that is far past the limit, drop the connection.
     constexpr size_t kMostDiscardedBytes = size_t{4} << 20U;
     return exchange.received <= limit + kMostDiscardedBytes ? MHD_YES : MHD_NO;
   }
@@ -141,7 +133,7 @@ class MicroHttpServer final : public HttpServer {
   Exchange& Begin(void** context) {
     const absl::MutexLock lock(&mutex_);
     ++requests_;
-    *context = new Exchange();  // OnCompleted takes it back.
+    *context = new Exchange();  // OnCompleted deletes it.
     return *static_cast<Exchange*>(*context);
   }
 
@@ -153,7 +145,7 @@ class MicroHttpServer final : public HttpServer {
       return busy;
     }
     Route route = router_(head);
-    if (uint64_t length = 0; std::holds_alternative<BodyHandler>(route) &&
+    if (uint64_t length = 0; std::holds_alternative<BodyHandler>(route) && !options_.drain_large_bodies &&
                              absl::SimpleAtoi(head.Header("content-length"), &length) &&
                              length > options_.max_body_bytes) {
       return TooLarge();
@@ -162,8 +154,21 @@ class MicroHttpServer final : public HttpServer {
   }
 
   HttpResponse TooLarge() const {
+    if (options_.too_large) return *options_.too_large;
     return HttpError(413,
                      fmt::format("the body is larger than the limit of {} bytes", options_.max_body_bytes));
+  }
+
+  MHD_Result Send(MHD_Connection* connection, HttpResponse response) const {
+    MHD_Response* const reply =
+        MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
+    if (!response.content_type.empty()) response.headers["Content-Type"] = response.content_type;
+    response.headers.insert(options_.headers.begin(), options_.headers.end());
+    for (const auto& [name, value] : response.headers)
+      MHD_add_response_header(reply, name.c_str(), value.c_str());
+    const MHD_Result result = MHD_queue_response(connection, response.status, reply);
+    MHD_destroy_response(reply);
+    return result;
   }
 
   const TcpListener listener_;

@@ -1,11 +1,12 @@
 #include "common/serving/logging.h"
 
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <spdlog/pattern_formatter.h>
 #include <nlohmann/json.hpp>
+
 #include "common/os/file.h"
 #include "common/status.h"
 #include "common/utf8.h"

@@ -1,5 +1,7 @@
 #include "common/serving/rate_limiter.h"
 
+#include <algorithm>
+
 namespace remora {
 
 bool RateLimiter::Admit(const std::string& client, absl::Time now) {
@@ -10,7 +12,7 @@ bool RateLimiter::Admit(const std::string& client, absl::Time now) {
     next_sweep_ = now + absl::Minutes(1);
   }
   absl::Time& paid_until = paid_until_[client];
-  // No debt passes the burst, unless the clock has been set back.
+  // `paid_until` is more than a burst ahead only if the clock was set back, so start again from now.
   const absl::Time after = (paid_until > now + kBurst ? now : std::max(paid_until, now)) + interval_;
   if (after > now + kBurst) return false;
   paid_until = after;

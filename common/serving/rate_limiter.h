@@ -4,6 +4,7 @@
 #include <absl/synchronization/mutex.h>
 #include <absl/time/time.h>
 
+#include <cstdint>
 #include <string>
 
 namespace remora {
@@ -21,7 +22,7 @@ class RateLimiter {
  private:
   const absl::Duration interval_;
   absl::Mutex mutex_;
-  // When each client's calls so far would have ended at the steady rate.
+  // The generic cell rate algorithm: when each client's calls so far would have ended at the steady rate.
   absl::flat_hash_map<std::string, absl::Time> paid_until_ ABSL_GUARDED_BY(mutex_);
   absl::Time next_sweep_ ABSL_GUARDED_BY(mutex_);
 };

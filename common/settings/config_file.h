@@ -10,7 +10,7 @@
 namespace remora {
 
 struct ConfigEntry {
-  std::string name;  // As a setting's: "EMBEDDING_MODE".
+  std::string name;  // The setting's name: "EMBEDDING_MODE".
   std::string text;
   int64_t line = 0;
 };

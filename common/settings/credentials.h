@@ -1,10 +1,11 @@
-// Tokens, and what the settings say about them.
+// Bearer tokens, and the settings for authentication.
 #pragma once
 
 #include <absl/status/statusor.h>
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/settings/settings.h"
@@ -12,7 +13,7 @@
 namespace remora {
 
 // SHA-256, in lower-case hexadecimal. Tokens are kept and compared in this form, so that neither a file nor
-// the time of a comparison tells of them.
+// the timing of a comparison reveals them.
 std::string Sha256(std::string_view bytes);
 
 // From the kernel's random source.
@@ -24,7 +25,7 @@ absl::StatusOr<std::string> ConfiguredToken(const Settings& settings);
 // The token in the value of an Authorization header. Empty if it has none, or one that is not visible ASCII.
 std::string_view BearerToken(std::string_view authorization);
 
-// A list that is separated by commas or spaces.
+// Splits at commas and spaces.
 std::vector<std::string> SplitList(const std::string& list);
 
 struct OAuthSettings {
@@ -34,7 +35,7 @@ struct OAuthSettings {
   std::string jwks_uri;
 };
 
-// nullopt if OAuth is off. InvalidArgument says why it must stay off, though some of its settings are given.
+// nullopt if OAuth is off. InvalidArgument: its settings are incomplete or wrong, so it stays off.
 absl::StatusOr<std::optional<OAuthSettings>> OAuthSettingsOf(const Settings& settings);
 
 // Where the path of an http or https URL starts; npos if `url` is no such URL.

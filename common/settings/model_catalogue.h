@@ -22,7 +22,7 @@ struct PinnedFile {
   std::string sha256;  // In lower-case hexadecimal.
 };
 
-// What a model expects before each text.
+// The prefixes that a model expects before each text.
 struct Prompts {
   std::string query;
   std::string document;
@@ -59,7 +59,7 @@ int64_t TotalBytes(std::span<const PinnedFile> files);
 // Where `file` is while it is being downloaded into `folder`.
 std::filesystem::path DraftOf(const PinnedFile& file, const std::filesystem::path& folder);
 
-// How far the download of `files` into `folder` has got, whichever process is at it.
+// How many bytes of `files` any process has downloaded into `folder` so far.
 int64_t BytesOnDisk(std::span<const PinnedFile> files, const std::filesystem::path& folder);
 
 // Whether every file is in place at its full size. Reads none of them.

@@ -15,33 +15,47 @@
 namespace remora {
 namespace {
 
-// "\&" keeps a line that starts with a dot or a quote from being taken for a request.
-std::string Text(const std::string& text) {
+// Escapes text for roff. "\&" keeps a line that starts with a dot or a quote from being read as a command.
+std::string RoffText(const std::string& text) {
   return "\\&" + absl::StrReplaceAll(
                      text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"`", "\\(ga"}, {"\n", "\n\\&"}});
 }
 
-std::string Options(const CLI::App& app) {
+std::string RoffOptions(const CLI::App& app) {
   std::string page;
   for (const CLI::Option* option : app.get_options()) {
     if (option->get_group().empty() || option == app.get_help_ptr()) continue;
     const bool takes_value = option->nonpositional() && option->get_items_expected_max() > 0;
-    page += fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", Text(option->get_name(option->get_positional(), true)),
-                        takes_value ? " \\fIVALUE\\fR" : "", Text(option->get_description()));
+    page += fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", RoffText(option->get_name(option->get_positional(), true)),
+                        takes_value ? " \\fIVALUE\\fR" : "", RoffText(option->get_description()));
   }
   return page;
 }
 
-std::string Commands(const CLI::App& app, const std::string& prefix) {
+std::string RoffCommands(const CLI::App& app, const std::string& prefix) {
   std::string page;
   for (const CLI::App* command : app.get_subcommands({})) {
     if (command->get_group().empty()) continue;
     const std::string name = fmt::format("{} {}", prefix, command->get_name());
-    page += fmt::format(".SS {}\n{}\n{}", Text(name), Text(command->get_description()), Options(*command));
-    if (app.get_parent() == nullptr) page += fmt::format(".PP\n.nf\n{}\n.fi\n", Text(command->get_footer()));
-    page += Commands(*command, name);
+    page += fmt::format(".SS {}\n{}\n{}", RoffText(name), RoffText(command->get_description()),
+                        RoffOptions(*command));
+    if (app.get_parent() == nullptr)
+      page += fmt::format(".PP\n.nf\n{}\n.fi\n", RoffText(command->get_footer()));
+    page += RoffCommands(*command, name);
   }
   return page;
+}
+
+// The help of a program and of each of its commands, for man(1).
+std::string ManualPage(const CLI::App& app) {
+  const std::string commands = RoffCommands(app, app.get_name());
+  return fmt::format(
+      ".TH {} 1 \"\" \"Remora {}\"\n.SH NAME\n{} \\- {}\n.SH OPTIONS\n{}.PP\n{}\n{}{}.SH SEE ALSO\n"
+      "\\fBremora\\fR(1), \\fBremora\\-mcp\\fR(1), \\fBremora\\-index\\fR(1), and the manual in "
+      "share/doc/remora.\n",
+      absl::AsciiStrToUpper(app.get_name()), Version(), RoffText(app.get_name()),
+      RoffText(app.get_description()), RoffOptions(app), RoffText(app.get_footer()),
+      commands.empty() ? "" : ".SH COMMANDS\n", commands);
 }
 
 }  // namespace
@@ -78,16 +92,6 @@ int ExitStatus(std::string_view program, const absl::Status& status) {
   if (status.ok()) return 0;
   fmt::print(stderr, "{}: {}\n", program, Message(status));
   return 1;
-}
-
-std::string ManualPage(const CLI::App& app) {
-  const std::string commands = Commands(app, app.get_name());
-  return fmt::format(
-      ".TH {} 1 \"\" \"Remora {}\"\n.SH NAME\n{} \\- {}\n.SH OPTIONS\n{}.PP\n{}\n{}{}.SH SEE ALSO\n"
-      "\\fBremora\\fR(1), \\fBremora\\-mcp\\fR(1), \\fBremora\\-index\\fR(1), and the manual in "
-      "share/doc/remora.\n",
-      absl::AsciiStrToUpper(app.get_name()), Version(), Text(app.get_name()), Text(app.get_description()),
-      Options(app), Text(app.get_footer()), commands.empty() ? "" : ".SH COMMANDS\n", commands);
 }
 
 }  // namespace remora

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <map>
 
-#include "common/settings/config_file.h"
 #include "common/hash.h"
+#include "common/settings/config_file.h"
 #include "common/status.h"
 #include "common/utf8.h"
 
@@ -71,7 +71,7 @@ absl::Status Parse(const SettingSpec& /*spec*/, const std::string& text, bool& v
 struct Offer {
   std::string origin;
   std::string text;
-  bool forgiving = false;  // A bad value is passed over instead of refused.
+  bool forgiving = false;  // A bad value is ignored with a warning, instead of being an error.
   fs::path base;           // What a relative path is relative to, if not the working folder.
 };
 
@@ -81,7 +81,7 @@ class Loader {
       : flags_(flags), environment_(environment) {}
 
   absl::StatusOr<Settings> Load() && {
-    // The home comes first: it holds the file that the others may be in.
+    // HOME is resolved first, because config.toml is in it.
     const SettingSpec* home = FindSetting("HOME");
     RETURN_IF_ERROR(LoadOne(*home));
     RETURN_IF_ERROR(ReadConfig());

@@ -170,11 +170,11 @@ struct Settings {
   std::string log_format;
   int64_t drain_seconds = 0;
 
-  // The settings that someone chose, in a canonical spelling. The others hold their defaults.
+  // The settings that were given explicitly, in canonical form. The others hold their defaults.
   SettingValues chosen;
   // The CPERSONA_ variables that are set but have no meaning here.
   std::vector<std::string> ignored;
-  // What was wrong but could be passed over, for the user to read.
+  // Problems that did not stop the loading, to show to the user.
   std::vector<std::string> warnings;
 };
 
@@ -190,7 +190,7 @@ struct SettingSpec {
 
   std::string_view name;
   Member member;
-  std::string_view fallback;  // In a path, "$REMORA_HOME" stands for that setting.
+  std::string_view fallback;  // The default. In a path, "$REMORA_HOME" stands for that setting.
   Reach reach = Reach::kStore;
   std::string_view description;
   std::string_view choices;  // Separated by spaces; empty if any value will do.
@@ -210,13 +210,13 @@ const std::vector<const SettingSpec*>& AllSettings();
 const SettingSpec* FindSetting(std::string_view name);
 
 // InvalidArgument names the setting, where it was given, and what would work. As in CPersona, a bad
-// CPERSONA_ value is passed over, with a warning.
+// CPERSONA_ value is ignored, with a warning.
 absl::StatusOr<Settings> LoadSettings(const SettingValues& flags, const Environment& environment);
 
-// Gives `spec` the value that `text` spells, without marking it as chosen.
+// Parses `text` into the member of `settings` that `spec` names, without adding it to `chosen`.
 absl::Status ApplySetting(const SettingSpec& spec, std::string_view text, Settings& settings);
 
-// The value of `spec`, in its canonical spelling.
+// The value of `spec`, as text in canonical form.
 std::string SettingText(const SettingSpec& spec, const Settings& settings);
 
 // Digests of the store-wide settings, by name, so that two processes can compare them without sending any.

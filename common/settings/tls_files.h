@@ -18,7 +18,7 @@ struct KeyPair {
   std::string key;
 };
 
-// A server's, if it has one. InvalidArgument: only one half is set, or the halves do not match.
+// Nullopt if none is set. InvalidArgument: only the certificate or the key is set, or they do not match.
 absl::StatusOr<std::optional<KeyPair>> ServerKeyPair(const Settings& settings);
 absl::StatusOr<std::optional<KeyPair>> ClientKeyPair(const Settings& settings);
 

@@ -1,4 +1,4 @@
-// Whatever Remora puts before a model stands between these tags, so that capture can leave it out again.
+// These tags enclose all text that Remora injects into a model's context, so that capture can skip it.
 #pragma once
 
 #include <string_view>

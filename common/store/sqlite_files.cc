@@ -94,7 +94,7 @@ DatabaseKind ClassifyDatabase(const fs::path& path) {
     application = application << 8U | static_cast<unsigned char>(byte);
   if (application == kApplicationId)
     return header[kJournalKindAt] == kWriteAhead ? DatabaseKind::kStore : DatabaseKind::kBackup;
-  // A young database has even its schema in the log only.
+  // Until its first checkpoint, a database has even its schema only in the log.
   const bool marked = application == 0 && (Holds(path, kCPersonaMark) ||
                                            Holds(PartPath(Resolved(path), Part::kLog), kCPersonaMark));
   return marked ? DatabaseKind::kCPersona : DatabaseKind::kOther;

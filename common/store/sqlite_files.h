@@ -17,7 +17,7 @@ inline constexpr int64_t kApplicationId = 0x524D5241;  // "RMRA"
 enum class DatabaseKind : uint8_t {
   kNone,  // Missing, unreadable, or not a database.
   kStore,
-  kBackup,  // Ours too, but no service has it as its store.
+  kBackup,  // A backup of a store, which no service has open.
   kCPersona,
   kOther,
 };
@@ -32,15 +32,15 @@ struct DatabaseChunk {
   enum class Part : uint8_t { kDatabase = 0, kLog = 1, kSidecar = 2 };
 
   Part part = Part::kDatabase;
-  bool first = false;  // Starts that file, or starts it again.
+  bool first = false;  // The first chunk of that file. Discard any earlier chunks of it.
   std::string_view data;
 };
 
 // The path of `part`, for the database at `path`.
 std::filesystem::path PartPath(const std::filesystem::path& path, DatabaseChunk::Part part);
 
-// Reads a database, its log and CPersona's calibration sidecar, such that the last copy of each makes a
-// consistent whole even while another process writes. A missing log or sidecar comes as an empty one.
+// Reads a database, its log and CPersona's calibration sidecar. It may restart a file; the last copies of
+// the three are consistent even while another process writes. A missing log or sidecar comes as an empty one.
 absl::Status CopyDatabase(const std::filesystem::path& path,
                           absl::FunctionRef<absl::Status(const DatabaseChunk&)> take);
 

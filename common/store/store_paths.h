@@ -7,7 +7,7 @@
 
 namespace remora {
 
-// Where a store's files are. Every spelling of one store's path gives the same answers.
+// Where a store's files are. Every spelling of one store's path gives the same paths.
 struct StorePaths {
   std::filesystem::path database;  // With links resolved.
   std::filesystem::path lock;      // Held by the store's one service.
@@ -19,8 +19,8 @@ struct StorePaths {
   std::filesystem::path original;
 };
 
-// What a service that a client started writes to it, once the store is being served. Anything else that it
-// writes is why it could not start.
+// A service writes this to the client that started it, once it is serving. Any other output is the reason
+// why it could not start.
 inline constexpr std::string_view kServiceReady = "ready\n";
 
 // Creates the sockets' private folder, and nothing else.

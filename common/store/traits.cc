@@ -29,7 +29,7 @@ Currency Validity::At(absl::Time now) const {
 
 bool Validity::HeldAt(absl::Time then, absl::Time time) const {
   const absl::Time end = std::min({OrNever(until), OrNever(expires), OrNever(superseded)});
-  // What was written down after it had ended held before, since nobody knows when.
+  // A memory that was recorded after its end has no known start, so it counts as valid at any earlier time.
   const absl::Time start = from.value_or(end <= time ? absl::InfinitePast() : time);
   return start <= then && then < std::min(end, OrNever(retired));
 }

@@ -22,7 +22,7 @@ inline constexpr std::string_view kAboutTag = "about:";
 // The numbers are stored.
 enum class Tier : uint8_t {
   kCurated = 0,    // Stored on purpose.
-  kCandidate = 1,  // A sentence from a turn that may deserve to be.
+  kCandidate = 1,  // A sentence from a turn that may be worth curating.
   kTurn = 2,       // Captured from a conversation.
 };
 inline constexpr std::array<std::string_view, 3> kTierNames = {"curated", "candidate", "turn"};
@@ -36,18 +36,18 @@ constexpr std::string_view NameOf(Currency currency) { return kCurrencyNames[sta
 std::optional<Tier> TierNamed(std::string_view name);
 std::optional<Currency> CurrencyNamed(std::string_view name);
 
-// When a memory holds. Each end is excluded.
+// The period in which a memory is valid. Each end time is exclusive.
 struct Validity {
   std::optional<absl::Time> from;
   std::optional<absl::Time> until;       // It stops being true.
   std::optional<absl::Time> expires;     // It stops mattering.
-  std::optional<absl::Time> superseded;  // Its successor starts to hold.
+  std::optional<absl::Time> superseded;  // Its successor becomes valid.
   std::optional<absl::Time> retired;     // Upkeep or its owner took it out of use.
   int64_t successor = 0;                 // A memory's id. 0 also if the successor has been erased.
 
   Currency At(absl::Time now) const;
 
-  // Whether a memory that dates from `time` held at `then`.
+  // Whether a memory with the timestamp `time` was valid at `then`.
   bool HeldAt(absl::Time then, absl::Time time) const;
 
   friend bool operator==(const Validity&, const Validity&) = default;

@@ -1,5 +1,5 @@
-// How Hugging Face's BERT tokenizer sees characters. Its tables are those of Unicode 8 (9 for
-// decomposition), so ICU's newer knowledge is held back here to match.
+// The character classes of Hugging Face's BERT tokenizer. Its tables are those of Unicode 8 (9 for
+// decomposition), so later changes in ICU's data are ignored to match.
 #pragma once
 
 #include <string>

@@ -7,27 +7,23 @@
 #include <cstddef>
 #include <new>
 
+#include "common/os/platform.h"
+
 namespace remora::embed {
 namespace {
 
 using sentencepiece::SentencePieceProcessor;
 using sentencepiece::util::Status;
 
-constexpr const char* kLibrary = "libsentencepiece.so.0";
-
-// All else that is called is virtual, and so needs no symbol.
+// The only symbols needed: every other method that we call is virtual.
 struct Library {
   void (*construct_processor)(void*) = nullptr;
   void (*destroy_status)(Status*) = nullptr;
 };
 
-// The library stays open for good.
-std::optional<Library> OpenLibrary() {
-#ifdef REMORA_SANITIZED  // Sanitizers end a process whose dlopen asks for deep binding.
-  void* handle = dlmopen(LM_ID_BASE, kLibrary, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
-#else
-  void* handle = dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
-#endif
+// The library is never closed.
+std::optional<Library> OpenLibrary(const std::string& file_name) {
+  void* handle = platform::OpenIsolatedLibrary(file_name);
   if (handle == nullptr) return std::nullopt;
   void* construct = dlsym(handle, "_ZN13sentencepiece22SentencePieceProcessorC1Ev");
   void* destroy = dlsym(handle, "_ZN13sentencepiece4util6StatusD1Ev");
@@ -39,10 +35,10 @@ std::optional<Library> OpenLibrary() {
 }  // namespace
 
 std::optional<SentencePiece> SentencePiece::Load(std::string_view model, std::string& cause) {
-  const std::optional<Library> library = OpenLibrary();
+  const std::string file_name = platform::LibraryFileName("sentencepiece", 0);
+  const std::optional<Library> library = OpenLibrary(file_name);
   if (!library) {
-    cause = std::string(kLibrary) +
-            " is missing or unusable; install SentencePiece (libsentencepiece0 on Debian)";
+    cause = file_name + " is missing or unusable; install SentencePiece (libsentencepiece0 on Debian)";
     return std::nullopt;
   }
   void* memory = ::operator new(sizeof(SentencePieceProcessor));

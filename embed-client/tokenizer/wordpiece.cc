@@ -101,7 +101,7 @@ class WordPiece::Scanner {
     word_length_ = 0;
   }
 
-  // Takes the longest piece that fits, over and over. Returns false if at some point none does.
+  // Greedy longest-match-first. Returns false if no piece matches at some position.
   bool AppendPieces(absl::string_view word) {
     for (const Pieces* pieces = &tokenizer_.word_starts_; !word.empty();
          pieces = &tokenizer_.continuations_) {
@@ -153,7 +153,7 @@ absl::StatusOr<std::unique_ptr<Tokenizer>> WordPiece::Create(const TokenizerConf
   ASSIGN_OR_RETURN(tokenizer.first_, add_special(config.first_token));
   ASSIGN_OR_RETURN(tokenizer.last_, add_special(config.last_token));
   ASSIGN_OR_RETURN(tokenizer.unknown_, add_special(config.unknown_token));
-  // These two matter only when a text spells them out.
+  // These two tokens are used only if they appear literally in a text.
   add_special(config.padding_token).IgnoreError();
   add_special(config.mask_token).IgnoreError();
   return std::make_unique<WordPiece>(std::move(tokenizer));

@@ -24,10 +24,9 @@ constexpr int32_t kUnknown = 3;
 // No piece spans a space, so a long text is read in parts of about this size, until enough is read.
 constexpr size_t kPartBytes = 1024;
 
-// SentencePiece replaces the longest run of characters that has a normal form. Hugging Face goes by
-// graphemes: one of this size or more it normalises a character at a time, and a shorter one becomes the
-// normal form of its shortest start that has one. The text is prepared so that the first gives what the
-// second would.
+// SentencePiece normalises by longest match. Hugging Face normalises by grapheme: one of at least this size
+// character by character, and a shorter one by replacing it with the normal form of its shortest prefix that
+// has one. The text is preprocessed so that SentencePiece gives Hugging Face's result.
 constexpr size_t kUncomposedBytes = 6;
 // Normalisation deletes this, but does not compose across it.
 constexpr char kBarrier = '\x01';
@@ -44,7 +43,7 @@ std::string Cleaned(std::string_view text) {
   return kept;
 }
 
-// The shortest start of `grapheme` that normalisation changes, or else all of it.
+// The shortest prefix of `grapheme` that normalisation changes, or else all of it.
 std::string_view NormalisedStart(std::string_view grapheme) {
   UErrorCode error = U_ZERO_ERROR;
   const icu::Normalizer2* nfkc = icu::Normalizer2::getNFKCInstance(error);
@@ -92,7 +91,7 @@ class XlmrTokenizer final : public Tokenizer {
     int32_t id = 0;
   };
 
-  // Where it starts and which it is, or else the end of `text` and null.
+  // The position of the next special token and the token, or else the end of `text` and null.
   std::pair<size_t, const SpecialToken*> FirstSpecialToken(std::string_view text) const {
     for (size_t start = text.find('<'); start != std::string_view::npos; start = text.find('<', start + 1)) {
       for (const SpecialToken& special : special_tokens_) {

@@ -2,6 +2,7 @@
 #include "common/os/subprocess.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/time/clock.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -26,6 +27,28 @@ TEST(ChildProcessTest, IsEndedBySignalsThatWeBlockOrIgnore) {
                          ChildProcess::Start({"/bin/sh", "-c", script}, {}, ChildProcess::Kind::kDaemon));
     EXPECT_EQ(child.output().ReadToEnd().value_or(""), "began\n") << name;
   }
+}
+
+TEST(RunInForegroundTest, ReportsAnExitOrASignalAsAShellDoes) {
+  EXPECT_EQ(RunInForeground({"/bin/sh", "-c", "exit 3"}).value_or(-1), 3);
+  EXPECT_EQ(RunInForeground({"/bin/sh", "-c", "kill -INT $PPID $$"}).value_or(-1), 128 + SIGINT);
+}
+
+TEST(ReplaceProcessTest, PassesTheEnvironmentAndKeepsOursIfItFails) {
+  const Environment before = CurrentEnvironment();
+  EXPECT_ERROR(ReplaceProcess({"no-such-program"}, {{"CODE", "7"}}), kNotFound, "cannot start");
+  EXPECT_EQ(CurrentEnvironment(), before);
+  EXPECT_EXIT(ReplaceProcess({"sh", "-c", "exit $CODE"}, {{"CODE", "7"}}).IgnoreError(),
+              ::testing::ExitedWithCode(7), "");
+}
+
+TEST(WaitReadableTest, WaitsForADeadlineOfAnyLength) {
+  ASSERT_OK_AND_ASSIGN(const ChildProcess child, ChildProcess::Start({"/bin/sh", "-c", "read line; echo"}, {},
+                                                                     ChildProcess::Kind::kAttached));
+  EXPECT_FALSE(WaitReadable(child.output(), absl::InfinitePast()));
+  EXPECT_FALSE(WaitReadable(child.output(), absl::Now() + absl::Microseconds(1500)));
+  ASSERT_OK(child.input().Write("\n"));
+  EXPECT_TRUE(WaitReadable(child.output(), absl::InfiniteFuture()));
 }
 
 }  // namespace

@@ -2,8 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "common/clock.h"
-#include "common/store/record_ref.h"
+#include "common/os/encoding.h"
 #include "common/os/text_file.h"
+#include "common/store/record_ref.h"
 #include "common/utf8.h"
 #include "common/version.h"
 #include "tests/support/status_checks.h"
@@ -76,11 +77,11 @@ std::string Utf16(std::u16string_view text, bool big_endian) {
 
 TEST(TextFileTest, ReadsEveryWayOfSavingAlike) {
   const testing::TempFolder folder;
-  for (const std::string& bytes : {std::string("a\n\n🐟"),
-                                   std::string("\xEF\xBB\xBF"
-                                               "a\r\n\r\n🐟\r\n"),
-                                   std::string("a\r\r🐟\r"), Utf16(u"\uFEFFa\r\n\r\n🐟", false),
-                                   Utf16(u"\uFEFFa\n\n🐟\n", true), Utf16(u"a\n\n🐟", false)}) {
+  for (const std::string& bytes :
+       {std::string("a\n\n🐟"),
+        std::string("\xEF\xBB\xBF"
+                    "a\r\n\r\n🐟\r\n"),
+        std::string("a\r\r🐟\r"), Utf16(u"\uFEFFa\r\n\r\n🐟", false), Utf16(u"\uFEFFa\n\n🐟\n", true)}) {
     EXPECT_EQ(ReadTextFile(folder.Write("file", bytes)).value_or(""), "a\n\n🐟\n");
   }
 }
@@ -89,9 +90,9 @@ TEST(TextFileTest, EndingsAndPairsMayStraddleARead) {
   const testing::TempFolder folder;
   const std::string line(65535, 'x');
   EXPECT_EQ(ReadTextFile(folder.Write("crlf", line + "\r\nb")).value_or(""), line + "\nb\n");
-  EXPECT_EQ(
-      ReadTextFile(folder.Write("pair", Utf16(std::u16string(32767, u'x') + u"🐟", false))).value_or(""),
-      std::string(32767, 'x') + "🐟\n");
+  EXPECT_EQ(ReadTextFile(folder.Write("pair", Utf16(u"\uFEFF" + std::u16string(32766, u'x') + u"🐟", false)))
+                .value_or(""),
+            std::string(32766, 'x') + "🐟\n");
 }
 
 TEST(TextFileTest, NamesTheLineThatItCannotRead) {
@@ -100,6 +101,31 @@ TEST(TextFileTest, NamesTheLineThatItCannotRead) {
   LineReader reader(*File::Open(folder.Write("long", "a\n" + std::string(100, 'x')), File::Mode::kRead), 10);
   EXPECT_OK(reader.Next());
   EXPECT_ERROR(reader.Next(), kInvalidArgument, "line 2 is longer than the limit of 10 bytes");
+}
+
+TEST(TextFileTest, RefusesUtf16ThatIsMalformedOrHasNoMark) {
+  const testing::TempFolder folder;
+  for (const bool big_endian : {false, true}) {
+    const auto read = [&](std::u16string_view text, std::string_view tail = "") {
+      return ReadTextFile(folder.Write("file", Utf16(text, big_endian).append(tail)));
+    };
+    EXPECT_ERROR(read(u"a = 1\n"), kInvalidArgument, "UTF-16 with a byte order mark");
+    EXPECT_ERROR(read(u"\uFEFFa\xD83D b"), kInvalidArgument, "half a surrogate pair");
+    EXPECT_ERROR(read(u"\uFEFFa", "b"), kInvalidArgument, "ends in the middle of a character");
+  }
+}
+
+TEST(EncodingTest, EncodesWhatItDecodedByteForByte) {
+  const std::u16string wide = u"\uFEFF\uFEFF🐟" + std::u16string(20000, u'語');
+  for (const std::string& bytes :
+       {std::string("caf\xE9"), std::string(kUtf8Mark) + "é", Utf16(wide, false), Utf16(wide, true)}) {
+    const Encoding encoding = EncodingOf(bytes);
+    std::string text;
+    ASSERT_OK(DecodeText(encoding, std::string_view(bytes).substr(encoding.mark.size()), text));
+    EXPECT_EQ(EncodeText(encoding, text).value_or(""), bytes);
+  }
+  for (const char* text : {"caf\xE9", "caf\xE9 noir"})
+    EXPECT_ERROR(EncodeText(EncodingOf("\xFF\xFE"), text), kInvalidArgument, "not valid UTF-8");
 }
 
 TEST(AtomicFileTest, LeavesTheTargetAloneUntilCommitted) {

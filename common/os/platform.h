@@ -1,0 +1,61 @@
+// The calls that differ between systems. platform_linux.cc defines these and the last section of process.h,
+// and is the only source that may use what Linux or glibc alone has.
+//
+// A failure is -1, false or null, with `errno` set. Every new descriptor is close-on-exec from its creation.
+// This header includes nothing of Abseil, for the sake of embed-client/tokenizer/sentencepiece.cc.
+#pragma once
+
+#include <spawn.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <ctime>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace remora::platform {
+
+// Files.
+
+// Atomic renames. Both fail with EINVAL on a file system that does not support them.
+bool RenameWithoutReplacing(const std::filesystem::path& from, const std::filesystem::path& to);
+bool ExchangeFiles(const std::filesystem::path& first, const std::filesystem::path& second);
+
+// Whether some process has the file open for writing. `descriptor` must be read-only, and be closed next.
+bool HasWriter(int descriptor);
+
+// When the file's content or metadata last changed.
+timespec ChangeTime(const struct stat& facts);
+
+// Reads in every page of a mapped file.
+void PopulateMapping(std::string_view mapping);
+
+// Pipes and sockets. The sockets are non-blocking.
+
+bool OpenPipe(std::array<int, 2>& ends);
+int OpenStreamSocket(int family);
+int AcceptConnection(int listener);
+
+// Processes.
+
+// The executable of this process.
+std::filesystem::path OwnProgram();
+
+// The path that the working folder had before it was removed.
+std::filesystem::path RemovedWorkingFolder();
+
+// Makes a child close every descriptor from `first` up.
+void AddCloseFrom(posix_spawn_file_actions_t& actions, int first);
+// Makes a child start in `folder`.
+void AddChangeFolder(posix_spawn_file_actions_t& actions, const char* folder);
+
+// Shared libraries.
+
+// "libNAME.so.VERSION".
+std::string LibraryFileName(std::string_view name, int version);
+
+// As dlopen, but the library binds to its own symbols before the process's, and exports none.
+void* OpenIsolatedLibrary(const std::string& file_name);
+
+}  // namespace remora::platform

@@ -1,0 +1,130 @@
+// Everything that needs Linux or glibc. A port to another system replaces this file.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <malloc.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <sstream>
+#include <system_error>
+
+#include "common/os/file.h"
+#include "common/os/platform.h"
+#include "common/os/process.h"
+#include "common/status.h"
+
+namespace remora::platform {
+
+namespace fs = std::filesystem;
+
+bool RenameWithoutReplacing(const fs::path& from, const fs::path& to) {
+  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0;
+}
+
+bool ExchangeFiles(const fs::path& first, const fs::path& second) {
+  return renameat2(AT_FDCWD, first.c_str(), AT_FDCWD, second.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+// The kernel refuses a read lease while there is a writer. A writer that arrives while we hold the lease
+// raises a signal, so we ask for one that is ignored by default.
+bool HasWriter(int descriptor) {
+  return fcntl(descriptor, F_SETSIG, SIGURG) == 0 && fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 &&
+         errno == EAGAIN;
+}
+
+timespec ChangeTime(const struct stat& facts) { return facts.st_ctim; }
+
+void PopulateMapping(std::string_view mapping) {
+  madvise(const_cast<char*>(mapping.data()), mapping.size(), MADV_POPULATE_READ);
+}
+
+bool OpenPipe(std::array<int, 2>& ends) { return pipe2(ends.data(), O_CLOEXEC) == 0; }
+
+int OpenStreamSocket(int family) { return socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0); }
+
+int AcceptConnection(int listener) {
+  return accept4(listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+}
+
+fs::path OwnProgram() {
+  std::error_code ignored;
+  return fs::read_symlink("/proc/self/exe", ignored);
+}
+
+fs::path RemovedWorkingFolder() {
+  constexpr std::string_view kRemoved = " (deleted)";
+  std::error_code ignored;
+  std::string former = fs::read_symlink("/proc/self/cwd", ignored).string();
+  if (former.ends_with(kRemoved)) former.resize(former.size() - kRemoved.size());
+  return former;
+}
+
+void AddCloseFrom(posix_spawn_file_actions_t& actions, int first) {
+  posix_spawn_file_actions_addclosefrom_np(&actions, first);
+}
+
+void AddChangeFolder(posix_spawn_file_actions_t& actions, const char* folder) {
+  posix_spawn_file_actions_addchdir_np(&actions, folder);
+}
+
+std::string LibraryFileName(std::string_view name, int version) {
+  return fmt::format("lib{}.so.{}", name, version);
+}
+
+void* OpenIsolatedLibrary(const std::string& file_name) {
+  constexpr int kFlags = RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND;
+#ifdef REMORA_SANITIZED  // Sanitizers end a process whose dlopen asks for deep binding.
+  return dlmopen(LM_ID_BASE, file_name.c_str(), kFlags);
+#else
+  return dlopen(file_name.c_str(), kFlags);
+#endif
+}
+
+}  // namespace remora::platform
+
+namespace remora {
+
+File CatchStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return {signalfd(-1, &signals, SFD_CLOEXEC), "signals"};
+}
+
+File WatchParent() { return {static_cast<int>(syscall(SYS_pidfd_open, getppid(), 0)), "the parent process"}; }
+
+void TuneAllocator() {
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_ARENA_MAX, 2);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+void ReleaseFreeMemory() { malloc_trim(0); }
+
+int64_t ResidentBytes() {
+  int64_t size = 0;
+  int64_t resident = 0;
+  std::istringstream(ReadFile("/proc/self/statm").value_or("")) >> size >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+absl::StatusOr<std::filesystem::path> FindDesktopOpener(const Environment& environment) {
+  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY"}) {
+    if (const auto found = environment.find(name); found != environment.end() && !found->second.empty())
+      return FindProgram("xdg-open", environment);
+  }
+  return NotFound("there is no desktop");
+}
+
+}  // namespace remora
