@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 from harness import REPO
 
+IMAGES = {
+    "debian12": os.environ.get("BASE_IMAGE", "debian:12-slim"),
+    "debian13": os.environ.get("DEBIAN_13_IMAGE", "debian:13-slim"),
+}
 SCRIPT = """
 apt-get update -qq && apt-get install -y -qq --no-install-recommends git sudo >/dev/null
 useradd --create-home ann
@@ -40,9 +44,9 @@ def borrowed_from_this_machine():
 
 @pytest.mark.timeout(7200)
 @pytest.mark.skipif("REMORA_PACKAGE" in os.environ, reason="docker/test --compile runs it")
-def test_a_clone_builds_works_and_passes_its_tests():
+@pytest.mark.parametrize("image", IMAGES.values(), ids=IMAGES)
+def test_a_clone_builds_works_and_passes_its_tests(image):
     options = [f"--volume={REPO / '.git'}:/origin:ro", f"--env=CLONE={REPO}", *borrowed_from_this_machine()]
-    image = os.environ.get("BASE_IMAGE", "debian:12-slim")
     done = subprocess.run(
         ["docker", "run", "--rm", "--init", "--shm-size=1g", *options, image, "bash", "-ec", SCRIPT],
         stdout=subprocess.PIPE,
@@ -51,3 +55,12 @@ def test_a_clone_builds_works_and_passes_its_tests():
     print(done.stdout)
     assert done.returncode == 0
     assert "Releases go out on Tuesday mornings" in done.stdout.partition("Recalled: ")[2]
+
+
+@pytest.mark.skipif("REMORA_PACKAGE" not in os.environ, reason="the test above builds it")
+def test_the_sources_compile_on_debian_13():
+    check = ["/src/scripts/syntax", "/build", "-DREMORA_WARNINGS_AS_ERRORS=ON"]
+    output = subprocess.check_output(
+        ["docker", "run", "--rm", "--init", f"--volume={REPO}:/src:ro", IMAGES["debian13"], *check], text=True
+    )
+    assert "translation units compile" in output
