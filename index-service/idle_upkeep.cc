@@ -24,7 +24,7 @@ std::optional<std::string> IdleUpkeep::AwaitEnd(absl::Duration timeout) {
 
 void IdleUpkeep::Run(absl::Time quiet_since) {
   const absl::StatusOr<absl::Time> due =
-      consolidation::ConsolidateWhatIsOwed(core_, [&] { return lifetime_.QuietSince() == quiet_since; });
+      consolidation::ConsolidateDueAgents(core_, [&] { return lifetime_.QuietSince() == quiet_since; });
   if (absl::IsCancelled(due.status())) return;
   // After a failure, only another call brings another try.
   if (!due.ok()) spdlog::error("consolidation failed: {}", Message(due.status()));

@@ -42,7 +42,7 @@ class PrometheusMonitor final : public Monitor {
     if (head.path == "/readyz") {
       if (!is_serving_()) return HttpError(503, "starting or stopping");
       const absl::Status reached =
-          core_.database().Read([](storage::Connection& c) { return c.Number("SELECT 1").status(); });
+          core_.Read([](storage::Connection& c) { return c.Number("SELECT 1").status(); });
       if (!reached.ok()) return HttpError(503, "the store cannot be reached");
     } else if (head.path != "/healthz") {
       return HttpError(404, "there are /metrics, /readyz and /healthz");

@@ -99,7 +99,7 @@ void IndexKeeper::Loop() {
       Log(Sweep());
       next_sweep_ = absl::Now() + kSharedSweepInterval;
     }
-    for (const std::string& agent : agents) Log(Tend(agent, !running));
+    for (const std::string& agent : agents) Log(Refresh(agent, !running));
   }
   Log(Sweep());
 }
@@ -114,9 +114,9 @@ absl::Status IndexKeeper::AddWritten(std::set<std::string>& agents) {
   return absl::OkStatus();
 }
 
-absl::Status IndexKeeper::Tend(const std::string& agent, bool stopping) {
+absl::Status IndexKeeper::Refresh(const std::string& agent, bool stopping) {
   unsaved_.erase(agent);
-  if (indexes_.WasCrowdedOut(agent)) return absl::OkStatus();
+  if (indexes_.WasEvicted(agent)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Need need, CatchUp(agent));
   if (need == Need::kNone) return absl::OkStatus();
   const absl::Time start = absl::Now();

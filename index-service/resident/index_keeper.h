@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "index-service/resident/index_pool.h"
-#include "index-service/vectors/vectorizer.h"
-#include "index-service/storage/tables/change_log.h"
 #include "index-service/storage/database.h"
+#include "index-service/storage/tables/change_log.h"
+#include "index-service/vectors/vectorizer.h"
 
 namespace remora::memory {
 
@@ -44,7 +44,7 @@ class IndexKeeper {
   // Returns false once it is time to stop.
   bool AwaitWork();
   absl::Status AddWritten(std::set<std::string>& agents);
-  absl::Status Tend(const std::string& agent, bool stopping);
+  absl::Status Refresh(const std::string& agent, bool stopping);
   absl::StatusOr<Need> CatchUp(const std::string& agent);
   absl::Status Save(const std::string& agent);
   absl::StatusOr<std::shared_ptr<IndexFollower>> Follow(storage::Connection& snapshot,

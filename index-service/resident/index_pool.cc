@@ -40,7 +40,7 @@ absl::StatusOr<std::shared_ptr<IndexFollower>> IndexPool::CatchUp(Connection& sn
 void IndexPool::Unload(const std::string& agent) {
   const absl::MutexLock lock(&mutex_);
   slots_.erase(agent);
-  crowded_out_.erase(agent);
+  evicted_.erase(agent);
 }
 
 bool IndexPool::Holds(const std::string& agent) const {
@@ -64,9 +64,9 @@ size_t IndexPool::resident_agents() const {
   return slots_.size();
 }
 
-bool IndexPool::WasCrowdedOut(const std::string& agent) const {
+bool IndexPool::WasEvicted(const std::string& agent) const {
   const absl::MutexLock lock(&mutex_);
-  return crowded_out_.contains(agent);
+  return evicted_.contains(agent);
 }
 
 std::shared_ptr<IndexFollower> IndexPool::FollowerOf(const std::string& agent, bool is_use) {
@@ -75,7 +75,7 @@ std::shared_ptr<IndexFollower> IndexPool::FollowerOf(const std::string& agent, b
   if (slot.follower == nullptr) slot.follower = std::make_shared<IndexFollower>(agent, snapshots_);
   if (is_use) {
     slot.last_use = ++uses_;
-    crowded_out_.erase(agent);
+    evicted_.erase(agent);
   }
   return slot.follower;
 }
@@ -88,7 +88,7 @@ void IndexPool::Account(const std::string& agent, size_t bytes) {
     const auto oldest =
         std::ranges::min_element(slots_, {}, [](const auto& entry) { return entry.second.last_use; });
     total -= oldest->second.bytes;
-    crowded_out_.insert(oldest->first);
+    evicted_.insert(oldest->first);
     slots_.erase(oldest);
   }
 }

@@ -43,7 +43,7 @@ class IndexPool {
 
   bool Holds(const std::string& agent) const;
   // Whether it has had to leave for others, and has not been used since.
-  bool WasCrowdedOut(const std::string& agent) const;
+  bool WasEvicted(const std::string& agent) const;
   size_t resident_agents() const;
   size_t resident_bytes() const;
 
@@ -64,7 +64,7 @@ class IndexPool {
   const std::function<void(const std::string&)> on_change_;
   mutable absl::Mutex mutex_;
   absl::flat_hash_map<std::string, Slot> slots_ ABSL_GUARDED_BY(mutex_);
-  absl::flat_hash_set<std::string> crowded_out_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_set<std::string> evicted_ ABSL_GUARDED_BY(mutex_);
   uint64_t uses_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 

@@ -23,7 +23,7 @@ constexpr std::string_view kExtension = ".snapshot";
 constexpr int kFormat = 1;
 
 // The terms of a few words show whether an upgraded library now folds or stems differently.
-const std::string& Maker() {
+const std::string& BuildFingerprint() {
   static const std::string maker = [] {
     std::string text = fmt::format("remora index {} {} {}", kFormat, Version(), sizeof(search::RowFacts));
     text::ForEachTerm(
@@ -54,7 +54,7 @@ absl::StatusOr<std::optional<Opened>> OpenIfCurrent(Connection& database, const 
   const absl::StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(path);
   if (!file.ok()) return std::nullopt;
   search::ArchiveReader archive((*file)->bytes(), *file);
-  if (archive.Text() != Maker()) return std::nullopt;
+  if (archive.Text() != BuildFingerprint()) return std::nullopt;
   const std::string agent(archive.Text());
   const std::string_view seal = archive.Text();
   const IndexState state{.epoch = archive.Number(), .revision = archive.Number(), .model = archive.Number()};
@@ -115,7 +115,7 @@ absl::Status Snapshots::Save(const std::string& agent, const std::string& seal, 
   ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(PathOf(agent)));
   const auto write = [&](std::string_view bytes) { return file.Write(bytes); };
   search::ArchiveWriter archive(write);
-  for (const std::string& text : {Maker(), agent, seal}) archive.Text(text);
+  for (const std::string& text : {BuildFingerprint(), agent, seal}) archive.Text(text);
   for (const int64_t number : {state.epoch, state.revision, state.model}) archive.Number(number);
   std::move(image).Write(archive);
   RETURN_IF_ERROR(archive.Finish());

@@ -18,6 +18,16 @@ bool IsOutage(const absl::Status& status) { return absl::IsUnavailable(status) |
 
 }  // namespace
 
+TaskRunner::Pause::Pause(TaskRunner& runner) : runner_(runner) {
+  const absl::MutexLock lock(&runner_.mutex_);
+  ++runner_.pauses_;
+}
+
+TaskRunner::Pause::~Pause() {
+  const absl::MutexLock lock(&runner_.mutex_);
+  --runner_.pauses_;
+}
+
 absl::Status TaskRunner::Start(std::vector<Worker> workers) {
   const auto leases = database_.IsShared() ? TaskQueue::Leases::kKeep : TaskQueue::Leases::kEnd;
   RETURN_IF_ERROR(database_.Write(
@@ -55,10 +65,12 @@ bool TaskRunner::Runs(std::string_view kind) const {
 }
 
 void TaskRunner::Loop() {
+  const auto unpaused = [this]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return pauses_ == 0 || stopping_; };
   for (absl::Duration idle = absl::ZeroDuration();;) {
     {
       const absl::MutexLock lock(&mutex_);
       mutex_.AwaitWithTimeout(absl::Condition(&woken_), idle);
+      mutex_.Await(absl::Condition(&unpaused));
       if (stopping_) return;
       woken_ = false;
       if (std::exchange(resumed_, false)) {

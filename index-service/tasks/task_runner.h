@@ -33,6 +33,18 @@ struct RetryPolicy {
 // Works through the queue on one thread, and sleeps while nothing is due. Thread-safe.
 class TaskRunner {
  public:
+  // While one exists, the runner does not wake. For a caller that queues tasks and then runs them itself.
+  class Pause {
+   public:
+    explicit Pause(TaskRunner& runner);
+    ~Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+
+   private:
+    TaskRunner& runner_;
+  };
+
   TaskRunner(storage::Database& database, const Clock& clock, RetryPolicy policy)
       : database_(database), clock_(clock), policy_(policy) {}
   ~TaskRunner() { Stop(); }
@@ -74,6 +86,7 @@ class TaskRunner {
   std::thread thread_;
 
   mutable absl::Mutex mutex_;
+  int pauses_ ABSL_GUARDED_BY(mutex_) = 0;
   bool woken_ ABSL_GUARDED_BY(mutex_) = false;
   bool resumed_ ABSL_GUARDED_BY(mutex_) = false;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;

@@ -13,7 +13,7 @@ constexpr size_t kSentences = 4;
 constexpr absl::Duration kPatience = absl::Seconds(2);
 
 // Mean centred cosines of the pairs: a model that knows a few of the words, and one that knows the language.
-constexpr float kSmattering = 0.4F;
+constexpr float kWeakCorrelation = 0.4F;
 constexpr float kFluent = 0.75F;
 
 struct Phrasebook {
@@ -91,8 +91,8 @@ std::optional<float> FluencyGauge::OfScript(Script script, storage::ModelId mode
   const absl::StatusOr<Embedded> embedded =
       vectorizer_.Embed(texts, embed::Purpose::kDocument, Within(kPatience, deadline));
   if (!embedded.ok()) return std::nullopt;
-  const float fluency =
-      std::clamp((Agreement(embedded->vectors) - kSmattering) / (kFluent - kSmattering), 0.0F, 1.0F);
+  const float fluency = std::clamp(
+      (Agreement(embedded->vectors) - kWeakCorrelation) / (kFluent - kWeakCorrelation), 0.0F, 1.0F);
   const absl::MutexLock lock(&mutex_);
   return known_[{embedded->model, script}] = fluency;
 }

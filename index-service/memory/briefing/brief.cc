@@ -130,10 +130,9 @@ Briefing Compose(std::span<const Section> sections, const std::optional<std::str
 absl::StatusOr<Briefing> Brief(memory::Core& core, const Audience& audience, Budget budget) {
   RETURN_IF_ERROR(memory::RequireAgent(audience.agent));
   RETURN_IF_ERROR(memory::CheckProject(audience.project.value_or("")));
-  ASSIGN_OR_RETURN(const std::vector<Section> sections,
-                   core.database().Get([&](storage::Connection& snapshot) {
-                     return GatherSections(snapshot, audience, core.now());
-                   }));
+  ASSIGN_OR_RETURN(const std::vector<Section> sections, core.Read([&](storage::Connection& snapshot) {
+    return GatherSections(snapshot, audience, core.now());
+  }));
   return Compose(sections, audience.project, budget);
 }
 

@@ -7,8 +7,8 @@
 #include "index-service/memory/briefing/reminders.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
-#include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/record_text.h"
 
 namespace remora::briefing {
 namespace {
@@ -45,30 +45,32 @@ absl::StatusOr<State> ReadState(Connection& snapshot, const Audience& audience) 
 }
 
 // What a conversation is given at one event.
-struct Gift {
+struct Additions {
   std::optional<Block> briefing;
   Block other;
 };
 
-absl::StatusOr<Gift> Choose(memory::Core& core, const memory::Call& call, const Event& event, State state) {
-  Gift gift;
+absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, const Event& event,
+                                 State state) {
+  Additions additions;
   if (event.kind == Kind::kStart || event.kind == Kind::kResume ||
       (event.kind == Kind::kPrompt && state.owed_briefing)) {
-    ASSIGN_OR_RETURN(gift.briefing,
+    ASSIGN_OR_RETURN(additions.briefing,
                      Brief(core, event.audience, {.tokens = event.tokens, .bytes = kMostInjectedBytes}));
-    state.context.records.insert(gift.briefing->refs.begin(), gift.briefing->refs.end());
+    state.context.records.insert(additions.briefing->refs.begin(), additions.briefing->refs.end());
   }
   if (event.kind == Kind::kPrompt) {
-    ASSIGN_OR_RETURN(gift.other,
+    ASSIGN_OR_RETURN(additions.other,
                      RemindOnPrompt(core, call, event.audience, state.context, event.prompt, event.memories));
-    if (gift.briefing && gift.briefing->text.size() + gift.other.text.size() > kMostInjectedBytes)
-      gift.other = {};
+    if (additions.briefing &&
+        additions.briefing->text.size() + additions.other.text.size() > kMostInjectedBytes)
+      additions.other = {};
   } else if (event.kind == Kind::kEdit) {
-    ASSIGN_OR_RETURN(gift.other, RemindOnEdit(core, event.audience, state.context, event.files));
+    ASSIGN_OR_RETURN(additions.other, RemindOnEdit(core, event.audience, state.context, event.files));
   } else if (event.kind == Kind::kStop && !state.asked_for_summary) {
-    gift.other.text = Enclose(kSummaryRequest);
+    additions.other.text = Enclose(kSummaryRequest);
   }
-  return gift;
+  return additions;
 }
 
 absl::Status NoteEmptyContext(Connection& connection, const Event& event, absl::Time now) {
@@ -83,20 +85,21 @@ absl::Status NoteEmptyContext(Connection& connection, const Event& event, absl::
   return injections.DeleteBefore(now - kKeptFor);
 }
 
-absl::Status Note(Connection& connection, const Event& event, const Gift& gift, absl::Time now) {
+absl::Status Note(Connection& connection, const Event& event, const Additions& additions, absl::Time now) {
   const std::string& conversation = event.audience.conversation;
   storage::InjectionTable injections(connection, event.audience.agent);
   storage::MarkTable marks(connection, event.audience.agent);
   if (event.kind == Kind::kStart || event.kind == Kind::kCompacting)
     RETURN_IF_ERROR(NoteEmptyContext(connection, event, now));
   if (event.kind == Kind::kStop) RETURN_IF_ERROR(marks.Put(Mark::kAskedForSummary, conversation, now));
-  if (gift.briefing) {
+  if (additions.briefing) {
     RETURN_IF_ERROR(marks.Delete(Mark::kOwedBriefing, conversation));
-    for (const RecordRef ref : gift.briefing->refs)
+    for (const RecordRef ref : additions.briefing->refs)
       RETURN_IF_ERROR(injections.Add({conversation, now, kBriefed, ref}));
   }
   const std::string name(Event::kNames[static_cast<size_t>(event.kind)]);
-  for (const RecordRef ref : gift.other.refs) RETURN_IF_ERROR(injections.Add({conversation, now, name, ref}));
+  for (const RecordRef ref : additions.other.refs)
+    RETURN_IF_ERROR(injections.Add({conversation, now, name, ref}));
   return absl::OkStatus();
 }
 
@@ -106,32 +109,31 @@ absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const
                              absl::FunctionRef<bool()> should_note) {
   RETURN_IF_ERROR(memory::RequireAgent(event.audience.agent));
   const bool known = !utf8::Trim(event.audience.conversation).empty();
-  ASSIGN_OR_RETURN(State state, known ? core.database().Get([&](Connection& snapshot) {
-    return ReadState(snapshot, event.audience);
-  })
-                                      : State());
-  ASSIGN_OR_RETURN(const Gift gift, Choose(core, call, event, std::move(state)));
+  ASSIGN_OR_RETURN(
+      State state,
+      known ? core.Read([&](Connection& snapshot) { return ReadState(snapshot, event.audience); }) : State());
+  ASSIGN_OR_RETURN(const Additions additions, Choose(core, call, event, std::move(state)));
 
   bool noted = false;
-  if (known && (gift.briefing || !gift.other.text.empty() || event.kind == Kind::kCompacting) &&
+  if (known && (additions.briefing || !additions.other.text.empty() || event.kind == Kind::kCompacting) &&
       should_note()) {
-    const absl::Status status = core.database().Write(
-        [&](Connection& connection) { return Note(connection, event, gift, core.now()); });
+    const absl::Status status =
+        core.Write([&](Connection& connection) { return Note(connection, event, additions, core.now()); });
     noted = status.ok();
     if (!noted) spdlog::warn("an injection was not noted: {}", Message(status));
   }
   if (event.kind == Kind::kStop && !noted) return Block();  // Or it would ask at every stop.
-  Block block = gift.briefing.value_or(Block());
-  if (!block.text.empty() && !gift.other.text.empty()) block.text += "\n";
-  block.text += gift.other.text;
-  block.refs.insert(block.refs.end(), gift.other.refs.begin(), gift.other.refs.end());
+  Block block = additions.briefing.value_or(Block());
+  if (!block.text.empty() && !additions.other.text.empty()) block.text += "\n";
+  block.text += additions.other.text;
+  block.refs.insert(block.refs.end(), additions.other.refs.begin(), additions.other.refs.end());
   return block;
 }
 
 absl::StatusOr<std::vector<Injected>> ListInjections(memory::Core& core, const std::string& agent,
                                                      const std::string& conversation) {
   RETURN_IF_ERROR(memory::RequireAgent(agent));
-  return core.database().Get([&](Connection& snapshot) -> absl::StatusOr<std::vector<Injected>> {
+  return core.Read([&](Connection& snapshot) -> absl::StatusOr<std::vector<Injected>> {
     ASSIGN_OR_RETURN(auto injections,
                      storage::InjectionTable(snapshot, agent).Latest(conversation, kMostListed));
     std::vector<Injected> listed;

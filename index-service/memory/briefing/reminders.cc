@@ -137,7 +137,7 @@ absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& cal
 
   const memory::Question question = memory::QuestionOf(query.text, {}, ranked.query);
   List list(context);
-  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) {
+  RETURN_IF_ERROR(core.Read([&](Connection& snapshot) {
     float best = 0;
     absl::flat_hash_set<std::string_view> texts;
     for (const Recalled& row : ranked.rows) {
@@ -171,7 +171,7 @@ absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience,
     }
     return list.size() < kMostWarnings;
   };
-  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) {
+  RETURN_IF_ERROR(core.Read([&](Connection& snapshot) {
     for (const std::string_view shelf :
          {storage::kPinnedShelf, std::string_view("warning"), std::string_view("rule")}) {
       RETURN_IF_ERROR(

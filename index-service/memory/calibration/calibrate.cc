@@ -9,7 +9,6 @@
 #include <tuple>
 
 #include "index-service/memory/calibration/calibration.h"
-#include "index-service/memory/calibration/thresholds.h"
 #include "index-service/storage/tables/vector_table.h"
 
 namespace remora::memory {
@@ -27,7 +26,7 @@ constexpr double kLargestZ = 10;
 // Below this, being stored together says too little about being related, as after a bulk load.
 constexpr double kLeastTemporalJ = 0.3;
 
-absl::Status Complete(const Settings& settings, CalibrationRequest& request) {
+absl::Status ApplyDefaults(const Settings& settings, CalibrationRequest& request) {
   if (request.method.empty()) request.method = settings.calibrate_method;
   if (request.sample_size == 0) request.sample_size = settings.calibrate_sample_size;
   if (request.z_factor == 0) request.z_factor = settings.calibrate_z_factor;
@@ -62,6 +61,61 @@ absl::StatusOr<Sample> TakeSample(Connection& snapshot, const CalibrationRequest
     return !is_unit || memory.vector.size() != widths[widths.size() / 2];
   });
   return sample;
+}
+
+// The distribution of some cosines. There must be at least one.
+class Distribution {
+ public:
+  explicit Distribution(std::vector<float> values) : sorted_(std::move(values)) {
+    std::ranges::sort(sorted_);
+    const auto count = static_cast<double>(size());
+    mean_ = std::accumulate(sorted_.begin(), sorted_.end(), 0.0) / count;
+    double squares = 0;
+    for (const float value : sorted_) squares += (value - mean_) * (value - mean_);
+    deviation_ = std::sqrt(squares / count);
+  }
+
+  size_t size() const { return sorted_.size(); }
+  double mean() const { return mean_; }
+  double deviation() const { return deviation_; }
+
+  // Linearly interpolated. `share` is from 0 to 1.
+  double Quantile(double share) const {
+    const double place = share * static_cast<double>(size() - 1);
+    const auto below = static_cast<size_t>(place);
+    return std::lerp(double{sorted_[below]}, double{sorted_[std::min(below + 1, size() - 1)]},
+                     place - std::floor(place));
+  }
+
+  // The share that is `threshold` or more.
+  double AdmitRate(double threshold) const {
+    const auto first = std::ranges::partition_point(sorted_, [&](float value) { return value < threshold; });
+    return static_cast<double>(sorted_.end() - first) / static_cast<double>(size());
+  }
+
+ private:
+  std::vector<float> sorted_;
+  double mean_ = 0;
+  double deviation_ = 0;
+};
+
+struct Cut {
+  double threshold = 0;
+  double youden_j = 0;  // The share of related pairs that it admits, less that of the others.
+};
+
+// The lowest of 256 evenly spaced cuts that best tells the two apart.
+Cut BestCut(const Distribution& related, const Distribution& all) {
+  constexpr int kCuts = 256;
+  const double lowest = std::min(related.Quantile(0), all.Quantile(0));
+  const double highest = std::max(related.Quantile(1), all.Quantile(1));
+  Cut best{.threshold = lowest};
+  for (int i = 1; i < kCuts; ++i) {
+    const double threshold = std::lerp(lowest, highest, static_cast<double>(i) / (kCuts - 1));
+    const double youden_j = related.AdmitRate(threshold) - all.AdmitRate(threshold);
+    if (youden_j > best.youden_j) best = {threshold, youden_j};
+  }
+  return best;
 }
 
 struct Cosines {
@@ -100,17 +154,17 @@ std::vector<float> CompareAdjacent(const Sample& latest, absl::Duration window) 
   return cosines;
 }
 
-double Settle(double threshold, const Settings& settings) {
+double ClampAndRound(double threshold, const Settings& settings) {
   return std::round(std::clamp(threshold, settings.calibrate_floor, 1.0) * 1e4) / 1e4;
 }
 
-void Separate(const Settings& settings, const Population& all, std::vector<float> adjacent,
+void Separate(const Settings& settings, const Distribution& all, std::vector<float> adjacent,
               std::vector<float> nearest, CalibrationReport& report) {
   const bool temporal = adjacent.size() >= kFewestRelatedPairs &&
-                        BestCut(Population(adjacent), all).youden_j >= kLeastTemporalJ;
-  const Population related(std::move(temporal ? adjacent : nearest));
+                        BestCut(Distribution(adjacent), all).youden_j >= kLeastTemporalJ;
+  const Distribution related(std::move(temporal ? adjacent : nearest));
   const Cut cut = BestCut(related, all);
-  report.new_threshold = Settle(cut.threshold, settings);
+  report.new_threshold = ClampAndRound(cut.threshold, settings);
   report.separation = {.proxy = temporal ? "temporal" : "nn_fallback",
                        .youden_j = cut.youden_j,
                        .mean = related.mean(),
@@ -120,7 +174,7 @@ void Separate(const Settings& settings, const Population& all, std::vector<float
 CalibrationReport Measure(const Settings& settings, const CalibrationRequest& request, const Sample& spread,
                           const Sample& latest) {
   Cosines cosines = CompareAll(spread);
-  const Population all(std::move(cosines.of_pairs));
+  const Distribution all(std::move(cosines.of_pairs));
   CalibrationReport report{.request = request,
                            .sampled = spread.size(),
                            .width = spread.front().vector.size(),
@@ -130,9 +184,9 @@ CalibrationReport Measure(const Settings& settings, const CalibrationRequest& re
                            .median = all.Quantile(0.5),
                            .p95 = all.Quantile(0.95)};
   if (request.method == "percentile") {
-    report.new_threshold = Settle(all.Quantile(request.percentile), settings);
+    report.new_threshold = ClampAndRound(all.Quantile(request.percentile), settings);
   } else if (request.method == "zscore") {
-    report.new_threshold = Settle(all.mean() + request.z_factor * all.deviation(), settings);
+    report.new_threshold = ClampAndRound(all.mean() + request.z_factor * all.deviation(), settings);
   } else {
     Separate(settings, all, CompareAdjacent(latest, absl::Minutes(settings.calibrate_temporal_window_min)),
              std::move(cosines.to_nearest), report);
@@ -144,27 +198,26 @@ CalibrationReport Measure(const Settings& settings, const CalibrationRequest& re
 // Returns the threshold that it replaces.
 absl::StatusOr<double> Save(Core& core, const Call& call, const std::string& agent,
                             const Calibration& calibration) {
-  ASSIGN_OR_RETURN(const storage::Receipt receipt,
-                   core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
-                     ASSIGN_OR_RETURN(const std::optional<Calibration> old,
-                                      FindCalibration(connection, agent, calibration.model));
-                     RETURN_IF_ERROR(SaveCalibration(connection, agent, calibration));
-                     const bool in_force = old && old->model == calibration.model;
-                     return storage::Receipt{.text = in_force ? fmt::format("{}", old->threshold) : ""};
-                   }));
+  const auto write = [&](Connection& connection) -> absl::StatusOr<std::string> {
+    ASSIGN_OR_RETURN(const std::optional<Calibration> old,
+                     FindCalibration(connection, agent, calibration.model));
+    RETURN_IF_ERROR(SaveCalibration(connection, agent, calibration));
+    return old && old->model == calibration.model ? fmt::format("{}", old->threshold) : "";
+  };
+  ASSIGN_OR_RETURN(const std::string replaced, core.WriteOnce(call, write));
   double old_threshold = 0;
-  return absl::SimpleAtod(receipt.text, &old_threshold) ? old_threshold : core.min_similarity();
+  return absl::SimpleAtod(replaced, &old_threshold) ? old_threshold : core.min_similarity();
 }
 
 }  // namespace
 
 absl::StatusOr<CalibrationReport> Calibrate(Core& core, const Call& call, CalibrationRequest request) {
   const Settings& settings = core.settings();
-  RETURN_IF_ERROR(Complete(settings, request));
+  RETURN_IF_ERROR(ApplyDefaults(settings, request));
   const storage::ModelId model = core.vectorizer().current_model();
   Sample spread;
   Sample latest;
-  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) -> absl::Status {
+  RETURN_IF_ERROR(core.Read([&](Connection& snapshot) -> absl::Status {
     ASSIGN_OR_RETURN(spread, TakeSample(snapshot, request, model, Sampling::kEvenlySpread));
     if (request.method != "separation") return absl::OkStatus();
     ASSIGN_OR_RETURN(latest, TakeSample(snapshot, request, model, Sampling::kLatest));

@@ -55,7 +55,7 @@ double GlobalBeta(const Settings& settings) {
 
 absl::StatusOr<std::optional<double>> GetPrecision(Core& core, const std::string& agent) {
   RETURN_IF_ERROR(RequireAgent(agent));
-  return core.database().Get([&](Connection& snapshot) { return ChosenBeta(snapshot, agent); });
+  return core.Read([&](Connection& snapshot) { return ChosenBeta(snapshot, agent); });
 }
 
 absl::StatusOr<std::optional<double>> SetPrecision(Core& core, const Call& call, const std::string& agent,
@@ -64,15 +64,11 @@ absl::StatusOr<std::optional<double>> SetPrecision(Core& core, const Call& call,
   const std::string level = absl::AsciiStrToLower(std::string(utf8::Trim(name)));
   const std::optional<double> chosen = beta > 0 ? beta : BetaNamed(level);
   if (!chosen && !level.empty()) return InvalidArgument("precision must be strict, balanced or lenient");
-  RETURN_IF_ERROR(core.WriteOnce(call,
-                                 [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
-                                   storage::AgentSettings settings(connection);
-                                   RETURN_IF_ERROR(chosen ? settings.Put(agent, storage::kBetaSetting,
-                                                                         fmt::format("{}", *chosen))
-                                                          : settings.Delete(agent, storage::kBetaSetting));
-                                   return storage::Receipt();
-                                 })
-                      .status());
+  RETURN_IF_ERROR(core.WriteOnce(call, [&](Connection& connection) {
+    storage::AgentSettings settings(connection);
+    return chosen ? settings.Put(agent, storage::kBetaSetting, fmt::format("{}", *chosen))
+                  : settings.Delete(agent, storage::kBetaSetting);
+  }));
   return chosen;
 }
 

@@ -3,20 +3,21 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <map>
+#include <tuple>
 
 #include "common/hash.h"
 #include "common/utf8.h"
+#include "index-service/memory/capture/statements.h"
 #include "index-service/memory/capture/turn_text.h"
-#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/changes/digests.h"
 #include "index-service/memory/changes/eraser.h"
-#include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/memory/changes/turn_ids.h"
-#include "index-service/storage/tables/bookmark_table.h"
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/engine.h"
+#include "index-service/storage/tables/bookmark_table.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
-#include "index-service/memory/capture/statements.h"
 
 namespace remora::capture {
 namespace {
@@ -25,7 +26,6 @@ using storage::Connection;
 using storage::LockedAgent;
 using storage::Mark;
 using storage::Memory;
-using storage::Receipt;
 
 constexpr size_t kLongestTurn = 256'000;
 // A text of this many bytes that is said twice was pasted or generated, like an instruction file.
@@ -93,14 +93,14 @@ absl::StatusOr<Prepared> Prepare(const memory::Core& core, const memory::Call& c
 }
 
 // Decides which rows are new. It only reads, so a dry run decides the same.
-class Sieve {
+class TurnFilter {
  public:
-  Sieve(Connection& connection, const Batch& batch)
+  TurnFilter(Connection& connection, const Batch& batch)
       : connection_(connection), batch_(batch), marks_(connection, batch.agent) {
     for (const std::string& key : batch.retracted) retracted_.insert(memory::TurnId(key));
   }
 
-  absl::Status Sift(std::span<const Prepared> turns) {
+  absl::Status Run(std::span<const Prepared> turns) {
     project_ = batch_.project;
     RETURN_IF_ERROR(storage::MemoryTable(connection_)
                         .Walk(memory::TurnsOf(batch_.agent, batch_.conversation), [&](Memory& first) {
@@ -212,29 +212,37 @@ absl::Status Retract(memory::Core& core, Connection& connection, const LockedAge
   return eraser.Finish(memory::Eraser::Titles::kKept);
 }
 
-absl::StatusOr<Receipt> Write(memory::Core& core, Connection& connection, const Batch& batch,
-                              std::span<const Prepared> turns) {
+struct CaptureReceipt {
+  Captured counts;
+  int64_t digest_id = 0;  // 0 if there is none.
+
+  auto ReceiptFields() {
+    return std::tie(counts.added, counts.known, counts.forgotten, counts.boilerplate, counts.too_long,
+                    counts.candidates, digest_id);
+  }
+};
+
+absl::StatusOr<CaptureReceipt> Write(memory::Core& core, Connection& connection, const Batch& batch,
+                                     std::span<const Prepared> turns) {
   ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(batch.agent));
   RETURN_IF_ERROR(Retract(core, connection, agent, batch));
-  Sieve sieve(connection, batch);
-  RETURN_IF_ERROR(sieve.Sift(turns));
+  TurnFilter filter(connection, batch);
+  RETURN_IF_ERROR(filter.Run(turns));
   const auto insert = [&] {
-    for (Memory& row : sieve.rows) {
+    for (Memory& row : filter.rows) {
       RETURN_IF_ERROR(storage::MemoryTable(connection).Insert(agent, row));
       RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, row.ref(), {}).status());
     }
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(sieve.rows.size() >= kRowsWorthBulk ? connection.engine().InsertInBulk(connection, insert)
-                                                      : insert());
+  RETURN_IF_ERROR(filter.rows.size() >= kRowsWorthBulk ? connection.engine().InsertInBulk(connection, insert)
+                                                       : insert());
   ASSIGN_OR_RETURN(
       const std::optional<RecordRef> digest,
       memory::RenewDigest(core, connection, agent, batch.conversation, batch.title, batch.files));
   if (!batch.transcript.empty())
     RETURN_IF_ERROR(storage::BookmarkTable(connection).Put(agent, batch.transcript, batch.bookmark));
-  const Captured& n = sieve.counts;
-  return Receipt{
-      {n.added, n.known, n.forgotten, n.boilerplate, n.too_long, n.candidates, digest ? digest->id : 0}};
+  return CaptureReceipt{filter.counts, digest ? digest->id : 0};
 }
 
 }  // namespace
@@ -252,23 +260,22 @@ absl::StatusOr<Captured> Capture(memory::Core& core, const memory::Call& call, c
     ASSIGN_OR_RETURN(turns.emplace_back(), Prepare(core, call, batch, turn));
   }
   if (batch.dry_run) {
-    return core.database().Get([&](Connection& snapshot) -> absl::StatusOr<Captured> {
-      Sieve sieve(snapshot, batch);
-      RETURN_IF_ERROR(sieve.Sift(turns));
-      return sieve.counts;
+    return core.Read([&](Connection& snapshot) -> absl::StatusOr<Captured> {
+      TurnFilter filter(snapshot, batch);
+      RETURN_IF_ERROR(filter.Run(turns));
+      return filter.counts;
     });
   }
-  ASSIGN_OR_RETURN(const Receipt r, core.WriteOnce(call, [&](Connection& connection) {
+  ASSIGN_OR_RETURN(CaptureReceipt receipt, core.WriteOnce(call, [&](Connection& connection) {
     return Write(core, connection, batch, turns);
   }));
-  Captured captured{r[0], r[1], r[2], r[3], r[4], r[5]};
-  if (r[6] != 0) captured.digest = {RecordKind::kEpisode, r[6]};
-  return captured;
+  if (receipt.digest_id != 0) receipt.counts.digest = {RecordKind::kEpisode, receipt.digest_id};
+  return receipt.counts;
 }
 
 absl::StatusOr<std::optional<std::string>> FindBookmark(memory::Core& core, const std::string& agent,
                                                         std::string_view transcript) {
-  return core.database().Get(
+  return core.Read(
       [&](Connection& snapshot) { return storage::BookmarkTable(snapshot).Find(agent, transcript); });
 }
 

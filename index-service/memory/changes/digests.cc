@@ -26,7 +26,7 @@ constexpr size_t kFilesKept = 100;
 constexpr size_t kFilesShown = 8;
 constexpr int kTurnsLookedAt = 64;
 // "Thanks" and "go on" are no request, and "Done." is no outcome.
-constexpr size_t kTellingBytes = 24;
+constexpr size_t kLeastInformativeBytes = 24;
 constexpr std::string_view kRequestLabel = "Request: ";
 
 std::string OneLine(std::string_view text, size_t characters) {
@@ -48,10 +48,11 @@ absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns,
   int seen = 0;
   RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](Memory& turn) {
     std::string& text = IsUsersTurn(turn) ? end.request : end.reply;
-    if (text.empty() || (text.size() < kTellingBytes && turn.content.size() >= kTellingBytes))
+    if (text.empty() ||
+        (text.size() < kLeastInformativeBytes && turn.content.size() >= kLeastInformativeBytes))
       text = turn.content;
     if (!end.turn) end.turn = std::move(turn);
-    return ++seen < kTurnsLookedAt && std::min(end.request.size(), end.reply.size()) < kTellingBytes;
+    return ++seen < kTurnsLookedAt && std::min(end.request.size(), end.reply.size()) < kLeastInformativeBytes;
   }));
   return end;
 }
@@ -75,7 +76,7 @@ std::string Summarise(const std::string& title, const End& first, const End& las
   if (!title.empty()) lines.push_back(title);
   if (!first.request.empty())
     lines.push_back(std::string(kRequestLabel) + OneLine(first.request, kRequestChars));
-  if (last.request != first.request && last.request.size() >= kTellingBytes)
+  if (last.request != first.request && last.request.size() >= kLeastInformativeBytes)
     lines.push_back("Last request: " + OneLine(last.request, kRequestChars));
   if (!last.reply.empty()) lines.push_back("Outcome: " + OneLine(last.reply, kOutcomeChars));
   if (!files.empty()) {

@@ -16,6 +16,10 @@
 
 namespace remora::memory {
 
+using storage::Mark;
+using storage::MarkTable;
+using storage::Memory;
+
 absl::Status EraseRecord(storage::Connection& connection, const storage::LockedAgent& agent, RecordRef record,
                          absl::Time now) {
   RETURN_IF_ERROR(storage::UndoTable(connection).Forget(agent, record));
@@ -43,15 +47,11 @@ absl::Status EraseAgent(storage::Connection& connection, const storage::LockedAg
   RETURN_IF_ERROR(storage::AgentSettings(connection).DeleteAll(agent.id));
   RETURN_IF_ERROR(storage::UndoTable(connection).DeleteAll(agent));
   RETURN_IF_ERROR(storage::BookmarkTable(connection).DeleteAll(agent));
-  RETURN_IF_ERROR(storage::MarkTable(connection, agent.id).DeleteAll());
+  RETURN_IF_ERROR(MarkTable(connection, agent.id).DeleteAll());
   RETURN_IF_ERROR(storage::InjectionTable(connection, agent.id).DeleteBefore(absl::InfiniteFuture()));
   RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent.id));
   return storage::ChangeLog(connection).Erase(agent);
 }
-
-using storage::Mark;
-using storage::MarkTable;
-using storage::Memory;
 
 absl::Status Eraser::Erase(RecordRef record) {
   if (record.kind == RecordKind::kMemory) {

@@ -1,3 +1,4 @@
+// Deleting records: Eraser for what a user asks for, and the single steps that it and other use cases take.
 #pragma once
 
 #include <set>

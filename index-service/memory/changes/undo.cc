@@ -53,7 +53,7 @@ absl::StatusOr<int64_t> StateOf(Connection& connection, std::string_view agent, 
   return state.value_or(UndoStep::kRemoved);
 }
 
-absl::Status TakeBack(Core& core, Connection& connection, const UndoStep& step, Undone& undone) {
+absl::Status UndoOneStep(Core& core, Connection& connection, const UndoStep& step, Undone& undone) {
   ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(step.agent));
   ASSIGN_OR_RETURN(const int64_t state, StateOf(connection, agent.id, step.record));
   if (state != step.outcome) {
@@ -73,20 +73,16 @@ absl::Status TakeBack(Core& core, Connection& connection, const UndoStep& step, 
 }  // namespace
 
 absl::StatusOr<int64_t> BeginRun(Core& core, const Call& call, std::string_view reason) {
-  const auto write = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
-    ASSIGN_OR_RETURN(const int64_t run, UndoTable(connection).AddRun(reason, core.now()));
-    return storage::Receipt{{run}};
-  };
-  ASSIGN_OR_RETURN(const storage::Receipt receipt, core.WriteOnce(call, write));
-  return receipt[0];
+  return core.WriteOnce(
+      call, [&](Connection& connection) { return UndoTable(connection).AddRun(reason, core.now()); });
 }
 
-absl::Status Reviser::Step(RecordRef record, int64_t heir, absl::FunctionRef<absl::Status()> change) {
+absl::Status Reviser::Step(RecordRef record, int64_t kept_id, absl::FunctionRef<absl::Status()> change) {
   UndoTable table(connection_);
   ASSIGN_OR_RETURN(UndoStep step, table.Open(agent_, run_, record));
   RETURN_IF_ERROR(change());
   ASSIGN_OR_RETURN(step.outcome, StateOf(connection_, agent_.id, record));
-  return table.Close(step, heir);
+  return table.Close(step, kept_id);
 }
 
 template <typename Kind>
@@ -107,41 +103,41 @@ absl::Status Reviser::Rewrite(const storage::Memory& memory) { return Replace(me
 absl::Status Reviser::Rewrite(const storage::Episode& episode) { return Replace(episode); }
 
 absl::Status Reviser::Add(storage::Memory& memory) {
-  storage::Memory unborn = memory;
-  unborn.traits.validity.retired =
+  storage::Memory retired = memory;
+  retired.traits.validity.retired =
       std::min(memory.created, memory.traits.validity.from.value_or(memory.time()));
-  RETURN_IF_ERROR(storage::MemoryTable(connection_).Insert(agent_, unborn));
-  memory.id = unborn.id;
-  memory.agent = unborn.agent;
+  RETURN_IF_ERROR(storage::MemoryTable(connection_).Insert(agent_, retired));
+  memory.id = retired.id;
+  memory.agent = retired.agent;
   RETURN_IF_ERROR(core_.vectorizer().Save(connection_, agent_, memory.ref(), {}).status());
   return Replace(memory);
 }
 
-absl::Status Reviser::Bequeath(RecordRef record, int64_t heir) {
+absl::Status Reviser::CopyDeclarations(RecordRef record, int64_t kept_id) {
   ASSIGN_OR_RETURN(const RecordDeclarations declared, DeclarationsOf(connection_, agent_.id, record));
   if (declared.mentions.empty() && declared.relations.empty()) return absl::OkStatus();
-  const RecordRef to{record.kind, heir};
+  const RecordRef to{record.kind, kept_id};
   return Step(to, 0, [&] { return CopyToRecord(connection_, agent_, declared, record, to); });
 }
 
-absl::Status Reviser::Remove(RecordRef record, int64_t heir) {
-  if (heir != 0) RETURN_IF_ERROR(Bequeath(record, heir));
-  return Step(record, heir, [&] { return RemoveRecord(connection_, agent_, record); });
+absl::Status Reviser::Remove(RecordRef record, int64_t kept_id) {
+  if (kept_id != 0) RETURN_IF_ERROR(CopyDeclarations(record, kept_id));
+  return Step(record, kept_id, [&] { return RemoveRecord(connection_, agent_, record); });
 }
 
 absl::StatusOr<std::vector<storage::UndoRun>> ListRuns(Core& core, const std::optional<std::string>& agent) {
-  return core.database().Get([&](Connection& connection) { return UndoTable(connection).Runs(agent); });
+  return core.Read([&](Connection& connection) { return UndoTable(connection).Runs(agent); });
 }
 
 absl::StatusOr<Undone> UndoRun(Core& core, int64_t run, const std::optional<std::string>& agent) {
   Undone undone;
   int64_t before = INT64_MAX;
-  for (bool more = true; more; core.runner().Wake()) {
-    RETURN_IF_ERROR(core.database().Write([&](Connection& connection) -> absl::Status {
+  for (bool more = true; more;) {
+    RETURN_IF_ERROR(core.Write([&](Connection& connection) -> absl::Status {
       ASSIGN_OR_RETURN(const auto steps, UndoTable(connection).Steps(run, agent, before, kStepsPerWrite));
       more = std::ssize(steps) == kStepsPerWrite;
       for (const UndoStep& step : steps) {
-        RETURN_IF_ERROR(TakeBack(core, connection, step, undone));
+        RETURN_IF_ERROR(UndoOneStep(core, connection, step, undone));
         before = step.id;
       }
       return absl::OkStatus();

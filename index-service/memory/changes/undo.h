@@ -28,16 +28,16 @@ class Reviser {
   // Gives `memory` an id. Undone, it stays behind as a retired memory that never held.
   absl::Status Add(storage::Memory& memory);
 
-  // Declares of `heir`, a record of the same kind, what has been declared of `record`.
-  absl::Status Bequeath(RecordRef record, int64_t heir);
+  // Declares of `kept_id`, a record of the same kind, what has been declared of `record`.
+  absl::Status CopyDeclarations(RecordRef record, int64_t kept_id);
 
-  // `heir`, unless 0, is a record of the same kind that says the same. It takes over the declarations.
-  absl::Status Remove(RecordRef record, int64_t heir = 0);
+  // `kept_id`, unless 0, is a record of the same kind that says the same. It takes over the declarations.
+  absl::Status Remove(RecordRef record, int64_t kept_id = 0);
 
  private:
   template <typename Kind>
   absl::Status Replace(const Kind& record);
-  absl::Status Step(RecordRef record, int64_t heir, absl::FunctionRef<absl::Status()> change);
+  absl::Status Step(RecordRef record, int64_t kept_id, absl::FunctionRef<absl::Status()> change);
 
   Core& core_;
   storage::Connection& connection_;

@@ -3,21 +3,21 @@
 #include <set>
 #include <tuple>
 
-#include "index-service/memory/consolidation/claim_index.h"
-#include "index-service/memory/consolidation/stages.h"
 #include "index-service/memory/changes/edits.h"
 #include "index-service/memory/changes/supersede.h"
+#include "index-service/memory/consolidation/claim_index.h"
+#include "index-service/memory/consolidation/stages.h"
 
 namespace remora::consolidation {
 namespace {
 
 using storage::Memory;
-using Kind = Bearing::Kind;
+using Kind = Comparison::Kind;
 
 constexpr size_t kConversationsToRecur = 2;
 
 // A memory, ready to be compared.
-struct Saying {
+struct Statement {
   Memory memory;
   Claim claim;
   storage::Vector vector;
@@ -36,20 +36,20 @@ struct Saying {
 
 // One statement, and the other candidates that say the same.
 struct Group {
-  Saying first;  // The newest of the confirmed ones, else of all.
+  Statement first;  // The newest of the confirmed ones, else of all.
   std::vector<Memory> repeats;
   absl::Time stated;  // Most recently.
 };
 
 // Whether `wide` applies wherever `narrow` does.
-bool Covers(const Saying& wide, const Saying& narrow) {
+bool Covers(const Statement& wide, const Statement& narrow) {
   return (wide.home().empty() || wide.home() == narrow.home()) &&
          (wide.memory.channel.empty() || wide.memory.channel == narrow.memory.channel);
 }
 
 // What the user has vouched for is only dropped in favour of its own words.
-bool Repeats(const Saying& candidate, Bearing bearing) {
-  return candidate.confirmed() ? bearing.kind == Kind::kEqual : bearing.agrees();
+bool Repeats(const Statement& candidate, Comparison comparison) {
+  return candidate.confirmed() ? comparison.kind == Kind::kEqual : comparison.agrees();
 }
 
 class Settler {
@@ -59,9 +59,9 @@ class Settler {
   absl::Status Run() {
     RETURN_IF_ERROR(GroupCandidates());
     for (const int64_t id : survey_.about_user) {
-      ASSIGN_OR_RETURN(Saying saying, Read(id));
-      if (saying.memory.project.empty() && saying.memory.traits.live())
-        about_user_.push_back(std::move(saying));
+      ASSIGN_OR_RETURN(Statement statement, Read(id));
+      if (statement.memory.project.empty() && statement.memory.traits.live())
+        about_user_.push_back(std::move(statement));
     }
     // Newest first, so that nothing is promoted only to be superseded.
     std::vector<const Group*> order;
@@ -73,7 +73,7 @@ class Settler {
   }
 
  private:
-  Bearing Between(const Saying& a, const Saying& b) const {
+  Comparison Between(const Statement& a, const Statement& b) const {
     if (a.vector.empty() || a.vector.size() != b.vector.size())
       return Compare(a.claim, b.claim, std::nullopt);
     const float cosine = std::transform_reduce(a.vector.begin(), a.vector.end(), b.vector.begin(), 0.0F);
@@ -81,18 +81,18 @@ class Settler {
   }
 
   // Whether two facts about the user cannot both hold.
-  bool Exclude(const Saying& a, const Saying& b) const {
+  bool Exclude(const Statement& a, const Statement& b) const {
     if (a.memory.channel != b.memory.channel) return false;
     if (a.is_about("role") && b.is_about("role")) return true;
     return a.memory.traits.about_user() && Between(a, b).kind == Kind::kReverses;
   }
 
-  absl::StatusOr<Saying> Read(int64_t id) {
+  absl::StatusOr<Statement> Read(int64_t id) {
     ASSIGN_OR_RETURN(Memory memory, draft_.Load(id));
     ASSIGN_OR_RETURN(storage::Vector vector, draft_.VectorOf(id));
     Claim claim(memory.content);
     const absl::Time stated = StatedAt(memory);
-    return Saying{std::move(memory), std::move(claim), std::move(vector), stated};
+    return Statement{std::move(memory), std::move(claim), std::move(vector), stated};
   }
 
   // Each is compared with a group's first alone, so that a chain of near misses cannot drift.
@@ -104,18 +104,19 @@ class Settler {
     }
     std::ranges::sort(order, std::greater());
     for (const auto& [confirmed, time, id] : order) {
-      ASSIGN_OR_RETURN(Saying saying, Read(id));
-      const std::vector<size_t> near = group_index_.Near(saying.claim);
+      ASSIGN_OR_RETURN(Statement statement, Read(id));
+      const std::vector<size_t> near = group_index_.Near(statement.claim);
       const auto same = std::ranges::find_if(near, [&](size_t number) {
-        const Saying& first = groups_[number].first;
-        return Covers(first, saying) && Covers(saying, first) && Repeats(saying, Between(saying, first));
+        const Statement& first = groups_[number].first;
+        return Covers(first, statement) && Covers(statement, first) &&
+               Repeats(statement, Between(statement, first));
       });
-      const absl::Time stated = saying.stated;
+      const absl::Time stated = statement.stated;
       if (same == near.end()) {
-        group_index_.Add(saying.claim, groups_.size());
-        groups_.push_back({.first = std::move(saying), .stated = stated});
+        group_index_.Add(statement.claim, groups_.size());
+        groups_.push_back({.first = std::move(statement), .stated = stated});
       } else {
-        groups_[*same].repeats.push_back(std::move(saying.memory));
+        groups_[*same].repeats.push_back(std::move(statement.memory));
         groups_[*same].stated = std::max(groups_[*same].stated, stated);
       }
     }
@@ -123,7 +124,7 @@ class Settler {
   }
 
   absl::Status Settle(const Group& group) {
-    const Saying& first = group.first;
+    const Statement& first = group.first;
     Memory promoted = first.memory;
     memory::Promote(promoted);
 
@@ -131,16 +132,16 @@ class Settler {
     ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
     for (const auto& [other, cosine] : neighbours) {
       if (!memory::Covers(other, promoted)) continue;
-      const Bearing bearing = Compare(Claim(other.content), first.claim, cosine);
-      if (Repeats(first, bearing)) {
+      const Comparison comparison = Compare(Claim(other.content), first.claim, cosine);
+      if (Repeats(first, comparison)) {
         RETURN_IF_ERROR(RetireRepeats({&first.memory, 1}, other.id));
         return RetireRepeats(group.repeats, other.id);
       }
-      outdated |= bearing.kind == Kind::kReverses && StatedAt(other) > group.stated;
+      outdated |= comparison.kind == Kind::kReverses && StatedAt(other) > group.stated;
     }
 
-    ASSIGN_OR_RETURN(const bool deserving, Deserves(group, outdated));
-    if (deserving) return Promote(group, promoted);
+    ASSIGN_OR_RETURN(const bool qualifies, ShouldPromote(group, outdated));
+    if (qualifies) return Promote(group, promoted);
     const absl::Time stale = group.stated + absl::Hours(24) * draft_.settings().candidate_days;
     draft_.NoteDue(stale);
     if (stale > draft_.now()) return absl::OkStatus();
@@ -151,17 +152,17 @@ class Settler {
   }
 
   // `outdated`: a curated memory has since said the opposite.
-  absl::StatusOr<bool> Deserves(const Group& group, bool outdated) {
-    const Saying& first = group.first;
-    if (!first.confirmed() && (outdated || !Recurs(group) || IsTakenBack(group))) return false;
-    if (std::ranges::any_of(about_user_, [&](const Saying& known) {
+  absl::StatusOr<bool> ShouldPromote(const Group& group, bool outdated) {
+    const Statement& first = group.first;
+    if (!first.confirmed() && (outdated || !Recurs(group) || IsContradictedLater(group))) return false;
+    if (std::ranges::any_of(about_user_, [&](const Statement& known) {
           return known.stated > group.stated && Exclude(first, known);
         })) {
       return false;
     }
     RETURN_IF_ERROR(ReadEnded());
     return std::ranges::none_of(ended_index_.Near(first.claim), [&](size_t number) {
-      const Saying& ended = ended_[number];
+      const Statement& ended = ended_[number];
       if (!Covers(ended, first) || !Between(ended, first).agrees()) return false;
       const Validity& validity = ended.memory.traits.validity;
       // Only the user's say-so lifts a rejection. What was superseded may come back by being said again.
@@ -178,7 +179,7 @@ class Settler {
   }
 
   // Whether the user has since said the opposite, if only once.
-  bool IsTakenBack(const Group& group) const {
+  bool IsContradictedLater(const Group& group) const {
     return std::ranges::any_of(group_index_.Near(group.first.claim), [&](size_t number) {
       const Group& other = groups_[number];
       return other.stated > group.stated && Covers(other.first, group.first) &&
@@ -193,23 +194,23 @@ class Settler {
       ASSIGN_OR_RETURN(const Memory memory, draft_.Load(id));
       ASSIGN_OR_RETURN(const bool rejected, draft_.WasRejected(memory));
       if (!rejected && !memory.traits.validity.superseded) continue;
-      ASSIGN_OR_RETURN(Saying saying, Read(id));
-      ended_index_.Add(saying.claim, ended_.size());
-      ended_.push_back(std::move(saying));
+      ASSIGN_OR_RETURN(Statement statement, Read(id));
+      ended_index_.Add(statement.claim, ended_.size());
+      ended_.push_back(std::move(statement));
     }
     return absl::OkStatus();
   }
 
   absl::Status Promote(const Group& group, const Memory& promoted) {
-    const Saying& first = group.first;
+    const Statement& first = group.first;
     Step step{.changes = {ChangeOf(first.memory)},
               .promoted = Outcome{ItemOf(promoted), first.confirmed() ? "confirmed" : "recurred"}};
     step.changes.front().after = {promoted.project, promoted.traits};
-    const auto gives_way = [&](const Saying& known) {
+    const auto is_superseded = [&](const Statement& known) {
       return !IsProtected(known.memory) && Exclude(first, known);
     };
-    for (const Saying& known : about_user_) {
-      if (!gives_way(known)) continue;
+    for (const Statement& known : about_user_) {
+      if (!is_superseded(known)) continue;
       ASSIGN_OR_RETURN(const Memory old, draft_.Load(known.memory.id));
       Validity& validity = step.changes.emplace_back(ChangeOf(old)).after.traits.validity;
       validity.superseded = std::min(std::max(promoted.time(), old.time()), draft_.now());
@@ -218,13 +219,13 @@ class Settler {
     }
     ASSIGN_OR_RETURN(const bool accepted, draft_.Propose(std::move(step)));
     if (!accepted) return absl::OkStatus();
-    std::erase_if(about_user_, gives_way);
+    std::erase_if(about_user_, is_superseded);
     if (promoted.traits.about_user())
       about_user_.push_back({promoted, first.claim, first.vector, group.stated});
     return RetireRepeats(group.repeats, promoted.id);
   }
 
-  // Saying it again confirms the keeper, as storing it again would.
+  // A repeat confirms the keeper, as storing it again would.
   absl::Status RetireRepeats(std::span<const Memory> repeats, int64_t keeper_id) {
     for (const Memory& repeat : repeats) {
       ASSIGN_OR_RETURN(const Memory keeper, draft_.Load(keeper_id));
@@ -232,7 +233,7 @@ class Settler {
       Change& kept = step.changes.emplace_back(ChangeOf(keeper));
       if (!IsProtected(keeper) && repeat.time() > StatedAt(keeper))
         kept.after.traits.confirmed = repeat.time();
-      for (Saying& known : about_user_) {
+      for (Statement& known : about_user_) {
         if (known.memory.id == keeper.id) known.stated = std::max(known.stated, repeat.time());
       }
       RETURN_IF_ERROR(draft_.Propose(std::move(step)).status());
@@ -244,8 +245,8 @@ class Settler {
   const Survey& survey_;
   std::vector<Group> groups_;
   ClaimIndex group_index_;
-  std::vector<Saying> about_user_;  // Global, curated and current.
-  std::vector<Saying> ended_;       // Rejected or superseded.
+  std::vector<Statement> about_user_;  // Global, curated and current.
+  std::vector<Statement> ended_;       // Rejected or superseded.
   ClaimIndex ended_index_;
   bool has_read_ended_ = false;
 };

@@ -18,7 +18,7 @@
 namespace remora::consolidation {
 namespace {
 
-using Kind = Bearing::Kind;
+using Kind = Comparison::Kind;
 using Sort = Word::Sort;
 
 // Cosines from which two texts are on one subject, may be paraphrases, and are hard to tell apart.
@@ -50,7 +50,7 @@ Word ReadWord(std::string_view token, bool opens_text) {
   const bool named =
       text::IsIdentifier(token) || (!opens_text && text::ClassAt(token, 0) == text::CharClass::kUpper);
   text::Stem(key);
-  return {PlainestOf(key), named ? Sort::kName : Sort::kPlain};
+  return {CanonicalWord(key), named ? Sort::kName : Sort::kPlain};
 }
 
 std::vector<Word> ReadWords(std::string_view phrase) {
@@ -132,16 +132,16 @@ std::optional<size_t> Crossing(const Claim& a, const Claim& b) {
 }
 
 // One of the two is negated.
-Bearing CompareOpposed(const Difference& difference, float cosine) {
+Comparison CompareOpposed(const Difference& difference, float cosine) {
   if (difference.size() == 0) return {Kind::kReverses, 1};
   const bool same_subject = difference.one_sided()
                                 ? difference.overlap >= 0.5F
                                 : cosine >= kParaphrase && difference.size() > 2 && difference.plain();
-  return same_subject && !difference.swaps_rivals() ? Bearing{Kind::kConflicts, 0.7F} : Bearing{};
+  return same_subject && !difference.swaps_rivals() ? Comparison{Kind::kConflicts, 0.7F} : Comparison{};
 }
 
 // Each has a value that the other lacks.
-Bearing CompareValues(const Claim& newer, const Difference& difference, float cosine) {
+Comparison CompareValues(const Claim& newer, const Difference& difference, float cosine) {
   // "Never on Friday" and "never on Monday" get along.
   if (newer.negated && !difference.swaps(Sort::kNumber)) return {};
   const bool exclusive = difference.swaps(Sort::kNumber) || difference.swaps_rivals();
@@ -154,7 +154,7 @@ Bearing CompareValues(const Claim& newer, const Difference& difference, float co
   return {Kind::kConflicts, (exclusive ? 0.6F : 0.4F) + (newer.tells_change ? 0.15F : 0)};
 }
 
-Bearing CompareWording(const Claim& newer, const Difference& difference, float cosine) {
+Comparison CompareWording(const Claim& newer, const Difference& difference, float cosine) {
   // One word for another is as likely a new value as a synonym.
   const bool substitutes = difference.lost.size() == 1 && difference.gained.size() == 1;
   if (difference.plain() && !substitutes) {
@@ -193,7 +193,7 @@ Claim::Claim(std::string_view text) : tells_change(text::FindCues(text).tells_ch
   words = ReadWords(sentence);
 }
 
-Bearing Compare(const Claim& older, const Claim& newer, std::optional<float> cosine) {
+Comparison Compare(const Claim& older, const Claim& newer, std::optional<float> cosine) {
   if (older.words.empty() || newer.words.empty()) return {};
   for (const std::optional<size_t> beside : {Crossing(older, newer), Crossing(newer, older)}) {
     if (beside == 0) return {Kind::kReverses, 0.95F};
@@ -204,7 +204,7 @@ Bearing Compare(const Claim& older, const Claim& newer, std::optional<float> cos
   if (difference.swaps(Sort::kNumber) || difference.swaps(Sort::kName) || difference.swaps_rivals())
     return CompareValues(newer, difference, cosine.value_or(0));
   if (InOtherOrder(older, newer, difference))
-    return difference.size() == 0 ? Bearing{Kind::kConflicts, 0.5F} : Bearing{};
+    return difference.size() == 0 ? Comparison{Kind::kConflicts, 0.5F} : Comparison{};
   if (difference.size() == 0) return {Kind::kEqual, 0.85F};
   return CompareWording(newer, difference, cosine.value_or(0));
 }

@@ -34,7 +34,7 @@ struct Claim {
   bool tells_change = false;
 };
 
-struct Bearing {
+struct Comparison {
   enum class Kind : uint8_t {
     kNone,
     kEqual,      // The same words.
@@ -52,7 +52,7 @@ struct Bearing {
 };
 
 // `cosine` is on the scale of search::OnCommonScale.
-Bearing Compare(const Claim& older, const Claim& newer, std::optional<float> cosine);
+Comparison Compare(const Claim& older, const Claim& newer, std::optional<float> cosine);
 
 // Equal for texts that differ only in the case of their first letter, in spacing and in closing punctuation.
 // Case elsewhere may matter: `-d` is not `-D`.

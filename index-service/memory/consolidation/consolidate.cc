@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "index-service/memory/consolidation/stages.h"
 #include "index-service/memory/changes/undo.h"
+#include "index-service/memory/consolidation/stages.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
 
@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<const Step*>> Apply(memory::Core& core, Connection& c
     ASSIGN_OR_RETURN(const std::vector<Memory> changed, Prepare(connection, agent, step));
     if (changed.empty()) continue;
     const Change& first = step.changes.front();
-    if (step.heir != 0) RETURN_IF_ERROR(reviser.Bequeath({.id = first.id}, step.heir));
+    if (step.kept_id != 0) RETURN_IF_ERROR(reviser.CopyDeclarations({.id = first.id}, step.kept_id));
     for (const Memory& memory : changed) RETURN_IF_ERROR(reviser.Rewrite(memory));
     RETURN_IF_ERROR(
         storage::MarkTable(connection, agent)
@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<const Step*>> Apply(memory::Core& core, Connection& c
 
 absl::StatusOr<Report> Consolidate(memory::Core& core, const memory::Call& call, const Request& request) {
   Report report;
-  ASSIGN_OR_RETURN(const Plan plan, core.database().Get([&](Connection& snapshot) {
+  ASSIGN_OR_RETURN(const Plan plan, core.Read([&](Connection& snapshot) {
     return MakePlan(core, snapshot, request, report);
   }));
   if (request.dry_run || plan.steps.empty()) {
@@ -99,10 +99,9 @@ absl::StatusOr<Report> Consolidate(memory::Core& core, const memory::Call& call,
           fmt::format("consolidation was interrupted; run {} holds what it did", run));
     const std::span<const Step> batch = rest.first(std::min(rest.size(), kStepsPerWrite));
     rest = rest.subspan(batch.size());
-    ASSIGN_OR_RETURN(const std::vector<const Step*> applied,
-                     core.database().Update([&](Connection& connection) {
-                       return Apply(core, connection, request.agent, run, batch, plan.made);
-                     }));
+    ASSIGN_OR_RETURN(const std::vector<const Step*> applied, core.Write([&](Connection& connection) {
+      return Apply(core, connection, request.agent, run, batch, plan.made);
+    }));
     for (const Step* step : applied) AddToReport(*step, report);
     if (!applied.empty()) report.run = run;
   }

@@ -23,8 +23,8 @@ constexpr size_t kNeighbours = 8;
 }  // namespace
 
 Change ChangeOf(const Memory& memory) {
-  const Standing standing{memory.project, memory.traits};
-  return {.id = memory.id, .text_hash = StableHash(memory.content), .before = standing, .after = standing};
+  const MutableFields fields{memory.project, memory.traits};
+  return {.id = memory.id, .text_hash = StableHash(memory.content), .before = fields, .after = fields};
 }
 
 Item ItemOf(const Memory& memory) {
@@ -47,7 +47,8 @@ absl::Status Draft::CheckGoing() const {
 void Draft::Overlay(Memory& memory) const {
   const auto last = last_steps_.find(memory.id);
   if (last == last_steps_.end()) return;
-  const Standing& planned = std::ranges::find(steps_[last->second].changes, memory.id, &Change::id)->after;
+  const MutableFields& planned =
+      std::ranges::find(steps_[last->second].changes, memory.id, &Change::id)->after;
   memory.project = planned.project;
   memory.traits = planned.traits;
 }

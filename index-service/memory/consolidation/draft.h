@@ -12,19 +12,19 @@
 namespace remora::consolidation {
 
 // All that consolidation may change of a memory.
-struct Standing {
+struct MutableFields {
   std::string project;
   Traits traits;
 
-  friend bool operator==(const Standing&, const Standing&) = default;
+  friend bool operator==(const MutableFields&, const MutableFields&) = default;
 };
 
 // One that changes nothing is a condition: its step relies on that memory being so.
 struct Change {
   int64_t id = 0;
   uint64_t text_hash = 0;
-  Standing before;
-  Standing after;
+  MutableFields before;
+  MutableFields after;
 };
 
 // Starts a change of `memory`.
@@ -35,7 +35,7 @@ struct Step {
   std::vector<Change> changes;
   std::optional<Outcome> promoted;
   std::vector<Outcome> retired;
-  int64_t heir = 0;  // Unless 0, takes over what was declared of the first.
+  int64_t kept_id = 0;  // Unless 0, takes over what was declared of the first.
 };
 
 Item ItemOf(const storage::Memory& memory);

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/consolidation/claim.h"
 #include "index-service/memory/consolidation/stages.h"
 #include "index-service/memory/core/input_checks.h"
-#include "index-service/memory/changes/supersede.h"
 
 namespace remora::consolidation {
 namespace {
@@ -49,7 +49,7 @@ absl::Status Merge(Draft& draft, const Memory& copy, const Memory& keeper) {
   ended.superseded = std::max(memory::StartOf(keeper, draft.now()),
                               memory::StartOf(copy, draft.now()) + absl::Microseconds(1));
   step.changes.push_back(std::move(kept));
-  step.heir = keeper.id;
+  step.kept_id = keeper.id;
   // A query for what the copy superseded must still lead to something that holds.
   ASSIGN_OR_RETURN(const std::vector<Memory> predecessors, draft.Predecessors(copy.id));
   for (const Memory& predecessor : predecessors) {

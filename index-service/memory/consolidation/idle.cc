@@ -25,12 +25,11 @@ absl::StatusOr<std::string> StateOf(memory::Core& core, Connection& connection, 
 absl::StatusOr<absl::Time> Visit(memory::Core& core, const Request& request) {
   const std::string& agent = request.agent;
   std::string state;
-  ASSIGN_OR_RETURN(
-      const std::optional<std::string> settled,
-      core.database().Get([&](Connection& connection) -> absl::StatusOr<std::optional<std::string>> {
-        ASSIGN_OR_RETURN(state, StateOf(core, connection, agent));
-        return AgentSettings(connection).Find(agent, kSettledSetting);
-      }));
+  ASSIGN_OR_RETURN(const std::optional<std::string> settled,
+                   core.Read([&](Connection& connection) -> absl::StatusOr<std::optional<std::string>> {
+                     ASSIGN_OR_RETURN(state, StateOf(core, connection, agent));
+                     return AgentSettings(connection).Find(agent, kSettledSetting);
+                   }));
   if (int64_t due = 0; settled && settled->starts_with(state) &&
                        absl::SimpleAtoi(settled->substr(state.size()), &due) &&
                        absl::FromUnixMicros(due) > core.now()) {
@@ -44,7 +43,7 @@ absl::StatusOr<absl::Time> Visit(memory::Core& core, const Request& request) {
     return absl::InfinitePast();
   }
   spdlog::debug("an agent had nothing to consolidate");
-  RETURN_IF_ERROR(core.database().Write([&](Connection& connection) -> absl::Status {
+  RETURN_IF_ERROR(core.Write([&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const std::string present, StateOf(core, connection, agent));
     if (present != state) return absl::OkStatus();
     return AgentSettings(connection)
@@ -55,11 +54,9 @@ absl::StatusOr<absl::Time> Visit(memory::Core& core, const Request& request) {
 
 }  // namespace
 
-absl::StatusOr<absl::Time> ConsolidateWhatIsOwed(memory::Core& core,
-                                                 const std::function<bool()>& keep_going) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> agents, core.database().Get([](Connection& connection) {
-    return ChangeLog(connection).Agents();
-  }));
+absl::StatusOr<absl::Time> ConsolidateDueAgents(memory::Core& core, const std::function<bool()>& keep_going) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> agents,
+                   core.Read([](Connection& connection) { return ChangeLog(connection).Agents(); }));
   absl::Time next_due = absl::InfiniteFuture();
   for (const std::string& agent : agents) {
     // Each host sees to the agents that it serves.

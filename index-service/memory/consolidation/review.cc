@@ -5,9 +5,9 @@
 #include <cmath>
 #include <tuple>
 
+#include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/consolidation/claim.h"
 #include "index-service/memory/consolidation/stages.h"
-#include "index-service/memory/changes/supersede.h"
 
 namespace remora::consolidation {
 namespace {
@@ -19,7 +19,7 @@ constexpr size_t kMostReviewed = 1000;
 // A longer text makes many claims, not one.
 constexpr size_t kLongestCompared = 2000;
 
-struct Suspect {
+struct ScoredPair {
   Pair pair;
   float likelihood = 0;
 };
@@ -44,19 +44,19 @@ class Reviewer {
   // mistake. So it counts for less, and is listed as the older of only one pair.
   std::vector<Pair> TakePairs() {
     absl::flat_hash_map<int64_t, float> partners;
-    for (const Suspect& suspect : suspects_) {
-      ++partners[suspect.pair.older.id];
-      ++partners[suspect.pair.newer.id];
+    for (const ScoredPair& scored : scored_pairs_) {
+      ++partners[scored.pair.older.id];
+      ++partners[scored.pair.newer.id];
     }
-    for (auto& [pair, likelihood] : suspects_)
+    for (auto& [pair, likelihood] : scored_pairs_)
       likelihood /= std::sqrt(std::min(partners[pair.older.id], partners[pair.newer.id]));
-    std::ranges::sort(suspects_, std::greater(), [](const Suspect& s) {
+    std::ranges::sort(scored_pairs_, std::greater(), [](const ScoredPair& s) {
       return std::tuple(s.likelihood, s.pair.newer.id, s.pair.older.id);
     });
     std::vector<Pair> pairs;
     absl::flat_hash_set<int64_t> listed;
-    for (Suspect& suspect : suspects_) {
-      if (listed.insert(suspect.pair.older.id).second) pairs.push_back(std::move(suspect.pair));
+    for (ScoredPair& scored : scored_pairs_) {
+      if (listed.insert(scored.pair.older.id).second) pairs.push_back(std::move(scored.pair));
     }
     return pairs;
   }
@@ -73,20 +73,20 @@ class Reviewer {
   absl::Status Judge(const Memory& older, const Memory& newer, std::optional<float> cosine) {
     // What holds in fewer places is an exception to the other, and cannot supersede it.
     if (!memory::Covers(newer, older) || (older.locked && newer.locked)) return absl::OkStatus();
-    const Bearing bearing = Compare(ClaimOf(older), ClaimOf(newer), cosine);
-    if (bearing.kind == Bearing::Kind::kNone) return absl::OkStatus();
+    const Comparison comparison = Compare(ClaimOf(older), ClaimOf(newer), cosine);
+    if (comparison.kind == Comparison::Kind::kNone) return absl::OkStatus();
     ASSIGN_OR_RETURN(const bool settled, draft_.KeepsBoth(older.id, newer.id));
     if (settled) return absl::OkStatus();
-    suspects_.push_back(
-        {{bearing.disagrees() ? "contradiction" : "near_duplicate", ItemOf(older), ItemOf(newer)},
-         bearing.likelihood});
+    scored_pairs_.push_back(
+        {{comparison.disagrees() ? "contradiction" : "near_duplicate", ItemOf(older), ItemOf(newer)},
+         comparison.likelihood});
     return absl::OkStatus();
   }
 
   Draft& draft_;
   absl::node_hash_map<int64_t, Claim> claims_;
   absl::flat_hash_set<std::pair<int64_t, int64_t>> seen_;
-  std::vector<Suspect> suspects_;
+  std::vector<ScoredPair> scored_pairs_;
 };
 
 }  // namespace

@@ -44,7 +44,7 @@ const Groups& ReadGroups(const char* table) {
 
 }  // namespace
 
-std::string PlainestOf(const std::string& stem) {
+std::string CanonicalWord(const std::string& stem) {
   static const Groups& synonyms = ReadGroups(kSynonyms);
   static const Groups& framing = ReadGroups(kFraming);
   if (framing.contains(stem)) return "";

@@ -6,7 +6,7 @@
 namespace remora::consolidation {
 
 // One word for all that mean the same. Empty for one that only frames a statement, such as "always".
-std::string PlainestOf(const std::string& stem);
+std::string CanonicalWord(const std::string& stem);
 
 // One word for all the alternatives that exclude each other, such as "tab" and "space". Any other is its own.
 const std::string& FamilyOf(const std::string& word);

@@ -1,8 +1,8 @@
 #include "index-service/memory/core/core.h"
 
 #include "common/settings/model_catalogue.h"
-#include "index-service/memory/core/workers.h"
 #include "index-service/memory/core/remembered_settings.h"
+#include "index-service/memory/core/workers.h"
 #include "index-service/resident/snapshots.h"
 
 namespace remora::memory {
@@ -70,9 +70,18 @@ void Core::Stop() {
   runner_.Stop();
 }
 
-absl::StatusOr<storage::Receipt> Core::WriteOnce(
+// The workers write through here too. That cannot loop: a woken runner or keeper that finds nothing due only
+// reads, and waking does not end a rest.
+absl::Status Core::WriteAndWake(Work work) {
+  absl::Status status = database_->Write(work);
+  runner_.Wake();
+  keeper_.Wake();
+  return status;
+}
+
+absl::StatusOr<storage::Receipt> Core::WriteWithReceipt(
     const Call& call, absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&)> work) {
-  auto result = database_->Update([&](storage::Connection& connection) -> absl::StatusOr<storage::Receipt> {
+  return Write([&](storage::Connection& connection) -> absl::StatusOr<storage::Receipt> {
     if (call.request_id.empty()) return work(connection);
     storage::ReceiptTable receipts(connection);
     ASSIGN_OR_RETURN(std::optional<storage::Receipt> receipt, receipts.Find(call.request_id));
@@ -81,9 +90,6 @@ absl::StatusOr<storage::Receipt> Core::WriteOnce(
     RETURN_IF_ERROR(receipts.Put(call.request_id, *receipt, now()));
     return *std::move(receipt);
   });
-  runner_.Wake();
-  keeper_.Wake();
-  return result;
 }
 
 std::optional<float> Core::CatalogueSimilarity(const Settings& settings) {
@@ -99,12 +105,6 @@ double Core::model_similarity() const {
 double Core::min_similarity() const {
   return settings_.chosen.contains("VECTOR_MIN_SIMILARITY") ? settings_.vector_min_similarity
                                                             : model_similarity();
-}
-
-absl::Status Core::Write(storage::Database::Work work) {
-  absl::Status status = database_->Write(work);
-  keeper_.Wake();
-  return status;
 }
 
 absl::Status Core::Scrub() {

@@ -1,25 +1,30 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
+#include <type_traits>
 
 #include "common/clock.h"
 #include "common/settings/settings.h"
 #include "embed-client/embedder.h"
 #include "embed-client/reranker.h"
-#include "index-service/vectors/advisor.h"
 #include "index-service/memory/core/call.h"
-#include "index-service/vectors/fluency.h"
 #include "index-service/resident/index_keeper.h"
 #include "index-service/resident/index_pool.h"
-#include "index-service/vectors/vectorizer.h"
 #include "index-service/storage/database.h"
 #include "index-service/storage/tables/receipt_table.h"
 #include "index-service/tasks/task_runner.h"
+#include "index-service/vectors/advisor.h"
+#include "index-service/vectors/fluency.h"
+#include "index-service/vectors/vectorizer.h"
 
 namespace remora::memory {
 
 embed::EmbedderOptions EmbedderOptionsFrom(const Settings& settings);
+
+template <typename Fn>
+using ResultOf = std::invoke_result_t<Fn, storage::Connection&>;
 
 // An open store and the parts that work on it. Every use case takes one. Thread-safe.
 class Core {
@@ -38,13 +43,47 @@ class Core {
   // Ends background work and embedding. Calls go on being served, without vectors.
   void Stop();
 
-  // Runs `work` in a write transaction, unless this request has been served before, in which case the
-  // earlier receipt is returned. OK means committed and synced.
-  absl::StatusOr<storage::Receipt> WriteOnce(
-      const Call& call, absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&)> work);
+  // Read, Write and WriteOnce are a use case's only way to a transaction. `work` takes a Connection and
+  // returns a Status or a StatusOr, and so do they. storage::Database has the guarantees and the errors.
 
-  // Database::Write, for background work that may change many records.
-  absl::Status Write(storage::Database::Work work);
+  // Runs `work` on one snapshot.
+  template <typename Fn>
+  auto Read(Fn work) const {
+    return WithResult(work, [this](Work erased) { return database_->Read(erased); });
+  }
+
+  // Runs `work` in a write transaction, and then wakes the task queue and the index keeper. OK means
+  // committed and synced.
+  template <typename Fn>
+  auto Write(Fn work) {
+    return WithResult(work, [this](Work erased) { return WriteAndWake(erased); });
+  }
+
+  // Like Write, but a request that has been served before gets its earlier result, and `work` does not run.
+  // Only the result's receipt fields are returned, the first time too: see storage::Receipt.
+  template <typename Fn>
+  ResultOf<Fn> WriteOnce(const Call& call, Fn work) {
+    using Result = ResultOf<Fn>;
+    const absl::StatusOr<storage::Receipt> receipt =
+        WriteWithReceipt(call, [&](storage::Connection& connection) -> absl::StatusOr<storage::Receipt> {
+          if constexpr (std::is_same_v<Result, absl::Status>) {
+            RETURN_IF_ERROR(work(connection));
+            return storage::Receipt();
+          } else {
+            ASSIGN_OR_RETURN(auto result, work(connection));
+            return storage::ToReceipt(std::move(result));
+          }
+        });
+    if constexpr (!std::is_same_v<Result, absl::Status>) {
+      if (receipt.ok()) return storage::FromReceipt<typename Result::value_type>(*receipt);
+    }
+    return receipt.status();
+  }
+
+  // Those of storage::Database. They change nothing in the store.
+  absl::Status CopyTo(const std::filesystem::path& target) const { return database_->CopyTo(target); }
+  absl::Status RequireAlone() const { return database_->RequireAlone(); }
+  int64_t SizeInBytes() const { return database_->SizeInBytes(); }
 
   // Removes what erased text has left in the snapshots and in the database's own files.
   absl::Status Scrub();
@@ -55,7 +94,7 @@ class Core {
   // The gate's: the setting if someone chose it, else the model's.
   double min_similarity() const;
   absl::Time now() const { return clock_.Now(); }
-  storage::Database& database() { return *database_; }
+  const storage::Database& database() const { return *database_; }
   Vectorizer& vectorizer() { return vectorizer_; }
   embed::Reranker& reranker() { return *reranker_; }
   FluencyGauge& fluency() { return fluency_; }
@@ -64,10 +103,31 @@ class Core {
   tasks::TaskRunner& runner() { return runner_; }
 
  private:
+  using Work = storage::Database::Work;
+
   Core(Settings settings, std::unique_ptr<storage::Database> database, const Clock& clock,
        const EmbedderFactory& make_embedder);
 
   static std::optional<float> CatalogueSimilarity(const Settings& settings);
+
+  // Runs `work` inside `transact`, and returns its result unless the transaction fails.
+  template <typename Fn>
+  static ResultOf<Fn> WithResult(Fn& work, absl::FunctionRef<absl::Status(Work)> transact) {
+    if constexpr (std::is_same_v<ResultOf<Fn>, absl::Status>) {
+      return transact(work);
+    } else {
+      ResultOf<Fn> result;
+      RETURN_IF_ERROR(transact([&](storage::Connection& connection) {
+        result = work(connection);
+        return result.status();
+      }));
+      return result;
+    }
+  }
+
+  absl::Status WriteAndWake(Work work);
+  absl::StatusOr<storage::Receipt> WriteWithReceipt(
+      const Call& call, absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&)> work);
 
   const Settings settings_;
   const std::optional<float> catalogue_similarity_ = CatalogueSimilarity(settings_);

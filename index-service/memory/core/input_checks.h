@@ -1,4 +1,4 @@
-// What is done to a caller's input before it is stored, and what is refused.
+// Checks and cleans a caller's input before it is stored or searched for.
 #pragma once
 
 #include <absl/status/statusor.h>

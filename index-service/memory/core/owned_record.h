@@ -33,15 +33,13 @@ template <typename Kind>
 absl::Status ChangeOwned(
     Core& core, const Call& call, const Target& target,
     absl::FunctionRef<absl::Status(storage::Connection&, const storage::LockedAgent&, Kind&)> change) {
-  const auto write = [&](storage::Connection& connection) -> absl::StatusOr<storage::Receipt> {
+  return core.WriteOnce(call, [&](storage::Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(Kind record, FindOwned<Kind>(connection, target));
     ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(record.agent));
-    ASSIGN_OR_RETURN(record,
-                     FindOwned<Kind>(connection, target));  // Only what is read under the lock still holds.
-    RETURN_IF_ERROR(change(connection, agent, record));
-    return storage::Receipt();
-  };
-  return core.WriteOnce(call, write).status();
+    // Read it again: it may have changed before the lock was taken.
+    ASSIGN_OR_RETURN(record, FindOwned<Kind>(connection, target));
+    return change(connection, agent, record);
+  });
 }
 
 }  // namespace remora::memory

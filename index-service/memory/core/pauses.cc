@@ -14,13 +14,13 @@ std::string Hashed(std::string_view session_key) { return fmt::format("{:016x}",
 }  // namespace
 
 absl::StatusOr<absl::Time> SessionPausedUntil(Core& core, std::string_view session_key) {
-  return core.database().Get([&](storage::Connection& connection) {
+  return core.Read([&](storage::Connection& connection) {
     return storage::PauseTable(connection).Until(Hashed(session_key));
   });
 }
 
 absl::Status PauseSessionUntil(Core& core, std::string_view session_key, absl::Time until) {
-  return core.database().Write([&](storage::Connection& connection) -> absl::Status {
+  return core.Write([&](storage::Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const int64_t live,
                      storage::PauseTable(connection).Put(Hashed(session_key), until, core.now()));
     if (live <= kMostPauses) return absl::OkStatus();

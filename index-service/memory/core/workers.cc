@@ -27,7 +27,7 @@ absl::Status CheckEmbedder(Core& core) {
 }
 
 // A back end answers 500 to an outage and to a text that it cannot take. Only the second is the task's fault.
-absl::Status Blame(Core& core, const absl::Status& failure) {
+absl::Status ClassifyFailure(Core& core, const absl::Status& failure) {
   RETURN_IF_ERROR(CheckEmbedder(core));
   return absl::FailedPreconditionError(failure.message());
 }
@@ -53,16 +53,15 @@ absl::Status SaveIfUnchanged(Core& core, Connection& connection, const storage::
                              const Subject& subject) {
   const Task& task = *subject.task;
   // If a lease ran out, another host may have done the work. An edit has queued a task of its own.
-  ASSIGN_OR_RETURN(const bool owed, task.id == 0 ? true : tasks::TaskQueue(connection).Has(task));
+  ASSIGN_OR_RETURN(const bool still_queued, task.id == 0 ? true : tasks::TaskQueue(connection).Has(task));
   ASSIGN_OR_RETURN(const auto body, FindBody(connection, task.agent, subject.ref));
-  if (!owed || body != subject.body) return absl::OkStatus();
+  if (!still_queued || body != subject.body) return absl::OkStatus();
   return core.vectorizer().Save(connection, agent, subject.ref, subject.vectors).status();
 }
 
 absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
-  ASSIGN_OR_RETURN(std::vector<Subject> subjects, core.database().Get([&](Connection& connection) {
-    return LoadSubjects(connection, batch);
-  }));
+  ASSIGN_OR_RETURN(std::vector<Subject> subjects,
+                   core.Read([&](Connection& connection) { return LoadSubjects(connection, batch); }));
   std::vector<std::string> texts;
   std::vector<Subject*> owners;
   for (Subject& subject : subjects) {
@@ -70,7 +69,7 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
     owners.resize(texts.size(), &subject);
   }
   absl::StatusOr<Embedded> embedded = EmbedLater(core, texts);
-  if (!embedded.ok()) return Blame(core, embedded.status());
+  if (!embedded.ok()) return ClassifyFailure(core, embedded.status());
   for (size_t i = 0; i < owners.size(); ++i) {
     owners[i]->vectors.model = embedded->model;
     owners[i]->vectors.complete = true;
@@ -116,7 +115,7 @@ absl::StatusOr<Sample> SampleOf(Connection& connection, const std::string& agent
 absl::Status AdoptVectors(Core& core, const Task& task) {
   storage::ModelId unknown = storage::kNoModel;
   if (!absl::SimpleAtoi(task.subject, &unknown)) return Internal("the task names no model");
-  ASSIGN_OR_RETURN(const Sample sample, core.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const Sample sample, core.Read([&](Connection& connection) {
     return SampleOf(connection, task.agent, unknown);
   }));
   if (sample.texts.empty()) return absl::OkStatus();
@@ -129,8 +128,8 @@ absl::Status AdoptVectors(Core& core, const Task& task) {
   return core.Write([&](Connection& connection) -> absl::Status {
     storage::ChangeLog log(connection);
     ASSIGN_OR_RETURN(const auto agent, log.LockIfPresent(task.agent));
-    ASSIGN_OR_RETURN(const bool owed, tasks::TaskQueue(connection).Has(task));
-    if (!agent || !owed) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const bool still_queued, tasks::TaskQueue(connection).Has(task));
+    if (!agent || !still_queued) return absl::OkStatus();
     RETURN_IF_ERROR(tasks::TaskQueue(connection).Complete(task));
     ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
                      storage::VectorTable(connection).LabelledAs(unknown));

@@ -1,3 +1,4 @@
+// The work behind each kind of queued task: embedding, adopting imported vectors, and scrubbing.
 #pragma once
 
 #include <vector>

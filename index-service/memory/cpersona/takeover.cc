@@ -23,7 +23,7 @@ absl::Status ImportOriginal(memory::Core& core, const StorePaths& paths) {
   RETURN_IF_ERROR(
       CopyDatabase(paths.original, [&](const DatabaseChunk& chunk) { return staged.Append(chunk); }));
   const memory::ImportOptions options{
-      .origin = memory::ImportOptions::Origin::kDatabase,
+      .policy = memory::kFromDatabase,
       .before_commit = [&](Connection& connection) { return StoreInfo(connection).Put(kStamp, stamp); }};
   ASSIGN_OR_RETURN(const memory::ImportReport report,
                    memory::Import(core, {}, options, [&](memory::RecordSink sink) {
@@ -33,7 +33,7 @@ absl::Status ImportOriginal(memory::Core& core, const StorePaths& paths) {
                report.episodes.imported, paths.original.string());
   for (const std::string& problem : report.problems) spdlog::warn("{}: {}", paths.original.string(), problem);
   if (report.problems.empty()) return absl::OkStatus();
-  return core.database().Write([&](Connection& connection) {
+  return core.Write([&](Connection& connection) {
     return StoreInfo(connection).Put(kProblemsAt, FormatTimestamp(core.now()));
   });
 }
@@ -47,7 +47,7 @@ absl::Status TakeOver(memory::Core& core, const StorePaths& paths) {
         StoreInfo(connection).Put(kPath, paths.original.native()));  // Their folder may have moved.
     return StoreInfo(connection).Find(kStamp);
   };
-  ASSIGN_OR_RETURN(const std::optional<std::string> stamp, core.database().Update(look));
+  ASSIGN_OR_RETURN(const std::optional<std::string> stamp, core.Write(look));
   if (stamp || ClassifyDatabase(paths.original) != DatabaseKind::kCPersona) return absl::OkStatus();
   return Annotate(ImportOriginal(core, paths), fmt::format("cannot import {}", paths.original.string()));
 }
@@ -59,7 +59,7 @@ absl::Status NoteImported(Connection& connection, const std::string& stamp) {
 }
 
 absl::StatusOr<std::string> OriginalNotice(memory::Core& core) {
-  return core.database().Get([&](Connection& connection) -> absl::StatusOr<std::string> {
+  return core.Read([&](Connection& connection) -> absl::StatusOr<std::string> {
     StoreInfo info(connection);
     ASSIGN_OR_RETURN(const std::optional<std::string> path, info.Find(kPath));
     if (!path) return "";

@@ -13,8 +13,8 @@ using storage::Node;
 using storage::Relation;
 
 // The entity that stands for `id` in the channel `to`: itself, unless it is confined to `from`.
-absl::StatusOr<int64_t> Namesake(AssociationTable& table, const LockedAgent& agent, int64_t id,
-                                 const std::string& from, const std::string& to) {
+absl::StatusOr<int64_t> EntityInChannel(AssociationTable& table, const LockedAgent& agent, int64_t id,
+                                        const std::string& from, const std::string& to) {
   ASSIGN_OR_RETURN(std::optional<Entity> entity, table.FindEntity(agent.id, id));
   if (!entity || entity->channel != from || entity->names.empty()) return id;
   ASSIGN_OR_RETURN(const std::vector<Entity> named, table.Named(agent.id, entity->names.front().normalized));
@@ -67,7 +67,7 @@ absl::Status CarryToChannel(storage::Connection& connection, const LockedAgent& 
   ASSIGN_OR_RETURN(RecordDeclarations declared, DeclarationsOf(connection, agent.id, record));
   for (Mention& mention : declared.mentions) {
     RETURN_IF_ERROR(table.DeleteMention(agent, mention.entity, record).status());
-    ASSIGN_OR_RETURN(mention.entity, Namesake(table, agent, mention.entity, from, to));
+    ASSIGN_OR_RETURN(mention.entity, EntityInChannel(table, agent, mention.entity, from, to));
     RETURN_IF_ERROR(table.AddMention(agent, mention));
   }
   for (Relation& relation : declared.relations) {
@@ -76,7 +76,7 @@ absl::Status CarryToChannel(storage::Connection& connection, const LockedAgent& 
     relation.channel = to;
     for (Node* end : {&relation.subject, &relation.object}) {
       if (end->record()) continue;
-      ASSIGN_OR_RETURN(end->id, Namesake(table, agent, end->id, from, to));
+      ASSIGN_OR_RETURN(end->id, EntityInChannel(table, agent, end->id, from, to));
     }
     RETURN_IF_ERROR(table.AddRelation(agent, relation).status());
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/utf8.h"
-#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/core.h"
+#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/graph/graph.h"
 #include "index-service/storage/tables/record_text.h"
 
@@ -183,7 +183,7 @@ absl::StatusOr<Declared> DeclareIn(Connection& connection, const storage::Locked
 absl::StatusOr<Declared> Declare(Core& core, const DeclareInput& input) {
   RETURN_IF_ERROR(RequireAgent(input.agent));
   RETURN_IF_ERROR(CheckProject(input.project));
-  return core.database().Update([&](Connection& connection) -> absl::StatusOr<Declared> {
+  return core.Write([&](Connection& connection) -> absl::StatusOr<Declared> {
     ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
     return DeclareIn(connection, agent, input, core.now());
   });

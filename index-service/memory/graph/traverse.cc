@@ -44,7 +44,7 @@ absl::StatusOr<Neighbourhood> Explore(Graph graph, const TraverseQuery& query) {
 
 absl::StatusOr<Neighbourhood> Traverse(Core& core, const TraverseQuery& query) {
   RETURN_IF_ERROR(CheckProject(query.scope.project.value_or("")));
-  return core.database().Get([&](storage::Connection& snapshot) {
+  return core.Read([&](storage::Connection& snapshot) {
     return Explore(Graph(snapshot, query.agent, query.scope, core.now()), query);
   });
 }

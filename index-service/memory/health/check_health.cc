@@ -52,8 +52,8 @@ Issues RunChecks(Inspection& inspection, const Selection& selection) {
 
 absl::Status ReadStats(Inspection& inspection, Stats& stats) {
   const std::optional<std::string>& agent = inspection.agent();
-  stats.bytes = inspection.database().SizeInBytes();
-  return inspection.database().Read([&](Connection& connection) -> absl::Status {
+  stats.bytes = inspection.core().SizeInBytes();
+  return inspection.core().Read([&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(stats.memories,
                      storage::CountRecords(connection, RecordKind::kMemory, {.agent = agent}));
     ASSIGN_OR_RETURN(stats.episodes,

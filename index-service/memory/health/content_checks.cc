@@ -4,9 +4,9 @@
 #include <tuple>
 
 #include "common/utf8.h"
+#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/health/checks.h"
 #include "index-service/memory/health/source.h"
-#include "index-service/memory/core/input_checks.h"
 #include "index-service/storage/tables/census.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/text/unicode.h"
@@ -119,7 +119,7 @@ absl::Status OversizedContent(Inspection& inspection, Issues& issues) {
 }
 
 absl::Status OversizedProfile(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto profiles, inspection.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const auto profiles, inspection.core().Read([&](Connection& connection) {
     return storage::ProfileTable(connection).List(inspection.agent());
   }));
   Lengths lengths{.limit = inspection.settings().max_profile_length};
@@ -146,7 +146,7 @@ absl::Status Duplicates(Inspection& inspection, Issues& issues) {
     ASSIGN_OR_RETURN(const auto twins, twins_of(connection, memory));
     const auto is_older_spare = [&](const Memory& twin) {
       return std::tie(twin.created, twin.id) < std::tie(memory.created, memory.id) &&
-             twin.id != ruling.heir && Keeper(twin, twins).id == ruling.heir;
+             twin.id != ruling.kept_id && Keeper(twin, twins).id == ruling.kept_id;
     };
     if (std::ranges::none_of(twins, is_older_spare)) ++groups;
     return absl::OkStatus();
@@ -183,7 +183,7 @@ std::string ProjectKey(std::string_view project) {
 }
 
 absl::Status ProjectSpellings(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto projects, inspection.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const auto projects, inspection.core().Read([&](Connection& connection) {
     return Census(connection, inspection.agent()).Spread(Census::Axis::kProject);
   }));
   std::map<std::string, std::vector<Facts>> spellings;
@@ -262,7 +262,7 @@ absl::Status AnonymousSources(Inspection& inspection, Issues& issues) {
 }
 
 absl::Status MissingProfiles(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto agents, inspection.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const auto agents, inspection.core().Read([&](Connection& connection) {
     return Census(connection, inspection.agent()).AgentsWithoutProfile();
   }));
   if (!agents.empty()) issues.push_back({.facts = {{"count", agents.size()}, {"agents", agents}}});

@@ -3,14 +3,14 @@
 #include <cmath>
 
 #include "common/utf8.h"
+#include "index-service/memory/calibration/calibration.h"
+#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/health/inspection.h"
 #include "index-service/memory/health/near_duplicates.h"
 #include "index-service/memory/health/source.h"
-#include "index-service/memory/calibration/calibration.h"
-#include "index-service/memory/core/input_checks.h"
-#include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/census.h"
 #include "index-service/storage/tables/profile_table.h"
+#include "index-service/storage/tables/record_text.h"
 #include "index-service/text/composition.h"
 #include "index-service/text/unicode.h"
 
@@ -65,7 +65,7 @@ std::string_view LeadingName(std::string_view content) {
   return utf8::TrimStart(rest).size() < rest.size() && utf8::Length(name) <= kLongestName ? name : "";
 }
 
-absl::StatusOr<Facts> AnonymousSources(Inspection& inspection) {
+absl::StatusOr<Facts> NameAnonymousSources(Inspection& inspection) {
   const auto judge = [](Connection& /*connection*/, const Memory& memory) {
     if (AttributionOf(memory) != Attribution::kAnonymousUser) return Ruling::Sound();
     const std::string_view name = LeadingName(memory.content);
@@ -128,7 +128,7 @@ absl::StatusOr<Facts> ShortContent(Inspection& inspection) {
 }
 
 absl::StatusOr<Facts> StaleProfile(Inspection& inspection) {
-  ASSIGN_OR_RETURN(const auto profile, inspection.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const auto profile, inspection.core().Read([&](Connection& connection) {
     return storage::ProfileTable(connection).Find(*inspection.agent());
   }));
   const bool stale = profile && ParseTimestamp(profile->updated_at) <
@@ -184,7 +184,7 @@ absl::StatusOr<Facts> OrphanedEpisodes(Inspection& inspection) {
   const auto settle_from = [&](size_t least) {
     if (periods.size() < least) return absl::OkStatus();
     RETURN_IF_ERROR(KeepEmpty(inspection, periods));
-    return inspection.database().Read(sample);
+    return inspection.core().Read(sample);
   };
   const auto collect = [&](Connection& /*connection*/, const Episode& episode) {
     const std::optional<absl::Time> start = ParseTimestamp(episode.start_time.value_or(""));
@@ -205,7 +205,7 @@ absl::StatusOr<Facts> CalibrationStaleness(Inspection& inspection) {
   const storage::ModelId model = inspection.CurrentModel();
   if (model == storage::kNoModel)
     return Facts{{"status", "unknown"}, {"reason", "no embedder has answered yet"}};
-  return inspection.database().Get([&](Connection& connection) -> absl::StatusOr<Facts> {
+  return inspection.core().Read([&](Connection& connection) -> absl::StatusOr<Facts> {
     ASSIGN_OR_RETURN(const auto calibration, memory::FindCalibration(connection, *inspection.agent(), model));
     if (calibration && calibration->model != model)
       return Facts{{"status", "stale_scoring_version"}, {"reason", "it was measured with another model"}};
@@ -228,7 +228,7 @@ absl::StatusOr<Facts> NearDuplicatePairs(Inspection& inspection) {
   if (model == storage::kNoModel)
     return Facts{{"pairs", 0}, {"rows_scanned", 0}, {"skipped", "there is no embedder"}};
   const double bar = NearDuplicateCosine(inspection.core().model_similarity());
-  ASSIGN_OR_RETURN(const NearDuplicates found, FindNearDuplicates(inspection.database(), agent, model, bar));
+  ASSIGN_OR_RETURN(const NearDuplicates found, FindNearDuplicates(inspection.core(), agent, model, bar));
   Facts facts = {{"pairs", found.pairs},
                  {"rows_scanned", found.rows},
                  {"threshold", Rounded(bar)},
@@ -236,7 +236,7 @@ absl::StatusOr<Facts> NearDuplicatePairs(Inspection& inspection) {
   if (found.compared < found.rows)
     facts.Add("skipped", fmt::format("the pairs among the oldest {} memories", found.rows - found.compared));
   Samples samples(found.closest.size());
-  RETURN_IF_ERROR(inspection.database().Read([&](Connection& connection) -> absl::Status {
+  RETURN_IF_ERROR(inspection.core().Read([&](Connection& connection) -> absl::Status {
     for (const NearDuplicates::Pair& pair : found.closest) {
       ASSIGN_OR_RETURN(const auto older, memory::FindBody(connection, agent, {.id = pair.older}));
       ASSIGN_OR_RETURN(const auto newer, memory::FindBody(connection, agent, {.id = pair.newer}));
@@ -306,7 +306,7 @@ absl::StatusOr<Facts> EmbeddingNorms(Inspection& inspection) {
 }
 
 constexpr std::array kChecks = {
-    std::pair("anonymous_source", &AnonymousSources),
+    std::pair("anonymous_source", &NameAnonymousSources),
     std::pair("short_content", &ShortContent),
     std::pair("stale_profile", &StaleProfile),
     std::pair("orphaned_episodes", &OrphanedEpisodes),

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "index-service/memory/changes/undo.h"
 #include "index-service/memory/core/workers.h"
+#include "index-service/storage/engine.h"
+#include "index-service/storage/tables/census.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/tasks/task_kinds.h"
-#include "index-service/memory/changes/undo.h"
-#include "index-service/storage/tables/census.h"
-#include "index-service/storage/engine.h"
 
 namespace remora::health {
 namespace {
@@ -43,7 +43,7 @@ Inspection::Inspection(memory::Core& core, const memory::Call& call, Options opt
 template <typename Kind>
 absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Kind&)> visit,
                               const std::function<absl::Status(const std::string&)>& between_pages) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> owners, database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> owners, core_.Read([&](Connection& connection) {
     return storage::Census(connection, agent_).Owners();
   }));
   for (const std::string& owner : owners) {
@@ -54,7 +54,7 @@ absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const 
       seen = 0;
       storage::Cursor last;
       absl::Status visited;
-      RETURN_IF_ERROR(database().Read([&](Connection& connection) {
+      RETURN_IF_ERROR(core_.Read([&](Connection& connection) {
         return storage::RecordTable<Kind>(connection).Walk(filter, [&](Kind& record) {
           last = {record.created, record.id};
           visited = visit(connection, record);
@@ -101,7 +101,8 @@ absl::StatusOr<int64_t> Inspection::Repair(const std::string& agent, std::span<c
   }
   int64_t repaired = 0;
   std::vector<RecordRef> reworded;
-  RETURN_IF_ERROR(database().Write([&](Connection& connection) -> absl::Status {
+  const tasks::TaskRunner::Pause pause(core_.runner());
+  RETURN_IF_ERROR(core_.Write([&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const auto owner, storage::ChangeLog(connection).LockIfPresent(agent));
     if (!owner) return absl::OkStatus();
     memory::Reviser reviser(core_, connection, *owner, *run_);
@@ -111,7 +112,8 @@ absl::StatusOr<int64_t> Inspection::Repair(const std::string& agent, std::span<c
       ASSIGN_OR_RETURN(const Verdict<Kind> verdict, judge(connection, *record));
       if (!verdict.repairable()) continue;
       const std::optional<Kind>& rewritten = verdict.rewritten;
-      RETURN_IF_ERROR(rewritten ? reviser.Rewrite(*rewritten) : reviser.Remove(record->ref(), verdict.heir));
+      RETURN_IF_ERROR(rewritten ? reviser.Rewrite(*rewritten)
+                                : reviser.Remove(record->ref(), verdict.kept_id));
       if (rewritten && memory::BodyOf(*rewritten) != memory::BodyOf(*record))
         reworded.push_back(record->ref());
       ++repaired;
@@ -140,13 +142,13 @@ absl::StatusOr<bool> Inspection::TextIndexAgrees(RecordKind kind) {
   if (const auto known = text_index_agrees_.find(kind); known != text_index_agrees_.end())
     return known->second;
   ASSIGN_OR_RETURN(const bool agrees,
-                   database().Get([&](Connection& c) { return c.engine().TextIndexAgrees(c, kind); }));
+                   core_.Read([&](Connection& c) { return c.engine().TextIndexAgrees(c, kind); }));
   text_index_agrees_[kind] = agrees;
   return agrees;
 }
 
 absl::Status Inspection::RebuildTextIndex(RecordKind kind) {
-  RETURN_IF_ERROR(database().Write([&](Connection& c) { return c.engine().RebuildTextIndex(c, kind); }));
+  RETURN_IF_ERROR(core_.Write([&](Connection& c) { return c.engine().RebuildTextIndex(c, kind); }));
   text_index_agrees_[kind] = true;
   return absl::OkStatus();
 }
@@ -165,7 +167,6 @@ int64_t Inspection::EmbedAtOnce(const std::string& agent, std::span<const Record
     }
     embedding_time_ += absl::Now() - start;
   }
-  core_.runner().Wake();
   return embedded;
 }
 

@@ -22,7 +22,7 @@ struct Verdict {
   static Verdict Unrepairable() { return {.action = Action::kReport}; }
   static Verdict Rewrite(Kind as) { return {.action = Action::kRewrite, .rewritten = std::move(as)}; }
   static Verdict Remove(int64_t in_favour_of = 0) {
-    return {.action = Action::kRemove, .heir = in_favour_of};
+    return {.action = Action::kRemove, .kept_id = in_favour_of};
   }
 
   bool sound() const { return action == Action::kNone; }
@@ -30,7 +30,7 @@ struct Verdict {
 
   Action action = Action::kNone;
   std::optional<Kind> rewritten;
-  int64_t heir = 0;
+  int64_t kept_id = 0;
 };
 
 // Asked once on a snapshot, and again under the agent's lock before a repair, so it must change nothing.
@@ -79,7 +79,7 @@ class Inspection {
   absl::Status RebuildTextIndex(RecordKind kind);
 
   // Embeds records that are in the queue, and returns how many. It leaves them there if the embedder is down,
-  // or the caller has waited long enough.
+  // or the caller has waited long enough. Pause the runner before queueing them, or it embeds them too.
   int64_t EmbedAtOnce(const std::string& agent, std::span<const RecordRef> records);
 
   // From now on, only reports.
@@ -87,7 +87,6 @@ class Inspection {
 
   memory::Core& core() { return core_; }
   const Settings& settings() const { return core_.settings(); }
-  storage::Database& database() { return core_.database(); }
   const std::optional<std::string>& agent() const { return agent_; }
   const std::filesystem::path& store() const { return options_.store; }
   bool fix() const { return options_.fix; }

@@ -63,7 +63,7 @@ double NearDuplicateCosine(double related) {
 }
 
 // A block nested loop: each round holds the next block in memory, and streams all older rows past it.
-absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, const std::string& agent,
+absl::StatusOr<NearDuplicates> FindNearDuplicates(const memory::Core& core, const std::string& agent,
                                                   storage::ModelId model, double bar) {
   NearDuplicates found;
   int64_t comparisons = 0;
@@ -71,7 +71,7 @@ absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, c
     std::vector<std::pair<int64_t, Vector>> block;
     int64_t rows = 0;
     absl::Status noted;
-    RETURN_IF_ERROR(database.Read([&](Connection& connection) {
+    RETURN_IF_ERROR(core.Read([&](Connection& connection) {
       return storage::WalkMemoryVectors(
           connection, agent, model, before, [&](int64_t id, std::string_view bytes) {
             Vector vector = storage::VectorFromBytes(bytes);

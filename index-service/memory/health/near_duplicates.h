@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "index-service/storage/database.h"
+#include "index-service/memory/core/core.h"
 #include "index-service/storage/tables/vector_table.h"
 
 namespace remora::health {
@@ -26,7 +26,7 @@ struct NearDuplicates {
 
 // Finds `agent`'s live memories that differ in text and have a cosine over `bar`. The answer is exact, for as
 // many of the newest memories as a fixed number of comparisons allows: all, up to about 45,000.
-absl::StatusOr<NearDuplicates> FindNearDuplicates(storage::Database& database, const std::string& agent,
+absl::StatusOr<NearDuplicates> FindNearDuplicates(const memory::Core& core, const std::string& agent,
                                                   storage::ModelId model, double bar);
 
 }  // namespace remora::health

@@ -2,8 +2,8 @@
 #include <absl/strings/str_join.h>
 
 #include "index-service/memory/health/checks.h"
-#include "index-service/storage/tables/census.h"
 #include "index-service/storage/engine.h"
+#include "index-service/storage/tables/census.h"
 
 namespace remora::health {
 namespace {
@@ -16,7 +16,7 @@ constexpr const char* kRestoreAdvice = "Export what can still be read, and resto
 
 absl::Status FileIntegrity(Inspection& inspection, Issues& issues) {
   ASSIGN_OR_RETURN(const auto faults,
-                   inspection.database().Get([](Connection& c) { return c.engine().FindDamage(c); }));
+                   inspection.core().Read([](Connection& c) { return c.engine().FindDamage(c); }));
   if (faults.empty()) return absl::OkStatus();
   issues.push_back({.type = "sqlite_integrity_failure",
                     .facts = {{"detail", absl::StrJoin(faults, "; ")}},
@@ -26,7 +26,7 @@ absl::Status FileIntegrity(Inspection& inspection, Issues& issues) {
 
 absl::Status SchemaVersion(Inspection& inspection, Issues& issues) {
   ASSIGN_OR_RETURN(const auto versions,
-                   inspection.database().Get([](Connection& c) { return c.engine().ReadSchemaVersions(c); }));
+                   inspection.core().Read([](Connection& c) { return c.engine().ReadSchemaVersions(c); }));
   if (versions.stored == versions.expected) return absl::OkStatus();
   issues.push_back({.type = "schema_version_mismatch",
                     .facts = {{"db_version", versions.stored}, {"expected", versions.expected}},
@@ -36,7 +36,7 @@ absl::Status SchemaVersion(Inspection& inspection, Issues& issues) {
 
 absl::Status SchemaObjects(Inspection& inspection, Issues& issues) {
   ASSIGN_OR_RETURN(const auto drifts,
-                   inspection.database().Get([](Connection& c) { return c.engine().FindSchemaDrift(c); }));
+                   inspection.core().Read([](Connection& c) { return c.engine().FindSchemaDrift(c); }));
   for (const storage::SchemaDrift& drift : drifts) {
     Issue issue{.type = "schema_object_drift",
                 .facts = {{"object", drift.name}, {"state", drift.missing ? "missing" : "definition_drift"}},
@@ -49,8 +49,7 @@ absl::Status SchemaObjects(Inspection& inspection, Issues& issues) {
       const auto recreate = [&](Connection& connection) {
         return connection.engine().Recreate(connection, drift);
       };
-      ReportShared(
-          inspection, std::move(issue), [&] { return inspection.database().Write(recreate); }, issues);
+      ReportShared(inspection, std::move(issue), [&] { return inspection.core().Write(recreate); }, issues);
     } else {
       issue.repairable = 0;
       issue.hint = kRestoreAdvice;
@@ -72,7 +71,7 @@ absl::Status TextIndex(Inspection& inspection, Issues& issues) {
 }
 
 absl::Status FailingWrites(Inspection& inspection, Issues& issues) {
-  const storage::WriteHealth health = inspection.database().write_health();
+  const storage::WriteHealth health = inspection.core().database().write_health();
   if (health.last_error.ok()) return absl::OkStatus();
   Issue issue{.facts = {{"detail", Message(health.last_error)}},
               .hint = "The last write failed. Remove the cause; the next write that works clears this."};
@@ -83,7 +82,7 @@ absl::Status FailingWrites(Inspection& inspection, Issues& issues) {
 
 absl::Status RestartTasks(Inspection& inspection, std::string_view kind, absl::Time now) {
   for (int64_t restarted = kTasksPerWrite; restarted == kTasksPerWrite;) {
-    ASSIGN_OR_RETURN(restarted, inspection.database().Update([&](Connection& connection) {
+    ASSIGN_OR_RETURN(restarted, inspection.core().Write([&](Connection& connection) {
       return storage::Census(connection, inspection.agent())
           .RestartStalledTasks(kind, now - kTaskPatience, now, kTasksPerWrite);
     }));
@@ -94,12 +93,12 @@ absl::Status RestartTasks(Inspection& inspection, std::string_view kind, absl::T
 
 absl::Status StalledTasks(Inspection& inspection, Issues& issues) {
   const absl::Time now = inspection.core().now();
-  ASSIGN_OR_RETURN(const auto backlogs, inspection.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const auto backlogs, inspection.core().Read([&](Connection& connection) {
     return tasks::TaskQueue(connection).Count(inspection.agent());
   }));
   for (const tasks::Backlog& backlog : backlogs) {
     if (!inspection.core().runner().Runs(backlog.kind)) continue;
-    ASSIGN_OR_RETURN(const int64_t stalled, inspection.database().Get([&](Connection& connection) {
+    ASSIGN_OR_RETURN(const int64_t stalled, inspection.core().Read([&](Connection& connection) {
       return storage::Census(connection, inspection.agent())
           .CountStalledTasks(backlog.kind, now - kTaskPatience);
     }));

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "index-service/memory/health/checks.h"
+#include "index-service/storage/tables/census.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/tasks/task_kinds.h"
-#include "index-service/storage/tables/census.h"
 #include "index-service/text/passages.h"
 
 namespace remora::health {
@@ -28,7 +28,7 @@ struct Model {
 
 absl::StatusOr<Model> CurrentModel(Inspection& inspection) {
   const storage::ModelId id = inspection.CurrentModel();
-  ASSIGN_OR_RETURN(const auto known, inspection.database().Get([](Connection& connection) {
+  ASSIGN_OR_RETURN(const auto known, inspection.core().Read([](Connection& connection) {
     return storage::ModelTable(connection).ListKnown();
   }));
   const auto model = std::ranges::find(known, id, &storage::ModelTable::Known::id);
@@ -65,7 +65,7 @@ struct Survey {
 absl::Status Requeue(Inspection& inspection, const std::string& owner, std::span<const RecordRef> records,
                      Fault fault) {
   memory::Core& core = inspection.core();
-  return core.database().Write([&](Connection& connection) -> absl::Status {
+  return core.Write([&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const auto agent, storage::ChangeLog(connection).LockIfPresent(owner));
     if (!agent) return absl::OkStatus();
     for (const RecordRef record : records) {
@@ -92,6 +92,7 @@ absl::Status Extend(Inspection& inspection, Fault fault, Survey& survey) {
   };
   return inspection.Walk<Kind>(visit, [&](const std::string& owner) {
     if (due.empty()) return absl::OkStatus();
+    const tasks::TaskRunner::Pause pause(inspection.core().runner());
     RETURN_IF_ERROR(Requeue(inspection, owner, due, fault));
     survey.embedded += inspection.EmbedAtOnce(owner, due);
     due.clear();
@@ -173,11 +174,11 @@ absl::Status Backend(Inspection& inspection, Issues& issues) {
 
 absl::Status DropStrays(Inspection& inspection) {
   for (bool more = true; more;) {
-    ASSIGN_OR_RETURN(const auto strays, inspection.database().Get([&](Connection& connection) {
+    ASSIGN_OR_RETURN(const auto strays, inspection.core().Read([&](Connection& connection) {
       return storage::Census(connection, inspection.agent()).StrayVectors(kStraysPerWrite);
     }));
     more = std::ssize(strays) == kStraysPerWrite;
-    RETURN_IF_ERROR(inspection.database().Write([&](Connection& connection) -> absl::Status {
+    RETURN_IF_ERROR(inspection.core().Write([&](Connection& connection) -> absl::Status {
       for (const auto& [owner, record] : strays) {
         ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(owner));
         RETURN_IF_ERROR(storage::VectorTable(connection).Put(agent, record, storage::kNoModel, {}));
@@ -189,7 +190,7 @@ absl::Status DropStrays(Inspection& inspection) {
 }
 
 absl::Status Strays(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const int64_t strays, inspection.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const int64_t strays, inspection.core().Read([&](Connection& connection) {
     return storage::Census(connection, inspection.agent()).CountStrayVectors();
   }));
   if (strays == 0) return absl::OkStatus();

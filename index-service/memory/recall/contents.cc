@@ -80,7 +80,7 @@ absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent,
                                      const std::vector<Wanted>& entries) {
   RETURN_IF_ERROR(RequireAgent(agent));
   if (entries.empty()) return InvalidArgument("refs is empty; give at least one, such as mem:12");
-  return core.database().Get([&](storage::Connection& snapshot) -> absl::StatusOr<Contents> {
+  return core.Read([&](storage::Connection& snapshot) -> absl::StatusOr<Contents> {
     Contents contents;
     Budget budget(kBudget);
     for (const Wanted& wanted : entries) {

@@ -32,7 +32,7 @@ absl::Status AddExcerpts(Core& core, std::string_view agent, const Question& que
                          std::span<Recalled> rows) {
   const auto limit = static_cast<size_t>(core.settings().recall_excerpt_chars);
   if (limit == 0 || utf8::Trim(question.words).empty()) return absl::OkStatus();
-  return core.database().Read([&](storage::Connection& snapshot) -> absl::Status {
+  return core.Read([&](storage::Connection& snapshot) -> absl::Status {
     for (Recalled& row : rows) {
       if (!row.whole_length || row.earlier_text) continue;
       ASSIGN_OR_RETURN(std::optional<std::string> body, FindBody(snapshot, agent, *row.ref));

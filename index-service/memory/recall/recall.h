@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -49,10 +48,6 @@ struct RecallResult : RecallNotes {
 // Sees every write that was acknowledged before the call. A failing embedder costs the meaning channel,
 // and adds an advisory, but never fails the call.
 absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQuery& query);
-
-// Notes that these rows were returned, which slows the fading of their confidence. Does nothing while
-// confidence is off or writes are paused, nor for a deep or blank query. A failure is only logged.
-void CountRecalls(Core& core, const Call& call, const RecallQuery& query, std::span<const Recalled> rows);
 
 // The ranked rows as the recall tools give them: with the profile, cut to previews, and reversed.
 absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQuery& query);

@@ -17,7 +17,7 @@ struct Confidence {
 };
 
 // Why a row that a search found stands where it does.
-struct Standing {
+struct Scoring {
   std::string_view signal;  // Names `score`, by which it was ordered.
   double score = 0;
   search::Fusion fusion = search::Fusion::kStandardised;
@@ -36,7 +36,7 @@ struct Recalled {
   std::string metadata;          // JSON; empty if there is none.
   std::optional<bool> resolved;  // Episodes only.
   std::optional<search::Hit> match;
-  Standing standing;                    // Of a match.
+  Scoring scoring;                      // Of a match.
   std::optional<int64_t> whole_length;  // Set if `content` is a preview.
   std::string excerpt;                  // Beside a preview: the passages that match the query.
   std::string_view excerpt_basis;
@@ -45,6 +45,9 @@ struct Recalled {
   std::string conversation;   // Of a captured turn.
   bool earlier_text = false;  // It has been edited since the time asked about.
 };
+
+// An empty hit for a row that no search found.
+inline search::Hit MatchOf(const Recalled& row) { return row.match.value_or(search::Hit()); }
 
 Recalled Present(storage::Memory& memory);
 Recalled Present(storage::Episode& episode);

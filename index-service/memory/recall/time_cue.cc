@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "common/clock.h"
 #include "common/status.h"
@@ -42,6 +43,30 @@ absl::Status ParseAgo(const WrittenCue& written, TimeCue& cue) {
   return absl::OkStatus();
 }
 
+// The period that the cue names, among rows that date from `span`.
+search::Interval NamedPeriod(const TimeCue& cue, search::Interval span, absl::Time now) {
+  if (cue.ago) {
+    const absl::Time end = std::min(now - *cue.ago + cue.unit / 2, now);
+    return {end - cue.unit, end};
+  }
+  // At least a day, so that it holds the oldest row even when all rows share one time.
+  if (!cue.after && !cue.before) return {span.start, span.start + std::max(span.length() / 3, kDay)};
+  const absl::Time end = cue.before.value_or(now);
+  const absl::Time start = cue.after.value_or(std::min(span.start, end));
+  return {start, std::max(start, end)};
+}
+
+// The less certain the caller, the further the period reaches on each side.
+search::Interval Widened(search::Interval period, Certainty certainty) {
+  const absl::Duration margin = period.length() * static_cast<int>(certainty) / 2;
+  return {period.start - margin, period.end + margin};
+}
+
+void Raise(std::span<Recalled> rows, size_t from, size_t to) {
+  const std::span<Recalled> passed = rows.subspan(to, from - to + 1);
+  std::ranges::rotate(passed, passed.end() - 1);
+}
+
 }  // namespace
 
 std::string_view NameOf(Certainty certainty) { return kCertainties.at(static_cast<size_t>(certainty)); }
@@ -58,21 +83,51 @@ absl::StatusOr<std::optional<TimeCue>> ParseTimeCue(const WrittenCue& written) {
   return cue;
 }
 
-search::Interval NamedPeriod(const TimeCue& cue, search::Interval span, absl::Time now) {
-  if (cue.ago) {
-    const absl::Time end = std::min(now - *cue.ago + cue.unit / 2, now);
-    return {end - cue.unit, end};
+absl::StatusOr<search::Ranking> SearchWithCue(const TimeCue& cue, search::Interval span, absl::Time now,
+                                              PeriodSearch run_search, CueReport& report) {
+  const search::Interval named = NamedPeriod(cue, span, now);
+  report = {.period = named, .certainty = cue.certainty};
+  // Rows from the last day are found without a cue's help.
+  if (named.start >= now - kDay) {
+    report.ignored = "recent_only";
+    return run_search(std::nullopt, "all rows");
   }
-  // At least a day, so that it holds the oldest row even when all rows share one time.
-  if (!cue.after && !cue.before) return {span.start, span.start + std::max(span.length() / 3, kDay)};
-  const absl::Time end = cue.before.value_or(now);
-  const absl::Time start = cue.after.value_or(std::min(span.start, end));
-  return {start, std::max(start, end)};
+  const search::Interval period = Widened(named, cue.certainty);
+  report.period = period;
+  ASSIGN_OR_RETURN(search::Ranking ranking, run_search(period, "all rows, and the cued period"));
+  const auto is_cued = [&](const search::Hit& hit) { return period.Contains(hit.time); };
+  if (cue.certainty == Certainty::kVague || std::ranges::any_of(ranking.hits, is_cued)) return ranking;
+
+  report.revised = true;
+  report.certainty = cue.certainty == Certainty::kSure ? Certainty::kLikely : Certainty::kVague;
+  report.period = Widened(named, report.certainty);
+  return run_search(report.period, "all rows, and a wider period");
 }
 
-search::Interval Widened(search::Interval period, Certainty certainty) {
-  const absl::Duration margin = period.length() * static_cast<int>(certainty) / 2;
-  return {period.start - margin, period.end + margin};
+void MarkCued(const CueReport& report, std::vector<Recalled>& rows) {
+  if (!report.period || !report.ignored.empty()) return;
+  size_t marked = 0;
+  for (Recalled& row : rows) {
+    if (report.period->Contains(MatchOf(row).time)) row.scoring.cue_rank = marked++;
+  }
+}
+
+std::vector<RecordRef> RaiseCued(size_t limit, std::vector<Recalled>& rows, CueReport& report) {
+  const auto doubt = static_cast<size_t>(report.certainty);
+  std::vector<RecordRef> seated;
+  size_t place = std::min(doubt, limit - 1);
+  for (size_t from = 0; from < rows.size(); ++from) {
+    if (!rows[from].scoring.cue_rank) continue;
+    // A hunch about the time does not unseat the very words that were asked for.
+    if (place == 0 && MatchOf(rows.front()).literal && !MatchOf(rows[from]).literal) place = 1;
+    if (place >= limit) break;
+    if (from >= limit) seated.push_back(MatchOf(rows[from]).ref);
+    if (from < limit && place < from) ++report.moved;
+    if (place < from) Raise(rows, from, place);
+    place += doubt + 2;
+  }
+  report.seated = seated.size();
+  return seated;
 }
 
 }  // namespace remora::memory

@@ -133,7 +133,7 @@ absl::StatusOr<Reconstruction> Reconstruct(memory::Core& core, const memory::Cal
                                            memory::RecallQuery query, const Asked& asked, Measure measure) {
   Reconstruction result{.limits = LimitsFor(asked, core.settings())};
   query.limit = static_cast<size_t>(result.limits.top_k);
-  ASSIGN_OR_RETURN(query.extra_terms, core.database().Get([&](Connection& snapshot) {
+  ASSIGN_OR_RETURN(query.extra_terms, core.Read([&](Connection& snapshot) {
     return memory::Graph(snapshot, query.agent, query.scope, core.now()).AliasesIn(query.text);
   }));
   ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
@@ -142,7 +142,7 @@ absl::StatusOr<Reconstruction> Reconstruct(memory::Core& core, const memory::Cal
   result.quoted_by_words =
       core.vectorizer().enabled() && ranked.query.vectors.empty() && !utf8::Trim(query.text).empty();
 
-  RETURN_IF_ERROR(core.database().Read([&](Connection& snapshot) -> absl::Status {
+  RETURN_IF_ERROR(core.Read([&](Connection& snapshot) -> absl::Status {
     Builder builder(query, ranked, snapshot, core.now(), result);
     RETURN_IF_ERROR(builder.Select(absl::Seconds(core.settings().reconstruct_adjacency_seconds)));
     RETURN_IF_ERROR(builder.Quote());

@@ -13,12 +13,10 @@ namespace remora::memory {
 using storage::Connection;
 using storage::LockedAgent;
 using storage::ProfileTable;
-using storage::Receipt;
 
 absl::StatusOr<std::string> GetProfile(Core& core, const std::string& agent) {
-  ASSIGN_OR_RETURN(std::optional<storage::Profile> profile, core.database().Get([&](Connection& connection) {
-    return ProfileTable(connection).Find(agent);
-  }));
+  ASSIGN_OR_RETURN(std::optional<storage::Profile> profile,
+                   core.Read([&](Connection& connection) { return ProfileTable(connection).Find(agent); }));
   return profile ? std::move(profile->content) : "";
 }
 
@@ -29,42 +27,40 @@ absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::stri
   if (profile.content.empty()) return false;
   RETURN_IF_ERROR(
       CheckLength("profile", profile.content, core.settings().max_profile_length, "MAX_PROFILE_LENGTH"));
-  const auto write = [&](Connection& connection) -> absl::StatusOr<Receipt> {
+  RETURN_IF_ERROR(core.WriteOnce(call, [&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const LockedAgent locked, storage::ChangeLog(connection).Lock(agent));
-    RETURN_IF_ERROR(ProfileTable(connection).Put(locked, profile));
-    return Receipt();
-  };
-  RETURN_IF_ERROR(core.WriteOnce(call, write).status());
+    return ProfileTable(connection).Put(locked, profile);
+  }));
   return true;
 }
 
 absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const std::string& agent,
                                              bool include_locked) {
   RETURN_IF_ERROR(RequireAgent(agent));
-  ASSIGN_OR_RETURN(
-      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-        storage::ChangeLog log(connection);
-        ASSIGN_OR_RETURN(const LockedAgent owner, log.Lock(agent));
-        ASSIGN_OR_RETURN(const int64_t locked, storage::CountLockedMemories(connection, agent));
-        if (locked > 0 && !include_locked) {
-          return FailedPrecondition(
-              "nothing was deleted, because {} of this agent's memories are locked; unlock them, or "
-              "pass include_locked: true",
-              locked);
-        }
-        ASSIGN_OR_RETURN(const QueueStatus queue, CountTasks(core, connection, agent));
-        ASSIGN_OR_RETURN(const int64_t memories, storage::MemoryTable(connection).DeleteAll(owner));
-        ASSIGN_OR_RETURN(const int64_t episodes, storage::EpisodeTable(connection).DeleteAll(owner));
-        ASSIGN_OR_RETURN(const int64_t profiles, ProfileTable(connection).DeleteAll(owner));
-        RETURN_IF_ERROR(EraseAgent(connection, owner));
-        // Even an agent without records may have had text kept for undo.
-        if (owner.revision > 1) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
-        return Receipt{{memories, episodes, profiles, queue.pending, locked}};
-      }));
+  const auto write = [&](Connection& connection) -> absl::StatusOr<ErasedCounts> {
+    storage::ChangeLog log(connection);
+    ASSIGN_OR_RETURN(const LockedAgent owner, log.Lock(agent));
+    ASSIGN_OR_RETURN(const int64_t locked, storage::CountLockedMemories(connection, agent));
+    if (locked > 0 && !include_locked) {
+      return FailedPrecondition(
+          "nothing was deleted, because {} of this agent's memories are locked; unlock them, or "
+          "pass include_locked: true",
+          locked);
+    }
+    ASSIGN_OR_RETURN(const QueueStatus queue, CountTasks(core, connection, agent));
+    ASSIGN_OR_RETURN(const int64_t memories, storage::MemoryTable(connection).DeleteAll(owner));
+    ASSIGN_OR_RETURN(const int64_t episodes, storage::EpisodeTable(connection).DeleteAll(owner));
+    ASSIGN_OR_RETURN(const int64_t profiles, ProfileTable(connection).DeleteAll(owner));
+    RETURN_IF_ERROR(EraseAgent(connection, owner));
+    // Even an agent without records may have had text kept for undo.
+    if (owner.revision > 1) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
+    return ErasedCounts{memories, episodes, profiles, queue.pending, locked};
+  };
+  ASSIGN_OR_RETURN(const ErasedCounts erased, core.WriteOnce(call, write));
   core.indexes().Unload(agent);
   // Erased now, if that can be done. If not, the task that has been queued will see to it.
-  if (receipt[0] + receipt[1] + receipt[2] > 0) core.Scrub().IgnoreError();
-  return ErasedCounts{receipt[0], receipt[1], receipt[2], receipt[3], receipt[4]};
+  if (erased.memories + erased.episodes + erased.profiles > 0) core.Scrub().IgnoreError();
+  return erased;
 }
 
 }  // namespace remora::memory

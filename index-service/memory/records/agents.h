@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 
 #include "index-service/memory/core/core.h"
 
@@ -20,6 +21,8 @@ struct ErasedCounts {
   int64_t profiles = 0;
   int64_t pending_tasks = 0;
   int64_t locked = 0;  // Among the memories.
+
+  auto ReceiptFields() { return std::tie(memories, episodes, profiles, pending_tasks, locked); }
 };
 
 // FailedPrecondition: some memories are locked and `include_locked` is not set; nothing was deleted.

@@ -13,7 +13,6 @@ namespace {
 using storage::Connection;
 using storage::Episode;
 using storage::LockedAgent;
-using storage::Receipt;
 
 absl::Status TakeTimesFrom(const std::vector<std::string>& history, Episode& episode) {
   std::map<absl::Time, std::string> times;
@@ -52,14 +51,14 @@ absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewE
   ASSIGN_OR_RETURN(Episode episode, Prepare(core, input));
   ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, episode.end_time.value_or("")));
   const RecordVectors vectors = core.vectorizer().EmbedNow(episode.summary, call.deadline);
-  ASSIGN_OR_RETURN(
-      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-        ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
-        RETURN_IF_ERROR(storage::EpisodeTable(connection).Insert(agent, episode));
-        RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, episode.ref(), vectors).status());
-        return Receipt{{episode.id}};
-      }));
-  Archived archived{.id = receipt[0], .notes = NotesOn(core, episode.summary, vectors)};
+  const auto write = [&](Connection& connection) -> absl::StatusOr<int64_t> {
+    ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
+    RETURN_IF_ERROR(storage::EpisodeTable(connection).Insert(agent, episode));
+    RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, episode.ref(), vectors).status());
+    return episode.id;
+  };
+  ASSIGN_OR_RETURN(const int64_t id, core.WriteOnce(call, write));
+  Archived archived{.id = id, .notes = NotesOn(core, episode.summary, vectors)};
   archived.notes.ahead = std::move(ahead);
   return archived;
 }

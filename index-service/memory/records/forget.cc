@@ -3,19 +3,20 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <tuple>
 
-#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/changes/eraser.h"
-#include "index-service/memory/core/previews.h"
-#include "index-service/storage/tables/record_text.h"
-#include "index-service/resident/snapshots.h"
-#include "index-service/tasks/task_kinds.h"
 #include "index-service/memory/changes/turn_ids.h"
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/previews.h"
+#include "index-service/resident/snapshots.h"
 #include "index-service/storage/tables/association_table.h"
 #include "index-service/storage/tables/injection_table.h"
 #include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/undo_table.h"
 #include "index-service/storage/tables/version_table.h"
+#include "index-service/tasks/task_kinds.h"
 
 namespace remora::memory {
 namespace {
@@ -24,7 +25,6 @@ using storage::Connection;
 using storage::Episode;
 using storage::Mark;
 using storage::Memory;
-using storage::Receipt;
 
 // In the order in which a dry run shows them. Receipts hold their counts in it, too.
 enum What : uint8_t { kMemory, kEdit, kEpisode, kDigest, kCandidate, kTurn };
@@ -37,7 +37,15 @@ What WhatIs(const Memory& memory) {
   return memory.traits.tier == Tier::kTurn ? kTurn : kCandidate;
 }
 
-// What would go.
+struct ForgetCounts {
+  std::array<int64_t, kNames.size()> by_what{};
+  int64_t locked = 0;
+  std::vector<int64_t> not_found;  // Indexes into the query's refs.
+
+  auto ReceiptFields() { return std::tie(by_what, locked, not_found); }
+};
+
+// What a query would erase.
 struct Plan {
   void Add(const Memory& memory) {
     if (!Add(memory.ref(), WhatIs(memory), memory.content, memory.locked)) return;
@@ -55,8 +63,8 @@ struct Plan {
   }
   bool Add(RecordRef ref, What what, std::string_view text, bool is_locked) {
     if (what != kEdit && !records.insert(ref).second) return false;
-    ++counts[what];
-    if (is_locked) ++locked;
+    ++counts.by_what[what];
+    if (is_locked) ++counts.locked;
     if (shown[what].size() < kRowsShown) shown[what].push_back({ref, kNames[what], Glimpse(text), is_locked});
     return true;
   }
@@ -64,15 +72,13 @@ struct Plan {
   std::set<RecordRef> records;
   std::vector<Memory> reverted;
   std::set<std::string> conversations;
-  std::array<int64_t, kNames.size()> counts{};
-  int64_t locked = 0;
+  ForgetCounts counts;
   std::array<std::vector<Forgotten::Row>, kNames.size()> shown;
-  std::vector<int64_t> not_found;  // Places among the query's refs.
 };
 
 // What goes with a memory: the rows with its text that nobody sees (superseded, retired, or still
 // candidates), and the turn that it came from with all else that did.
-absl::Status PlanKin(Connection& connection, const Memory& memory, Plan& plan) {
+absl::Status PlanRelated(Connection& connection, const Memory& memory, Plan& plan) {
   ASSIGN_OR_RETURN(const std::vector<Memory> copies,
                    storage::MemoryTable(connection).WithText(memory.agent, memory.content));
   for (const Memory& copy : copies) {
@@ -86,7 +92,7 @@ absl::Status PlanKin(Connection& connection, const Memory& memory, Plan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status PlanKin(Connection& /*connection*/, const Episode& /*episode*/, Plan& /*plan*/) {
+absl::Status PlanRelated(Connection& /*connection*/, const Episode& /*episode*/, Plan& /*plan*/) {
   return absl::OkStatus();
 }
 
@@ -108,10 +114,10 @@ absl::Status PlanRefs(Connection& connection, const ForgetQuery& query, Plan& pl
       return InvalidArgument("{} is no ref; they look like mem:12 and ep:3", Glimpse(query.refs[place], 40));
     const auto add = [&](const auto& record) {
       plan.Add(record);
-      return PlanKin(connection, record, plan);
+      return PlanRelated(connection, record, plan);
     };
     ASSIGN_OR_RETURN(const std::optional<absl::Status> added, WithRecord(connection, query.agent, *ref, add));
-    if (!added) plan.not_found.push_back(static_cast<int64_t>(place));
+    if (!added) plan.counts.not_found.push_back(static_cast<int64_t>(place));
     RETURN_IF_ERROR(added.value_or(absl::OkStatus()));
   }
   return absl::OkStatus();
@@ -167,13 +173,13 @@ absl::Status EraseTraces(Connection& connection, const storage::LockedAgent& age
   return QueueScrub(connection, now);
 }
 
-absl::Status Carry(Core& core, Connection& connection, const storage::LockedAgent& agent,
-                   const ForgetQuery& query, const Plan& plan) {
-  if (plan.locked > 0 && !query.include_locked) {
+absl::Status ApplyPlan(Core& core, Connection& connection, const storage::LockedAgent& agent,
+                       const ForgetQuery& query, const Plan& plan) {
+  if (plan.counts.locked > 0 && !query.include_locked) {
     return FailedPrecondition(
         "nothing was erased, because {} of these memories are locked; unlock them, or include "
         "the locked ones",
-        plan.locked);
+        plan.counts.locked);
   }
   if (!query.conversation.empty())
     RETURN_IF_ERROR(storage::VersionTable(connection).DeleteWrittenIn(agent, query.conversation));
@@ -188,20 +194,13 @@ absl::Status Carry(Core& core, Connection& connection, const storage::LockedAgen
   return query.refs.empty() ? EraseTraces(connection, agent, query, plan, core.now()) : absl::OkStatus();
 }
 
-Receipt ReceiptOf(const Plan& plan) {
-  Receipt receipt{{plan.counts.begin(), plan.counts.end()}};
-  receipt.numbers.push_back(plan.locked);
-  receipt.numbers.insert(receipt.numbers.end(), plan.not_found.begin(), plan.not_found.end());
-  return receipt;
-}
-
-Forgotten Report(const Receipt& receipt, const ForgetQuery& query) {
-  Forgotten forgotten{.locked = receipt[kNames.size()]};
+Forgotten Report(const ForgetCounts& counts, const ForgetQuery& query) {
+  Forgotten forgotten{.locked = counts.locked};
   for (size_t what = 0; what < kNames.size(); ++what) {
-    if (receipt[what] > 0) forgotten.counts[kNames[what]] = receipt[what];
+    if (counts.by_what[what] > 0) forgotten.counts[kNames[what]] = counts.by_what[what];
   }
-  for (size_t i = kNames.size() + 1; i < receipt.numbers.size(); ++i) {
-    if (std::cmp_less(receipt[i], query.refs.size())) forgotten.not_found.push_back(query.refs[receipt[i]]);
+  for (const int64_t index : counts.not_found) {
+    if (std::cmp_less(index, query.refs.size())) forgotten.not_found.push_back(query.refs[index]);
   }
   return forgotten;
 }
@@ -215,20 +214,20 @@ absl::StatusOr<Forgotten> Forget(Core& core, const Call& call, const ForgetQuery
     return InvalidArgument("name what to forget by one of refs, conversation and project");
   if (query.dry_run) {
     ASSIGN_OR_RETURN(const Plan plan,
-                     core.database().Get([&](Connection& snapshot) { return MakePlan(snapshot, query); }));
-    Forgotten forgotten = Report(ReceiptOf(plan), query);
+                     core.Read([&](Connection& snapshot) { return MakePlan(snapshot, query); }));
+    Forgotten forgotten = Report(plan.counts, query);
     for (const auto& rows : plan.shown) forgotten.rows.insert(forgotten.rows.end(), rows.begin(), rows.end());
     forgotten.rows.resize(std::min(forgotten.rows.size(), kRowsShown));
     return forgotten;
   }
-  ASSIGN_OR_RETURN(
-      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-        ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(query.agent));
-        ASSIGN_OR_RETURN(const Plan plan, MakePlan(connection, query));
-        RETURN_IF_ERROR(Carry(core, connection, agent, query, plan));
-        return ReceiptOf(plan);
-      }));
-  Forgotten forgotten = Report(receipt, query);
+  const auto write = [&](Connection& connection) -> absl::StatusOr<ForgetCounts> {
+    ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(query.agent));
+    ASSIGN_OR_RETURN(const Plan plan, MakePlan(connection, query));
+    RETURN_IF_ERROR(ApplyPlan(core, connection, agent, query, plan));
+    return plan.counts;
+  };
+  ASSIGN_OR_RETURN(const ForgetCounts counts, core.WriteOnce(call, write));
+  Forgotten forgotten = Report(counts, query);
   // A conversation or a project may have left only earlier texts, which are not counted. If this fails, the
   // task that has been queued will see to it.
   if (!forgotten.counts.empty() || query.refs.empty()) core.Scrub().IgnoreError();

@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<Memory>> ChainOf(Connection& snapshot, Memory memory)
 absl::StatusOr<History> GetHistory(Core& core, const std::string& agent, std::string_view ref) {
   RETURN_IF_ERROR(RequireAgent(agent));
   ASSIGN_OR_RETURN(const int64_t id, MemoryIdIn("ref", ref));
-  return core.database().Get([&](Connection& snapshot) -> absl::StatusOr<History> {
+  return core.Read([&](Connection& snapshot) -> absl::StatusOr<History> {
     ASSIGN_OR_RETURN(Memory named, FindOwned<Memory>(snapshot, {agent, id}));
     ASSIGN_OR_RETURN(std::vector<Memory> chain, ChainOf(snapshot, std::move(named)));
     History history;

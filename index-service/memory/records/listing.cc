@@ -90,7 +90,7 @@ absl::StatusOr<Page<Kind>> List(Core& core, const ListQuery& query, PageLimits l
       page.budget_chars = limits.characters;
     return true;
   };
-  RETURN_IF_ERROR(core.database().Read([&](storage::Connection& connection) {
+  RETURN_IF_ERROR(core.Read([&](storage::Connection& connection) {
     return storage::RecordTable<Kind>(connection).Walk(filter, add);
   }));
   return page;

@@ -1,7 +1,7 @@
 #include "index-service/memory/records/memories.h"
 
-#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/source_and_metadata.h"
 
 #include <algorithm>
@@ -14,13 +14,11 @@ using storage::Connection;
 using storage::LockedAgent;
 using storage::Memory;
 using storage::MemoryTable;
-using storage::Receipt;
 using Result = StoreOutcome::Result;
 
 constexpr size_t kMostSimilar = 3;
-constexpr size_t kFirstSuperseded = 3;  // Among a receipt's numbers.
 
-absl::StatusOr<std::string> CleanSideField(std::string_view field, std::string_view json,
+absl::StatusOr<std::string> CleanJsonField(std::string_view field, std::string_view json,
                                            const Settings& settings) {
   ASSIGN_OR_RETURN(std::string compact, CompactJson(field, json));
   RETURN_IF_ERROR(CheckLength(field, compact, settings.max_metadata_length, "MAX_METADATA_LENGTH"));
@@ -40,8 +38,8 @@ absl::StatusOr<Memory> Prepare(const Core& core, const Call& call, const NewMemo
   ASSIGN_OR_RETURN(memory.content, CleanBody("content", input.content, core.settings().max_content_length));
   ASSIGN_OR_RETURN(
       memory.source,
-      CleanSideField("source", input.source.value_or(MakeSource("Agent", input.agent, "")), core.settings()));
-  ASSIGN_OR_RETURN(memory.metadata, CleanSideField("metadata", input.metadata, core.settings()));
+      CleanJsonField("source", input.source.value_or(MakeSource("Agent", input.agent, "")), core.settings()));
+  ASSIGN_OR_RETURN(memory.metadata, CleanJsonField("metadata", input.metadata, core.settings()));
   memory.source = CanonicalSource(memory.source);
   memory.msg_id = input.msg_id;
   memory.timestamp = input.timestamp.empty() ? FormatTimestamp(now) : input.timestamp;
@@ -78,11 +76,11 @@ bool LosesNothing(const Memory& existing, const Memory& repeat) {
 
 absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, const Memory& memory,
                                                        std::span<const int64_t> supersedes) {
-  const auto makes_way = [&](const Memory& row) { return std::ranges::count(supersedes, row.id) > 0; };
+  const auto is_superseded = [&](const Memory& row) { return std::ranges::count(supersedes, row.id) > 0; };
   ASSIGN_OR_RETURN(std::vector<Memory> rows,
                    storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
   for (Memory& row : rows) {
-    if ((row.project.empty() || row.project == memory.project) && !makes_way(row))
+    if ((row.project.empty() || row.project == memory.project) && !is_superseded(row))
       return Duplicate{Result::kKnownMsgId, std::move(row)};
   }
   ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
@@ -135,18 +133,18 @@ absl::StatusOr<std::vector<Memory>> Predecessors(Connection& connection, const L
   return found;
 }
 
-absl::StatusOr<Receipt> InsertUnlessKnown(Core& core, Connection& connection, const LockedAgent& agent,
-                                          Memory memory, std::span<const int64_t> supersedes,
-                                          const RecordVectors& vectors) {
+absl::StatusOr<StoreOutcome> InsertUnlessKnown(Core& core, Connection& connection, const LockedAgent& agent,
+                                               Memory memory, std::span<const int64_t> supersedes,
+                                               const RecordVectors& vectors) {
   ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory, supersedes));
-  Receipt receipt;
-  if (duplicate) receipt.numbers = {static_cast<int64_t>(duplicate->result), duplicate->existing.id, 0};
-  if (duplicate &&
-      duplicate->result == Result::kKnownMsgId) {  // It may be another text, so it replaces nothing.
+  StoreOutcome outcome;
+  if (duplicate) outcome = {.result = duplicate->result, .id = duplicate->existing.id};
+  if (duplicate && duplicate->result == Result::kKnownMsgId) {
+    // The stored text may differ, so nothing is superseded.
     if (memory.locked) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
-    return receipt;
+    return outcome;
   }
-  ASSIGN_OR_RETURN(std::vector<Memory> replaced, Predecessors(connection, agent, supersedes, receipt[1]));
+  ASSIGN_OR_RETURN(std::vector<Memory> replaced, Predecessors(connection, agent, supersedes, outcome.id));
   for (const Memory& old : replaced) {
     RETURN_IF_ERROR(CheckCovers(memory, old));
     Inherit(old.traits, memory.traits);
@@ -156,27 +154,25 @@ absl::StatusOr<Receipt> InsertUnlessKnown(Core& core, Connection& connection, co
   } else {
     RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
     ASSIGN_OR_RETURN(const bool embedded, core.vectorizer().Save(connection, agent, memory.ref(), vectors));
-    receipt.numbers = {static_cast<int64_t>(Result::kStored), memory.id, embedded ? 1 : 0};
+    outcome = {.result = Result::kStored, .id = memory.id, .embedded = embedded};
   }
   for (Memory& old : replaced) {
     if (old.msg_id == memory.msg_id) old.msg_id.clear();
     RETURN_IF_ERROR(
-        Supersede(connection, old, receipt[1], StartOf(memory, memory.created),
+        Supersede(connection, old, outcome.id, StartOf(memory, memory.created),
                   [&](const Memory& ended) { return MemoryTable(connection).Replace(agent, ended); }));
-    receipt.numbers.push_back(old.id);
+    outcome.superseded.push_back(old.id);
   }
-  return receipt;
+  return outcome;
 }
 
 // Only a hint, so a failure costs the write nothing.
 std::vector<Similar> SimilarTo(Core& core, const Memory& memory, int64_t id, const Embedded& vectors) {
   const search::Scope scope{.project = memory.project, .channel = memory.channel, .tier = Tier::kCurated};
-  std::vector<Similar> similar = core.database()
-                                     .Get([&](Connection& snapshot) {
-                                       return FindSimilar(core, snapshot, memory.agent, scope, memory.content,
-                                                          vectors, kMostSimilar + 1);
-                                     })
-                                     .value_or(std::vector<Similar>());
+  const auto find = [&](Connection& snapshot) {
+    return FindSimilar(core, snapshot, memory.agent, scope, memory.content, vectors, kMostSimilar + 1);
+  };
+  std::vector<Similar> similar = core.Read(find).value_or(std::vector<Similar>());
   std::erase_if(similar,
                 [&](const Similar& other) { return other.memory.id == id || !other.memory.traits.live(); });
   if (similar.size() > kMostSimilar) similar.resize(kMostSimilar);
@@ -197,32 +193,28 @@ absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory
   ASSIGN_OR_RETURN(Memory memory, Prepare(core, call, input));
   ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, input.timestamp));
   // This first look only saves embedding a repeat. The one under the lock decides.
-  ASSIGN_OR_RETURN(const std::optional<Duplicate> likely, core.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const std::optional<Duplicate> likely, core.Read([&](Connection& connection) {
     return FindDuplicate(connection, memory, input.supersedes);
   }));
   const RecordVectors vectors =
       likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
 
   std::optional<Declared> declared;
-  const auto write = [&](Connection& connection) -> absl::StatusOr<Receipt> {
+  const auto write = [&](Connection& connection) -> absl::StatusOr<StoreOutcome> {
     ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
-    ASSIGN_OR_RETURN(Receipt receipt,
+    ASSIGN_OR_RETURN(StoreOutcome outcome,
                      InsertUnlessKnown(core, connection, agent, memory, input.supersedes, vectors));
     if (input.associations) {
-      ASSIGN_OR_RETURN(declared, DeclareIn(connection, agent, AssociationsOf(input, receipt[1]), core.now()));
+      ASSIGN_OR_RETURN(declared, DeclareIn(connection, agent, AssociationsOf(input, outcome.id), core.now()));
     }
-    return receipt;
+    return outcome;
   };
-  ASSIGN_OR_RETURN(const Receipt receipt, core.WriteOnce(call, write));
+  ASSIGN_OR_RETURN(StoreOutcome outcome, core.WriteOnce(call, write));
   if (input.associations && !declared) {
     // A repeated request. Declaring again changes nothing, and gives the ids that its answer needs.
-    ASSIGN_OR_RETURN(declared, Declare(core, AssociationsOf(input, receipt[1])));
+    ASSIGN_OR_RETURN(declared, Declare(core, AssociationsOf(input, outcome.id)));
   }
-  StoreOutcome outcome{.result = static_cast<Result>(receipt[0]),
-                       .id = receipt[1],
-                       .embedded = receipt[2] != 0,
-                       .declared = std::move(declared)};
-  for (size_t i = kFirstSuperseded; i < receipt.numbers.size(); ++i) outcome.superseded.push_back(receipt[i]);
+  outcome.declared = std::move(declared);
   if (outcome.result == Result::kStored) {
     outcome.notes = NotesOn(core, memory.content, vectors);
     outcome.notes.ahead = std::move(ahead);

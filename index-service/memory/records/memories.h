@@ -4,11 +4,12 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 
-#include "index-service/memory/core/core.h"
-#include "index-service/memory/graph/declare.h"
 #include "index-service/memory/changes/edits.h"
+#include "index-service/memory/core/core.h"
 #include "index-service/memory/core/owned_record.h"
+#include "index-service/memory/graph/declare.h"
 #include "index-service/memory/records/similar.h"
 #include "index-service/memory/records/write_notes.h"
 
@@ -31,7 +32,7 @@ struct NewMemory {
 };
 
 struct StoreOutcome {
-  // The numbers are in receipts.
+  // Receipts store these numbers.
   enum class Result : uint8_t { kStored = 0, kKnownMsgId = 1, kKnownContent = 2 };
 
   Result result = Result::kStored;
@@ -41,6 +42,8 @@ struct StoreOutcome {
   std::optional<Declared> declared;
   std::vector<int64_t> superseded;
   std::vector<Similar> similar;  // To a new row.
+
+  auto ReceiptFields() { return std::tie(result, id, embedded, superseded); }
 };
 
 // A write is a duplicate of a live row in its own scope or in the global one; siblings never collide.

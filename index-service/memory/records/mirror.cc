@@ -11,9 +11,9 @@ using storage::Connection;
 absl::StatusOr<std::string> StoreId(Core& core) {
   constexpr std::string_view kName = "store_id";
   const auto find = [&](Connection& connection) { return storage::StoreInfo(connection).Find(kName); };
-  ASSIGN_OR_RETURN(std::optional<std::string> id, core.database().Get(find));
+  ASSIGN_OR_RETURN(std::optional<std::string> id, core.Read(find));
   if (id) return *id;
-  RETURN_IF_ERROR(core.database().Write([&](Connection& connection) -> absl::Status {
+  RETURN_IF_ERROR(core.Write([&](Connection& connection) -> absl::Status {
     RETURN_IF_ERROR(connection.Exclude(kName));
     ASSIGN_OR_RETURN(id, find(connection));
     if (!id) id = fmt::format("{:016x}", RandomBits());
@@ -23,7 +23,7 @@ absl::StatusOr<std::string> StoreId(Core& core) {
 }
 
 absl::StatusOr<std::string> PositionOf(Core& core, const std::string& agent) {
-  ASSIGN_OR_RETURN(const storage::LogPosition position, core.database().Get([&](Connection& connection) {
+  ASSIGN_OR_RETURN(const storage::LogPosition position, core.Read([&](Connection& connection) {
     return storage::ChangeLog(connection).Position(agent);
   }));
   return fmt::format("{}.{}", position.epoch, position.revision);
@@ -33,7 +33,7 @@ absl::Status ForEachCurated(Core& core, const std::string& agent,
                             absl::FunctionRef<absl::Status(storage::Memory&)> visit) {
   const absl::Time now = core.now();
   const storage::RecordFilter filter{.agent = agent, .tier = Tier::kCurated};
-  return core.database().Read([&](Connection& snapshot) {
+  return core.Read([&](Connection& snapshot) {
     return storage::MemoryTable(snapshot).ForEach(filter, [&](storage::Memory& memory) {
       const Currency currency = memory.traits.validity.At(now);
       return currency == Currency::kCurrent || currency == Currency::kRetired ? visit(memory)

@@ -12,11 +12,11 @@ using storage::MarkTable;
 absl::Status RenameProject(Core& core, const std::string& agent, const std::string& former,
                            const std::string& project) {
   if (former.empty() || project.empty() || former == project) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const auto renamed, core.database().Get([&](Connection& snapshot) {
+  ASSIGN_OR_RETURN(const auto renamed, core.Read([&](Connection& snapshot) {
     return MarkTable(snapshot, agent).Find(Mark::kRenamedProject, former);
   }));
   if (renamed) return absl::OkStatus();
-  return core.database().Write([&](Connection& connection) -> absl::Status {
+  return core.Write([&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
     RETURN_IF_ERROR(storage::MoveProject(connection, owner, former, project));
     MarkTable marks(connection, agent);

@@ -1,10 +1,10 @@
 #include "index-service/memory/records/revise.h"
 
+#include "index-service/memory/changes/supersede.h"
+#include "index-service/memory/changes/undo.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/source_and_metadata.h"
-#include "index-service/memory/changes/supersede.h"
-#include "index-service/memory/changes/undo.h"
 #include "index-service/storage/tables/mark_table.h"
 
 namespace remora::memory {
@@ -12,7 +12,6 @@ namespace {
 
 using storage::Connection;
 using storage::Memory;
-using storage::Receipt;
 using Action = Change::Action;
 
 absl::StatusOr<bool> HasSteps(Connection& connection, const std::string& agent, int64_t run) {
@@ -39,18 +38,17 @@ class Revision {
         run_(run),
         reviser_(core, connection, agent, run) {}
 
-  // The receipt holds the run, or 0 if that has nothing to undo, and then an id for each change.
-  absl::StatusOr<Receipt> MakeAll(std::span<const Change> changes) {
-    Receipt receipt{{run_}};
+  absl::StatusOr<Revised> MakeAll(std::span<const Change> changes) {
+    Revised revised;
     for (size_t place = 0; place < changes.size(); ++place) {
       const absl::StatusOr<int64_t> id = Make(changes[place]);
       if (!id.ok())
         return changes.size() == 1 ? id.status() : Annotate(id.status(), fmt::format("changes[{}]", place));
-      receipt.numbers.push_back(*id);
+      revised.ids.push_back(*id);
     }
     ASSIGN_OR_RETURN(const bool undoable, HasSteps(connection_, agent_.id, run_));
-    if (!undoable) receipt.numbers[0] = 0;
-    return receipt;
+    if (undoable) revised.run = run_;
+    return revised;
   }
 
  private:
@@ -164,13 +162,11 @@ absl::StatusOr<Revised> Revise(Core& core, const Call& call, const std::string& 
                                int64_t earlier_run) {
   RETURN_IF_ERROR(RequireAgent(agent));
   if (changes.empty()) return InvalidArgument("changes is empty");
-  ASSIGN_OR_RETURN(
-      const Receipt receipt, core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Receipt> {
-        ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
-        ASSIGN_OR_RETURN(const int64_t run, RunFor(connection, agent, earlier_run, reason, core.now()));
-        return Revision(core, call, connection, owner, run).MakeAll(changes);
-      }));
-  return Revised{.run = receipt[0], .ids = {receipt.numbers.begin() + 1, receipt.numbers.end()}};
+  return core.WriteOnce(call, [&](Connection& connection) -> absl::StatusOr<Revised> {
+    ASSIGN_OR_RETURN(const storage::LockedAgent owner, storage::ChangeLog(connection).Lock(agent));
+    ASSIGN_OR_RETURN(const int64_t run, RunFor(connection, agent, earlier_run, reason, core.now()));
+    return Revision(core, call, connection, owner, run).MakeAll(changes);
+  });
 }
 
 }  // namespace remora::memory

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "index-service/memory/changes/edits.h"
@@ -28,6 +29,8 @@ struct Change {
 struct Revised {
   int64_t run = 0;           // 0 if it has nothing to undo.
   std::vector<int64_t> ids;  // One for each change.
+
+  auto ReceiptFields() { return std::tie(run, ids); }
 };
 
 // All or nothing. An error names the change by its place, from 0. Aborted: a text is not the expected one.

@@ -54,7 +54,7 @@ absl::StatusOr<Counts> GetCounts(Core& core, std::string_view agent,
   NameCounter kinds;
   NameCounter tags;
   const absl::TimeZone zone = absl::FixedTimeZone(static_cast<int>(absl::ToInt64Seconds(utc_offset)));
-  RETURN_IF_ERROR(core.database().Read([&](storage::Connection& connection) {
+  RETURN_IF_ERROR(core.Read([&](storage::Connection& connection) {
     return storage::WalkOutlines(connection, agent, [&](const storage::Outline& record) {
       projects.Add(record.project);
       if (project && !record.project.empty() && record.project != *project) return;
@@ -73,7 +73,7 @@ absl::StatusOr<Counts> GetCounts(Core& core, std::string_view agent,
 
 absl::StatusOr<EntityGraph> GetEntityGraph(Core& core, std::string_view agent,
                                            const std::optional<std::string>& project, int64_t limit) {
-  return core.database().Get([&](storage::Connection& connection) -> absl::StatusOr<EntityGraph> {
+  return core.Read([&](storage::Connection& connection) -> absl::StatusOr<EntityGraph> {
     storage::GraphTables tables(connection, agent, project);
     EntityGraph graph;
     ASSIGN_OR_RETURN(graph.entities, tables.BestConnected(limit));
@@ -92,16 +92,15 @@ absl::StatusOr<EntityGraph> GetEntityGraph(Core& core, std::string_view agent,
 
 absl::StatusOr<std::vector<storage::Episode>> FindDigests(Core& core, std::string_view agent,
                                                           const std::vector<std::string>& conversations) {
-  return core.database().Get(
-      [&](storage::Connection& connection) -> absl::StatusOr<std::vector<storage::Episode>> {
-        std::vector<storage::Episode> digests;
-        for (const std::string& conversation : conversations) {
-          ASSIGN_OR_RETURN(std::optional<storage::Episode> digest,
-                           storage::FindDigest(connection, agent, conversation));
-          if (digest) digests.push_back(*std::move(digest));
-        }
-        return digests;
-      });
+  return core.Read([&](storage::Connection& connection) -> absl::StatusOr<std::vector<storage::Episode>> {
+    std::vector<storage::Episode> digests;
+    for (const std::string& conversation : conversations) {
+      ASSIGN_OR_RETURN(std::optional<storage::Episode> digest,
+                       storage::FindDigest(connection, agent, conversation));
+      if (digest) digests.push_back(*std::move(digest));
+    }
+    return digests;
+  });
 }
 
 }  // namespace remora::memory

@@ -1,4 +1,4 @@
-// One agent's records in sum, as the dashboard draws them.
+// What the dashboard reads about one agent: record counts, the entity graph and conversations' digests.
 #pragma once
 
 #include <absl/time/civil_time.h>

@@ -20,7 +20,7 @@ absl::StatusOr<QueueStatus> CountTasks(Core& core, Connection& connection,
 }
 
 absl::StatusOr<QueueStatus> GetQueueStatus(Core& core, const AgentFilter& counts) {
-  return core.database().Get([&](Connection& connection) -> absl::StatusOr<QueueStatus> {
+  return core.Read([&](Connection& connection) -> absl::StatusOr<QueueStatus> {
     if (!counts) return CountTasks(core, connection, std::nullopt);
     ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
     QueueStatus total;
@@ -36,7 +36,7 @@ absl::StatusOr<QueueStatus> GetQueueStatus(Core& core, const AgentFilter& counts
 }
 
 absl::StatusOr<std::vector<AgentSummary>> SummariseAgents(Core& core, const AgentFilter& counts) {
-  return core.database().Get([&](Connection& connection) -> absl::StatusOr<std::vector<AgentSummary>> {
+  return core.Read([&](Connection& connection) -> absl::StatusOr<std::vector<AgentSummary>> {
     ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
     std::vector<AgentSummary> summaries;
     for (const std::string& agent : agents) {

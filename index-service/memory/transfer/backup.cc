@@ -1,24 +1,23 @@
 #include "index-service/memory/transfer/backup.h"
 
-#include "index-service/tasks/task_kinds.h"
 #include "index-service/storage/sqlite/whole_store.h"
+#include "index-service/tasks/task_kinds.h"
 
 namespace remora::memory {
 namespace {
 
 using storage::Connection;
-using storage::Receipt;
 
 // Writes share commits. One that ran before us in this transaction would be in neither the copy nor the
 // store.
 absl::Status RequireAllCommitted(Core& core, Connection& transaction) {
   ASSIGN_OR_RETURN(const auto written, storage::ChangeLog::AllRevisions(transaction));
-  ASSIGN_OR_RETURN(const auto committed, core.database().Get(storage::ChangeLog::AllRevisions));
+  ASSIGN_OR_RETURN(const auto committed, core.Read(storage::ChangeLog::AllRevisions));
   return written == committed ? absl::OkStatus()
                               : absl::AbortedError("the store is too busy; nothing was restored");
 }
 
-absl::StatusOr<Receipt> Replace(Core& core, Connection& connection, Connection& backup) {
+absl::StatusOr<RestoreReport> Replace(Core& core, Connection& connection, Connection& backup) {
   RETURN_IF_ERROR(connection.ExcludeAll());
   RETURN_IF_ERROR(RequireAllCommitted(core, connection));
   // Taken while the writer is held, so it lacks nothing that was acknowledged.
@@ -26,7 +25,7 @@ absl::StatusOr<Receipt> Replace(Core& core, Connection& connection, Connection& 
       fmt::format("{}-{}.bak", core.database().LocalPath(".before-restore").string(),
                   absl::FormatTime("%Y%m%dT%H%M%E6SZ", core.now(), absl::UTCTimeZone()));
   RETURN_IF_ERROR(
-      Annotate(core.database().CopyTo(previous),
+      Annotate(core.CopyTo(previous),
                "cannot keep a copy of the store (if it is damaged, run `remora stop`, move its files "
                "away and restore again)"));
   storage::ChangeLog log(connection);
@@ -37,34 +36,34 @@ absl::StatusOr<Receipt> Replace(Core& core, Connection& connection, Connection& 
   RETURN_IF_ERROR(QueueScrub(connection, core.now()));
   for (const std::string& agent : old_agents) core.indexes().Unload(agent);
   ASSIGN_OR_RETURN(const RecordTotals totals, TotalRecords(connection, ""));
-  return Receipt{{totals.memories, totals.episodes, totals.profiles}, previous};
+  return RestoreReport{totals, previous};
 }
 
 }  // namespace
 
 absl::StatusOr<RecordTotals> BackUp(Core& core, const storage::StagedDatabase& backup) {
-  RETURN_IF_ERROR(backup.CopyFrom(core.database()));
+  RETURN_IF_ERROR(backup.Fill([&](const std::filesystem::path& file) { return core.CopyTo(file); }));
   ASSIGN_OR_RETURN(const auto copy, backup.OpenToRead());
   return TotalRecords(*copy, "");
 }
 
 absl::StatusOr<RestoreReport> Restore(Core& core, const Call& call, const storage::StagedDatabase& backup) {
   // Another host would go on labelling vectors by the models' old ids.
-  RETURN_IF_ERROR(Annotate(core.database().RequireAlone(), "nothing was restored"));
+  RETURN_IF_ERROR(Annotate(core.RequireAlone(), "nothing was restored"));
   const absl::StatusOr<std::unique_ptr<Connection>> checked = backup.OpenBackup();
   RETURN_IF_ERROR(Annotate(backup.BlameSender(checked.status()), "nothing was restored"));
-  Receipt receipt;
+  RestoreReport report;
   RETURN_IF_ERROR(core.vectorizer().WhileModelsChange([&]() -> absl::Status {
     constexpr int kMostAttempts = 1000;
-    absl::StatusOr<Receipt> result = absl::AbortedError("");
+    absl::StatusOr<RestoreReport> result = absl::AbortedError("");
     for (int attempt = 0; attempt < kMostAttempts && absl::IsAborted(result.status()); ++attempt) {
       result =
           core.WriteOnce(call, [&](Connection& connection) { return Replace(core, connection, **checked); });
     }
-    ASSIGN_OR_RETURN(receipt, std::move(result));
+    ASSIGN_OR_RETURN(report, std::move(result));
     return absl::OkStatus();
   }));
-  return RestoreReport{.totals = {receipt[0], receipt[1], receipt[2]}, .previous = receipt.text};
+  return report;
 }
 
 }  // namespace remora::memory

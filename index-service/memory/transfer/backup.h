@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <tuple>
 
 #include "index-service/memory/transfer/export.h"
 #include "index-service/storage/sqlite/copies.h"
@@ -14,6 +15,8 @@ absl::StatusOr<RecordTotals> BackUp(Core& core, const storage::StagedDatabase& b
 struct RestoreReport {
   RecordTotals totals;
   std::filesystem::path previous;  // A backup of what was replaced.
+
+  auto ReceiptFields() { return std::tie(totals, previous); }
 };
 
 // Replaces everything in one transaction: a reader sees the old store or the new. No id is handed out again.

@@ -53,7 +53,7 @@ absl::Status EmitRecords(Connection& connection, const ExportOptions& options, E
 }
 
 absl::Status Export(Core& core, const ExportOptions& options, Emit emit) {
-  return core.database().Read([&](Connection& snapshot) -> absl::Status {
+  return core.Read([&](Connection& snapshot) -> absl::Status {
     ASSIGN_OR_RETURN(const RecordTotals totals, TotalRecords(snapshot, options.agent));
     ASSIGN_OR_RETURN(const auto declared, storage::AssociationTable(snapshot).Count(Only(options.agent)));
     // The oldest version that will do, so that more releases of CPersona can read it.

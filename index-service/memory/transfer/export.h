@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 
 #include "index-service/memory/core/core.h"
 #include "index-service/memory/transfer/transfer_record.h"
@@ -25,6 +26,8 @@ struct RecordTotals {
   int64_t memories = 0;
   int64_t episodes = 0;
   int64_t profiles = 0;
+
+  auto ReceiptFields() { return std::tie(memories, episodes, profiles); }
 };
 
 // Of one agent, or of all if `agent` is empty.

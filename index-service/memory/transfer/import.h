@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "index-service/memory/core/core.h"
@@ -9,16 +10,45 @@
 
 namespace remora::memory {
 
-struct ImportOptions {
-  enum class Origin : uint8_t {
-    kExport,
-    kDatabase,   // Its rows were all stored once, so each one that does not arrive is reported.
-    kThisStore,  // Text and vectors are taken as they are, and a stored profile always stays.
-  };
+// How an import treats its records, which depends on where they come from.
+struct ImportPolicy {
+  // Sanitises texts, compacts JSON, and derives creation times and attribution.
+  bool sanitises = false;
+  // Leaves out a record with an empty agent id. Otherwise it goes to the agent "unnamed".
+  bool requires_agent = false;
+  // Names a problem's place as "line 7". Otherwise as "memory 7".
+  bool numbers_lines = false;
+  // Also reports empty texts, rows that repeat an earlier one, and profiles that replace another.
+  bool reports_lost_rows = false;
+  // Keeps a memory whose msg_id another text has, without the id. Otherwise it is skipped as a duplicate.
+  bool keeps_msg_id_clashes = false;
+  // Tells episodes with the same summary apart by their times. Otherwise by their conversation.
+  bool compares_episode_times = false;
+  // Never replaces a stored profile. Otherwise the newer one wins.
+  bool keeps_stored_profile = false;
+  // Copies the vectors that the original record has in this store.
+  bool copies_vectors = false;
+  // Remembers which originals were copied, for Importer::ForEachCopied.
+  bool lists_copied = false;
+};
 
+inline constexpr ImportPolicy kFromExport = {
+    .sanitises = true, .requires_agent = true, .numbers_lines = true};
+
+// Every row of a CPersona database was stored once, so none is dropped without a report.
+inline constexpr ImportPolicy kFromDatabase = {.sanitises = true,
+                                               .reports_lost_rows = true,
+                                               .keeps_msg_id_clashes = true,
+                                               .compares_episode_times = true};
+
+// A merge: the records are another agent's, and have been checked already.
+inline constexpr ImportPolicy kFromThisStore = {
+    .keeps_stored_profile = true, .copies_vectors = true, .lists_copied = true};
+
+struct ImportOptions {
   std::string target_agent;  // Unless empty, replaces every record's agent.
   bool dry_run = false;
-  Origin origin = Origin::kExport;
+  ImportPolicy policy = kFromExport;
   std::function<absl::Status(storage::Connection&)> before_commit;  // Optional. Not called in a dry run.
 };
 
@@ -37,9 +67,11 @@ struct ImportReport {
   int64_t folder_members = 0;
   std::vector<std::string> problems;  // What was passed over, or is odd; the first hundred.
 
-  // Further numbers may be appended to the receipt.
-  storage::Receipt ToReceipt() const;
-  static ImportReport FromReceipt(const storage::Receipt& receipt);
+  auto ReceiptFields() {
+    return std::tie(memories.imported, memories.skipped, memories.future, episodes.imported, episodes.skipped,
+                    episodes.future, profiles.imported, profiles.skipped, associations.entities,
+                    associations.mentions, associations.relations, folders, folder_members, problems);
+  }
 };
 
 // Feeds every record to its argument, with its line number or row id, and stops at the first failure. It runs

@@ -6,13 +6,13 @@
 #include "common/hash.h"
 #include "common/utf8.h"
 #include "index-service/memory/core/input_checks.h"
-#include "index-service/storage/tables/record_text.h"
 #include "index-service/memory/core/source_and_metadata.h"
-#include "index-service/tasks/task_kinds.h"
-#include "index-service/storage/tables/agent_settings.h"
 #include "index-service/storage/engine.h"
+#include "index-service/storage/tables/agent_settings.h"
 #include "index-service/storage/tables/profile_table.h"
+#include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/version_table.h"
+#include "index-service/tasks/task_kinds.h"
 #include "index-service/text/passages.h"
 
 namespace remora::memory {
@@ -22,7 +22,6 @@ using storage::Connection;
 using storage::Episode;
 using storage::LockedAgent;
 using storage::Memory;
-using Origin = ImportOptions::Origin;
 
 constexpr size_t kMostProblems = 100;
 // Gets the rows whose agent id is one that no tool would accept.
@@ -44,14 +43,14 @@ std::string Hashed(std::string_view text) { return fmt::format("{:x}/{}", Stable
 
 // What tells apart records that have one text. One summary can describe many conversations, and a database
 // holds each of them once.
-std::string Occasion(const Episode& episode, Origin origin) {
-  if (origin != Origin::kDatabase) return episode.conversation;
+std::string ContextKey(const Episode& episode, const ImportPolicy& policy) {
+  if (!policy.compares_episode_times) return episode.conversation;
   return fmt::format("{}|{}|{}", episode.created_at, episode.start_time.value_or(""),
                      episode.end_time.value_or(""));
 }
 
 // A value may have gone from 4 to 9 and back, and "yes" is said in every conversation.
-std::string Occasion(const Memory& memory, Origin /*origin*/) {
+std::string ContextKey(const Memory& memory, const ImportPolicy& /*policy*/) {
   if (memory.traits.tier == Tier::kCurated && memory.traits.validity == Validity()) return "";
   return fmt::format("{}|{}|{}", memory.msg_id, memory.timestamp, memory.created_at);
 }
@@ -65,8 +64,8 @@ bool IsSameRow(const Episode& /*stored*/, const Episode& /*line*/) { return fals
 
 // A record is a duplicate of one that shares either of these two keys.
 template <typename Kind>
-std::string TextKey(const Kind& record, Origin origin) {
-  return Hashed(fmt::format("{} {} {} {} {} {}", Hashed(Occasion(record, origin)),
+std::string TextKey(const Kind& record, const ImportPolicy& policy) {
+  return Hashed(fmt::format("{} {} {} {} {} {}", Hashed(ContextKey(record, policy)),
                             storage::TableOf(Kind::kKind), Hashed(record.agent), Hashed(record.project),
                             Hashed(record.channel), BodyOf(record)));
 }
@@ -97,12 +96,12 @@ absl::Status Importer::ForEachCopied(absl::FunctionRef<absl::Status(RecordRef)> 
 
 absl::Status Importer::Take(const Header& header) {
   ++section_;
-  const std::map<std::string_view, std::optional<int64_t>> promises = {
+  const std::map<std::string_view, std::optional<int64_t>> stated_counts = {
       {"memory", header.memories},  {"episode", header.episodes},
       {"profile", header.profiles}, {"entity", header.entities},
       {"mention", header.mentions}, {"relation", header.relations},
       {"folder", header.folders},   {"folder_member", header.folder_members}};
-  for (const auto& [what, stated] : promises) {
+  for (const auto& [what, stated] : stated_counts) {
     Count& count = counts_[what];
     if (stated) count.stated = count.stated.value_or(count.seen) + std::clamp<int64_t>(*stated, 0, INT32_MAX);
   }
@@ -125,7 +124,7 @@ absl::Status Importer::Take(const Preference& preference) {
 }
 
 absl::Status Importer::Take(WithVector<Memory>& line) {
-  Meet("memory");
+  BeginRecord("memory");
   Memory& memory = line.record;
   const std::string old_agent = memory.agent;
   if (!TakeOwner(memory.agent)) return absl::OkStatus();
@@ -143,7 +142,7 @@ absl::Status Importer::Take(WithVector<Memory>& line) {
 }
 
 absl::Status Importer::Take(WithVector<Episode>& line) {
-  Meet("episode");
+  BeginRecord("episode");
   Episode& episode = line.record;
   const std::string old_agent = episode.agent;
   if (episode.summary.empty()) {
@@ -157,9 +156,9 @@ absl::Status Importer::Take(WithVector<Episode>& line) {
 }
 
 absl::Status Importer::Take(storage::Profile& profile) {
-  Meet("profile");
+  BeginRecord("profile");
   if (!TakeOwner(profile.agent)) return absl::OkStatus();
-  if (options_.origin != Origin::kThisStore) profile.content = Sanitise(profile.content);
+  if (policy_.sanitises) profile.content = Sanitise(profile.content);
   if (profile.content.empty()) {
     Problem("the profile is empty");
     return absl::OkStatus();
@@ -168,21 +167,21 @@ absl::Status Importer::Take(storage::Profile& profile) {
   storage::ProfileTable profiles(connection_);
   ASSIGN_OR_RETURN(std::optional<storage::Profile> stored, profiles.Find(profile.agent, profile.user));
   const std::pair key(profile.agent, profile.user);
-  if (rehearsed_profiles_.contains(key)) stored = rehearsed_profiles_[key];
+  if (dry_run_profiles_.contains(key)) stored = dry_run_profiles_[key];
   const bool differs = stored && stored->content != profile.content;
-  if (stored && (options_.origin == Origin::kThisStore ||
+  if (stored && (policy_.keeps_stored_profile ||
                  ParseTimestamp(stored->updated_at) > ParseTimestamp(profile.updated_at))) {
     ++report_.profiles.skipped;
     if (differs) Problem("the stored profile is newer, and was kept");
     return absl::OkStatus();
   }
   ++report_.profiles.imported;
-  if (differs && options_.origin == Origin::kDatabase) Problem("it replaces another profile of its agent");
+  if (differs && policy_.reports_lost_rows) Problem("it replaces another profile of its agent");
   NoteTime("updated_at", profile.updated_at);
   if (std::cmp_greater(utf8::Length(profile.content), core_.settings().max_profile_length))
     Problem("the profile is longer than MAX_PROFILE_LENGTH, and was kept whole");
   if (options_.dry_run) {
-    rehearsed_profiles_[key] = profile;
+    dry_run_profiles_[key] = profile;
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const LockedAgent* agent, Lock(profile.agent));
@@ -192,7 +191,7 @@ absl::Status Importer::Take(storage::Profile& profile) {
 bool Importer::TakeOwner(std::string& agent) {
   if (!options_.target_agent.empty()) agent = options_.target_agent;
   if (RequireAgent(agent).ok()) return true;
-  if (agent.empty() && options_.origin == Origin::kExport) {
+  if (agent.empty() && policy_.requires_agent) {
     Problem("there is no agent_id; give target_agent_id");
     return false;
   }
@@ -202,8 +201,7 @@ bool Importer::TakeOwner(std::string& agent) {
 }
 
 bool Importer::TakeText(std::string& text) {
-  if (options_.origin == Origin::kThisStore || (text.empty() && options_.origin == Origin::kExport))
-    return !text.empty();
+  if (!policy_.sanitises || (text.empty() && !policy_.reports_lost_rows)) return !text.empty();
   text = Sanitise(text);
   if (text.empty()) Problem("the text is only labels and white space");
   return !text.empty();
@@ -215,22 +213,23 @@ absl::Status Importer::TakeRecord(WithVector<Kind>& line, ImportReport::Tally& t
   Kind& record = line.record;
   const RecordRef old = record.ref();
   if (!options_.dry_run) RETURN_IF_ERROR(Lock(record.agent).status());
-  ASSIGN_OR_RETURN(std::optional<Twin> twin, FindTwin(record));
+  ASSIGN_OR_RETURN(std::optional<StoredDuplicate> duplicate, FindStoredDuplicate(record));
   if constexpr (Kind::kKind == RecordKind::kMemory) {
-    if (twin && !twin->same_text && options_.origin == Origin::kDatabase) {
+    if (duplicate && !duplicate->same_text && policy_.keeps_msg_id_clashes) {
       Problem("a memory with another text has its msg_id, so it was kept without one");
       record.msg_id.clear();
-      twin.reset();
+      duplicate.reset();
     }
   }
-  if (twin) {
+  if (duplicate) {
     ++tally.skipped;
-    RETURN_IF_ERROR(Skip(record, *twin));
+    RETURN_IF_ERROR(Skip(record, *duplicate));
     // What was declared about one text is not true of another.
-    return twin->same_text ? NoteArrival(storage::Node::Of(old), {twin->id, record.agent}) : absl::OkStatus();
+    return duplicate->same_text ? SetNewId(storage::Node::Of(old), {duplicate->id, record.agent})
+                                : absl::OkStatus();
   }
   ++tally.imported;
-  NoteOddities(record, BodyOf(record));
+  ReportAnomalies(record, BodyOf(record));
   if constexpr (Kind::kKind == RecordKind::kMemory) {
     if (NoteTime("timestamp", record.timestamp)) ++tally.future;
   } else {
@@ -238,38 +237,38 @@ absl::Status Importer::TakeRecord(WithVector<Kind>& line, ImportReport::Tally& t
     if (NoteTime("end_time", record.end_time.value_or("")) || starts_ahead) ++tally.future;
   }
   RETURN_IF_ERROR(Insert(line, old_agent));
-  if (options_.origin == Origin::kThisStore)
-    RETURN_IF_ERROR(scratch_.Put(kCopied, old.ToString(), {.text = old.ToString()}));
-  return NoteArrival(storage::Node::Of(old), {record.id, record.agent});
+  if (policy_.lists_copied) RETURN_IF_ERROR(scratch_.Put(kCopied, old.ToString(), {.text = old.ToString()}));
+  return SetNewId(storage::Node::Of(old), {record.id, record.agent});
 }
 
 template <typename Kind>
-absl::StatusOr<std::optional<Importer::Twin>> Importer::FindTwin(const Kind& record) {
-  const auto stored = [&](const Kind& twin) {
+absl::StatusOr<std::optional<Importer::StoredDuplicate>> Importer::FindStoredDuplicate(const Kind& record) {
+  const auto stored = [&](const Kind& duplicate) {
     const auto first = first_ids_.find(Kind::kKind);
-    return Twin{twin.id, BodyOf(twin) == BodyOf(record),
-                first != first_ids_.end() && twin.id >= first->second};
+    return StoredDuplicate{duplicate.id, BodyOf(duplicate) == BodyOf(record),
+                           first != first_ids_.end() && duplicate.id >= first->second};
   };
   ASSIGN_OR_RETURN(const auto same_text,
                    storage::RecordTable<Kind>(connection_).WithText(record.agent, BodyOf(record)));
-  for (const Kind& twin : same_text) {
-    if (twin.project == record.project && twin.channel == record.channel &&
-        (Occasion(twin, options_.origin) == Occasion(record, options_.origin) || IsSameRow(twin, record)))
-      return stored(twin);
+  for (const Kind& duplicate : same_text) {
+    if (duplicate.project == record.project && duplicate.channel == record.channel &&
+        (ContextKey(duplicate, policy_) == ContextKey(record, policy_) || IsSameRow(duplicate, record)))
+      return stored(duplicate);
   }
   if (options_.dry_run) {
-    ASSIGN_OR_RETURN(const auto rehearsed, scratch_.Find(kRehearsed, TextKey(record, options_.origin)));
-    if (rehearsed) return Twin{.from_this_import = true};
+    ASSIGN_OR_RETURN(const auto planned, scratch_.Find(kDryRunKeys, TextKey(record, policy_)));
+    if (planned) return StoredDuplicate{.from_this_import = true};
   }
   if constexpr (Kind::kKind == RecordKind::kMemory) {
     if (record.msg_id.empty()) return std::nullopt;
     ASSIGN_OR_RETURN(const auto same_id,
                      storage::MemoriesWithMsgId(connection_, record.agent, record.msg_id));
-    if (const auto twin = std::ranges::find(same_id, record.project, &Memory::project); twin != same_id.end())
-      return stored(*twin);
+    if (const auto duplicate = std::ranges::find(same_id, record.project, &Memory::project);
+        duplicate != same_id.end())
+      return stored(*duplicate);
     if (options_.dry_run) {
-      ASSIGN_OR_RETURN(const auto rehearsed, scratch_.Find(kRehearsed, MsgIdKey(record)));
-      if (rehearsed) return Twin{.same_text = false, .from_this_import = true};
+      ASSIGN_OR_RETURN(const auto planned, scratch_.Find(kDryRunKeys, MsgIdKey(record)));
+      if (planned) return StoredDuplicate{.same_text = false, .from_this_import = true};
     }
   } else if (record.is_digest()) {
     ASSIGN_OR_RETURN(const auto digest, storage::FindDigest(connection_, record.agent, record.conversation));
@@ -279,17 +278,18 @@ absl::StatusOr<std::optional<Importer::Twin>> Importer::FindTwin(const Kind& rec
 }
 
 template <typename Kind>
-absl::Status Importer::Skip(const Kind& record, const Twin& twin) {
-  if (options_.origin == Origin::kDatabase && twin.from_this_import) {
+absl::Status Importer::Skip(const Kind& record, const StoredDuplicate& duplicate) {
+  if (policy_.reports_lost_rows && duplicate.from_this_import) {
     Problem("it repeats an earlier row, and was joined with it");
   }
   if constexpr (Kind::kKind == RecordKind::kMemory) {
-    if (!twin.from_this_import && !options_.dry_run && twin.same_text) return TakeOverEnd(record, twin.id);
+    if (!duplicate.from_this_import && !options_.dry_run && duplicate.same_text)
+      return CopySupersession(record, duplicate.id);
     // Whichever of two equal rows comes first, the text stays protected.
-    if (!record.locked || !twin.from_this_import || !twin.same_text || options_.dry_run)
+    if (!record.locked || !duplicate.from_this_import || !duplicate.same_text || options_.dry_run)
       return absl::OkStatus();
     storage::MemoryTable memories(connection_);
-    ASSIGN_OR_RETURN(std::optional<Memory> kept, memories.Find(twin.id));
+    ASSIGN_OR_RETURN(std::optional<Memory> kept, memories.Find(duplicate.id));
     if (!kept) return absl::OkStatus();
     kept->locked = true;
     return memories.Replace(agents_[record.agent], *kept);
@@ -298,7 +298,7 @@ absl::Status Importer::Skip(const Kind& record, const Twin& twin) {
 }
 
 // A later export knows that a row from an earlier one has been superseded since.
-absl::Status Importer::TakeOverEnd(const Memory& line, int64_t id) {
+absl::Status Importer::CopySupersession(const Memory& line, int64_t id) {
   const Validity& known = line.traits.validity;
   if (!known.superseded) return absl::OkStatus();
   storage::MemoryTable memories(connection_);
@@ -314,11 +314,11 @@ absl::Status Importer::Insert(WithVector<Kind>& line, const std::string& old_age
   Kind& record = line.record;
   if (options_.dry_run) {
     if constexpr (Kind::kKind == RecordKind::kMemory) {
-      if (!record.msg_id.empty()) RETURN_IF_ERROR(scratch_.Put(kRehearsed, MsgIdKey(record), {}));
+      if (!record.msg_id.empty()) RETURN_IF_ERROR(scratch_.Put(kDryRunKeys, MsgIdKey(record), {}));
     }
-    return scratch_.Put(kRehearsed, TextKey(record, options_.origin), {});
+    return scratch_.Put(kDryRunKeys, TextKey(record, policy_), {});
   }
-  if (options_.origin != Origin::kThisStore) {
+  if (policy_.sanitises) {
     record.created = ParseTimestamp(record.created_at).value_or(now_);
     if (record.created_at.empty()) record.created_at = FormatRowTime(now_);
     if constexpr (Kind::kKind == RecordKind::kMemory) {
@@ -339,7 +339,7 @@ absl::Status Importer::Insert(WithVector<Kind>& line, const std::string& old_age
   for (const storage::Version& version : line.versions)
     RETURN_IF_ERROR(storage::VersionTable(connection_).Add(agent, record.id, version));
 
-  if (options_.origin == Origin::kThisStore) {
+  if (policy_.copies_vectors) {
     RecordVectors own{{.model = core_.vectorizer().current_model()}};
     ASSIGN_OR_RETURN(own.vectors, storage::VectorTable(connection_).Find(old_agent, old, own.model));
     own.complete = own.vectors.size() == TextsToEmbed(BodyOf(record)).size();
@@ -363,7 +363,7 @@ absl::Status Importer::SaveImportedVector(const LockedAgent& agent, RecordRef re
   return tasks::TaskQueue(connection_).Add(EmbedTask(agent.id, record), now_);
 }
 
-void Importer::NoteOddities(const storage::Record& record, std::string_view text) {
+void Importer::ReportAnomalies(const storage::Record& record, std::string_view text) {
   NoteTime("created_at", record.created_at);
   if (!CheckProject(record.project).ok())
     Problem(
@@ -387,13 +387,13 @@ absl::StatusOr<const LockedAgent*> Importer::Lock(const std::string& agent) {
   return &locked;
 }
 
-void Importer::Meet(std::string_view what) {
+void Importer::BeginRecord(std::string_view what) {
   what_ = what;
   ++counts_[what].seen;
 }
 
 void Importer::Problem(std::string_view problem) {
-  const std::string_view label = options_.origin == Origin::kExport ? "line" : what_;
+  const std::string_view label = policy_.numbers_lines ? "line" : what_;
   if (report_.problems.size() >= kMostProblems) {
     ++unlisted_problems_;
   } else {
@@ -412,17 +412,6 @@ absl::Status Importer::CheckCounts() const {
         report_.problems.empty() ? "it may have been cut short" : report_.problems.front());
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<storage::Receipt> WithImporter(
-    Core& core, const Call& call, const ImportOptions& options,
-    absl::FunctionRef<absl::StatusOr<storage::Receipt>(Connection&, Importer&)> work) {
-  const auto run = [&](Connection& connection) -> absl::StatusOr<storage::Receipt> {
-    ASSIGN_OR_RETURN(storage::ScratchMap scratch, storage::ScratchMap::Create());
-    Importer importer(core, connection, options, std::move(scratch));
-    return work(connection, importer);
-  };
-  return options.dry_run ? core.database().Get(run) : core.WriteOnce(call, run);
 }
 
 }  // namespace remora::memory

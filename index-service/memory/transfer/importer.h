@@ -22,21 +22,21 @@ class Importer {
 
   absl::StatusOr<ImportReport> Run(RecordSource source);
 
-  // After Run with Origin::kThisStore: the originals of the records that were copied.
+  // After Run, if the policy `lists_copied`: the originals of the records that were copied.
   absl::Status ForEachCopied(absl::FunctionRef<absl::Status(RecordRef)> visit);
 
  private:
   // The scratch map's.
-  enum Space : uint8_t { kArrivals, kRehearsed, kCopied, kFolders, kMembers, kSuccessions };
+  enum Space : uint8_t { kNewIds, kDryRunKeys, kCopied, kFolders, kMembers, kSuccessions };
   // What a record or an entity of the file has become: its id here, and its agent.
-  using Arrival = storage::ScratchMap::Entry;
+  using NewId = storage::ScratchMap::Entry;
 
   struct Count {
     std::optional<int64_t> stated;
     int64_t seen = 0;
   };
   // The record that makes another a duplicate.
-  struct Twin {
+  struct StoredDuplicate {
     int64_t id = 0;
     bool same_text = true;
     bool from_this_import = false;
@@ -59,21 +59,21 @@ class Importer {
   template <typename Kind>
   absl::Status TakeRecord(WithVector<Kind>& line, ImportReport::Tally& tally, const std::string& old_agent);
   template <typename Kind>
-  absl::StatusOr<std::optional<Twin>> FindTwin(const Kind& record);
+  absl::StatusOr<std::optional<StoredDuplicate>> FindStoredDuplicate(const Kind& record);
   template <typename Kind>
-  absl::Status Skip(const Kind& record, const Twin& twin);
-  absl::Status TakeOverEnd(const storage::Memory& line, int64_t id);
+  absl::Status Skip(const Kind& record, const StoredDuplicate& duplicate);
+  absl::Status CopySupersession(const storage::Memory& line, int64_t id);
   template <typename Kind>
   absl::Status Insert(WithVector<Kind>& line, const std::string& old_agent);
   absl::Status SaveImportedVector(const storage::LockedAgent& agent, RecordRef record, std::string_view text,
                                   std::string_view bytes, const std::string& label);
-  void NoteOddities(const storage::Record& record, std::string_view text);
+  void ReportAnomalies(const storage::Record& record, std::string_view text);
   // Returns whether it lies in the future.
   bool NoteTime(std::string_view field, std::string_view time);
 
   void CompleteDeclaration(storage::Declaration& declared) const;
-  absl::Status NoteArrival(storage::Node old, const Arrival& arrival);
-  absl::StatusOr<std::optional<Arrival>> FindArrival(storage::Node old);
+  absl::Status SetNewId(storage::Node old, const NewId& new_id);
+  absl::StatusOr<std::optional<NewId>> FindNewId(storage::Node old);
   // Gives `node` its new id, if it has arrived and is `agent`'s.
   absl::StatusOr<bool> Remap(storage::Node& node, const std::string& agent);
   absl::StatusOr<std::optional<std::string>> FolderPath(int64_t folder);
@@ -81,11 +81,11 @@ class Importer {
   // A successor usually comes later in the file, so the links are made at the end.
   absl::Status NoteSuccessor(int64_t memory, int64_t old_successor);
   absl::Status LinkSuccessors();
-  absl::Status File(const Arrival& arrival, RecordKind kind, const std::string& path);
+  absl::Status File(const NewId& new_id, RecordKind kind, const std::string& path);
 
   absl::StatusOr<const storage::LockedAgent*> Lock(const std::string& agent);
   // Says what kind of record is at hand, and counts it.
-  void Meet(std::string_view what);
+  void BeginRecord(std::string_view what);
   // Notes it, and lets the import go on.
   void Problem(std::string_view problem);
   absl::Status CheckCounts() const;
@@ -93,6 +93,7 @@ class Importer {
   Core& core_;
   storage::Connection& connection_;
   const ImportOptions& options_;
+  const ImportPolicy policy_ = options_.policy;
   const absl::Time now_;
   storage::ScratchMap scratch_;
   ImportReport report_;
@@ -106,12 +107,23 @@ class Importer {
   std::map<RecordKind, int64_t> first_ids_;  // Of what this import has inserted.
   std::map<std::string, storage::LockedAgent> agents_;
   std::map<std::tuple<std::string, size_t, std::string>, storage::ModelId> models_;
-  std::map<std::pair<std::string, std::string>, storage::Profile> rehearsed_profiles_;
+  std::map<std::pair<std::string, std::string>, storage::Profile> dry_run_profiles_;
 };
 
 // Runs `work` once in a write transaction, or on a snapshot if `options` asks for a dry run.
-absl::StatusOr<storage::Receipt> WithImporter(
+template <typename Result>
+absl::StatusOr<Result> WithImporter(
     Core& core, const Call& call, const ImportOptions& options,
-    absl::FunctionRef<absl::StatusOr<storage::Receipt>(storage::Connection&, Importer&)> work);
+    absl::FunctionRef<absl::StatusOr<Result>(storage::Connection&, Importer&)> work) {
+  const auto run = [&](storage::Connection& connection) -> absl::StatusOr<Result> {
+    ASSIGN_OR_RETURN(storage::ScratchMap scratch, storage::ScratchMap::Create());
+    Importer importer(core, connection, options, std::move(scratch));
+    return work(connection, importer);
+  };
+  if (!options.dry_run) return core.WriteOnce(call, run);
+  // Through a receipt as well, so that its problems are split into the same lines as a real run's.
+  ASSIGN_OR_RETURN(Result result, core.Read(run));
+  return storage::FromReceipt<Result>(storage::ToReceipt(std::move(result)));
+}
 
 }  // namespace remora::memory

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/memory/graph/graph.h"
 #include "index-service/memory/transfer/importer.h"
-#include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/tables/record_table.h"
 
 namespace remora::memory {
@@ -26,7 +26,7 @@ std::string Key(int64_t section, int64_t folder) { return fmt::format("{} {}", s
 }  // namespace
 
 absl::Status Importer::Take(storage::Entity& entity) {
-  Meet("entity");
+  BeginRecord("entity");
   if (!TakeOwner(entity.agent)) return absl::OkStatus();
   for (storage::EntityName& name : entity.names) name.normalized = NormalizeName(name.spelling);
   if (entity.names.empty() || entity.names.front().normalized.empty()) {
@@ -36,30 +36,30 @@ absl::Status Importer::Take(storage::Entity& entity) {
   std::erase_if(entity.names, [](const auto& name) { return name.normalized.empty(); });
   ++report_.associations.entities;
   const Node old{Node::Kind::kEntity, entity.id};
-  if (options_.dry_run) return NoteArrival(old, {.text = entity.agent});
+  if (options_.dry_run) return SetNewId(old, {.text = entity.agent});
 
   ASSIGN_OR_RETURN(const LockedAgent* agent, Lock(entity.agent));
   AssociationTable table(connection_);
   const std::string& name = entity.names.front().normalized;
-  ASSIGN_OR_RETURN(const std::vector<storage::Entity> namesakes, table.Named(entity.agent, name));
-  const auto twin = std::ranges::find_if(namesakes, [&](const storage::Entity& other) {
+  ASSIGN_OR_RETURN(const std::vector<storage::Entity> same_name, table.Named(entity.agent, name));
+  const auto duplicate = std::ranges::find_if(same_name, [&](const storage::Entity& other) {
     return other.project == entity.project && other.channel == entity.channel &&
            other.names.front().normalized == name;
   });
-  if (twin == namesakes.end()) {
+  if (duplicate == same_name.end()) {
     CompleteDeclaration(entity.declared);
     RETURN_IF_ERROR(table.AddEntity(*agent, entity));
   } else {
-    entity.id = twin->id;
+    entity.id = duplicate->id;
     for (const storage::EntityName& alias : entity.names)
       RETURN_IF_ERROR(table.AddName(*agent, entity.id, alias));
   }
-  return NoteArrival(old, {entity.id, entity.agent});
+  return SetNewId(old, {entity.id, entity.agent});
 }
 
 absl::Status Importer::Take(storage::Mention& mention) {
-  Meet("mention");
-  ASSIGN_OR_RETURN(const std::optional<Arrival> entity, FindArrival({Node::Kind::kEntity, mention.entity}));
+  BeginRecord("mention");
+  ASSIGN_OR_RETURN(const std::optional<NewId> entity, FindNewId({Node::Kind::kEntity, mention.entity}));
   Node record = Node::Of(mention.record);
   ASSIGN_OR_RETURN(const bool arrived, Remap(record, entity ? entity->text : ""));
   if (!entity || !arrived) {
@@ -76,7 +76,7 @@ absl::Status Importer::Take(storage::Mention& mention) {
 }
 
 absl::Status Importer::Take(storage::Relation& relation) {
-  Meet("relation");
+  BeginRecord("relation");
   if (!TakeOwner(relation.agent)) return absl::OkStatus();
   relation.predicate = NormalizeName(relation.predicate);
   if (relation.predicate.empty()) {
@@ -100,14 +100,14 @@ absl::Status Importer::Take(storage::Relation& relation) {
 }
 
 absl::Status Importer::Take(const Folder& folder) {
-  Meet("folder");
+  BeginRecord("folder");
   ++report_.folders;
   return scratch_.Put(kFolders, Key(section_, folder.id), {folder.parent, folder.name});
 }
 
 // Members wait until the end: a folder's parent may come later, and filing an episode changes indexed text.
 absl::Status Importer::Take(const FolderMember& member) {
-  Meet("folder_member");
+  BeginRecord("folder_member");
   return scratch_.Put(kMembers, fmt::format("{:012}", counts_[what_].seen),
                       {member.folder, fmt::format("{} {} {}", section_, place_, member.record.ToString())});
 }
@@ -118,14 +118,14 @@ absl::Status Importer::FileMembers() {
     std::string ref;
     std::istringstream(member.text) >> section_ >> place_ >> ref;
     const RecordRef old = ReadRef(ref);
-    ASSIGN_OR_RETURN(const std::optional<Arrival> arrival, FindArrival(Node::Of(old)));
+    ASSIGN_OR_RETURN(const std::optional<NewId> new_id, FindNewId(Node::Of(old)));
     ASSIGN_OR_RETURN(const std::optional<std::string> path, FolderPath(member.number));
-    if (!arrival || !path) {
+    if (!new_id || !path) {
       Problem("the record was not filed, because it or its folder did not arrive");
       return absl::OkStatus();
     }
     ++report_.folder_members;
-    return options_.dry_run ? absl::OkStatus() : File(*arrival, old.kind, *path);
+    return options_.dry_run ? absl::OkStatus() : File(*new_id, old.kind, *path);
   });
 }
 
@@ -142,17 +142,17 @@ absl::StatusOr<std::optional<std::string>> Importer::FolderPath(int64_t folder) 
 }
 
 // A record that is filed already stays where it is.
-absl::Status Importer::File(const Arrival& arrival, RecordKind kind, const std::string& path) {
-  ASSIGN_OR_RETURN(const LockedAgent* agent, Lock(arrival.text));
+absl::Status Importer::File(const NewId& new_id, RecordKind kind, const std::string& path) {
+  ASSIGN_OR_RETURN(const LockedAgent* agent, Lock(new_id.text));
   if (kind == RecordKind::kMemory) {
     storage::MemoryTable memories(connection_);
-    ASSIGN_OR_RETURN(std::optional<storage::Memory> memory, memories.Find(arrival.number));
+    ASSIGN_OR_RETURN(std::optional<storage::Memory> memory, memories.Find(new_id.number));
     if (!memory || !AddMember(memory->metadata, kFolderKey, path)) return absl::OkStatus();
     return memories.Replace(*agent, *memory);
   }
   // An episode has no metadata.
   storage::EpisodeTable episodes(connection_);
-  ASSIGN_OR_RETURN(std::optional<storage::Episode> episode, episodes.Find(arrival.number));
+  ASSIGN_OR_RETURN(std::optional<storage::Episode> episode, episodes.Find(new_id.number));
   const std::string label = fmt::format("{}:", kFolderKey);
   if (!episode || episode->keywords.find(label) != std::string::npos) return absl::OkStatus();
   episode->keywords += fmt::format("{}{}{}", episode->keywords.empty() ? "" : " ", label, path);
@@ -168,7 +168,7 @@ absl::Status Importer::NoteSuccessor(int64_t memory, int64_t old_successor) {
 absl::Status Importer::LinkSuccessors() {
   return scratch_.ForEach(kSuccessions, [this](const storage::ScratchMap::Entry& link) -> absl::Status {
     storage::MemoryTable memories(connection_);
-    ASSIGN_OR_RETURN(const std::optional<Arrival> successor, scratch_.Find(kArrivals, link.text));
+    ASSIGN_OR_RETURN(const std::optional<NewId> successor, scratch_.Find(kNewIds, link.text));
     ASSIGN_OR_RETURN(std::optional<storage::Memory> memory, memories.Find(link.number));
     if (!successor || !memory || successor->text != memory->agent || successor->number == memory->id)
       return absl::OkStatus();
@@ -182,18 +182,18 @@ void Importer::CompleteDeclaration(storage::Declaration& declared) const {
   if (declared.at.empty()) declared.at = FormatTimestamp(now_);
 }
 
-absl::Status Importer::NoteArrival(Node old, const Arrival& arrival) {
-  return old.id == 0 ? absl::OkStatus() : scratch_.Put(kArrivals, Key(section_, old), arrival);
+absl::Status Importer::SetNewId(Node old, const NewId& new_id) {
+  return old.id == 0 ? absl::OkStatus() : scratch_.Put(kNewIds, Key(section_, old), new_id);
 }
 
-absl::StatusOr<std::optional<Importer::Arrival>> Importer::FindArrival(Node old) {
-  return scratch_.Find(kArrivals, Key(section_, old));
+absl::StatusOr<std::optional<Importer::NewId>> Importer::FindNewId(Node old) {
+  return scratch_.Find(kNewIds, Key(section_, old));
 }
 
 absl::StatusOr<bool> Importer::Remap(Node& node, const std::string& agent) {
-  ASSIGN_OR_RETURN(const std::optional<Arrival> arrival, FindArrival(node));
-  if (!arrival || arrival->text != agent) return false;
-  node.id = arrival->number;
+  ASSIGN_OR_RETURN(const std::optional<NewId> new_id, FindNewId(node));
+  if (!new_id || new_id->text != agent) return false;
+  node.id = new_id->number;
   return true;
 }
 

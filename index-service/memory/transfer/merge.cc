@@ -1,6 +1,9 @@
 #include "index-service/memory/transfer/merge.h"
 
 #include <algorithm>
+#include <optional>
+#include <set>
+#include <tuple>
 
 #include "index-service/memory/changes/eraser.h"
 #include "index-service/memory/core/input_checks.h"
@@ -8,7 +11,6 @@
 #include "index-service/memory/transfer/importer.h"
 #include "index-service/tasks/task_kinds.h"
 
-#include <set>
 #include "index-service/storage/engine.h"
 #include "index-service/storage/tables/profile_table.h"
 
@@ -17,9 +19,21 @@ namespace {
 
 using storage::Connection;
 using storage::Profile;
-using storage::Receipt;
 
-constexpr size_t kMoveNumbers = 4;  // How many Move returns.
+// What a move did to the source agent.
+struct Moved {
+  int64_t cancelled_tasks = 0;
+  RecordTotals left;
+
+  auto ReceiptFields() { return std::tie(cancelled_tasks, left); }
+};
+
+struct MergeReceipt {
+  ImportReport copied;
+  std::optional<Moved> moved;
+
+  auto ReceiptFields() { return std::tie(copied, moved); }
+};
 
 absl::Status Check(const MergeOptions& options) {
   RETURN_IF_ERROR(Annotate(RequireAgent(options.source), "source_agent_id"));
@@ -32,10 +46,8 @@ absl::Status Check(const MergeOptions& options) {
 }
 
 // Deletes from `agent` what was copied. `winners` are the profiles that the target had before.
-// Returns how many tasks went, and how many memories, episodes and profiles are left.
-absl::StatusOr<std::array<int64_t, kMoveNumbers>> Move(Core& core, Connection& connection, Importer& importer,
-                                                       const std::string& agent,
-                                                       const std::vector<Profile>& winners) {
+absl::StatusOr<Moved> Move(Core& core, Connection& connection, Importer& importer, const std::string& agent,
+                           const std::vector<Profile>& winners) {
   storage::ChangeLog log(connection);
   ASSIGN_OR_RETURN(const storage::LockedAgent source, log.Lock(agent));
   ASSIGN_OR_RETURN(const QueueStatus before, CountTasks(core, connection, agent));
@@ -58,7 +70,7 @@ absl::StatusOr<std::array<int64_t, kMoveNumbers>> Move(Core& core, Connection& c
     RETURN_IF_ERROR(EraseAgent(connection, source));
   }
   ASSIGN_OR_RETURN(const QueueStatus after, CountTasks(core, connection, agent));
-  return std::array{before.pending - after.pending, left.memories, left.episodes, left.profiles};
+  return Moved{before.pending - after.pending, left};
 }
 
 }  // namespace
@@ -66,37 +78,35 @@ absl::StatusOr<std::array<int64_t, kMoveNumbers>> Move(Core& core, Connection& c
 absl::StatusOr<MergeReport> Merge(Core& core, const Call& call, const MergeOptions& options) {
   RETURN_IF_ERROR(Check(options));
   const bool moves = options.mode == "move" && !options.dry_run;
-  const auto work = [&](Connection& connection, Importer& importer) -> absl::StatusOr<Receipt> {
+  const auto work = [&](Connection& connection, Importer& importer) -> absl::StatusOr<MergeReceipt> {
     // The source must hold still while it is read. One order of locking spares two merges a deadlock.
     for (const std::string& agent : std::set{options.source, options.target}) {
       if (!options.dry_run) RETURN_IF_ERROR(storage::ChangeLog(connection).Hold(agent).status());
     }
     ASSIGN_OR_RETURN(const std::vector<Profile> winners,
                      storage::ProfileTable(connection).List(options.target));
-    ASSIGN_OR_RETURN(const ImportReport copied, importer.Run([&](RecordSink sink) {
+    MergeReceipt receipt;
+    ASSIGN_OR_RETURN(receipt.copied, importer.Run([&](RecordSink sink) {
       return EmitRecords(connection, {.agent = options.source, .with_vectors = !options.dry_run},
                          [&](TransferRecord record) { return sink(0, std::move(record)); });
     }));
-    Receipt receipt = copied.ToReceipt();
     if (!moves) return receipt;
-    ASSIGN_OR_RETURN(const auto numbers, Move(core, connection, importer, options.source, winners));
-    receipt.numbers.insert(receipt.numbers.end(), numbers.begin(), numbers.end());
+    ASSIGN_OR_RETURN(receipt.moved, Move(core, connection, importer, options.source, winners));
     return receipt;
   };
-  const ImportOptions import{.target_agent = options.target,
-                             .dry_run = options.dry_run,
-                             .origin = ImportOptions::Origin::kThisStore};
-  ASSIGN_OR_RETURN(const Receipt receipt, WithImporter(core, call, import, work));
+  const ImportOptions import{
+      .target_agent = options.target, .dry_run = options.dry_run, .policy = kFromThisStore};
+  ASSIGN_OR_RETURN(MergeReceipt receipt, WithImporter<MergeReceipt>(core, call, import, work));
 
-  MergeReport report{.copied = ImportReport::FromReceipt(receipt), .moved = moves};
+  MergeReport report{.copied = std::move(receipt.copied), .moved = moves};
   if (!moves) return report;
   core.indexes().Unload(options.source);
-  const size_t first = receipt.numbers.size() - kMoveNumbers;
+  const Moved moved = receipt.moved.value_or(Moved());
   report.deleted = {.memories = report.copied.memories.imported,
                     .episodes = report.copied.episodes.imported,
                     .profiles = report.copied.profiles.imported,
-                    .pending_tasks = receipt[first]};
-  report.left = {receipt[first + 1], receipt[first + 2], receipt[first + 3]};
+                    .pending_tasks = moved.cancelled_tasks};
+  report.left = moved.left;
   return report;
 }
 

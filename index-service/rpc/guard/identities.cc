@@ -26,9 +26,9 @@ absl::StatusOr<std::unique_ptr<Identities>> Identities::Open(memory::Core& core)
 // If the ledger has lost an alias, its user would be issued a new one and silently find an empty memory.
 absl::Status Identities::CheckNoClash(memory::Core& core) {
   RETURN_IF_ERROR(aliases_.Find({}).status());
-  ASSIGN_OR_RETURN(const std::vector<std::string> agents,
-                   core.database().Get(
-                       [](storage::Connection& snapshot) { return storage::ChangeLog(snapshot).Agents(); }));
+  ASSIGN_OR_RETURN(const std::vector<std::string> agents, core.Read([](storage::Connection& snapshot) {
+    return storage::ChangeLog(snapshot).Agents();
+  }));
   for (const std::string& agent : agents) {
     ASSIGN_OR_RETURN(const bool reserved, aliases_.IsReserved(agent));
     if (!reserved) continue;

@@ -37,7 +37,7 @@ void WriteModel(const embed::EmbedderState& state, const std::string& mode, v1::
 
 void WriteStore(memory::Core& core, v1::GetStatusResponse& out) {
   out.set_store(core.database().Location());
-  out.set_store_bytes(core.database().SizeInBytes());
+  out.set_store_bytes(core.SizeInBytes());
   const storage::WriteHealth health = core.database().write_health();
   if (!health.last_error.ok()) {
     out.set_write_error(std::string(Message(health.last_error)));

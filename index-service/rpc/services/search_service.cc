@@ -22,22 +22,22 @@ memory::RecallQuery QueryFrom(const Request& in) {
           .full_content = in.full_content()};
 }
 
-void WriteReason(const search::Hit& hit, const memory::Standing& standing, v1::MatchReason& out) {
+void WriteReason(const search::Hit& hit, const memory::Scoring& scoring, v1::MatchReason& out) {
   constexpr int kRankDecimals = 6;  // Neighbouring ranks differ only in the fourth.
-  out.set_signal(std::string(standing.signal));
-  out.set_score(standing.signal == "rrf" ? Rounded(standing.score, kRankDecimals) : Rounded(standing.score));
-  if (standing.fusion == search::Fusion::kStandardised) out.set_rsf(Rounded(hit.score));
-  if (standing.fusion == search::Fusion::kReciprocalRank) out.set_rrf(Rounded(hit.score, kRankDecimals));
+  out.set_signal(std::string(scoring.signal));
+  out.set_score(scoring.signal == "rrf" ? Rounded(scoring.score, kRankDecimals) : Rounded(scoring.score));
+  if (scoring.fusion == search::Fusion::kStandardised) out.set_rsf(Rounded(hit.score));
+  if (scoring.fusion == search::Fusion::kReciprocalRank) out.set_rrf(Rounded(hit.score, kRankDecimals));
   if (hit.cosine) out.set_cosine(Rounded(*hit.cosine));
   out.set_literal(hit.literal);
   if (hit.instead_of) out.set_instead_of(hit.instead_of->ToString());
-  if (standing.prior < 1) out.set_prior(Rounded(standing.prior));
-  if (standing.cue_rank) out.set_cue_rank(static_cast<int64_t>(*standing.cue_rank));
+  if (scoring.prior < 1) out.set_prior(Rounded(scoring.prior));
+  if (scoring.cue_rank) out.set_cue_rank(static_cast<int64_t>(*scoring.cue_rank));
 }
 
 void WriteMatch(const search::Hit& hit, const memory::Recalled& row, v1::RecalledMessage& out) {
-  WriteReason(hit, row.standing, *out.mutable_match_reason());
-  const std::optional<memory::Confidence>& confidence = row.standing.confidence;
+  WriteReason(hit, row.scoring, *out.mutable_match_reason());
+  const std::optional<memory::Confidence>& confidence = row.scoring.confidence;
   if (!confidence) return;
   v1::Confidence& shown = *out.mutable_confidence();
   shown.set_score(Rounded(confidence->score));

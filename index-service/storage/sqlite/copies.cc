@@ -4,9 +4,9 @@
 
 #include "common/os/file.h"
 #include "common/os/process.h"
-#include "index-service/storage/sqlite/whole_store.h"
 #include "index-service/storage/sqlite/migrate.h"
 #include "index-service/storage/sqlite/schema.h"
+#include "index-service/storage/sqlite/whole_store.h"
 
 namespace remora::storage {
 namespace {
@@ -51,9 +51,9 @@ absl::Status StagedDatabase::Append(const DatabaseChunk& chunk) const {
   return file.Write(chunk.data);
 }
 
-absl::Status StagedDatabase::CopyFrom(Database& store) const {
+absl::Status StagedDatabase::Fill(absl::FunctionRef<absl::Status(const std::filesystem::path&)> write) const {
   RETURN_IF_ERROR(CreatePrivateFolders(folder_));
-  return store.CopyTo(path());
+  return write(path());
 }
 
 absl::StatusOr<std::unique_ptr<Connection>> StagedDatabase::OpenToRead() const {

@@ -1,6 +1,8 @@
 // Whole databases on their way into and out of a store.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <filesystem>
 #include <memory>
 
@@ -22,7 +24,8 @@ class StagedDatabase {
   static void RemoveLeftovers(const std::filesystem::path& store);
 
   absl::Status Append(const DatabaseChunk& chunk) const;
-  absl::Status CopyFrom(Database& store) const;
+  // Has `write` create the file.
+  absl::Status Fill(absl::FunctionRef<absl::Status(const std::filesystem::path&)> write) const;
 
   absl::StatusOr<std::unique_ptr<Connection>> OpenToRead() const;
   // Checks that it is a sound backup, and brings it to the current schema.

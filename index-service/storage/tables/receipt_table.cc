@@ -21,6 +21,14 @@ Receipt ReadReceipt(const Row& row) {
 
 }  // namespace
 
+void receipt_internal::Encoder::Field(const std::vector<std::string>& lines) {
+  receipt.text = absl::StrJoin(lines, "\n");
+}
+
+void receipt_internal::Decoder::Field(std::vector<std::string>& lines) const {
+  lines = absl::StrSplit(receipt.text, '\n', absl::SkipEmpty());
+}
+
 absl::StatusOr<std::optional<Receipt>> ReceiptTable::Find(std::string_view request_id) {
   // The first attempt may still be running, on another host.
   RETURN_IF_ERROR(connection_.Exclude(fmt::format("request {}", request_id)));

@@ -4,14 +4,14 @@
 #include <random>
 #include <sstream>
 
-#include "index-service/memory/records/agents.h"
-#include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/changes/digests.h"
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/memory/records/agents.h"
 #include "index-service/memory/records/episodes.h"
 #include "index-service/memory/records/forget.h"
-#include "index-service/memory/transfer/import.h"
 #include "index-service/memory/records/listing.h"
-#include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/memory/transfer/import.h"
 #include "index-service/resident/snapshots.h"
 #include "index-service/search/agent_index.h"
 #include "tests/unit/index-service/core_fixture.h"
@@ -113,7 +113,7 @@ TEST_P(CoreTest, IndexesLeaveUnderTheirBudgetAndComeBack) {
   Remember("one", "a");
   Remember("two", "b");
   for (const char* agent : {"a", "b", "stranger", "a"}) {
-    ASSERT_OK(core_->database().Read([&](storage::Connection& snapshot) {
+    ASSERT_OK(core_->Read([&](storage::Connection& snapshot) {
       return pool.With(snapshot, agent, storage::kNoModel,
                        [](const auto& /*index*/) { return absl::OkStatus(); });
     }));

@@ -7,10 +7,10 @@
 namespace remora::consolidation {
 namespace {
 
-using Kind = Bearing::Kind;
+using Kind = Comparison::Kind;
 using Pairs = std::initializer_list<std::pair<const char*, const char*>>;
 
-Bearing Between(const char* older, const char* newer, std::optional<float> cosine = std::nullopt) {
+Comparison Between(const char* older, const char* newer, std::optional<float> cosine = std::nullopt) {
   return Compare(Claim(older), Claim(newer), cosine);
 }
 

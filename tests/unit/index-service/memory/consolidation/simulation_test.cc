@@ -151,7 +151,7 @@ class SimulationTest : public ::testing::TestWithParam<bool> {
 
   std::vector<storage::Memory> Current() {
     std::vector<storage::Memory> current;
-    EXPECT_OK(core_->database().Read([&](storage::Connection& connection) {
+    EXPECT_OK(core_->Read([&](storage::Connection& connection) {
       return storage::MemoryTable(connection)
           .Walk({.agent = kAgent, .tier = Tier::kCurated}, [&](storage::Memory& row) {
             if (row.traits.validity.At(clock_.Now()) == Currency::kCurrent) current.push_back(row);

@@ -28,7 +28,7 @@ class InspectionTest : public memory::CoreTest {
     };
     const auto observe = [&](Connection& /*snapshot*/, const Memory& memory,
                              const Verdict<Memory>& /*verdict*/) {
-      return core_->database().Write([&](Connection& connection) -> absl::Status {
+      return core_->Write([&](Connection& connection) -> absl::Status {
         ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock("a"));
         return change(connection, agent, memory);
       });
@@ -56,7 +56,7 @@ TEST_P(InspectionTest, AnAgentThatWasErasedMeanwhileStaysGone) {
   };
   EXPECT_EQ(RemoveAllAfter(erase), 0);
   ASSERT_OK_AND_ASSIGN(const auto agents,
-                       core_->database().Get([](Connection& c) { return storage::ChangeLog(c).Agents(); }));
+                       core_->Read([](Connection& c) { return storage::ChangeLog(c).Agents(); }));
   EXPECT_THAT(agents, ::testing::IsEmpty());
 }
 
