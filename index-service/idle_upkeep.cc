@@ -26,7 +26,7 @@ void IdleUpkeep::Run(absl::Time quiet_since) {
   const absl::StatusOr<absl::Time> due =
       consolidation::ConsolidateDueAgents(core_, [&] { return lifetime_.QuietSince() == quiet_since; });
   if (absl::IsCancelled(due.status())) return;
-  // After a failure, only another call brings another try.
+  // After a failure, it is not tried again until the service has had another call.
   if (!due.ok()) spdlog::error("consolidation failed: {}", Message(due.status()));
   settled_through_ = quiet_since;
   next_due_ = due.value_or(absl::InfiniteFuture());

@@ -5,8 +5,8 @@
 
 namespace remora {
 
-// Consolidates while nobody is calling. It has no thread of its own: it works on the one that waits for the
-// service's end, so the service never ends for idleness with a run owed.
+// Consolidates while nobody is calling. It runs on the thread that waits for the service's end, so the idle
+// timeout cannot end the service while a run is due.
 class IdleUpkeep {
  public:
   IdleUpkeep(memory::Core& core, rpc::Lifetime& lifetime) : core_(core), lifetime_(lifetime) {}

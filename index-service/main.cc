@@ -33,7 +33,7 @@ int FetchOnDemand(const absl::StatusOr<Settings>& settings) {
   return status.ok() ? 0 : 1;
 }
 
-// Likewise for `remora migrate`. What was copied follows the word that it worked.
+// Likewise for `remora migrate`. The counts of what was copied are printed after the outcome.
 int MigrateOnDemand(const absl::StatusOr<Settings>& settings, const Migration& migration) {
   const auto totals = settings.ok() ? Migrate(*settings, migration) : settings.status();
   StandardOutput()

@@ -3,9 +3,9 @@
 #include <absl/time/clock.h>
 
 #include "index-service/open_store.h"
-#include "index-service/storage/tables/change_log.h"
-#include "index-service/storage/sqlite/whole_store.h"
 #include "index-service/storage/sqlite/database.h"
+#include "index-service/storage/sqlite/whole_store.h"
+#include "index-service/storage/tables/change_log.h"
 
 namespace remora {
 namespace {
@@ -40,7 +40,7 @@ absl::StatusOr<memory::RecordTotals> Copy(Database& source, Database& target, bo
       return storage::RequireSameContents(from, into);
     }));
     RETURN_IF_ERROR(storage::ChangeLog(into).RenewAllEpochs());
-    RETURN_IF_ERROR(source.RequireAlone());  // One that has started meanwhile may have written.
+    RETURN_IF_ERROR(source.RequireAlone());  // A host that started meanwhile may have written.
     return memory::TotalRecords(into, "");
   });
 }

@@ -7,7 +7,7 @@
 
 namespace remora {
 
-// A service that holds the lock but does not answer is on its way in or out, so it is worth waiting for.
+// A service that holds the lock but does not answer is starting or stopping, so wait for it.
 absl::StatusOr<File> LockStore(const StorePaths& paths) {
   constexpr absl::Duration kPatience = absl::Seconds(20);
   RETURN_IF_ERROR(CreatePrivateFolders(paths.database.parent_path()));

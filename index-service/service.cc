@@ -11,8 +11,8 @@
 #include "common/store/store_paths.h"
 #include "common/version.h"
 #include "embed-client/fetch_model.h"
-#include "index-service/memory/cpersona/takeover.h"
 #include "index-service/idle_upkeep.h"
+#include "index-service/memory/cpersona/takeover.h"
 #include "index-service/monitor.h"
 #include "index-service/open_store.h"
 #include "index-service/rpc/server.h"
@@ -78,7 +78,7 @@ absl::Status RunService(const Settings& settings, const ServiceOptions& options)
   absl::Notification ended;
   const std::jthread signal_watcher([&] {
     WaitReadable(signals, absl::InfiniteFuture());
-    // A proxy needs a moment to see that this host is going.
+    // Give a proxy time to see that this host is no longer ready.
     draining = true;
     ended.WaitForNotificationWithTimeout(absl::Seconds(settings.drain_seconds));
     lifetime.End("it got a signal");

@@ -26,9 +26,9 @@ constexpr size_t kMostUnsavedAtExit = 500;
 constexpr int kRestFactor = 20;
 constexpr absl::Duration kRestAfterFailure = absl::Minutes(1);
 
-// Lets a run of writes share one look.
+// Lets a burst of writes share one pass.
 constexpr absl::Duration kDelay = absl::Seconds(1);
-// How soon a snapshot goes after another host has erased something in it.
+// How soon a snapshot is deleted after another host has erased something in it.
 constexpr absl::Duration kSharedSweepInterval = absl::Minutes(1);
 // The next service waits for this one's lock meanwhile.
 constexpr absl::Duration kPatienceAtExit = absl::Seconds(8);

@@ -31,7 +31,7 @@ class IndexKeeper {
 
   // Call after a commit.
   void Wake();
-  // Has a look at an agent's index even if nothing was written.
+  // Checks an agent's index even if nothing was written.
   void Watch(const std::string& agent);
 
   // Deletes the snapshots that may hold erased records, and any others that are of no more use.

@@ -13,7 +13,7 @@ using storage::ModelId;
 absl::Status IndexPool::With(Connection& snapshot, const std::string& agent, ModelId model,
                              absl::FunctionRef<absl::Status(const search::AgentIndex&)> use) {
   ASSIGN_OR_RETURN(const LogPosition position, storage::ChangeLog(snapshot).Position(agent));
-  if (position.epoch == 0) return use(search::AgentIndex());  // Asking about strangers must cost no memory.
+  if (position.epoch == 0) return use(search::AgentIndex());  // An unknown agent takes no memory.
   const std::shared_ptr<IndexFollower> follower = FollowerOf(agent, /*is_use=*/true);
   absl::Status status;
   // A search holds no writer's lock, so another caller may load another model or epoch before it starts.

@@ -42,7 +42,7 @@ class IndexPool {
   void Unload(const std::string& agent);
 
   bool Holds(const std::string& agent) const;
-  // Whether it has had to leave for others, and has not been used since.
+  // Whether the index was evicted to make room for others, and has not been used since.
   bool WasEvicted(const std::string& agent) const;
   size_t resident_agents() const;
   size_t resident_bytes() const;

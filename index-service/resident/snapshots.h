@@ -51,7 +51,7 @@ class Snapshots {
   // Whether the agent has one that looks fit to load, without reading all of it.
   absl::StatusOr<bool> Has(storage::Connection& database, const std::string& agent) const;
 
-  // With as much again to spare, since the store shares the disk.
+  // Requires twice `bytes` to be free, since the store shares the disk.
   bool HasRoomFor(size_t bytes) const;
 
   absl::Status Save(const std::string& agent, const std::string& seal, const IndexState& state,

@@ -8,7 +8,7 @@ absl::Status StoredTextFinder::Propose(std::string_view fragment, absl::Function
                                        absl::FunctionRef<bool(RecordRef, std::string_view)> visit) {
   absl::Status status;
   bool go_on = true;
-  // Episodes first: they are few, and a common fragment may use up the visitor's patience on memories.
+  // Episodes first: they are few, and on a common fragment the visitor may stop before the memories end.
   for (const RecordKind kind : {RecordKind::kEpisode, RecordKind::kMemory}) {
     RETURN_IF_ERROR(snapshot_.ProposeContaining(kind, agent_, fragment, [&](int64_t id) {
       const RecordRef ref{kind, id};

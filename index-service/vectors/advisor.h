@@ -11,13 +11,13 @@
 namespace remora::memory {
 
 struct Advisory {
-  bool fault = false;  // Otherwise a hint: recall by words alone was chosen, or is expected to pass.
+  bool fault = false;  // Otherwise a hint: recall by words alone is configured, or temporary.
   std::string reason;
   std::string evidence;
   std::string runbook;
 };
 
-// The notice on a deep recall that the reranker failed.
+// The notice for a deep recall whose reranker failed.
 Advisory NotReranked(const embed::EmbedderState& reranker, const absl::Status& failure);
 
 // Words the notice on a recall that had no vectors. Each client gets the full runbook once per outage, and

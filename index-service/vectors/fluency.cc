@@ -80,7 +80,7 @@ std::optional<float> FluencyGauge::Of(std::string_view query, storage::ModelId m
 
 std::optional<float> FluencyGauge::OfScript(Script script, storage::ModelId model, absl::Time deadline) {
   const auto* const book = std::ranges::find(kPhrasebooks, script, &Phrasebook::script);
-  // A model that has learnt Thai has mostly learnt the scripts for which we have no sentences.
+  // Thai stands in for the scripts for which there are no test sentences.
   if (book == kPhrasebooks.end()) return OfScript(Script::kThai, model, deadline);
   {
     const absl::MutexLock lock(&mutex_);

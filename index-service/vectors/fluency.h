@@ -7,13 +7,14 @@
 #include <utility>
 
 #include <optional>
-#include "index-service/vectors/vectorizer.h"
 #include "index-service/text/unicode.h"
+#include "index-service/vectors/vectorizer.h"
 
 namespace remora::memory {
 
-// Finds out how well the embedder reads a script, by whether it can pair a few sentences with their English.
-// That needs no list of models, so it holds for a remote one too. Each is asked once. Thread-safe.
+// Measures how well the embedder handles a script, by whether it can pair a few sentences with their English
+// translations. That needs no list of models, so it works for a remote one too. Each script is measured once
+// per model. Thread-safe.
 class FluencyGauge {
  public:
   explicit FluencyGauge(Vectorizer& vectorizer) : vectorizer_(vectorizer) {}

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "index-service/tasks/task_kinds.h"
 #include "index-service/storage/tables/store_info.h"
+#include "index-service/tasks/task_kinds.h"
 #include "index-service/text/passages.h"
 
 namespace remora::memory {
@@ -57,8 +57,8 @@ absl::StatusOr<Embedded> Vectorizer::Embed(std::span<const std::string> texts, e
   failed_queries_ = 0;
   ASSIGN_OR_RETURN(const ModelId model, Recognise(result->model));
   if (database_.IsShared()) {
-    // The host that started last has its way. If the others took the store back, it would be embedded for
-    // ever.
+    // The host that started last decides the model. If the others switched it back, the store would be
+    // re-embedded endlessly.
     ASSIGN_OR_RETURN(const ModelId stored, database_.Get(StoredModel));
     if (stored != model)
       return Unavailable(
@@ -129,7 +129,7 @@ absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection,
                    match != known.end() ? match->id : models.AddKnown(identity.name, identity.probe));
   ASSIGN_OR_RETURN(const ModelId previous, StoredModel(connection));
   if (model == previous) return model;
-  // A write that is under way on another host would save a vector of the old model behind our back.
+  // Otherwise a concurrent write on another host could still save a vector of the old model.
   if (previous != storage::kNoModel) RETURN_IF_ERROR(connection.ExcludeAll());
   RETURN_IF_ERROR(storage::StoreInfo(connection).Put(kCurrentModel, std::to_string(model)));
   if (previous == storage::kNoModel) return model;  // Every record is in the queue already.

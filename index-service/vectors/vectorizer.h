@@ -47,7 +47,7 @@ class Vectorizer {
   absl::StatusOr<Embedded> Embed(std::span<const std::string> texts, embed::Purpose purpose,
                                  absl::Time deadline);
   absl::StatusOr<Embedded> EmbedQuery(const std::string& query, absl::Time deadline);
-  // Whatever can be had without keeping a writer waiting, which may be nothing.
+  // Embeds what it can without delaying a write for long, which may be nothing.
   RecordVectors EmbedNow(std::string_view text, absl::Time deadline);
 
   // Replaces a record's vectors, and queues it unless they are complete and still of the current model.

@@ -1,5 +1,5 @@
-// The text that is put before a model. It is worded as a record, because hosts distrust text that gives
-// orders.
+// The text that is injected into a model's context. It is worded as a record of facts, because editors treat
+// injected instructions with suspicion.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace remora::briefing {
 
-// Hosts swap longer text for the name of a file.
+// Editors replace longer hook output with the name of a file.
 inline constexpr size_t kMostInjectedBytes = 7900;
 
 struct Block {
@@ -21,7 +21,7 @@ struct Block {
 enum class Lines : uint8_t { kJoined, kKept };
 
 // Stored text must stay inside its line and its block: control characters become spaces, and tags that could
-// end the block are defused.
+// end the block are escaped.
 std::string Inert(std::string_view text, Lines lines = Lines::kJoined);
 
 // "- text (note, mem:7, 2026-03-01)", with the text cut to `characters`.

@@ -38,7 +38,7 @@ class Packer {
                                                 [](const Section& s) { return s.share; });
     const double whole = left_ / std::max(shares, 1.0);
     for (size_t i = 0; i < parts_.size(); ++i) Fill(i, sections_[i].share * whole);
-    // A section whose first item is larger than its share should still be heard before others go on.
+    // A section gets its first item, even one larger than its share, before others get more than theirs.
     for (size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].items == 0 && !sections_[i].prose) Fill(i, 1, 1);
     }

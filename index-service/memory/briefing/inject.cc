@@ -44,7 +44,7 @@ absl::StatusOr<State> ReadState(Connection& snapshot, const Audience& audience) 
       .asked_for_summary = asked.has_value()};
 }
 
-// What a conversation is given at one event.
+// What is added to a conversation's context at one event.
 struct Additions {
   std::optional<Block> briefing;
   Block other;

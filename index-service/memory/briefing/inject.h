@@ -1,5 +1,5 @@
-// What to put before a model at each event of its conversation. The store knows what every context holds, so
-// hooks keep no state, and nothing is given twice.
+// What to inject at each event of a conversation. The store records what every context holds, so hooks keep
+// no state, and nothing is injected twice.
 #pragma once
 
 #include <array>
@@ -28,8 +28,8 @@ struct Event {
   size_t memories = 0;
 };
 
-// Asks `should_note` before it notes anything, since a hook that has given up shows the model nothing. A
-// store that cannot be written costs only the note.
+// Records the injection only if `should_note` returns true, since a hook that has timed out shows the model
+// nothing. If the store cannot be written, the block is still returned.
 absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const Event& event,
                              absl::FunctionRef<bool()> should_note);
 

@@ -24,7 +24,7 @@ constexpr size_t kPromptEndChars = 500;
 constexpr size_t kReminderChars = 400;
 constexpr size_t kMostWarnings = 8;
 constexpr int kLongestExchange = 64;
-// "Go on" and "yes, do it" are about the conversation at hand, and as stored turns they tell nothing.
+// Short texts such as "go on" and "yes, do it" are useless both as queries and as results.
 constexpr size_t kFewestPromptTerms = 2;
 constexpr size_t kFewestTurnTerms = 3;
 // Of the best row's score.
@@ -36,7 +36,7 @@ size_t CountTerms(std::string_view text) {
   return terms;
 }
 
-// What a long prompt asks for stands before or after what was pasted into it.
+// In a long prompt, the request is at the start or the end, around the pasted text.
 std::string EndsOf(std::string_view prompt) {
   const size_t length = utf8::Length(prompt);
   if (length <= 2 * kPromptEndChars) return std::string(prompt);
@@ -44,7 +44,7 @@ std::string EndsOf(std::string_view prompt) {
                      prompt.substr(utf8::Prefix(prompt, length - kPromptEndChars).size()));
 }
 
-// Collects lines for as long as a host would take them.
+// Collects lines up to the size that an editor accepts.
 class List {
  public:
   explicit List(const Context& context) : context_(context) {}
@@ -72,8 +72,8 @@ class List {
   std::vector<RecordRef> refs_;
 };
 
-// The last thing that the agent said before the user's next turn. A question matches its like, but the answer
-// is what helps.
+// The agent's last reply before the user's next turn. A prompt matches earlier questions, but their answers
+// are what helps.
 absl::StatusOr<std::optional<Memory>> AnswerTo(Connection& snapshot, const Memory& question) {
   storage::RecordFilter later = memory::TurnsOf(question.agent, question.conversation);
   later.newer_than = {question.created, question.id};

@@ -1,4 +1,5 @@
-// The few memories that a prompt or an edit calls for. Nobody asked for them, so doubt means silence.
+// The few memories that are relevant to a prompt or an edit. Nobody asked for them, so doubtful matches are
+// left out.
 #pragma once
 
 #include <absl/container/flat_hash_set.h>

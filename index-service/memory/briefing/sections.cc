@@ -18,7 +18,7 @@ using storage::Episode;
 using storage::Memory;
 
 constexpr size_t kMostItems = 1000;
-// Of one shelf. A hook is waiting, so the rest are only counted, whether they hold or not.
+// Per shelf. A hook is waiting, so further memories are only counted, without checking that they are current.
 constexpr size_t kMostRead = 4000;
 constexpr size_t kItemChars = 300;
 constexpr size_t kPinnedChars = 600;
@@ -73,7 +73,8 @@ class Gatherer {
       if (memory.traits.validity.At(now_) != Currency::kCurrent) return true;
       if (shelf == "decision" && section.items.size() >= kLatestDecisions && memory.time() < now_ - kRecent)
         return false;
-      if (shelf == "warning" && !memory.traits.files.empty()) return true;  // It comes when they are edited.
+      // Shown when its files are edited.
+      if (shelf == "warning" && !memory.traits.files.empty()) return true;
       if (section.items.size() == kMostItems) {
         ++section.unread;
       } else {

@@ -12,7 +12,7 @@ namespace remora::briefing {
 struct Audience {
   std::string agent;
   std::optional<std::string> project;  // Unset: all.
-  std::string conversation;            // Its own digest is no news to it.
+  std::string conversation;            // Its own digest is left out.
   std::string persona;
 };
 
@@ -23,8 +23,8 @@ struct Section {
   };
 
   std::string title;
-  double share = 0;    // Of the budget: what it gets before any more important section gets a second helping.
-  bool prose = false;  // Its one item is a text that may be cut anywhere.
+  double share = 0;         // Its guaranteed share of the budget.
+  bool prose = false;       // Its one item is a text that may be cut anywhere.
   std::vector<Item> items;  // Most important first.
   int64_t unread = 0;       // Further items, more than any briefing has room for.
 };

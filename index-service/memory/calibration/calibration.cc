@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::string_view kCalibrationSetting = "calibration";
 
-// A threshold is measured between memories, not between questions and their answers. It follows how alike an
-// agent's notes happen to be as much as it follows the model, so it may only nudge the gate.
+// A threshold is measured between memories, not between questions and their answers. It depends as much on
+// how alike an agent's notes are as on the model, so it may move the gate only this far.
 constexpr double kLargestShift = 0.05;
 
 // A value that cannot be read counts as none.

@@ -20,8 +20,8 @@ struct Calibration {
   double MinSimilarity(double configured) const;
 };
 
-// The calibration that speaks for `agent` under `model`: its own, else the whole store's. If neither is of
-// that model, one that is stale, which the caller can tell by its `model`. nullopt: never calibrated.
+// The calibration that applies to `agent` under `model`: its own, else the whole store's. If neither is of
+// that model, a stale one, which the caller can tell by its `model`. nullopt: never calibrated.
 absl::StatusOr<std::optional<Calibration>> FindCalibration(storage::Connection& connection,
                                                            std::string_view agent, storage::ModelId model);
 

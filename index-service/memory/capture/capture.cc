@@ -174,7 +174,7 @@ class TurnFilter {
     return storage::HasTurnWithText(connection_, batch_.agent, project_, text);
   }
 
-  // In this conversation. That it is said in another is what makes it recur.
+  // Only within this conversation: a repeat in another one counts towards promotion.
   absl::StatusOr<bool> WasSaidBefore(const Memory& candidate) {
     if (!statements_.insert(candidate.content).second) return true;
     ASSIGN_OR_RETURN(const auto twins,

@@ -15,7 +15,7 @@ namespace {
 
 using Kind = Statement::Kind;
 
-// A turn with more than this is a pasted document, and a longer sentence is no maxim.
+// A turn with more statements is a pasted document. An overlong sentence is not taken either.
 constexpr size_t kMostStatements = 12;
 constexpr size_t kLongestSentence = 300;
 
@@ -148,7 +148,8 @@ std::optional<Kind> KindOf(std::string_view plain) {
   return std::nullopt;
 }
 
-// Whether a sentence in the form of a statement is about the moment, or leans on what was said before it.
+// Whether a sentence in the form of a statement is only about the current task, or depends on earlier
+// context.
 bool IsTransient(std::string_view plain) {
   static const LazyRE2 passing = {
       R"((?i)\b(?:for now|right now|for the moment|this time|this once|today|tonight|yet|for this (?:one|task|change|)"

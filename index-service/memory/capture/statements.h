@@ -1,4 +1,4 @@
-// Sentences in which a user states something lasting. They are known by their turns of phrase, with no model.
+// Sentences in which a user states something lasting. Patterns find them; no model is used.
 #pragma once
 
 #include <cstdint>

@@ -25,7 +25,7 @@ constexpr size_t kOutcomeChars = 480;
 constexpr size_t kFilesKept = 100;
 constexpr size_t kFilesShown = 8;
 constexpr int kTurnsLookedAt = 64;
-// "Thanks" and "go on" are no request, and "Done." is no outcome.
+// Shorter turns, such as "thanks", "go on" and "Done.", are quoted only if there is nothing longer.
 constexpr size_t kLeastInformativeBytes = 24;
 constexpr std::string_view kRequestLabel = "Request: ";
 
@@ -135,7 +135,8 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   if (untitled) digest.title.clear();
   digest.start_time = first.turn->timestamp;
   digest.end_time = last.turn->timestamp;
-  // So that the newest episode is that of the conversation which was last at work, whenever it was read.
+  // Dated by its last turn, so that episodes sort by when the conversation was active, not by when it was
+  // captured.
   digest.created = last.turn->created;
   digest.created_at = last.turn->created_at;
   const std::vector<std::string> edited = JoinFiles(digest.keywords, files);

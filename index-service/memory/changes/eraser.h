@@ -10,21 +10,21 @@
 
 namespace remora::memory {
 
-// Deletes a record with its vectors, its earlier texts and what was declared about it, and queues the scrub
-// of its text. To delete at a user's wish, use an Eraser, which also sees to the other records.
+// Deletes a record with its vectors, earlier texts and declarations, and queues the scrub of its text. For a
+// user's request, use an Eraser, which also updates the records that refer to it.
 absl::Status EraseRecord(storage::Connection& connection, const storage::LockedAgent& agent, RecordRef record,
                          absl::Time now);
 
-// The same, but without the scrub, and what `remora undo` holds stays. For a Reviser.
+// Like EraseRecord, but queues no scrub, and keeps the earlier texts and undo steps. For a Reviser.
 absl::Status RemoveRecord(storage::Connection& connection, const storage::LockedAgent& agent,
                           RecordRef record);
 
 // Once an agent's records and profiles are gone: deletes all else that is kept about it.
 absl::Status EraseAgent(storage::Connection& connection, const storage::LockedAgent& agent);
 
-// Erases one agent's records for good, inside a transaction, and mends what pointed at them: a turn takes its
-// candidates and its words in the digest along, and is never captured again. What an erased memory had
-// superseded does not come back to life. Locks are the caller's to respect.
+// Permanently erases one agent's records, inside a transaction, and updates what referred to them. Erasing a
+// turn also erases its candidates, removes it from the digest, and keeps it from being captured again. What
+// an erased memory had superseded stays superseded. The caller must check locks.
 class Eraser {
  public:
   Eraser(Core& core, storage::Connection& connection, storage::LockedAgent agent)
@@ -33,8 +33,8 @@ class Eraser {
   // A record that is not there is fine.
   absl::Status Erase(RecordRef record);
 
-  // Renews the digests. Call it last. A title may tell of what was erased, so it goes too, unless the turns
-  // were merely undone.
+  // Renews the digests. Call it last. A title may reveal erased text, so it is cleared too, unless the turns
+  // were only retracted.
   enum class Titles : uint8_t { kErased, kKept };
   absl::Status Finish(Titles titles = Titles::kErased);
 

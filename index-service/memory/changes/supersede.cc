@@ -63,7 +63,7 @@ absl::Status Supersede(storage::Connection& connection, storage::Memory old, int
     validity.superseded = from;
     ASSIGN_OR_RETURN(std::vector<storage::Memory> earlier,
                      storage::PredecessorsOf(connection, memory.agent, memory.id));
-    // It is known when a successor started, so one that is overtaken never held.
+    // A successor that is itself superseded before its start was never valid, so give it an empty period.
     if (!earlier.empty() && !validity.from && from <= memory.time()) validity.from = memory.time();
     RETURN_IF_ERROR(rewrite(memory));
     for (storage::Memory& predecessor : earlier) {

@@ -1,4 +1,4 @@
-// One memory taking another's place. The old one is kept, and holds until the new one starts to.
+// Superseding one memory with another. The old one is kept, and is valid until the new one starts.
 #pragma once
 
 #include <absl/status/status.h>

@@ -23,7 +23,7 @@ int64_t HashOf(std::initializer_list<std::string_view> fields) {
   return static_cast<int64_t>(StableHash(joined) | 1U);  // Never kRemoved.
 }
 
-// Being recalled or stored again is no change, and being locked is one.
+// Covers the lock, but not recall counts or the time of confirmation.
 int64_t Fingerprint(const storage::Memory& m) {
   const Traits& t = m.traits;
   const Validity& v = t.validity;

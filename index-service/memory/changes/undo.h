@@ -1,4 +1,4 @@
-// Changes that nobody asked for row by row, such as repairs, are made here, so that they can be taken back.
+// Changes that can be undone, such as repairs, consolidation and revisions.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace remora::memory {
 // Starts a run, which may span many transactions. A repeated request continues the same one.
 absl::StatusOr<int64_t> BeginRun(Core& core, const Call& call, std::string_view reason);
 
-// Changes one agent's records as steps of a run, inside a transaction. Locks are the caller's to respect.
+// Changes one agent's records as steps of a run, inside a transaction. The caller must check locks.
 class Reviser {
  public:
   Reviser(Core& core, storage::Connection& connection, storage::LockedAgent agent, int64_t run)
@@ -28,10 +28,10 @@ class Reviser {
   // Gives `memory` an id. Undone, it stays behind as a retired memory that never held.
   absl::Status Add(storage::Memory& memory);
 
-  // Declares of `kept_id`, a record of the same kind, what has been declared of `record`.
+  // Copies the mentions and relations of `record` to `kept_id`, a record of the same kind.
   absl::Status CopyDeclarations(RecordRef record, int64_t kept_id);
 
-  // `kept_id`, unless 0, is a record of the same kind that says the same. It takes over the declarations.
+  // `kept_id`, unless 0, is a duplicate of the same kind, which gets the declarations.
   absl::Status Remove(RecordRef record, int64_t kept_id = 0);
 
  private:

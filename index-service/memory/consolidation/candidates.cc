@@ -47,7 +47,7 @@ bool Covers(const Statement& wide, const Statement& narrow) {
          (wide.memory.channel.empty() || wide.memory.channel == narrow.memory.channel);
 }
 
-// What the user has vouched for is only dropped in favour of its own words.
+// A confirmed candidate counts as a repeat only of the same words, not of a paraphrase.
 bool Repeats(const Statement& candidate, Comparison comparison) {
   return candidate.confirmed() ? comparison.kind == Kind::kEqual : comparison.agrees();
 }
@@ -165,7 +165,8 @@ class Settler {
       const Statement& ended = ended_[number];
       if (!Covers(ended, first) || !Between(ended, first).agrees()) return false;
       const Validity& validity = ended.memory.traits.validity;
-      // Only the user's say-so lifts a rejection. What was superseded may come back by being said again.
+      // Only a later confirmation overrides a rejection. A superseded statement may return if it is said
+      // again.
       return validity.superseded ? *validity.superseded > group.stated
                                  : validity.retired >= first.memory.traits.confirmed;
     });
@@ -187,7 +188,7 @@ class Settler {
     });
   }
 
-  // Most runs have nothing to promote, and so no need of these.
+  // Read on demand, because most runs have nothing to promote.
   absl::Status ReadEnded() {
     if (std::exchange(has_read_ended_, true)) return absl::OkStatus();
     for (const int64_t id : survey_.ended) {

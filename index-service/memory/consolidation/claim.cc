@@ -70,7 +70,7 @@ std::vector<Word> ReadWords(std::string_view phrase) {
   return words;
 }
 
-// Takes what is turned down out of `sentence`, and returns it.
+// Removes the rejected alternative ("not npm") from `sentence`, and returns it.
 std::string TakeRejected(std::string& sentence) {
   static const LazyRE2 contrast = {
       R"((?is)(.+?)(?:(?:,| and| but) (?:not|never)| instead of| rather than|而不是) ?([^,;]*)(.*))"};
@@ -124,7 +124,7 @@ bool InOtherOrder(const Claim& a, const Claim& b, const Difference& difference) 
                              &Word::key, &Word::key);
 }
 
-// If `a` asks for what `b` turns down: how many of its words `b` does not speak of.
+// If `a` asserts what `b` rejects: how many of its words `b` does not mention.
 std::optional<size_t> Crossing(const Claim& a, const Claim& b) {
   const std::vector<Word> own = Without(a.words, b.words);
   const size_t beside = Without(own, b.against).size();
@@ -142,7 +142,7 @@ Comparison CompareOpposed(const Difference& difference, float cosine) {
 
 // Each has a value that the other lacks.
 Comparison CompareValues(const Claim& newer, const Difference& difference, float cosine) {
-  // "Never on Friday" and "never on Monday" get along.
+  // "Never on Friday" and "never on Monday" do not conflict.
   if (newer.negated && !difference.swaps(Sort::kNumber)) return {};
   const bool exclusive = difference.swaps(Sort::kNumber) || difference.swaps_rivals();
   if (difference.size() == 2 && exclusive && (difference.shared > 0 || difference.swaps_rivals()))

@@ -1,7 +1,7 @@
-// What a sentence claims, as far as its words tell, and how two claims bear on each other.
+// What a sentence claims, judged by its words, and whether two claims agree or conflict.
 //
-// A cosine cannot be trusted with this alone: "limit is 4" and "limit is 9" are closer than most paraphrases.
-// So words decide what differs, and a cosine only excuses differences that look harmless.
+// A cosine alone is not enough: "limit is 4" and "limit is 9" are closer than most paraphrases. So words
+// decide what differs, and a high cosine only lets minor differences count as a paraphrase.
 #pragma once
 
 #include <cstdint>

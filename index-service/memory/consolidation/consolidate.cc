@@ -13,7 +13,7 @@ namespace {
 using storage::Connection;
 using storage::Memory;
 
-// Other writers wait for no more than this.
+// Bounds how long other writers wait.
 constexpr size_t kStepsPerWrite = 32;
 
 struct Plan {

@@ -44,7 +44,7 @@ struct Report {
 struct Request {
   std::string agent;
   bool dry_run = false;
-  // Nobody asked for this run: it looks for no pairs, and does not redo what has been taken back.
+  // An idle run: it looks for no pairs, and does not redo what has been undone.
   bool unattended = false;
   // Asked often. Once it is false the run ends as Cancelled, and what it has done can be undone.
   std::function<bool()> keep_going = [] { return true; };

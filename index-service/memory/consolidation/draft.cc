@@ -143,7 +143,7 @@ Step Draft::Retirement(const Memory& memory, std::string_view reason, int64_t in
 
 absl::StatusOr<bool> Draft::Propose(Step step) {
   if (request_.unattended) {
-    // The mark outlasts an undo. So if it is there, this has been done and taken back.
+    // An undo leaves the mark. So if it is there, this step has been applied and undone.
     const Change& first = step.changes.front();
     ASSIGN_OR_RETURN(const std::optional<absl::Time> done,
                      MarkTable(snapshot_, request_.agent)

@@ -19,7 +19,7 @@ struct MutableFields {
   friend bool operator==(const MutableFields&, const MutableFields&) = default;
 };
 
-// One that changes nothing is a condition: its step relies on that memory being so.
+// With `before` equal to `after`, it is a precondition: its step applies only if the memory is unchanged.
 struct Change {
   int64_t id = 0;
   uint64_t text_hash = 0;
@@ -35,12 +35,12 @@ struct Step {
   std::vector<Change> changes;
   std::optional<Outcome> promoted;
   std::vector<Outcome> retired;
-  int64_t kept_id = 0;  // Unless 0, takes over what was declared of the first.
+  int64_t kept_id = 0;  // Unless 0, the memory that gets the first one's declarations.
 };
 
 Item ItemOf(const storage::Memory& memory);
 bool IsProtected(const storage::Memory& memory);
-// When it was last said to be so.
+// When it was last stated or confirmed.
 absl::Time StatedAt(const storage::Memory& memory);
 
 // The subject of the mark that a step leaves on the memory that it is about.
@@ -59,7 +59,7 @@ class Draft {
   // Reads the snapshot itself, by id.
   absl::Status ForEach(Tier tier, absl::FunctionRef<absl::Status(storage::Memory&)> visit);
 
-  // These see the planned steps. They are Cancelled once the run is to give way.
+  // These see the planned steps. Cancelled: the request's `keep_going` returned false.
   absl::StatusOr<storage::Memory> Load(int64_t id);
   absl::StatusOr<std::vector<storage::Memory>> Predecessors(int64_t id);
   // A few curated memories that hold now and may say what `memory` does, wherever both can be seen together.

@@ -16,7 +16,7 @@ bool AreDuplicates(const Memory& a, const Memory& b) {
          a.traits.resolved == b.traits.resolved && DuplicateKey(a.content) == DuplicateKey(b.content);
 }
 
-// The start stays, since the copy still answers for the time before it.
+// The keeper's start is unchanged, since the copy still covers the time before it.
 void Absorb(const Traits& copy, Traits& keeper) {
   if (keeper.kind.empty()) keeper.kind = copy.kind;
   memory::AddTagsAndFiles(copy, keeper);
@@ -42,8 +42,7 @@ absl::Status Merge(Draft& draft, const Memory& copy, const Memory& keeper) {
     return absl::OkStatus();
 
   Step step = draft.Retirement(copy, "duplicate", keeper.id);
-  // It ends where the keeper starts, so that whatever later ends the keeper, even in hindsight, leaves no
-  // copy.
+  // The copy ends where the keeper starts, so it stays ended even if the keeper is later ended retroactively.
   Validity& ended = step.changes.front().after.traits.validity;
   ended.successor = keeper.id;
   ended.superseded = std::max(memory::StartOf(keeper, draft.now()),
@@ -63,7 +62,7 @@ absl::Status Merge(Draft& draft, const Memory& copy, const Memory& keeper) {
 
 absl::Status RetireDuplicates(Draft& draft, const Survey& survey) {
   for (const std::vector<int64_t>& copies : survey.copies) {
-    // The last word is kept, so that a value that went from 4 to 9 and back still ends at 4.
+    // The most recently stated copy is kept, so that a value that went from 4 to 9 and back still ends at 4.
     std::pair<absl::Time, int64_t> last(absl::InfinitePast(), 0);
     for (const int64_t id : copies) {
       ASSIGN_OR_RETURN(const Memory memory, draft.Load(id));

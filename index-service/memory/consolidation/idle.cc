@@ -13,7 +13,8 @@ using storage::AgentSettings;
 using storage::ChangeLog;
 using storage::Connection;
 
-// What an agent's last run that found nothing to do had looked at, and then when something is due.
+// Holds the log position of an agent's last run that found nothing to do, and then the time when work is next
+// due.
 constexpr std::string_view kSettledSetting = "consolidated";
 
 absl::StatusOr<std::string> StateOf(memory::Core& core, Connection& connection, const std::string& agent) {
@@ -59,7 +60,7 @@ absl::StatusOr<absl::Time> ConsolidateDueAgents(memory::Core& core, const std::f
                    core.Read([](Connection& connection) { return ChangeLog(connection).Agents(); }));
   absl::Time next_due = absl::InfiniteFuture();
   for (const std::string& agent : agents) {
-    // Each host sees to the agents that it serves.
+    // Each host consolidates only the agents whose indexes it holds.
     if (core.database().IsShared() && !core.indexes().Holds(agent)) continue;
     ASSIGN_OR_RETURN(const absl::Time due,
                      Visit(core, {.agent = agent, .unattended = true, .keep_going = keep_going}));

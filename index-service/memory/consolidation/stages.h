@@ -10,8 +10,8 @@ namespace remora::consolidation {
 // What one pass over the snapshot finds. The lists are of ids, ascending.
 struct Survey {
   std::vector<int64_t> candidates;           // Those that hold now.
-  std::vector<int64_t> current;              // The curated memories that do.
-  std::vector<int64_t> about_user;           // Those of `current` that are.
+  std::vector<int64_t> current;              // The curated memories that hold now.
+  std::vector<int64_t> about_user;           // Those of `current` that describe the user.
   std::vector<int64_t> ended;                // Short texts that were retired or superseded.
   std::vector<std::vector<int64_t>> copies;  // Sets from `current` that are very likely duplicates.
 };

@@ -31,7 +31,7 @@ class Core {
  public:
   using EmbedderFactory = std::function<std::unique_ptr<embed::Embedder>(const embed::EmbedderOptions&)>;
 
-  // Takes the settings that nobody chose from what the store remembers, and starts the background work.
+  // Fills in unset settings from those saved in the store, and starts the background work.
   static absl::StatusOr<std::unique_ptr<Core>> Open(Settings settings,
                                                     std::unique_ptr<storage::Database> database,
                                                     const Clock& clock, const EmbedderFactory& make_embedder);
@@ -89,9 +89,10 @@ class Core {
   absl::Status Scrub();
 
   const Settings& settings() const { return settings_; }
-  // The cosine from which the model calls two texts related. For one that we do not know, the setting says.
+  // The cosine above which the model's texts are related. VECTOR_MIN_SIMILARITY for a model outside the
+  // catalogue.
   double model_similarity() const;
-  // The gate's: the setting if someone chose it, else the model's.
+  // The gate's threshold: VECTOR_MIN_SIMILARITY if it was set, else the model's.
   double min_similarity() const;
   absl::Time now() const { return clock_.Now(); }
   const storage::Database& database() const { return *database_; }

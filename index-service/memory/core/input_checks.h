@@ -40,7 +40,7 @@ absl::Status CleanKindTagsAndFiles(Traits& traits);
 // Refuses a period that ends before it starts.
 absl::Status CheckValidity(const Validity& validity);
 
-// Both of those.
+// CleanKindTagsAndFiles, then CheckValidity.
 absl::Status CleanTraits(Traits& traits);
 
 // The id in "mem:7". InvalidArgument names `field`.

@@ -19,7 +19,7 @@ inline std::optional<int64_t> CutToPreview(std::string& text, int64_t preview_ch
   return length;
 }
 
-// Enough of `text` to know it by.
+// The start of `text`, enough to recognise it.
 inline std::string Glimpse(std::string_view text, size_t characters = 200) {
   const std::string_view start = utf8::Prefix(text, characters);
   return std::string(start) + (start.size() < text.size() ? "…" : "");

@@ -5,9 +5,9 @@
 
 namespace remora::memory {
 
-// Whoever comes first starts the service, and not every client has the same environment. So the store keeps
-// the settings that must not flip by accident: those that were chosen are saved, and the rest are read back
-// into `settings`. A URL that may hold a credential is remembered as missing.
+// Any client may start the service, and their environments differ. So the store keeps the settings that must
+// not change by accident: those that were set are saved, and the rest are read back into `settings`. A URL
+// that may hold a credential is saved as empty.
 absl::Status ExchangeRememberedSettings(storage::Connection& connection, Settings& settings);
 
 }  // namespace remora::memory

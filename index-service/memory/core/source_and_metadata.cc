@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 // Printing and copying JSON recurse.
 constexpr size_t kMaxDepth = 64;
 
-// An ordered object looks at all of its members to add one.
+// Adding a member to an ordered object takes linear time.
 constexpr size_t kMostMembers = 4096;
 
 // Reads JSON without keeping any, and stops where it passes a limit. The parser's own callback would do, but

@@ -1,5 +1,4 @@
-// A memory's `source` and `metadata` are the caller's own JSON. This is the one place in the core that
-// looks inside them.
+// Reads and rewrites a memory's `source` and `metadata`, which are the caller's own JSON.
 #pragma once
 
 #include <absl/status/statusor.h>

@@ -26,7 +26,8 @@ absl::Status CheckEmbedder(Core& core) {
   return status.ok() ? status : absl::UnavailableError(status.message());
 }
 
-// A back end answers 500 to an outage and to a text that it cannot take. Only the second is the task's fault.
+// A back end answers 500 both in an outage and to a text that it rejects. Only the second counts against the
+// task, so probe the embedder to tell them apart.
 absl::Status ClassifyFailure(Core& core, const absl::Status& failure) {
   RETURN_IF_ERROR(CheckEmbedder(core));
   return absl::FailedPreconditionError(failure.message());
@@ -75,11 +76,12 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
     owners[i]->vectors.complete = true;
     owners[i]->vectors.vectors.push_back(std::move(embedded->vectors[i]));
   }
-  // One order of locking spares two hosts a deadlock.
+  // Lock agents in sorted order, so that two hosts cannot deadlock.
   std::ranges::stable_sort(subjects, {},
                            [](const Subject& subject) -> const std::string& { return subject.task->agent; });
   return core.Write([&](Connection& connection) {
-    // One revision for the batch, or a backfill would outrun the log while an index is being built.
+    // One revision per batch. With one per record, a backfill would overrun the change log during an index
+    // build.
     std::optional<storage::LockedAgent> agent;
     for (const Subject& subject : subjects) {
       if (!agent || agent->id != subject.task->agent) {
@@ -172,7 +174,7 @@ tasks::Worker Scrubber(Core& core) {
 std::vector<absl::Status> EmbedRecords(Core& core, std::span<const Task> batch) {
   std::vector<absl::Status> outcomes(batch.size(), EmbedTogether(core, batch));
   if (batch.size() > 1 && absl::IsFailedPrecondition(outcomes.front())) {
-    // One bad text must not take the others down with it.
+    // Retry one at a time, so that one rejected text does not fail the whole batch.
     for (size_t i = 0; i < batch.size(); ++i) outcomes[i] = EmbedTogether(core, batch.subspan(i, 1));
   }
   return outcomes;

@@ -5,8 +5,8 @@
 
 namespace remora::cpersona {
 
-// Feeds `sink` the rows of a CPersona database, then the preferences in its sidecar. `progress` hears what
-// share of the records is done. InvalidArgument: the database is damaged, or of a schema that is not known.
+// Feeds `sink` the rows of a CPersona database, then the preferences in its sidecar. `progress` gets the
+// share of the records that is done. InvalidArgument: the database is damaged, or its schema is unknown.
 absl::Status ReadDatabase(const storage::StagedDatabase& staged, memory::RecordSink sink,
                           absl::FunctionRef<void(double)> progress);
 

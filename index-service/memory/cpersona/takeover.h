@@ -15,7 +15,7 @@ absl::Status TakeOver(memory::Core& core, const StorePaths& paths);
 // For an import of a database that had `stamp`: if that is the original, the store has caught up with it.
 absl::Status NoteImported(storage::Connection& connection, const std::string& stamp);
 
-// What the user should hear about the original; empty if nothing.
+// A notice for the user about the original; empty if there is none.
 absl::StatusOr<std::string> OriginalNotice(memory::Core& core);
 
 }  // namespace remora::cpersona

@@ -1,4 +1,4 @@
-// What has been declared about a record follows it, when it moves or gives way to another.
+// Keeps a record's mentions and relations with it when it changes channel or is replaced by another.
 #pragma once
 
 #include <string>
@@ -10,18 +10,18 @@ namespace remora::memory {
 
 struct RecordDeclarations {
   std::vector<storage::Mention> mentions;
-  std::vector<storage::Relation> relations;  // Those that the record ends or anchors.
+  std::vector<storage::Relation> relations;  // With the record as subject, object or anchor.
 };
 
 absl::StatusOr<RecordDeclarations> DeclarationsOf(storage::Connection& connection, std::string_view agent,
                                                   RecordRef record);
 
-// Declares of `to` what was `declared` of `from`.
+// Copies `declared`, the declarations of `from`, to the record `to`.
 absl::Status CopyToRecord(storage::Connection& connection, const storage::LockedAgent& agent,
                           const RecordDeclarations& declared, RecordRef from, RecordRef to);
 
 // Moves a record's declarations from one channel to another. Other records may mention the same entities, so
-// those stay, and get a namesake in the new channel. A relation goes with its anchor, if it has one.
+// those stay, and are copied into the new channel. A relation moves with its anchor, if it has one.
 absl::Status CarryToChannel(storage::Connection& connection, const storage::LockedAgent& agent,
                             RecordRef record, const std::string& from, const std::string& to);
 

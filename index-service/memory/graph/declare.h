@@ -30,7 +30,7 @@ struct DeclareInput {
   std::string agent;
   std::string project;
   std::string channel;
-  std::string anchor;  // The ref of the record that says so, or empty.
+  std::string anchor;  // The ref of the record that supports them, or empty.
   Declarations declarations;
   std::vector<int64_t> retracted_relations;
   std::vector<std::pair<int64_t, std::string>> retracted_mentions;  // Entity ids and refs.

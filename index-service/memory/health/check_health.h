@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "index-service/memory/core/core.h"
 #include "index-service/memory/health/issue.h"
 #include "index-service/memory/health/selection.h"
-#include "index-service/memory/core/core.h"
 #include "index-service/storage/tables/census.h"
 
 namespace remora::health {
@@ -34,10 +34,10 @@ struct Stats {
 
 struct HealthReport {
   Issues found;      // Before any repair.
-  Issues remaining;  // After them, as are the stats.
+  Issues remaining;  // After the repairs, like the stats.
   Stats stats;
   std::vector<std::string> checks_run;
-  std::vector<std::string> not_applicable;  // Among those.
+  std::vector<std::string> not_applicable;  // A subset of `checks_run`.
   std::optional<int64_t> undo_run;
 
   int64_t Count(Severity severity) const;

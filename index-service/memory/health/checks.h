@@ -12,8 +12,7 @@ namespace remora::health {
 struct Check {
   std::string_view name;
   Severity severity = Severity::kInfo;
-  // Adds what it finds, as it was before any repair. Null: Remora has nothing that could be wrong in this
-  // way.
+  // Adds the issues that it finds before any repair. Null for a check that does not apply to Remora.
   absl::Status (*run)(Inspection&, Issues&) = nullptr;
 };
 
@@ -38,7 +37,7 @@ inline void Report(const Tally& tally, std::string_view advice, Issue issue, Iss
   issues.push_back(std::move(issue));
 }
 
-// For a check that is one judge and nothing more.
+// Runs a check that consists of a single Judge.
 template <typename Kind>
 absl::Status SweepAndReport(Inspection& inspection, Judge<Kind> judge, std::string_view advice,
                             Issues& issues) {

@@ -138,7 +138,8 @@ absl::Status Duplicates(Inspection& inspection, Issues& issues) {
     const int64_t keeper = Keeper(memory, twins).id;
     return keeper == memory.id ? Ruling::Sound() : Ruling::Remove(keeper);
   };
-  // A group is counted at its oldest spare copy, which the walk meets last, so no repair has come between.
+  // A group is counted at its oldest redundant copy, which the walk visits last, so repairs cannot change the
+  // count.
   int64_t groups = 0;
   const auto observe = [&](Connection& connection, const Memory& memory,
                            const Ruling& ruling) -> absl::Status {
@@ -156,8 +157,7 @@ absl::Status Duplicates(Inspection& inspection, Issues& issues) {
   return absl::OkStatus();
 }
 
-// Writes keep these ids unique under the agent's lock, and not by an index, so it is the rows that can be
-// wrong.
+// No unique index covers message ids: writes keep them unique under the agent's lock. So check the rows.
 absl::Status SharedMessageIds(Inspection& inspection, Issues& issues) {
   const auto judge = [](Connection& connection, Memory memory) -> absl::StatusOr<Ruling> {
     ASSIGN_OR_RETURN(const auto holders, storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));

@@ -94,8 +94,8 @@ absl::StatusOr<Facts> NameAnonymousSources(Inspection& inspection) {
   return facts;
 }
 
-// Length says little: "田中は部長" and "v2.1" are whole facts. Only a known filler, or no word at all, is
-// none.
+// Length is a poor test: "田中は部長" and "v2.1" are whole facts. So this is true only of a known filler, or
+// of a text without words.
 bool SaysNothing(std::string_view content) {
   constexpr std::array<std::string_view, 27> kFillers = {
       "",    "k",  "ok", "okay", "yes", "yep", "yeah", "no",  "nope", "sure", "hi",   "hey",  "hello", "bye",
@@ -252,7 +252,7 @@ absl::StatusOr<Facts> NearDuplicatePairs(Inspection& inspection) {
   return facts;
 }
 
-// Counts the memories and episodes of which `suspect` has something to say.
+// Counts the memories and episodes that `suspect` flags.
 using Suspect =
     absl::FunctionRef<absl::StatusOr<std::optional<Facts>>(Connection&, RecordRef, const std::string& body)>;
 

@@ -1,13 +1,13 @@
-// The checks that look at what one agent's records are worth, and not at whether they are sound.
+// Checks of the quality of one agent's records. check_health covers their integrity.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "index-service/memory/core/core.h"
 #include "index-service/memory/health/facts.h"
 #include "index-service/memory/health/selection.h"
-#include "index-service/memory/core/core.h"
 
 namespace remora::health {
 

@@ -34,7 +34,7 @@ class Fact {
   std::string json_;
 };
 
-// What a check has to say. Each has keys of its own, so they travel as a JSON object.
+// A check's findings. Each check has its own keys, so they are sent as a JSON object.
 class Facts {
  public:
   Facts() = default;

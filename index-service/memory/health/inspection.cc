@@ -26,7 +26,7 @@ constexpr absl::Duration kEmbeddingPatience = absl::Seconds(30);
 bool IsLocked(const Memory& memory) { return memory.locked; }
 bool IsLocked(const Episode& /*episode*/) { return false; }
 
-// What was captured, and what no longer holds, is a record of the past and stays as it is.
+// Captured turns, digests and memories that are no longer current are history, and are not repaired.
 bool IsOpenToRepair(const Memory& memory) { return memory.traits.live(); }
 bool IsOpenToRepair(const Episode& episode) { return !episode.is_digest(); }
 

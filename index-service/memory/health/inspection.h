@@ -44,7 +44,7 @@ struct Tally {
   int64_t scanned = 0;
   int64_t found = 0;
   int64_t repairable = 0;
-  int64_t locked = 0;  // Repairable but for their lock.
+  int64_t locked = 0;  // Would be repairable if they were not locked.
   int64_t repaired = 0;
 };
 
@@ -71,7 +71,7 @@ class Inspection {
 
   // Asks the embedder, once a pass, whether it works. That also makes a swapped model known.
   const absl::Status& ProbeEmbedder();
-  // After that question. While the embedder is down, the model that answered last.
+  // Probes the embedder first. While it is down, this is the model that answered last.
   storage::ModelId CurrentModel();
   // Whether the substring index agrees with the records. It is audited once, which takes several times as
   // long as rebuilding it: triggers keep it in step with every repair.

@@ -31,7 +31,7 @@ struct Issue {
   std::string check;
 
   bool needs_review() const { return repairable == 0; }
-  // A warning that no repair can lift would leave the store degraded for good.
+  // A warning that has no repair would leave the store degraded permanently.
   Severity effective_severity() const {
     return severity == Severity::kWarn && needs_review() ? Severity::kInfo : *severity;
   }

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 constexpr size_t kSummaryBudget = 3000;
 constexpr fs::perms kNotTheOwner = fs::perms::group_all | fs::perms::others_all;
 
-// Where things are is no business of a caller that asks about one agent.
+// File paths are not shown to a caller that asks about one agent.
 void AddPath(const Inspection& inspection, const fs::path& path, Facts& facts) {
   if (!inspection.agent()) facts.Add("path", path.native());
 }

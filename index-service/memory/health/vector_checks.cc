@@ -61,7 +61,7 @@ struct Survey {
   int64_t found() const { return memories + episodes; }
 };
 
-// Broken vectors go at once. Others are of some use, or do no harm, until new ones take their place.
+// Corrupt vectors are deleted at once. The others are harmless, and stay until new ones replace them.
 absl::Status Requeue(Inspection& inspection, const std::string& owner, std::span<const RecordRef> records,
                      Fault fault) {
   memory::Core& core = inspection.core();

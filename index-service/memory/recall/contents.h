@@ -51,7 +51,7 @@ struct Contents {
   std::optional<int64_t> budget_chars;
 };
 
-// Names one wording of a text, so that offsets into it can be seen to be stale.
+// Identifies one version of a text, so that stale offsets into it can be detected.
 std::string RevisionOf(std::string_view text);
 
 absl::StatusOr<Contents> GetContents(Core& core, const std::string& agent,

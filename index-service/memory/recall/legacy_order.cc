@@ -27,7 +27,7 @@ double HoursBetween(absl::Time earlier, absl::Time later) {
   return std::max(absl::ToDoubleHours(later - earlier), 0.0);
 }
 
-// Words vouch for a row whether or not it has a vector, so lacking one is never an advantage.
+// The word match is a floor whether or not the row has a vector, so lacking one is never an advantage.
 double Similarity(const search::Hit& hit, const Settings& settings) {
   const double by_words = kSimilarityOfWords * (hit.literal ? 1 : hit.coverage);
   if (!hit.cosine) return by_words;

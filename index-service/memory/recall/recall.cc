@@ -115,7 +115,7 @@ class Recaller {
   // A search of its own finds the rows to be read, so that the index is not held while the reranker works.
   absl::StatusOr<std::vector<search::Opinion>> Opinions(search::Query query) {
     std::vector<search::Opinion> opinions;
-    // The other orders have no place for the reranker's vote.
+    // Only the standardised fusion can use the reranker's scores.
     if (!query_.deep || core_.reranker().state().phase == embed::EmbedderState::Phase::kOff ||
         query.fusion != search::Fusion::kStandardised || !RerankerReads(query.text)) {
       return opinions;

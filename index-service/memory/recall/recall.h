@@ -17,7 +17,7 @@ struct RecallQuery {
   search::Scope scope;
   size_t limit = 10;
   bool deep = false;    // One step more lenient.
-  bool strict = false;  // Whatever the agent's precision: for what nobody asked for.
+  bool strict = false;  // Overrides the agent's precision; for unprompted reminders.
   bool full_content = false;
   std::vector<std::string> exclude;
   std::vector<std::string> extra_terms;  // Other spellings of names in `text`. They are not embedded.
@@ -41,7 +41,7 @@ struct RankedRows : RecallNotes {
 };
 
 struct RecallResult : RecallNotes {
-  std::vector<Recalled> rows;  // The best, or the newest, is last: that is where a model looks hardest.
+  std::vector<Recalled> rows;  // The best, or the newest, is last, where a model attends most.
   std::optional<int64_t> full_content_budget;  // If it ran out.
 };
 

@@ -26,7 +26,7 @@ Turn ReadTurn(const std::string& json, std::vector<std::string>& unusable) {
   return turn;
 }
 
-// The "discord:" prefix is what callers of the tool's first host match on.
+// Existing callers of this tool match on the "discord:" prefix.
 std::string SourceOf(const Turn& turn) {
   if (turn.role == "assistant") return MakeSource("Agent", "self", std::nullopt);
   const std::string name = turn.name.empty() ? "User" : turn.name;

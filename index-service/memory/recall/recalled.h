@@ -16,7 +16,7 @@ struct Confidence {
   bool age_unknown = false;
 };
 
-// Why a row that a search found stands where it does.
+// The scores by which a matched row was ordered.
 struct Scoring {
   std::string_view signal;  // Names `score`, by which it was ordered.
   double score = 0;

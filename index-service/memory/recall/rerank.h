@@ -1,4 +1,4 @@
-// The second opinion behind a deep recall.
+// Reranks the leading rows of a deep recall.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace remora::memory {
 
-// It knows only English, and gets no say on other scripts.
+// The reranker knows only English, so it is not used on other scripts.
 bool RerankerReads(std::string_view text);
 
 // The reranker reads this many of the leading rows, whatever the limit.

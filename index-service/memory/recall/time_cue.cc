@@ -118,7 +118,7 @@ std::vector<RecordRef> RaiseCued(size_t limit, std::vector<Recalled>& rows, CueR
   size_t place = std::min(doubt, limit - 1);
   for (size_t from = 0; from < rows.size(); ++from) {
     if (!rows[from].scoring.cue_rank) continue;
-    // A hunch about the time does not unseat the very words that were asked for.
+    // A cued row does not displace a literal match from first place.
     if (place == 0 && MatchOf(rows.front()).literal && !MatchOf(rows[from]).literal) place = 1;
     if (place >= limit) break;
     if (from >= limit) seated.push_back(MatchOf(rows[from]).ref);

@@ -36,7 +36,7 @@ class Clusterer {
     }
   }
 
-  // A burst is measured from its first row, so a steady speaker does not become one endless item.
+  // A burst is measured from its first row, so that a steady run of messages does not chain into one item.
   void TieBursts(absl::Duration adjacency) {
     std::map<std::array<std::string_view, 4>, std::vector<size_t>> by_speaker;
     for (size_t i = 0; i < rows_.size(); ++i) {

@@ -108,8 +108,8 @@ absl::Status EvidenceGatherer::Walk(Draft& draft) {
   return absl::OkStatus();
 }
 
-// A declared role is told even if its subject is not in the item: a correction matters most when the query
-// did not find it.
+// A declared role is reported even if its subject is not in the item: a correction matters most when the
+// query did not find it.
 absl::StatusOr<std::vector<Role>> EvidenceGatherer::RolesOf(const Row& claim, std::span<const Row> rows) {
   std::vector<Role> roles;
   if (const Row* next = NextVersion(claim, rows)) roles.push_back({next->ref, "supersedes"});

@@ -17,7 +17,7 @@ struct Draft {
   std::vector<Row> rows;  // The head, the other candidates by rank, then what the walk found.
 };
 
-// Turns clusters into drafts, best first. No record is a claim of two.
+// Turns clusters into drafts, best first. No record appears in two of them.
 class EvidenceGatherer {
  public:
   // Without `max_hops` there is no walk. The walk never adds one of `candidates`.

@@ -1,4 +1,4 @@
-// One item of a reconstruction: records that tell one story, and what is quoted of them.
+// One item of a reconstruction: a group of related records, and the quotes from them.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// How much a reconstruction may return, and who decided so.
+// How much a reconstruction may return, and where each limit came from.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// Answers a question with quoted evidence: recall's best rows, grouped so that each item is one independent
-// story, and cut to a budget. Nothing is generated. docs/reconstruct.md has the rules.
+// Answers a question with quoted evidence: recall's best rows, grouped into independent items, and cut to a
+// budget. Nothing is generated. docs/reconstruct.md has the rules.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -34,7 +34,7 @@ struct Reconstruction {
 
   bool top_k_reached = false;
   bool max_hops_reached = false;
-  bool quoted_by_words = false;  // Although vectors are on: the query's could not be made.
+  bool quoted_by_words = false;  // Vectors are on, but the query could not be embedded.
 
   memory::RecallNotes notes;
   std::optional<Trace> trace;

@@ -58,7 +58,7 @@ absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const
   };
   ASSIGN_OR_RETURN(const ErasedCounts erased, core.WriteOnce(call, write));
   core.indexes().Unload(agent);
-  // Erased now, if that can be done. If not, the task that has been queued will see to it.
+  // Scrub now. If that fails, the queued task will do it.
   if (erased.memories + erased.episodes + erased.profiles > 0) core.Scrub().IgnoreError();
   return erased;
 }

@@ -76,8 +76,8 @@ struct Plan {
   std::array<std::vector<Forgotten::Row>, kNames.size()> shown;
 };
 
-// What goes with a memory: the rows with its text that nobody sees (superseded, retired, or still
-// candidates), and the turn that it came from with all else that did.
+// What is erased with a memory: hidden rows with the same text (superseded, retired or candidates), the turn
+// that it came from, and everything else taken from that turn.
 absl::Status PlanRelated(Connection& connection, const Memory& memory, Plan& plan) {
   ASSIGN_OR_RETURN(const std::vector<Memory> copies,
                    storage::MemoryTable(connection).WithText(memory.agent, memory.content));

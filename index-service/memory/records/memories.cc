@@ -100,7 +100,7 @@ absl::Status WriteLock(Connection& connection, const LockedAgent& agent, Memory&
   return MemoryTable(connection).Replace(agent, memory);
 }
 
-// A repeat says that the fact still holds, and what it adds to the traits is not lost.
+// A repeat confirms the existing memory, and adds its traits to it.
 absl::Status Restate(Connection& connection, const LockedAgent& agent, Memory existing,
                      const Memory& repeat) {
   Traits& traits = existing.traits;
@@ -166,7 +166,7 @@ absl::StatusOr<StoreOutcome> InsertUnlessKnown(Core& core, Connection& connectio
   return outcome;
 }
 
-// Only a hint, so a failure costs the write nothing.
+// Only a hint, so a failure does not fail the write.
 std::vector<Similar> SimilarTo(Core& core, const Memory& memory, int64_t id, const Embedded& vectors) {
   const search::Scope scope{.project = memory.project, .channel = memory.channel, .tier = Tier::kCurated};
   const auto find = [&](Connection& snapshot) {

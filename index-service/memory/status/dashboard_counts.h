@@ -27,7 +27,7 @@ struct Counts {
 
   Tally total;
   std::map<absl::CivilDay, Tally> days;
-  Commonest projects;  // Whatever project was asked for.
+  Commonest projects;  // Not filtered by `project`.
   Commonest kinds;     // Of curated memories, as are the tags.
   Commonest tags;
 };

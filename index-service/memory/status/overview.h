@@ -10,7 +10,7 @@
 
 namespace remora::memory {
 
-// Says which agents count. Null means all of them, and what belongs to none.
+// Selects the agents to report. Null means all of them, and also store-wide tasks.
 using AgentFilter = std::function<bool(const std::string&)>;
 
 struct QueueStatus {

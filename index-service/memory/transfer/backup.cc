@@ -8,8 +8,8 @@ namespace {
 
 using storage::Connection;
 
-// Writes share commits. One that ran before us in this transaction would be in neither the copy nor the
-// store.
+// Concurrent writes share a commit. An earlier one in this transaction would be missing from the safety copy,
+// and then be replaced.
 absl::Status RequireAllCommitted(Core& core, Connection& transaction) {
   ASSIGN_OR_RETURN(const auto written, storage::ChangeLog::AllRevisions(transaction));
   ASSIGN_OR_RETURN(const auto committed, core.Read(storage::ChangeLog::AllRevisions));

@@ -27,7 +27,7 @@ constexpr size_t kMostProblems = 100;
 // Gets the rows whose agent id is one that no tool would accept.
 constexpr std::string_view kUnnamedAgent = "unnamed";
 
-// Nullopt unless `bytes` are finite floats that point somewhere.
+// Nullopt unless `bytes` are finite floats, not all zero.
 std::optional<storage::Vector> UnitVector(std::string_view bytes) {
   storage::Vector vector = storage::VectorFromBytes(bytes);
   double squares = 0;
@@ -55,7 +55,8 @@ std::string ContextKey(const Memory& memory, const ImportPolicy& /*policy*/) {
   return fmt::format("{}|{}|{}", memory.msg_id, memory.timestamp, memory.created_at);
 }
 
-// The store's own row, from an earlier export: it is not added again, however it has fared since.
+// Recognises a stored row in an earlier export of it, so that it is not added again even if it has changed
+// since.
 bool IsSameRow(const Memory& stored, const Memory& line) {
   return !line.timestamp.empty() && stored.timestamp == line.timestamp &&
          stored.created_at == line.created_at && stored.msg_id == line.msg_id;
@@ -297,7 +298,7 @@ absl::Status Importer::Skip(const Kind& record, const StoredDuplicate& duplicate
   return absl::OkStatus();
 }
 
-// A later export knows that a row from an earlier one has been superseded since.
+// A newer export may say that a row imported from an older one has since been superseded.
 absl::Status Importer::CopySupersession(const Memory& line, int64_t id) {
   const Validity& known = line.traits.validity;
   if (!known.superseded) return absl::OkStatus();

@@ -26,9 +26,9 @@ class Importer {
   absl::Status ForEachCopied(absl::FunctionRef<absl::Status(RecordRef)> visit);
 
  private:
-  // The scratch map's.
+  // The key spaces of the scratch map.
   enum Space : uint8_t { kNewIds, kDryRunKeys, kCopied, kFolders, kMembers, kSuccessions };
-  // What a record or an entity of the file has become: its id here, and its agent.
+  // The id and the agent that a record or an entity of the file has in this store.
   using NewId = storage::ScratchMap::Entry;
 
   struct Count {

@@ -79,7 +79,7 @@ absl::StatusOr<MergeReport> Merge(Core& core, const Call& call, const MergeOptio
   RETURN_IF_ERROR(Check(options));
   const bool moves = options.mode == "move" && !options.dry_run;
   const auto work = [&](Connection& connection, Importer& importer) -> absl::StatusOr<MergeReceipt> {
-    // The source must hold still while it is read. One order of locking spares two merges a deadlock.
+    // The source must not change while it is read. Lock in sorted order, so that two merges cannot deadlock.
     for (const std::string& agent : std::set{options.source, options.target}) {
       if (!options.dry_run) RETURN_IF_ERROR(storage::ChangeLog(connection).Hold(agent).status());
     }

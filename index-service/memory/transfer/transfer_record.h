@@ -6,8 +6,8 @@
 #include <string>
 #include <variant>
 
-#include "index-service/storage/tables/association_table.h"
 #include "index-service/storage/records.h"
+#include "index-service/storage/tables/association_table.h"
 
 namespace remora::memory {
 
@@ -30,7 +30,7 @@ template <typename Kind>
 struct WithVector {
   Kind record;
   std::string vector;  // Its bytes, from any model; empty if there is none.
-  std::string model;   // What the file calls that model. It groups vectors, but is not believed.
+  std::string model;   // The file's name for that model. Used to group vectors, but not trusted.
   std::vector<storage::Version> versions;  // Of a memory.
 };
 
