@@ -36,8 +36,7 @@ _remora_require(SQLite "${SQLite3_VERSION}" 3.37)
 _remora_require(toml++ "${toml_VERSION}" 3.3)
 _remora_require(xxHash "${xxhash_VERSION}" 0.8)
 
-get_property(_remora_spdlog_definitions TARGET spdlog::spdlog PROPERTY INTERFACE_COMPILE_DEFINITIONS)
-if(NOT SPDLOG_FMT_EXTERNAL IN_LIST _remora_spdlog_definitions)
+if(NOT SPDLOG_FMT_EXTERNAL AND NOT SPDLOG_FMT_EXTERNAL_HO)  # Its package file sets these.
   string(APPEND _remora_unfit "\n  spdlog ${spdlog_VERSION} has a copy of fmt, which clashes with fmt ${fmt_VERSION}: "
                               "use one that was built with SPDLOG_FMT_EXTERNAL")
 endif()

@@ -2,13 +2,13 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
-#include "cli/editors/transcript_host.h"
 #include "cli/capture/notes.h"
 #include "cli/transcripts/paths.h"
-#include "common/clock.h"
+#include "cli/transcripts/records.h"
 #include "client/project.h"
-#include "common/status.h"
+#include "common/clock.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/store/traits.h"
 #include "common/utf8.h"
 
@@ -101,7 +101,7 @@ bool IsClaudeMemory(const fs::path& folder) {
 }
 
 Notes ReadClaudeMemory(const fs::path& folder) {
-  Notes notes{.source = std::string(ClaudeCode().name)};
+  Notes notes{.source = "claude-code"};
   if (const fs::path project = folder.parent_path(); project.parent_path().filename() == "projects") {
     notes.slug = project.filename();
     notes.folder = FolderOfNeighbours(project);

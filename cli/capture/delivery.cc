@@ -16,7 +16,7 @@ v1::CaptureRequest EmptyRequest(const Session& session, const Destination& desti
   v1::CaptureRequest request;
   request.set_agent_id(session.options().agent);
   request.set_dry_run(session.options().dry_run);
-  request.set_host(destination.host);
+  request.set_host(destination.editor);
   request.set_conversation(destination.conversation);
   request.set_project_id(destination.project.id);
   return request;

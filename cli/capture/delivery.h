@@ -2,14 +2,14 @@
 
 #include <absl/status/statusor.h>
 
-#include "cli/transcripts/conversation.h"
 #include "cli/capture/session.h"
+#include "cli/transcripts/conversation.h"
 #include "client/project.h"
 
 namespace remora::cli::capture {
 
 struct Destination {
-  std::string host;
+  std::string editor;
   std::string conversation;
   Project project;
   std::filesystem::path folder;  // Empty, unless it is a path of this machine.

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "cli/transcripts/paths.h"
-#include "common/os/file.h"
 #include "client/project.h"
+#include "common/os/file.h"
 #include "common/os/text_file.h"
 #include "common/utf8.h"
 

@@ -2,9 +2,10 @@
 
 #include "cli/capture/delivery.h"
 #include "cli/capture/notes_import.h"
-#include "cli/transcripts/paths.h"
 #include "cli/capture/recognise.h"
 #include "cli/capture/transcript_import.h"
+#include "cli/editors/list.h"
+#include "cli/transcripts/paths.h"
 #include "common/os/file.h"
 #include "common/status.h"
 
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 struct Found {
   fs::path path;
-  const Host* host = nullptr;  // Either this or the next is set.
+  const Editor* editor = nullptr;  // Either this or the next is set.
   const ChatService* chat_service = nullptr;
   FileStamp stamp = StampOf(path);
 };
@@ -27,7 +28,7 @@ absl::Status ImportChat(Session& session, const Found& file, Value record, Flaws
   session.report().Add(conversation.skips());
   if (conversation.batch().turns.empty()) return absl::OkStatus();
   conversation.Describe(conversation.batch().turns.front().key);
-  const Destination destination{.host = name,
+  const Destination destination{.editor = name,
                                 .conversation = conversation.id(),
                                 .project = {.id = session.options().project.value_or(name)}};
   const absl::StatusOr<int64_t> added =
@@ -40,8 +41,8 @@ absl::Status ImportChat(Session& session, const Found& file, Value record, Flaws
 }
 
 absl::Status ImportFile(Session& session, const Found& file) {
-  if (file.host != nullptr)
-    return ImportTranscript(session, {.host = std::string(file.host->name), .transcript = file.path});
+  if (file.editor != nullptr)
+    return ImportTranscript(session, {.editor = std::string(file.editor->name), .transcript = file.path});
   if (session.exclusions().Covers(file.chat_service->name, "")) return ExcludedError(file.chat_service->name);
   Flaws flaws(file.path);
   const auto import_chat = [&](Value record, uint64_t position) {
@@ -87,8 +88,8 @@ absl::Status ImportFolder(Session& session, const fs::path& folder) {
     const absl::StatusOr<Format> format = Recognise(path);
     if (!format.ok()) {
       AddProblem(session, path, format.status());
-    } else if (format->host != nullptr || format->chat_service != nullptr) {
-      files.push_back({.path = path, .host = format->host, .chat_service = format->chat_service});
+    } else if (format->editor != nullptr || format->chat_service != nullptr) {
+      files.push_back({.path = path, .editor = format->editor, .chat_service = format->chat_service});
     }
   }
   if (!files.empty()) return ImportFiles(session, std::move(files));
@@ -106,7 +107,7 @@ absl::Status ImportKnownFile(Session& session, const fs::path& path, const Forma
     ASSIGN_OR_RETURN(const Notes notes, ReadMemoryGraph(path));
     return ImportNotes(session, notes);
   }
-  const Found file{.path = path, .host = format.host, .chat_service = format.chat_service};
+  const Found file{.path = path, .editor = format.editor, .chat_service = format.chat_service};
   session.Expect(file.stamp.size);
   return ImportFile(session, file);
 }
@@ -136,9 +137,9 @@ absl::StatusOr<bool> ImportPath(Session& session, const fs::path& path) {
 absl::Status ImportHistory(Session& session) {
   const Environment environment = CurrentEnvironment();
   std::vector<Found> files;
-  for (const Host* host : AllHosts()) {
-    for (const fs::path& path : host->find_transcripts(environment))
-      files.push_back({.path = path, .host = host});
+  for (const Editor* editor : EditorsWithTranscripts()) {
+    for (const fs::path& path : editor->transcripts->find(environment))
+      files.push_back({.path = path, .editor = editor});
   }
   return ImportFiles(session, std::move(files));
 }

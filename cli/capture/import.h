@@ -13,7 +13,7 @@ namespace remora::cli::capture {
 // Returns false, having done nothing, for a file in none of these formats.
 absl::StatusOr<bool> ImportPath(Session& session, const std::filesystem::path& path);
 
-// Every host's transcripts, oldest first. A file that cannot be read is a problem in the report.
+// Every editor's transcripts, oldest first. A file that cannot be read is a problem in the report.
 absl::Status ImportHistory(Session& session);
 
 // The spool's worker. It returns when the spool is empty, when the service has failed a few times, or at once

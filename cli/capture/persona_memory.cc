@@ -7,8 +7,8 @@
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/records.h"
 #include "common/clock.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora::cli::capture {

@@ -1,5 +1,6 @@
 #include "cli/capture/recognise.h"
 
+#include "cli/editors/list.h"
 #include "common/status.h"
 
 namespace remora::cli::capture {
@@ -9,40 +10,42 @@ namespace fs = std::filesystem;
 
 constexpr int kMostRecords = 200;
 
-const Selection& Telltales() {
-  // clang-format off
-  static const Selection selection = {
-      "_type", "type", "role", "sessionId", "leafUuid", "projectHash", "startTime", "record_type", "message",
-      "messages", "payload", "data", "chat_messages", "mapping", "name", "relationType"};
-  // clang-format on
+// What must be parsed of a record to tell its format.
+const Selection& IdentifyingMembers() {
+  static const Selection selection = [] {
+    Selection all = {"_type", "type", "chat_messages", "mapping", "name", "relationType"};
+    for (const Editor* editor : EditorsWithTranscripts())
+      all = all.With("", editor->transcripts->identifying_members());
+    return all;
+  }();
   return selection;
 }
 
 Format OfDocument(Value first, const fs::path& path) {
-  Format format{.framing = Framing::kDocument};
-  if (first["chat_messages"].is_list()) {
-    format.chat_service = &ClaudeAi();
-  } else if (first["mapping"].is_object()) {
-    format.chat_service = &ChatGpt();
-  } else if (first["messages"].is_list() && GeminiCli().recognises(first) && path.extension() != ".jsonl") {
-    format.host = &GeminiCli();
+  if (first["chat_messages"].is_list()) return {.chat_service = &ClaudeAi(), .framing = Framing::kDocument};
+  if (first["mapping"].is_object()) return {.chat_service = &ChatGpt(), .framing = Framing::kDocument};
+  for (const Editor* editor : EditorsWithTranscripts()) {
+    const auto recognises = editor->transcripts->recognises_document;
+    if (recognises != nullptr && recognises(first, path))
+      return {.editor = editor, .framing = Framing::kDocument};
   }
-  return format;
+  return {};
 }
 
 Format OfLine(Value line) {
   const std::string_view type = line["type"].text();
   if ((type == "entity" && line["name"].is_text()) || (type == "relation" && line["relationType"].is_text()))
     return {.is_graph = true};
-  const auto host =
-      std::ranges::find_if(AllHosts(), [line](const Host* one) { return one->recognises(line); });
-  return {.host = host == AllHosts().end() ? nullptr : *host};
+  for (const Editor* editor : EditorsWithTranscripts()) {
+    if (editor->transcripts->recognises(line)) return {.editor = editor};
+  }
+  return {};
 }
 
 absl::StatusOr<Format> Probe(const fs::path& path, Framing framing) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Input> input, Input::Open(path));
   Flaws flaws(path);
-  Records records(*input, framing, Telltales(), flaws);
+  Records records(*input, framing, IdentifyingMembers(), flaws);
   Skips ignored;
   for (int count = 0; count < (framing == Framing::kLines ? kMostRecords : 1); ++count) {
     ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(ignored));

@@ -32,8 +32,8 @@ class Session {
   // Whether the last call failed for a reason that is not its own, so that the next would too.
   bool service_failed() const { return service_failed_; }
 
-  void SpeakFor(std::string_view host, std::string_view conversation = "") {
-    client_.SpeakFor(host, conversation);
+  void SpeakFor(std::string_view editor, std::string_view conversation = "") {
+    client_.SpeakFor(editor, conversation);
   }
   void Heed(const v1::Notices& notices);
 

@@ -34,7 +34,7 @@ absl::Status Spool(const Settings& settings, const SpoolEntry& entry) {
   if (entry.transcript.empty()) return InvalidArgument("the hook names no transcript");
   if (!settings.capture || Exclusions(settings).Covers(entry.project, entry.folder)) return absl::OkStatus();
   const fs::path transcript = RealPath(entry.folder / ExpandHome(entry.transcript, CurrentEnvironment()));
-  const Fields fields = {{"host", entry.host},
+  const Fields fields = {{"host", entry.editor},
                          {"transcript", transcript},
                          {"conversation", entry.conversation},
                          {"project", entry.project},
@@ -70,7 +70,7 @@ absl::StatusOr<SpooledEntry> ReadSpoolFile(const fs::path& file) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
   Fields fields = DecodeFields(text);
   if (fields["transcript"].empty()) return DataLoss("{} names no transcript", file.string());
-  return SpooledEntry{.entry = {.host = fields["host"],
+  return SpooledEntry{.entry = {.editor = fields["host"],
                                 .transcript = fields["transcript"],
                                 .conversation = fields["conversation"],
                                 .project = fields["project"],

@@ -12,7 +12,7 @@
 namespace remora::cli::capture {
 
 struct SpoolEntry {
-  std::string host;
+  std::string editor;
   std::filesystem::path transcript;
   std::string conversation;
   std::string project;

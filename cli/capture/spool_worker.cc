@@ -2,9 +2,9 @@
 
 #include "cli/base/terminal.h"
 #include "cli/capture/import.h"
-#include "cli/transcripts/paths.h"
 #include "cli/capture/spool_files.h"
 #include "cli/capture/transcript_import.h"
+#include "cli/transcripts/paths.h"
 #include "common/clock.h"
 #include "common/status.h"
 

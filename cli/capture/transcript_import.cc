@@ -1,8 +1,9 @@
 #include "cli/capture/transcript_import.h"
 
 #include "cli/capture/delivery.h"
-#include "cli/transcripts/paths.h"
 #include "cli/capture/recognise.h"
+#include "cli/editors/list.h"
+#include "cli/transcripts/paths.h"
 #include "common/os/file.h"
 #include "common/status.h"
 #include "common/utf8.h"
@@ -43,8 +44,9 @@ class TranscriptImport {
       return absl::OkStatus();
     }
     ASSIGN_OR_RETURN(format_, Recognise(path_));
-    if (format_.host == nullptr) format_ = {.host = FindHost(entry_.host)};
-    if (format_.host == nullptr) return InvalidArgument("this is no transcript that Remora knows");
+    if (format_.editor == nullptr) format_ = {.editor = FindEditor(entry_.editor)};
+    if (format_.editor == nullptr || !format_.editor->transcripts)
+      return InvalidArgument("this is no transcript that Remora knows");
 
     ASSIGN_OR_RETURN(const std::unique_ptr<Input> input, Input::Open(path_));
     const uint64_t offset = AsNumber(saved["offset"]);
@@ -54,7 +56,7 @@ class TranscriptImport {
     if (!has_grown) saved.clear();
 
     bool from_start = sent_until_ == 0 || saved["resumable"].empty();
-    for (reader_ = format_.host->make_reader(path_, from_start); reader_ != nullptr; from_start = true)
+    for (reader_ = support().make_reader(path_, from_start); reader_ != nullptr; from_start = true)
       RETURN_IF_ERROR(ReadOnce(from_start));
     ++session_.report().files_read;
     if (added_ > 0) ++session_.report().conversations;
@@ -68,7 +70,8 @@ class TranscriptImport {
     const uint64_t start = from_start ? 0 : sent_until_;
     input->Seek(start);
     Flaws flaws(path_);
-    Records records(*input, format_.framing, format_.host->selection, flaws, start);
+    const Selection members = support().members();
+    Records records(*input, format_.framing, members, flaws, start);
     Conversation conversation(stamp_.modified, from_start ? Fields() : bookmark_.state, &flaws);
     conversation.Exclude([this](const fs::path& folder) {
       return session_.exclusions().Covers(folder.is_absolute() ? ProjectOf(folder).id : "", folder);
@@ -77,7 +80,7 @@ class TranscriptImport {
       ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(conversation.skips()));
       if (!record) break;
       if (record->exists() && !reader_->Read(*record, conversation)) {
-        reader_ = format_.host->make_reader(path_, true);
+        reader_ = support().make_reader(path_, true);
         return absl::OkStatus();
       }
       if (records.position() <= sent_until_) {
@@ -121,10 +124,10 @@ class TranscriptImport {
   }
 
   absl::StatusOr<Destination> FindDestination(Conversation& conversation) {
-    const Whereabouts where = format_.host->locate(path_);
+    const PathHints where = support().path_hints != nullptr ? support().path_hints(path_) : PathHints();
     const fs::path folder = FirstOf({conversation.folder(), where.folder.native(), entry_.folder.native()});
     Destination found{
-        .host = std::string(format_.host->name),
+        .editor = std::string(format_.editor->name),
         .conversation = AsName(FirstOf({bookmark_.state["conversation"], AsName(entry_.conversation),
                                         where.conversation, conversation.id(), BareName(path_)})),
         .folder = folder.is_absolute() ? folder : ""};
@@ -138,13 +141,14 @@ class TranscriptImport {
 
     // An empty id would make it global, and so a part of every project.
     const bool by_slug = folder.empty() && !where.slug.empty();
-    const std::string own = by_slug ? AsName(fmt::format("{}/{}", found.host, where.slug)) : found.host;
+    const std::string own = by_slug ? AsName(fmt::format("{}/{}", found.editor, where.slug)) : found.editor;
     const std::string natural = FirstOf({entry_.project, id, own});
     if (is_excluded || session_.exclusions().Covers(natural, "")) return ExcludedError(natural);
     id = session_.options().project.value_or(natural);
     return found;
   }
 
+  const TranscriptSupport& support() const { return *format_.editor->transcripts; }
   bool IsAppendOnly(const Input& input) const {
     return input.is_plain() && format_.framing == Framing::kLines;
   }

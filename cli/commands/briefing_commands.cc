@@ -8,7 +8,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands/arguments.h"
-#include "cli/editors/hook_host.h"
+#include "cli/editors/list.h"
 #include "cli/hooks/launch.h"
 #include "cli/hooks/personas.h"
 #include "common/status.h"
@@ -73,7 +73,8 @@ void AddBriefingCommands(CLI::App& app, std::vector<Command>& commands) {
   AddPersonaCommands(app, options, commands);
 
   CLI::App* launch = app.add_subcommand(
-      "launch", "Start claude or codex with the persona and the briefing in its system prompt");
+      "launch", fmt::format("Start {} with the persona and the briefing in its system prompt",
+                            fmt::join(LaunchablePrograms(), " or ")));
   launch->add_option("--profile", options->persona, "The persona, for this session only");
   AddWords(*launch, "command", options->command, "The agent and its arguments, after --");
   commands.push_back({launch, [options](const Context& context) {
@@ -82,7 +83,7 @@ void AddBriefingCommands(CLI::App& app, std::vector<Command>& commands) {
 
   app.add_subcommand("hook", "Answer an editor's event on standard input; `remora setup` installs this")
       ->add_option("host")
-      ->description(fmt::format("One of {}", fmt::join(hooks::kHostNames, ", ")));
+      ->description(fmt::format("One of {}", fmt::join(NamesWithHooks(), ", ")));
 }
 
 }  // namespace remora::cli

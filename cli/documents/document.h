@@ -3,6 +3,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -53,5 +54,10 @@ class Document {
 absl::StatusOr<std::unique_ptr<Document>> ParseJsonDocument(std::string text);
 
 absl::StatusOr<std::unique_ptr<Document>> ParseTomlDocument(std::string text);
+
+// JSON or TOML, by the name of `file`.
+absl::StatusOr<std::unique_ptr<Document>> ParseDocument(const std::filesystem::path& file, std::string text);
+// A missing file is an empty document.
+absl::StatusOr<std::unique_ptr<Document>> ReadDocument(const std::filesystem::path& file);
 
 }  // namespace remora::cli::setup

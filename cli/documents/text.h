@@ -1,26 +1,24 @@
-// Editing a person's text file so that it stays as they saved it: its encoding, its mark and its line
-// endings.
+// Edits a user's text file while keeping its encoding, byte order mark and line endings.
 #pragma once
 
 #include <absl/status/statusor.h>
 
-#include <cstdint>
+#include <cstddef>
 #include <string>
 #include <string_view>
+
+#include "common/os/encoding.h"
 
 namespace remora::cli::setup {
 
 struct Text {
-  enum class Encoding : uint8_t { kBytes, kUtf16Little, kUtf16Big };
-
   std::string content;  // UTF-16 becomes UTF-8. Any other bytes pass through, valid or not.
-  Encoding encoding = Encoding::kBytes;
-  std::string mark;  // The byte order mark, if there is one.
+  Encoding encoding;
 };
 
 // Encode(Decode(bytes)) is `bytes`. InvalidArgument: it is not text.
 absl::StatusOr<Text> Decode(std::string_view bytes);
-std::string Encode(const Text& text);
+absl::StatusOr<std::string> Encode(const Text& text);
 
 // `addition`, whose lines end in LF, with the line ending that `text` uses last.
 std::string WithNewlinesOf(std::string_view text, std::string_view addition);
@@ -34,7 +32,7 @@ void AppendParagraph(std::string& text, std::string_view lines);
 
 // Erases the lines that hold `first` and `last`, and those between.
 void EraseLines(std::string& text, size_t first, size_t last);
-// Also erases a blank line before them, which takes back AppendParagraph.
+// Also erases a blank line before them, which undoes AppendParagraph.
 void EraseParagraph(std::string& text, size_t first, size_t last);
 
 }  // namespace remora::cli::setup

@@ -89,8 +89,8 @@ absl::Status ReplaceContents(const fs::path& path, const Contents& before, const
   return Overwrite(real, *after);
 }
 
-HostLock::HostLock(const fs::path& file) {
-  if (file.filename() != ".claude.json") return;
+FolderLock::FolderLock(const fs::path& file) {
+  if (file.empty()) return;
   // Its holder renews the lock, so an older one has been abandoned. Without the lock, ReplaceContents still
   // checks.
   constexpr std::chrono::seconds kStale(10);
@@ -107,7 +107,7 @@ HostLock::HostLock(const fs::path& file) {
   }
 }
 
-HostLock::~HostLock() {
+FolderLock::~FolderLock() {
   std::error_code ignored;
   if (!held_.empty()) fs::remove(held_, ignored);
 }

@@ -30,14 +30,14 @@ absl::StatusOr<Contents> ReadContents(const fs::path& path);
 absl::Status ReplaceContents(const fs::path& path, const Contents& before, const Contents& after,
                              bool program);
 
-// The lock that Claude Code takes around each read and rewrite of .claude.json: a folder beside the file. It
-// does nothing for any other file.
-class HostLock {
+// A lock that an editor takes around each read and rewrite of `file`: the folder FILE.lock. With an empty
+// `file` it does nothing.
+class FolderLock {
  public:
-  explicit HostLock(const fs::path& file);
-  HostLock(const HostLock&) = delete;
-  HostLock& operator=(const HostLock&) = delete;
-  ~HostLock();
+  explicit FolderLock(const fs::path& file);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
 
  private:
   fs::path held_;

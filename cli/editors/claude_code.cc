@@ -1,15 +1,60 @@
-// ~/.claude/projects/<slug>/<conversation>.jsonl
+// Claude Code. Its transcripts are ~/.claude/projects/<slug>/<conversation>.jsonl.
 #include <fmt/format.h>
+#include <algorithm>
+#include <array>
 
-#include "cli/base/local_files.h"
-#include "cli/editors/transcript_host.h"
-#include "cli/transcripts/markup.h"
-#include "cli/transcripts/paths.h"
+#include "cli/editors/support.h"
+#include "common/os/text_file.h"
+#include "common/status.h"
+#include "common/utf8.h"
 
-namespace remora::cli::capture {
+namespace remora::cli::editors::claude_code {
 namespace {
 
-namespace fs = std::filesystem;
+// Settings.
+
+SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+  const fs::path folder = SettingsFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude");
+  // Creating a CLAUDE.md could stop it from reading an AGENTS.md. A file in rules/ has no such effect.
+  const bool would_hide = !Exists(folder / "CLAUDE.md") &&
+                          (Exists(folder / "AGENTS.md") || Exists(folder.parent_path() / "AGENTS.md"));
+  return {.folder = folder,
+          .server_file = SettingsFolder(environment, "CLAUDE_CONFIG_DIR", "~") / ".claude.json",
+          .servers = {"mcpServers"},
+          .hook_file = folder / "settings.json",
+          .policy_file = folder / (would_hide ? "rules/remora.md" : "CLAUDE.md"),
+          .skill_file = folder / "skills/remora/SKILL.md"};
+}
+
+// Hooks.
+
+constexpr auto kEvents = std::to_array<HookEvent>({
+    {"SessionStart", Moment::kStart},
+    {"UserPromptSubmit", Moment::kPrompt},
+    {"PreToolUse", Moment::kTool, "Edit|Write|MultiEdit|NotebookEdit"},
+    {"Stop", Moment::kStop},
+    {"PreCompact", Moment::kCompacting},
+    {"SessionEnd", Moment::kEnd},
+});
+
+constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit", "Write", "NotebookEdit"});
+
+// Launch.
+
+// It keeps only one appended text, so the user's own is merged with ours.
+absl::StatusOr<CommandLine> AppendToSystemPrompt(CommandLine command, std::string_view text,
+                                                 const Environment& /*environment*/) {
+  std::vector<std::string> own = TakeFlag(command, "--append-system-prompt");
+  for (const std::string& file : TakeFlag(command, "--append-system-prompt-file")) {
+    const absl::StatusOr<std::string> content = ReadTextFile(file);
+    if (!content.ok()) return InvalidArgument("{}", Message(content.status()));
+    own.emplace_back(utf8::Trim(*content));
+  }
+  command.insert(command.begin() + 1, {"--append-system-prompt", JoinParagraphs(std::move(own), text)});
+  return command;
+}
+
+// Transcripts.
 
 bool IsFromMachine(Value holder) {
   const std::string_view origin = holder["origin"]["kind"].Or(holder["origin"]).text();
@@ -113,45 +158,56 @@ class ClaudeCodeReader final : public Reader {
   }
 };
 
+Selection IdentifyingMembers() { return {"type", "message", "sessionId", "leafUuid"}; }
+
 bool Recognises(Value line) {
   const std::string_view type = line["type"].text();
   if (IsOneOf(type, {"user", "assistant"}) && line["message"].is_object()) return true;
   return !type.empty() && (line["sessionId"].is_text() || line["leafUuid"].is_text());
 }
 
-Whereabouts Locate(const fs::path& transcript) {
+PathHints HintsFromPath(const fs::path& transcript) {
   // A resumed conversation may open with lines that bear its predecessor's id. The file bears its own.
   const std::string name = BareName(transcript);
   const bool is_uuid = name.size() == 36 && MatchesGlob("*-*-*-*-*", name);
   return {.conversation = is_uuid ? name : ""};
 }
 
-std::vector<fs::path> FindTranscripts(const Environment& environment) {
+Paths FindTranscripts(const Environment& environment) {
   return FindPaths(ConfiguredFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude"), "projects/*/*.jsonl");
+}
+
+Selection Members() {
+  // clang-format off
+  return {"type", "uuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
+          "forkedFrom.sessionId", "origin.kind",
+          "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
+          "summary", "aiTitle", "customTitle",
+          "message.model", "message.content.type", "message.content.text", "message.content.name",
+          "message.content.input.file_path", "message.content.input.notebook_path",
+          "attachment.type", "attachment.commandMode", "attachment.isMeta", "attachment.origin.kind",
+          "attachment.prompt.type", "attachment.prompt.text"};
+  // clang-format on
 }
 
 }  // namespace
 
-const Host& ClaudeCode() {
-  // clang-format off
-  static const Host host{
-      .name = "claude-code",
-      .selection = {"type", "uuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
-                    "forkedFrom.sessionId", "origin.kind",
-                    "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
-                    "summary", "aiTitle", "customTitle",
-                    "message.model", "message.content.type", "message.content.text", "message.content.name",
-                    "message.content.input.file_path", "message.content.input.notebook_path",
-                    "attachment.type", "attachment.commandMode", "attachment.isMeta", "attachment.origin.kind",
-                    "attachment.prompt.type", "attachment.prompt.text"},
-      // clang-format on
-      .recognises = Recognises,
-      .make_reader = [](const fs::path& /*transcript*/, bool /*from_start*/) -> std::unique_ptr<Reader> {
-        return std::make_unique<ClaudeCodeReader>();
-      },
-      .locate = Locate,
-      .find_transcripts = FindTranscripts};
-  return host;
-}
+extern constexpr Editor kEditor = {
+    .name = "claude-code",
+    .title = "Claude Code",
+    .program = "claude",
+    .layout = Layout,
+    .server = {.type = "stdio"},
+    .locked_file = ".claude.json",
+    .hooks = HookSupport{.events = kEvents, .file_tools = kFileTools, .run_by_other_editors = true},
+    .transcripts = TranscriptSupport{.find = FindTranscripts,
+                                     .identifying_members = IdentifyingMembers,
+                                     .recognises = Recognises,
+                                     .recognises_loosely = true,
+                                     .members = Members,
+                                     .make_reader = MakeReader<ClaudeCodeReader>,
+                                     .path_hints = HintsFromPath},
+    .append_to_system_prompt = AppendToSystemPrompt,
+};
 
-}  // namespace remora::cli::capture
+}  // namespace remora::cli::editors::claude_code

@@ -1,17 +1,115 @@
-// ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<conversation>.jsonl, perhaps compressed.
+// Codex. Its transcripts are ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<conversation>.jsonl, perhaps
+// compressed.
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
 
-#include "cli/base/local_files.h"
-#include "cli/editors/transcript_host.h"
-#include "cli/transcripts/markup.h"
-#include "cli/transcripts/paths.h"
+#include "cli/editors/support.h"
+#include "client/project.h"
 #include "common/hash.h"
+#include "common/os/text_file.h"
+#include "common/os/toml_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
-namespace remora::cli::capture {
+namespace remora::cli::editors::codex {
 namespace {
 
-namespace fs = std::filesystem;
+// Settings.
+
+SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+  const fs::path folder = SettingsFolder(environment, "CODEX_HOME", "~/.codex");
+  // The override is read instead of AGENTS.md, unless it is blank.
+  const fs::path override_file = folder / "AGENTS.override.md";
+  const std::string override_text =
+      setup::ReadContents(override_file).value_or(setup::Contents()).value_or("");
+  return {.folder = folder,
+          .server_file = folder / "config.toml",
+          .servers = {"mcp_servers"},
+          .hook_file = folder / "hooks.json",
+          .policy_file =
+              absl::StripAsciiWhitespace(override_text).empty() ? folder / "AGENTS.md" : override_file};
+}
+
+// Hooks.
+
+constexpr auto kEvents = std::to_array<HookEvent>({
+    {"SessionStart", Moment::kStart},
+    {"UserPromptSubmit", Moment::kPrompt},
+    {"PreToolUse", Moment::kTool, "apply_patch"},
+    {"Stop", Moment::kStop},
+    {"PreCompact", Moment::kCompacting},
+    {.name = "SessionEnd", .moment = Moment::kEnd, .timeout_seconds = 3},  // The most that it allows.
+});
+
+constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit", "Write", "NotebookEdit"});
+
+// It also applies a patch that is given to its shell.
+constexpr auto kPatchTools = std::to_array<std::string_view>({"Bash"});
+
+// Launch.
+
+constexpr std::string_view kInstructions = "developer_instructions";
+
+// Codex reads an override as TOML, or as plain text if that fails.
+std::string OverrideText(const std::string& value) {
+  try {
+    return toml::parse("text = " + value)["text"].value_or(value);
+  } catch (const toml::parse_error&) {
+    return value;
+  }
+}
+
+absl::StatusOr<std::vector<std::string>> ConfiguredInstructions(CommandLine command,
+                                                                const Environment& environment) {
+  const fs::path home = ConfiguredFolder(environment, "CODEX_HOME", "~/.codex");
+  // Only Codex knows whether a profile's or a project's configuration applies.
+  for (const char* flag : {"-p", "--profile", "-C", "--cd"}) {
+    if (!TakeFlag(command, flag).empty())
+      return FailedPrecondition("{} may bring {} of its own", flag, kInstructions);
+  }
+  std::error_code error;
+  const fs::path root = ProjectOf(".").root;
+  for (fs::path folder = fs::current_path(error); folder.has_relative_path(); folder = folder.parent_path()) {
+    const fs::path file = folder / ".codex/config.toml";
+    if (!fs::equivalent(folder / ".codex", home, error) &&
+        ReadTextFile(file).value_or("").find(kInstructions) != std::string::npos) {
+      return FailedPrecondition("{} has {} of its own", file.string(), kInstructions);
+    }
+    if (folder == root) break;
+  }
+  const absl::StatusOr<std::optional<toml::table>> config = ReadTomlFile(home / "config.toml");
+  if (!config.ok()) return FailedPrecondition("{}", Message(config.status()));
+  const std::optional<std::string> own =
+      *config ? (**config)[kInstructions].value<std::string>() : std::nullopt;
+  return own ? std::vector{*own} : std::vector<std::string>();
+}
+
+// It keeps only one value of the setting, so the user's own is merged with ours.
+absl::StatusOr<CommandLine> AppendToSystemPrompt(CommandLine command, std::string_view text,
+                                                 const Environment& environment) {
+  const std::string assignment = fmt::format("{}=", kInstructions);
+  std::vector<std::string> own;
+  for (const char* flag : {"-c", "--config"}) {
+    for (const std::string& value : TakeFlag(command, flag, assignment)) own.push_back(OverrideText(value));
+  }
+  if (own.empty()) {
+    ASSIGN_OR_RETURN(own, ConfiguredInstructions(command, environment));
+  }
+  // A JSON string is a TOML string too.
+  const std::string value = client::ToText(JoinParagraphs(std::move(own), text));
+  // Overrides after a subcommand replace those before it, so ours goes with the user's others.
+  const auto end = std::ranges::find(command, "--");
+  const auto other = std::find_if(command.begin(), end, [](const std::string& word) {
+    return word == "-c" || word == "--config" || word.starts_with("--config=");
+  });
+  command.insert(other == end ? command.begin() + 1 : other, {"-c", assignment + value});
+  return command;
+}
+
+// Transcripts.
 
 bool IsInjected(std::string_view block) {
   return OpensWith(block,
@@ -45,7 +143,7 @@ void ReadChanges(Value holder, Conversation& conversation) {
 // second kind is read only if a file has none of the first.
 class CodexReader final : public Reader {
  public:
-  enum class Source : uint8_t { kEvents, kModelMessages };
+  enum class Source : uint8_t { kEventMessages, kModelMessages };
 
   CodexReader(Source source, bool from_start)
       : source_(source), from_start_(from_start), saw_message_event_(!from_start) {}
@@ -81,7 +179,7 @@ class CodexReader final : public Reader {
   bool CanResume() const override { return saw_message_event_; }
 
   std::unique_ptr<Reader> SecondAttempt() const override {
-    if (source_ != Source::kEvents || saw_message_event_ || !saw_model_message_) return nullptr;
+    if (source_ != Source::kEventMessages || saw_message_event_ || !saw_model_message_) return nullptr;
     return std::make_unique<CodexReader>(Source::kModelMessages, true);
   }
 
@@ -125,7 +223,7 @@ class CodexReader final : public Reader {
     const std::string_view role = item["role"].text();
     const bool is_message = item["type"].text() == "message" && IsOneOf(role, {"user", "assistant"});
     saw_model_message_ = saw_model_message_ || is_message;
-    if (!is_message || source_ == Source::kEvents) {
+    if (!is_message || source_ == Source::kEventMessages) {
       conversation.Skipped(Skip::kNotConversation);
     } else {
       Add(role == "user" ? Role::kUser : Role::kAssistant, item["content"], conversation);
@@ -173,6 +271,8 @@ class CodexReader final : public Reader {
   std::vector<Added> added_;
 };
 
+Selection IdentifyingMembers() { return {"type", "payload", "record_type", "role"}; }
+
 bool Recognises(Value line) {
   const std::string_view type = line["type"].text();
   if (IsOneOf(type, {"session_meta", "turn_context", "response_item", "event_msg"}))
@@ -180,36 +280,48 @@ bool Recognises(Value line) {
   return line["record_type"].text() == "state" || (type == "message" && line["role"].is_text());
 }
 
-std::vector<fs::path> FindTranscripts(const Environment& environment) {
-  std::vector<fs::path> found =
-      FindPaths(ConfiguredFolder(environment, "CODEX_HOME", "~/.codex"), "*sessions/**/rollout-*");
+Paths FindTranscripts(const Environment& environment) {
+  Paths found = FindPaths(ConfiguredFolder(environment, "CODEX_HOME", "~/.codex"), "*sessions/**/rollout-*");
   std::erase_if(found, [](const fs::path& path) {
     return !path.native().ends_with(".jsonl") && !path.native().ends_with(".jsonl.zst");
   });
   return found;
 }
 
-}  // namespace
-
-const Host& Codex() {
+Selection Members() {
   // clang-format off
-  static const Host host{
-      .name = "codex",
-      .selection = {"type", "timestamp", "id", "git.repository_url", "role", "content.type", "content.text",
-                    "payload.type", "payload.id", "payload.timestamp", "payload.cwd", "payload.forked_from_id",
-                    "payload.git.repository_url", "payload.source.subagent", "payload.turn_id",
-                    "payload.num_turns", "payload.message", "payload.role", "payload.content.type",
-                    "payload.content.text", "payload.name", "payload.input", "payload.success",
-                    "payload.changes.*", "payload.item.type", "payload.item.status", "payload.item.changes.*",
-                    "payload.item.content.type", "payload.item.content.text"},
-      // clang-format on
-      .recognises = Recognises,
-      .make_reader = [](const fs::path& /*transcript*/, bool from_start) -> std::unique_ptr<Reader> {
-        return std::make_unique<CodexReader>(CodexReader::Source::kEvents, from_start);
-      },
-      .locate = [](const fs::path& /*transcript*/) { return Whereabouts(); },
-      .find_transcripts = FindTranscripts};
-  return host;
+  return {"type", "timestamp", "id", "git.repository_url", "role", "content.type", "content.text",
+          "payload.type", "payload.id", "payload.timestamp", "payload.cwd", "payload.forked_from_id",
+          "payload.git.repository_url", "payload.source.subagent", "payload.turn_id",
+          "payload.num_turns", "payload.message", "payload.role", "payload.content.type",
+          "payload.content.text", "payload.name", "payload.input", "payload.success",
+          "payload.changes.*", "payload.item.type", "payload.item.status", "payload.item.changes.*",
+          "payload.item.content.type", "payload.item.content.text"};
+  // clang-format on
 }
 
-}  // namespace remora::cli::capture
+std::unique_ptr<Reader> MakeEventReader(const fs::path& /*transcript*/, bool from_start) {
+  return std::make_unique<CodexReader>(CodexReader::Source::kEventMessages, from_start);
+}
+
+}  // namespace
+
+extern constexpr Editor kEditor = {
+    .name = "codex",
+    .title = "Codex",
+    .program = "codex",
+    .layout = Layout,
+    .hooks = HookSupport{.events = kEvents,
+                         .after_install =
+                             "In Codex, open /hooks and trust Remora's hooks. Until then it skips them.",
+                         .file_tools = kFileTools,
+                         .patch_tools = kPatchTools},
+    .transcripts = TranscriptSupport{.find = FindTranscripts,
+                                     .identifying_members = IdentifyingMembers,
+                                     .recognises = Recognises,
+                                     .members = Members,
+                                     .make_reader = MakeEventReader},
+    .append_to_system_prompt = AppendToSystemPrompt,
+};
+
+}  // namespace remora::cli::editors::codex

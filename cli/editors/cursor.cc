@@ -1,16 +1,57 @@
-// ~/.cursor/projects/<slug>/agent-transcripts/<conversation>/<conversation>.jsonl
+// Cursor. Its transcripts are
+// ~/.cursor/projects/<slug>/agent-transcripts/<conversation>/<conversation>.jsonl.
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
+#include <array>
+#include <nlohmann/json.hpp>
 
-#include "cli/editors/transcript_host.h"
-#include "cli/transcripts/markup.h"
-#include "cli/transcripts/paths.h"
+#include "cli/editors/support.h"
 #include "common/hash.h"
 
-namespace remora::cli::capture {
+namespace remora::cli::editors::cursor {
 namespace {
 
-namespace fs = std::filesystem;
+// Settings.
+
+SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+  const fs::path folder = SettingsFolder(environment, "", "~/.cursor");
+  return {.folder = folder,
+          .server_file = folder / "mcp.json",
+          .servers = {"mcpServers"},
+          .hook_file = folder / "hooks.json"};
+}
+
+// Hooks.
+
+constexpr auto kEvents = std::to_array<HookEvent>({
+    {"sessionStart", Moment::kStart},
+    {"beforeSubmitPrompt", Moment::kPrompt},
+    {"postToolUse", Moment::kTool},
+    {"stop", Moment::kStop},
+    {"preCompact", Moment::kCompacting},
+    {"sessionEnd", Moment::kEnd},
+});
+
+constexpr auto kFileTools = std::to_array<std::string_view>(
+    {"Read", "ReadFile", "Write", "Edit", "StrReplace", "Delete", "EditNotebook"});
+
+Json Reply(const HookAnswer& answer) {
+  Json reply;
+  if (!answer.text.empty())
+    reply[answer.moment == Moment::kStop ? "followup_message" : "additional_context"] = answer.text;
+  if (answer.moment == Moment::kPrompt) reply["continue"] = true;
+  return reply;
+}
+
+bool IsSender(const Editor& /*installed_for*/, const Json& payload) {
+  return payload.contains("cursor_version");
+}
+
+Paths OwnHookFiles(const fs::path& user_home, const fs::path& folder) {
+  return {user_home / ".cursor/hooks.json", folder / ".cursor/hooks.json"};
+}
+
+// Transcripts.
 
 std::string TypedText(Value content) {
   const std::string text = JoinedText(content);
@@ -52,11 +93,13 @@ class CursorReader final : public Reader {
   absl::flat_hash_map<uint64_t, uint64_t> seen_;  // How often each text has occurred.
 };
 
+Selection IdentifyingMembers() { return {"role", "message"}; }
+
 bool Recognises(Value line) {
   return IsOneOf(line["role"].text(), {"user", "assistant"}) && line["message"].is_object();
 }
 
-Whereabouts Locate(const fs::path& transcript) {
+PathHints HintsFromPath(const fs::path& transcript) {
   for (fs::path folder = transcript.parent_path(); folder.has_relative_path();
        folder = folder.parent_path()) {
     if (folder.filename() != "agent-transcripts") continue;
@@ -66,24 +109,46 @@ Whereabouts Locate(const fs::path& transcript) {
   return {};
 }
 
-std::vector<fs::path> FindTranscripts(const Environment& environment) {
+Paths FindTranscripts(const Environment& environment) {
   return FindPaths(ExpandHome("~/.cursor/projects", environment), "*/agent-transcripts/**/*.jsonl");
+}
+
+Selection Members() {
+  return {"role",
+          "message.content.type",
+          "message.content.text",
+          "message.content.name",
+          "message.content.input.path",
+          "message.content.input.file_path"};
+}
+
+std::unique_ptr<Reader> MakeCursorReader(const fs::path& transcript, bool /*from_start*/) {
+  return std::make_unique<CursorReader>(transcript);
 }
 
 }  // namespace
 
-const Host& Cursor() {
-  static const Host host{
-      .name = "cursor",
-      .selection = {"role", "message.content.type", "message.content.text", "message.content.name",
-                    "message.content.input.path", "message.content.input.file_path"},
-      .recognises = Recognises,
-      .make_reader = [](const fs::path& transcript, bool /*from_start*/) -> std::unique_ptr<Reader> {
-        return std::make_unique<CursorReader>(transcript);
-      },
-      .locate = Locate,
-      .find_transcripts = FindTranscripts};
-  return host;
-}
+extern constexpr Editor kEditor = {
+    .name = "cursor",
+    .title = "Cursor",
+    .program = "cursor",
+    .layout = Layout,
+    .server = {.type = "stdio", .workspace = ServerFormat::Workspace::kVariable},
+    .hooks =
+        HookSupport{.events = kEvents,
+                    .file = {.grouped = false, .typed = false, .version = 1},
+                    .reply = Reply,
+                    .file_tools = kFileTools,
+                    .compaction = HookSupport::Compaction::kKeepsBriefing,
+                    .runs_outside_project = true,
+                    .foreign_hooks = ForeignHooks{.is_sender = IsSender, .own_hook_files = OwnHookFiles}},
+    .transcripts = TranscriptSupport{.find = FindTranscripts,
+                                     .identifying_members = IdentifyingMembers,
+                                     .recognises = Recognises,
+                                     .recognises_loosely = true,
+                                     .members = Members,
+                                     .make_reader = MakeCursorReader,
+                                     .path_hints = HintsFromPath},
+};
 
-}  // namespace remora::cli::capture
+}  // namespace remora::cli::editors::cursor

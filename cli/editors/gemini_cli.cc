@@ -1,18 +1,56 @@
-// ~/.gemini/tmp/<slug>/chats/session-*.jsonl; formerly one object, in session-*.json.
+// Gemini CLI. Its transcripts are ~/.gemini/tmp/<slug>/chats/session-*.jsonl; formerly one object, in
+// session-*.json.
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
 
-#include "cli/base/local_files.h"
-#include "cli/editors/transcript_host.h"
-#include "cli/transcripts/markup.h"
-#include "cli/transcripts/paths.h"
+#include "cli/editors/support.h"
 #include "common/os/text_file.h"
 #include "common/utf8.h"
 
-namespace remora::cli::capture {
+namespace remora::cli::editors::gemini_cli {
 namespace {
 
-namespace fs = std::filesystem;
+// Settings.
+
+SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+  const fs::path folder = SettingsFolder(environment, "", "~/.gemini");
+  const fs::path settings = folder / "settings.json";
+  // The user may have it read files of other names instead.
+  const Json names = ValueIn(settings, {"context", "fileName"});
+  const bool renamed = !names.empty() && names.front().is_string() &&
+                       std::ranges::none_of(names, [](const Json& name) { return name == "GEMINI.md"; });
+  return {.folder = folder,
+          .server_file = settings,
+          .servers = {"mcpServers"},
+          .hook_file = settings,
+          .policy_file =
+              folder / (renamed ? fs::path(names.front().get<std::string>()).filename() : "GEMINI.md")};
+}
+
+// Hooks.
+
+constexpr auto kEvents = std::to_array<HookEvent>({
+    {"SessionStart", Moment::kStart},
+    {"BeforeAgent", Moment::kPrompt},
+    {"AfterTool", Moment::kTool, "read_file|write_file|replace"},
+    {"AfterAgent", Moment::kStop},
+    // It sends the automatic one before every request to its model, and only then looks at the size.
+    {"PreCompress", Moment::kMayCompact},
+    {"SessionEnd", Moment::kEnd},
+});
+
+constexpr auto kFileTools = std::to_array<std::string_view>({"read_file", "write_file", "replace"});
+
+Json Reply(const HookAnswer& answer) {
+  Json reply = StandardReply(answer);
+  if (reply.contains("decision")) reply["decision"] = "deny";
+  return reply;
+}
+
+// Transcripts.
 
 std::string TypedText(Value message) {
   std::string text;
@@ -107,17 +145,23 @@ class GeminiReader final : public Reader {
   absl::flat_hash_map<std::string, std::string> keys_;  // By id.
 };
 
+Selection IdentifyingMembers() { return {"type", "sessionId", "projectHash", "startTime", "messages"}; }
+
 bool Recognises(Value record) {
   if (record["type"].exists()) return record["type"].text() == "gemini";
   return record["sessionId"].is_text() &&
          (record["projectHash"].exists() || record["startTime"].exists() || record["messages"].is_list());
 }
 
-Whereabouts Locate(const fs::path& transcript) {
+bool RecognisesDocument(Value document, const fs::path& file) {
+  return document["messages"].is_list() && Recognises(document) && file.extension() != ".jsonl";
+}
+
+PathHints HintsFromPath(const fs::path& transcript) {
   if (transcript.parent_path().filename() != "chats") return {};
   const fs::path own = transcript.parent_path().parent_path();
-  Whereabouts where{.folder = utf8::Trim(ReadTextFile(own / ".project_root").value_or("")),
-                    .slug = own.filename()};
+  PathHints where{.folder = utf8::Trim(ReadTextFile(own / ".project_root").value_or("")),
+                  .slug = own.filename()};
   if (!where.folder.empty()) return where;
   Skips ignored;
   ForEachRecord(own.parent_path().parent_path() / "projects.json", Framing::kDocument, {"projects.*"},
@@ -132,8 +176,8 @@ Whereabouts Locate(const fs::path& transcript) {
   return where;
 }
 
-std::vector<fs::path> FindTranscripts(const Environment& environment) {
-  std::vector<fs::path> found =
+Paths FindTranscripts(const Environment& environment) {
+  Paths found =
       FindPaths(ConfiguredFolder(environment, "GEMINI_CLI_HOME", "~") / ".gemini/tmp", "*/chats/session-*");
   std::erase_if(
       found, [](const fs::path& path) { return !IsOneOf(path.extension().native(), {".json", ".jsonl"}); });
@@ -157,17 +201,23 @@ Selection Members() {
 
 }  // namespace
 
-const Host& GeminiCli() {
-  static const Host host{
-      .name = "gemini-cli",
-      .selection = Members(),
-      .recognises = Recognises,
-      .make_reader = [](const fs::path& /*transcript*/, bool /*from_start*/) -> std::unique_ptr<Reader> {
-        return std::make_unique<GeminiReader>();
-      },
-      .locate = Locate,
-      .find_transcripts = FindTranscripts};
-  return host;
-}
+extern constexpr Editor kEditor = {
+    .name = "gemini-cli",
+    .title = "Gemini CLI",
+    .program = "gemini",
+    .layout = Layout,
+    .hooks = HookSupport{.events = kEvents,
+                         .file = {.timeout_in_milliseconds = true},
+                         .reply = Reply,
+                         .file_tools = kFileTools,
+                         .compaction = HookSupport::Compaction::kLosesBriefing},
+    .transcripts = TranscriptSupport{.find = FindTranscripts,
+                                     .identifying_members = IdentifyingMembers,
+                                     .recognises = Recognises,
+                                     .recognises_document = RecognisesDocument,
+                                     .members = Members,
+                                     .make_reader = MakeReader<GeminiReader>,
+                                     .path_hints = HintsFromPath},
+};
 
-}  // namespace remora::cli::capture
+}  // namespace remora::cli::editors::gemini_cli

@@ -1,15 +1,69 @@
-// <profile>/workspaceStorage/<hash>/GitHub.copilot-chat/transcripts/<conversation>.jsonl
+// VS Code with Copilot. Its transcripts are
+// <profile>/workspaceStorage/<hash>/GitHub.copilot-chat/transcripts/<conversation>.jsonl.
+#include <algorithm>
+#include <array>
 #include <charconv>
+#include <nlohmann/json.hpp>
 
-#include "cli/base/local_files.h"
-#include "cli/editors/transcript_host.h"
-#include "cli/transcripts/markup.h"
-#include "cli/transcripts/paths.h"
+#include "cli/editors/support.h"
 
-namespace remora::cli::capture {
+namespace remora::cli::editors::vscode {
 namespace {
 
-namespace fs = std::filesystem;
+// Settings.
+
+SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+  const fs::path folder = ConfigFolder(environment) / "Code";
+  const fs::path copilot = SettingsFolder(environment, "", "~/.copilot");
+  return {.folder = folder,
+          .server_file = folder / "User/mcp.json",
+          .servers = {"servers"},
+          .hook_file = copilot / "hooks/remora.json",
+          .policy_file = copilot / "instructions/remora.instructions.md",
+          .policy_header = "---\napplyTo: \"**\"\n---\n\n"};
+}
+
+// Hooks.
+
+constexpr auto kEvents = std::to_array<HookEvent>({
+    {"SessionStart", Moment::kStart},
+    {"UserPromptSubmit", Moment::kPrompt},
+    {"PreToolUse", Moment::kTool},
+    {"PreCompact", Moment::kCompacting},
+    {"Stop", Moment::kStop},
+});
+
+constexpr auto kFileTools = std::to_array<std::string_view>(
+    {"create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
+     "edit_notebook_file", "editFiles", "createFile", "Edit", "Write"});
+
+Json Reply(const HookAnswer& answer) {
+  Json reply = StandardReply(answer);
+  if (!reply.contains("decision")) return reply;
+  reply["hookEventName"] = answer.event;
+  return {{"hookSpecificOutput", std::move(reply)}};
+}
+
+// None of these signs is certain, so they count only for a hook that VS Code is known to run.
+bool IsSender(const Editor& installed_for, const Json& payload) {
+  const Value fields(payload);
+  return installed_for.hooks->run_by_other_editors &&
+         (payload.contains("hookEventName") || fields["source"].text() == "new" ||
+          fields["transcript_path"].text().find("copilot-chat") != std::string_view::npos);
+}
+
+Paths OwnHookFiles(const fs::path& user_home, const fs::path& folder) {
+  Paths files;
+  for (const fs::path& hooks : {user_home / ".copilot/hooks", folder / ".github/hooks"}) {
+    std::error_code error;
+    for (fs::directory_iterator entry(hooks, error); entry != fs::directory_iterator();
+         entry.increment(error))
+      if (entry->path().extension() == ".json") files.push_back(entry->path());
+  }
+  return files;
+}
+
+// Transcripts.
 
 void ReadToolCall(Value call, Conversation& conversation) {
   if (!IsOneOf(call["toolName"].text(),
@@ -43,6 +97,8 @@ class VsCodeReader final : public Reader {
   }
 };
 
+Selection IdentifyingMembers() { return {"type", "data"}; }
+
 bool Recognises(Value line) {
   return IsOneOf(line["type"].text(), {"session.start", "user.message", "assistant.message"}) &&
          line["data"].is_object();
@@ -63,10 +119,10 @@ std::string PathOfUri(std::string_view uri) {
   return path;
 }
 
-Whereabouts Locate(const fs::path& transcript) {
+PathHints HintsFromPath(const fs::path& transcript) {
   const fs::path storage = transcript.parent_path().parent_path().parent_path();
   if (storage.parent_path().filename() != "workspaceStorage") return {};
-  Whereabouts where{.slug = storage.filename()};
+  PathHints where{.slug = storage.filename()};
   Skips ignored;
   ForEachRecord(storage / "workspace.json", Framing::kDocument, {"folder"}, ignored,
                 [&](Value workspace, uint64_t /*position*/) {
@@ -77,9 +133,9 @@ Whereabouts Locate(const fs::path& transcript) {
   return where;
 }
 
-std::vector<fs::path> FindTranscripts(const Environment& environment) {
+Paths FindTranscripts(const Environment& environment) {
   const fs::path config = ConfiguredFolder(environment, "XDG_CONFIG_HOME", "~/.config");
-  std::vector<fs::path> found;
+  Paths found;
   for (const fs::path& data : {config / "Code", config / "Code - Insiders", config / "VSCodium",
                                ExpandHome("~/.vscode-server/data", environment)}) {
     std::ranges::move(FindPaths(data, "User/workspaceStorage/*/*.copilot-chat/transcripts/*.jsonl"),
@@ -88,21 +144,40 @@ std::vector<fs::path> FindTranscripts(const Environment& environment) {
   return found;
 }
 
-}  // namespace
-
-const Host& VsCode() {
-  static const Host host{
-      .name = "vscode",
-      .selection = {"type", "id", "timestamp", "data.content.type", "data.content.text", "data.sessionId",
-                    "data.context.cwd", "data.toolName", "data.arguments.filePath",
-                    "data.arguments.replacements.filePath"},
-      .recognises = Recognises,
-      .make_reader = [](const fs::path& /*transcript*/, bool /*from_start*/) -> std::unique_ptr<Reader> {
-        return std::make_unique<VsCodeReader>();
-      },
-      .locate = Locate,
-      .find_transcripts = FindTranscripts};
-  return host;
+Selection Members() {
+  return {"type",
+          "id",
+          "timestamp",
+          "data.content.type",
+          "data.content.text",
+          "data.sessionId",
+          "data.context.cwd",
+          "data.toolName",
+          "data.arguments.filePath",
+          "data.arguments.replacements.filePath"};
 }
 
-}  // namespace remora::cli::capture
+}  // namespace
+
+extern constexpr Editor kEditor = {
+    .name = "vscode",
+    .title = "VS Code",
+    .program = "code",
+    .layout = Layout,
+    .server = {.type = "stdio", .workspace = ServerFormat::Workspace::kVariable},
+    .hooks =
+        HookSupport{.events = kEvents,
+                    .file = {.grouped = false},
+                    .reply = Reply,
+                    .file_tools = kFileTools,
+                    .compaction = HookSupport::Compaction::kLosesBriefing,
+                    .foreign_hooks = ForeignHooks{.is_sender = IsSender, .own_hook_files = OwnHookFiles}},
+    .transcripts = TranscriptSupport{.find = FindTranscripts,
+                                     .identifying_members = IdentifyingMembers,
+                                     .recognises = Recognises,
+                                     .members = Members,
+                                     .make_reader = MakeReader<VsCodeReader>,
+                                     .path_hints = HintsFromPath},
+};
+
+}  // namespace remora::cli::editors::vscode

@@ -11,8 +11,8 @@ namespace {
 
 constexpr const char* kMarkVariable = "REMORA_LAUNCHED_WITH";
 
-std::string MarkOf(Host host, std::string_view briefing) {
-  return fmt::format("{}:{:016x}", NameOf(host), StableHash(briefing));
+std::string MarkOf(const Editor& editor, std::string_view briefing) {
+  return fmt::format("{}:{:016x}", editor.name, StableHash(briefing));
 }
 
 }  // namespace
@@ -25,12 +25,12 @@ absl::Status CatchUp(const Settings& settings, absl::Duration patience) {
   return absl::OkStatus();
 }
 
-void MarkAsGivenAtLaunch(Host host, std::string_view briefing, Environment& environment) {
-  environment[kMarkVariable] = MarkOf(host, briefing);
+void MarkAsGivenAtLaunch(const Editor& editor, std::string_view briefing, Environment& environment) {
+  environment[kMarkVariable] = MarkOf(editor, briefing);
 }
 
-bool WasGivenAtLaunch(Host host, std::string_view briefing) {
-  return CurrentEnvironment()[kMarkVariable] == MarkOf(host, briefing);
+bool WasGivenAtLaunch(const Editor& editor, std::string_view briefing) {
+  return CurrentEnvironment()[kMarkVariable] == MarkOf(editor, briefing);
 }
 
 }  // namespace remora::cli::hooks

@@ -6,7 +6,7 @@
 
 #include <string_view>
 
-#include "cli/editors/hook_host.h"
+#include "cli/editors/editor.h"
 #include "common/settings/settings.h"
 
 namespace remora::cli::hooks {
@@ -16,8 +16,8 @@ namespace remora::cli::hooks {
 absl::Status CatchUp(const Settings& settings, absl::Duration patience);
 
 // Tells the hooks of the agent that gets `environment` that `briefing` is in its system prompt.
-void MarkAsGivenAtLaunch(Host host, std::string_view briefing, Environment& environment);
+void MarkAsGivenAtLaunch(const Editor& editor, std::string_view briefing, Environment& environment);
 
-bool WasGivenAtLaunch(Host host, std::string_view briefing);
+bool WasGivenAtLaunch(const Editor& editor, std::string_view briefing);
 
 }  // namespace remora::cli::hooks

@@ -1,10 +1,11 @@
 #include "cli/hooks/event.h"
 
-#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <nlohmann/json.hpp>
 
-#include "cli/editors/touched_files.h"
+#include "cli/editors/list.h"
+#include "cli/hooks/touched_files.h"
 #include "client/json/json.h"
 #include "common/status.h"
 #include "common/store/injected_block.h"
@@ -25,16 +26,13 @@ class ObjectEnd {
 
  private:
   bool Is(char symbol) {
-    if (symbol == '"' && !escaped_) in_string_ = !in_string_;
-    escaped_ = symbol == '\\' && !escaped_;
-    if (in_string_) return false;
+    if (!scanner_.IsStructure(symbol)) return false;
     if (symbol == '{') ++depth_;
     return symbol == '}' && --depth_ <= 0;
   }
 
+  client::JsonScanner scanner_;
   int64_t depth_ = 0;
-  bool in_string_ = false;
-  bool escaped_ = false;
 };
 
 absl::StatusOr<Json> ReadObject(const File& input) {
@@ -63,33 +61,38 @@ std::string TextOf(const Json& object, std::initializer_list<std::string_view> k
   return "";
 }
 
-// Cursor and VS Code also run the hooks in Claude Code's settings, with payloads of their own.
-Host SenderOf(Host host, const Json& payload) {
-  if (payload.contains("cursor_version")) return Host::kCursor;
-  const bool from_vscode = payload.contains("hookEventName") || Member(payload, "source") == "new" ||
-                           TextOf(payload, {"transcript_path"}).find("copilot-chat") != std::string::npos;
-  return host == Host::kClaudeCode && from_vscode ? Host::kVsCode : host;
+const Editor& SenderOf(const Editor& installed_for, const Json& payload) {
+  for (const Editor* editor : Editors()) {
+    if (editor->hooks && editor->hooks->foreign_hooks &&
+        editor->hooks->foreign_hooks->is_sender(installed_for, payload))
+      return *editor;
+  }
+  return installed_for;
+}
+
+Moment ListedMoment(const Editor& editor, const std::string& name) {
+  if (!editor.hooks) return Moment::kOther;
+  for (const HookEvent& event : editor.hooks->events) {
+    if (absl::EqualsIgnoreCase({event.name.data(), event.name.size()}, name)) return event.moment;
+  }
+  return Moment::kOther;
 }
 
 Moment MomentOf(const Event& event, const Json& payload) {
-  const std::string name = absl::AsciiStrToLower(event.name);
-  if (name == "sessionstart") {
-    const Json& source = Member(payload, "source");
-    return source == "resume" || source == "fork" ? Moment::kResume : Moment::kStart;
+  Moment moment = ListedMoment(*event.editor, event.name);
+  // A hook that was copied from another editor's settings may get that editor's names. Tool events are the
+  // exception, because the sender takes context only at its own.
+  for (const Editor* other : Editors()) {
+    if (moment != Moment::kOther) break;
+    if (const Moment theirs = ListedMoment(*other, event.name); theirs != Moment::kTool) moment = theirs;
   }
-  if (name == "userpromptsubmit" || name == "beforesubmitprompt" || name == "beforeagent")
-    return Moment::kPrompt;
-  if (name == (event.host == Host::kCursor ? "posttooluse" : "pretooluse") || name == "aftertool")
-    return Moment::kTool;
-  if (name == "stop" || name == "afteragent") return Moment::kStop;
-  if (name == "precompact") return Moment::kCompacting;
-  // Gemini CLI sends the automatic one before every request to its model, and only then looks at the size.
-  if (name == "precompress")
-    return Member(payload, "trigger") == "manual" ? Moment::kCompacting : Moment::kCheckpoint;
-  return name == "sessionend" ? Moment::kEnd : Moment::kOther;
+  const Json& source = Member(payload, "source");
+  if (moment == Moment::kStart && (source == "resume" || source == "fork")) return Moment::kResume;
+  if (moment == Moment::kMayCompact && Member(payload, "trigger") == "manual") return Moment::kCompacting;
+  return moment;
 }
 
-// A host may put our start block before the first prompt, or submit our request at a stop as a prompt.
+// An editor may put our start block before the first prompt, or submit our request at a stop as a prompt.
 std::string WithoutOurBlocks(std::string_view text) {
   std::string kept;
   for (size_t start = 0; (start = text.find(kBlockOpening)) != std::string_view::npos;) {
@@ -132,11 +135,11 @@ std::filesystem::path FolderOf(const Json& payload) {
 
 }  // namespace
 
-absl::StatusOr<Event> ReadEvent(Host host, const File& input) {
+absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input) {
   const absl::StatusOr<Json> read = ReadObject(input);
   RETURN_IF_ERROR(Annotate(read.status(), "cannot read the event"));
   const Json& payload = *read;
-  Event event{.host = SenderOf(host, payload),
+  Event event{.editor = &SenderOf(installed_for, payload),
               .name = TextOf(payload, {"hook_event_name", "hookEventName"}),
               .conversation = TextOf(payload, {"conversation_id", "session_id", "sessionId"}),
               .subagent = TextOf(payload, {"agent_id"}),
@@ -146,7 +149,8 @@ absl::StatusOr<Event> ReadEvent(Host host, const File& input) {
   event.moment = MomentOf(event, payload);
   if (event.moment == Moment::kPrompt && event.subagent.empty()) event.prompt = HumanPrompt(payload);
   if (event.moment == Moment::kTool)
-    event.files = TouchedFiles(event.host, TextOf(payload, {"tool_name"}), Member(payload, "tool_input"));
+    event.files =
+        TouchedFiles(*event.editor->hooks, TextOf(payload, {"tool_name"}), Member(payload, "tool_input"));
   event.may_go_on = MayGoOn(payload);
   return event;
 }

@@ -1,4 +1,4 @@
-// What a host says on standard input, in one form for all of them.
+// What an editor says on standard input, in one form for all of them.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -7,27 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "cli/editors/hook_host.h"
+#include "cli/editors/editor.h"
 #include "common/os/file.h"
 
 namespace remora::cli::hooks {
 
-enum class Moment : uint8_t {
-  kOther,
-  kStart,   // The context is empty, or has just been compacted.
-  kResume,  // It holds what it did before.
-  kPrompt,
-  kTool,  // The one event of a tool call at which the host takes context.
-  kStop,
-  kCompacting,
-  kCheckpoint,  // The host may compact now, but seldom does.
-  kEnd,
-};
-
-// Text is valid UTF-8, and empty where the host gave none.
+// Text is valid UTF-8, and empty where the editor gave none.
 struct Event {
-  Host host = Host::kClaudeCode;  // Who sent it, which need not be the host whose hook this is.
-  std::string name;               // As the host spells it.
+  const Editor* editor = nullptr;  // The sender, which need not be the one that the hook was installed for.
+  std::string name;                // As the editor spells it.
   Moment moment = Moment::kOther;
   std::string conversation;
   std::string subagent;
@@ -39,6 +27,6 @@ struct Event {
 };
 
 // Reads one JSON object, without waiting for `input` to close after it.
-absl::StatusOr<Event> ReadEvent(Host host, const File& input);
+absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input);
 
 }  // namespace remora::cli::hooks

@@ -19,10 +19,10 @@ constexpr size_t kLongestCause = 1000;
 
 }  // namespace
 
-absl::Status NoteFault(const fs::path& home, std::string_view host, std::string_view cause) {
+absl::Status NoteFault(const fs::path& home, std::string_view editor, std::string_view cause) {
   const std::string text = absl::StrReplaceAll(Printable(cause), {{"\n", " "}, {"\t", " "}});
   const std::string line =
-      fmt::format("{}\t{}\t{}\n", FormatTimestamp(absl::Now()), host, utf8::Prefix(text, kLongestCause));
+      fmt::format("{}\t{}\t{}\n", FormatTimestamp(absl::Now()), editor, utf8::Prefix(text, kLongestCause));
   return WritePrivateFileUnsynced(home / kFileName, line);
 }
 

@@ -1,5 +1,5 @@
 // A hook never fails aloud, so it leaves its last fault in `hook-fault` in the home, for `remora status` and
-// `remora doctor`. That is one line: the time, the host and the cause, with tabs between.
+// `remora doctor`. That is one line: the time, the editor and the cause, with tabs between.
 #pragma once
 
 #include <absl/status/status.h>
@@ -9,7 +9,7 @@
 
 namespace remora::cli::hooks {
 
-absl::Status NoteFault(const std::filesystem::path& home, std::string_view host, std::string_view cause);
+absl::Status NoteFault(const std::filesystem::path& home, std::string_view editor, std::string_view cause);
 
 void ClearFault(const std::filesystem::path& home);
 

@@ -1,13 +1,14 @@
 #include "cli/hooks/hook.h"
 
+#include <nlohmann/json.hpp>
+
 #include "cli/hooks/fault.h"
 #include "cli/hooks/invocation.h"
-#include "cli/hooks/reply.h"
 #include "cli/hooks/responder.h"
 #include "cli/hooks/watchdog.h"
+#include "common/os/text_file.h"
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
-#include "common/os/text_file.h"
 
 namespace remora::cli::hooks {
 namespace {
@@ -26,6 +27,13 @@ std::string EarlySetting(const std::string& name, const SettingValues& flags,
   return std::string(FindSetting(name)->fallback);
 }
 
+// What to print so that the editor gives `text` to its model. For an empty `text` that is mostly nothing.
+std::string Reply(const Event& event, std::string_view text) {
+  const client::Json reply =
+      event.editor->hooks->reply({.event = event.name, .moment = event.moment, .text = text});
+  return reply.is_null() ? "" : client::ToText(reply) + "\n";
+}
+
 Watchdog::Plan FirstPlan(const Invocation& invocation) {
   const Environment environment = CurrentEnvironment();
   const SettingSpec& deadline = *FindSetting("HOOK_DEADLINE_MS");
@@ -34,27 +42,18 @@ Watchdog::Plan FirstPlan(const Invocation& invocation) {
     ApplySetting(deadline, deadline.fallback, early).IgnoreError();
   return {.limit = absl::Milliseconds(early.hook_deadline_ms),
           .home = ExpandHome(EarlySetting("HOME", invocation.flags, environment), environment),
-          .host = std::string(invocation.host ? NameOf(*invocation.host) : "unknown"),
+          .editor = std::string(invocation.editor != nullptr ? invocation.editor->name : "unknown"),
           .waiting_for = "the settings"};
 }
 
-// Whether the sender's own settings run `remora hook` too, beside the Claude Code hook that it has borrowed.
+// For an event that came through another editor's hook: whether the sender's own settings run `remora hook`
+// too.
 bool HasOwnHook(const Event& event) {
-  const fs::path home = ExpandHome("~", CurrentEnvironment());
-  std::vector<fs::path> files;
-  if (event.host == Host::kCursor) {
-    files = {home / ".cursor/hooks.json", event.folder / ".cursor/hooks.json"};
-  } else {
-    for (const fs::path& folder : {home / ".copilot/hooks", event.folder / ".github/hooks"}) {
-      std::error_code error;
-      for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
-           entry.increment(error))
-        if (entry->path().extension() == ".json") files.push_back(entry->path());
-    }
-  }
+  const Paths files =
+      event.editor->hooks->foreign_hooks->own_hook_files(ExpandHome("~", CurrentEnvironment()), event.folder);
   return std::ranges::any_of(files, [&](const fs::path& file) {
     const std::string text = ReadTextFile(file).value_or("");
-    return text.find(fmt::format(" hook {}", NameOf(event.host)), text.find("remora")) != std::string::npos;
+    return text.find(fmt::format(" hook {}", event.editor->name), text.find("remora")) != std::string::npos;
   });
 }
 
@@ -62,7 +61,7 @@ bool HasOwnHook(const Event& event) {
   PrepareProcess();
   Watchdog::Plan plan = FirstPlan(invocation);
   Watchdog watchdog(plan);
-  if (!invocation.host) watchdog.Finish("", invocation.mistake);
+  if (invocation.editor == nullptr) watchdog.Finish("", invocation.mistake);
 
   const absl::StatusOr<Settings> settings = LoadProcessSettings("remora", invocation.flags);
   if (settings.ok()) {
@@ -71,18 +70,18 @@ bool HasOwnHook(const Event& event) {
   }
   plan.waiting_for = "the event on standard input";
   watchdog.Replan(plan);
-  const absl::StatusOr<Event> event = ReadEvent(*invocation.host, StandardInput());
+  const absl::StatusOr<Event> event = ReadEvent(*invocation.editor, StandardInput());
 
   // With a flag or config.toml misread, we could reach the wrong store or capture an excluded project.
   absl::Status fault = invocation.mistake;
   fault.Update(settings.status());
   fault.Update(event.status());
   if (event.ok()) plan.reply = Reply(*event, "");
-  if (!fault.ok() || (event->host != *invocation.host && HasOwnHook(*event)))
+  if (!fault.ok() || (event->editor != invocation.editor && HasOwnHook(*event)))
     watchdog.Finish(plan.reply, fault);
 
   if (event->moment == Moment::kEnd) plan.limit = std::min(plan.limit, kLimitAtEnd);
-  plan.host = NameOf(event->host);
+  plan.editor = event->editor->name;
   plan.waiting_for = "the service";
   watchdog.Replan(plan);
   Responder responder(*settings, *event);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/editors/list.h"
 #include "common/status.h"
 
 namespace remora::cli::hooks {
@@ -14,17 +15,22 @@ using Arguments = std::span<const std::string_view>;
 
 bool IsFlag(std::string_view argument) { return argument.starts_with('-'); }
 
+bool HasHooks(std::string_view name) {
+  const Editor* editor = FindEditor(name);
+  return editor != nullptr && editor->hooks;
+}
+
 bool TakesNextArgument(std::string_view flag) {
   return flag != "--json" && flag.find('=') == std::string_view::npos;
 }
 
-// Where the command `hook` stands. If a host follows the word, it counts even in the place of a flag's value:
-// that flag is unknown, or a shell has dropped its empty value.
+// Where the command `hook` stands. If an editor follows the word, it counts even in the place of a flag's
+// value: that flag is unknown, or a shell has dropped its empty value.
 std::optional<size_t> FindCommand(Arguments arguments) {
   bool is_value = false;
   for (size_t at = 0; at < arguments.size(); ++at) {
-    const bool host_follows = at + 1 < arguments.size() && FindHost(arguments[at + 1]);
-    if (arguments[at] == "hook" && (!is_value || host_follows)) return at;
+    const bool editor_follows = at + 1 < arguments.size() && HasHooks(arguments[at + 1]);
+    if (arguments[at] == "hook" && (!is_value || editor_follows)) return at;
     if (!is_value && !IsFlag(arguments[at])) break;
     is_value = IsFlag(arguments[at]) && TakesNextArgument(arguments[at]);
   }
@@ -43,14 +49,14 @@ void Read(Arguments arguments, Invocation& invocation) {
     const std::string_view argument = arguments[at];
     const std::string_view flag = argument.substr(0, argument.find('='));
     if (argument == "--json") continue;
-    if (!invocation.host && FindHost(argument)) {
-      invocation.host = FindHost(argument);
+    if (invocation.editor == nullptr && HasHooks(argument)) {
+      invocation.editor = FindEditor(argument);
       continue;
     }
     const SettingSpec* spec = SettingOf(flag);
     if (spec == nullptr) {
       invocation.mistake.Update(InvalidArgument("unknown argument {}; use `remora hook HOST` with one of {}",
-                                                flag, fmt::join(kHostNames, ", ")));
+                                                flag, fmt::join(NamesWithHooks(), ", ")));
     } else if (flag != argument) {
       invocation.flags[std::string(spec->name)] = argument.substr(flag.size() + 1);
     } else if (++at < arguments.size()) {
@@ -69,8 +75,8 @@ std::optional<Invocation> ParseInvocation(Arguments arguments) {
   Invocation invocation;
   Read(arguments.first(*command), invocation);
   Read(arguments.subspan(*command + 1), invocation);
-  if (!invocation.host)
-    invocation.mistake.Update(InvalidArgument("name the host: one of {}", fmt::join(kHostNames, ", ")));
+  if (invocation.editor == nullptr)
+    invocation.mistake.Update(InvalidArgument("name the editor: one of {}", fmt::join(NamesWithHooks(), ", ")));
   return invocation;
 }
 

@@ -1,5 +1,5 @@
 // The command line of `remora hook`. The ordinary parser will not do: it takes milliseconds to build, and a
-// host takes its failures as an order to block the prompt.
+// editor takes its failures as an order to block the prompt.
 #pragma once
 
 #include <absl/status/status.h>
@@ -8,13 +8,13 @@
 #include <span>
 #include <string_view>
 
-#include "cli/editors/hook_host.h"
+#include "cli/editors/editor.h"
 #include "common/settings/settings.h"
 
 namespace remora::cli::hooks {
 
 struct Invocation {
-  std::optional<Host> host;  // Present unless `mistake` says why not.
+  const Editor* editor = nullptr;  // It has hooks. If it is null, `mistake` says why.
   SettingValues flags;
   absl::Status mistake;  // The first.
 };

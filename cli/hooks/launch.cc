@@ -1,10 +1,13 @@
 #include "cli/hooks/launch.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <future>
 #include <thread>
 
 #include "cli/base/terminal.h"
-#include "cli/editors/system_prompt.h"
+#include "cli/editors/list.h"
 #include "cli/hooks/briefing.h"
 #include "cli/hooks/personas.h"
 #include "client/persona.h"
@@ -18,6 +21,17 @@ namespace remora::cli::hooks {
 namespace {
 
 constexpr absl::Duration kPatience = absl::Seconds(5);
+
+absl::StatusOr<const Editor*> EditorToLaunch(const std::string& program) {
+  const std::string name = std::filesystem::path(program).stem();
+  for (const Editor* editor : Editors()) {
+    if (editor->program == name && editor->append_to_system_prompt != nullptr) return editor;
+  }
+  return InvalidArgument(
+      "launch can add to the system prompt of {1}, but not of {0}. Its hooks can bring the "
+      "same: run `remora setup`, then `REMORA_PERSONA=NAME {0}`",
+      program, fmt::format("{}", fmt::join(LaunchablePrograms(), " and ")));
+}
 
 // Asks as the start hook will, so that the hook can recognise the text.
 absl::StatusOr<std::string> AskForBriefing(const Context& context, const std::string& persona) {
@@ -54,7 +68,7 @@ void SayWithoutBriefing(const absl::Status& cause) {
 
 absl::Status Launch(Context context, const std::string& profile, std::vector<std::string> command) {
   if (command.empty()) return InvalidArgument("name the agent, as in `remora launch -- claude`");
-  ASSIGN_OR_RETURN(const Host agent, AgentOf(command.front()));
+  ASSIGN_OR_RETURN(const Editor* const editor, EditorToLaunch(command.front()));
   Environment environment = CurrentEnvironment();
   if (!profile.empty()) {
     RETURN_IF_ERROR(RequirePersona(context.settings, profile));
@@ -70,10 +84,11 @@ absl::Status Launch(Context context, const std::string& profile, std::vector<std
   if (!briefing.ok()) SayWithoutBriefing(briefing.status());
 
   if (const std::string text = briefing.value_or(persona); !text.empty()) {
-    absl::StatusOr<std::vector<std::string>> longer = AppendToSystemPrompt(agent, command, text, environment);
+    absl::StatusOr<std::vector<std::string>> longer =
+        editor->append_to_system_prompt(command, text, environment);
     if (longer.ok()) {
       command = *std::move(longer);
-      MarkAsGivenAtLaunch(agent, text, environment);
+      MarkAsGivenAtLaunch(*editor, text, environment);
     } else if (absl::IsFailedPrecondition(longer.status())) {
       SayWithoutBriefing(Annotate(longer.status(), "it is left to the start hook"));
     } else {

@@ -4,8 +4,8 @@
 
 #include "cli/capture/spool.h"
 #include "cli/hooks/briefing.h"
-#include "common/hash.h"
 #include "client/persona.h"
+#include "common/hash.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "remora/v1/briefing.pb.h"
@@ -19,8 +19,7 @@ namespace fs = std::filesystem;
 // must mean the same project.
 fs::path ProjectFolder(const Settings& settings, const Event& event) {
   const fs::path workspace = NamedWorkspace(settings);
-  // Cursor runs its hooks in its own folder, also when no other is open.
-  if (event.folder.empty() && event.host == Host::kCursor) return "/";
+  if (event.folder.empty() && event.editor->hooks->runs_outside_project) return "/";
   if (event.folder.empty()) return workspace.empty() ? "." : workspace;
   const fs::path below = event.folder.lexically_relative(workspace);
   return below.empty() || *below.begin() == ".." ? event.folder : workspace;
@@ -34,9 +33,6 @@ std::string ContextOf(const Event& event) {
   return name.size() <= kLongest ? name : fmt::format("{:016x}", StableHash(name));
 }
 
-// Whether the host sends no start event after a compaction, and loses the briefing in it.
-bool NeedsBriefingOnPrompt(Host host) { return host == Host::kGeminiCli || host == Host::kVsCode; }
-
 // The others hold up a compaction or the end of a turn, for something that can be done without.
 bool IsWorthStartingFor(Moment moment) { return moment != Moment::kStop && moment != Moment::kCompacting; }
 
@@ -48,7 +44,7 @@ Responder::Responder(const Settings& settings, const Event& event)
       folder_(ProjectFolder(settings, event)),
       project_(ProjectOf(folder_, settings)),
       client_(settings, {.may_start = IsWorthStartingFor(event.moment)}) {
-  client_.SpeakFor(NameOf(event.host), event.conversation);
+  client_.SpeakFor(event.editor->name, event.conversation);
 }
 
 Response Responder::Respond(absl::Duration time_left) {
@@ -71,7 +67,7 @@ Response Responder::Respond(absl::Duration time_left) {
       SpoolTranscript();
       AnnounceCompaction();
       break;
-    case Moment::kCheckpoint:
+    case Moment::kMayCompact:
     case Moment::kEnd:
       SpoolTranscript();
       break;
@@ -88,7 +84,7 @@ void Responder::Brief(absl::Duration time_left) {
   AddPersona(request);
   Inject(request);
   // The service has still noted its items, so prompts will not repeat them.
-  if (WasGivenAtLaunch(event_.host, response_.text)) response_.text.clear();
+  if (WasGivenAtLaunch(*event_.editor, response_.text)) response_.text.clear();
 }
 
 void Responder::Recall() {
@@ -120,17 +116,18 @@ void Responder::AskForSummary() {
 
 void Responder::AnnounceCompaction() {
   v1::InjectRequest request = Request("compacting");
-  request.set_brief_on_next_prompt(NeedsBriefingOnPrompt(event_.host));
-  request.set_keeps_briefing(event_.host == Host::kCursor);
+  const HookSupport::Compaction compaction = event_.editor->hooks->compaction;
+  request.set_brief_on_next_prompt(compaction == HookSupport::Compaction::kLosesBriefing);
+  request.set_keeps_briefing(compaction == HookSupport::Compaction::kKeepsBriefing);
   Inject(request);
-  response_.text.clear();  // No host takes any here.
+  response_.text.clear();  // No editor takes any here.
 }
 
 void Responder::SpoolTranscript() {
   const Settings& settings = context_.settings;
   if (!event_.transcript.empty()) {
     response_.fault.Update(
-        capture::Spool(settings, {.host = std::string(NameOf(event_.host)),
+        capture::Spool(settings, {.editor = std::string(event_.editor->name),
                                   .transcript = event_.transcript,
                                   .conversation = event_.conversation,
                                   .project = project_.id,

@@ -48,7 +48,7 @@ absl::Time Watchdog::Expiry() const {
 void Watchdog::Leave(std::string_view reply, const absl::Status& fault) const {
   StandardOutput().Write(reply).IgnoreError();
   if (!fault.ok()) {
-    NoteFault(plan_.home, plan_.host, Message(fault)).IgnoreError();
+    NoteFault(plan_.home, plan_.editor, Message(fault)).IgnoreError();
     std::fputs(fmt::format("remora: {}\n", Printable(Message(fault))).c_str(), stderr);
   }
   std::_Exit(0);  // Destructors would wait for the other threads.

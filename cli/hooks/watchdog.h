@@ -20,7 +20,7 @@ class Watchdog {
   struct Plan {
     absl::Duration limit;  // From the construction.
     std::filesystem::path home;
-    std::string host;
+    std::string editor;
     std::string waiting_for;
     std::string reply;
   };

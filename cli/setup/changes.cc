@@ -7,8 +7,9 @@
 
 #include "cli/base/local_files.h"
 #include "cli/documents/text.h"
-#include "common/os/file.h"
+#include "cli/editors/list.h"
 #include "common/hash.h"
+#include "common/os/file.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {
@@ -21,6 +22,11 @@ std::string Digest(const std::string& bytes) { return fmt::format("{:016x}", Sta
 
 bool IsAmong(const Entry& entry, const std::vector<Entry>& entries) {
   return std::ranges::any_of(entries, [&](const Entry& other) { return other.IsVersionOf(entry); });
+}
+
+bool NeedsLock(const Change& change) {
+  const Editor* editor = FindEditor(change.first().editor);
+  return change.action != kNone && editor != nullptr && change.first().file.filename() == editor->locked_file;
 }
 
 // One file as it is now, and what a change makes of it.
@@ -92,12 +98,12 @@ class Revision {
     ASSIGN_OR_RETURN(Text text, Decode(*before_));
     ASSIGN_OR_RETURN(const Text was, Decode(original.value_or("")));
     for (const Entry& entry : std::views::reverse(entries)) {
-      // Two hosts may read one file of instructions.
+      // Two editors may read one file of instructions.
       if (!all && entry.form == kBlock) continue;
       ASSIGN_OR_RETURN(text.content, WithoutEntry(entry, std::move(text.content), was.content));
     }
     if (all && created && text.content.find_first_not_of("{} \t\r\n") == std::string::npos) return Contents();
-    return Contents(Encode(text));
+    return Encode(text);
   }
 
   absl::StatusOr<Contents> Revised() const {
@@ -113,7 +119,7 @@ class Revision {
     for (const Entry& entry : change_.arriving) {
       ASSIGN_OR_RETURN(text.content, WithEntry(entry, std::move(text.content)));
     }
-    return Contents(Encode(text));
+    return Encode(text);
   }
 
   const Change& change_;
@@ -134,12 +140,12 @@ class Applier {
   }
 
   absl::Status Apply(Change& change) {
-    if (change.first().host.empty() && change.arriving.empty() && AnyHostRemains()) {
-      change.action = kNone;  // A host that could not be undone still needs the programs.
+    if (change.first().editor.empty() && change.arriving.empty() && AnyEditorRemains()) {
+      change.action = kNone;  // An editor that could not be undone still needs the programs.
       return absl::OkStatus();
     }
     constexpr int kAttempts = 5;
-    const HostLock lock(change.action == kNone ? fs::path() : change.first().file);
+    const FolderLock lock(NeedsLock(change) ? change.first().file : fs::path());
     absl::Status status = TryOnce(change);
     for (int attempt = 1; attempt < kAttempts && absl::IsAborted(status); ++attempt) status = TryOnce(change);
     failed_ = failed_ || !status.ok();
@@ -163,8 +169,8 @@ class Applier {
   }
 
  private:
-  bool AnyHostRemains() const {
-    return std::ranges::any_of(receipt_.entries, [](const Entry& entry) { return !entry.host.empty(); });
+  bool AnyEditorRemains() const {
+    return std::ranges::any_of(receipt_.entries, [](const Entry& entry) { return !entry.editor.empty(); });
   }
 
   absl::Status TryOnce(Change& change) {
@@ -268,8 +274,8 @@ absl::StatusOr<fs::path> Apply(const fs::path& home, const Receipt& receipt, std
   Applier applier(home, std::move(started));
   for (Change& change : changes) {
     if (change.status.ok()) change.status = applier.Apply(change);
-    // Hosts must not be pointed at programs or settings that are not there. These come first.
-    if (!change.status.ok() && change.first().host.empty() && !change.arriving.empty()) {
+    // Editors must not be pointed at programs or settings that are not there. These come first.
+    if (!change.status.ok() && change.first().editor.empty() && !change.arriving.empty()) {
       applier.Finish().IgnoreError();
       return Annotate(change.status,
                       fmt::format("no editor was set up, because of {}", change.first().file.string()));

@@ -7,10 +7,10 @@
 #include <set>
 
 #include "cli/base/command.h"
+#include "cli/documents/text.h"
 #include "cli/setup/receipt.h"
 #include "cli/setup/shared_entries.h"
 #include "cli/setup/survey.h"
-#include "cli/documents/text.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {
@@ -69,7 +69,7 @@ void CheckAgent(const Entry& server, const Settings& saved, const std::string& m
   if (of_server == of_hooks) return;
   findings.push_back({.type = "agent_differs",
                       .severity = "warn",
-                      .facts = {{"host", server.host}, {"server", of_server}, {"config", of_hooks}},
+                      .facts = {{"host", server.editor}, {"server", of_server}, {"config", of_hooks}},
                       .hint = fmt::format("Its tools and the hooks do not share memories. Run `{}`.", mend)});
 }
 
@@ -139,10 +139,10 @@ std::vector<Finding> CheckWiring(const fs::path& home) {
   CheckPrograms(*receipt, findings);
   const absl::StatusOr<Settings> saved = SavedSettings(home, CurrentEnvironment());
   for (const Entry& entry : receipt->entries) {
-    if (entry.host.empty()) continue;
-    const std::string mend = "remora setup --host " + entry.host;
+    if (entry.editor.empty()) continue;
+    const std::string mend = "remora setup --host " + entry.editor;
     Finding finding{.severity = "warn",
-                    .facts = {{"host", entry.host}, {"file", entry.file.native()}},
+                    .facts = {{"host", entry.editor}, {"file", entry.file.native()}},
                     .hint = fmt::format("`{}` puts it back. With --undo, it disconnects that editor.", mend)};
     if (const absl::Status read = Inspect(entry, finding); !read.ok()) {
       finding.type = "host_file_unreadable";

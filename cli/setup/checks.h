@@ -17,7 +17,7 @@ struct Finding {
   std::string hint;
 };
 
-// Compares the hosts' files with what set-up wrote. Finds nothing if it has never run.
+// Compares the editors' files with what set-up wrote. Finds nothing if it has never run.
 std::vector<Finding> CheckWiring(const std::filesystem::path& home);
 
 // The last fault of a hook, and transcripts that have waited too long.

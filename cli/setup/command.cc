@@ -9,6 +9,7 @@
 
 #include "cli/base/standard_input.h"
 #include "cli/base/terminal.h"
+#include "cli/editors/list.h"
 #include "cli/setup/plan.h"
 #include "common/status.h"
 
@@ -21,7 +22,7 @@ using enum Change::Action;
 constexpr std::array<std::string_view, 5> kActions = {"none", "create", "edit", "remove", "keep"};
 
 struct Options {
-  std::vector<std::string> hosts;
+  std::vector<std::string> editors;
   bool yes = false;
   bool dry_run = false;
   bool undo = false;
@@ -34,8 +35,8 @@ bool Writes(const Change& change) {
 
 std::string_view ActionOf(const Change& change) { return kActions.at(static_cast<size_t>(change.action)); }
 
-std::string_view TitleOf(const std::string& host) {
-  return FindHost(host) != nullptr ? FindHost(host)->title : "Remora";
+std::string_view TitleOf(const std::string& editor) {
+  return FindEditor(editor) != nullptr ? FindEditor(editor)->title : "Remora";
 }
 
 // The distinct values of `field` among the entries of `change`.
@@ -77,13 +78,13 @@ std::vector<std::string> NextSteps(const Plan& plan, const Environment& environm
   bool first_hooks = false;
   for (const Change& change : plan.changes) {
     if (!Writes(change)) continue;
-    for (const std::string& host : Collect(change, &Entry::host)) {
-      if (std::ranges::count(restart, TitleOf(host)) == 0) restart.emplace_back(TitleOf(host));
+    for (const std::string& editor : Collect(change, &Entry::editor)) {
+      if (std::ranges::count(restart, TitleOf(editor)) == 0) restart.emplace_back(TitleOf(editor));
     }
     for (const Entry& entry : change.arriving) {
       if (entry.form != Entry::Form::kHooks) continue;
       first_hooks = first_hooks || plan.receipt.Find(entry) == nullptr;
-      if (const std::string_view step = FindHost(entry.host)->after_hooks; !step.empty())
+      if (const std::string_view step = FindEditor(entry.editor)->hooks->after_install; !step.empty())
         steps.emplace_back(step);
     }
     if (std::optional<std::string> step = AfterInstalling(change, environment))
@@ -118,7 +119,7 @@ class Printer {
     for (const Change& change : plan.changes) {
       if (!change.status.ok() || change.action == kNone) continue;
       const Entry& first = change.first();
-      if (std::exchange(title, TitleOf(first.host)) != TitleOf(first.host)) Line(std::string(title));
+      if (std::exchange(title, TitleOf(first.editor)) != TitleOf(first.editor)) Line(std::string(title));
       std::string what =
           absl::StrReplaceAll(absl::StrJoin(Collect(change, &Entry::what), ", "), {{"setting ", ""}});
       if (first.form == Entry::Form::kProgram) what = "program";
@@ -144,7 +145,7 @@ Json ChangesToJson(const Plan& plan) {
     if (!change.status.ok() || change.action == kNone) continue;
     changes.push_back({{"file", change.first().file.native()},
                        {"action", ActionOf(change)},
-                       {"hosts", Collect(change, &Entry::host)},
+                       {"hosts", Collect(change, &Entry::editor)},
                        {"what", Collect(change, &Entry::what)}});
   }
   return changes;
@@ -154,7 +155,7 @@ std::string Verdict(const Plan& plan, const Options& options, bool applied, bool
   const auto files = std::ranges::count_if(plan.changes, Writes);
   if (files == 0 && !Problems(plan).empty()) return "Nothing was changed.";
   if (files == 0 && options.undo) return "There is nothing to undo.";
-  if (files == 0) return fmt::format("Already set up: {}.", absl::StrJoin(plan.hosts, ", "));
+  if (files == 0) return fmt::format("Already set up: {}.", absl::StrJoin(plan.editors, ", "));
   if (applied)
     return fmt::format("Changed {}.{}", Count(files, "file", "files"),
                        options.undo ? " Your memories stay." : "");
@@ -165,8 +166,8 @@ std::string Verdict(const Plan& plan, const Options& options, bool applied, bool
 
 absl::Status Run(const Context& context, Options& options) {
   const Environment environment = CurrentEnvironment();
-  ASSIGN_OR_RETURN(Plan plan, options.undo ? PlanUndo(context.settings, environment, options.hosts)
-                                           : PlanSetup(context.settings, environment, options.hosts));
+  ASSIGN_OR_RETURN(Plan plan, options.undo ? PlanUndo(context.settings, environment, options.editors)
+                                           : PlanSetup(context.settings, environment, options.editors));
   const Printer printer(environment, context.json);
   const std::vector<std::string> foreseen = Problems(plan);
   printer.Changes(plan);
@@ -194,7 +195,7 @@ absl::Status Run(const Context& context, Options& options) {
   const Json result = {{"ok", options.exit_status == 0},
                        {"applied", applied},
                        {"summary", verdict},
-                       {"hosts", plan.hosts},
+                       {"hosts", plan.editors},
                        {"changes", ChangesToJson(plan)},
                        {"notes", plan.notes},
                        {"problems", problems},
@@ -214,10 +215,10 @@ absl::Status Run(const Context& context, Options& options) {
 void AddSetupCommand(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<Options>();
   std::vector<std::string> names;
-  for (const Host& host : Hosts()) names.emplace_back(host.name);
+  for (const Editor* editor : Editors()) names.emplace_back(editor->name);
 
   CLI::App* setup = app.add_subcommand("setup", "Connect your editors to Remora");
-  setup->add_option("--host", options->hosts, "Only this editor, even if it was not found; may be repeated")
+  setup->add_option("--host", options->editors, "Only this editor, even if it was not found; may be repeated")
       ->delimiter(',')
       ->check(CLI::IsMember(names));
   setup->add_flag("-y,--yes", options->yes, "Do not ask");

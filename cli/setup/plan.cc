@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/base/command.h"
+#include "cli/editors/list.h"
 #include "cli/setup/shared_entries.h"
 #include "cli/setup/survey.h"
 #include "common/status.h"
@@ -17,31 +18,42 @@ namespace {
 using enum Survey::Found;
 
 struct Target {
-  const Host* host;
+  const Editor* editor;
   Survey survey;
 };
 
-bool IsNamed(std::string_view host, const std::vector<std::string>& named) {
-  return std::ranges::find(named, host) != named.end();
+bool IsNamed(std::string_view editor, const std::vector<std::string>& named) {
+  return std::ranges::find(named, editor) != named.end();
+}
+
+bool IsInstalled(const Editor& editor, const Environment& environment) {
+  const SettingsLayout layout = editor.layout(environment, {});
+  return Exists(layout.folder) || Exists(layout.server_file) || FindProgram(editor.program, environment).ok();
+}
+
+Paths FilesOf(const std::vector<Entry>& entries) {
+  Paths files(entries.size());
+  std::ranges::transform(entries, files.begin(), &Entry::file);
+  return files;
 }
 
 std::string AgentOf(const Settings& settings) { return Context{.settings = settings}.agent(); }
 
-Survey SurveyOf(const Host& host, const Receipt& receipt, const Environment& environment) {
-  const Layout layout = host.layout(environment, {});
+Survey SurveyOf(const Editor& editor, const Receipt& receipt, const Environment& environment) {
+  const SettingsLayout layout = editor.layout(environment, {});
   const Entry* installed =
-      receipt.Find({.host = std::string(host.name), .folder = layout.folder, .what = "server"});
+      receipt.Find({.editor = std::string(editor.name), .folder = layout.folder, .what = "server"});
   return SurveyServers(layout, installed, environment);
 }
 
-// If nothing has been set up and the user's own entries agree on a store or an agent, all hosts are to use
+// If nothing has been set up and the user's own entries agree on a store or an agent, all editors are to use
 // that.
 absl::Status AdoptReach(const std::vector<Target>& targets, const Environment& environment,
                         Settings& settings, Plan& plan) {
   if (!plan.receipt.entries.empty()) return absl::OkStatus();
   for (const std::string name : {"DB_PATH", "ADDRESS", "AGENT"}) {
     std::set<std::string> values;
-    for (const auto& [host, survey] : targets) {
+    for (const auto& [editor, survey] : targets) {
       if (const auto found = survey.reach.find(name); found != survey.reach.end()) {
         values.insert(name == "DB_PATH" ? ExpandHome(found->second, environment).native() : found->second);
       } else if (survey.found != kNothing) {
@@ -63,11 +75,11 @@ absl::Status AdoptReach(const std::vector<Target>& targets, const Environment& e
   return absl::OkStatus();
 }
 
-// Why the host's own entry must stay as it is, if it must.
+// Why the editor's own entry must stay as it is, if it must.
 std::optional<std::string> Conflict(const Target& target, const Settings& settings,
                                     const Environment& environment) {
-  const auto& [host, survey] = target;
-  const std::string start = fmt::format("{} is left alone: its server \"{}\"", host->title, survey.name);
+  const auto& [editor, survey] = target;
+  const std::string start = fmt::format("{} is left alone: its server \"{}\"", editor->title, survey.name);
   if (survey.found == kForeign)
     return start +
            " runs something other than remora-mcp. Rename or remove that entry, and run set-up again.";
@@ -88,18 +100,18 @@ std::optional<std::string> Conflict(const Target& target, const Settings& settin
   return std::nullopt;
 }
 
-void NoteFindings(const Target& target, const Layout& layout, Plan& plan) {
-  const auto& [host, survey] = target;
+void NoteFindings(const Target& target, const SettingsLayout& layout, Plan& plan) {
+  const auto& [editor, survey] = target;
   for (const auto& [name, database] : survey.cpersona) {
     plan.notes.push_back(
         fmt::format("{} also runs CPersona, as \"{}\", which stays. Remora sees its memories only after "
                     "`remora import {}`, "
                     "and under their own agent: `remora setup --agent NAME`.",
-                    host->title, name, database.empty() ? "PATH/data/cpersona.db" : database));
+                    editor->title, name, database.empty() ? "PATH/data/cpersona.db" : database));
   }
   if (survey.found == kHandMade) {
     std::string note = fmt::format("{}'s server \"{}\" gets set-up's command, and keeps its other settings.",
-                                   host->title, survey.name);
+                                   editor->title, survey.name);
     if (!survey.reach.contains("AGENT")) {
       note +=
           fmt::format(" Hooks will use the agent {}; if your memories are under another, give it as --agent.",
@@ -132,8 +144,8 @@ void NoteMoves(const Settings& settings, const Settings& saved, Plan& plan) {
 absl::Status CheckIsText(const Settings& settings, const Environment& environment, const Wiring& wiring) {
   SettingValues texts = settings.chosen;
   texts["the programs' folder"] = wiring.remora.native() + wiring.shim.native();
-  for (const Host& host : Hosts())
-    texts[fmt::format("{}'s folder", host.title)] = host.layout(environment, {}).folder.native();
+  for (const Editor* editor : Editors())
+    texts[fmt::format("{}'s folder", editor->title)] = editor->layout(environment, {}).folder.native();
   for (const auto& [name, text] : texts) {
     if (!utf8::IsValid(text))
       return InvalidArgument("{} is not UTF-8, so no settings file can hold it", name);
@@ -159,10 +171,10 @@ std::vector<Entry> Displaced(const Receipt& receipt, const std::vector<Entry>& a
 
 // Without a receipt, as after the home was deleted: the entries that set-up would write, where they can be
 // told from the user's own.
-std::vector<Entry> Recognisable(const Host& host, const Environment& environment) {
-  const Survey survey = SurveyOf(host, {}, environment);
+std::vector<Entry> Recognisable(const Editor& editor, const Environment& environment) {
+  const Survey survey = SurveyOf(editor, {}, environment);
   if (survey.found != kOurs) return {};
-  std::vector<Entry> entries = EntriesFor(host, host.layout(environment, {}), {}, survey.name, {});
+  std::vector<Entry> entries = EntriesFor(editor, editor.layout(environment, {}), {}, survey.name, {});
   std::erase_if(entries, [](const Entry& entry) { return !Exists(entry.file); });
   return entries;
 }
@@ -174,9 +186,9 @@ absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment
   Plan plan;
   ASSIGN_OR_RETURN(plan.receipt, ReadReceipt(settings.home));
   std::vector<Target> targets;
-  for (const Host& host : Hosts()) {
-    if (named.empty() ? IsInstalled(host, environment) : IsNamed(host.name, named))
-      targets.push_back({&host, SurveyOf(host, plan.receipt, environment)});
+  for (const Editor* editor : Editors()) {
+    if (named.empty() ? IsInstalled(*editor, environment) : IsNamed(editor->name, named))
+      targets.push_back({editor, SurveyOf(*editor, plan.receipt, environment)});
   }
   if (targets.empty())
     return NotFound("found no editor to set up; name one with --host, as in --host claude-code");
@@ -198,13 +210,13 @@ absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment
       plan.problems.push_back(*std::move(conflict));
       continue;
     }
-    const Layout layout = target.host->layout(environment, arriving);
+    const SettingsLayout layout = target.editor->layout(environment, FilesOf(arriving));
     NoteFindings(target, layout, plan);
-    plan.hosts.emplace_back(target.host->name);
+    plan.editors.emplace_back(target.editor->name);
     Append(arriving,
-           EntriesFor(*target.host, layout, plan.wiring, target.survey.name, target.survey.own_arguments));
+           EntriesFor(*target.editor, layout, plan.wiring, target.survey.name, target.survey.own_arguments));
   }
-  if (plan.hosts.empty()) arriving.clear();
+  if (plan.editors.empty()) arriving.clear();
   plan.changes = Preview(settings.home, plan.receipt, Displaced(plan.receipt, arriving), arriving);
   return plan;
 }
@@ -215,19 +227,19 @@ absl::StatusOr<Plan> PlanUndo(const Settings& settings, const Environment& envir
   ASSIGN_OR_RETURN(plan.receipt, ReadReceipt(settings.home));
   const std::vector<Entry>& installed = plan.receipt.entries;
   std::vector<Entry> leaving;
-  const auto take = [&](std::string_view host) {
+  const auto take = [&](std::string_view editor) {
     std::ranges::copy_if(installed, std::back_inserter(leaving),
-                         [&](const Entry& e) { return e.host == host; });
+                         [&](const Entry& e) { return e.editor == editor; });
   };
-  for (const Host& host : Hosts()) {
-    if (!named.empty() && !IsNamed(host.name, named)) continue;
+  for (const Editor* editor : Editors()) {
+    if (!named.empty() && !IsNamed(editor->name, named)) continue;
     const size_t before = leaving.size();
-    take(host.name);
-    if (installed.empty()) Append(leaving, Recognisable(host, environment));
-    if (leaving.size() > before) plan.hosts.emplace_back(host.name);
+    take(editor->name);
+    if (installed.empty()) Append(leaving, Recognisable(*editor, environment));
+    if (leaving.size() > before) plan.editors.emplace_back(editor->name);
   }
-  if (std::ranges::all_of(installed,
-                          [&](const Entry& e) { return e.host.empty() || IsNamed(e.host, plan.hosts); }))
+  if (std::ranges::all_of(
+          installed, [&](const Entry& e) { return e.editor.empty() || IsNamed(e.editor, plan.editors); }))
     take("");
   plan.changes = Preview(settings.home, plan.receipt, leaving, {});
   return plan;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/setup/changes.h"
-#include "cli/editors/hosts.h"
+#include "cli/setup/editor_entries.h"
 #include "common/settings/settings.h"
 
 namespace remora::cli::setup {
@@ -15,17 +15,17 @@ namespace remora::cli::setup {
 struct Plan {
   Receipt receipt;
   Wiring wiring;
-  std::vector<std::string> hosts;
+  std::vector<std::string> editors;
   std::vector<Change> changes;
   std::vector<std::string> notes;     // What the user should know before agreeing.
-  std::vector<std::string> problems;  // Why a whole host is left alone.
+  std::vector<std::string> problems;  // Why a whole editor is left alone.
 };
 
-// For the hosts that are `named`; if none is, for those that are installed.
+// For the editors that are `named`; if none is, for those that are installed.
 absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment,
                                const std::vector<std::string>& named);
 
-// For the hosts that are `named`; if none is, for all. What they share goes with the last of them.
+// For the editors that are `named`; if none is, for all. What they share goes with the last of them.
 absl::StatusOr<Plan> PlanUndo(const Settings& settings, const Environment& environment,
                               const std::vector<std::string>& named);
 

@@ -34,7 +34,7 @@ std::optional<Receipt> FromJson(const Json& saved) {
   for (const Json& entry : saved.at("entries")) {
     const auto* const form = std::ranges::find(kForms, text(entry, "form"));
     if (form == kForms.end()) return std::nullopt;
-    receipt.entries.push_back({.host = text(entry, "host"),
+    receipt.entries.push_back({.editor = text(entry, "host"),
                                .folder = text(entry, "folder"),
                                .what = text(entry, "what"),
                                .form = static_cast<Entry::Form>(form - kForms.begin()),
@@ -96,7 +96,7 @@ std::string ToText(const Receipt& receipt) {
                 {"files", Json::array()},
                 {"folders", Json::array()}};
   for (const Entry& entry : receipt.entries) {
-    saved["entries"].push_back({{"host", entry.host},
+    saved["entries"].push_back({{"host", entry.editor},
                                 {"folder", entry.folder.native()},
                                 {"what", entry.what},
                                 {"form", kForms.at(static_cast<size_t>(entry.form))},

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/editors/entry.h"
+#include "cli/setup/entry.h"
 
 namespace remora::cli::setup {
 

@@ -134,7 +134,8 @@ absl::Status SaveSettings(const fs::path& home, const SettingValues& values) {
     RETURN_IF_ERROR(Annotate(document->Set(key, value), file.string()));
   }
   text.content = document->text();
-  return ReplaceContents(file, before, Encode(text), /*program=*/false);
+  ASSIGN_OR_RETURN(const std::string after, absl::StatusOr<std::string>(Encode(text)));
+  return ReplaceContents(file, before, after, /*program=*/false);
 }
 
 }  // namespace remora::cli::setup

@@ -1,4 +1,4 @@
-// What all hosts share: the programs, and the settings in config.toml.
+// What all editors share: the programs, and the settings in config.toml.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/editors/hosts.h"
+#include "cli/setup/editor_entries.h"
 #include "common/settings/settings.h"
 
 namespace remora::cli::setup {

@@ -77,7 +77,7 @@ SettingValues ReachOf(const Json& server, const Entry* installed) {
 
 }  // namespace
 
-Survey SurveyServers(const Layout& layout, const Entry* installed, const Environment& environment) {
+Survey SurveyServers(const SettingsLayout& layout, const Entry* installed, const Environment& environment) {
   Survey survey;
   const absl::StatusOr<std::unique_ptr<Document>> document = ReadDocument(layout.server_file);
   const Json servers = document.ok() ? (*document)->Get(layout.servers).value_or(Json()) : Json();

@@ -1,10 +1,11 @@
-// The memory servers that a host has already, so that set-up parts nobody from their memories.
+// The memory servers that an editor has already, so that set-up parts nobody from their memories.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "cli/editors/hosts.h"
+#include "cli/editors/editor.h"
+#include "cli/setup/entry.h"
 #include "common/settings/settings.h"
 
 namespace remora::cli::setup {
@@ -28,7 +29,7 @@ struct Survey {
 };
 
 // `installed` is the server that set-up last wrote there, or null. A file that cannot be read has nothing.
-Survey SurveyServers(const Layout& layout, const Entry* installed, const Environment& environment);
+Survey SurveyServers(const SettingsLayout& layout, const Entry* installed, const Environment& environment);
 
 // The settings among the flags of `server`.
 SettingValues FlagsOf(const Json& server);

@@ -22,7 +22,7 @@ struct Utterance {
   Role role = Role::kUser;
   std::string text;
   std::optional<absl::Time> time;
-  std::string id;  // The host's for this message, if it gives one.
+  std::string id;  // The editor's for this message, if it gives one.
   // Otherwise something that every copy of the transcript has here, such as the id of the exchange. Messages
   // that share it are told apart by their order. By default it is the conversation and the time.
   std::string anchor;

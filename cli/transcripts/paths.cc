@@ -8,6 +8,8 @@
 #include "common/os/file.h"
 #include "common/os/process.h"
 
+#include "common/utf8.h"
+
 namespace remora::cli::capture {
 namespace {
 
@@ -94,6 +96,10 @@ fs::path FolderOfSlug(std::string_view slug) {
   // The folder that holds the homes cannot always be listed.
   FollowSlug(ExpandHome("~", CurrentEnvironment()), Slug(slug), found);
   return found.size() == 1 ? *found.begin() : fs::path();
+}
+
+std::string BareName(const fs::path& transcript) {
+  return utf8::Repair((transcript.extension() == ".zst" ? transcript.stem() : transcript).stem().native());
 }
 
 FileStamp StampOf(const fs::path& path) {

@@ -22,6 +22,9 @@ std::string Slug(std::string_view path, std::string_view kept = "");
 // The folder that an editor has named `slug`; empty unless there is exactly one.
 std::filesystem::path FolderOfSlug(std::string_view slug);
 
+// A file's name without ".jsonl" or ".jsonl.zst".
+std::string BareName(const std::filesystem::path& transcript);
+
 // Changes whenever a file does.
 struct FileStamp {
   uint64_t size = 0;

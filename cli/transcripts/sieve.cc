@@ -155,7 +155,8 @@ Selection::Selection(std::initializer_list<std::string_view> paths) {
 
 Selection Selection::With(const std::string& key, const Selection& other) const {
   Selection both = *this;
-  (key.empty() ? both : both.members_[key]).members_.insert(other.members_.begin(), other.members_.end());
+  auto& members = (key.empty() ? both : both.members_[key]).members_;
+  for (const auto& [name, inner] : other.members_) members[name] = members[name].With("", inner);
   return both;
 }
 

@@ -74,13 +74,11 @@ std::optional<std::string> FindMarker(const Json& value, int steps_left = 5) {
 
 void JsonPruner::Feed(std::string_view piece) {
   for (const char symbol : piece) {
-    if (!in_string_ && symbol != '"') {
+    if (scanner_.IsStructure(symbol)) {
       FeedStructure(symbol);
-      continue;
+    } else if (dropped_depth_ == 0) {
+      text_ += symbol;
     }
-    if (dropped_depth_ == 0) text_ += symbol;
-    if (symbol == '"' && !escaped_) in_string_ = !in_string_;
-    escaped_ = symbol == '\\' && !escaped_;
   }
 }
 

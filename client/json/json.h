@@ -37,6 +37,22 @@ const Json& Member(const Json& object, std::string_view key);
 // Whether `value` is a string that stands for something ParseJson refused.
 bool WasDamaged(const Json& value);
 
+// Tells the strings of a JSON text from the rest, a byte at a time. It does not validate.
+class JsonScanner {
+ public:
+  // Takes the next byte. Returns false if it is part of a string, or one of its quotes.
+  bool IsStructure(char symbol) {
+    if (!in_string_ && symbol != '"') return true;
+    if (symbol == '"' && !escaped_) in_string_ = !in_string_;
+    escaped_ = symbol == '\\' && !escaped_;
+    return false;
+  }
+
+ private:
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
 // Copies JSON text, which may come in pieces, without the containers that nest too deeply, have too many
 // members, or bring the whole over its limit of values. It does not validate.
 class JsonPruner {
@@ -65,8 +81,7 @@ class JsonPruner {
   std::vector<Container> open_;
   size_t values_ = 0;         // In the containers of `text_`.
   size_t dropped_depth_ = 0;  // How many dropped containers are open.
-  bool in_string_ = false;
-  bool escaped_ = false;
+  JsonScanner scanner_;
 };
 
 }  // namespace remora::client

@@ -1,8 +1,8 @@
 // Editors' transcripts, chat exports, and the MCP memory server's graph.
 #include "cli/capture/chat_exports.h"
-#include "cli/editors/transcript_host.h"
 #include "cli/capture/notes.h"
 #include "cli/capture/recognise.h"
+#include "cli/editors/editor.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "tests/fuzz/target.h"
@@ -23,11 +23,11 @@ void Check(capture::Conversation& conversation) {
 }
 
 absl::Status ReadTranscript(const std::filesystem::path& file, const capture::Format& format) {
-  for (auto reader = format.host->make_reader(file, /*from_start=*/true); reader;
+  for (auto reader = format.editor->transcripts->make_reader(file, /*from_start=*/true); reader;
        reader = reader->SecondAttempt()) {
     capture::Conversation conversation(absl::UnixEpoch());
-    RETURN_IF_ERROR(ForEachRecord(file, format.framing, format.host->selection, conversation.skips(),
-                                  [&](capture::Value record, uint64_t /*position*/) {
+    RETURN_IF_ERROR(ForEachRecord(file, format.framing, format.editor->transcripts->members(),
+                                  conversation.skips(), [&](capture::Value record, uint64_t /*position*/) {
                                     reader->Read(record, conversation);
                                     return absl::OkStatus();
                                   }));
@@ -49,7 +49,7 @@ absl::Status ReadChats(const std::filesystem::path& file, const capture::Format&
 
 absl::Status Read(const std::filesystem::path& file) {
   ASSIGN_OR_RETURN(const capture::Format format, capture::Recognise(file));
-  if (format.host != nullptr) return ReadTranscript(file, format);
+  if (format.editor != nullptr) return ReadTranscript(file, format);
   if (format.chat_service != nullptr) return ReadChats(file, format);
   return format.is_graph ? capture::ReadMemoryGraph(file).status() : absl::OkStatus();
 }

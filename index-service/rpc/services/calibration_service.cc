@@ -10,13 +10,13 @@ namespace {
 using grpc::ServerContext;
 using memory::Call;
 
-const char* ScopeOf(const std::string& agent) { return agent.empty() ? "global" : "per_agent"; }
+const char* ScopeName(const std::string& agent) { return agent.empty() ? "global" : "per_agent"; }
 
 std::string NameOf(double beta) { return std::string(memory::PrecisionName(beta)); }
 
 void Write(const memory::CalibrationReport& report, v1::CalibrateThresholdResponse& out) {
   out.set_sidecar_persisted(true);
-  out.set_scope(ScopeOf(report.request.agent));
+  out.set_scope(ScopeName(report.request.agent));
   out.set_agent_id(report.request.agent);
   out.set_method(report.request.method);
   out.set_z_factor(report.request.z_factor);
@@ -73,7 +73,7 @@ class CalibrationService final : public GuardedService<v1::Calibration> {
       const auto report = memory::Calibrate(core(), {.deadline = call.deadline}, {.agent = in.agent_id()});
       v1::SetRecallPrecisionResponse::Outcome& outcome = *out->mutable_calibrate();
       outcome.set_ok(report.ok());
-      outcome.set_scope(ScopeOf(in.agent_id()));
+      outcome.set_scope(ScopeName(in.agent_id()));
       if (report.ok()) {
         outcome.set_new_threshold(report->new_threshold);
       } else {

@@ -27,13 +27,64 @@ from harness.capture import (
 SAMPLES = REPO.parent / "shared/hosts/samples"
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not there")
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample transcripts are not in ../shared/hosts/samples")
 @pytest.mark.parametrize("name", ["claude-code.jsonl", "codex.jsonl", "codex-legacy.jsonl"])
 def test_the_samples_import_as_expected(store, name):
     expected = json.loads((SAMPLES / "expected.json").read_text())[name]
     store.run("import", SAMPLES / name)
     assert dialogue(store) == [(turn["role"], turn["text"]) for turn in expected]
     assert store.files_holding("SKIPME") == []
+
+
+def claude_code_session():
+    c = Claude()
+    return [
+        {"type": "file-history-snapshot", "messageId": new_id(), "snapshot": {"trackedFileBackups": {"NOISE": {}}}},
+        {"type": "queue-operation", "operation": "enqueue", "sessionId": c.id, "content": "NOISE"},
+        c.user("Why is the loaf flat?"),
+        c.assistant({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "NOISE"}}),
+        c.line("progress", data={"type": "hook_progress", "command": "NOISE"}),
+        c.result("NOISE"),
+        c.assistant("The yeast was old."),
+        c.line("system", subtype="compact_boundary", content="NOISE"),
+        c.user("NOISE", isCompactSummary=True),
+        {"type": "summary", "summary": "NOISE", "leafUuid": new_id()},
+        c.user("Order more"),
+        c.assistant("Ordered."),
+    ]
+
+
+def codex_session(style):
+    x = Codex(style=style)
+    return [
+        x.header(base_instructions={"text": "NOISE"}),
+        x.line("turn_context", cwd=x.folder, user_instructions="NOISE"),
+        *x.exchange("Why is the loaf flat?", "The yeast was old."),
+        x.line("response_item", type="reasoning", summary=[{"type": "summary_text", "text": "NOISE"}]),
+        x.line("event_msg", type="agent_reasoning", text="NOISE"),
+        x.line("response_item", type="function_call", name="shell", arguments='{"command": ["NOISE"]}'),
+        x.line("event_msg", type="token_count", info=None),
+        x.line("event_msg", type="task_complete", last_agent_message="The yeast was old."),
+        *x.exchange("NOISE", "NOISE"),
+        x.roll_back(1),
+        *x.exchange("Order more", "Ordered."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [claude_code_session(), codex_session("paginated"), codex_session("legacy")],
+    ids=["claude-code", "codex", "codex-legacy"],
+)
+def test_a_session_with_its_bookkeeping_imports_as_its_dialogue(store, tmp_path, records):
+    store.run("import", save(tmp_path / "session.jsonl", records))
+    assert dialogue(store) == [
+        ("user", "Why is the loaf flat?"),
+        ("assistant", "The yeast was old."),
+        ("user", "Order more"),
+        ("assistant", "Ordered."),
+    ]
+    assert store.files_holding("NOISE") == []
 
 
 def test_claude_code_keeps_only_what_was_said(store, tmp_path):
@@ -309,10 +360,11 @@ def test_what_cannot_be_imported_says_why(store, tmp_path):
     assert "--history" in store.run("import", check=False).stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_a_transcript_saved_on_windows(store, tmp_path, encoding):
     c = Claude("C:\\Users\\zoë\\bakery")
     lines = [json.dumps(line, ensure_ascii=False) for line in (c.user("Crème brûlée 🍮"), c.assistant("Oui."))]
-    (tmp_path / "côté a.jsonl").write_bytes(lines_of(lines).replace("\n", "\r\n").rstrip().encode(encoding))
+    text = "\ufeff" + lines_of(lines).replace("\n", "\r\n").rstrip()
+    (tmp_path / "côté a.jsonl").write_bytes(text.encode(encoding))
     store.run("import", tmp_path / "côté a.jsonl")
     assert projects(store) == dict.fromkeys(["Crème brûlée 🍮", "Oui."], c.folder)

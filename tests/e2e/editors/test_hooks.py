@@ -52,7 +52,7 @@ def test_with_nothing_to_say_nothing_is_said(store, folder, host):
 
 
 @every_host
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample payloads are not here")
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample payloads are not in ../shared/hosts/samples/hooks")
 def test_every_sample_payload_gets_a_valid_reply(store, shim, host):
     shim.store(RULE, kind="rule")
     editor = Editor(store, host, hook_ask_summary=True, capture=False)
@@ -63,6 +63,42 @@ def test_every_sample_payload_gets_a_valid_reply(store, shim, host):
         assert (RULE in text) or event.lower() != "sessionstart"
         assert not (text and payload.get("stop_hook_active"))
         assert not (store.home / ".remora/hook-fault").exists()
+
+
+# Events that the editors send and Remora has no use for.
+UNUSED_EVENTS = {
+    "claude-code": ["PostToolUse", "PostToolUseFailure", "SubagentStop", "PostCompact"],
+    "codex": ["PostToolUse"],
+    "cursor": ["afterAgentResponse"],
+    "gemini-cli": ["BeforeModel"],
+    "vscode": ["PostToolUse"],
+}
+
+
+@every_host
+def test_a_whole_conversation_with_fields_of_every_type_gets_valid_replies(store, folder, memory, host):
+    editor = Editor(store, host, folder, hook_ask_summary=True, capture=False)
+    editor.transcript = store.home / "not written yet.jsonl"
+    extra = {"model": "m", "duration_ms": 12, "user_email": None, "attachments": [], "tool_response": {"ok": True}}
+    assert RULE in editor.start(**extra)
+    assert NOTE in editor.prompt(QUESTION, **extra)
+    assert WARNING in editor.edit("src/billing.cc", **extra)
+    for event in UNUSED_EVENTS[host]:
+        assert editor.send(event, **extra) == ""
+    assert editor.stop(again=True) == ""
+    assert "archive_episode" in editor.stop()
+    assert editor.send("compact", trigger="auto", custom_instructions=None, **extra) == ""
+    assert editor.send("end", reason="other", **extra) == ""
+    assert not (store.home / ".remora/hook-fault").exists()
+
+
+def test_vscode_may_spell_its_fields_in_camel_case(store, folder, memory):
+    def send(event, **fields):
+        payload = {"hookEventName": event, "sessionId": "one", "cwd": str(folder), "transcript_path": None, **fields}
+        return text_of("vscode", event, Editor(store, "vscode").run(json.dumps(payload).encode()))
+
+    assert RULE in send("SessionStart", source="new")
+    assert [NOTE in send("UserPromptSubmit", prompt=QUESTION) for _ in range(2)] == [True, False]
 
 
 # Prompts.

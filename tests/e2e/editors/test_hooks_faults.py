@@ -65,7 +65,7 @@ def open_hook(editor):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        (["hook"], "name the host"),
+        (["hook"], "name the editor"),
         (["hook", "emacs"], "unknown argument emacs"),
         (["hook", "codex", "cursor"], "unknown argument cursor"),
         (["hook", "codex", "--colour=red"], "unknown argument --colour"),

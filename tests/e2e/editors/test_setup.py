@@ -274,7 +274,7 @@ SAVED_AS = {
     "plain": ("", "utf-8", "\n"),
     "BOM and CRLF": ("\ufeff", "utf-8", "\r\n"),
     "UTF-16": ("\ufeff", "utf-16-le", "\r\n"),
-    "UTF-16 unmarked": ("", "utf-16-be", "\n"),
+    "UTF-16BE": ("\ufeff", "utf-16-be", "\n"),
 }
 
 
@@ -355,6 +355,7 @@ def test_prose_in_a_legacy_encoding_is_kept(machine):
         (".claude/settings.json", '{"hooks": {"Stop": {}}}', "hooks.Stop is not a list"),
         (".claude/CLAUDE.md", f"{BEGIN}\nMy own rules\n", "not in pairs"),
         (".claude/CLAUDE.md", b"\0\0\0\0", "neither UTF-8"),
+        (".claude/CLAUDE.md", "# Rules\n".encode("utf-16-le"), "UTF-16 text with a byte order mark"),
         (".codex/config.toml", "\nmodel = gpt\n", "line 2 is not valid TOML (Error while parsing"),
         (".codex/config.toml", "[[mcp_servers]]\n", "mcp_servers is not a table"),
     ],

@@ -1,5 +1,6 @@
 """`remora import` of CPersona's databases, and a store path that holds one."""
 
+import base64
 import contextlib
 import json
 import os
@@ -11,10 +12,11 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import AGENT, BIN, PATIENCE, REPO, contents, read_jsonl
+from harness import AGENT, BIN, PATIENCE, REPO, contents, read_jsonl, write_jsonl
 from harness.cpersona import CPersonaDatabase
 
 SAMPLES = REPO.parent / "shared/compat/samples"
+KINDS = {"memories": "memory", "episodes": "episode", "profiles": "profile"}
 
 
 @pytest.fixture
@@ -192,7 +194,85 @@ def test_a_takeover_that_failed_leaves_nothing_and_is_tried_again(store, databas
     assert [(row["id"], row["content"]) for row in exported(store, "memory")] == [(1, "first")]
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the conformance kit is not here")
+def two_agents_records():
+    """By table, with the fields of an export. Both agents have one of the texts, and the ids have a gap."""
+
+    def vector(seed):
+        return base64.b64encode(struct.pack("4f", *(float(i == seed % 4) for i in range(4)))).decode()
+
+    def memory(number, agent, content, **fields):
+        plain = {"project_id": "", "channel": "", "msg_id": "", "locked": 0, "source": {}, "metadata": {}}
+        row = {"id": number, "agent_id": agent, "content": content, "timestamp": f"2025-04-0{number}T08:00:00+00:00"}
+        return row | plain | {"embedding_b64": vector(number)} | fields
+
+    def episode(number, agent, summary, **fields):
+        row = {"id": number, "agent_id": agent, "summary": summary, "keywords": "bread", "resolved": False}
+        return row | {"embedding_b64": vector(number)} | fields
+
+    return {
+        "memories": [
+            memory(1, "baker", "The shop opens at six", locked=1, recall_count=2),
+            memory(2, "baker", "Rye proves overnight", project_id="bread", channel="kitchen", msg_id="m2"),
+            memory(
+                4, "baker", "Chill the butter", project_id="pastry", source={"type": "User", "id": "u", "name": "Jo"}
+            ),
+            memory(5, "miller", "The shop opens at six", metadata={"heard": "twice"}),
+            memory(6, "miller", "Dress the stones in May", channel="mill", embedding_b64=None),
+        ],
+        "episodes": [
+            episode(1, "baker", "Tried a new starter", resolved=True, start_time="2025-04-01T07:00:00+00:00"),
+            episode(2, "miller", "Weighed the harvest"),
+        ],
+        "profiles": [{"agent_id": "baker", "content": "Works nights"}],
+    }
+
+
+def as_database(records, database):
+    for table, rows in records.items():
+        for row in rows:
+            columns = {key: json.dumps(value) if isinstance(value, dict) else value for key, value in row.items()}
+            if vector := columns.pop("embedding_b64", None):
+                columns["embedding"] = base64.b64decode(vector)
+            database.add(table, **columns)
+    database.close()
+    return database.path
+
+
+def as_export(records, path):
+    counts = {f"{kind}_count": len(records[table]) for table, kind in KINDS.items()}
+    lines = [{"_type": "header", "version": "cpersona-export/1.0", "agent_id": "", "has_profile": True, **counts}]
+    for table, kind in KINDS.items():
+        lines += [{"_type": kind} | {k: v for k, v in row.items() if v is not None} for row in records[table]]
+    return write_jsonl(path, lines)
+
+
+@pytest.mark.parametrize("form", ["database", "export", "export with vectors"])
+def test_two_agents_records_arrive_whole(store, make_store, make_database, shim, tmp_path, form):
+    records = two_agents_records()
+    if form == "export":
+        for row in records["memories"] + records["episodes"]:
+            row["embedding_b64"] = None
+    source = (
+        as_database(records, make_database(13)) if form == "database" else as_export(records, tmp_path / "in.jsonl")
+    )
+    assert "errors" not in store.run_json("import", source)
+    for table, kind in KINDS.items():
+        for given, kept in zip(records[table], exported(store, kind, "--embeddings"), strict=True):
+            expected = {key: value for key, value in given.items() if key != "id"}
+            assert {key: kept.get(key) for key in expected} == expected
+    assert [len(shim.memories(agent_id="baker", project_id=project)) for project in ("", "bread", "pastry")] == [
+        1,
+        2,
+        2,
+    ]
+
+    again = store.run_json("import", source)
+    assert (again["imported_memories"], again["skipped_memories"], again["skipped_episodes"]) == (0, 5, 2)
+    joined = make_store("joined").run_json("import", source, "--target-agent", "one")
+    assert (joined["imported_memories"], joined["skipped_memories"]) == (4, 1)
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="CPersona's own files are not in ../shared/compat/samples")
 @pytest.mark.parametrize("name", ["cpersona.db", "export.jsonl", "export-embeddings.jsonl"])
 def test_the_kits_samples_arrive_whole(store, make_store, shim, tmp_path, name):
     source = shutil.copy(SAMPLES / name, tmp_path)

@@ -1,4 +1,4 @@
-#include "cli/editors/entry.h"
+#include "cli/setup/entry.h"
 
 #include <ranges>
 
@@ -69,14 +69,14 @@ struct Handler {
   bool plain;       // Otherwise the user has wrapped the command in something of their own.
 };
 
-// The handlers of `event` that run `remora hook HOST`. A host has either handlers or groups of them.
-std::vector<Handler> FindHandlers(const Document& document, const KeyPath& event, const std::string& host) {
+// The handlers of `event` that run `remora hook HOST`. An editor has either handlers or groups of them.
+std::vector<Handler> FindHandlers(const Document& document, const KeyPath& event, const std::string& editor) {
   std::vector<Handler> found;
   const auto consider = [&](const Json& handler, const KeyPath& path, const KeyPath& item) {
     if (!Member(handler, "command").is_string()) return;
     const std::string_view command = handler["command"].get_ref<const std::string&>();
     for (const std::string_view quote : {"", "'", "\""}) {
-      const std::string call = fmt::format("remora{} hook {}", quote, host);
+      const std::string call = fmt::format("remora{} hook {}", quote, editor);
       const size_t at = command.find(call);
       if (at == std::string_view::npos) continue;
       const std::string_view rest = command.substr(at + call.size());
@@ -105,7 +105,7 @@ absl::Status AddHooks(const Entry& entry, Document& document) {
   for (const auto& [name, items] : entry.value["hooks"].items()) {
     const KeyPath event = {"hooks", name};
     const Json& item = items[0];
-    const std::vector<Handler> handlers = FindHandlers(document, event, entry.host);
+    const std::vector<Handler> handlers = FindHandlers(document, event, entry.editor);
     if (handlers.empty())
       RETURN_IF_ERROR(
           document.Set(Below(event, std::to_string(document.Get(event).value_or(Json()).size())), item));
@@ -121,9 +121,9 @@ absl::Status AddHooks(const Entry& entry, Document& document) {
 absl::Status RemoveHooks(const Entry& entry, Document& document, const Document& original) {
   for (const auto& [name, items] : entry.value["hooks"].items()) {
     const KeyPath event = {"hooks", name};
-    const std::vector<Handler> before = FindHandlers(original, event, entry.host);
+    const std::vector<Handler> before = FindHandlers(original, event, entry.editor);
     const auto own = std::ranges::find_if(before, &Handler::plain);
-    const std::vector<Handler> handlers = FindHandlers(document, event, entry.host);
+    const std::vector<Handler> handlers = FindHandlers(document, event, entry.editor);
     for (const Handler& handler : std::views::reverse(handlers)) {
       if (!handler.plain) continue;
       if (own != before.end()) {
@@ -185,17 +185,6 @@ absl::StatusOr<std::string> WithoutBlocks(std::string text) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::unique_ptr<Document>> ParseDocument(const fs::path& file, std::string text) {
-  return file.extension() == ".toml" ? ParseTomlDocument(std::move(text))
-                                     : ParseJsonDocument(std::move(text));
-}
-
-absl::StatusOr<std::unique_ptr<Document>> ReadDocument(const fs::path& file) {
-  ASSIGN_OR_RETURN(const Contents contents, ReadContents(file));
-  ASSIGN_OR_RETURN(Text text, Decode(contents.value_or("")));
-  return ParseDocument(file, std::move(text.content));
-}
 
 std::vector<std::string> CommandLineOf(const Json& server) {
   std::vector<std::string> words;

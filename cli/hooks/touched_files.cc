@@ -1,7 +1,9 @@
-#include "cli/editors/touched_files.h"
+#include "cli/hooks/touched_files.h"
 
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "common/utf8.h"
@@ -13,27 +15,11 @@ using client::Json;
 using client::Member;
 using Files = std::vector<std::string>;
 
-constexpr size_t kMostFiles = 1000;  // That Inject takes.
+constexpr size_t kMostFiles = 1000;  // The most that the Inject RPC takes.
+constexpr std::array<std::string_view, 2> kPatchTools = {"apply_patch", "ApplyPatch"};
 
-bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-bool IsFileTool(Host host, std::string_view tool) {
-  switch (host) {
-    case Host::kClaudeCode:
-    case Host::kCodex:
-      return IsOneOf(tool, {"Edit", "MultiEdit", "Write", "NotebookEdit"});
-    case Host::kCursor:
-      return IsOneOf(tool, {"Read", "ReadFile", "Write", "Edit", "StrReplace", "Delete", "EditNotebook"});
-    case Host::kGeminiCli:
-      return IsOneOf(tool, {"read_file", "write_file", "replace"});
-    case Host::kVsCode:
-      return IsOneOf(
-          tool, {"create_file", "replace_string_in_file", "multi_replace_string_in_file",
-                 "insert_edit_into_file", "edit_notebook_file", "editFiles", "createFile", "Edit", "Write"});
-  }
-  return false;
+bool IsListed(std::string_view tool, std::span<const std::string_view> tools) {
+  return std::ranges::find(tools, tool) != tools.end();
 }
 
 void Add(std::string_view file, Files& files) {
@@ -72,12 +58,11 @@ void AddPatched(const Json& value, Files& files) {
 
 }  // namespace
 
-std::vector<std::string> TouchedFiles(Host host, std::string_view tool, const Json& input) {
+std::vector<std::string> TouchedFiles(const HookSupport& hooks, std::string_view tool, const Json& input) {
   Files files;
-  // Codex also applies a patch that is given to its shell.
-  if (IsOneOf(tool, {"apply_patch", "ApplyPatch"}) || (host == Host::kCodex && tool == "Bash")) {
+  if (IsListed(tool, kPatchTools) || IsListed(tool, hooks.patch_tools)) {
     AddPatched(input, files);
-  } else if (IsFileTool(host, tool) && input.is_object()) {
+  } else if (IsListed(tool, hooks.file_tools) && input.is_object()) {
     AddNamed(input, files);
   }
   return files;

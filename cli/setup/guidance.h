@@ -5,7 +5,7 @@
 
 namespace remora::cli::setup {
 
-// Read in every conversation, so it is short. It is the same for all hosts, which may share a file, and
+// Read in every conversation, so it is short. It is the same for all editors, which may share a file, and
 // ASCII, which suits a file in any encoding.
 inline constexpr std::string_view kPolicy = R"(## Memory (Remora)
 

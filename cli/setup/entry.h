@@ -23,9 +23,9 @@ struct Entry {
   };
 
   // These three tell an entry from any other.
-  std::string host;  // Empty for what all hosts share.
-  fs::path folder;   // The host's. A user may keep several.
-  std::string what;  // "server", "hooks", "policy", "skill", "program NAME" or "setting NAME".
+  std::string editor;  // Empty for what all editors share.
+  fs::path folder;     // The editor's. A user may keep several.
+  std::string what;    // "server", "hooks", "policy", "skill", "program NAME" or "setting NAME".
 
   Form form = Form::kFile;
   fs::path file;
@@ -34,15 +34,10 @@ struct Entry {
   fs::path program;  // What it runs, if anything.
 
   bool IsVersionOf(const Entry& other) const {
-    return host == other.host && folder == other.folder && what == other.what;
+    return editor == other.editor && folder == other.folder && what == other.what;
   }
   bool IsWholeFile() const { return form == Form::kFile || form == Form::kProgram; }
 };
-
-// JSON or TOML, by the name of `file`.
-absl::StatusOr<std::unique_ptr<Document>> ParseDocument(const fs::path& file, std::string text);
-// A missing file is an empty document.
-absl::StatusOr<std::unique_ptr<Document>> ReadDocument(const fs::path& file);
 
 // A server's program and arguments, whether its `command` is a string or a list.
 std::vector<std::string> CommandLineOf(const Json& server);

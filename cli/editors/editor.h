@@ -1,0 +1,189 @@
+// All that Remora knows about an editor. Each has one file in this folder, which defines its `Editor`, and
+// one line in list.cc. Code elsewhere reads these fields, and never asks which editor it has: a new
+// difference between editors is a new field, whose default suits the others.
+//
+// An Editor is a compile-time constant, so a hook pays nothing for the list. Whatever needs the heap or the
+// disk is behind a function.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/documents/document.h"
+#include "cli/transcripts/reader.h"
+#include "cli/transcripts/sieve.h"
+#include "client/json/json.h"
+#include "common/os/process.h"
+
+namespace remora::cli {
+
+struct Editor;
+
+using Paths = std::vector<std::filesystem::path>;
+using CommandLine = std::vector<std::string>;
+
+// Settings.
+
+// An editor's user-level files on this machine, as absolute paths. Set-up skips a file that is left empty.
+struct SettingsLayout {
+  // If it exists, the editor is installed. The receipt tells two installations apart by it.
+  std::filesystem::path folder;
+  std::filesystem::path server_file;  // Lists the MCP servers. TOML if its name says so, and otherwise JSON.
+  setup::KeyPath servers;             // The object in that file that holds them by name.
+  std::filesystem::path hook_file;    // Given if, and only if, the editor has `hooks`.
+  std::filesystem::path policy_file;  // Instructions for every conversation. Set-up adds a marked block.
+  std::string policy_header;          // If given, set-up writes all of `policy_file`, starting with this.
+  std::filesystem::path skill_file;
+};
+
+// How the editor wants an MCP server described.
+struct ServerFormat {
+  // How the server learns which project is open.
+  enum class Workspace : uint8_t {
+    kWorkingFolder,  // The editor starts it there.
+    kVariable,       // The editor expands ${workspaceFolder} in its arguments.
+    kNone,           // The editor has no projects.
+  };
+
+  std::string_view type;         // The entry's "type", if it needs one.
+  bool command_is_list = false;  // "command" holds the program and its arguments, and there is no "args".
+  Workspace workspace = Workspace::kWorkingFolder;
+};
+
+// Hooks.
+
+// What a hook event means to us.
+enum class Moment : uint8_t {
+  kOther,
+  kStart,   // The context is empty, or has just been compacted.
+  kResume,  // A kStart event whose "source" is "resume" or "fork": the context holds what it did before.
+  kPrompt,
+  kTool,  // The one event of a tool call at which the editor takes context.
+  kStop,
+  kCompacting,
+  kMayCompact,  // The editor may compact now, but seldom does. With the "trigger" "manual", it is
+                // kCompacting.
+  kEnd,
+};
+
+// An event that set-up installs a hook for.
+struct HookEvent {
+  std::string_view name;  // As the editor's settings spell it. A payload may differ in case.
+  Moment moment = Moment::kOther;
+  std::string_view matcher;  // The tools that it runs for, in the editor's syntax. Needs a grouped file.
+  int timeout_seconds = 10;
+};
+
+// By default: {"hooks": {EVENT: [{"matcher": ..., "hooks": [{"type": "command", "command": ..., "timeout":
+// ...}]}]}}
+struct HookFileFormat {
+  bool grouped = true;  // Otherwise an event lists its handlers directly.
+  bool typed = true;    // Otherwise a handler has no "type".
+  bool timeout_in_milliseconds = false;
+  int version = 0;  // The file's "version", if it needs one.
+};
+
+// What a hook has to tell the editor.
+struct HookAnswer {
+  std::string_view event;  // As the payload spelled it.
+  Moment moment = Moment::kOther;
+  std::string_view
+      text;  // For the model; at kStop, the reason to continue. Empty if there is nothing to say.
+};
+
+// The reply that Claude Code defined and most editors copied. Null for an empty text.
+client::Json StandardReply(const HookAnswer& answer);
+
+// For an editor that also runs the hooks in another's settings, with payloads of its own.
+struct ForeignHooks {
+  // Whether this editor sent `payload` to a hook that was installed for `installed_for`. The hook then
+  // answers in this editor's format.
+  bool (*is_sender)(const Editor& installed_for, const client::Json& payload);
+  // The files that may hold its own hooks, with `folder` open. If one of them runs `remora hook` too, the
+  // other editor's hook stays silent.
+  Paths (*own_hook_files)(const std::filesystem::path& user_home, const std::filesystem::path& folder);
+};
+
+struct HookSupport {
+  std::span<const HookEvent> events;  // In the order in which set-up writes them.
+  HookFileFormat file;
+  std::string_view after_install;  // What the user must do once the hooks have changed, if anything.
+
+  // What to print; null for nothing. It must neither block a prompt nor decide on a permission.
+  client::Json (*reply)(const HookAnswer& answer) = StandardReply;
+
+  // The tools whose input names the files that they edit. If the kTool event comes after the tool has run,
+  // add the tools that read, because a read comes before the edit.
+  std::span<const std::string_view> file_tools;
+  // Those besides apply_patch whose input may hold a "*** Begin Patch" text.
+  std::span<const std::string_view> patch_tools;
+
+  // What becomes of the briefing in a compaction.
+  enum class Compaction : uint8_t {
+    kSendsStartEvent,  // It is lost, and a kStart event follows.
+    kLosesBriefing,    // It is lost, and no event follows, so the next prompt brings it again.
+    kKeepsBriefing,
+  };
+  Compaction compaction = Compaction::kSendsStartEvent;
+  // Hooks run in the editor's own folder, so the working folder says nothing about the project.
+  bool runs_outside_project = false;
+  // Other editors read this one's settings, and run its hooks.
+  bool run_by_other_editors = false;
+  std::optional<ForeignHooks> foreign_hooks;
+};
+
+// Transcripts.
+
+struct TranscriptSupport {
+  // Every transcript on this machine, for `remora import --history`.
+  Paths (*find)(const Environment& environment);
+
+  // The members that the next two functions need. Any other may be absent.
+  capture::Selection (*identifying_members)();
+  // Whether one of the first lines of a file shows that it is this editor's.
+  bool (*recognises)(capture::Value line);
+  // Optional. The same for a transcript that is one JSON document.
+  bool (*recognises_document)(capture::Value document, const std::filesystem::path& file) = nullptr;
+  // `recognises` may accept another editor's line too, so the editors without this flag are asked first.
+  bool recognises_loosely = false;
+
+  // The members that the reader needs. The others are skipped without being parsed.
+  capture::Selection (*members)();
+  // `from_start` is false if the pass continues where an earlier one ended.
+  std::unique_ptr<capture::Reader> (*make_reader)(const std::filesystem::path& transcript, bool from_start);
+  // Optional. It may read small files near the transcript.
+  capture::PathHints (*path_hints)(const std::filesystem::path& transcript) = nullptr;
+};
+
+struct Editor {
+  // In commands, and stored in receipts and records, so it can never change.
+  std::string_view name;
+  std::string_view title;    // For people.
+  std::string_view program;  // If it is on the PATH, the editor is installed.
+
+  // Reads files, and writes none. `planned` are the files that this set-up will write for the editors before
+  // it in the list.
+  SettingsLayout (*layout)(const Environment& environment, const Paths& planned);
+  ServerFormat server;
+  // The name of a settings file that the editor locks while it rewrites it, by making the folder NAME.lock.
+  std::string_view locked_file;
+
+  std::optional<HookSupport> hooks;
+  std::optional<TranscriptSupport> transcripts;
+
+  // Optional; `remora launch` needs it. Returns `command`, which starts `program`, changed so that it appends
+  // `text` to the system prompt. Text that the user appends in any way stays, and comes first.
+  // FailedPrecondition: the user's text could be lost, so `command` should run as it is.
+  absl::StatusOr<CommandLine> (*append_to_system_prompt)(CommandLine command, std::string_view text,
+                                                         const Environment& environment) = nullptr;
+};
+
+}  // namespace remora::cli

@@ -1,0 +1,72 @@
+// What the editors' files are written with. Only they include it.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/base/local_files.h"
+#include "cli/documents/user_file.h"
+#include "cli/editors/editor.h"
+#include "cli/transcripts/markup.h"
+#include "cli/transcripts/paths.h"
+#include "cli/transcripts/records.h"
+
+namespace remora::cli::editors {
+
+namespace fs = std::filesystem;
+
+using capture::AppendBlock;
+using capture::AsNumber;
+using capture::BareName;
+using capture::Conversation;
+using capture::ElementText;
+using capture::Fields;
+using capture::FindPaths;
+using capture::FolderOfSlug;
+using capture::ForEachRecord;
+using capture::Framing;
+using capture::IsOneOf;
+using capture::IsUniqueId;
+using capture::JoinedText;
+using capture::MatchesGlob;
+using capture::OpensWith;
+using capture::PathHints;
+using capture::Reader;
+using capture::Role;
+using capture::Selection;
+using capture::Skip;
+using capture::Skips;
+using capture::TextBlocks;
+using capture::Unwrap;
+using capture::Utterance;
+using capture::Value;
+using capture::WithoutElements;
+using client::Json;
+using setup::Exists;
+
+// As ConfiguredFolder, but absolute and normalised, because the receipt identifies an installation by it.
+fs::path SettingsFolder(const Environment& environment, std::string_view variable,
+                        const std::string& fallback);
+
+// $XDG_CONFIG_HOME, or ~/.config.
+fs::path ConfigFolder(const Environment& environment);
+
+// The value at `path` in a settings file. Null if it is absent, or the file cannot be read.
+Json ValueIn(const fs::path& file, const setup::KeyPath& path);
+
+// Removes from `command` each `flag` whose value starts with `prefix`, and returns the rest of those values.
+std::vector<std::string> TakeFlag(CommandLine& command, std::string_view flag, std::string_view prefix = "");
+
+// `first` and then `last`, with blank lines between.
+std::string JoinParagraphs(std::vector<std::string> first, std::string_view last);
+
+// `make_reader` for a reader that takes no arguments.
+template <typename EditorReader>
+std::unique_ptr<Reader> MakeReader(const fs::path& /*transcript*/, bool /*from_start*/) {
+  return std::make_unique<EditorReader>();
+}
+
+}  // namespace remora::cli::editors

@@ -1,0 +1,94 @@
+#include "cli/setup/editor_entries.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/setup/guidance.h"
+
+namespace remora::cli::setup {
+namespace {
+
+using enum Entry::Form;
+
+Json ServerValue(const ServerFormat& format, const Wiring& wiring,
+                 const std::vector<std::string>& own_arguments) {
+  std::vector<std::string> words = {"--tools", wiring.tools, "--agent", wiring.agent};
+  if (format.workspace != ServerFormat::Workspace::kNone) words.insert(words.end(), {"--project", "auto"});
+  if (format.workspace == ServerFormat::Workspace::kVariable)
+    words.insert(words.end(), {"--workspace", "${workspaceFolder}"});
+  if (!wiring.home.empty()) words.insert(words.end(), {"--home", wiring.home.native()});
+  words.insert(words.end(), own_arguments.begin(), own_arguments.end());
+
+  Json server = Json::object();
+  if (!format.type.empty()) server["type"] = format.type;
+  if (format.command_is_list) {
+    words.insert(words.begin(), wiring.shim.native());
+    server["command"] = words;
+  } else {
+    server["command"] = wiring.shim.native();
+    server["args"] = words;
+  }
+  return server;
+}
+
+Json HooksValue(const Editor& editor, const Wiring& wiring) {
+  std::string command = fmt::format("{} hook {}", ShellWord(wiring.remora.native()), editor.name);
+  if (!wiring.home.empty()) command += " --home " + ShellWord(wiring.home.native());
+  const HookFileFormat& format = editor.hooks->file;
+  Json file = Json::object();
+  if (format.version != 0) file["version"] = format.version;
+  for (const HookEvent& event : editor.hooks->events) {
+    Json handler = Json::object();
+    if (format.typed) handler["type"] = "command";
+    handler["command"] = command;
+    handler["timeout"] = event.timeout_seconds * (format.timeout_in_milliseconds ? 1000 : 1);
+    Json group = Json::object();
+    if (!event.matcher.empty()) group["matcher"] = event.matcher;
+    group["hooks"].push_back(handler);
+    file["hooks"][std::string(event.name)].push_back(format.grouped ? group : handler);
+  }
+  return file;
+}
+
+}  // namespace
+
+std::vector<Entry> EntriesFor(const Editor& editor, const SettingsLayout& layout, const Wiring& wiring,
+                              const std::string& server_name, const std::vector<std::string>& own_arguments) {
+  std::vector<Entry> entries = {
+      {.what = "server",
+       .form = kServer,
+       .file = layout.server_file,
+       .path = Below(layout.servers, server_name),
+       .value = ServerValue(editor.server, wiring, own_arguments),
+       .program = wiring.shim},
+      {.what = "hooks",
+       .form = kHooks,
+       .file = layout.hook_file,
+       .value = editor.hooks ? HooksValue(editor, wiring) : Json(),
+       .program = wiring.remora},
+      {.what = "policy",
+       .form = layout.policy_header.empty() ? kBlock : kFile,
+       .file = layout.policy_file,
+       .value = layout.policy_header + std::string(kPolicy)},
+      {.what = "skill", .form = kFile, .file = layout.skill_file, .value = kSkill},
+  };
+  std::erase_if(entries, [](const Entry& entry) { return entry.file.empty(); });
+  for (Entry& entry : entries) {
+    entry.editor = editor.name;
+    entry.folder = layout.folder;
+  }
+  return entries;
+}
+
+std::string ShellWord(std::string_view text) {
+  const auto is_plain = [](char symbol) {
+    return absl::ascii_isalnum(symbol) || std::string_view("/._-+:@").find(symbol) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return fmt::format("'{}'", absl::StrReplaceAll(std::string(text), {{"'", R"('\'')"}}));
+}
+
+}  // namespace remora::cli::setup
