@@ -15,6 +15,12 @@ function(_remora_optimise_lightly name group)
   remora_precompile(${name} ${group} ${level})
 endfunction()
 
+# Besides the clients and rpc/. These spend their time in the folders below them.
+set(_remora_light_folders
+    common/serving common/settings embed-client index-service index-service/access index-service/memory/core
+    index-service/memory/cpersona index-service/memory/graph index-service/memory/reconstruct
+    index-service/memory/records index-service/memory/status index-service/tasks)
+
 # remora_library(NAME [PUBLIC libraries...] [PRIVATE libraries...] [APART sources...])
 # Builds every source of the current folder but main.cc. Those after APART stay out of the unity build.
 function(remora_library name)
@@ -30,7 +36,7 @@ function(remora_library name)
   target_compile_options(${name} PRIVATE ${REMORA_WARNINGS})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   remora_record_arrows(${name})
-  if(folder MATCHES "^(cli|client|mcp-shim)")
+  if(folder MATCHES "^(cli|client|mcp-shim)" OR folder IN_LIST _remora_light_folders)
     _remora_optimise_lightly(${name} client)
   elseif(folder MATCHES "^index-service/rpc")
     _remora_optimise_lightly(${name} rpc)

@@ -11,4 +11,4 @@ add_subdirectory(rpc)
 remora_library(remora_service
   PUBLIC remora_core
   PRIVATE remora_rpc remora_postgres remora_serving PkgConfig::prometheus spdlog::spdlog)
-remora_program(remora-index remora_service CLI11::CLI11)
+remora_program(remora-index remora_service)

@@ -1,5 +1,3 @@
-#include <CLI/CLI.hpp>
-
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
@@ -44,19 +42,21 @@ int MigrateOnDemand(const absl::StatusOr<Settings>& settings, const Migration& m
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Remora's index service: one per store. Clients start it when they need it.", kProgram);
-  SettingValues flags;
-  AddSettingFlags(app, flags);
   bool on_demand = false;
   bool fetch_model = false;
-  app.add_flag("--on-demand", on_demand, "Run detached, and end when idle, as when a client starts it");
-  app.add_flag("--fetch-model", fetch_model, "Fetch and check the local model and the reranker, and exit");
-  std::string migrate_to;
   bool replace = false;
-  app.add_option("--migrate-to", migrate_to)->check(CLI::IsMember({"postgresql", "sqlite"}))->group("");
-  app.add_flag("--replace", replace)->group("");
-  app.get_option("--listen")->group("Settings");
-  CLI11_PARSE(app, argc, argv);
+  std::string migrate_to;
+  const ServerCommandLine command_line = {
+      .program = kProgram,
+      .description = "Remora's index service: one per store. Clients start it when they need it.",
+      .switches = {{"--on-demand", &on_demand, "Run detached, and end when idle, as when a client starts it"},
+                   {"--fetch-model", &fetch_model,
+                    "Fetch and check the local model and the reranker, and exit"},
+                   {"--replace", &replace}},
+      .choices = {{"--migrate-to", &migrate_to, {"postgresql", "sqlite"}}},
+      .listed_settings = {"--listen"}};
+  SettingValues flags;
+  if (const std::optional<int> exit_status = command_line.Parse(argc, argv, flags)) return *exit_status;
 
   PrepareProcess();
   TuneAllocator();

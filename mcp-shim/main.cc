@@ -1,5 +1,3 @@
-#include <CLI/CLI.hpp>
-
 #include "common/os/subprocess.h"
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
@@ -18,12 +16,13 @@ absl::Status BecomeGateway() {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   constexpr const char* kProgram = "remora-mcp";
-  CLI::App app("Remora's MCP server, on standard input and output. Register it in your editor.", kProgram);
-  remora::SettingValues flags;
-  remora::AddSettingFlags(app, flags);
   bool http = false;
-  app.add_flag("--http", http, "Serve Streamable HTTP instead, on --http-host and --http-port");
-  CLI11_PARSE(app, argc, argv);
+  const remora::ServerCommandLine command_line = {
+      .program = kProgram,
+      .description = "Remora's MCP server, on standard input and output. Register it in your editor.",
+      .switches = {{"--http", &http, "Serve Streamable HTTP instead, on --http-host and --http-port"}}};
+  remora::SettingValues flags;
+  if (const std::optional<int> exit_status = command_line.Parse(argc, argv, flags)) return *exit_status;
 
   remora::PrepareProcess();
   absl::StatusOr<remora::Settings> settings = remora::LoadProcessSettings(kProgram, flags);

@@ -80,6 +80,22 @@ void AddSettingFlags(CLI::App& app, SettingValues& flags) {
   }
 }
 
+std::optional<int> ServerCommandLine::Parse(int argc, char** argv, SettingValues& flags) const {
+  CLI::App app(description, program);
+  AddSettingFlags(app, flags);
+  for (const Switch& option : switches)
+    app.add_flag(option.name, *option.given, option.help)->group(option.help.empty() ? "" : "Options");
+  for (const Choice& option : choices)
+    app.add_option(option.name, *option.chosen)->check(CLI::IsMember(option.values))->group("");
+  for (const std::string& flag : listed_settings) app.get_option(flag)->group("Settings");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error);
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<Settings> LoadProcessSettings(std::string_view program, const SettingValues& flags) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
   for (const auto& [name, value] : flags) setenv(("REMORA_" + name).c_str(), value.c_str(), 1);

@@ -1,2 +1,2 @@
 remora_library(remora_gateway PUBLIC remora_shim remora_serving spdlog::spdlog)
-remora_program(remora-gateway remora_gateway CLI11::CLI11)
+remora_program(remora-gateway remora_gateway)

@@ -2,8 +2,6 @@
 #include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
-#include <CLI/CLI.hpp>
-
 #include "common/serving/logging.h"
 #include "common/settings/credentials.h"
 #include "common/settings/setting_flags.h"
@@ -79,13 +77,14 @@ absl::Status Serve(const Settings& settings, bool may_start) {
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Remora's MCP server, on Streamable HTTP. `remora-mcp --http` starts it.", kProgram);
-  SettingValues flags;
-  AddSettingFlags(app, flags);
   bool no_start = false;
-  app.add_flag("--no-start", no_start,
-               "Leave it to something else, such as systemd, to start the local service");
-  CLI11_PARSE(app, argc, argv);
+  const ServerCommandLine command_line = {
+      .program = kProgram,
+      .description = "Remora's MCP server, on Streamable HTTP. `remora-mcp --http` starts it.",
+      .switches = {{"--no-start", &no_start,
+                    "Leave it to something else, such as systemd, to start the local service"}}};
+  SettingValues flags;
+  if (const std::optional<int> exit_status = command_line.Parse(argc, argv, flags)) return *exit_status;
   PrepareProcess();
   const absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
   return ExitStatus(kProgram, settings.ok() ? Serve(*settings, !no_start) : settings.status());

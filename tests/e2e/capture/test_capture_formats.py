@@ -48,7 +48,7 @@ def claude_code_session():
         c.assistant("The yeast was old."),
         c.line("system", subtype="compact_boundary", content="NOISE"),
         c.user("NOISE", isCompactSummary=True),
-        {"type": "summary", "summary": "NOISE", "leafUuid": new_id()},
+        {"type": "summary", "summary": "A flat loaf", "leafUuid": new_id()},
         c.user("Order more"),
         c.assistant("Ordered."),
     ]

@@ -90,4 +90,6 @@ def test_a_subscription_is_valid_from_start_to_end(store, faults):
     shim.begin("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
     assert faults(MODERN, "SubscriptionsAcknowledgedNotification", shim.receive()) == []
     shim.close()
-    assert faults(MODERN, "SubscriptionsListenResultResponse", shim.receive()) == []
+    reply = shim.receive()
+    assert faults(MODERN, "JSONRPCResultResponse", reply) == []
+    assert faults(MODERN, "SubscriptionsListenResult", reply["result"]) == []

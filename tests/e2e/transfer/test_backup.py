@@ -68,6 +68,7 @@ def test_a_backup_by_a_released_build_is_restored(store, shim, backup):
         "請求書を再送する",
         "Never edit vendor/",
         "The retry limit is 9",
+        "The retry limit is 4",
     ]
 
 

@@ -102,7 +102,7 @@ def test_its_memories_can_be_recalled_and_superseded(store):
 
 def test_a_repair_by_a_released_build_can_be_undone(store, postgres):
     load(store, postgres, FOLDER / "postgres-6.sql.gz")
-    assert store.run_json("undo")["reverted"] == 1
+    assert store.run_json("undo", "1")["reverted"] == 2
     assert "<@1> pears are ripe" in contents(store.shim().memories())
 
 

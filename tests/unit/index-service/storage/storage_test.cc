@@ -316,7 +316,8 @@ TEST_P(PostgresTest, HostsThatStartTogetherMigrateOnce) {
 
 TEST_P(PostgresTest, AFailedMigrationChangesNothing) {
   ASSERT_OK(Add("kept"));
-  const std::vector<SchemaMigration> migrations = {{1000, "DELETE FROM memories"}, {1001, "NONSENSE"}};
+  std::vector<SchemaMigration> migrations = {PostgresMigrations().begin(), PostgresMigrations().end()};
+  migrations.insert(migrations.end(), {{1000, "DELETE FROM memories"}, {1001, "NONSENSE"}});
   EXPECT_ERROR(Migrate(*PostgresConnection::Open(url_, "test").value(), migrations), kInternal,
                "version 1001");
   EXPECT_EQ(Count(), 1);
