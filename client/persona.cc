@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "common/os/process.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 #include "proto/schema.h"
 

@@ -76,7 +76,8 @@ std::optional<Invocation> ParseInvocation(Arguments arguments) {
   Read(arguments.first(*command), invocation);
   Read(arguments.subspan(*command + 1), invocation);
   if (invocation.editor == nullptr)
-    invocation.mistake.Update(InvalidArgument("name the editor: one of {}", fmt::join(NamesWithHooks(), ", ")));
+    invocation.mistake.Update(
+        InvalidArgument("name the editor: one of {}", fmt::join(NamesWithHooks(), ", ")));
   return invocation;
 }
 

@@ -8,8 +8,8 @@
 #include <algorithm>
 
 #include "common/os/process.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora {

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 
 namespace remora {
 namespace {

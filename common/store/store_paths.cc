@@ -1,10 +1,10 @@
 #include "common/store/store_paths.h"
 
-#include "common/os/file.h"
 #include "common/hash.h"
+#include "common/os/file.h"
 #include "common/os/process.h"
-#include "common/store/sqlite_files.h"
 #include "common/status.h"
+#include "common/store/sqlite_files.h"
 
 namespace remora {
 

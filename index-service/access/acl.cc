@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "common/os/text_file.h"
 #include "common/settings/credentials.h"
 #include "common/status.h"
-#include "common/os/text_file.h"
 
 namespace remora::access {
 namespace {

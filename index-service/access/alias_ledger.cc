@@ -1,8 +1,8 @@
 #include "index-service/access/alias_ledger.h"
 
 #include "common/os/shared_file.h"
-#include "common/status.h"
 #include "common/os/text_file.h"
+#include "common/status.h"
 #include "index-service/access/json_fields.h"
 
 namespace remora::access {

@@ -5,8 +5,8 @@
 #include <grpcpp/security/server_credentials.h>
 
 #include "common/os/process.h"
-#include "common/status.h"
 #include "common/settings/tls_files.h"
+#include "common/status.h"
 #include "proto/schema.h"
 
 namespace remora::rpc {

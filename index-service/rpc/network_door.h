@@ -7,8 +7,8 @@
 #include <memory>
 #include <thread>
 
-#include "common/settings/settings.h"
 #include "common/os/tcp_socket.h"
+#include "common/settings/settings.h"
 
 namespace remora::rpc {
 

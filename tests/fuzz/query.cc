@@ -1,10 +1,10 @@
 // All that reads a query or a memory's text. The input's first line is the query, and the rest is the memory.
 #include <cmath>
 #include "common/utf8.h"
+#include "index-service/memory/capture/statements.h"
 #include "index-service/text/passages.h"
 #include "index-service/text/quoter.h"
 #include "index-service/text/secrets/secrets.h"
-#include "index-service/memory/capture/statements.h"
 #include "index-service/text/token_estimate.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/index-service/search/index_fixture.h"

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "index-service/memory/core/core.h"
-#include "index-service/storage/tables/record_filter.h"
 #include "index-service/storage/records.h"
+#include "index-service/storage/tables/record_filter.h"
 
 namespace remora::memory {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "index-service/memory/health/inspection.h"
 #include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/memory/health/inspection.h"
 
 namespace remora::health {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "common/clock.h"
 #include "index-service/memory/changes/edits.h"
-#include "index-service/storage/tables/record_text.h"
 #include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/storage/tables/record_text.h"
 
 namespace remora::reconstruct {
 namespace {

@@ -1,10 +1,10 @@
 #include <absl/strings/str_join.h>
 
 #include "common/version.h"
+#include "index-service/memory/changes/undo.h"
 #include "index-service/memory/health/check_health.h"
 #include "index-service/memory/health/deep_check.h"
 #include "index-service/memory/health/migrate_channel.h"
-#include "index-service/memory/changes/undo.h"
 #include "index-service/rpc/services/services.h"
 #include "proto/schema.h"
 #include "remora/v1/health.grpc.pb.h"

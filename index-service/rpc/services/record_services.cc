@@ -1,10 +1,10 @@
 // The services that write and list records: Memories, Episodes and Agents.
-#include "index-service/memory/records/agents.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/previews.h"
+#include "index-service/memory/records/agents.h"
 #include "index-service/memory/records/episodes.h"
 #include "index-service/memory/records/listing.h"
 #include "index-service/memory/records/memories.h"
-#include "index-service/memory/core/previews.h"
 #include "index-service/rpc/services/declarations.h"
 #include "index-service/rpc/services/request_scope.h"
 #include "index-service/rpc/services/services.h"

@@ -79,10 +79,9 @@ class ImportCall {
     const auto note = [this](storage::Connection& connection) {
       return cpersona::NoteImported(connection, request_.database_stamp());
     };
-    return Apply({.policy = memory::kFromDatabase, .before_commit = note},
-                 [&](memory::RecordSink sink) {
-                   return cpersona::ReadDatabase(staged, sink, [this](double share) { progress_ = share; });
-                 });
+    return Apply({.policy = memory::kFromDatabase, .before_commit = note}, [&](memory::RecordSink sink) {
+      return cpersona::ReadDatabase(staged, sink, [this](double share) { progress_ = share; });
+    });
   }
 
   absl::StatusOr<ImportReport> FromRecords(v1::ImportPart& part, const fs::path& store) {

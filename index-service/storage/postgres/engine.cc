@@ -1,8 +1,8 @@
 #include "index-service/storage/postgres/engine.h"
 
-#include "index-service/storage/sqlite/whole_store.h"
 #include "index-service/storage/postgres/schema.h"
 #include "index-service/storage/records.h"
+#include "index-service/storage/sqlite/whole_store.h"
 
 namespace remora::storage {
 namespace {

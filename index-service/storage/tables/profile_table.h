@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "index-service/storage/tables/change_log.h"
 #include "index-service/storage/records.h"
+#include "index-service/storage/tables/change_log.h"
 
 namespace remora::storage {
 

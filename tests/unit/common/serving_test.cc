@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "common/settings/credentials.h"
 #include "common/serving/rate_limiter.h"
+#include "common/settings/credentials.h"
 
 namespace remora {
 namespace {

@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "embed-client/hub.h"
 #include "embed-client/encoder/model_folder.h"
 #include "embed-client/encoder/unit_vector.h"
+#include "embed-client/hub.h"
 #include "tests/support/status_checks.h"
 #include "tests/unit/embed-client/helpers.h"
 #include "tests/unit/embed-client/recordings.h"

@@ -10,9 +10,9 @@
 #include <random>
 #include <thread>
 
+#include "embed-client/encoder/unit_vector.h"
 #include "embed-client/http_client.h"
 #include "embed-client/remote_embedder.h"
-#include "embed-client/encoder/unit_vector.h"
 #include "embed-client/wire_format.h"
 #include "tests/support/status_checks.h"
 #include "tests/unit/embed-client/helpers.h"

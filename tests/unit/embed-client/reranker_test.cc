@@ -6,8 +6,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "embed-client/hub.h"
 #include "embed-client/encoder/model_folder.h"
+#include "embed-client/hub.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 #include "tests/unit/embed-client/helpers.h"

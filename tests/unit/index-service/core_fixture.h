@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "index-service/memory/recall/recall.h"
 #include "index-service/memory/records/memories.h"
 #include "index-service/memory/status/overview.h"
-#include "index-service/memory/recall/recall.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 #include "tests/unit/index-service/engines.h"
