@@ -61,13 +61,13 @@ std::string TextOf(const Json& object, std::initializer_list<std::string_view> k
   return "";
 }
 
-const Editor& SenderOf(const Editor& installed_for, const Json& payload) {
+const Editor* SenderOf(const Editor& installed_for, const Json& payload) {
   for (const Editor* editor : Editors()) {
     if (editor->hooks && editor->hooks->foreign_hooks &&
         editor->hooks->foreign_hooks->is_sender(installed_for, payload))
-      return *editor;
+      return editor;
   }
-  return installed_for;
+  return &installed_for;
 }
 
 Moment ListedMoment(const Editor& editor, const std::string& name) {
@@ -139,7 +139,7 @@ absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input) 
   const absl::StatusOr<Json> read = ReadObject(input);
   RETURN_IF_ERROR(Annotate(read.status(), "cannot read the event"));
   const Json& payload = *read;
-  Event event{.editor = &SenderOf(installed_for, payload),
+  Event event{.editor = SenderOf(installed_for, payload),
               .name = TextOf(payload, {"hook_event_name", "hookEventName"}),
               .conversation = TextOf(payload, {"conversation_id", "session_id", "sessionId"}),
               .subagent = TextOf(payload, {"agent_id"}),

@@ -305,7 +305,7 @@ absl::StatusOr<Facts> EmbeddingNorms(Inspection& inspection) {
   return facts;
 }
 
-constexpr std::array kChecks = {
+constexpr std::array kDeepChecks = {
     std::pair("anonymous_source", &NameAnonymousSources),
     std::pair("short_content", &ShortContent),
     std::pair("stale_profile", &StaleProfile),
@@ -320,7 +320,7 @@ constexpr std::array kChecks = {
 
 Selection SelectDeepChecks(std::vector<std::string> asked) {
   Selection selection{.asked = std::move(asked)};
-  for (const auto& [name, run] : kChecks) selection.valid.emplace_back(name);
+  for (const auto& [name, run] : kDeepChecks) selection.valid.emplace_back(name);
   return selection;
 }
 
@@ -329,7 +329,7 @@ absl::StatusOr<DeepReport> DeepCheck(memory::Core& core, const memory::Call& cal
   RETURN_IF_ERROR(memory::RequireAgent(agent));
   Inspection inspection(core, call, {.agent = agent, .fix = fix, .reason = "deep_check"});
   DeepReport report;
-  for (const auto& [name, run] : kChecks) {
+  for (const auto& [name, run] : kDeepChecks) {
     if (!checks.Has(name)) continue;
     const absl::StatusOr<Facts> result = run(inspection);
     report.checks_run.emplace_back(name);

@@ -92,7 +92,7 @@ struct Decoder {
 }  // namespace receipt_internal
 
 template <typename T>
-Receipt ToReceipt(T result) {
+Receipt ToReceipt(T result) {  // NOLINT(performance-unnecessary-value-param): ReceiptFields is not const.
   receipt_internal::Encoder encoder;
   encoder.Field(result);
   return std::move(encoder.receipt);
