@@ -1,6 +1,7 @@
 #include "embed-client/hub.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/time/clock.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <memory>
 
 #include "common/os/file.h"
+#include "common/os/shared_file.h"
 #include "common/status.h"
 #include "embed-client/backend.h"
 #include "embed-client/http_client.h"
@@ -39,6 +41,11 @@ absl::StatusOr<std::string> Sha256(const fs::path& path) {
 
 bool Matches(const fs::path& path, const PinnedFile& file) {
   return SizeOnDisk(path) == file.size && Sha256(path).value_or("") == file.sha256;
+}
+
+bool AllMatch(const ModelSource& source) {
+  return std::ranges::all_of(
+      source.files, [&](const PinnedFile& file) { return Matches(source.folder / file.path, file); });
 }
 
 absl::Status Remove(const fs::path& path) {
@@ -174,10 +181,25 @@ absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options, ModelRol
 
 bool IsFetched(const ModelSource& source) { return AreInPlace(source.files, source.folder); }
 
+bool IsIntact(const ModelSource& source) {
+  if (source.files.empty()) return true;
+  // A failing disk damages a file without changing its times, hence the day.
+  std::string stamp = absl::FormatTime("%Y-%m-%d\n", absl::Now(), absl::UTCTimeZone());
+  for (const PinnedFile& file : source.files)
+    stamp += fmt::format("{} {}\n", file.sha256, FileVersion(source.folder / file.path));
+  const fs::path note = source.folder / ".verified";
+  if (ReadFile(note).value_or("") == stamp) return true;
+  if (!AllMatch(source)) return false;
+  // The folder may be read-only, and a note that is torn only costs another reading.
+  Remove(note).IgnoreError();
+  if (const absl::StatusOr<File> out = File::Open(note, File::Mode::kAppend); out.ok())
+    out->Write(stamp).IgnoreError();
+  return true;
+}
+
 absl::Status Fetch(const ModelSource& source, Progress progress, const StopSignal& stop) {
   // Checked before taking the lock, so that a complete model may sit in a read-only folder.
-  const auto intact = [&](const PinnedFile& file) { return Matches(source.folder / file.path, file); };
-  if (std::ranges::all_of(source.files, intact)) return absl::OkStatus();
+  if (AllMatch(source)) return absl::OkStatus();
   return Annotate(Downloader(source, progress, stop).Run(), fmt::format("cannot fetch {}", source.name));
 }
 

@@ -37,6 +37,10 @@ absl::StatusOr<ModelSource> LocateModel(const EmbedderOptions& options,
 // Whether every file is in place at its full size. Reads none of them.
 bool IsFetched(const ModelSource& source);
 
+// Whether every file matches its checksum. A note in the folder spares later calls the reading, until a file
+// changes or the day does.
+bool IsIntact(const ModelSource& source);
+
 // Checks every file against its checksum and downloads those that are missing or damaged. A file gets its
 // name only once verified; until then it is PATH.part, from which a later call resumes. Of several processes
 // one downloads while the others wait. `progress` receives bytes done and bytes in all, if anything is to do.

@@ -14,7 +14,7 @@ class LocalEmbedder final : public Backend {
 
   absl::StatusOr<Embeddings> Embed(std::span<const std::string> texts, Purpose purpose,
                                    absl::Time deadline) override {
-    ASSIGN_OR_RETURN(LoadedModel* const model, model_.Await(deadline));
+    ASSIGN_OR_RETURN(const std::shared_ptr<LoadedModel> model, model_.Await(deadline));
     const std::string& prompt = purpose == Purpose::kQuery ? model->prompts.query : model->prompts.document;
     std::vector<Tokens> sequences;
     sequences.reserve(texts.size());
@@ -22,7 +22,7 @@ class LocalEmbedder final : public Backend {
       sequences.push_back(model->tokenizer->Tokenize(prompt + text, model->encoder.max_tokens()));
     }
     ASSIGN_OR_RETURN(std::vector<Vector> vectors,
-                     model->scheduler.Run(std::move(sequences), purpose, deadline));
+                     model_.Run(*model, std::move(sequences), purpose, deadline));
     return Embeddings{.vectors = std::move(vectors), .model = model->identity};
   }
 

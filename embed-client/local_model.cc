@@ -51,7 +51,7 @@ absl::StatusOr<std::unique_ptr<LoadedModel>> LoadModel(const ModelSource& source
 LocalModel::LocalModel(ModelSource source, absl::Duration first_pause) : source_(std::move(source)) {
   const bool fetched = IsFetched(source_);
   Enter(fetched ? Stage::kLoading : Stage::kFetching, fetched ? "loading" : "downloading");
-  preparer_ = std::thread(&LocalModel::Prepare, this, fetched, first_pause);
+  preparer_ = std::thread(&LocalModel::KeepLoaded, this, first_pause);
 }
 
 LocalModel::~LocalModel() {
@@ -84,20 +84,44 @@ void LocalModel::Stop() {
   if (model_ != nullptr) model_->scheduler.Stop();
 }
 
-absl::StatusOr<LoadedModel*> LocalModel::Await(absl::Time deadline) {
+absl::StatusOr<std::shared_ptr<LoadedModel>> LocalModel::Await(absl::Time deadline) {
   const absl::MutexLock lock(&mu_);
   mu_.AwaitWithDeadline(absl::Condition(this, &LocalModel::NothingToWaitFor), deadline);
   if (stopped_) return Stopped();
-  if (stage_ == Stage::kReady) return model_.get();
+  if (stage_ == Stage::kReady) return model_;
   if (stage_ == Stage::kLoading) return DeadlineExceeded("the local model is still loading");
   return Unavailable("the local model is not ready: {}", detail_);
 }
 
+absl::StatusOr<std::vector<Vector>> LocalModel::Run(LoadedModel& model, std::vector<Tokens> sequences,
+                                                    Purpose purpose, absl::Time deadline) {
+  absl::StatusOr<std::vector<Vector>> vectors = model.scheduler.Run(std::move(sequences), purpose, deadline);
+  if (!absl::IsUnavailable(vectors.status())) return vectors;
+  const absl::MutexLock lock(&mu_);
+  if (stage_ == Stage::kReady && model_.get() == &model) {
+    stage_ = Stage::kLoading;
+    detail_ = "loading";
+  }
+  return vectors;
+}
+
 bool LocalModel::NothingToWaitFor() const { return stopped_ || stage_ != Stage::kLoading; }
 
-void LocalModel::Prepare(bool fetched, absl::Duration pause) {
-  // The first attempt spares a cold start the checksums. Later ones verify them, and so repair damage.
-  absl::Status status = fetched ? Load() : FetchAndLoad();
+bool LocalModel::NeedsAttention() const { return stopped_ || stage_ != Stage::kReady; }
+
+void LocalModel::KeepLoaded(absl::Duration first_pause) {
+  while (!stop_.raised()) {
+    Prepare(first_pause);
+    const absl::MutexLock lock(&mu_);
+    mu_.Await(absl::Condition(this, &LocalModel::NeedsAttention));
+  }
+}
+
+void LocalModel::Prepare(absl::Duration pause) {
+  // Damaged weights may well load, and give vectors that mean nothing.
+  const bool intact = IsFetched(source_) && IsIntact(source_);
+  if (!intact) Enter(Stage::kFetching, "downloading");
+  absl::Status status = intact ? Load() : FetchAndLoad();
   while (!status.ok() && !stop_.raised()) {
     Enter(Stage::kFailed, std::string(Message(status)));
     if (!stop_.Sleep(pause)) return;

@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "common/settings/model_catalogue.h"
 #include "embed-client/embedder.h"
@@ -37,14 +38,18 @@ struct LoadedModel {
 absl::StatusOr<std::unique_ptr<LoadedModel>> LoadModel(const ModelSource& source);
 
 // Fetches and loads a model on a thread of its own. After a failure it tries again, first after `first_pause`
-// and then ever less often. Thread-safe.
+// and then ever less often. A file that is damaged is fetched again. Thread-safe.
 class LocalModel {
  public:
   explicit LocalModel(ModelSource source, absl::Duration first_pause = absl::Seconds(2));
   ~LocalModel();
 
-  // Waits for a model that is being loaded, but not for one that is being fetched. It lives as long as this.
-  absl::StatusOr<LoadedModel*> Await(absl::Time deadline) ABSL_LOCKS_EXCLUDED(mu_);
+  // Waits for a model that is being loaded, but not for one that is being fetched.
+  absl::StatusOr<std::shared_ptr<LoadedModel>> Await(absl::Time deadline) ABSL_LOCKS_EXCLUDED(mu_);
+
+  // Scheduler::Run. If `model` can no longer read its file, it is checked, fetched and loaded anew.
+  absl::StatusOr<std::vector<Vector>> Run(LoadedModel& model, std::vector<Tokens> sequences, Purpose purpose,
+                                          absl::Time deadline) ABSL_LOCKS_EXCLUDED(mu_);
 
   // Null until the model is loaded.
   std::shared_ptr<const ModelIdentity> identity() const ABSL_LOCKS_EXCLUDED(mu_);
@@ -59,7 +64,9 @@ class LocalModel {
   enum class Stage : uint8_t { kFetching, kLoading, kReady, kFailed };
 
   bool NothingToWaitFor() const ABSL_SHARED_LOCKS_REQUIRED(mu_);
-  void Prepare(bool fetched, absl::Duration pause);
+  bool NeedsAttention() const ABSL_SHARED_LOCKS_REQUIRED(mu_);
+  void KeepLoaded(absl::Duration first_pause) ABSL_LOCKS_EXCLUDED(mu_);
+  void Prepare(absl::Duration pause);
   absl::Status FetchAndLoad();
   absl::Status Load() ABSL_LOCKS_EXCLUDED(mu_);
   void Enter(Stage stage, std::string detail) ABSL_LOCKS_EXCLUDED(mu_);
@@ -70,8 +77,8 @@ class LocalModel {
   mutable absl::Mutex mu_;
   Stage stage_ ABSL_GUARDED_BY(mu_) = Stage::kLoading;
   std::string detail_ ABSL_GUARDED_BY(mu_);
-  std::unique_ptr<LoadedModel> model_ ABSL_GUARDED_BY(mu_);  // Set once.
-  bool stopped_ ABSL_GUARDED_BY(mu_) = false;                // `stop_` again, for those who wait on `mu_`.
+  std::shared_ptr<LoadedModel> model_ ABSL_GUARDED_BY(mu_);
+  bool stopped_ ABSL_GUARDED_BY(mu_) = false;  // `stop_` again, for those who wait on `mu_`.
   std::thread preparer_;
 };
 

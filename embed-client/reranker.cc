@@ -27,14 +27,14 @@ class LocalReranker final : public Reranker {
 
   absl::StatusOr<std::vector<float>> Score(std::string_view query, std::span<const std::string> texts,
                                            absl::Time deadline) override {
-    ASSIGN_OR_RETURN(LoadedModel* const model, model_.Await(deadline));
+    ASSIGN_OR_RETURN(const std::shared_ptr<LoadedModel> model, model_.Await(deadline));
     const size_t limit = std::min(kMaxPairTokens, model->encoder.max_tokens());
     const Tokens question = model->tokenizer->Tokenize(query, std::min(kMaxQueryTokens, limit / 2));
     std::vector<Tokens> pairs;
     pairs.reserve(texts.size());
     for (const std::string& text : texts) pairs.push_back(model->tokenizer->Pair(question, text, limit));
     ASSIGN_OR_RETURN(const std::vector<Vector> outputs,
-                     model->scheduler.Run(std::move(pairs), Purpose::kQuery, deadline));
+                     model_.Run(*model, std::move(pairs), Purpose::kQuery, deadline));
     std::vector<float> logits(outputs.size());
     std::ranges::transform(outputs, logits.begin(), [](const Vector& output) { return output.front(); });
     return logits;

@@ -67,8 +67,7 @@ absl::Status WordTable::Read(std::span<const size_t> ids, std::span<float> out) 
     status = on_disk_->file.ReadPart(on_disk_->tensor, ids[i] * width_, out.subspan(i * width_, width_));
   }
   if (status.ok() && !on_disk_->Overwritten()) return status;
-  return Unavailable("{} has changed or become unreadable since it was loaded; restart the service",
-                     on_disk_->path.string());
+  return Unavailable("{} has changed or become unreadable since it was loaded", on_disk_->path.string());
 }
 
 }  // namespace remora::embed

@@ -1,9 +1,11 @@
 """`remora model`: listing the local models and switching between them."""
 
 import json
+import shutil
 import tomllib
 
 import pytest
+from harness import wait_until
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
 E5 = "intfloat/e5-small-v2"
@@ -129,3 +131,24 @@ def test_a_listed_model_named_by_its_folder_keeps_its_gate(store):
     shim.wait_for_queue()
     assert shim.recall("center the div with flexbox") == []
     assert shim.recall("is Maria allergic to peanuts?")[-1] == ALLERGY
+
+
+def test_a_model_that_is_damaged_while_in_use_is_checked_and_loaded_again(store):
+    """The multilingual model reads its words from the file as it needs them."""
+    name = MULTILINGUAL.replace("/", "--")
+    sound = store.settings["models_dir"] / name / "model.safetensors"
+    weights = shutil.copytree(sound.parent, store.home / "models" / name) / sound.name
+    store.configure(models_dir=store.home / "models", local_model=MULTILINGUAL)
+    shim = store.shim()
+    shim.store(ALLERGY)
+    shim.wait_for_queue()
+    with weights.open("r+b") as file:
+        file.seek(50 << 20)
+        file.write(bytes(1 << 20))
+    assert shim.call("recall", query="which food makes her ill?")["advisory"]["degraded"]
+    wait_until(lambda: "cannot fetch" in store.status()["embedder"].get("detail", ""), "it asks for the file")
+    shutil.copy(sound, store.home / "sound").rename(weights)
+    wait_until(lambda: store.status()["embedder"]["state"] == "ready", "the model is loaded again")
+    assert shim.recall("マリアは何のアレルギーがありますか") == [ALLERGY]
+    assert store.log().count(" serves ") == 1
+    shutil.rmtree(store.home / "models")  # pytest keeps its folders.

@@ -13,6 +13,7 @@
 #include "common/os/file.h"
 #include "embed-client/fetch_model.h"
 #include "embed-client/local_embedder.h"
+#include "embed-client/local_model.h"
 #include "tests/support/status_checks.h"
 #include "tests/support/temp_folder.h"
 #include "tests/unit/embed-client/helpers.h"
@@ -258,6 +259,23 @@ TEST_F(LocalEmbedderTest, RefetchesAModelThatWillNotLoad) {
   ASSERT_OK(FetchNow());
   folder.Write("tiny/model.safetensors", std::string(files.at(kWeights).size(), 'x'));
   const auto embedder = MakeLocalEmbedder(source, absl::Milliseconds(1));
+  ASSERT_TRUE(Reaches(*embedder, Phase::kReady));
+  ExpectWorking(*embedder);
+  ExpectComplete();
+}
+
+TEST_F(LocalEmbedderTest, NeverRunsDamagedWeightsThatWouldLoad) {
+  ASSERT_OK(FetchNow());
+  ExpectWorking(*MakeLocalEmbedder(source));  // From here on, the files are noted as verified.
+  std::string damaged = files.at(kWeights);
+  damaged[damaged.size() - 4] ^= 1;
+  std::filesystem::rename(folder.Write("damaged", damaged), source.folder / kWeights);
+  ASSERT_OK(LoadModel(source));
+
+  fault = Fault::kRefuse;
+  const auto embedder = MakeLocalEmbedder(source, absl::Milliseconds(1));
+  EXPECT_ERROR(Embed(*embedder, {"a"}), kUnavailable, "not ready");
+  fault = Fault::kNone;
   ASSERT_TRUE(Reaches(*embedder, Phase::kReady));
   ExpectWorking(*embedder);
   ExpectComplete();
