@@ -4,6 +4,7 @@
 
 #include "common/os/subprocess.h"
 #include "common/status.h"
+#include "common/store/service_socket.h"
 
 namespace remora::client {
 namespace {
@@ -33,16 +34,16 @@ absl::Status Start(const StorePaths& paths, const Settings& settings, Environmen
 
 absl::StatusOr<File> ConnectOrStart(const StorePaths& paths, const Settings& settings,
                                     Environment environment) {
-  if (std::optional<File> socket = ConnectSocket(paths.socket)) return *std::move(socket);
+  if (std::optional<File> socket = ConnectToService(paths)) return *std::move(socket);
   RETURN_IF_ERROR(CreatePrivateFolders(paths.database.parent_path()));
   ASSIGN_OR_RETURN(const File turn, File::Open(paths.start_lock, File::Mode::kAppend));
   const absl::Time deadline = absl::Now() + kStartPatience;
   for (; absl::Now() < deadline; absl::SleepFor(kPollInterval)) {
     const bool our_turn = turn.TryLock();
-    if (std::optional<File> socket = ConnectSocket(paths.socket)) return *std::move(socket);
+    if (std::optional<File> socket = ConnectToService(paths)) return *std::move(socket);
     if (!our_turn) continue;
     RETURN_IF_ERROR(Start(paths, settings, std::move(environment), deadline));
-    if (std::optional<File> socket = ConnectSocket(paths.socket)) return *std::move(socket);
+    if (std::optional<File> socket = ConnectToService(paths)) return *std::move(socket);
     return Unavailable("the service ended as soon as it had started");
   }
   return FailedPrecondition("another client has been starting the service of {} for too long",
@@ -56,7 +57,7 @@ absl::Status AwaitServiceExit(const StorePaths& paths) {
   bool was_silent = false;
   for (const absl::Time deadline = absl::Now() + kExitPatience; absl::Now() < deadline;
        absl::SleepFor(kPollInterval)) {
-    const bool answers = ConnectSocket(paths.socket).has_value();
+    const bool answers = ConnectToService(paths).has_value();
     if (lock->TryLock() || (was_silent && answers)) return absl::OkStatus();
     was_silent = was_silent || !answers;
   }

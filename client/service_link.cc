@@ -7,6 +7,7 @@
 #include "client/local_service.h"
 #include "common/settings/credentials.h"
 #include "common/status.h"
+#include "common/store/service_socket.h"
 #include "remora/v1/control.pb.h"
 
 namespace remora::client {
@@ -35,13 +36,15 @@ struct ServiceLink::Greeted {
 
 absl::StatusOr<std::shared_ptr<ServiceLink::Attachment>> ServiceLink::Attached() {
   const absl::MutexLock lock(&mutex_);
-  if (attachment_ != nullptr) return attachment_;
+  if (attachment_ != nullptr && !LeadsElsewhere()) return attachment_;
+  attachment_.reset();
   if (options_.reload_settings) {
     ASSIGN_OR_RETURN(Settings reloaded, LoadSettings({}, options_.environment));
     const absl::MutexLock settings_lock(&settings_mutex_);
     settings_ = std::move(reloaded);
   }
   const Settings ours = settings();
+  store_ = ours.address.empty() ? RealPath(ours.db_path) : "";
   if (IsRemote(ours)) {
     ASSIGN_OR_RETURN(attachment_, AttachRemotely(ours));
     return attachment_;
@@ -53,6 +56,12 @@ absl::StatusOr<std::shared_ptr<ServiceLink::Attachment>> ServiceLink::Attached()
   }
   Heed(fresh);
   return attachment_ = std::move(fresh.attachment);
+}
+
+// Whether a link on the way to the store has been pointed at another since we attached.
+bool ServiceLink::LeadsElsewhere() const {
+  const absl::MutexLock lock(&settings_mutex_);
+  return !store_.empty() && RealPath(settings_.db_path) != store_;
 }
 
 void ServiceLink::Heed(const Greeted& greeted) {
@@ -126,7 +135,7 @@ absl::StatusOr<std::unique_ptr<ServiceChannel>> ServiceLink::OpenChannel(const S
     ASSIGN_OR_RETURN(File socket, ConnectOrStart(paths, settings, options_.environment));
     return ServiceChannel::FromSocket(std::move(socket));
   }
-  std::optional<File> socket = ConnectSocket(paths.socket);
+  std::optional<File> socket = ConnectToService(paths);
   if (!socket) return NotFound("the service of {} is not running", paths.database.string());
   return ServiceChannel::FromSocket(*std::move(socket));
 }

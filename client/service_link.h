@@ -61,6 +61,7 @@ class ServiceLink {
   absl::StatusOr<Greeted> Attach(const Settings& settings) const;
   absl::StatusOr<std::unique_ptr<ServiceChannel>> OpenChannel(const Settings& settings) const;
   bool ShouldMakeWay(const Greeted& greeted, const Settings& settings) const;
+  bool LeadsElsewhere() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Heed(const Greeted& greeted) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Options options_;
@@ -68,6 +69,7 @@ class ServiceLink {
   Settings settings_ ABSL_GUARDED_BY(settings_mutex_);
   absl::Mutex mutex_;  // Held while connecting.
   std::shared_ptr<Attachment> attachment_ ABSL_GUARDED_BY(mutex_);
+  std::filesystem::path store_ ABSL_GUARDED_BY(mutex_);  // The attachment's, unless it is by address.
   bool asked_to_make_way_ ABSL_GUARDED_BY(mutex_) = false;
   std::optional<std::string> notice_ ABSL_GUARDED_BY(mutex_);
 };

@@ -2,7 +2,7 @@
 
 #include <absl/time/clock.h>
 
-#include "common/os/process.h"
+#include "common/store/service_socket.h"
 #include "index-service/storage/postgres/database.h"
 
 namespace remora {
@@ -14,8 +14,7 @@ absl::StatusOr<File> LockStore(const StorePaths& paths) {
   ASSIGN_OR_RETURN(File lock, File::Open(paths.lock, File::Mode::kAppend));
   for (const absl::Time deadline = absl::Now() + kPatience; !lock.TryLock();
        absl::SleepFor(absl::Milliseconds(10))) {
-    if (ConnectSocket(paths.socket))
-      return AlreadyExists("{} already has a service", paths.database.string());
+    if (ConnectToService(paths)) return AlreadyExists("{} already has a service", paths.database.string());
     if (absl::Now() > deadline) {
       return FailedPrecondition("another process holds {} but does not answer on {}", paths.lock.string(),
                                 paths.socket.string());

@@ -8,7 +8,7 @@
 #include <absl/synchronization/notification.h>
 #include <atomic>
 #include "common/serving/logging.h"
-#include "common/store/store_paths.h"
+#include "common/store/service_socket.h"
 #include "common/version.h"
 #include "embed-client/fetch_model.h"
 #include "index-service/idle_upkeep.h"
@@ -23,16 +23,19 @@ namespace remora {
 namespace {
 
 constexpr absl::Duration kWatchInterval = absl::Seconds(2);
+constexpr const char* kStoreIsGone = "its store was moved, replaced or deleted";
 
 // Also ends the service when clients could no longer reach it, or their writes would go nowhere. The next
 // call then starts one that works.
-std::string AwaitEnd(rpc::Lifetime& lifetime, memory::Core& core, const StorePaths& paths) {
+std::string AwaitEnd(rpc::Lifetime& lifetime, memory::Core& core, const SocketPlace& place) {
   IdleUpkeep upkeep(core, lifetime);
-  const std::optional<FileIdentity> socket = IdentifyFile(paths.socket);
+  const std::optional<FileIdentity> socket = IdentifyFile(place.path());
+  const std::filesystem::path store = RealPath(core.settings().db_path);
   while (true) {
     if (std::optional<std::string> reason = upkeep.AwaitEnd(kWatchInterval)) return *std::move(reason);
-    if (!core.database().StillInPlace()) lifetime.End("its store was moved or deleted");
-    if (IdentifyFile(paths.socket) != socket) lifetime.End("its socket was removed");
+    if (!core.database().StillInPlace() || RealPath(core.settings().db_path) != store)
+      lifetime.End(kStoreIsGone);
+    if (IdentifyFile(place.path()) != socket) lifetime.End("its socket was removed");
   }
 }
 
@@ -48,20 +51,26 @@ absl::Status Serve(const Settings& settings, const ServiceOptions& options, cons
   RETURN_IF_ERROR(cpersona::TakeOver(*core, paths));
   std::atomic<bool> serving = false;
   std::unique_ptr<Monitor> monitor;
-  rpc::CallObserver observer;
   if (!settings.metrics_listen.empty()) {
     ASSIGN_OR_RETURN(monitor,
                      Monitor::Start(*core, [&] { return serving && !draining && !lifetime.ended(); }));
-    observer = std::bind_front(&Monitor::CountCall, monitor.get());
   }
-  ASSIGN_OR_RETURN(const auto server, rpc::StartServer(*core, lifetime, paths.socket,
+  const rpc::CallObserver observer = [&](const std::string& name, absl::StatusCode code,
+                                         absl::Duration duration) {
+    if (monitor != nullptr) monitor->CountCall(name, code, duration);
+    // The client is about to try again, and should find a successor.
+    if (code == absl::StatusCode::kUnavailable && !core->database().StillInPlace())
+      lifetime.End(kStoreIsGone);
+  };
+  ASSIGN_OR_RETURN(const SocketPlace socket, PrepareServiceSocket(paths));
+  ASSIGN_OR_RETURN(const auto server, rpc::StartServer(*core, lifetime, socket.address(),
                                                        {.store = paths.database, .log = log}, observer));
   serving = true;
   spdlog::info("remora-index {} serves {} on {}; embeddings: {}", Version(), core->database().Location(),
-               paths.socket.string(), core->settings().embedding_mode);
+               socket.path().string(), core->settings().embedding_mode);
   if (options.on_ready) options.on_ready();
 
-  spdlog::info("stopping, because {}", AwaitEnd(lifetime, *core, paths));
+  spdlog::info("stopping, because {}", AwaitEnd(lifetime, *core, socket));
   core->Stop();  // Before the server drains, so that no call is left waiting for an embedder.
   return absl::OkStatus();
 }

@@ -27,6 +27,14 @@ bool HasWriter(int descriptor);
 
 // When the file's content or metadata last changed.
 timespec ChangeTime(const struct stat& facts);
+// When its content last did.
+timespec WriteTime(const struct stat& facts);
+
+// Locks one byte, without waiting, until `descriptor` itself is closed. It must be open for writing.
+bool LockByte(int descriptor, off_t offset);
+
+// A short path that leads this process to the file or folder that `descriptor` has open.
+std::filesystem::path ShortPathOf(int descriptor);
 
 // Reads in every page of a mapped file.
 void PopulateMapping(std::string_view mapping);
@@ -41,6 +49,9 @@ int AcceptConnection(int listener);
 
 // The executable of this process.
 std::filesystem::path OwnProgram();
+
+// A path by which the user's other processes can open what `descriptor` is open to, while it is.
+std::filesystem::path PathOfDescriptor(int descriptor);
 
 // The path that the working folder had before it was removed.
 std::filesystem::path RemovedWorkingFolder();

@@ -42,6 +42,15 @@ bool HasWriter(int descriptor) {
 
 timespec ChangeTime(const struct stat& facts) { return facts.st_ctim; }
 
+timespec WriteTime(const struct stat& facts) { return facts.st_mtim; }
+
+bool LockByte(int descriptor, off_t offset) {
+  struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+  return fcntl(descriptor, F_OFD_SETLK, &range) == 0;
+}
+
+fs::path ShortPathOf(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
 void PopulateMapping(std::string_view mapping) {
   madvise(const_cast<char*>(mapping.data()), mapping.size(), MADV_POPULATE_READ);
 }
@@ -57,6 +66,10 @@ int AcceptConnection(int listener) {
 fs::path OwnProgram() {
   std::error_code ignored;
   return fs::read_symlink("/proc/self/exe", ignored);
+}
+
+fs::path PathOfDescriptor(int descriptor) {
+  return fs::path("/proc/") / std::to_string(getpid()) / "fd" / std::to_string(descriptor);
 }
 
 fs::path RemovedWorkingFolder() {

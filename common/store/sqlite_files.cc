@@ -12,8 +12,10 @@ using Part = DatabaseChunk::Part;
 // From SQLite's file format.
 constexpr std::string_view kMagic("SQLite format 3\0", 16);
 constexpr size_t kHeaderBytes = 100;
+constexpr size_t kPageSizeAt = 16;
 constexpr size_t kJournalKindAt = 18;
 constexpr char kWriteAhead = 2;
+constexpr size_t kPageCountAt = 28;
 constexpr size_t kApplicationIdAt = 68;
 constexpr size_t kLogHeaderBytes = 32;
 
@@ -31,6 +33,12 @@ std::string ReadSome(const File& file, size_t size) {
 std::string Head(const fs::path& path, size_t size) {
   const absl::StatusOr<File> file = OpenRegularFile(path);
   return file.ok() ? ReadSome(*file, size) : "";
+}
+
+int64_t BigEndian(std::string_view bytes) {
+  uint32_t number = 0;
+  for (const char byte : bytes) number = number << 8U | static_cast<unsigned char>(byte);
+  return number;
 }
 
 bool Holds(const fs::path& path, std::string_view mark) {
@@ -89,15 +97,19 @@ fs::path PartPath(const fs::path& path, Part part) {
 DatabaseKind ClassifyDatabase(const fs::path& path) {
   const std::string header = Head(path, kHeaderBytes);
   if (header.size() < kHeaderBytes || !header.starts_with(kMagic)) return DatabaseKind::kNone;
-  uint32_t application = 0;
-  for (const char byte : header.substr(kApplicationIdAt, 4))
-    application = application << 8U | static_cast<unsigned char>(byte);
+  const int64_t application = BigEndian(header.substr(kApplicationIdAt, 4));
   if (application == kApplicationId)
     return header[kJournalKindAt] == kWriteAhead ? DatabaseKind::kStore : DatabaseKind::kBackup;
   // Until its first checkpoint, a database has even its schema only in the log.
   const bool marked = application == 0 && (Holds(path, kCPersonaMark) ||
                                            Holds(PartPath(Resolved(path), Part::kLog), kCPersonaMark));
   return marked ? DatabaseKind::kCPersona : DatabaseKind::kOther;
+}
+
+bool IsCutShort(const fs::path& path) {
+  const std::string header = Head(path, kHeaderBytes);
+  return header.size() < kHeaderBytes || SizeOnDisk(path) < BigEndian(header.substr(kPageSizeAt, 2)) *
+                                                                BigEndian(header.substr(kPageCountAt, 4));
 }
 
 std::string DatabaseStamp(const fs::path& path) {

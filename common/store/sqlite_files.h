@@ -24,6 +24,9 @@ enum class DatabaseKind : uint8_t {
 
 DatabaseKind ClassifyDatabase(const std::filesystem::path& path);
 
+// Whether the file is shorter than a database's header, or than its header says.
+bool IsCutShort(const std::filesystem::path& path);
+
 // Changes whenever the database, or its write-ahead log, is written. Empty if there is no such file.
 std::string DatabaseStamp(const std::filesystem::path& path);
 

@@ -27,12 +27,11 @@ absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
   const fs::path successor = real.string() + ".remora";
   if (kind == DatabaseKind::kCPersona || (kind != DatabaseKind::kStore && IdentifyFile(successor)))
     original = std::exchange(real, successor);
-  const fs::path sockets = fmt::format("/tmp/remora-{}", UserId());
-  RETURN_IF_ERROR(ClaimPrivateFolder(sockets));
   return StorePaths{
       .database = real,
       .lock = real.string() + ".lock",
-      .socket = sockets / fmt::format("{:016x}.sock", StableHash(real.native())),
+      .socket = real.string() + ".run/service.sock",
+      .spare_socket = fmt::format("/tmp/remora-{}/{:016x}.sock", UserId(), StableHash(real.native())),
       .start_lock = real.string() + ".start",
       .original = original,
   };

@@ -11,8 +11,10 @@ namespace remora {
 struct StorePaths {
   std::filesystem::path database;  // With links resolved.
   std::filesystem::path lock;      // Held by the store's one service.
-  // Short enough for a socket address, and independent of XDG_* and TMPDIR, which some editors strip.
+  // Beside the store, so that whoever sees the store sees it too, even from a sandbox.
   std::filesystem::path socket;
+  // For a file system that cannot hold that. Independent of XDG_* and TMPDIR, which some editors strip.
+  std::filesystem::path spare_socket;
   std::filesystem::path start_lock;  // Held by the client that is starting the service.
   // Empty, unless the path that was given holds a CPersona database, or once did. That is never written:
   // `database` is then `<original>.remora`, into which the service imports it once.
@@ -23,7 +25,7 @@ struct StorePaths {
 // why it could not start.
 inline constexpr std::string_view kServiceReady = "ready\n";
 
-// Creates the sockets' private folder, and nothing else.
+// Creates nothing.
 absl::StatusOr<StorePaths> LocateStore(const std::filesystem::path& database);
 
 }  // namespace remora

@@ -1,1 +1,1 @@
-remora_library(remora_sqlite PUBLIC remora_storage PRIVATE SQLite::SQLite3)
+remora_library(remora_sqlite PUBLIC remora_storage PRIVATE SQLite::SQLite3 spdlog::spdlog)

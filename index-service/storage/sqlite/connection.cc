@@ -155,9 +155,14 @@ absl::Status SqliteConnection::RunScript(const std::string& sql) {
   return Check(sqlite3_exec(handle_, sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-absl::Status SqliteConnection::KeepLogFiles() {
-  int keep = 1;
-  return Check(sqlite3_file_control(handle_, "main", SQLITE_FCNTL_PERSIST_WAL, &keep));
+absl::Status SqliteConnection::TakeOverCheckpoints() {
+  // This hook takes the place of the one that checkpoints.
+  const auto note = [](void* log_pages, sqlite3* /*handle*/, const char* /*name*/, int pages) {
+    *static_cast<int*>(log_pages) = pages;
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(handle_, note, &log_pages_);
+  return Check(sqlite3_db_config(handle_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr));
 }
 
 bool SqliteConnection::InTransaction() const { return sqlite3_get_autocommit(handle_) == 0; }

@@ -37,10 +37,11 @@ class SqliteConnection final : public Connection {
   // Runs any number of statements that take no arguments.
   absl::Status RunScript(const std::string& sql);
 
-  // Keeps the -wal and -shm files when the connection closes. Nothing can be read without the -shm file, and
-  // a full disk has no room for a new one. Closing empties the log only if it can checkpoint: on a full disk,
-  // the log may still hold commits.
-  absl::Status KeepLogFiles();
+  // Leaves every checkpoint to the caller. Closing then keeps the -wal and -shm files as they are, too:
+  // nothing can be read without the -shm file, and a full disk has no room for a new one.
+  absl::Status TakeOverCheckpoints();
+  // The size of the log after this connection's last commit, once checkpoints have been taken over.
+  int log_pages() const { return log_pages_; }
 
   // SQLite ends a transaction by itself after some errors.
   bool InTransaction() const;
@@ -57,6 +58,7 @@ class SqliteConnection final : public Connection {
 
   sqlite3* handle_;
   std::filesystem::path path_;
+  int log_pages_ = 0;
   // A statement is null here while it runs, so that a visitor can run the same SQL.
   absl::flat_hash_map<std::string, Statement> statements_;
 };

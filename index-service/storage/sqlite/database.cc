@@ -4,9 +4,12 @@
 #include <absl/time/clock.h>
 
 #include "common/os/file.h"
+#include "index-service/storage/sqlite/checkpoint_timer.h"
 #include "index-service/storage/sqlite/copies.h"
+#include "index-service/storage/sqlite/file_state.h"
 #include "index-service/storage/sqlite/migrate.h"
 #include "index-service/storage/sqlite/schema.h"
+#include "index-service/storage/sqlite/store_file.h"
 #include "index-service/storage/sqlite/text_index.h"
 
 namespace remora::storage {
@@ -15,13 +18,29 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxIdleReaders = 8;
+// As in SQLite's own checkpoints.
+constexpr int kMostLogPages = 1000;
 
 class SqliteDatabase final : public Database {
  public:
-  SqliteDatabase(fs::path path, std::unique_ptr<SqliteConnection> writer)
-      : path_(std::move(path)), identity_(IdentifyFile(path_)), writer_(std::move(writer)) {}
+  SqliteDatabase(std::unique_ptr<StoreFile> file, std::unique_ptr<SqliteConnection> writer, std::string state)
+      : file_(std::move(file)), path_(file_->path()), writer_(std::move(writer)), state_(std::move(state)) {
+    // A store that is new, upgraded or made of a backup must not share its state with the file that it was.
+    if (state_ == kUnnamedState || file_->first_state() == kLoglessState ||
+        SizeOnDisk(LocalPath("-wal")) > 0) {
+      CommitNothing().IgnoreError();  // A store on a full disk can still be read.
+      if (!Settle()) timer_->NoteWrite();
+    }
+  }
+
+  ~SqliteDatabase() override {
+    timer_.reset();
+    TruncateLog().IgnoreError();  // What stays in the log is applied by the next start.
+  }
 
   absl::Status Read(Work work) override {
+    // A new reader opens the path, and would take our log for that of whatever is there now.
+    RETURN_IF_ERROR(file_->RequireInPlace());
     ASSIGN_OR_RETURN(std::unique_ptr<SqliteConnection> reader, TakeReader());
     RETURN_IF_ERROR(reader->Run("BEGIN"));
     absl::Status status = work(*reader);
@@ -29,6 +48,7 @@ class SqliteDatabase final : public Database {
       const absl::MutexLock lock(&readers_mutex_);
       if (idle_readers_.size() < kMaxIdleReaders) idle_readers_.push_back(std::move(reader));
     }
+    RETURN_IF_ERROR(file_->RequireInPlace());  // Or it may have read another store's pages.
     return status;
   }
 
@@ -56,14 +76,15 @@ class SqliteDatabase final : public Database {
 
   absl::Status Scrub(absl::FunctionRef<bool()> keep_going) override {
     RETURN_IF_ERROR(CompactTextIndex(*this, keep_going));
-    const absl::MutexLock lock(&mutex_);
-    while (writing_) writer_free_.Wait(&mutex_);
-    return WithWriter([&] { return TruncateLog(); });
+    return BetweenWrites([&] { return TruncateLog(); });
   }
 
   bool IsShared() const override { return false; }
   absl::Status RequireAlone() override { return absl::OkStatus(); }
-  absl::Status CopyTo(const fs::path& target) override { return CopyStore(path_, target); }
+  absl::Status CopyTo(const fs::path& target) override {
+    RETURN_IF_ERROR(file_->RequireInPlace());
+    return CopyStore(path_, target);
+  }
   std::string Location() const override { return path_; }
 
   WriteHealth write_health() const override {
@@ -83,7 +104,7 @@ class SqliteDatabase final : public Database {
 
   fs::path LocalPath(std::string_view suffix) const override { return path_.string().append(suffix); }
 
-  bool StillInPlace() const override { return IdentifyFile(path_) == identity_; }
+  bool StillInPlace() const override { return file_->RequireInPlace().ok(); }
 
  private:
   struct Job {
@@ -111,20 +132,59 @@ class SqliteDatabase final : public Database {
     return status;
   }
 
-  // Sets each job's own status. A failure of the whole is returned, and then no job took effect.
+  absl::Status BetweenWrites(absl::FunctionRef<absl::Status()> use) ABSL_LOCKS_EXCLUDED(mutex_) {
+    const absl::MutexLock lock(&mutex_);
+    while (writing_) writer_free_.Wait(&mutex_);
+    return WithWriter(use);
+  }
+
+  // Sets each job's own status. A failure of the whole is returned, and then no job took effect in the store
+  // that is at `path_`.
   absl::Status Commit(const std::vector<Job*>& batch) {
-    if (!StillInPlace())
-      return Unavailable("{} was moved or deleted while the service had it open", path_.string());
+    RETURN_IF_ERROR(file_->RequireInPlace());
     RETURN_IF_ERROR(writer_->Run("BEGIN IMMEDIATE"));
-    absl::Status status;
+    absl::Status status = RunAndCommit(batch);
+    if (writer_->InTransaction()) status.Update(writer_->Run("ROLLBACK"));
+    RETURN_IF_ERROR(file_->RequireInPlace());
+    return status;
+  }
+
+  absl::Status RunAndCommit(const std::vector<Job*>& batch) {
+    ASSIGN_OR_RETURN(const int64_t before, CountChanges());
     if (batch.size() == 1) {
       // A savepoint would journal every page that a large import touches.
       batch.front()->status = batch.front()->work(*writer_);
-      if (batch.front()->status.ok()) status = writer_->Run("COMMIT");
+      if (!batch.front()->status.ok()) return absl::OkStatus();
     } else {
-      for (auto job = batch.begin(); job != batch.end() && status.ok(); ++job) status = RunInSavepoint(**job);
-      if (status.ok()) status = writer_->Run("COMMIT");
+      for (Job* job : batch) RETURN_IF_ERROR(RunInSavepoint(*job));
     }
+    ASSIGN_OR_RETURN(const int64_t after, CountChanges());
+    if (after == before) return writer_->Run("COMMIT");
+    RETURN_IF_ERROR(CommitAsNextState());
+    timer_->NoteWrite();
+    if (writer_->log_pages() >= kMostLogPages) Checkpoint("PASSIVE").IgnoreError();  // The timer tries again.
+    return absl::OkStatus();
+  }
+
+  // Rises with every change to a row or to the schema.
+  absl::StatusOr<int64_t> CountChanges() {
+    ASSIGN_OR_RETURN(const int64_t rows, writer_->Number("SELECT total_changes()"));
+    ASSIGN_OR_RETURN(const int64_t schema, writer_->Number("PRAGMA schema_version"));
+    return rows + schema;
+  }
+
+  absl::Status CommitAsNextState() {
+    ASSIGN_OR_RETURN(std::string next, NameNextState(*writer_, state_));
+    file_->Expect(next);
+    RETURN_IF_ERROR(writer_->Run("COMMIT"));
+    state_ = std::move(next);
+    return absl::OkStatus();
+  }
+
+  absl::Status CommitNothing() {
+    RETURN_IF_ERROR(file_->RequireInPlace());
+    RETURN_IF_ERROR(writer_->Run("BEGIN IMMEDIATE"));
+    absl::Status status = CommitAsNextState();
     if (writer_->InTransaction()) status.Update(writer_->Run("ROLLBACK"));
     return status;
   }
@@ -139,19 +199,44 @@ class SqliteDatabase final : public Database {
     return writer_->Run("RELEASE job");
   }
 
+  // Whether the file now has all of the log. A reader of an older snapshot keeps that from it.
+  absl::StatusOr<bool> Checkpoint(std::string_view mode) {
+    return file_->Checkpoint([&]() -> absl::StatusOr<bool> {
+      ASSIGN_OR_RETURN(const std::optional<bool> whole,
+                       writer_->First(fmt::format("PRAGMA wal_checkpoint({})", mode), {}, [](const Row& row) {
+                         return row.Integer(1) >= 0 && row.Integer(1) == row.Integer(2);
+                       }));
+      return whole.value_or(false);
+    });
+  }
+
+  // Makes the file whole by itself, and says whether it is.
+  bool Settle() {
+    bool whole = false;
+    BetweenWrites([&] {
+      ASSIGN_OR_RETURN(whole, Checkpoint("PASSIVE"));
+      // The first commit after a checkpoint starts the log afresh, which takes a second sync. Spare a caller
+      // that.
+      return whole ? CommitNothing() : absl::OkStatus();
+    }).IgnoreError();
+    return whole;
+  }
+
   // Gives up quickly if a long reader, such as an export, still needs the log: writers are waiting.
   absl::Status TruncateLog() {
     ASSIGN_OR_RETURN(const int64_t timeout_ms, writer_->Number("PRAGMA busy_timeout"));
     RETURN_IF_ERROR(writer_->RunScript("PRAGMA busy_timeout = 50"));
-    const absl::StatusOr<int64_t> busy = writer_->Number("PRAGMA wal_checkpoint(TRUNCATE)");
+    const absl::Status status = Checkpoint("TRUNCATE").status();
     RETURN_IF_ERROR(writer_->RunScript(fmt::format("PRAGMA busy_timeout = {}", timeout_ms)));
-    return busy.value_or(0) == 0 ? busy.status() : Unavailable("a reader still holds the write-ahead log");
+    RETURN_IF_ERROR(status);
+    return SizeOnDisk(LocalPath("-wal")) == 0 ? absl::OkStatus()
+                                              : Unavailable("a reader still holds the write-ahead log");
   }
 
+  const std::unique_ptr<StoreFile> file_;  // First, so that it closes last.
   const fs::path path_;
-  const std::optional<FileIdentity> identity_;
-  // Declared before the readers, so that it closes last and checkpoints the log.
   const std::unique_ptr<SqliteConnection> writer_;
+  std::string state_;  // As of the last commit. It belongs to whoever has the writer.
 
   mutable absl::Mutex mutex_;
   absl::CondVar writer_free_;
@@ -161,14 +246,20 @@ class SqliteDatabase final : public Database {
 
   absl::Mutex readers_mutex_;
   std::vector<std::unique_ptr<SqliteConnection>> idle_readers_ ABSL_GUARDED_BY(readers_mutex_);
+
+  std::unique_ptr<CheckpointTimer> timer_ = std::make_unique<CheckpointTimer>([this] { return Settle(); });
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Database>> OpenSqliteDatabase(const fs::path& path) {
-  ASSIGN_OR_RETURN(auto writer, OpenAndMigrate(path, SqliteMigrations()));
-  RETURN_IF_ERROR(writer->KeepLogFiles());
-  return std::make_unique<SqliteDatabase>(path, std::move(writer));
+  ASSIGN_OR_RETURN(auto file, StoreFile::Claim(path));
+  ASSIGN_OR_RETURN(auto writer, OpenAndMigrate(file->path(), SqliteMigrations()));
+  RETURN_IF_ERROR(writer->TakeOverCheckpoints());
+  // A store whose table is damaged still opens, so that `doctor` can say so.
+  std::string state = CommittedState(*writer).value_or(std::string(kUnnamedState));
+  RETURN_IF_ERROR(file->Watch(state));
+  return std::make_unique<SqliteDatabase>(std::move(file), std::move(writer), std::move(state));
 }
 
 }  // namespace remora::storage

@@ -29,5 +29,5 @@ class Rpc:
 @contextlib.contextmanager
 def connect(store):
     """To the service of `store`, which must be running."""
-    with grpc.insecure_channel(f"unix:{store.socket}", [("grpc.use_local_subchannel_pool", 1)]) as channel:
+    with grpc.insecure_channel(store.address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
         yield Rpc(channel)

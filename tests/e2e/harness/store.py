@@ -35,6 +35,7 @@ class Store:
         self.settings = {"embedding_mode": "none", "agent": AGENT, "idle_exit_seconds": PATIENCE, **settings}
         self._shims = []
         self._services = {}
+        self._folders = []
 
     def configure(self, **settings):
         """Changes the settings of the programs that are started from now on."""
@@ -110,6 +111,13 @@ class Store:
     def socket(self):
         return Path(re.findall(r" on (\S+\.sock)", self.log())[-1])
 
+    @property
+    def address(self):
+        """The socket as gRPC names it, through a descriptor: its own path may be too long for an address."""
+        folder = os.open(self.socket.parent, os.O_RDONLY)
+        self._folders.append(folder)
+        return f"unix:/proc/{os.getpid()}/fd/{folder}/{self.socket.name}"
+
     def log(self):
         return "".join(path.read_text() for path in self.home.glob(".remora/logs/*"))
 
@@ -123,14 +131,16 @@ class Store:
         """The names of Remora's files that contain `text`."""
         found = []
         for path in self.database.parent.rglob("*"):
-            with contextlib.suppress(FileNotFoundError, IsADirectoryError):
-                if text.encode() in path.read_bytes():
+            with contextlib.suppress(FileNotFoundError):
+                if path.is_file() and text.encode() in path.read_bytes():
                     found.append(path.name)
         return found
 
     def close(self):
         """Ends everything that was started for this store."""
         with contextlib.ExitStack() as steps:  # Runs them all, last first, even if one fails.
+            for folder in self._folders:
+                steps.callback(os.close, folder)
             steps.callback(self._end_services)
             for shim in self._shims:
                 steps.callback(shim.close)

@@ -28,7 +28,7 @@ def test_a_request_to_the_gateway(store, serve, service):
 def test_a_grpc_message(store, serve, door, limit):
     index = capped("remora-index", "--listen", "127.0.0.1:0", cap=2 * CAP)
     server = serve(store, *index, auth_token=TOKEN, allow_plaintext=True)
-    with grpc.insecure_channel(f"unix:{store.socket}" if door == "socket" else server.address) as channel:
+    with grpc.insecure_channel(store.address if door == "socket" else server.address) as channel:
         call = channel.unary_unary("/remora.v1.Control/GetQueueStatus")
 
         def send(size):

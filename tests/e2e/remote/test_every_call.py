@@ -169,6 +169,8 @@ class World:
         with contextlib.closing(sqlite3.connect(self.store.database)) as database:
             tables = [name for (name,) in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
             rows = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+        # The file's state is also renewed by the checkpoint that follows a write.
+        rows["store_info"] = [row for row in rows["store_info"] if row[0] != "file.state"]
         if agent:
             return {table: [row for row in found if agent in row] for table, found in rows.items()}
         return rows | {path.name: path.read_bytes() for path in self.exports.iterdir()}

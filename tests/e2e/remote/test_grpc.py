@@ -11,7 +11,7 @@ from harness import AGENT, PATIENCE
 @pytest.fixture
 def channel(store, shim):
     shim.call("get_profile")
-    with grpc.insecure_channel(f"unix:{store.socket}") as channel:
+    with grpc.insecure_channel(store.address) as channel:
         yield channel
 
 
@@ -50,7 +50,7 @@ def test_a_request_id_takes_effect_once_even_across_a_crash(store, channel, shim
     episode = archive(channel)
     store.service().kill()
     shim.call("get_profile")
-    with grpc.insecure_channel(f"unix:{store.socket}", [("grpc.use_local_subchannel_pool", 1)]) as fresh:
+    with grpc.insecure_channel(store.address, [("grpc.use_local_subchannel_pool", 1)]) as fresh:
         assert archive(fresh) == episode
     assert [row["id"] for row in shim.episodes()] == [episode]
 
@@ -58,5 +58,5 @@ def test_a_request_id_takes_effect_once_even_across_a_crash(store, channel, shim
 def test_a_shim_uses_the_service_at_its_address(store, shim, make_store):
     shim.store("a fact")
     elsewhere = make_store("elsewhere")
-    assert elsewhere.shim(address=f"unix:{store.socket}").recall("fact") == ["a fact"]
+    assert elsewhere.shim(address=store.address).recall("fact") == ["a fact"]
     assert not elsewhere.database.exists()

@@ -234,7 +234,7 @@ def test_a_client_that_stops_reading_holds_no_snapshot(store, shim, rpc, name):
     method = rpc.methods[name]
     request, response = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
     small_window = [("grpc.http2.bdp_probe", 0), ("grpc.use_local_subchannel_pool", 1)]
-    with grpc.insecure_channel(f"unix:{store.socket}", small_window) as channel:
+    with grpc.insecure_channel(store.address, small_window) as channel:
         path = f"/{method.containing_service.full_name}/{name}"
         call = channel.unary_stream(path, request.SerializeToString, response.FromString)
         stream = call(request(agent_id=AGENT), timeout=PATIENCE)
