@@ -4,6 +4,7 @@
 
 #include "client/percent_encoding.h"
 #include "common/hash.h"
+#include "common/local_time.h"
 #include "common/status.h"
 #include "remora/v1/control.pb.h"
 
@@ -29,6 +30,13 @@ std::string AgentOf(const pb::Message& request) {
       return request.GetReflection()->GetString(request, field);
   }
   return "";
+}
+
+// Only the briefing's calls have the service write days for people.
+CallOptions WithZone(CallOptions options, const pb::MethodDescriptor& method) {
+  if (method.service()->name() == "Briefing")
+    options.metadata[ClientZone::kKey] = ClientZone::Describe(absl::Now());
+  return options;
 }
 
 std::string Authorization(const std::string& token) { return token.empty() ? "Bearer" : "Bearer " + token; }
@@ -57,7 +65,7 @@ absl::Status ServiceClient::Connect() {
 
 absl::Status ServiceClient::Call(const pb::MethodDescriptor& method, const pb::Message& request,
                                  pb::Message& response, Cancellation* cancellation) {
-  return WithRetries(NewCall(AgentOf(request), cancellation),
+  return WithRetries(WithZone(NewCall(AgentOf(request), cancellation), method),
                      [&](ServiceChannel& channel, CallOptions options) {
                        options.deadline = absl::Now() + kCallPatience;
                        return channel.Call(method, request, response, options);
@@ -66,7 +74,7 @@ absl::Status ServiceClient::Call(const pb::MethodDescriptor& method, const pb::M
 
 absl::Status ServiceClient::CallWithin(absl::Duration patience, const pb::MethodDescriptor& method,
                                        const pb::Message& request, pb::Message& response) {
-  CallOptions options = NewCall(AgentOf(request), nullptr);
+  CallOptions options = WithZone(NewCall(AgentOf(request), nullptr), method);
   options.deadline = absl::Now() + patience;
   return Try(std::move(options), [&](ServiceChannel& channel, const CallOptions& completed) {
     return channel.Call(method, request, response, completed);

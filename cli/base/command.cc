@@ -4,6 +4,7 @@
 
 #include "cli/base/terminal.h"
 #include "client/json/json_mapping.h"
+#include "client/local_dates.h"
 #include "client/service_client.h"
 #include "client/tools/tool_call.h"
 #include "common/status.h"
@@ -51,6 +52,7 @@ absl::StatusOr<Json> CallWithJson(client::ServiceClient& client, std::string_vie
   const std::unique_ptr<pb::Message> request(factory.GetPrototype(rpc.input_type())->New());
   const std::unique_ptr<pb::Message> response(factory.GetPrototype(rpc.output_type())->New());
   RETURN_IF_ERROR(client::FromJson(arguments, *request));
+  client::ResolveLocalDates(*request);
   RETURN_IF_ERROR(client.Call(rpc, *request, *response));
   return client::ToJson(*response);
 }

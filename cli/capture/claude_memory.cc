@@ -6,7 +6,7 @@
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/records.h"
 #include "client/project.h"
-#include "common/clock.h"
+#include "common/local_time.h"
 #include "common/os/text_file.h"
 #include "common/status.h"
 #include "common/store/traits.h"
@@ -119,7 +119,7 @@ Notes ReadClaudeMemory(const fs::path& folder) {
     if (file.filename() == "MEMORY.md") body = NotesInIndex(body);
     if (body.empty()) body = front["description"];
     if (body.empty()) continue;
-    const std::optional<absl::Time> modified = ParseTimestamp(front["modified"]);
+    const std::optional<absl::Time> modified = ParseLocalTime(front["modified"]);
     if (!modified && !front["modified"].empty())
       notes.problems.push_back(UnreadDate(file, line_of["modified"], front["modified"]));
     const bool about_user = front["type"] == "user";  // That holds in every project.

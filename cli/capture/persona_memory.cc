@@ -6,7 +6,7 @@
 #include "cli/capture/notes.h"
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/records.h"
-#include "common/clock.h"
+#include "common/local_time.h"
 #include "common/os/text_file.h"
 #include "common/status.h"
 #include "common/utf8.h"
@@ -42,7 +42,7 @@ std::string_view ParseEntry(std::string_view entry, Note& note) {
   std::string_view unread;
   if (const size_t end = entry.find(']'); entry.starts_with('[') && end != std::string_view::npos) {
     const std::string_view inside = entry.substr(1, end - 1);
-    if (const std::optional<absl::Time> time = ParseTimestamp(inside)) {
+    if (const std::optional<absl::Time> time = ParseLocalTime(inside)) {
       note.time = time;
       entry.remove_prefix(end + 1);
     } else if (LooksLikeDate(inside)) {

@@ -8,6 +8,7 @@
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
+#include "common/local_time.h"
 #include "common/status.h"
 #include "common/store/traits.h"
 
@@ -53,6 +54,24 @@ absl::Status MakeWhole(const Context& context, Json& row) {
   return absl::OkStatus();
 }
 
+// Why a list is empty, and what to do about it.
+std::string WhyNothingIsListed(const Context& context, Json arguments) {
+  if (!arguments.contains("tier")) {
+    arguments["tier"] = "turn";
+    arguments["limit"] = 1;
+    const absl::StatusOr<Json> turns = RunTool(context, "list_memories", arguments);
+    if (turns.ok() && !Member(*turns, "memories").empty()) {
+      return "Conversations have been captured, but nothing from them is curated yet. `remora list --tier "
+             "turn` "
+             "lists their turns, and `remora recall WORDS` searches them.";
+    }
+  }
+  for (const char* filter : {"kind", "tags", "pinned", "status", "conversation"}) {
+    if (arguments.contains(filter)) return "No memories match these filters.";
+  }
+  return "No memories to list. `remora store TEXT` makes one.";
+}
+
 absl::Status List(const Context& context, const Arguments& filters, const BrowseOptions& options) {
   ASSIGN_OR_RETURN(Json arguments, filters.For(context));
   Json rows = Json::array();
@@ -75,7 +94,7 @@ absl::Status List(const Context& context, const Arguments& filters, const Browse
   }
   Print(context, {{"memories", std::move(rows)}, {"count", count}, {"more", more}}, [&] {
     std::fflush(stdout);
-    if (count == 0) fmt::print(stderr, "No memories to list. `remora store TEXT` makes one.\n");
+    if (count == 0) fmt::print(stderr, "{}\n", WhyNothingIsListed(context, arguments));
     if (more) fmt::print(stderr, "There are older ones; --all lists them too.\n");
   });
   return absl::OkStatus();
@@ -114,8 +133,8 @@ void PrintRecord(const Json& record) {
   std::string badges = Badges(record);
   if (!badges.empty()) badges = " " + badges.substr(0, badges.size() - 1);
   fmt::print("{}{}\n", Styled(Style::kCyan, record.value("ref", "")), badges);
-  for (const auto& [key, label] : {std::pair("project_id", "Project"),
-                                   {"timestamp", "Date"},
+  line("Project", record.value("project_id", ""));
+  for (const auto& [key, label] : {std::pair("timestamp", "Date"),
                                    {"valid_from", "Valid from"},
                                    {"valid_until", "Valid until"},
                                    {"expires_at", "Expires"},
@@ -123,7 +142,7 @@ void PrintRecord(const Json& record) {
                                    {"superseded_at", "Superseded"},
                                    {"retired_at", "Retired"},
                                    {"confirmed_at", "Confirmed"}}) {
-    line(label, record.value(key, ""));
+    line(label, ShownLocally(record.value(key, "")));
   }
   line("Files", absl::StrJoin(record.value("files", std::vector<std::string>()), ", "));
   line("Written by", Author(record));

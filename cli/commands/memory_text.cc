@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/base/terminal.h"
+#include "common/local_time.h"
 #include "common/status.h"
 #include "common/utf8.h"
 
@@ -39,7 +40,8 @@ std::string Badges(const Json& row) {
 void PrintRow(std::string_view ref, std::string_view time, std::string_view text) {
   constexpr size_t kDateLength = 10;
   fmt::print("{} {}  {}\n", Styled(Style::kCyan, fmt::format("{:<10}", ref)),
-             Styled(Style::kFaint, fmt::format("{:<10}", PrintableLine(utf8::Prefix(time, kDateLength)))),
+             Styled(Style::kFaint,
+                    fmt::format("{:<10}", PrintableLine(utf8::Prefix(ShownLocally(time), kDateLength)))),
              text);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/local_time.h"
 #include "common/status.h"
 #include "remora/v1/health.pb.h"
 
@@ -22,7 +23,7 @@ struct UndoOptions {
 void PrintRuns(const v1::ListUndoRunsResponse& listed) {
   if (listed.runs().empty()) fmt::print("There is nothing to undo.\n");
   for (const auto& run : listed.runs()) {
-    fmt::print("{:>5}  {} UTC  {}: {} removed, {} rewritten\n", run.run(), run.started_at(),
+    fmt::print("{:>5}  {}  {}: {} removed, {} rewritten\n", run.run(), ShownLocally(run.started_at()),
                Printable(run.reason()), run.removed(), run.rewritten());
   }
 }

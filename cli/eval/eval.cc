@@ -11,6 +11,7 @@
 #include "cli/base/terminal.h"
 #include "cli/eval/eval_runs.h"
 #include "cli/eval/scores.h"
+#include "client/local_dates.h"
 #include "client/service_client.h"
 #include "common/clock.h"
 #include "common/status.h"
@@ -119,6 +120,7 @@ class Examiner {
     request.set_limit(options_.limit);
     request.set_deep(options_.deep);
     request.set_as_of(question.as_of);
+    client::ResolveLocalDates(request);
     request.set_trace(answers_.empty());  // It names the model.
     if (const auto& project = question.project ? question.project : options_.project)
       request.set_project_id(*project);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/json/json_mapping.h"
+#include "client/local_dates.h"
 #include "client/persona.h"
 #include "client/project.h"
 #include "client/tools/local_dashboard.h"
@@ -124,6 +125,7 @@ absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Jso
   ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings(), client.is_guest()));
   RETURN_IF_ERROR(FromJson(completed, *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));
+  ResolveLocalDates(*request);
   const std::unique_ptr<pb::Message> response = NewMessage(tool.result);
   const absl::Status status = Send(client, tool, *request, *response, cancellation);
   Json result = status.ok() ? ToJson(*response) : Failure(tool, *request, status);

@@ -87,33 +87,35 @@ absl::StatusOr<std::optional<Memory>> AnswerTo(Connection& snapshot, const Memor
   return answer;
 }
 
-absl::Status AddTurn(Connection& snapshot, const std::string& agent, RecordRef ref, std::string_view text,
+absl::Status AddTurn(Connection& snapshot, const Audience& audience, RecordRef ref, std::string_view text,
                      List& list) {
-  ASSIGN_OR_RETURN(const std::optional<Memory> turn, storage::MemoryTable(snapshot).Find(agent, ref.id));
+  ASSIGN_OR_RETURN(const std::optional<Memory> turn,
+                   storage::MemoryTable(snapshot).Find(audience.agent, ref.id));
   if (!turn || CountTerms(turn->content) < kFewestTurnTerms) return absl::OkStatus();
   const bool from_user = memory::IsUsersTurn(*turn);
-  list.Add(ref,
-           ItemLine(text, kReminderChars, from_user ? "the user said" : "the agent said", ref, turn->time()));
+  list.Add(ref, ItemLine(text, kReminderChars, from_user ? "the user said" : "the agent said", ref,
+                         audience.zone.OnWall(turn->time())));
   if (!from_user) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::optional<Memory> answer, AnswerTo(snapshot, *turn));
   if (answer && CountTerms(answer->content) >= kFewestTurnTerms)
     list.Add(answer->ref(), "  " + ItemLine(answer->content, kReminderChars, "the agent answered",
-                                            answer->ref(), answer->time()));
+                                            answer->ref(), audience.zone.OnWall(answer->time())));
   return absl::OkStatus();
 }
 
-absl::Status AddRow(Connection& snapshot, const std::string& agent, const memory::Question& question,
+absl::Status AddRow(Connection& snapshot, const Audience& audience, const memory::Question& question,
                     const Recalled& row, const search::Hit& hit, List& list) {
   std::string text = row.content;
   if (hit.ref.kind == RecordKind::kMemory && utf8::Length(text) > kReminderChars) {
     ASSIGN_OR_RETURN(const text::Quoter quoter,
-                     memory::QuoterFor(snapshot, agent, hit.ref, row.content, question));
+                     memory::QuoterFor(snapshot, audience.agent, hit.ref, row.content, question));
     text = quoter.Best(kReminderChars - 2).content;
     if (!row.content.starts_with(utf8::Prefix(text, 20))) text.insert(0, "…");
   }
-  if (row.traits.tier == Tier::kTurn) return AddTurn(snapshot, agent, hit.ref, text, list);
+  if (row.traits.tier == Tier::kTurn) return AddTurn(snapshot, audience, hit.ref, text, list);
   const std::string note = row.traits.resolved ? "resolved " + row.traits.kind : row.traits.kind;
-  list.Add(hit.ref, ItemLine(text, kReminderChars, note, hit.ref, hit.time));
+  list.Add(hit.ref,
+           ItemLine(text, kReminderChars, note, hit.ref, audience.zone.OnWall(hit.time, row.timestamp)));
   return absl::OkStatus();
 }
 
@@ -146,7 +148,7 @@ absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& cal
       const bool trails = best > 0 && hit.score < kLeastShare * best;
       best = std::max(best, hit.score);
       if (!trails && texts.insert(row.content).second && !list.Has(hit.ref))
-        RETURN_IF_ERROR(AddRow(snapshot, audience.agent, question, row, hit, list));
+        RETURN_IF_ERROR(AddRow(snapshot, audience, question, row, hit, list));
     }
     return absl::OkStatus();
   }));
@@ -166,7 +168,8 @@ absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience,
       if (std::ranges::none_of(files, [&](const std::string& file) { return NamesFile(pattern, file); }))
         continue;
       const std::string note = fmt::format("{} for {}", traits.kind, memory::Glimpse(pattern, 100));
-      list.Add(memory.ref(), ItemLine(memory.content, kReminderChars, note, memory.ref(), memory.time()));
+      list.Add(memory.ref(), ItemLine(memory.content, kReminderChars, note, memory.ref(),
+                                      audience.zone.OnWall(memory.time(), memory.timestamp)));
       break;
     }
     return list.size() < kMostWarnings;

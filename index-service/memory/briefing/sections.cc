@@ -27,16 +27,17 @@ constexpr size_t kEpisodeChars = 1100;
 constexpr size_t kLatestDecisions = 5;
 constexpr absl::Duration kRecent = absl::Hours(24 * 30);
 
-std::string NoteOn(const Memory& memory, bool with_project) {
+std::string NoteOn(const Memory& memory, const Audience& audience) {
   const Traits& traits = memory.traits;
   std::vector<std::string> notes;
-  if (with_project && !memory.project.empty()) notes.push_back("only in " + memory.project);
+  if (!audience.project && !memory.project.empty()) notes.push_back("only in " + memory.project);
   if (traits.pinned && !traits.kind.empty()) notes.push_back(traits.kind);
   if (!traits.files.empty())
     notes.push_back(
         fmt::format("for {}{}", traits.files.front(), traits.files.size() > 1 ? " and more" : ""));
   if (!memory::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
-  if (traits.validity.until) notes.push_back("until " + FormatDay(*traits.validity.until));
+  if (traits.validity.until)
+    notes.push_back("until " + FormatDay(audience.zone.OnWall(*traits.validity.until)));
   return fmt::format("{}", fmt::join(notes, ", "));
 }
 
@@ -54,7 +55,7 @@ class Gatherer {
     ASSIGN_OR_RETURN(const auto profile, storage::ProfileTable(snapshot_).Find(audience_.agent));
     if (!profile) return absl::OkStatus();
     if (const auto updated = ParseTimestamp(profile->updated_at))
-      section.title += fmt::format(" ({})", FormatDay(*updated));
+      section.title += fmt::format(" ({})", FormatDay(audience_.zone.OnWall(*updated)));
     section.items.push_back({Inert(profile->content, Lines::kKept) + "\n"});
     return absl::OkStatus();
   }
@@ -79,7 +80,8 @@ class Gatherer {
         ++section.unread;
       } else {
         section.items.push_back({ItemLine(memory.content, memory.traits.pinned ? kPinnedChars : kItemChars,
-                                          NoteOn(memory, !audience_.project), memory.ref(), memory.time()),
+                                          NoteOn(memory, audience_), memory.ref(),
+                                          audience_.zone.OnWall(memory.time(), memory.timestamp)),
                                  memory.ref()});
       }
       return true;
@@ -112,7 +114,8 @@ class Gatherer {
           episode->is_digest() ? absl::StrReplaceAll(episode->summary, {{"\n", " | "}}) : episode->summary;
       const std::string note = episode->is_digest() ? "in " + episode->host : "the agent's summary";
       section.items.push_back(
-          {ItemLine(text, kEpisodeChars, note, episode->ref(), episode->created), episode->ref()});
+          {ItemLine(text, kEpisodeChars, note, episode->ref(), audience_.zone.OnWall(episode->created)),
+           episode->ref()});
     }
     return absl::OkStatus();
   }

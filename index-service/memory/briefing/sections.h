@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/local_time.h"
 #include "index-service/storage/connection.h"
 
 namespace remora::briefing {
@@ -14,6 +15,7 @@ struct Audience {
   std::optional<std::string> project;  // Unset: all.
   std::string conversation;            // Its own digest is left out.
   std::string persona;
+  ClientZone zone;  // Days are shown in it.
 };
 
 struct Section {

@@ -2,6 +2,7 @@
 #include "index-service/memory/briefing/inject.h"
 #include "index-service/memory/capture/capture.h"
 #include "index-service/memory/records/rename_project.h"
+#include "index-service/rpc/guard/call_metadata.h"
 #include "index-service/rpc/services/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/briefing.grpc.pb.h"
@@ -13,7 +14,11 @@ namespace {
 using grpc::ServerContext;
 using memory::Call;
 
-absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in) {
+ClientZone ZoneOf(const ServerContext& context) {
+  return ClientZone::Parse(Metadata(context, ClientZone::kKey));
+}
+
+absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, ClientZone zone) {
   using briefing::Event;
   const auto* const name = std::ranges::find(Event::kNames, in.event());
   if (name == Event::kNames.end()) return InvalidArgument("event is required");
@@ -21,7 +26,8 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in) {
                .audience = {.agent = in.agent_id(),
                             .project = in.project_id(),
                             .conversation = in.conversation(),
-                            .persona = in.persona()},
+                            .persona = in.persona(),
+                            .zone = std::move(zone)},
                .prompt = in.prompt(),
                .files = {in.files().begin(), in.files().end()},
                .brief_on_next_prompt = in.brief_on_next_prompt(),
@@ -56,10 +62,12 @@ class BriefingService final : public GuardedService<v1::Briefing> {
     return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
       briefing::Budget budget;
       if (in.has_max_tokens()) budget.tokens = in.max_tokens();
-      ASSIGN_OR_RETURN(
-          const briefing::Briefing briefing,
-          briefing::Brief(core(), {.agent = in.agent_id(), .project = ProjectOf(in), .persona = in.persona()},
-                          budget));
+      ASSIGN_OR_RETURN(const briefing::Briefing briefing, briefing::Brief(core(),
+                                                                          {.agent = in.agent_id(),
+                                                                           .project = ProjectOf(in),
+                                                                           .persona = in.persona(),
+                                                                           .zone = ZoneOf(*context)},
+                                                                          budget));
       out->set_briefing(briefing.text);
       out->set_tokens(briefing.tokens);
       out->set_omitted(briefing.omitted);
@@ -72,7 +80,7 @@ class BriefingService final : public GuardedService<v1::Briefing> {
                       v1::InjectResponse* out) override {
     return Serve(
         __func__, context, request, out, [&](const AdmittedCall& call, const auto& in) -> absl::Status {
-          ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in));
+          ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in, ZoneOf(*context)));
           const auto should_note = [&] {
             const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
             return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;

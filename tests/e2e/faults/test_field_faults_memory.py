@@ -7,7 +7,7 @@ import sqlite3
 from datetime import UTC, datetime
 
 import pytest
-from harness import PARAPHRASES, contents, wait_until
+from harness import PARAPHRASES, wait_until
 from harness.capture import Claude, save
 from harness.hooks import Editor
 
@@ -102,29 +102,6 @@ def test_secrets_that_pass_through_hooks_reach_no_file(store):
     assert "marzipan" in wait_until(lambda: shim.recall("marzipan"), "the turn is stored")[-1]
     wait_until(lambda: not any((store.home / ".remora/spool").iterdir()), "the spool is empty")
     assert holders() == []
-
-
-@pytest.mark.parametrize("zone", ["EAST-10", "WEST7"])
-def test_a_day_is_utc_whatever_the_machines_zone(store, zone):
-    environment = store.environment
-    store.environment = lambda **settings: {**environment(**settings), "TZ": zone}
-    shim = store.shim()
-    late, early = "The late deploy", "The early deploy"
-    store.seed([late], timestamp="2025-03-01T23:40:00Z", created_at="2025-03-01 23:40:00", kind="decision")
-    store.seed([early], timestamp="2025-03-02T00:20:00Z", created_at="2025-03-02 00:20:00", kind="decision")
-    known_by = {
-        "2025-03-01": [],
-        "2025-03-02": [late],
-        "2025-03-02T00:30": [early, late],
-        "2025-03-02T00:00+10:00": [],
-        "2025-03-01T17:00-07:00": [late],
-    }
-    for time, known in known_by.items():
-        assert sorted(shim.recall("deploy", as_of=time)) == known, time
-        assert sorted(contents(store.run_json("recall", "deploy", "--as-of", time)["messages"])) == known, time
-    for shown in (store.run("list").stdout, store.run("recall", "deploy").stdout, shim.call("brief")["briefing"]):
-        for text, day in ((late, "2025-03-01"), (early, "2025-03-02")):
-            assert [day in line for line in shown.splitlines() if text in line] == [True], shown
 
 
 def test_the_newest_of_many_decisions_is_found(store, embedder, shim):

@@ -13,10 +13,10 @@ export function bytes(size) {
   return `${(size / 1024 ** power).toFixed(power ? 1 : 0)} ${["B", "KiB", "MiB", "GiB"][power]}`;
 }
 
-/** Reads the service's times, which are UTC unless they say otherwise. Null if `text` is no time. */
+/** Reads the service's times, which are UTC unless they say otherwise; a bare date is local. Null if `text` is no time. */
 export function parseTime(text) {
   const iso = (text ?? "").replace(" ", "T");
-  const time = new Date(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso);
+  const time = /^\d{4}-\d\d-\d\d$/.test(iso) ? parseDay(iso) : new Date(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso);
   return Number.isNaN(time.getTime()) ? null : time;
 }
 
