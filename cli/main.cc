@@ -11,6 +11,8 @@
 #include "cli/hooks/hook.h"
 #include "cli/markdown/command.h"
 #include "cli/setup/command.h"
+#include "cli/unknown_command.h"
+#include "common/settings/partial_settings.h"
 #include "common/status.h"
 
 namespace remora::cli {
@@ -29,8 +31,14 @@ void AddReferenceCommand(CLI::App& app, std::vector<Command>& commands) {
 }
 
 absl::Status Run(const Command& command, const SettingValues& flags, bool json) {
-  ASSIGN_OR_RETURN(Settings settings, LoadProcessSettings(kProgram, flags));
-  return command.run({.settings = std::move(settings), .json = json});
+  absl::StatusOr<Settings> settings = LoadProcessSettings(kProgram, flags);
+  if (!settings.ok() && command.bears_broken_config && command.bears_broken_config()) {
+    const absl::Status broken =
+        std::exchange(settings, SalvageSettings(flags, CurrentEnvironment())).status();
+    if (settings.ok()) PrintNotice(fmt::format("{}; going on with the other settings", Message(broken)));
+  }
+  RETURN_IF_ERROR(settings.status());
+  return command.run({.settings = *std::move(settings), .json = json});
 }
 
 int Main(int argc, char** argv) {
@@ -67,7 +75,14 @@ int Main(int argc, char** argv) {
     PrintCompletions(app, std::span(argv, static_cast<size_t>(argc)).subspan(2));
     return 0;
   }
-  CLI11_PARSE(app, argc, argv);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    const absl::Status unknown = CheckCommandIsKnown(app, argc > 1 ? argv[1] : "");
+    if (unknown.ok()) return app.exit(error);
+    if (json) PrintJsonFailure(unknown);
+    return ExitStatus(kProgram, unknown);
+  }
 
   PrepareProcess();
   const auto chosen =

@@ -27,6 +27,8 @@ struct Command {
   CLI::App* parser;
   std::function<absl::Status(const Context&)> run;
   std::function<int()> exit_status;  // After a run that worked. Without it, 0.
+  // Whether it runs on what is sound in a broken config.toml. Without it, no.
+  std::function<bool()> bears_broken_config;
 };
 
 // Prints `result` as JSON if the user asked for that; otherwise lets `print_text` describe it.

@@ -3,6 +3,7 @@
 #include "cli/base/terminal.h"
 #include "cli/capture/import.h"
 #include "cli/capture/spool_files.h"
+#include "cli/capture/spool_routing.h"
 #include "cli/capture/transcript_import.h"
 #include "cli/transcripts/paths.h"
 #include "common/clock.h"
@@ -86,9 +87,10 @@ class Worker {
 
   // Returns whether the entry is done with.
   bool Attend(const fs::path& file, Watch& watch) {
-    const absl::StatusOr<SpooledEntry> spooled = ReadSpoolFile(file);
-    if (!spooled.ok()) return Drop(file, spooled.status());
-    const fs::path& transcript = spooled->entry.transcript;
+    absl::StatusOr<Fields> fields = ReadSpoolFile(file);
+    if (!fields.ok()) return Drop(file, fields.status());
+    const SpoolEntry entry = EntryOf(*fields);
+    const fs::path& transcript = entry.transcript;
     // Read before the stamp, so that the last look at the transcript comes after the wait. The clock may have
     // been set back.
     const absl::Time now = absl::Now();
@@ -98,9 +100,9 @@ class Worker {
 
     const FileStamp stamp = StampOf(transcript);
     if (watch.captured != stamp) {
-      Session session(SettingsFor(*spooled),
-                      {.agent = spooled->entry.agent.empty() ? context_.agent() : spooled->entry.agent});
-      const absl::Status status = ImportTranscript(session, spooled->entry);
+      Session session(AlsoExcluding((*fields)["exclude"]),
+                      {.agent = entry.agent.empty() ? context_.agent() : entry.agent});
+      const absl::Status status = ImportTranscript(session, entry);
       if (session.service_failed()) return Postpone(transcript, status, watch);
       if (absl::IsPermissionDenied(status)) return true;
       watch.next_attempt = absl::Now() + kRetryPause;
@@ -115,9 +117,9 @@ class Worker {
     return waited >= kLongestLag || std::min(waited, still) >= kSettling;
   }
 
-  Settings SettingsFor(const SpooledEntry& spooled) const {
+  Settings AlsoExcluding(const std::string& patterns) const {
     Settings settings = context_.settings;
-    if (std::error_code error; fs::is_regular_file(spooled.store, error)) settings.db_path = spooled.store;
+    if (patterns != settings.capture_exclude) settings.capture_exclude += "," + patterns;
     return settings;
   }
 
@@ -140,9 +142,7 @@ class Worker {
   absl::Status outage_;
 };
 
-}  // namespace
-
-absl::Status DrainSpool(const Context& context) {
+absl::Status DrainOneSpool(const Context& context) {
   Worker worker(context);
   // A hook that saw the lock held has started no worker, so we look again after letting go.
   do {
@@ -151,6 +151,32 @@ absl::Status DrainSpool(const Context& context) {
     RETURN_IF_ERROR(worker.Drain());
   } while (!SpoolFiles(context.settings, kFreshEntry).empty());
   return Annotate(worker.outage(), "the spool still holds conversations");
+}
+
+}  // namespace
+
+absl::Status DrainSpool(const Context& context) {
+  absl::Status status;
+  std::map<fs::path, Settings> unattended;  // By store.
+  for (const fs::path& file : UnroutedEntries(context.settings)) {
+    const absl::StatusOr<std::optional<Settings>> routed = RouteEntry(context.settings, file);
+    if (absl::IsNotFound(routed.status())) continue;  // Another worker has routed it.
+    if (absl::IsDataLoss(routed.status())) {
+      Log(context.settings, fmt::format("dropped {}", file.string()), routed.status());
+    } else if (!routed.ok()) {
+      Log(context.settings, fmt::format("kept {}", file.string()), routed.status());
+      status.Update(routed.status());
+      continue;
+    } else if (const std::optional<Settings>& local = *routed) {
+      unattended.emplace(local->db_path, *local);
+    }
+    std::error_code ignored;
+    fs::remove(file, ignored);
+  }
+  if (context.settings.address.empty()) unattended.erase(context.settings.db_path);
+  for (const auto& [store, settings] : unattended) status.Update(DrainOneSpool({.settings = settings}));
+  status.Update(DrainOneSpool(context));
+  return status;
 }
 
 }  // namespace remora::cli::capture

@@ -7,6 +7,7 @@
 #include "cli/setup/checks.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/local_time.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
 #include "remora/v1/control.pb.h"
@@ -49,7 +50,7 @@ void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) 
     Line("Store", fmt::format("{} ({})", status.store(), FormatBytes(status.store_bytes())));
   if (status.has_write_error()) {
     Line("Writes", fmt::format("FAILING: {}; the last one that worked: {}", status.write_error(),
-                               status.has_last_write_at() ? status.last_write_at() : "none"));
+                               status.has_last_write_at() ? ShownLocally(status.last_write_at()) : "none"));
   }
   Line("Embeddings", Describe(status.embedder()));
   if (status.reranker().state() != "off") Line("Reranker", Describe(status.reranker()));
@@ -67,7 +68,7 @@ void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) 
 void PrintHookTrouble(const Json& result) {
   if (const Json& fault = client::Member(result, "hook_fault"); !fault.is_null()) {
     Line("Hooks", fmt::format("FAILING: {} ({}, at {})", fault.value("cause", ""), fault.value("host", ""),
-                              fault.value("at", "")));
+                              ShownLocally(fault.value("at", ""))));
   }
   if (const Json& spool = client::Member(result, "spool_waiting"); !spool.is_null()) {
     Line("Capture", fmt::format("BEHIND: {} waiting, the oldest for {} minutes",
@@ -120,7 +121,9 @@ absl::Status Stop(const Context& context) {
 void AddServiceCommands(CLI::App& app, std::vector<Command>& commands) {
   commands.push_back(
       {app.add_subcommand("status", "Show the service, the store and the embedder"), ShowStatus});
-  commands.push_back({app.add_subcommand("stop", "Stop the service; the next call starts it again"), Stop});
+  commands.push_back({.parser = app.add_subcommand("stop", "Stop the service; the next call starts it again"),
+                      .run = Stop,
+                      .bears_broken_config = [] { return true; }});
 }
 
 }  // namespace remora::cli

@@ -7,6 +7,7 @@
 #include "cli/hooks/responder.h"
 #include "cli/hooks/watchdog.h"
 #include "common/os/text_file.h"
+#include "common/settings/partial_settings.h"
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
 
@@ -77,8 +78,13 @@ bool HasOwnHook(const Event& event) {
   fault.Update(settings.status());
   fault.Update(event.status());
   if (event.ok()) plan.reply = Reply(*event, "");
-  if (!fault.ok() || (event->editor != invocation.editor && HasOwnHook(*event)))
+  if (!event.ok() || !invocation.mistake.ok() || (event->editor != invocation.editor && HasOwnHook(*event)))
     watchdog.Finish(plan.reply, fault);
+  if (!settings.ok()) {
+    if (const auto own = LoadSettingsWithoutFile(invocation.flags, CurrentEnvironment()); own.ok())
+      DeferCapture(*own, *event).IgnoreError();  // The broken file is the fault to report.
+    watchdog.Finish(plan.reply, fault);
+  }
 
   if (event->moment == Moment::kEnd) plan.limit = std::min(plan.limit, kLimitAtEnd);
   plan.editor = event->editor->name;

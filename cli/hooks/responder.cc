@@ -25,6 +25,16 @@ fs::path ProjectFolder(const Settings& settings, const Event& event) {
   return below.empty() || *below.begin() == ".." ? event.folder : workspace;
 }
 
+capture::SpoolEntry SpoolEntryOf(const Event& event, const fs::path& folder, const Project& project,
+                                 std::string agent) {
+  return {.editor = std::string(event.editor->name),
+          .transcript = event.transcript,
+          .conversation = event.conversation,
+          .project = project.id,
+          .folder = event.folder.empty() ? project.root : folder,
+          .agent = std::move(agent)};
+}
+
 // A subagent has a context of its own, so what it is shown must not be held back from its parent.
 std::string ContextOf(const Event& event) {
   constexpr size_t kLongest = 256;
@@ -37,6 +47,13 @@ std::string ContextOf(const Event& event) {
 bool IsWorthStartingFor(Moment moment) { return moment != Moment::kStop && moment != Moment::kCompacting; }
 
 }  // namespace
+
+absl::Status DeferCapture(const Settings& settings, const Event& event) {
+  constexpr std::array kCapturing = {Moment::kStop, Moment::kCompacting, Moment::kMayCompact, Moment::kEnd};
+  if (event.transcript.empty() || std::ranges::count(kCapturing, event.moment) == 0) return absl::OkStatus();
+  const fs::path folder = ProjectFolder(settings, event);
+  return capture::SpoolForLater(settings, SpoolEntryOf(event, folder, ProjectOf(folder, settings), ""));
+}
 
 Responder::Responder(const Settings& settings, const Event& event)
     : context_{.settings = settings},
@@ -125,15 +142,9 @@ void Responder::AnnounceCompaction() {
 
 void Responder::SpoolTranscript() {
   const Settings& settings = context_.settings;
-  if (!event_.transcript.empty()) {
+  if (!event_.transcript.empty())
     response_.fault.Update(
-        capture::Spool(settings, {.editor = std::string(event_.editor->name),
-                                  .transcript = event_.transcript,
-                                  .conversation = event_.conversation,
-                                  .project = project_.id,
-                                  .folder = event_.folder.empty() ? project_.root : folder_,
-                                  .agent = context_.agent()}));
-  }
+        capture::Spool(settings, SpoolEntryOf(event_, folder_, project_, context_.agent())));
   if (capture::SpoolIsWaiting(settings)) response_.fault.Update(capture::StartSpoolWorker(settings));
 }
 

@@ -22,6 +22,9 @@ struct Response {
   bool reached_service = false;
 };
 
+// All that can be done for `event` while config.toml is broken. `settings` were loaded without that file.
+absl::Status DeferCapture(const Settings& settings, const Event& event);
+
 // Does what one event calls for: it spools the transcript, and asks the service what to inject.
 class Responder {
  public:

@@ -125,7 +125,9 @@ std::optional<Finding> CheckSpool(const fs::path& home) {
       .severity = "warn",
       .facts = {{"transcripts", waiting},
                 {"minutes", std::chrono::duration_cast<std::chrono::minutes>(now - oldest).count()}},
-      .hint = "These conversations have not been captured yet. `remora import --spool` tries now."};
+      .hint =
+          "These conversations have not been captured yet. `remora import --spool` tries now, for the store "
+          "that its settings name."};
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "common/settings/config_file.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 
 #include <optional>
 
@@ -38,6 +40,29 @@ absl::StatusOr<std::vector<ConfigEntry>> ReadConfigFile(const std::filesystem::p
   std::vector<ConfigEntry> entries;
   ASSIGN_OR_RETURN(const std::optional<toml::table> file, ReadTomlFile(path));
   if (file) RETURN_IF_ERROR(Annotate(Flatten(*file, "", entries), path.string()));
+  return entries;
+}
+
+std::vector<ConfigEntry> SalvageConfigFile(const std::filesystem::path& path) {
+  const std::vector<std::string> lines = absl::StrSplit(ReadTextFile(path).value_or(""), '\n');
+  std::vector<ConfigEntry> entries;
+  std::string heading;
+  int64_t number = 0;
+  for (const std::string& line : lines) {
+    ++number;
+    if (!CheckTomlDepth(line).ok()) continue;
+    if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "[")) {
+      heading = line;
+      continue;
+    }
+    const size_t known = entries.size();
+    try {
+      Flatten(toml::parse(fmt::format("{}\n{}\n", heading, line)), "", entries).IgnoreError();
+    } catch (const toml::parse_error&) {
+      continue;
+    }
+    if (entries.size() > known) entries.back().line = number;
+  }
   return entries;
 }
 

@@ -19,4 +19,7 @@ struct ConfigEntry {
 // is a prefix, so `mode` under `[embedding]` means the same. A missing file holds no settings.
 absl::StatusOr<std::vector<ConfigEntry>> ReadConfigFile(const std::filesystem::path& path);
 
+// The settings on those lines of the file that are sound by themselves.
+std::vector<ConfigEntry> SalvageConfigFile(const std::filesystem::path& path);
+
 }  // namespace remora

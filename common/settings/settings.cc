@@ -10,6 +10,7 @@
 
 #include "common/hash.h"
 #include "common/settings/config_file.h"
+#include "common/settings/partial_settings.h"
 #include "common/status.h"
 #include "common/utf8.h"
 
@@ -77,14 +78,16 @@ struct Offer {
 
 class Loader {
  public:
-  Loader(const SettingValues& flags, const Environment& environment)
-      : flags_(flags), environment_(environment) {}
+  enum class Reading : uint8_t { kWholeFile, kSoundLines, kNoFile };
+
+  Loader(const SettingValues& flags, const Environment& environment, Reading reading)
+      : flags_(flags), environment_(environment), reading_(reading) {}
 
   absl::StatusOr<Settings> Load() && {
     // HOME is resolved first, because config.toml is in it.
     const SettingSpec* home = FindSetting("HOME");
     RETURN_IF_ERROR(LoadOne(*home));
-    RETURN_IF_ERROR(ReadConfig());
+    if (reading_ != Reading::kNoFile) RETURN_IF_ERROR(ReadConfig());
     for (const SettingSpec* spec : AllSettings()) {
       if (spec != home) RETURN_IF_ERROR(LoadOne(*spec));
     }
@@ -101,7 +104,9 @@ class Loader {
   }
 
   absl::Status ReadConfig() {
-    ASSIGN_OR_RETURN(const std::vector<ConfigEntry> entries, ReadConfigFile(ConfigPath()));
+    ASSIGN_OR_RETURN(const std::vector<ConfigEntry> entries, reading_ == Reading::kSoundLines
+                                                                 ? SalvageConfigFile(ConfigPath())
+                                                                 : ReadConfigFile(ConfigPath()));
     for (const ConfigEntry& entry : entries) {
       if (FindSetting(entry.name) == nullptr || entry.name == "HOME") {
         settings_.warnings.push_back(fmt::format("{} is not a setting of this file", OriginOf(entry)));
@@ -142,7 +147,9 @@ class Loader {
     look(environment_, "CPERSONA_" + name, {.origin = "CPERSONA_" + name, .forgiving = true});
     look(environment_, spec.alias, {.origin = std::string(spec.alias), .forgiving = true});
     if (const auto entry = file_.find(name); entry != file_.end())
-      add(entry->second.text, {.origin = OriginOf(entry->second), .base = settings_.home});
+      add(entry->second.text, {.origin = OriginOf(entry->second),
+                               .forgiving = reading_ == Reading::kSoundLines,
+                               .base = settings_.home});
     return offers;
   }
 
@@ -166,6 +173,7 @@ class Loader {
 
   const SettingValues& flags_;
   const Environment& environment_;
+  const Reading reading_;
   std::map<std::string, ConfigEntry> file_;  // By name.
   Settings settings_;
 };
@@ -173,7 +181,15 @@ class Loader {
 }  // namespace
 
 absl::StatusOr<Settings> LoadSettings(const SettingValues& flags, const Environment& environment) {
-  return Loader(flags, environment).Load();
+  return Loader(flags, environment, Loader::Reading::kWholeFile).Load();
+}
+
+absl::StatusOr<Settings> LoadSettingsWithoutFile(const SettingValues& flags, const Environment& environment) {
+  return Loader(flags, environment, Loader::Reading::kNoFile).Load();
+}
+
+absl::StatusOr<Settings> SalvageSettings(const SettingValues& flags, const Environment& environment) {
+  return Loader(flags, environment, Loader::Reading::kSoundLines).Load();
 }
 
 absl::Status ApplySetting(const SettingSpec& spec, std::string_view text, Settings& settings) {

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from harness import AGENT, REPO, contents
+from harness.capture import Claude, save
 
 
 def test_the_demo_answers_its_questions_and_leaves_nothing(store, local_model):
@@ -128,3 +129,25 @@ def test_brackets_and_commas_are_stored_as_typed(store):
     text = "[WIP] retry on 429, 503 [see ADR-7]"
     store.run("store", text)
     assert store.shim().recall("") == [text]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["search", "herons"], "try `remora recall`"),
+        (["search", "list"], "try `remora recall`"),
+        (["--agent", "me", "stauts"], "try `remora status`"),
+        (["xylophone"], "`remora --help` lists them"),
+    ],
+)
+def test_an_unknown_command_gets_a_suggestion(store, arguments, advice):
+    done = store.run(*arguments, check=False)
+    assert done.returncode == 1
+    assert advice in done.stderr
+
+
+def test_an_empty_list_points_to_captured_turns(store):
+    assert "No memories to list" in store.run("list").stderr
+    store.run("import", save(store.home / "t.jsonl", [Claude().user("Where do the herons nest?")]))
+    assert "remora list --tier turn" in store.run("list").stderr
+    assert "match these filters" in store.run("list", "--kind", "rule").stderr

@@ -1,5 +1,6 @@
 """Where settings come from, and whose apply."""
 
+import pytest
 from harness import wait_until
 
 
@@ -104,3 +105,18 @@ def test_a_client_with_the_key_replaces_a_service_without_one(store, embedder):
     assert embedder.authorization is None
     store.shim(embedding_api_key="sesame").store("From the editor")
     assert embedder.authorization == "Bearer sesame"
+
+
+@pytest.mark.parametrize("flaw", ["agent = unquoted", 'brief_tokens = "plenty"', "[unclosed"])
+def test_stop_finds_the_service_by_the_sound_lines_of_a_broken_config_file(store, flaw):
+    config = store.home / ".remora/config.toml"
+    config.parent.mkdir()
+    config.write_text('[db]\npath = "elsewhere.db"\n')
+    store.run("store", "Releases go out on Tuesdays")
+    service = store.service()
+    config.write_text(f'{flaw}\n[db]\npath = "elsewhere.db"\n')
+    assert store.run("list", check=False).returncode == 1
+    stopped = store.run("stop")
+    assert stopped.stdout == "Stopped.\n"
+    assert "config.toml: line 1" in stopped.stderr
+    service.wait()
