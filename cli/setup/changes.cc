@@ -152,12 +152,15 @@ class Applier {
     return status;
   }
 
-  // Removes the folders that we created and that are now empty; with the last entry, the receipt and backups
+  // Removes the folders that we created and that are now empty; with the last editor and program, the receipt
   // too.
   absl::StatusOr<fs::path> Finish() {
     std::error_code error;
-    const bool finished = receipt_.entries.empty() && !failed_;
-    if (finished) fs::remove_all(SetupFolder(home_), error);
+    const bool finished = std::ranges::all_of(receipt_.entries, &Entry::IsSavedSetting) && !failed_;
+    if (finished) {
+      RemoveReceipt(home_);
+      fs::remove(SetupFolder(home_), error);  // Unless it holds backups.
+    }
     const std::set<fs::path> folders = receipt_.folders;
     for (const fs::path& folder : std::views::reverse(folders)) {
       if (fs::is_directory(fs::symlink_status(folder, error))) fs::remove(folder, error);
@@ -214,7 +217,8 @@ class Applier {
   // Saves the file as it is, and notes in `next` how to take back what is about to be written.
   absl::Status BackUp(const Entry& entry, const Revision& revision, Receipt& next) const {
     const std::string backup = backups_ / entry.file.relative_path();
-    if (revision.before() && !(entry.IsWholeFile() && revision.untouched()))
+    // What is as we left it holds nothing of the user's that an earlier backup does not.
+    if (revision.before() && !(revision.untouched() && (entry.IsWholeFile() || revision.vacated())))
       RETURN_IF_ERROR(WritePrivateFile(SetupFolder(home_) / backup, *revision.before()));
     if (revision.vacated()) return absl::OkStatus();
 

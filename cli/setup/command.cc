@@ -11,6 +11,7 @@
 #include "cli/base/terminal.h"
 #include "cli/editors/list.h"
 #include "cli/setup/plan.h"
+#include "client/service_client.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {
@@ -164,6 +165,28 @@ std::string Verdict(const Plan& plan, const Options& options, bool applied, bool
                    : "Nothing was changed: there is no terminal to ask at. Run it with --yes.";
 }
 
+// A service at an address is not ours to stop.
+void StopService(const Settings& settings, Plan& plan) {
+  if (!settings.address.empty()) return;
+  const absl::Status stopped = client::ServiceClient(settings, {.may_start = false}).StopService();
+  if (!stopped.ok() && !absl::IsNotFound(stopped))
+    plan.problems.push_back(fmt::format("The service is still running: {}.", Message(stopped)));
+}
+
+// What an undo leaves, and where.
+std::vector<std::string> WhatStays(const Settings& settings) {
+  std::vector<std::string> kept;
+  if (!settings.address.empty()) kept.push_back("Memories on the server " + settings.address);
+  if (!settings.database_url.empty()) kept.emplace_back("Memories in the PostgreSQL database");
+  for (const auto& [what, path] : {std::pair("Memories", settings.db_path),
+                                   {"Settings and exclusions", settings.home / "config.toml"},
+                                   {"Backups of your editors' files", SetupFolder(settings.home) / "backups"},
+                                   {"Models", settings.models_dir}}) {
+    if (Exists(path)) kept.push_back(fmt::format("{} in {}", what, path.string()));
+  }
+  return kept;
+}
+
 absl::Status Run(const Context& context, Options& options) {
   const Environment environment = CurrentEnvironment();
   ASSIGN_OR_RETURN(Plan plan, options.undo ? PlanUndo(context.settings, environment, options.editors)
@@ -184,6 +207,9 @@ absl::Status Run(const Context& context, Options& options) {
     ASSIGN_OR_RETURN(backups, Apply(context.settings.home, plan.receipt, plan.changes));
     steps = NextSteps(plan, environment);
   }
+  const bool undone = applied && plan.undoes_all && Problems(plan).empty();
+  if (undone) StopService(context.settings, plan);
+  const std::vector<std::string> kept = undone ? WhatStays(context.settings) : std::vector<std::string>();
 
   const std::vector<std::string> problems = Problems(plan);
   std::vector<std::string> unforeseen = problems;
@@ -200,11 +226,13 @@ absl::Status Run(const Context& context, Options& options) {
                        {"notes", plan.notes},
                        {"problems", problems},
                        {"next_steps", steps},
+                       {"kept", kept},
                        {"backups", backups.empty() ? Json() : Json(backups.native())}};
   Print(context, result, [&] {
     printer.List("Problems", unforeseen);
     printer.Line(verdict);
     if (!backups.empty()) printer.Line("Backups are in " + backups.string());
+    printer.List("Kept", kept);
     printer.List("Next", steps);
   });
   return absl::OkStatus();
@@ -223,10 +251,10 @@ void AddSetupCommand(CLI::App& app, std::vector<Command>& commands) {
       ->check(CLI::IsMember(names));
   setup->add_flag("-y,--yes", options->yes, "Do not ask");
   setup->add_flag("--dry-run", options->dry_run, "Show the plan, and change nothing");
-  setup->add_flag("--undo", options->undo, "Remove what set-up added; the memories stay");
+  setup->add_flag("--undo", options->undo, "Disconnect the editors; memories, settings and backups stay");
   setup->footer("Settings that are given, such as --agent or --db-path, are saved in config.toml.");
   commands.push_back({setup, [options](const Context& context) { return Run(context, *options); },
-                      [options] { return options->exit_status; }});
+                      [options] { return options->exit_status; }, [options] { return options->undo; }});
 }
 
 }  // namespace remora::cli::setup

@@ -36,6 +36,7 @@ struct Entry {
   bool IsVersionOf(const Entry& other) const {
     return editor == other.editor && folder == other.folder && what == other.what;
   }
+  bool IsSavedSetting() const { return editor.empty() && form == Form::kSetting; }
   bool IsWholeFile() const { return form == Form::kFile || form == Form::kProgram; }
 };
 

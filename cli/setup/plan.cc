@@ -227,9 +227,10 @@ absl::StatusOr<Plan> PlanUndo(const Settings& settings, const Environment& envir
   ASSIGN_OR_RETURN(plan.receipt, ReadReceipt(settings.home));
   const std::vector<Entry>& installed = plan.receipt.entries;
   std::vector<Entry> leaving;
+  // The saved settings stay with the memories: they say where those are, and what must never join them.
   const auto take = [&](std::string_view editor) {
     std::ranges::copy_if(installed, std::back_inserter(leaving),
-                         [&](const Entry& e) { return e.editor == editor; });
+                         [&](const Entry& e) { return e.editor == editor && !e.IsSavedSetting(); });
   };
   for (const Editor* editor : Editors()) {
     if (!named.empty() && !IsNamed(editor->name, named)) continue;
@@ -238,9 +239,9 @@ absl::StatusOr<Plan> PlanUndo(const Settings& settings, const Environment& envir
     if (installed.empty()) Append(leaving, Recognisable(*editor, environment));
     if (leaving.size() > before) plan.editors.emplace_back(editor->name);
   }
-  if (std::ranges::all_of(
-          installed, [&](const Entry& e) { return e.editor.empty() || IsNamed(e.editor, plan.editors); }))
-    take("");
+  const auto goes = [&](const Entry& e) { return e.editor.empty() || IsNamed(e.editor, plan.editors); };
+  plan.undoes_all = installed.empty() ? named.empty() : std::ranges::all_of(installed, goes);
+  if (plan.undoes_all) take("");
   plan.changes = Preview(settings.home, plan.receipt, leaving, {});
   return plan;
 }

@@ -90,6 +90,11 @@ absl::Status WriteReceipt(const fs::path& home, const Receipt& receipt) {
   return saved.ok() && *saved == text ? absl::OkStatus() : WritePrivateFile(ReceiptPath(home), text);
 }
 
+void RemoveReceipt(const fs::path& home) {
+  std::error_code ignored;
+  fs::remove(ReceiptPath(home), ignored);
+}
+
 std::string ToText(const Receipt& receipt) {
   Json saved = {{"version", kVersion},
                 {"entries", Json::array()},

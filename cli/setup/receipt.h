@@ -33,6 +33,7 @@ fs::path SetupFolder(const fs::path& home);
 // Empty if set-up has never run.
 absl::StatusOr<Receipt> ReadReceipt(const fs::path& home);
 absl::Status WriteReceipt(const fs::path& home, const Receipt& receipt);
+void RemoveReceipt(const fs::path& home);
 
 // As it is saved.
 std::string ToText(const Receipt& receipt);

@@ -99,7 +99,7 @@ def test_moved_folders_are_followed_and_undone_without_their_variables(machine):
     assert not {".claude", ".claude.json", ".codex", ".config"} & set(machine.snapshot())
     machine.variables = {}
     machine.undo()
-    assert machine.snapshot() == before
+    assert machine.outside_remora() == before
 
 
 @pytest.mark.parametrize(
@@ -219,10 +219,10 @@ def test_installer_damage(machine):
     assert json.dumps(settings).count(" hook claude-code") == len(CLAUDE_EVENTS)
 
     machine.undo()
-    assert machine.snapshot() == before
+    assert machine.outside_remora() == before
 
 
-def test_a_second_run_writes_nothing_and_undo_leaves_only_the_memories(machine):
+def test_a_second_run_writes_nothing_and_undo_leaves_only_remoras_home(machine):
     machine.setup(*EVERY_HOST)
     times = {path: path.stat().st_mtime_ns for path in machine.home.rglob("*") if path.is_file()}
     assert "Already set up" in machine.run("setup", "--yes")
@@ -231,7 +231,6 @@ def test_a_second_run_writes_nothing_and_undo_leaves_only_the_memories(machine):
     machine.undo()
     assert [path.name for path in machine.home.iterdir()] == [".remora"]
     assert not (machine.home / ".remora/setup").exists()
-    assert not (machine.home / ".remora/config.toml").exists()
     assert machine.store.shim().recall("Tuesdays") == ["Releases go out on Tuesdays"]
     assert "nothing to undo" in machine.run("setup", "--undo")
 
@@ -393,7 +392,7 @@ def test_links_and_modes_survive(machine):
     machine.undo("--host", "claude-code")
     assert BEGIN in machine.text(".codex/AGENTS.md")
     machine.undo()
-    assert machine.snapshot() == before
+    assert machine.outside_remora() == before
 
 
 def test_undo_keeps_what_the_user_added_to_files_that_setup_created(machine):
@@ -419,7 +418,7 @@ def test_undo_keeps_what_the_user_added_to_files_that_setup_created(machine):
     assert machine.text(".codex/AGENTS.md") == "Be brief.\n"
     assert not (machine.home / ".gemini").exists()
     assert "# My way" in machine.text(".claude/skills/remora/SKILL.md")
-    assert machine.text(".remora/config.toml") == 'embedding_mode = "local"\n'
+    assert machine.text(".remora/config.toml").count('embedding_mode = "local"') == 1
 
 
 def test_a_later_run_updates_our_entries_and_keeps_the_users_tuning(machine):
@@ -444,10 +443,35 @@ def test_one_host_is_undone_alone_and_one_that_fails_can_be_tried_again(machine)
     sound = machine.text(".cursor/mcp.json")
     machine.write(".cursor/mcp.json", sound[:40])
     machine.undo(status=1)
-    assert (machine.home / ".remora/config.toml").exists()
+    assert (machine.home / ".remora/setup/receipt.json").exists()
     machine.write(".cursor/mcp.json", sound)
     machine.undo()
-    assert machine.snapshot() == {}
+    assert machine.outside_remora() == {}
+
+
+def test_undo_keeps_backups_and_settings_stops_the_service_and_says_where_things_are(machine):
+    original = machine.write(".claude/settings.json", {"model": "mine"}).read_bytes()
+    machine.setup("--host", "claude-code", "--host", "codex", "--capture-exclude", "~/clients")
+    settings = machine.text(".remora/config.toml")
+    machine.store.run("store", "Releases go out on Tuesdays")
+    assert machine.undo("--host", "codex")["kept"] == []
+    assert machine.store.status()["running"]
+
+    said = machine.run("setup", "--undo", "--yes")
+    assert all(f"~/.remora/{name}" in said for name in ("memory.db", "config.toml", "setup/backups"))
+    assert not machine.store.status()["running"]
+    assert [path.read_bytes() for path in machine.home.glob(".remora/setup/backups/**/settings.json")] == [original]
+    assert "~/clients" in settings
+    machine.setup("--host", "claude-code")
+    assert machine.text(".remora/config.toml") == settings
+
+
+def test_undo_works_while_the_config_file_is_broken(machine):
+    machine.setup("--host", "codex")
+    machine.write(".remora/config.toml", "agent = unquoted\n")
+    machine.run("setup", "--yes", "--host", "codex", status=1)
+    machine.undo()
+    assert machine.outside_remora() == {}
 
 
 def test_undo_without_the_receipt_removes_what_it_recognises(machine):
@@ -458,4 +482,4 @@ def test_undo_without_the_receipt_removes_what_it_recognises(machine):
     shutil.rmtree(machine.home / ".remora")
     machine.undo()
     assert machine.read(".claude/settings.json") == {"hooks": {"Stop": [THEIR_HOOK]}}
-    assert not [name for name, (_, data) in machine.snapshot().items() if data and b"remora" in data.lower()]
+    assert not [name for name, (_, data) in machine.outside_remora().items() if data and b"remora" in data.lower()]

@@ -28,8 +28,9 @@ def test_given_settings_are_saved_for_hooks_but_no_secret(machine):
     assert len(result["notes"]) == 2
     assert "hunter2" not in f"{result} {machine.snapshot()}"
     machine.write(".remora/config.toml", machine.text(".remora/config.toml") + "# later\n")
+    settings = machine.text(".remora/config.toml")
     machine.undo()
-    assert machine.text(".remora/config.toml") == config + "# later\n"
+    assert machine.text(".remora/config.toml") == settings
 
 
 def test_another_home_goes_into_the_commands(machine):
@@ -40,7 +41,7 @@ def test_another_home_goes_into_the_commands(machine):
     words = subprocess.run(["/bin/sh", "-c", f"printf '%s\\n' {command}"], capture_output=True, text=True, check=True)
     assert words.stdout.splitlines()[1:] == ["hook", "codex", "--home", home]
     machine.undo("--home", home)
-    assert machine.snapshot() == {}
+    assert set(machine.snapshot()) == {"my $memory", "my $memory/config.toml"}
 
 
 def test_an_entry_made_by_hand_keeps_its_memories_and_shares_them(machine):

@@ -79,6 +79,10 @@ class Machine(Editors):
             for path in self.home.rglob("*")
         }
 
+    def outside_remora(self):
+        """The snapshot, without Remora's own home, in which an undo leaves the settings and the backups."""
+        return {name: found for name, found in self.snapshot().items() if name.split("/")[0] != ".remora"}
+
     def text(self, name):
         return (self.home / name).read_text()
 
