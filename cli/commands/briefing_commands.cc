@@ -72,9 +72,8 @@ void AddBriefingCommands(CLI::App& app, std::vector<Command>& commands) {
 
   AddPersonaCommands(app, options, commands);
 
-  CLI::App* launch = app.add_subcommand(
-      "launch", fmt::format("Start {} with the persona and the briefing in its system prompt",
-                            fmt::join(LaunchablePrograms(), " or ")));
+  CLI::App* launch = app.add_subcommand("launch", fmt::format("Start {} with the persona and the briefing",
+                                                              fmt::join(LaunchablePrograms(), " or ")));
   launch->add_option("--profile", options->persona, "The persona, for this session only");
   AddWords(*launch, "command", options->command, "The agent and its arguments, after --");
   commands.push_back({launch, [options](const Context& context) {

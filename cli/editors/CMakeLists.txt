@@ -1,1 +1,1 @@
-remora_library(remora_cli_editors PUBLIC remora_cli_transcripts remora_cli_documents PRIVATE PkgConfig::toml)
+remora_library(remora_cli_editors PUBLIC remora_cli_transcripts remora_cli_documents)

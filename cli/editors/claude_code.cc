@@ -4,12 +4,14 @@
 #include <array>
 
 #include "cli/editors/support.h"
-#include "common/os/text_file.h"
-#include "common/status.h"
+#include "cli/transcripts/rewinds.h"
 #include "common/utf8.h"
 
 namespace remora::cli::editors::claude_code {
 namespace {
+
+using capture::Rewinds;
+using capture::Turn;
 
 // Settings.
 
@@ -38,21 +40,6 @@ constexpr auto kEvents = std::to_array<HookEvent>({
 });
 
 constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit", "Write", "NotebookEdit"});
-
-// Launch.
-
-// It keeps only one appended text, so the user's own is merged with ours.
-absl::StatusOr<CommandLine> AppendToSystemPrompt(CommandLine command, std::string_view text,
-                                                 const Environment& /*environment*/) {
-  std::vector<std::string> own = TakeFlag(command, "--append-system-prompt");
-  for (const std::string& file : TakeFlag(command, "--append-system-prompt-file")) {
-    const absl::StatusOr<std::string> content = ReadTextFile(file);
-    if (!content.ok()) return InvalidArgument("{}", Message(content.status()));
-    own.emplace_back(utf8::Trim(*content));
-  }
-  command.insert(command.begin() + 1, {"--append-system-prompt", JoinParagraphs(std::move(own), text)});
-  return command;
-}
 
 // Transcripts.
 
@@ -129,9 +116,42 @@ void ReadAttachment(Value line, Conversation& conversation) {
   }
 }
 
+// What a line is to the conversation's tree.
+Rewinds::Kind KindOf(Value line, bool made_turn) {
+  using enum Rewinds::Kind;
+  if (line["type"].text() != "user")
+    return made_turn || line["type"].text() == "assistant" ? kMessage : kAside;
+  const Value content = line["message"]["content"];
+  const std::vector<std::string_view> blocks = TextBlocks(content);
+  const auto is_result = [](Value block) { return block["type"].text() == "tool_result"; };
+  if (std::ranges::any_of(content.items(), is_result)) return kMessage;
+  if (IsFromMachine(line)) return kAside;
+  const auto is_typed = [](std::string_view block) { return !utf8::Trim(TypedPart(block)).empty(); };
+  const auto is_command = [](std::string_view block) {
+    return OpensWith(block, {"<command-name>", "<command-message>"});
+  };
+  if (std::ranges::any_of(blocks, is_command)) return kCommand;
+  // A prompt in an excluded folder makes no turn.
+  return made_turn || std::ranges::any_of(blocks, is_typed) ? kPrompt : kAside;
+}
+
 class ClaudeCodeReader final : public Reader {
  public:
+  explicit ClaudeCodeReader(bool from_start) : rewinds_(from_start) {}
+
   bool Read(Value line, Conversation& conversation) override {
+    const std::vector<Turn>& turns = conversation.batch().turns;
+    const size_t before = turns.size();
+    ReadLine(line, conversation);
+    // A line of progress may name a parent from long ago.
+    if (line["isSidechain"].is_true() || line["type"].text() == "progress") return true;
+    const bool made_turn = turns.size() > before;
+    return rewinds_.Add(KindOf(line, made_turn), line["uuid"], line["parentUuid"],
+                        made_turn ? turns.back().key : "", conversation);
+  }
+
+ private:
+  static void ReadLine(Value line, Conversation& conversation) {
     conversation.Describe(line["sessionId"].text());
     conversation.MoveTo(line["cwd"].text());
     const std::string_view type = line["type"].text();
@@ -154,9 +174,14 @@ class ClaudeCodeReader final : public Reader {
                                         "pr-link", "file-history-snapshot", "permission-mode", "agent-name"});
       conversation.Skipped(known ? Skip::kNotConversation : Skip::kUnknown);
     }
-    return true;
   }
+
+  Rewinds rewinds_;
 };
+
+std::unique_ptr<Reader> NewReader(const fs::path& /*transcript*/, bool from_start) {
+  return std::make_unique<ClaudeCodeReader>(from_start);
+}
 
 Selection IdentifyingMembers() { return {"type", "message", "sessionId", "leafUuid"}; }
 
@@ -179,7 +204,7 @@ Paths FindTranscripts(const Environment& environment) {
 
 Selection Members() {
   // clang-format off
-  return {"type", "uuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
+  return {"type", "uuid", "parentUuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
           "forkedFrom.sessionId", "origin.kind",
           "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
           "summary", "aiTitle", "customTitle",
@@ -205,9 +230,10 @@ extern constexpr Editor kEditor = {
                                      .recognises = Recognises,
                                      .recognises_loosely = true,
                                      .members = Members,
-                                     .make_reader = MakeReader<ClaudeCodeReader>,
+                                     .make_reader = NewReader,
                                      .path_hints = HintsFromPath},
-    .append_to_system_prompt = AppendToSystemPrompt,
+    .launch = LaunchSupport{.prompt_file_flag = "--append-system-prompt-file",
+                            .prompt_text_flag = "--append-system-prompt"},
 };
 
 }  // namespace remora::cli::editors::claude_code

@@ -7,11 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
-#include "client/project.h"
 #include "common/hash.h"
-#include "common/os/text_file.h"
-#include "common/os/toml_file.h"
-#include "common/status.h"
 #include "common/utf8.h"
 
 namespace remora::cli::editors::codex {
@@ -48,66 +44,6 @@ constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit"
 
 // It also applies a patch that is given to its shell.
 constexpr auto kPatchTools = std::to_array<std::string_view>({"Bash"});
-
-// Launch.
-
-constexpr std::string_view kInstructions = "developer_instructions";
-
-// Codex reads an override as TOML, or as plain text if that fails.
-std::string OverrideText(const std::string& value) {
-  try {
-    return toml::parse("text = " + value)["text"].value_or(value);
-  } catch (const toml::parse_error&) {
-    return value;
-  }
-}
-
-absl::StatusOr<std::vector<std::string>> ConfiguredInstructions(CommandLine command,
-                                                                const Environment& environment) {
-  const fs::path home = ConfiguredFolder(environment, "CODEX_HOME", "~/.codex");
-  // Only Codex knows whether a profile's or a project's configuration applies.
-  for (const char* flag : {"-p", "--profile", "-C", "--cd"}) {
-    if (!TakeFlag(command, flag).empty())
-      return FailedPrecondition("{} may bring {} of its own", flag, kInstructions);
-  }
-  std::error_code error;
-  const fs::path root = ProjectOf(".").root;
-  for (fs::path folder = fs::current_path(error); folder.has_relative_path(); folder = folder.parent_path()) {
-    const fs::path file = folder / ".codex/config.toml";
-    if (!fs::equivalent(folder / ".codex", home, error) &&
-        ReadTextFile(file).value_or("").find(kInstructions) != std::string::npos) {
-      return FailedPrecondition("{} has {} of its own", file.string(), kInstructions);
-    }
-    if (folder == root) break;
-  }
-  const absl::StatusOr<std::optional<toml::table>> config = ReadTomlFile(home / "config.toml");
-  if (!config.ok()) return FailedPrecondition("{}", Message(config.status()));
-  const std::optional<std::string> own =
-      *config ? (**config)[kInstructions].value<std::string>() : std::nullopt;
-  return own ? std::vector{*own} : std::vector<std::string>();
-}
-
-// It keeps only one value of the setting, so the user's own is merged with ours.
-absl::StatusOr<CommandLine> AppendToSystemPrompt(CommandLine command, std::string_view text,
-                                                 const Environment& environment) {
-  const std::string assignment = fmt::format("{}=", kInstructions);
-  std::vector<std::string> own;
-  for (const char* flag : {"-c", "--config"}) {
-    for (const std::string& value : TakeFlag(command, flag, assignment)) own.push_back(OverrideText(value));
-  }
-  if (own.empty()) {
-    ASSIGN_OR_RETURN(own, ConfiguredInstructions(command, environment));
-  }
-  // A JSON string is a TOML string too.
-  const std::string value = client::ToText(JoinParagraphs(std::move(own), text));
-  // Overrides after a subcommand replace those before it, so ours goes with the user's others.
-  const auto end = std::ranges::find(command, "--");
-  const auto other = std::find_if(command.begin(), end, [](const std::string& word) {
-    return word == "-c" || word == "--config" || word.starts_with("--config=");
-  });
-  command.insert(other == end ? command.begin() + 1 : other, {"-c", assignment + value});
-  return command;
-}
 
 // Transcripts.
 
@@ -321,7 +257,9 @@ extern constexpr Editor kEditor = {
                                      .recognises = Recognises,
                                      .members = Members,
                                      .make_reader = MakeEventReader},
-    .append_to_system_prompt = AppendToSystemPrompt,
+    // It adds instructions only from its command line or a profile. It also saves the user's choices to the
+    // profile in use, so a temporary one would lose them.
+    .launch = LaunchSupport{},
 };
 
 }  // namespace remora::cli::editors::codex

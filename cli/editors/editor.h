@@ -28,7 +28,6 @@ namespace remora::cli {
 struct Editor;
 
 using Paths = std::vector<std::filesystem::path>;
-using CommandLine = std::vector<std::string>;
 
 // Settings.
 
@@ -163,6 +162,13 @@ struct TranscriptSupport {
   capture::PathHints (*path_hints)(const std::filesystem::path& transcript) = nullptr;
 };
 
+// For `remora launch`. Other users can read a command line, so an editor that takes no file is briefed by its
+// start hook, and has neither flag.
+struct LaunchSupport {
+  std::string_view prompt_file_flag;  // Appends a file to the system prompt.
+  std::string_view prompt_text_flag;  // Appends its value. The editor keeps only one addition of either kind.
+};
+
 struct Editor {
   // In commands, and stored in receipts and records, so it can never change.
   std::string_view name;
@@ -179,11 +185,7 @@ struct Editor {
   std::optional<HookSupport> hooks;
   std::optional<TranscriptSupport> transcripts;
 
-  // Optional; `remora launch` needs it. Returns `command`, which starts `program`, changed so that it appends
-  // `text` to the system prompt. Text that the user appends in any way stays, and comes first.
-  // FailedPrecondition: the user's text could be lost, so `command` should run as it is.
-  absl::StatusOr<CommandLine> (*append_to_system_prompt)(CommandLine command, std::string_view text,
-                                                         const Environment& environment) = nullptr;
+  std::optional<LaunchSupport> launch;
 };
 
 }  // namespace remora::cli

@@ -54,7 +54,7 @@ std::vector<std::string_view> NamesWithHooks() {
 std::vector<std::string_view> LaunchablePrograms() {
   std::vector<std::string_view> programs;
   for (const Editor* editor : Editors()) {
-    if (editor->append_to_system_prompt != nullptr) programs.push_back(editor->program);
+    if (editor->launch) programs.push_back(editor->program);
   }
   return programs;
 }

@@ -57,12 +57,6 @@ fs::path ConfigFolder(const Environment& environment);
 // The value at `path` in a settings file. Null if it is absent, or the file cannot be read.
 Json ValueIn(const fs::path& file, const setup::KeyPath& path);
 
-// Removes from `command` each `flag` whose value starts with `prefix`, and returns the rest of those values.
-std::vector<std::string> TakeFlag(CommandLine& command, std::string_view flag, std::string_view prefix = "");
-
-// `first` and then `last`, with blank lines between.
-std::string JoinParagraphs(std::vector<std::string> first, std::string_view last);
-
 // `make_reader` for a reader that takes no arguments.
 template <typename EditorReader>
 std::unique_ptr<Reader> MakeReader(const fs::path& /*transcript*/, bool /*from_start*/) {

@@ -17,6 +17,7 @@ Value Value::operator[](std::string_view key) const {
 Value Value::Or(Value other) const { return !exists() || (is_text() && text().empty()) ? other : *this; }
 
 bool Value::exists() const { return json_ != nullptr && !json_->is_null(); }
+bool Value::is_null() const { return json_ != nullptr && json_->is_null(); }
 bool Value::is_text() const { return exists() && json_->is_string(); }
 bool Value::is_object() const { return exists() && json_->is_object(); }
 bool Value::is_list() const { return exists() && json_->is_array(); }

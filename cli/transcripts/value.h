@@ -22,7 +22,8 @@ class Value {
   // This, unless it is absent, null or "".
   Value Or(Value other) const;
 
-  bool exists() const;  // And is not null.
+  bool exists() const;   // And is not null.
+  bool is_null() const;  // And is not merely absent.
   bool is_text() const;
   bool is_object() const;
   bool is_list() const;

@@ -148,6 +148,11 @@ absl::StatusOr<int> RunInForeground(const std::vector<std::string>& command) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+absl::StatusOr<std::filesystem::path> KeepForSuccessor(File file) {
+  if (fcntl(file.descriptor(), F_SETFD, 0) != 0) return SystemError("keep", "a file open");
+  return platform::PathOfDescriptor(file.Release());
+}
+
 absl::Status ReplaceProcess(std::vector<std::string> command, const Environment& environment) {
   // Static, so that what another thread reads through `environ` stays valid if the exec fails.
   static std::vector<std::string> variables;

@@ -46,6 +46,10 @@ absl::Status StartInBackground(const std::vector<std::string>& command, const En
 // it. Meanwhile this process ignores Ctrl-C.
 absl::StatusOr<int> RunInForeground(const std::vector<std::string>& command);
 
+// Keeps `file` open until this process ends, also through ReplaceProcess. Returns a path by which only the
+// user's own programs can open it meanwhile, even if it has no name.
+absl::StatusOr<std::filesystem::path> KeepForSuccessor(File file);
+
 // Runs `command` in place of this process, as a shell's `exec` would: a bare name is looked for on PATH.
 // Returns only if that fails.
 absl::Status ReplaceProcess(std::vector<std::string> command, const Environment& environment);

@@ -5,14 +5,20 @@ import os
 import signal
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 from harness.hooks import Editor
 
 RULE = "Never push straight to the release branch"
 FAKE_AGENT = """
-import json, os, sys
-print(json.dumps({"arguments": sys.argv[1:], "environment": dict(os.environ)}))
+import json, os, subprocess, sys
+given = {"arguments": sys.argv[1:], "environment": dict(os.environ)}
+if sys.argv[1:2] == ["--append-system-prompt-file"]:
+    # In a child without our descriptors, as under a wrapper.
+    given["prompt"] = subprocess.check_output(["/bin/cat", sys.argv[2]], text=True)
+    given["mode"] = os.stat(sys.argv[2]).st_mode & 0o777
+print(json.dumps(given))
 sys.exit(7)
 """
 
@@ -120,8 +126,9 @@ def test_claude_gets_the_persona_and_the_briefing_and_its_hooks_do_not_repeat_th
     write_persona(store, "pirate", "Say `arr` and $(mean it).")
     shim.store(RULE, kind="rule")
     agent = launch("--profile", "pirate", "--", "claude", "--model", "a b", "--json", "[x,y]", "")
-    flag, text, *rest = agent["arguments"]
-    assert (flag, rest) == ("--append-system-prompt", ["--model", "a b", "--json", "[x,y]", ""])
+    flag, _, *rest = agent["arguments"]
+    text = agent["prompt"]
+    assert (flag, rest) == ("--append-system-prompt-file", ["--model", "a b", "--json", "[x,y]", ""])
     assert text.index("Say `arr` and $(mean it).") < text.index(RULE)
 
     editor = Editor(store)
@@ -136,30 +143,32 @@ def test_the_users_own_addition_is_kept(store, launch):
     write_persona(store, "default", "Be brief.")
     (store.home / "mine.md").write_text("From a file\n")
     given = ["--append-system-prompt", "One", "-p", "--append-system-prompt=Two", "--append-system-prompt-file"]
-    _, text, *rest = launch("--", "claude", *given, "mine.md", "--", "--append-system-prompt=a prompt")["arguments"]
-    assert text.startswith("One\n\nTwo\n\nFrom a file\n\n<remora-memory>")
-    assert rest == ["-p", "--", "--append-system-prompt=a prompt"]
+    agent = launch("--", "claude", *given, "mine.md", "--", "--append-system-prompt=a prompt")
+    assert agent["prompt"].startswith("One\n\nTwo\n\nFrom a file\n\n<remora-memory>")
+    assert agent["arguments"][2:] == ["-p", "--", "--append-system-prompt=a prompt"]
 
 
-def test_codex_gets_it_after_its_own_instructions(store, launch):
-    def instructions(*arguments, **options):
-        [override] = [
-            word for word in launch("--", "codex", *arguments, **options)["arguments"] if "developer_" in word
-        ]
-        return tomllib.loads(override)["developer_instructions"]
+def test_the_briefing_is_in_a_private_file_that_goes_with_the_agent(store, shim, launch):
+    shim.store(RULE, kind="rule")
+    agent = launch("--", "claude")
+    assert RULE in agent["prompt"]
+    assert RULE not in f"{agent['arguments']} {agent['environment']}"
+    assert agent["mode"] == 0o600
+    assert not Path(agent["arguments"][1]).exists()
+    assert store.files_holding("<remora-memory>") == []
 
-    write_persona(store, "default", 'Say "arr" \\ 🦜.')
-    assert 'Say "arr" \\ 🦜.' in instructions()
-    (store.home / ".codex").mkdir()
-    (store.home / ".codex/config.toml").write_text('developer_instructions = "Configured"\nnotify = ["a"]\n')
-    assert instructions("exec", "go").startswith("Configured\n\n<remora-memory>")
-    assert instructions(variables={"CODEX_HOME": ""}).startswith("Configured")
-    assert instructions("-c", "developer_instructions='Quoted'").startswith("Quoted\n\n<remora-memory>")
-    assert instructions("--config=developer_instructions=Plain words").startswith("Plain words\n\n<remora-memory>")
 
-    agent = launch("--", "codex", "--profile", "work")
-    assert agent["arguments"] == ["--profile", "work"]
-    assert "left to the start hook" in agent["errors"]
+def test_codex_is_briefed_by_its_start_hook(store, shim, launch):
+    write_persona(store, "pirate", "Say arr.")
+    shim.store(RULE, kind="rule")
+    assert "remora setup --host codex" in launch("--", "codex")["errors"]
+    store.run("setup", "--yes", "--host", "codex")
+    agent = launch("--profile", "pirate", "--", "codex", "--profile", "work")
+    assert (agent["arguments"], agent["errors"]) == (["--profile", "work"], "")
+    editor = Editor(store, "codex")
+    editor.environment.update(agent["environment"])
+    briefing = editor.start()
+    assert all(part in briefing for part in ("Say arr.", RULE))
 
 
 def test_with_nothing_to_say_the_command_is_unchanged(launch):
@@ -170,7 +179,7 @@ def test_it_launches_with_the_persona_when_the_service_cannot_start(store, launc
     write_persona(store, "default", "Be brief.")
     store.database.write_text("This is no database. " * 100)
     agent = launch("--", "claude")
-    assert agent["arguments"] == ["--append-system-prompt", "Be brief."]
+    assert agent["prompt"] == "Be brief."
     assert "without the briefing" in agent["errors"]
 
 
