@@ -59,8 +59,10 @@ def test_reindexing_again_and_again_does_not_grow_the_files(store, shim):
             assert issue["fixed"]
             assert reader.recall(notes[number][50:70])[-1] == notes[number]
             assert attached.execute("SELECT count(*) FROM memories").fetchall() == [(300,)]
-            sizes.append(sum(path.stat().st_size for path in store.database.parent.rglob("*")))
+            sizes.append(attached.execute("PRAGMA page_count").fetchone()[0])
     assert sizes[-1] < 1.2 * sizes[14]
+    # The log is reused from 1,000 pages at the latest, which is 8 MiB.
+    assert sum(path.stat().st_size for path in store.database.parent.rglob("*") if path != store.database) < 12 << 20
 
 
 def test_a_new_model_is_never_compared_with_the_old_ones_vectors(store, embedder, shim):

@@ -59,8 +59,9 @@ def small(tmp_path):
 
 @pytest.mark.parametrize("running", [True, False], ids=["under a running service", "before it starts"])
 def test_only_writes_fail(small, running):
-    if not running:
-        small.stop()
+    small.stop()  # Empties the log, in whose spare room a write would still fit.
+    if running:
+        small.run("list")
     export = small.home / "export.jsonl"
     with small.full():
         refused = small.run("store", "A refused fact", check=False)

@@ -19,9 +19,9 @@ def listed(store, **settings):
 
 def alone(path):
     """What the file holds without any log."""
-    with contextlib.suppress(sqlite3.DatabaseError):
-        with contextlib.closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as database:
-            return [text for (text,) in database.execute("SELECT content FROM memories ORDER BY id DESC")]
+    database = sqlite3.connect(f"file:{path}?immutable=1", uri=True)
+    with contextlib.closing(database), contextlib.suppress(sqlite3.DatabaseError):
+        return [text for (text,) in database.execute("SELECT content FROM memories ORDER BY id DESC")]
     return None
 
 
@@ -60,8 +60,7 @@ def theirs(make_store):
 
 
 def rename_over(source, target):
-    shutil.copy(source, f"{target}.new")
-    os.rename(f"{target}.new", target)
+    shutil.copy(source, target.with_suffix(".new")).rename(target)
 
 
 def test_the_file_alone_becomes_whole_while_the_service_runs(store, shim):
@@ -121,14 +120,14 @@ def test_a_store_that_is_put_in_place_of_a_running_one_is_served_unharmed(store,
     assert store.sql("PRAGMA integrity_check") == [("ok",)]
 
 
-def test_an_earlier_copy_that_is_put_back_is_served_as_it_was(store, shim, tmp_path):
+def test_an_earlier_copy_that_is_put_back_is_served_as_it_was(store, shim):
     shim.store(OURS[1])
     store.stop()
-    earlier = shutil.copy(store.database, tmp_path)
+    earlier = store.database.read_bytes()
     shim.store(OURS[0])
     wait_until(lambda: alone(store.database) == OURS, "the file has the write")
-    with store.database.open("r+b") as file, open(earlier, "rb") as source:  # Not even its size gives it away.
-        file.write(source.read())
+    with store.database.open("r+b") as file:  # Not even its size gives it away.
+        file.write(earlier)
     assert contents(shim.memories()) == OURS[1:]
 
 

@@ -217,7 +217,8 @@ TEST_F(LocalEmbedderTest, WaitsForAModelOnDiskAndKnowsItByItsProbe) {
   EXPECT_EQ(Embed(*embedder, {}).value().model, probed.model);
 
   for (const auto& [path, content] : TinyModel(2).Files()) folder.Write("tiny/" + path, content);
-  EXPECT_FALSE(Agree(Embed(*MakeLocalEmbedder(source), {}).value().model->probe, probed.model->probe));
+  const auto other = MakeEmbedder({.mode = Mode::kLocal, .local_model = source.folder});
+  EXPECT_FALSE(Agree(Embed(*other, {}).value().model->probe, probed.model->probe));
   embedder->Stop();
   EXPECT_ERROR(Embed(*embedder, {"a"}), kCancelled, "stopped");
 }
