@@ -5,6 +5,7 @@ include(GoogleTest)
 
 add_subdirectory(bench/encoder)
 add_subdirectory(bench/search)
+add_subdirectory(bench/secrets)
 add_subdirectory(support)
 add_subdirectory(fuzz)
 add_subdirectory(unit/cli)

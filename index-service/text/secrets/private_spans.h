@@ -1,16 +1,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "index-service/text/secrets/secrets.h"
 
 namespace remora::text {
 
-// What stands in place of a secret.
-inline constexpr std::string_view kRedacted = "[redacted]";
-
-// The part of RemoveSecrets that removes what the writer has put between `<private>` tags.
-void RemovePrivateSpans(std::string& text, SecretCounts& counts);
+// The part of RemoveSecrets that removes what the writer has put between `<private>` tags. Returns whether
+// there was any. `learnt` may be null.
+bool RemovePrivateSpans(std::string& text, SecretCounts& counts, KnownSecrets* learnt);
 
 }  // namespace remora::text

@@ -1,48 +1,20 @@
-// Made-up secrets are put together at run time, so that no scanner takes this file for a leak.
 #include "index-service/text/secrets/secrets.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
 #include <random>
 #include <string>
 #include <vector>
 
-namespace remora::text {
+#include "tests/unit/index-service/text/secrets_fixture.h"
+
+namespace remora::text::made_up {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using ::testing::Pair;
-
-std::string Cycle(std::string_view alphabet, size_t length) {
-  std::string text;
-  for (size_t i = 0; i < length; ++i) text += alphabet[i * 7 % alphabet.size()];
-  return text;
-}
-
-std::string Noise(size_t length) { return Cycle("aB3dE5gH7jK9mN1pQ2sT4vW6yZ8", length); }
-std::string Hex(size_t length) { return Cycle("a1b2c3d4e5f60", length); }
-std::string Armour(const std::string& edge, const std::string& sort) {
-  return "-----" + edge + " " + sort + "PRIVATE KEY-----";
-}
-
-std::string Cleaned(std::string text) {
-  SecretCounts counts;
-  RemoveSecrets(text, counts);
-  return text;
-}
-
-// "§" stands for the secret in `frame`.
-void ExpectRedacted(const std::string& frame, const std::string& secret, const std::string& kind) {
-  std::string text = absl::StrReplaceAll(frame, {{"§", secret}});
-  SecretCounts counts;
-  RemoveSecrets(text, counts);
-  EXPECT_EQ(text, absl::StrReplaceAll(frame, {{"§", "[redacted]"}}));
-  EXPECT_THAT(counts, ElementsAre(Pair(kind, 1))) << frame;
-  EXPECT_EQ(Cleaned(text), text);
-}
 
 TEST(SecretsTest, KnowsTokensByTheirShape) {
   const std::vector<std::string> tokens = {
@@ -163,6 +135,19 @@ TEST(SecretsTest, RemovesPrivateSpans) {
   EXPECT_THAT(counts, ElementsAre(Pair("private", 3)));
 }
 
+TEST(SecretsTest, TellsAnUnclosedTagFromOneThatIsOnlyNamed) {
+  ExpectKept({"the console has (peer <private>) and no address", "What does <private> do in a prompt?",
+              "10:42:07.118 resolver: asked <private> twice", "usage: sign <private> FILE",
+              "Put a <private> tag before it", "it prints <private> instead of the host", "grep for '<private>' there"});
+  for (const std::string start : {"", "Note: ", "my diagnosis is ", "use ", "<p> "}) {
+    for (const char* rest : {"a rare one", " a rare one", "\nline one\nline two", ": for Ann only"})
+      EXPECT_EQ(Cleaned(start + "<private>" + rest), start + "[redacted]");
+  }
+  EXPECT_EQ(Cleaned("Does <private> work? <private>x</private>Yes"), "Does <private> work? Yes");
+  EXPECT_EQ(Cleaned("Does <private> work? <private>no end"), "Does <private> work? [redacted]");
+  EXPECT_EQ(Cleaned("a<private>, and this</private>b"), "ab");
+}
+
 TEST(SecretsTest, LeavesOrdinaryTextAlone) {
   const std::vector<std::string> texts = {
       "fixed in " + Hex(40),
@@ -254,7 +239,8 @@ TEST(SecretsTest, ChangesNothingTheSecondTime) {
       "\"",         "'",      " ",       "\n",         "<private>",
       "</private>", "a://u:", "@h",      " is ",       "--",
       "x1y2",       "\\",     "ghp_",    Noise(24),    "Bearer ",
-      "[",          ";",      "`",       "curl -u a:", Armour("BEGIN", "")};
+      "[",          ";",      "`",       "curl -u a:", Armour("BEGIN", ""),
+      "mysql -p", "<password>", "</", ", ", "Cookie: sid=", "é", "“", "admin / ", "Plum7Tree", "kind: Secret\ndata:\n  a: ", "]", "?"};
   std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
     std::string text;
@@ -282,4 +268,4 @@ TEST(SecretsTest, KnowsWhichNamesHoldSecrets) {
 }
 
 }  // namespace
-}  // namespace remora::text
+}  // namespace remora::text::made_up

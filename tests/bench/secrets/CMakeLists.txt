@@ -1,0 +1,1 @@
+remora_program(secrets_bench remora_secrets)
