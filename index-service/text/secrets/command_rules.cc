@@ -25,7 +25,8 @@ std::string_view ArgumentLikePassword(const SecretMatch& match) {
 // For a flag that means something else to a program later on the line, as -p does to mkdir and docker run.
 std::string_view ArgumentBesideUser(const SecretMatch& match) {
   static const LazyRE2 ports = {R"([\d.]+(?::\d+)+(?:/\w+)?|\d{1,5})", kBytes};
-  static const LazyRE2 user = {R"( (?:-[uUDh]|--user)[^\n]*$|(?:^|[^/]|bin/)\b(?:mysql\w*|mariadb|login|zip) $)", kBytes};
+  static const LazyRE2 user = {
+      R"( (?:-[uUDh]|--user)[^\n]*$|(?:^|[^/]|bin/)\b(?:mysql\w*|mariadb|login|zip) $)", kBytes};
   const std::string_view value = Argument(match);
   if (FullMatch(value, ports)) return "";
   return PartialMatch(Tail(match.before, kLongestValue), user) ? value : ArgumentLikePassword(match);
@@ -62,7 +63,8 @@ std::vector<SecretRule> CommandRules() {
       {Command("ssh-keygen") + "(-[NP] )", kAny},
       {Command("openssl") + R"((-k |-pass\w* ["']?pass:))", kAny},
       {Command("gh secret set") + "((?:-b|--body)[ =])", kAny},
-      {Command("curl|https?|xh") + R"((?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[\w.@\\-]*:([^\s"'`]+))",
+      {Command("curl|https?|xh") +
+           R"((?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[\w.@\\-]*:([^\s"'`]+))",
        kGroup},
       {Command("smbclient|rpcclient|lftp") + R"(-[uU] ?["']?[\w.@/\\-]+[%,]([^\s"'`]+))", kGroup},
       {R"(\b(?:sshpass -p ?|rabbitmqctl (?:add_user|change_password) \S+ |mysqladmin(?: -\S+(?: \w+)?)* password |)"
@@ -77,17 +79,20 @@ std::vector<SecretRule> CommandRules() {
       {R"((?:IDENTIFIED(?: WITH \w+)? BY|(?i:(?:\buser |@)\S+\s+identified(?: with \w+)? by|)"
        R"(\b(?:with|encrypted|login) password(?: ?=)?))( N?)['"])",
        kAny},
-      {R"(\b(?:IDENTIFIED BY|vault login) )", kLikePassword},
+      {R"(\b(?:IDENTIFIED BY|vault login|net use [^\n]*?/(?i:user):\S+) )", kLikePassword},
+      {R"(\bjwt\.(?:sign|verify|encode|decode)\((?:[\w.]+|\{[^{}]*\})(, ?)["'])", kLikePassword},
 
       // A user and a password as a pair of arguments.
-      {absl::StrCat(R"((?:\bauth ?= ?|(?i:(?:basic|digest)_?auth|(?:network|plain|password)credentials?))\(\s*)",
-                    string_argument, R"((,\s*)["'])"),
+      {absl::StrCat(
+           R"((?:\bauth ?= ?|(?i:(?:basic|digest)_?auth|(?:network|plain|password)credentials?))\(\s*)",
+           string_argument, R"((,\s*)["'])"),
        kAny},
-      {absl::StrCat(R"((?i:auth(?:enticate)?|credentials?|login|sign_?in\w*)(?:["']? ?(?:=>|[=:]) ?)?[(\[]\s*)",
-                    string_argument, R"((,\s*)["'])"),
+      {absl::StrCat(
+           R"((?i:auth(?:enticate)?|credentials?|login|sign_?in\w*)(?:["']? ?(?:=>|[=:]) ?)?[(\[]\s*)",
+           string_argument, R"((,\s*)["'])"),
        kLikePassword},
-      {absl::StrCat(R"((?:getConnection|mysqli?(?:_connect)?|PDO|\bconnect)\(\s*)", string_argument, R"(,\s*)",
-                    string_argument, R"((,\s*)["'])"),
+      {absl::StrCat(R"((?:getConnection|mysqli?(?:_connect)?|PDO|\bconnect)\(\s*)", string_argument,
+                    R"(,\s*)", string_argument, R"((,\s*)["'])"),
        kLikePassword},
   };
 }

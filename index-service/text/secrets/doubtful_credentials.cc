@@ -27,7 +27,8 @@ std::string_view StatedWord(std::string_view before, std::string_view after) {
   const bool stated = SkipToStatedValue(after) || Skip(after, equals);
   if (!stated && !(PartialMatch(Tail(before), used) && Skip(after, space))) return "";
   const Value value = ReadValue(after);
-  if (!CouldBeSecret(value) || IsCode(value.text) || IsVariableName(value.text) || IsLabel(value.text)) return "";
+  if (!CouldBeSecret(value) || IsCode(value.text) || IsVariableName(value.text) || IsLabel(value.text))
+    return "";
   static const LazyRE2 describes = {
       R"((?i)[a-z-]*(?:ed|ing|ly|[ai]ble|ive|al|ous|less|ent|ant|ory|ary|tion|ment|ity|-only|-safe|proof)|)"
       R"(falsch|richtig|korrekt|abgelaufen|ungültig|leer|sicher|erforderlich|incorrect[aeo]?|correct[aeo]|faux|vide|)"
@@ -37,7 +38,8 @@ std::string_view StatedWord(std::string_view before, std::string_view after) {
   if (!FullMatch(value.text, letters) || FullMatch(value.text, describes)) return "";
   const std::string_view rest = After(value.text, after);
   static const LazyRE2 ends_clause = {
-      R"(["'`*]*(?:$|[.,!;)](?:\s|$)|\r?\n|[^\x00-\x7F]| (?:and|but|so|if|for|on|now|too|btw|[(-])(?:\s|$)))", kBytes};
+      R"(["'`*]*(?:$|[.,!;)](?:\s|$)|\r?\n|[^\x00-\x7F]| (?:and|but|so|if|for|on|now|too|btw|[(-])(?:\s|$)))",
+      kBytes};
   static const WordSet& defaults = *new WordSet("admin root guest postgres vagrant minioadmin");
   const std::string word = Fold(value.text);
   if (StartsWith(rest, ends_clause)) return defaults.contains(word) || !IsCommonWord(word) ? value.text : "";
@@ -72,8 +74,9 @@ std::vector<std::string_view> NearbyWords(std::string_view before, std::string_v
 
 bool MayBeCredential(std::string_view word, bool of_password) {
   // Commits and ids are named beside anything, and so are files.
-  static const LazyRE2 other = {R"([0-9a-f]{7,12}|.*\.[a-z]{1,4}(?::[\d-]+)?|.*/[a-z_.-]{3,}/.*|.*://.*|[A-Z\d_]+_[A-Z\d_]+)",
-                                kBytes};
+  static const LazyRE2 other = {
+      R"([0-9a-f]{7,12}|\S*\b[A-Z]+-\d+\b\S*|.*\.[a-z]{1,4}(?::[\d-]+)?|.*/[a-z_.-]{3,}/.*|.*://.*|[A-Z\d_]+_[A-Z\d_]+)",
+      kBytes};
   if (FullMatch(word, other) || IsDigest(word) || IsSlug(word)) return false;
   if (LooksRandom(word)) return !IsPlaceholder(word) && !IsReference(word) && !IsCode(word);
   return of_password ? LooksLikePassword(word) && !IsVariableName(word) : LooksLikeStrongPassword(word);
@@ -92,11 +95,12 @@ std::string_view FindDoubtfulCredential(std::string_view text) {
   static const std::string& password_nouns =
       *new std::string(absl::StrCat("(?i)", std::string(kPasswordNouns), R"(|\b(?:pwd?|mdp)\b)"));
   static const std::string& all_nouns = *new std::string(
-      password_nouns + R"(|(?:token|secret|\bcreds|credentials?|\blog(?:ged)? ?in|\bsign ?in|\bpass|key)\b)");
+      password_nouns +
+      R"(|(?:token|secret|\bcreds|credentials?|\blog(?:ged)? ?in|\bsign ?in|(?-i:\b[Pp]ass)|key)\b)");
   static const LazyRE2 password = {password_nouns.c_str(), kBytes};
   static const LazyRE2 noun = {all_nouns.c_str(), kBytes};
-  static const LazyRE2 open = {R"((?i)(?:public|cache|primary|foreign|page|idempotency|host|gpg|tests?)[ _-]?$)",
-                               kBytes};
+  static const LazyRE2 open = {
+      R"((?i)(?:public|cache|primary|foreign|page|idempotency|host|gpg|tests?)[ _-]?$)", kBytes};
   for (size_t position = 0;
        noun->Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, &found, 1);) {
     const std::string_view before = text.substr(0, static_cast<size_t>(found.data() - text.data()));
@@ -104,7 +108,8 @@ std::string_view FindDoubtfulCredential(std::string_view text) {
     const std::string_view after = text.substr(position);
     const bool of_password = FullMatch({found.data(), found.size()}, password);
     if (!of_password && PartialMatch(Tail(before), open)) continue;
-    if (const std::string_view word = of_password ? StatedWord(before, after) : ""; !word.empty()) return word;
+    if (const std::string_view word = of_password ? StatedWord(before, after) : ""; !word.empty())
+      return word;
     for (const std::string_view word : NearbyWords(before, after)) {
       if (MayBeCredential(word, of_password)) return word;
     }

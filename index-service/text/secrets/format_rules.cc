@@ -82,8 +82,8 @@ void EncodedSecret(const SecretMatch& match, std::vector<Secret>& secrets) {
   const std::string decoded = DecodeBase64Text(match.group);
   const std::vector<Secret> inside = FindSecrets(decoded);
   if (inside.empty()) return;
-  static const LazyRE2 last_line = {R"(\r?\n[ \t]*(?:[[:alnum:]+/]{4})*[[:alnum:]+/]{2}[[:alnum:]+/=]{2}(?m:$))",
-                                    kBytes};
+  static const LazyRE2 last_line = {
+      R"(\r?\n[ \t]*(?:[[:alnum:]+/]{4})*[[:alnum:]+/]{2}[[:alnum:]+/=]{2}(?m:$))", kBytes};
   std::string_view rest = match.after;
   if (IsOneOf('\n', match.group) && !match.group.ends_with('=')) Skip(rest, last_line);
   secrets.push_back({{match.group.data(), rest.data()}, inside.front().kind});
@@ -137,7 +137,8 @@ std::vector<SecretRule> FormatRules() {
   return {
       {R"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)", As<kPrivateKeyKind, KeyBlock>},
       // PuTTY's key files, and JSON Web Keys.
-      {R"(Private-Lines: \d+\s+([[:alnum:]+/=]{20,}(?:\r?\n[[:alnum:]+/=]{8,})*))", As<kPrivateKeyKind, Literal>},
+      {R"(Private-Lines: \d+\s+([[:alnum:]+/=]{20,}(?:\r?\n[[:alnum:]+/=]{8,})*))",
+       As<kPrivateKeyKind, Literal>},
       {R"re("(?:d|p|q|dp|dq|qi)": ?"([\w-]{42,})")re", As<kPrivateKeyKind, IfRandom>},
       // The marks are "-----BEGIN", "apiVersion", "eyJ" and the start of JSON, and "://" at any offset.
       {R"([[:alnum:]+/]*(?:LS0tLS1CRUdJT|YXBpVmVyc2lvbj|ZXlK|eyJ|ew[o0]|Oi8v|ovL|6Ly)[[:alnum:]+/]{8,})"
@@ -157,16 +158,20 @@ std::vector<SecretRule> FormatRules() {
       {R"(#token=([[:xdigit:]]{6,})\b)", As<kTokenKind, Literal>},
       {R"((?i)[?&](?:sig|signature|x-(?:amz|goog)-signature)=([\w%+/=-]{20,}))", As<kTokenKind, Literal>},
       {R"(://([\w%=-]{20,})(?::|:x-oauth-basic)?@[\w\[])", As<kTokenKind, IfRandom>},
-      {R"(\w://[^\s:/@"'<>\[]*(?:@[\w.-]+)?:([^\s/"<>]+|[^\s"<>@:]+)@[\w\[$<{(/])", As<kPasswordKind, UrlPassword>},
+      {R"(\w://[^\s:/@"'<>\[]*(?:@[\w.-]+)?:([^\s/"<>]+|[^\s"<>@:]+)@[\w\[$<{(/])",
+       As<kPasswordKind, UrlPassword>},
       // Without a scheme: Go's MySQL driver, Oracle's JDBC driver, and user:password@host:port.
-      {R"(\w:([^\s:/"'`]+)@(?:tcp[46]?|unix|cloudsql)\()", As<kPasswordKind, Literal>},
+      {R"(\w:([^\s:/"'`]+)@(?:tcp[46]?|unix|cloudsql)?\([\w/.:-]+\)/)", As<kPasswordKind, Literal>},
       {R"(jdbc:oracle:\w+:\w+/([^\s/"'`]+)@)", As<kPasswordKind, Literal>},
-      {R"(\w:([^\s:/"'`]+)@[\w.-]+:\d{2,5}\b)", As<kPasswordKind, IfLikePassword>},
+      {R"(\w:([^\s:/"'`]+)@(?:[\w.-]+:\d{2,5}|localhost|127\.0\.0\.1)\b)", As<kPasswordKind, IfLikePassword>},
 
       {R"([\w*]:(?:\d{4,5}|\*):[A-Za-z_*][\w*-]*:[A-Za-z_*][\w*.@-]*:([^\s:"'`]{4,})(?:$|[\s"'`]))",
        As<kPasswordKind, PgpassField>},
+      // ODBC puts braces around a password that has symbols.
+      {R"(;(?i:password|pwd)=\{([^\s{}]+)\})", As<kPasswordKind, IfLikePassword>},
       // .netrc
-      {R"(\b(?:machine\s+\S+|default)\s+login\s+\S+\s+password[ \t]+([^\s"'`\\]{4,}))", As<kPasswordKind, Literal>},
+      {R"(\b(?:machine\s+\S+|default)\s+login\s+\S+\s+password[ \t]+([^\s"'`\\]{4,}))",
+       As<kPasswordKind, Literal>},
       // A wallet's recovery phrase.
       {R"((?i:mnemonic|(?:seed|recovery)[ _-]?(?:phrase|words))\w*(?: is)?["':= \n]+([a-z]{3,8}(?: [a-z]{3,8}){11,23})\b)",
        As<kPrivateKeyKind, RecoveryPhrase>},

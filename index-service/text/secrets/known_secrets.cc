@@ -76,7 +76,8 @@ std::vector<std::string> SpellingsOf(std::string_view value) {
     const std::vector<Secret> inside = FindSecrets(decoded);
     for (const Secret& secret : inside) spellings.emplace_back(secret.text);
     // Basic authentication encodes "user:password".
-    if (inside.empty()) spellings.emplace_back(utf8::Trim(std::string_view(decoded).substr(decoded.find(':') + 1)));
+    if (inside.empty())
+      spellings.emplace_back(utf8::Trim(std::string_view(decoded).substr(decoded.find(':') + 1)));
   }
   return spellings;
 }
@@ -108,7 +109,8 @@ bool KnownSecrets::Merge(const KnownSecrets& other) {
   if (&other == this) return false;
   bool any_new = false;
   for (const std::string& value : other.values_) any_new |= KeepNewest(values_, value, kMostKnownValues);
-  for (const PrivatePhrase& phrase : other.phrases_) any_new |= KeepNewest(phrases_, phrase, kMostPrivatePhrases);
+  for (const PrivatePhrase& phrase : other.phrases_)
+    any_new |= KeepNewest(phrases_, phrase, kMostPrivatePhrases);
   return any_new;
 }
 

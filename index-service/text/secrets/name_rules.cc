@@ -54,7 +54,8 @@ Binding BindingOfAssignment(const Name& name, std::string_view sign) {
 // name = value, "name": value, name: Type = value, and their like.
 std::optional<Bound> AfterAssignment(const Name& name, std::string_view after) {
   static const LazyRE2 typed = {
-      R"((?:\??: ?[\w&'<>\[\]?.|: ]{1,40}?|\[\w*\]| string| As String| \{ get; (?:set; |init; )?\}) ?= ?)", kBytes};
+      R"((?:\??: ?[\w&'<>\[\]?.|: ]{1,40}?|\[\w*\]| string| As String| \{ get; (?:set; |init; )?\}) ?= ?)",
+      kBytes};
   static const LazyRE2 closer = {R"(\\?["'`]\]?|\*\*|\])", kBytes};
   static const LazyRE2 sign = {R"([ \t]*(?::=|=>|\?=|\|\|=|<-|=|:(?:\*\*)?)[ \t]*)", kBytes};
   // b"...", or a constructor around the string.
@@ -72,7 +73,8 @@ std::optional<Bound> AfterAssignment(const Name& name, std::string_view after) {
     if (!Skip(rest, sign)) return std::nullopt;
     const std::string_view written = from_sign.substr(0, from_sign.size() - rest.size());
     // A comparison, a scope, a path or an ARN that has the word in it, or one side of a choice.
-    if (rest.starts_with('=') || (written == ":" && (IsOneOf(name.opener(), "/:") || rest.starts_with(':'))) ||
+    if (rest.starts_with('=') ||
+        (written == ":" && (IsOneOf(name.opener(), "/:") || rest.starts_with(':'))) ||
         (written == " : " && PartialMatch(name.lead, ternary))) {
       return std::nullopt;
     }
@@ -137,7 +139,8 @@ std::optional<Bound> AfterSpace(const Name& name, std::string_view after) {
     return Bound{after, BindingOfAssignment(name, " ")};
   if ((flag || name.lead.ends_with("define ")) && (after.starts_with('"') || after.starts_with('\'')))
     return Bound{after, Binding::kExpression};
-  if (name.lead.ends_with("define ") || name.lead.ends_with("struct ")) return std::nullopt;
+  if (name.lead.ends_with("define ") || name.lead.ends_with("struct ") || name.text == "passwd")
+    return std::nullopt;
   // A lone word is prose, which has rules of its own.
   const bool compound = name.text.find_first_of("_-") != std::string_view::npos;
   if (!flag && (name.kind == NameKind::kMaybePassword || (!compound && name.kind == NameKind::kMaybeKey)))
@@ -165,7 +168,8 @@ bool IsExpression(const Value& value, const Bound& bound) {
     const bool random = LooksRandom(value.text) && !value.text.ends_with("Key");
     return IsCode(value.text) || (!random && IsVariableName(value.text));
   }
-  static const LazyRE2 plainly_code = {R"([a-z_$][\w$]+(?:\.|->)|[A-Za-z_]{3,}(?:\.\w+)*[(\[]|[(&*:@])", kBytes};
+  static const LazyRE2 plainly_code = {R"([a-z_$][\w$]+(?:\.|->)|[A-Za-z_]{3,}(?:\.\w+)*[(\[]|[(&*:@])",
+                                       kBytes};
   return IsCode(value.text) && StartsWith(value.text, plainly_code);
 }
 
@@ -187,19 +191,25 @@ bool IsKeyFor(const Name& name, const Value& value, Binding binding) {
   if (binding == Binding::kData) return true;
   if (binding == Binding::kLoose) return LooksLikeStrongPassword(value.text);
   // In a manifest, "secret" is followed by the name of one.
-  static const LazyRE2 resource = {R"((?i)(?:^|tls|pull|cert|ca|\.)[_-]?secret$)", kBytes};
-  if (IsSlug(value.text) && (IsOneOf('/', value.text) || PartialMatch(name.text, resource))) return false;
+  static const LazyRE2 resource = {R"((?i)(?:^|tls|cert|ca|\.)[_-]?secret$|^secretKey$)", kBytes};
+  if (name.text.ends_with("PullSecret") ||
+      (IsSlug(value.text) && (IsOneOf('/', value.text) || PartialMatch(name.text, resource)))) {
+    return false;
+  }
   return LooksLikePassword(value.text) || std::ranges::all_of(value.text, absl::ascii_isdigit);
 }
 
-bool IsPasswordFor(const Value& value, const Bound& bound) {
+bool IsPasswordFor(const Name& name, const Value& value, const Bound& bound) {
   if (IsOneOf(' ', value.text)) return bound.binding != Binding::kLoose && IsPassphrase(value.text);
   if (bound.binding == Binding::kLoose) return LooksLikePassword(value.text) && !IsSlug(value.text);
   if (bound.binding == Binding::kData) return true;
   if (IsLabel(value.text)) return false;
-  if (value.quoted) return true;
+  // The caption of an action, or its name.
+  static const LazyRE2 action = {R"((?i)reset|change|update|forget|confirm|repeat|enter|toggle|copy)",
+                                 kBytes};
+  if (value.quoted) return IsMixed(value.text) || !StartsWith(name.text, action);
   if (IsQuantity(value.text, After(value.text, bound.rest))) return false;
-  static const LazyRE2 plain = {R"([a-z]+(?:-[a-z]+)*|\S*[\d!@#$%^&*]\S*)", kBytes};
+  static const LazyRE2 plain = {R"([a-z]+(?:-[a-z]+)*|[^\s-]*[\d!@#$%^&*][^\s-]*)", kBytes};
   static const LazyRE2 short_form = {R"(\d+|[[:alpha:]]+(?:\d+|!+))", kBytes};
   return LooksLikePassword(value.text) || FullMatch(value.text, short_form) ||
          (bound.binding == Binding::kSetting && value.ends_line && FullMatch(value.text, plain));
@@ -209,11 +219,13 @@ bool IsPasswordFor(const Value& value, const Bound& bound) {
 std::string_view PasswordIn(const Name& name, const Value& value, Binding binding) {
   // ODBC's own name for it.
   if (binding == Binding::kData && name.opener() == ';' && name.text.size() == 3) return value.text;
+  if (name.text == "PASS" && binding != Binding::kData && !value.quoted) return "";  // A test's result.
   static const LazyRE2 user = {R"([A-Za-z][\w.@-]*[:/])", kBytes};
   std::string_view password = value.text;
   Skip(password, user);
   const bool named = IsSlug(password) || IsVariableName(password);
-  if (binding == Binding::kLoose && !name.text.starts_with('-') && !LooksLikeStrongPassword(password)) return "";
+  if (binding == Binding::kLoose && !name.text.starts_with('-') && !LooksLikeStrongPassword(password))
+    return "";
   return LooksLikePassword(password) && !named ? password : "";
 }
 
@@ -231,14 +243,23 @@ std::string_view SecretOf(const Name& name, const Bound& bound) {
   }
   if (name.kind == NameKind::kMaybeKey || IsExpression(judged, bound)) return "";
   if (name.kind == NameKind::kMaybePassword) return PasswordIn(name, value, bound.binding);
-  return (name.kind == NameKind::kKey ? IsKeyFor(name, judged, bound.binding) : IsPasswordFor(judged, bound))
+  return (name.kind == NameKind::kKey ? IsKeyFor(name, judged, bound.binding)
+                                      : IsPasswordFor(name, judged, bound))
              ? text
              : "";
 }
 
+// A quick test that spares most names in code the rest.
+bool MayLeadToValue(std::string_view after) {
+  if (after.size() < 2) return false;
+  if (after[0] == '(') return IsOneOf(after[1], "\"'");
+  if (after[0] == ',') return after[1] == 'P' || after[1] == 'V';  // AWS's "Key=name,Value=value".
+  return IsOneOf(after[0], " \t\r\n\"'`\\:=?*[]<>");
+}
+
 // The group is the end of a name, from its hint on.
 void NamedValue(const SecretMatch& match, std::vector<Secret>& secrets) {
-  if (match.group.size() > kLongestName || match.after.empty()) return;
+  if (match.group.size() > kLongestName || !MayLeadToValue(match.after)) return;
   std::string_view lead = Tail(match.before, 2 * kLongestName);
   for (size_t i = 0; i < kLongestName && !lead.empty(); ++i) {
     if (!absl::ascii_isalnum(lead.back()) && !IsOneOf(lead.back(), "_-.")) break;

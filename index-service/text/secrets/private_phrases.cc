@@ -58,7 +58,8 @@ class ContentWordReader {
     if (redacted) position_ += kRedacted.size() - 1;
     const bool before_space = position_ == text_.size() || absl::ascii_isspace(text_[position_]);
     const bool title = c == '.' && after_title_;
-    if (redacted || c == '\n' || c == U'。' || ((c == '.' || c == '!' || c == '?') && before_space && !title)) {
+    if (redacted || c == '\n' || c == U'。' ||
+        ((c == '.' || c == '!' || c == '?') && before_space && !title)) {
       ++sentence_;
       at_start_ = true;
     }
@@ -203,7 +204,8 @@ std::vector<PrivatePhrase> PhrasesOf(std::string_view span) {
   return phrases;
 }
 
-std::vector<std::string_view> FindRepetitions(const std::deque<PrivatePhrase>& phrases, std::string_view text) {
+std::vector<std::string_view> FindRepetitions(const std::deque<PrivatePhrase>& phrases,
+                                              std::string_view text) {
   if (phrases.empty()) return {};
   return RepetitionFinder(phrases).Find(ContentWordReader(text).Read());
 }

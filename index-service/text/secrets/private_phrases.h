@@ -23,6 +23,7 @@ struct PrivatePhrase {
 std::vector<PrivatePhrase> PhrasesOf(std::string_view span);
 
 // The stretches of `text` that repeat one of `phrases`, in order. There may be kMostPrivatePhrases of those.
-std::vector<std::string_view> FindRepetitions(const std::deque<PrivatePhrase>& phrases, std::string_view text);
+std::vector<std::string_view> FindRepetitions(const std::deque<PrivatePhrase>& phrases,
+                                              std::string_view text);
 
 }  // namespace remora::text

@@ -31,16 +31,17 @@ bool OnlyNamesTag(std::string_view text, size_t start) {
     return true;
   // No text starts so.
   static const LazyRE2 ends_phrase = {
-      R"([\])}>]|[,;.?](?:\s|$)| (?:\[-|--[a-z])| (?:tag|element|marker|keyword|placeholder|span)s?\b)", kBytes};
+      R"([\])}>]|[,;.?](?:\s|$)| (?:\[-|--[a-z])| (?:tag|element|marker|keyword|placeholder|span)s?\b)",
+      kBytes};
   // A line of a system's log, which masks values so; a synopsis; and a question about the tag.
   static const LazyRE2 in_context = {
       R"(\d:\d\d:\d\d\.\d{3}[^\n]*$|<(?:public|[a-z]+[_-][a-z_-]+)> $|(?i:\busage: [^\n]*)$|)"
       R"((?i:(?:^|[,.?!:] |\n|\b(?:what|why|how|when) )(?:is|does|can|should|will|would) $))",
       kBytes};
-  static const LazyRE2 verb = {R"((?i)\b(?:(?:show|print|log|display|output)s?|use|write|the (?:tag|word)) $)",
-                               kBytes};
-  static const LazyRE2 object_ends = {R"( (?:instead|rather|in place|around|to (?:mark|hide|keep)|for (?:the|every|all))\b)",
-                                      kBytes};
+  static const LazyRE2 verb = {
+      R"((?i)\b(?:(?:show|print|log|display|output)s?|use|write|the (?:tag|word)) $)", kBytes};
+  static const LazyRE2 object_ends = {
+      R"( (?:instead|rather|in place|around|to (?:mark|hide|keep)|for (?:the|every|all))\b)", kBytes};
   return StartsWith(after, ends_phrase) || (after.starts_with(' ') && PartialMatch(before, in_context)) ||
          (StartsWith(after, object_ends) && PartialMatch(before, verb));
 }

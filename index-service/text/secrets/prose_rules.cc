@@ -19,11 +19,13 @@ namespace {
 // "password to" leads to a value only after a verb such as "change".
 bool SkipToNewValue(std::string_view before, std::string_view& after) {
   static const LazyRE2 verb = {
-      R"((?i)(?:\b(?:(?:re)?set|chang|updat|rotat|switch|setz|cambi|mud|alter|wijzig)|änder)[^\n.]*$)", kBytes};
-  static const LazyRE2 to = {R"([`*]*(?: (?:for|of|on|für)(?: \S+){1,3}?)? (?:to|auf|zu|en|par|a|por|in|para|naar) )",
-                             kBytes};
+      R"((?i)(?:\b(?:(?:re)?set|chang|updat|rotat|switch|setz|cambi|mud|alter|wijzig)|änder)[^\n.]*$)",
+      kBytes};
+  static const LazyRE2 to = {
+      R"([`*]*(?: (?:for|of|on|für)(?: \S+){1,3}?)? (?:to|auf|zu|en|par|a|por|in|para|naar) )", kBytes};
   static const LazyRE2 german = {R"( (?:auf|zu) )", kBytes};  // Its verb may come last.
-  return (StartsWith(after, to) && PartialMatch(Tail(before), verb) && Skip(after, to)) || Skip(after, german);
+  return (StartsWith(after, to) && PartialMatch(Tail(before), verb) && Skip(after, to)) ||
+         Skip(after, german);
 }
 
 // The text from where a value would start, and whether words said that it is one.
@@ -63,7 +65,10 @@ bool IsAssignment(const SecretMatch& match) {
 }
 
 std::string_view PasswordInProse(const SecretMatch& match) {
-  return IsAssignment(match) ? "" : StatedPassword(ReadStatement(match));
+  if (IsAssignment(match)) return "";
+  const Statement statement = ReadStatement(match);
+  // After the command `passwd` comes a user.
+  return statement.stated || match.group != "passwd" ? StatedPassword(statement) : "";
 }
 
 // "pass" and "clave" have other senses, so they need an owner or a value that is clearly a password.
@@ -77,23 +82,28 @@ std::string_view ShortPasswordInProse(const SecretMatch& match) {
   const std::string_view value = StatedPassword(statement);
   if (value.empty()) return "";
   const bool verb = absl::ascii_tolower(match.group[1]) == 'a';  // "pass", which is one too.
-  if (PartialMatch(Tail(match.before), owner)) return statement.stated || LooksLikePassword(value) ? value : "";
+  if (PartialMatch(Tail(match.before), owner))
+    return statement.stated || LooksLikePassword(value) ? value : "";
   if (verb) return statement.stated && LooksLikeStrongPassword(value) ? value : "";
   return LooksLikePassword(value) && !IsVariableName(value) ? value : "";
 }
 
 std::string_view KeyInProse(const SecretMatch& match) {
+  if (match.after.empty() || IsOneOf(match.after.front(), ",;.()[]\"\n")) return "";
   const Statement statement = ReadStatement(match);
   const Value value = ReadValue(statement.rest);
-  if (!LooksRandom(value.text) || !CouldBeSecret(value) || IsCode(value.text)) return "";
+  const bool random = LooksRandom(value.text);
+  if (!random && !(statement.stated && LooksLikeStrongPassword(value.text))) return "";
+  if (!CouldBeSecret(value) || IsCode(value.text)) return "";
   // The word before says which: "the public key", "the API key".
   std::string_view owner = Tail(match.before, 24);
   if (!owner.empty()) owner.remove_prefix(owner.substr(0, owner.size() - 1).find_last_of(" \n") + 1);
   const std::string name = std::string(owner).append(match.group);
   const NameKind kind = ClassifyName(name);
   if (kind == NameKind::kOrdinary && ClassifyName(match.group) != NameKind::kOrdinary) return "";
+  if (!random && kind != NameKind::kKey) return "";
   // An assignment to one word is the name rule's.
-  if (IsAssignment(match) && !(kind == NameKind::kKey && owner.ends_with(' '))) return "";
+  if (IsAssignment(match) && (kind != NameKind::kKey || !owner.ends_with(' '))) return "";
   static const LazyRE2 open = {R"((?i)\s?(?:p(?:u|ú)b+li|prim(?:a|á)))", kBytes};  // "clé publique"
   if (StartsWith(match.after, open)) return "";
   static const LazyRE2 of_login = {R"((?i)token|jeton|api|токен|トークン|令牌)", kBytes};
@@ -109,6 +119,12 @@ std::string_view PasswordAfterUser(const SecretMatch& match) {
   return LooksLikePassword(value.text) && !FullMatch(value.text, commit) ? value.text : "";
 }
 
+// The same with a colon, which needs a clearer password; or the password before its noun, or in a table.
+std::string_view StrongPassword(const SecretMatch& match) {
+  const std::string_view value = ReadValue(match.group).text;
+  return LooksLikeStrongPassword(value) && !IsOneOf('/', value) ? value : "";
+}
+
 }  // namespace
 
 bool SkipToStatedValue(std::string_view& text) {
@@ -119,7 +135,7 @@ bool SkipToStatedValue(std::string_view& text) {
       R"(da|voor|van|dla|för|till|til|pro|для|от|к|api|wi-?fi|admin|root|secr\S+)(?: [^\s:]*[^\s:.,;?!]){0,5}?)?)"
       // The verb, or a sign for it.
       R"((?:(?:'s|’s| (?:is|was|(?:will|should|would|must) be|(?:(?:has|have) been|got) \w+ to|remains|ist|war|)"
-      R"(lautet|est|était|c'est|es|era|será|è|é|jest|to jest|je|är|er|on|это|будет)))"
+      R"(lautet|est|était|c'est|es|era|será|è|é|jest|to jest|je|är|er|это|будет)))"
       R"((?: (?:now|still|just|simply|currently|actually|always|jetzt|nun|maintenant|ahora|ora|agora|nu|)"
       R"((?:re)?set to|changed to))*(?: ?:| )|(?: |\xC2\xA0)?(?::|：)| (?:=|->|=>|-|–|—|→) |)"
       R"( ?(?:は|が|を|(?:就|都|还)?是|(?:已)?(?:修改|改|设置|設置|設定|设|重置)?(?:为|為|成)|는|은)(?:：|:|、)?))"
@@ -137,13 +153,18 @@ std::vector<SecretRule> ProseRules() {
       {R"((?i)(?:key|token|secret|\bpat|schlüssel|jeton|clave|chave|chiave|sleutel|klucz)\b|clé|ключ|токен|)"
        "キー|トークン|密钥|秘钥|金鑰|令牌",
        As<kTokenKind, KeyInProse>},
-      {absl::StrCat(R"((?i)\b(?:creds|credentials?|log ?in|logged in|sign ?in|account|pass(?:word)?|zugang\w*|)"
-                    R"(identifiants|credenciales)(?: (?:for|to|on|für|pour|para)(?: [\w.-]+){1,3})?)"
-                    R"((?::\*\*|:| (?:is|are|with|as|using|sind|sont|son):?)\s+)",
-                    user, R"((?: / |[/:]))"),
+      {absl::StrCat(
+           R"((?i)\b(?:creds|credentials?|log ?in|logged in|sign ?in|account|pass(?:word)?|zugang\w*|)"
+           R"(identifiants|credenciales)(?: (?:for|to|on|für|pour|para)(?: [\w.-]+){1,3})?)"
+           R"((?::\*\*|:| (?:is|are|with|as|using|sind|sont|son):?)\s+)",
+           user, R"((?: / |[/:]))"),
        As<kPasswordKind, PasswordAfterUser>},
       {R"((?i)(?:\b(?:admin|administrator|root|sa|postgres|guest)|@[\w-]+\.[a-z.]+)["'`]? / )",
        As<kPasswordKind, PasswordAfterUser>},
+      {R"((?:^|[\s"'`(])(?:admin|administrator|root):([^\s:@"'`]{8,})(?:$|[\s"'`]))",
+       As<kPasswordKind, StrongPassword>},
+      {R"((\S+) is (?:the|my|our|your) (?:\w+ )?password\b)", As<kPasswordKind, StrongPassword>},
+      {R"(\| *\**(?i:password)\** *\| *([^\s|]+) *\|)", As<kPasswordKind, StrongPassword>},
   };
 }
 

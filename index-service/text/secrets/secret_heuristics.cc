@@ -15,11 +15,11 @@ namespace {
 // `value` without the terms of the trade that have digits in them, so that any digits left are its own.
 std::string WithoutTermDigits(std::string_view value) {
   static const LazyRE2 term = {
-      R"((?i)(?:base|b|u?int|float|utf|win|crc|x|arm|amd|ipv|aes|rsa|sha3?|hmac|[hre]s|ps?|ed|curve|secp|ucs))"
+      R"((?i)(?:base|b|hash|u?int|float|utf|win|crc|x|arm|amd|ipv|aes|rsa|sha3?|hmac|[hre]s|ps?|ed|curve|secp|ucs))"
       R"([_-]?(?:25519|1024|2048|4096|128|192|224|256|384|512|16|32|64|86)(?:[rk]1)?(\D|$)|)"
       R"((?:utf-?8(?:mb4)?|sha-?[123]|md[45]|argon2|pbkdf2|pkcs#?\d\d?|oauth[12]|auth0|x\.?509|ipv[46]|ext[34]|)"
       R"(i18n|l10n|a11y|k8s|e2e|2fa|ec2|fido2|http[23]|tls ?v?1|wpa[23]|log4j|neo4j|sqlite3|python3|chacha20|)"
-      R"(poly1305|rfc-?\d{3,4}|iso-?\d{4,5})(\D|$))",
+      R"(poly1305|1password|\bs3|rfc-?\d{3,4}|iso-?\d{4,5})(\D|$))",
       kBytes};
   std::string rest(value);
   if (std::ranges::any_of(value, absl::ascii_isdigit)) RE2::GlobalReplace(&rest, *term, R"(term_\1\2)");
@@ -28,11 +28,32 @@ std::string WithoutTermDigits(std::string_view value) {
 
 bool IsUsualPair(char first, char second) {
   // For each letter, those that often follow it in English words.
-  static constexpr std::array<std::string_view, 26> kFollowers = {
-      "bcdfgiklmnprstuvwxy", "aeilorsuy", "acehiklortuy", "adeiorsuy", "abcdefgilmnopqrstvwxy", "aefilortuy",
-      "aeghilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aeosu", "aeis", "adefilostuy", "abeimopsu",
-      "acdefgiknostuvy", "abcdfgiklmnoprstuvw", "aehiloprstuy", "u", "acdegikmnorstuvy", "acehikopstuy",
-      "acehiloprstuy", "abcdefgilmnprst", "aeio", "aehinors", "acept", "eimnopst", "aeio"};
+  static constexpr std::array<std::string_view, 26> kFollowers = {"bcdfgiklmnprstuvwxy",
+                                                                  "aeilorsuy",
+                                                                  "acehiklortuy",
+                                                                  "adeiorsuy",
+                                                                  "abcdefgilmnopqrstvwxy",
+                                                                  "aefilortuy",
+                                                                  "aeghilnorsu",
+                                                                  "aeiortu",
+                                                                  "abcdefglmnoprstvxz",
+                                                                  "aeosu",
+                                                                  "aeis",
+                                                                  "adefilostuy",
+                                                                  "abeimopsu",
+                                                                  "acdefgiknostuvy",
+                                                                  "abcdfgiklmnoprstuvw",
+                                                                  "aehiloprstuy",
+                                                                  "u",
+                                                                  "acdegikmnorstuvy",
+                                                                  "acehikopstuy",
+                                                                  "acehiloprstuy",
+                                                                  "abcdefgilmnprst",
+                                                                  "aeio",
+                                                                  "aehinors",
+                                                                  "acept",
+                                                                  "eimnopst",
+                                                                  "aeio"};
   if (!absl::ascii_isalpha(first) || !absl::ascii_isalpha(second)) return false;
   if (absl::ascii_islower(first) && absl::ascii_isupper(second)) return false;
   return IsOneOf(absl::ascii_tolower(second), kFollowers[absl::ascii_tolower(first) - 'a']);
@@ -43,7 +64,7 @@ bool IsUsualPair(char first, char second) {
 bool IsPlaceholder(std::string_view value) {
   static const LazyRE2 stand_in = {
       R"(^(?:\$[A-Z_][A-Z0-9_]*$|\$[A-Za-z_]+(?:64|\d)?$|\$\d$|\$env:|\$[{(]|[<{\[]|#\{|%[(\w]\w*(?:%|\)s)?$|)"
-      R"(%[sv]\W|\*+$|@\w+@$|__\w+__$|\\\())"
+      R"(%[sv]\W|%env\(|\*+$|@\w+@$|__\w+__$|\\\())"
       R"(|^(?:[A-Z0-9]+_)*(?:PASS(?:WORD|WD)?|PWD?|SECRET|TOKEN|KEY|VALUE|INSERT)(?:_[A-Z]+)*(?:_?\d)?$)"
       R"(|\$\{|\{\{|\{\w*\}|\.\.\.|\xE2\x80[\xA6\xA2]|\*\*\*|)"
       R"((?i:xxxx|^x+$|^your|[-_]your[-_]|[-_]here$|placeholder|redacted|^change[-_]?me$|^replace[-_]?me|)"
@@ -62,6 +83,7 @@ bool IsReference(std::string_view value) {
       R"(inherit|include|omit|same-origin|enabled|disabled|default|example|value|n?(?:var)?char2?|[bs]crypt|)"
       R"(yescrypt|pbkdf2\w*|scram-sha-\d+|plain(?:text)?|hashed|encrypted|prompt|stdin|files|compat|)"
       R"((?:u?int|float|base|sha|aes|utf|argon)-?\d+\w{0,2})(?:\?|\[\])?|0x[[:xdigit:]]{1,8}[uUlL]*|)"
+      R"((?:required|nullable|sometimes)[|,].*|)"
       // How public keys start.
       R"((?:MFkwEw|MCowBQ|MIIBIjAN|MIGfMA0|AAAA[BC]3Nza).*)",
       kBytes};
@@ -89,7 +111,8 @@ bool IsVariableName(std::string_view value) {
       R"((?:new|old|user|raw)(?:pass|pwd?|password))\d?$)",
       kBytes};
   // Constants and types may have any digits.
-  static const LazyRE2 declared = {R"([A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}_[A-Z]+|\w+[a-z\d](?:Key|Token|Auth))", kBytes};
+  static const LazyRE2 declared = {R"([A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}_[A-Z]+|\w+[a-z\d](?:Key|Token|Auth))",
+                                   kBytes};
   if (FullMatch(value, declared)) return true;
   const std::string rest = WithoutTermDigits(value);
   return FullMatch(rest, identifier) && PartialMatch(rest, programmed);
@@ -127,7 +150,7 @@ bool LooksLikePassword(std::string_view value) {
   if (value.size() < kShortest || value.find(' ') != std::string_view::npos || !IsMixed(value)) return false;
   static const LazyRE2 other = {
       R"([^[:alpha:]]*|[<>~]?\d[\d.,]*\+?(?:-\d*)?-?(?:[a-z]{1,5}|char\w*|digits?|[KMG]i?B)(?:-[a-z]+)*|)"
-      R"([A-Za-z]+-\d{1,3}|[A-Z]+-[\d-]+|v?\d+(?:\.\d+)+\S*|v\d+(?:alpha|beta)\d*|\d{4}-\d\d-\d\d\S*|0x[[:xdigit:]]+|)"
+      R"(\w+(?:-\w+)*-[a-z]{3,}ed|[\d.,*]+[kKM%]?\**|[A-Za-z]+-\d{1,3}|[A-Z]+-[\d-]+|v?\d+(?:\.\d+)+\S*|v\d+(?:alpha|beta)\d*|\d{4}-\d\d-\d\d\S*|0x[[:xdigit:]]+|)"
       R"([\w.+-]+@[a-z][\w-]*(?:\.[\w-]+)*\.[a-z]{2,}|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}(?::\d+)?|)"
       R"([\w.-]+:\d+(?:[:-]\d+)?|[\w.@-]*(?:/[a-z_.-]+\d?)+(?:/[\w.-]*)?|--?[a-z].*|[A-Za-z_.-]+=[\w.-]*|)"
       R"([*@#&!+]*[A-Za-z_.-]+[!*+=]*|[@\w/.-]+@[\^~v]?\d+(?:\.\w+)+|.*&(?:[a-z]+|#\d+);.*)",
@@ -148,8 +171,8 @@ bool LooksLikeStrongPassword(std::string_view value) {
 bool LooksRandom(std::string_view value) {
   static const LazyRE2 alphabet = {R"([\w+/=.~:|%-]{16,})", kBytes};
   if (!FullMatch(value, alphabet)) return false;
-  static const LazyRE2 hex = {R"((?:0x)?[[:xdigit:]]{16,}|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})",
-                              kBytes};
+  static const LazyRE2 hex = {
+      R"((?:0x)?[[:xdigit:]]{16,}|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})", kBytes};
   const bool has_digit = std::ranges::any_of(value, absl::ascii_isdigit);
   if (FullMatch(value, hex)) return has_digit && std::ranges::any_of(value.substr(2), absl::ascii_isalpha);
   size_t pairs = 0;

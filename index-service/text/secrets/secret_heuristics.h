@@ -9,7 +9,8 @@ namespace remora::text {
 inline constexpr std::string_view kPasswordNouns =
     "passw(?:or)?d|pass ?phrase|passcode|passwort|kennwort|mot de passe|contraseña|contrasena|senha|"
     "palavra-passe|parola d'ordine|wachtwoord|hasło|haslo|heslo|lösenord(?:et)?|passord(?:et)?|"
-    "adgangskoden?|salasana|jelszó|(?:ş|Ş)ifre(?:si|m)?|(?:п|П)арол(?:ь|ем)|パスワード|暗証番号|密码|密碼|口令|"
+    "adgangskoden?|salasana(?: "
+    "on)?|jelszó|(?:ş|Ş)ifre(?:si|m)?|(?:п|П)арол(?:ь|ем)|パスワード|暗証番号|密码|密碼|口令|"
     "비밀번호";
 
 // What people write where a secret would go.

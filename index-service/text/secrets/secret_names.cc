@@ -35,7 +35,8 @@ std::optional<std::string_view> OwnerOf(std::string_view noun, std::string_view 
 std::optional<NameKind> KindOfPasswordWord(std::string_view previous, std::string_view word, bool capitals) {
   static const WordSet& whole = *new WordSet("senha contrasena motdepasse masterauth psk");
   if (whole.contains(word) || (previous == "pass" && word == "phrase")) return NameKind::kPassword;
-  for (const char* noun : {"password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "wachtwoord"}) {
+  for (const char* noun :
+       {"password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "wachtwoord"}) {
     if (word.ends_with(noun)) return NameKind::kPassword;
   }
   static const WordSet& owners = *new WordSet(
@@ -84,7 +85,8 @@ std::optional<NameKind> KindOfKeyWord(std::string_view previous, std::string_vie
 // about it ("PASSWORD_FILE").
 NameKind WithSuffix(NameKind kind, std::span<const std::string_view> suffix) {
   static const WordSet& which = *new WordSet(
-      "prod production prd live stage staging stg dev development test testing qa uat sandbox local ci old new "
+      "prod production prd live stage staging stg dev development test testing qa uat sandbox local ci old "
+      "new "
       "current primary secondary backup admin root ro rw value val data b base hex raw plain plaintext v "
       "confirmation");
   static const WordSet& about = *new WordSet(
@@ -92,7 +94,8 @@ NameKind WithSuffix(NameKind kind, std::span<const std::string_view> suffix) {
       "username email header prefix suffix field input label title text message msg error hint prompt help "
       "placeholder description length len size min max count limit type kind format pattern regex re chars "
       "charset alphabet policy rule rules hash hashed hasher digest sha md checksum fingerprint thumbprint "
-      "algorithm algo alg method mode scheme encoding encoder encryption version expiry expires expiration ttl "
+      "algorithm algo alg method mode scheme encoding encoder encryption version expiry expires expiration "
+      "ttl "
       "timeout age at date time enabled required env var param attr column class callback cb func fn handler "
       "provider manager store index code address addr stdin command cmd usage oid identifier");
   if (std::ranges::any_of(suffix, [](auto word) { return about.contains(word); })) return NameKind::kOrdinary;

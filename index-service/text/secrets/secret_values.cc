@@ -17,9 +17,19 @@ namespace {
 
 // Removes an opening quote from `text` even if it is never closed.
 std::optional<Value> ReadQuoted(std::string_view& text) {
-  static constexpr auto kQuotes = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{R"(""")", R"(""")"}, {"\"", "\""}, {"'", "'"}, {"`", "`"}, {"\\\"", "\\\""}, {"“", "”"}, {"‘", "’"},
-       {"„", "“"}, {"« ", " »"}, {"«", "»"}, {"「", "」"}, {"『", "』"}});
+  static constexpr auto kQuotes =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{R"(""")", R"(""")"},
+                                                                    {"\"", "\""},
+                                                                    {"'", "'"},
+                                                                    {"`", "`"},
+                                                                    {"\\\"", "\\\""},
+                                                                    {"“", "”"},
+                                                                    {"‘", "’"},
+                                                                    {"„", "“"},
+                                                                    {"« ", " »"},
+                                                                    {"«", "»"},
+                                                                    {"「", "」"},
+                                                                    {"『", "』"}});
   for (const auto& [open, close] : kQuotes) {
     if (!text.starts_with(open)) continue;
     text.remove_prefix(open.size());
@@ -37,7 +47,7 @@ std::optional<Value> ReadQuoted(std::string_view& text) {
 // argument or command.
 bool ContinuesValue(std::string_view rest) {
   static const LazyRE2 continues = {
-      R"([;,][^\s=;,:"'`\\(){}]*[\d!@#%^&*][^\s=;,:"'`\\(){}]*(?:$|[\s;,"'`]))", kBytes};
+      R"([;,][^\s=;,:"'`\\(){}/]*[\d!@#%^&*][^\s=;,:"'`\\(){}]*(?:$|[\s;,"'`]))", kBytes};
   return StartsWith(rest, continues);
 }
 
@@ -50,7 +60,8 @@ size_t BareCharacter(std::string_view rest, std::string_view stops) {
     const bool letter = lead >= 0xC3 && lead <= 0xD4 && rest.size() > 1 && utf8::IsContinuation(rest[1]);
     return letter || rest.starts_with("£") || rest.starts_with("§") ? 2 : 0;
   }
-  if (lead <= ' ' || IsOneOf(rest.front(), "\"'`\\") || IsOneOf(rest.front(), stops) || rest.starts_with("</"))
+  if (lead <= ' ' || IsOneOf(rest.front(), "\"'`\\") || IsOneOf(rest.front(), stops) ||
+      rest.starts_with("</"))
     return 0;
   return !IsOneOf(rest.front(), ";,") || ContinuesValue(rest) ? 1 : 0;
 }
@@ -80,7 +91,8 @@ Value ReadValue(std::string_view text, std::string_view stops) {
   // The app passwords of Google and others are shown as four groups of four letters.
   static const LazyRE2 groups = {R"([a-z]{4}(?: [a-z]{4}){3}(?:$|[\r\n]))", kBytes};
   constexpr size_t kGroupsLength = 19;
-  if (StartsWith(text, groups) && IsPassphrase(text.substr(0, kGroupsLength)))
+  if (text.size() >= kGroupsLength && text[4] == ' ' && StartsWith(text, groups) &&
+      IsPassphrase(text.substr(0, kGroupsLength)))
     return {.text = text.substr(0, kGroupsLength), .quoted = true};
   size_t end = 0;
   while (end < text.size()) {
@@ -118,7 +130,7 @@ bool IsQuantity(std::string_view value, std::string_view rest) {
   static const LazyRE2 number = {R"([<>=~]*\d[\d,.]*(?:\+|-\d+)?)", kBytes};
   static const LazyRE2 unit = {
       R"((?i) ?(?:char|digit|letter|symbol|byte|bit|word|sec|min|hour|day|week|month|year|time|iteration|)"
-      R"(round|or |to \d|zeichen|stellen|caract|caratt|teken|znak|символ|знак|文字|桁|位|个))",
+      R"('s|round|or |to \d|zeichen|stellen|caract|caratt|teken|znak|символ|знак|文字|桁|位|个))",
       kBytes};
   return FullMatch(value, number) && StartsWith(rest, unit);
 }

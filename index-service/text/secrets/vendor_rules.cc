@@ -17,7 +17,8 @@ constexpr std::string_view kPlainPrefixes =
     // Code hosts and registries.
     "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ GR1348941 pypi-AgE rubygems_ CLOJARS_ dckr_pat_ dckr_oat_ sgp_ "
     // Clouds and hosts.
-    "AIza GOCSPX- doo_v1_ dop_v1_ dor_v1_ HRKU- fo1_ tk-us- sha256~ dnkey- sb_secret_ sm_aat_ sm_pat_ sm_sat_ "
+    "AIza GOCSPX- doo_v1_ dop_v1_ dor_v1_ HRKU- fo1_ tk-us- sha256~ dnkey- sb_secret_ sm_aat_ sm_pat_ "
+    "sm_sat_ "
     // Models.
     "sk-ant- sk-proj- sk-svcacct- sk-admin- api_org_ "
     // Payments, shops and shipping.
@@ -28,7 +29,8 @@ constexpr std::string_view kPlainPrefixes =
 
 // Followed by those and dots.
 constexpr std::string_view kDottedPrefixes =
-    "glpat- glrt- gldt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- ya29. dp.pt. dp.st. dp.sa. "
+    "glpat- glrt- gldt- glptt- glcbt- glft- glffct- glimt- glagent- gloas- glsoat- ya29. dp.pt. dp.st. "
+    "dp.sa. "
     "dt0c01. pscale_tkn_ pscale_pw_ pscale_oauth_ xoxe.xox";
 
 // Followed by base64.
@@ -41,18 +43,18 @@ constexpr std::string_view kShortPrefixes =
 
 // Those whose mark says too little without the rest of their shape.
 constexpr std::string_view kShapes =
-    R"((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|ABSK[[:alnum:]+/]{40,}=*|)"       // AWS
-    R"(LTAI[[:alnum:]]{20}\b|AQVN[\w-]{35,}|)"                                // Alibaba, Yandex
-    R"(xox[abeoprs]-\d[[:alnum:]-]{9,}|xapp-\d-[[:alnum:]-]{10,}|)"           // Slack
-    R"(SG\.[\w-]{16,}\.[\w-]{16,}|key-[0-9a-f]{32}\b|SK[0-9a-f]{32}\b|)"      // SendGrid, Mailgun, Twilio
-    R"(A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}|)"                              // 1Password
-    R"(pat[[:alnum:]]{14}\.[0-9a-f]{32,}|dapi[0-9a-f]{32}(?:-\d)?|)"          // Airtable, Databricks
-    R"((?:AKCp|cmVmdGtu|EZAK|EZTK)[[:alnum:]]{40,}|)"                         // Artifactory, EasyPost
-    R"(pul-[0-9a-f]{40}|ico-[[:alnum:]]{32}\b|API-[A-Z0-9]{26,}\b|)"          // Pulumi, Infracost, Octopus
-    R"(v1\.0-[0-9a-f]{24}-[0-9a-f]{32,}|sl\.(?:u\.)?[\w-]{60,}|)"             // Cloudflare, Dropbox
-    R"(r8_[[:alnum:]]{37}\b|)"  // Replicate
-    R"([ps]at\.[\w-]{22}\.[[:alnum:]]{24}\.[[:alnum:]]{20}|)"                 // Harness
-    R"(access-(?:sandbox|development|production)-[0-9a-f]{8}-[0-9a-f-]{27}|)"  // Plaid
+    R"((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|ABSK[[:alnum:]+/]{40,}=*|)"         // AWS
+    R"(LTAI[[:alnum:]]{20}\b|AQVN[\w-]{35,}|)"                                   // Alibaba, Yandex
+    R"(xox[abeoprs]-\d[[:alnum:]-]{9,}|xapp-\d-[[:alnum:]-]{10,}|)"              // Slack
+    R"(SG\.[\w-]{16,}\.[\w-]{16,}|key-[0-9a-f]{32}\b|SK[0-9a-f]{32}\b|)"         // SendGrid, Mailgun, Twilio
+    R"(A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}|)"                                 // 1Password
+    R"(pat[[:alnum:]]{14}\.[0-9a-f]{32,}|dapi[0-9a-f]{32}(?:-\d)?|)"             // Airtable, Databricks
+    R"((?:AKCp|cmVmdGtu|EZAK|EZTK)[[:alnum:]]{40,}|)"                            // Artifactory, EasyPost
+    R"(pul-[0-9a-f]{40}|ico-[[:alnum:]]{32}\b|API-[A-Z0-9]{26,}\b|)"             // Pulumi, Infracost, Octopus
+    R"(v1\.0-[0-9a-f]{24}-[0-9a-f]{32,}|sl\.(?:u\.)?[\w-]{60,}|)"                // Cloudflare, Dropbox
+    R"(r8_[[:alnum:]]{37}\b|)"                                                   // Replicate
+    R"([ps]at\.[\w-]{22}\.[[:alnum:]]{24}\.[[:alnum:]]{20}|)"                    // Harness
+    R"(access-(?:sandbox|development|production)-[0-9a-f]{8}-[0-9a-f-]{27}|)"    // Plaid
     R"((?:sk\.)?eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*|sk\.eyJ[\w-]{20,}\.[\w-]+)";  // JWTs, Mapbox
 
 std::string AnyPrefix(std::string_view prefixes) {
@@ -63,7 +65,9 @@ std::string AnyPrefix(std::string_view prefixes) {
   return pattern + ")";
 }
 
-std::string_view WholeToken(const SecretMatch& match) { return IsPlaceholder(match.group) ? "" : match.group; }
+std::string_view WholeToken(const SecretMatch& match) {
+  return IsPlaceholder(match.group) ? "" : match.group;
+}
 
 // Not a name that happens to start with the prefix.
 std::string_view GeneratedToken(const SecretMatch& match) {
@@ -106,7 +110,8 @@ std::vector<SecretRule> VendorRules() {
       // Facebook and Square.
       {R"(\bEAA[A-Z][\w-]{56,})", As<kTokenKind, LoneToken>},
       // Terraform Cloud, Microsoft Entra, MaxMind and Mailchimp.
-      {R"(\.atlasv1\.[\w=-]{20,}|\dQ~[\w~.-]{30,}[\w~-]|_mmk\b|[0-9a-f]-us\d\d?\b)", As<kTokenKind, TokenAround>},
+      {R"(\.atlasv1\.[\w=-]{20,}|\dQ~[\w~.-]{30,}[\w~-]|_mmk\b|[0-9a-f]-us\d\d?\b)",
+       As<kTokenKind, TokenAround>},
       // Telegram.
       {R"((?:\b|bot|\\[nt])(\d{8,10}:AA[\w-]{30,}))", As<kTokenKind, WholeToken>},
       {R"((?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks|)"

@@ -39,11 +39,14 @@ struct Tally {
   }
 };
 
-// Prints each "[redacted]" that `cleaned` has gained, between what is around it, and the start of what it was.
+// Prints each "[redacted]" that `cleaned` has gained, between what is around it, and the start of what it
+// was.
 void PrintAlarms(const fs::path& path, std::string_view original, std::string_view cleaned) {
   constexpr std::string_view kMark = "[redacted]";
   static constexpr size_t kShown = 60;
-  const auto line_start = [](std::string_view text) { return text.substr(0, std::min(text.find('\n'), kShown)); };
+  const auto line_start = [](std::string_view text) {
+    return text.substr(0, std::min(text.find('\n'), kShown));
+  };
   size_t from = 0;
   for (size_t kept = 0, mark = 0; (mark = cleaned.find(kMark, kept)) != std::string_view::npos;) {
     from = original.find(cleaned.substr(kept, mark - kept), from);
@@ -94,7 +97,8 @@ Tally MeasureFolder(const fs::path& folder, bool list) {
 
 int Run(std::vector<std::string_view> folders) {
   const bool list = std::erase(folders, "--list") > 0;
-  if (folders.empty() || !std::ranges::all_of(folders, [](auto folder) { return fs::is_directory(folder); })) {
+  if (folders.empty() ||
+      !std::ranges::all_of(folders, [](auto folder) { return fs::is_directory(folder); })) {
     fmt::print(stderr, "usage: secrets_bench [--list] FOLDER...\n");
     return 2;
   }

@@ -34,10 +34,12 @@ TEST(KnownSecretsTest, RemovesAValueWhereItStandsAlone) {
 
 TEST(KnownSecretsTest, KnowsOtherSpellings) {
   EXPECT_EQ(Without(LearntFrom("amqp://ann:ot%40ter31@host"), "so ot@ter31"), "so [redacted]");
-  EXPECT_EQ(Without(LearntFrom("Authorization: Basic " + absl::Base64Escape("ann:otter2031")), "ann, otter2031"),
-            "ann, [redacted]");
-  EXPECT_EQ(Without(LearntFrom(Armour("BEGIN", "") + "\n" + Noise(64) + "\n" + Hex(64)), "line 2: " + Hex(64)),
-            "line 2: [redacted]");
+  EXPECT_EQ(
+      Without(LearntFrom("Authorization: Basic " + absl::Base64Escape("ann:otter2031")), "ann, otter2031"),
+      "ann, [redacted]");
+  EXPECT_EQ(
+      Without(LearntFrom(Armour("BEGIN", "") + "\n" + Noise(64) + "\n" + Hex(64)), "line 2: " + Hex(64)),
+      "line 2: [redacted]");
 }
 
 TEST(KnownSecretsTest, LearnsNothingOrdinary) {
@@ -55,9 +57,10 @@ TEST(KnownSecretsTest, MergesWhatIsNewAndDropsTheOldest) {
 }
 
 TEST(KnownSecretsTest, RemovesPrivateTextThatIsSaidAgain) {
-  const KnownSecrets known =
-      LearntFrom("<private>I am interviewing at Brightwater on March 9. They offer 85,000. I lost my job</private>");
-  EXPECT_EQ(Without(known, "As you're interviewing at Brightwater on March 9, rest."), "As you're [redacted], rest.");
+  const KnownSecrets known = LearntFrom(
+      "<private>I am interviewing at Brightwater on March 9. They offer 85,000. I lost my job</private>");
+  EXPECT_EQ(Without(known, "As you're interviewing at Brightwater on March 9, rest."),
+            "As you're [redacted], rest.");
   EXPECT_EQ(Without(known, "Your interview is on the 9th of March."), "Your [redacted].");
   EXPECT_EQ(Without(known, "brightwater's site says 85000"), "[redacted]'s site says [redacted]");
   EXPECT_EQ(Without(known, "Sorry that you lost your job."), "Sorry that you [redacted].");
@@ -67,15 +70,18 @@ TEST(KnownSecretsTest, RemovesPrivateTextThatIsSaidAgain) {
 
 TEST(KnownSecretsTest, RemovesShortAndUnspacedPrivateText) {
   EXPECT_EQ(Without(LearntFrom("<private>liquorice</private>"), "Liquorice it is"), "[redacted] it is");
-  EXPECT_EQ(Without(LearntFrom("<private>my password is quillwort</private>"), "try quillwort"), "try [redacted]");
-  EXPECT_EQ(Without(LearntFrom("<private>来週は青葉病院で手術です</private>"), "では青葉病院へ"), "では[redacted]へ");
+  EXPECT_EQ(Without(LearntFrom("<private>my password is quillwort</private>"), "try quillwort"),
+            "try [redacted]");
+  EXPECT_EQ(Without(LearntFrom("<private>来週は青葉病院で手術です</private>"), "では青葉病院へ"),
+            "では[redacted]へ");
   EXPECT_TRUE(LearntFrom("<private>Thanks</private>").empty());
 }
 
 TEST(MayHoldCredentialTest, IsTrueOfWhatIsTooDoubtfulToRemove) {
   for (const std::string& text : std::initializer_list<std::string>{
-           "the password is quillwort", "The wifi password is sunflower, by the way", "log in with password quillwort.",
-           "Das Passwort ist Sonnenblume", "the password is purple monkey dishwasher lamp", "otter2031 is the password",
+           "the password is quillwort", "The wifi password is sunflower, by the way",
+           "log in with password quillwort.", "Das Passwort ist Sonnenblume",
+           "the password is purple monkey dishwasher lamp", "otter2031 is the password",
            "the password, if you need it, would be otter2031", "the token I made today, " + Noise(30),
            "my PIN is 4821", "password = quillwort"}) {
     EXPECT_TRUE(MayHoldCredential(Cleaned(text))) << text;
@@ -85,10 +91,11 @@ TEST(MayHoldCredentialTest, IsTrueOfWhatIsTooDoubtfulToRemove) {
 TEST(MayHoldCredentialTest, IsFalseOfOrdinaryTalk) {
   for (const std::string& text : std::initializer_list<std::string>{
            "The password is wrong.", "the password is hashed with argon2id", "The password is optional",
-           "the password is stored in the vault", "Never log a password or a token.", "the token expires in 3600s",
-           "fixed the token refresh in " + Hex(40), "password reset lives in src/auth/reset2.ts",
-           "use OAuth2 tokens and a SHA-256 key", "the password for user42 is otter2031", "DB_PASSWORD=otter2031",
-           "password = getpass()", "sign in with password authentication."}) {
+           "the password is stored in the vault", "Never log a password or a token.",
+           "the token expires in 3600s", "fixed the token refresh in " + Hex(40),
+           "password reset lives in src/auth/reset2.ts", "use OAuth2 tokens and a SHA-256 key",
+           "the password for user42 is otter2031", "DB_PASSWORD=otter2031", "password = getpass()",
+           "sign in with password authentication."}) {
     EXPECT_FALSE(MayHoldCredential(Cleaned(text))) << text;
   }
 }

@@ -12,7 +12,8 @@ namespace {
 
 void ExpectPasswordGoes(std::initializer_list<const char*> frames) {
   for (const char* frame : frames) {
-    for (const char* password : {"Plum7Tree42", "otter2031", "v9!Rk#m2Lp"}) ExpectRedacted(frame, password, "password");
+    for (const char* password : {"Plum7Tree42", "otter2031", "v9!Rk#m2Lp"})
+      ExpectRedacted(frame, password, "password");
   }
 }
 
@@ -25,16 +26,16 @@ void ExpectTokenGoes(std::initializer_list<const char*> frames) {
 TEST(SecretFormsTest, NamesWithPrefixesAndSuffixes) {
   ExpectPasswordGoes({"REPLICA_PASSWORD_EU=§", "GRAFANA_PASS=§", "proxy_pw: §", "ldapBindPwd = '§'",
                       "passwordForReports: \"§\"", "PASSWORD2=§", "COUCH_AUTH=couch:§"});
-  ExpectTokenGoes({"MAPS_API_KEY_IOS=§", "TOKEN_BILLING=§", "webhookSecretOld: §", "COOKIE_SALT=§", "ADO_PAT=§",
-                   "https://example.test/geo?key=§&q=1"});
+  ExpectTokenGoes({"MAPS_API_KEY_IOS=§", "TOKEN_BILLING=§", "webhookSecretOld: §", "COOKIE_SALT=§",
+                   "ADO_PAT=§", "https://example.test/geo?key=§&q=1"});
   ExpectKept({"PASSWORD_HASHER=argon2", "PASSWORD_RESET_URL=/reset2", "PASSWORD_STRATEGY=local",
               "API_KEY_HEADER=X-Key-2", "RENDER_PASS=gbuffer", "TOKEN_ID=" + Hex(32), "bypass=rule42x",
               "session_id=" + Hex(32), "key: " + Hex(32), "const THEME_KEY = 'ui-v3-theme2-dark1'"});
 }
 
 TEST(SecretFormsTest, OddValuesOfVariables) {
-  for (const char* password : {"a1,b2Cd3e", "Süßholz77", "$andC4stle12", "NORTH_WING_1987", "q7(Zt4%mw", "TopSecret",
-                               "wxyz qrst mnbv lkjh", "пароль2031"}) {
+  for (const char* password : {"a1,b2Cd3e", "Süßholz77", "$andC4stle12", "NORTH_WING_1987", "q7(Zt4%mw",
+                               "TopSecret", "wxyz qrst mnbv lkjh", "пароль2031"}) {
     ExpectRedacted("MAIL_PASSWORD=§\nMAIL_PORT=25", password, "password");
   }
   ExpectKept({"DB_PASSWORD=$dbPass", "DB_PASSWORD=YOUR_DB_PASSWORD", "connect(PASSWORD=settings.db_pw)",
@@ -42,23 +43,38 @@ TEST(SecretFormsTest, OddValuesOfVariables) {
 }
 
 TEST(SecretFormsTest, AssignmentsInManyLanguages) {
-  ExpectPasswordGoes({R"(let password: &str = "§";)", R"(val dbPassword: String? = "§")", R"(var password string = "§")",
-                      R"(char password[] = "§";)", R"(string Password { get; set; } = "§";)", R"(password <- "§")",
-                      R"('password' => '§',)", R"(password = b"§")", R"(#define WIFI_PASSWORD "§")",
-                      R"(ds.setPassword("§");)", R"(ENV.fetch("PG_PASSWORD", "§"))", R"(env.DB_PASSWORD ?? '§')",
-                      R"(props.put("password", "§");)", "${DB_PASSWORD:-§}", "ENV ROOT_PASSWORD §",
-                      "masterauth §", "password: >-\n  §\n", R"(HTTPBasicAuth("ann", "§"))",
-                      R"(smtp.login(sender, '§'))", R"(getConnection(url, "ann", "§"))"});
-  ExpectKept({"password = digest_b64", "this.password = pwd2;", "api_key = keyV3", "signing_key: Secp256k1Key",
-              "password: scrypt", R"(fields = ["password", "address2"])", R"("password": "Kennwort")",
-              R"("password": "パスワード")", R"("newPassword": "Choose a new one")", "secret: ingress-tls-2031",
-              "password: 12-128 chars", R"(type = shown ? "password" : "search")", "auth: saml2-gateway-v3",
+  ExpectPasswordGoes({R"(let password: &str = "§";)",
+                      R"(val dbPassword: String? = "§")",
+                      R"(var password string = "§")",
+                      R"(char password[] = "§";)",
+                      R"(string Password { get; set; } = "§";)",
+                      R"(password <- "§")",
+                      R"('password' => '§',)",
+                      R"(password = b"§")",
+                      R"(#define WIFI_PASSWORD "§")",
+                      R"(ds.setPassword("§");)",
+                      R"(ENV.fetch("PG_PASSWORD", "§"))",
+                      R"(env.DB_PASSWORD ?? '§')",
+                      R"(props.put("password", "§");)",
+                      "${DB_PASSWORD:-§}",
+                      "ENV ROOT_PASSWORD §",
+                      "masterauth §",
+                      "password: >-\n  §\n",
+                      R"(HTTPBasicAuth("ann", "§"))",
+                      R"(smtp.login(sender, '§'))",
+                      R"(getConnection(url, "ann", "§"))"});
+  ExpectKept({"password = digest_b64", "this.password = pwd2;", "api_key = keyV3",
+              "signing_key: Secp256k1Key", "password: scrypt", R"(fields = ["password", "address2"])",
+              R"("password": "Kennwort")", R"("password": "パスワード")",
+              R"("newPassword": "Choose a new one")", "secret: ingress-tls-2031", "password: 12-128 chars",
+              R"(type = shown ? "password" : "search")", "auth: saml2-gateway-v3",
               R"(ACCESS_TOKEN = "access_token")", R"(rename("DB_PASSWORD", "PG_PASSWORD"))"});
 }
 
 TEST(SecretFormsTest, PairsAndXml) {
   ExpectPasswordGoes({"- name: SMTP_PASSWORD\n  value: §\n", R"({"key": "adminPassword", "value": "§"})",
-                      R"(<property name="jdbc.password" value="§"/>)", "<wsse:Password Type=\"text\">§</wsse:Password>",
+                      R"(<property name="jdbc.password" value="§"/>)",
+                      "<wsse:Password Type=\"text\">§</wsse:Password>",
                       "<name>db.password</name>\n<value>§</value>", "<key>Password</key><string>§</string>",
                       "<password><![CDATA[§]]></password>", "ParameterKey=DBPassword,ParameterValue=§",
                       "variable \"db_password\" {\n  default = \"§\"\n}"});
@@ -68,23 +84,28 @@ TEST(SecretFormsTest, PairsAndXml) {
 }
 
 TEST(SecretFormsTest, ArgumentsOfPrograms) {
-  ExpectPasswordGoes({"podman login quay.example.test -u ci -p §", "az login --service-principal \\\n  -p § -t x",
-                      "mongosh shop -u ann -p '§'", "sqlcmd -S db -U sa -P §", "ldapsearch -x -D cn=ann -w §",
-                      "mariadb-dump shop -p§", "7z a -p§ out.7z", "keytool -list -storepass §",
-                      "openssl pkcs12 -export -passout pass:§", "smbclient //nas/x -U ann%§", "echo § | sudo -S ls",
-                      "htpasswd -bc users ann §", "rabbitmqctl add_user ann §", "expdp hr/§@xe",
-                      "ConvertTo-SecureString '§' -AsPlainText", "http -a ann:§ example.test"});
-  ExpectKept({"docker run --name mongo -p 27017:27017 mongo", "mysql -u root -p shop", "find /srv/mysql -print",
-              "docker exec mongo mkdir -p backups", "docker login -u ci -p $REGISTRY_PW", "ssh login -p 2222"});
+  ExpectPasswordGoes(
+      {"podman login quay.example.test -u ci -p §", "az login --service-principal \\\n  -p § -t x",
+       "mongosh shop -u ann -p '§'", "sqlcmd -S db -U sa -P §", "ldapsearch -x -D cn=ann -w §",
+       "mariadb-dump shop -p§", "7z a -p§ out.7z", "keytool -list -storepass §",
+       "openssl pkcs12 -export -passout pass:§", "smbclient //nas/x -U ann%§", "echo § | sudo -S ls",
+       "htpasswd -bc users ann §", "rabbitmqctl add_user ann §", "expdp hr/§@xe",
+       "ConvertTo-SecureString '§' -AsPlainText", "http -a ann:§ example.test"});
+  ExpectKept({"docker run --name mongo -p 27017:27017 mongo", "mysql -u root -p shop",
+              "find /srv/mysql -print", "docker exec mongo mkdir -p backups",
+              "docker login -u ci -p $REGISTRY_PW", "ssh login -p 2222"});
 }
 
 TEST(SecretFormsTest, ConnectionStringsAndFiles) {
   ExpectPasswordGoes({"ann:§@unix(/run/db.sock)/shop", "jdbc:oracle:thin:hr/§@db:1521/xe", "*:5432:*:ann:§",
-                      "machine git.example.test\n  login ann\n  password §", "smtp://ann@example.test:§@mail:587"});
+                      "machine git.example.test\n  login ann\n  password §",
+                      "smtp://ann@example.test:§@mail:587"});
   ExpectTokenGoes({"https://§@errors.example.test/12", "Cookie: lang=en; shop_visit=§; tz=UTC",
                    "curl -b 'JSESSIONID=§' localhost"});
-  ExpectKept({"Cookie: lang=en; consent=2031-01-05", "2001:4860:abcd:ef01:2345:6789", "main.go:1204:vet:copy:locks"});
-  ExpectRedacted("seed phrase: §.", "apple river tunnel orbit candy velvet maple rocket ladder pencil ocean tiger",
+  ExpectKept({"Cookie: lang=en; consent=2031-01-05", "2001:4860:abcd:ef01:2345:6789",
+              "main.go:1204:vet:copy:locks"});
+  ExpectRedacted("seed phrase: §.",
+                 "apple river tunnel orbit candy velvet maple rocket ladder pencil ocean tiger",
                  "private_key");
 }
 
@@ -110,19 +131,49 @@ TEST(SecretFormsTest, KubernetesSecretData) {
 }
 
 TEST(SecretFormsTest, Sentences) {
-  ExpectPasswordGoes({"pw for the office router is §", "sign in with password § please", "the admin pass is §",
-                      "The password has been changed to §.", "I reset the password to `§`", "Password (prod): §",
-                      "try root / §", "login: ann/§", "the new password:\n\n§", "Das WLAN-Passwort lautet §",
-                      "Das Kennwort für den Server ist §.", "le mot de passe de la base est « § »",
-                      "la contraseña del servidor es §", "a senha é §", "la password è §", "het wachtwoord is §",
-                      "hasło to jest §", "Пароль от базы: §", "パスワードを§に変更した", "数据库密码改为§，谢谢",
+  ExpectPasswordGoes({"pw for the office router is §",
+                      "sign in with password § please",
+                      "the admin pass is §",
+                      "The password has been changed to §.",
+                      "I reset the password to `§`",
+                      "Password (prod): §",
+                      "try root / §",
+                      "net use Z: /user:ann §",
+                      "login: ann/§",
+                      "the new password:\n\n§",
+                      "Das WLAN-Passwort lautet §",
+                      "Das Kennwort für den Server ist §.",
+                      "le mot de passe de la base est « § »",
+                      "la contraseña del servidor es §",
+                      "a senha é §",
+                      "la password è §",
+                      "het wachtwoord is §",
+                      "hasło to jest §",
+                      "Пароль от базы: §",
+                      "パスワードを§に変更した",
+                      "数据库密码改为§，谢谢",
                       "비밀번호는 §입니다"});
   ExpectTokenGoes({"take this token § and retry", "my key for the sandbox is §", "Secret Key [old]: §",
                    "APIキーは§です", "der Schlüssel ist §"});
   ExpectKept({"the password is 100000 iterations of PBKDF2", "Das Passwort ist abgelaufen.",
               "send the password to user42", "the password is argon2id-hashed", "the next pass is mem2reg",
               "the cache key is " + Hex(32), "the key is " + Hex(40), "the public key is " + Noise(44),
-              "see admin / settings", "the password for the db is in vault2", "password reset fails on iOS17"});
+              "see admin / settings", "the password for the db is in vault2",
+              "password reset fails on iOS17"});
+}
+
+TEST(SecretFormsTest, PlacesWhereOnlyAClearPasswordCounts) {
+  for (const char* frame : {"try root:§ there", "§ is the new password", "| Password | § |"}) {
+    ExpectRedacted(frame, "Plum7Tree42", "password");
+    ExpectKept({absl::StrReplaceAll(frame, {{"§", "column12"}})});
+  }
+}
+
+TEST(SecretFormsTest, HeadersOfCLibrariesAndTestOutputStay) {
+  ExpectKept({"#define TYPE_SECRET_KEY 0x00000007UL", "#define OID_userPassword OID_attr,35L",
+              "((db_user_pwd *)LIST_at(list2, i))", "the node identified by 'label'",
+              "password.encode('cp1252')", "--- PASS: TestRetry3Times (0.01s)", R"("password": "string?")",
+              "exports.V5Auth = exports.Proto4Reply"});
 }
 
 TEST(SecretFormsTest, MoreVendors) {
@@ -146,7 +197,8 @@ TEST(SecretFormsTest, TheDashboardsTokenHoweverItLooks) {
 TEST(SecretFormsTest, NearlyEveryRandomValueLooksRandom) {
   const std::string small = "abcdefghijklmnopqrstuvwxyz0123456789";
   std::mt19937 random(1);
-  for (const std::string& alphabet : {small, small + "ABCDEFGHIJKLMNOPQRSTUVWXYZ", small.substr(26) + "abcdef"}) {
+  for (const std::string& alphabet :
+       {small, small + "ABCDEFGHIJKLMNOPQRSTUVWXYZ", small.substr(26) + "abcdef"}) {
     int kept = 0;
     for (int round = 0; round < 500; ++round) {
       std::string text = "token: ";

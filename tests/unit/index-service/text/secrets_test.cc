@@ -138,7 +138,8 @@ TEST(SecretsTest, RemovesPrivateSpans) {
 TEST(SecretsTest, TellsAnUnclosedTagFromOneThatIsOnlyNamed) {
   ExpectKept({"the console has (peer <private>) and no address", "What does <private> do in a prompt?",
               "10:42:07.118 resolver: asked <private> twice", "usage: sign <private> FILE",
-              "Put a <private> tag before it", "it prints <private> instead of the host", "grep for '<private>' there"});
+              "Put a <private> tag before it", "it prints <private> instead of the host",
+              "grep for '<private>' there"});
   for (const std::string start : {"", "Note: ", "my diagnosis is ", "use ", "<p> "}) {
     for (const char* rest : {"a rare one", " a rare one", "\nline one\nline two", ": for Ann only"})
       EXPECT_EQ(Cleaned(start + "<private>" + rest), start + "[redacted]");
@@ -235,12 +236,14 @@ TEST(SecretsTest, LeavesOrdinaryTextAlone) {
 
 TEST(SecretsTest, ChangesNothingTheSecondTime) {
   const std::vector<std::string> pieces = {
-      "password",   "token",  "API_KEY", "=",          ": ",
-      "\"",         "'",      " ",       "\n",         "<private>",
-      "</private>", "a://u:", "@h",      " is ",       "--",
-      "x1y2",       "\\",     "ghp_",    Noise(24),    "Bearer ",
-      "[",          ";",      "`",       "curl -u a:", Armour("BEGIN", ""),
-      "mysql -p", "<password>", "</", ", ", "Cookie: sid=", "é", "“", "admin / ", "Plum7Tree", "kind: Secret\ndata:\n  a: ", "]", "?"};
+      "password",   "token",      "API_KEY",  "=",          ": ",
+      "\"",         "'",          " ",        "\n",         "<private>",
+      "</private>", "a://u:",     "@h",       " is ",       "--",
+      "x1y2",       "\\",         "ghp_",     Noise(24),    "Bearer ",
+      "[",          ";",          "`",        "curl -u a:", Armour("BEGIN", ""),
+      "mysql -p",   "<password>", "</",       ", ",         "Cookie: sid=",
+      "é",          "“",          "admin / ", "Plum7Tree",  "kind: Secret\ndata:\n  a: ",
+      "]",          "?"};
   std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
     std::string text;
