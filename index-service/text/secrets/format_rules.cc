@@ -86,7 +86,9 @@ void EncodedSecret(const SecretMatch& match, std::vector<Secret>& secrets) {
       R"(\r?\n[ \t]*(?:[[:alnum:]+/]{4})*[[:alnum:]+/]{2}[[:alnum:]+/=]{2}(?m:$))", kBytes};
   std::string_view rest = match.after;
   if (IsOneOf('\n', match.group) && !match.group.ends_with('=')) Skip(rest, last_line);
-  secrets.push_back({{match.group.data(), rest.data()}, inside.front().kind});
+  const std::string_view encoded = {match.group.data(),
+                                    match.group.size() + match.after.size() - rest.size()};
+  secrets.push_back({encoded, inside.front().kind});
 }
 
 // Whether the manifest that has its data between `before` and `after` is a Kubernetes Secret. kubectl puts

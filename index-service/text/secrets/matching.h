@@ -26,8 +26,9 @@ inline std::string_view Tail(std::string_view text, size_t length = 64) {
 // Removes a match of `pattern` from the start of `text`, if there is one within kLongestValue.
 inline bool Skip(std::string_view& text, const LazyRE2& pattern) {
   re2::StringPiece found;
-  const size_t length = std::min(text.size(), kLongestValue);
-  if (!pattern->Match({text.data(), length}, 0, length, RE2::ANCHOR_START, &found, 1)) return false;
+  const std::string_view start = text.substr(0, kLongestValue);
+  if (!pattern->Match({start.data(), start.size()}, 0, start.size(), RE2::ANCHOR_START, &found, 1))
+    return false;
   text.remove_prefix(found.size());
   return true;
 }

@@ -231,7 +231,8 @@ std::string_view PasswordIn(const Name& name, const Value& value, Binding bindin
 
 std::string_view SecretOf(const Name& name, const Bound& bound) {
   const bool in_url = IsOneOf(name.opener(), "?&#");
-  const Value value = ReadValue(bound.rest, in_url ? "&#" : name.lead.ends_with("${") ? "}" : "");
+  const std::string_view closer = name.lead.ends_with("${") ? "}" : "";
+  const Value value = ReadValue(bound.rest, in_url ? "&#" : closer);
   const std::string_view text = value.text.substr(0, value.text.find("]]"));
   const Value judged = WithoutStrayBracket(value, bound.rest);
   if (!CouldBeSecret(judged) || RepeatsName(name.text, text)) return "";
@@ -243,10 +244,8 @@ std::string_view SecretOf(const Name& name, const Bound& bound) {
   }
   if (name.kind == NameKind::kMaybeKey || IsExpression(judged, bound)) return "";
   if (name.kind == NameKind::kMaybePassword) return PasswordIn(name, value, bound.binding);
-  return (name.kind == NameKind::kKey ? IsKeyFor(name, judged, bound.binding)
-                                      : IsPasswordFor(name, judged, bound))
-             ? text
-             : "";
+  if (name.kind == NameKind::kKey) return IsKeyFor(name, judged, bound.binding) ? text : "";
+  return IsPasswordFor(name, judged, bound) ? text : "";
 }
 
 // A quick test that spares most names in code the rest.
@@ -265,7 +264,8 @@ void NamedValue(const SecretMatch& match, std::vector<Secret>& secrets) {
     if (!absl::ascii_isalnum(lead.back()) && !IsOneOf(lead.back(), "_-.")) break;
     lead.remove_suffix(1);
   }
-  Name name = {.lead = Tail(lead), .text = {lead.data() + lead.size(), match.after.data()}};
+  Name name = {.lead = Tail(lead),
+               .text = {lead.data() + lead.size(), match.group.data() + match.group.size()}};
   name.kind = ClassifyName(name.text);
   if (name.kind == NameKind::kOrdinary) return;
   for (const auto syntax : {AfterAssignment, AfterPair, AfterArgument, AfterSpace}) {

@@ -147,40 +147,45 @@ class RepetitionFinder {
     for (const ContentWord& word : words) {
       const auto found = phrases_of_.find(word.stem);
       if (found == phrases_of_.end()) continue;
-      // One other word may come between two of the run's.
-      if (!run_.empty() && (&word - run_.back() > 2 || word.sentence != run_.back()->sentence ||
-                            (candidates_ & found->second).none())) {
-        EndRun();
-      }
+      if (!run_.empty() && !Continues(word, found->second)) EndRun();
       candidates_ = run_.empty() ? found->second : candidates_ & found->second;
       run_.push_back(&word);
+      stems_.insert(word.stem);
     }
     EndRun();
     return std::move(repetitions_);
   }
 
  private:
+  // One other word may come between two of the run's, unless the second has been said already.
+  bool Continues(const ContentWord& word, const PhraseSet& phrases) const {
+    const ptrdiff_t distance = &word - run_.back();
+    return (distance == 1 || (distance == 2 && !stems_.contains(word.stem))) &&
+           word.sentence == run_.back()->sentence && (candidates_ & phrases).any();
+  }
+
   void EndRun() {
-    std::unordered_set<std::string_view> stems;
     bool named = false;
     bool uncommon = false;
     for (const ContentWord* word : run_) {
-      stems.insert(word->stem);
       named = named || names_.contains(word->folded) || names_.contains(word->written);
       uncommon = uncommon || IsUncommon(*word);
     }
-    if (named || stems.size() >= 3 || (stems.size() == 2 && (uncommon || (candidates_ & two_words_).any()))) {
+    if (named || stems_.size() >= 3 ||
+        (stems_.size() == 2 && (uncommon || (candidates_ & two_words_).any()))) {
       const std::string_view last = run_.back()->written;
       repetitions_.emplace_back(run_.front()->written.data(), last.data() + last.size());
     }
     run_.clear();
+    stems_.clear();
   }
 
   std::unordered_map<std::string_view, PhraseSet> phrases_of_;
   std::unordered_set<std::string_view> names_;
   PhraseSet two_words_;
   std::vector<const ContentWord*> run_;
-  PhraseSet candidates_;  // The phrases that have every word of the run.
+  std::unordered_set<std::string_view> stems_;  // Those of the run.
+  PhraseSet candidates_;                        // The phrases that have every word of the run.
   std::vector<std::string_view> repetitions_;
 };
 

@@ -33,9 +33,9 @@ bool OnlyNamesTag(std::string_view text, size_t start) {
   static const LazyRE2 ends_phrase = {
       R"([\])}>]|[,;.?](?:\s|$)| (?:\[-|--[a-z])| (?:tag|element|marker|keyword|placeholder|span)s?\b)",
       kBytes};
-  // A line of a system's log, which masks values so; a synopsis; and a question about the tag.
+  // Perl's markup; a line of a system's log, which masks values so; a synopsis; a question about the tag.
   static const LazyRE2 in_context = {
-      R"(\d:\d\d:\d\d\.\d{3}[^\n]*$|<(?:public|[a-z]+[_-][a-z_-]+)> $|(?i:\busage: [^\n]*)$|)"
+      R"( [BCI]$|\d:\d\d:\d\d\.\d{3}[^\n]*$|<(?:public|[a-z]+[_-][a-z_-]+)> $|(?i:\busage: [^\n]*)$|)"
       R"((?i:(?:^|[,.?!:] |\n|\b(?:what|why|how|when) )(?:is|does|can|should|will|would) $))",
       kBytes};
   static const LazyRE2 verb = {

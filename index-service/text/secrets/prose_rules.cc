@@ -12,6 +12,7 @@
 #include "index-service/text/secrets/secret_names.h"
 #include "index-service/text/secrets/secret_rules.h"
 #include "index-service/text/secrets/secret_values.h"
+#include "index-service/text/unicode.h"
 
 namespace remora::text {
 namespace {
@@ -28,6 +29,9 @@ bool SkipToNewValue(std::string_view before, std::string_view& after) {
          Skip(after, german);
 }
 
+// Japanese and Chinese need no space between a noun and its value.
+bool IsUnspaced(std::string_view noun) { return ClassAt(noun, 0) == CharClass::kUnspaced; }
+
 // The text from where a value would start, and whether words said that it is one.
 struct Statement {
   std::string_view rest;
@@ -38,9 +42,7 @@ Statement ReadStatement(const SecretMatch& match) {
   Statement statement = {.rest = match.after};
   statement.stated = SkipToNewValue(match.before, statement.rest) || SkipToStatedValue(statement.rest);
   static const LazyRE2 space = {R"( (?:\*\*)?)", kBytes};
-  // Japanese and Chinese need no space.
-  const bool unspaced = static_cast<unsigned char>(match.group.back()) >= 0x80;
-  if (!statement.stated && !Skip(statement.rest, space) && !unspaced) statement.rest = "";
+  if (!statement.stated && !Skip(statement.rest, space) && !IsUnspaced(match.group)) statement.rest = "";
   return statement;
 }
 
@@ -49,8 +51,10 @@ std::string_view StatedPassword(const Statement& statement) {
   const Value value = ReadValue(statement.rest);
   if (!CouldBeSecret(value)) return "";
   const std::string_view following = After(value.text, statement.rest);
-  if (value.quoted && statement.stated && !statement.rest.starts_with('`'))
-    return (IsOneOf(' ', value.text) ? IsPassphrase(value.text) : !IsLabel(value.text)) ? value.text : "";
+  if (value.quoted && statement.stated && !statement.rest.starts_with('`')) {
+    const bool secret = IsOneOf(' ', value.text) ? IsPassphrase(value.text) : !IsLabel(value.text);
+    return secret ? value.text : "";
+  }
   if (following.starts_with(':') || IsQuantity(value.text, following)) return "";
   static const LazyRE2 simple = {R"(\d{4,}|[[:alpha:]]{3,}\d{2,})", kBytes};
   if (statement.stated && FullMatch(value.text, simple) && !IsVariableName(value.text)) return value.text;
@@ -67,8 +71,10 @@ bool IsAssignment(const SecretMatch& match) {
 std::string_view PasswordInProse(const SecretMatch& match) {
   if (IsAssignment(match)) return "";
   const Statement statement = ReadStatement(match);
-  // After the command `passwd` comes a user.
-  return statement.stated || match.group != "passwd" ? StatedPassword(statement) : "";
+  // After the command `passwd` comes a user, and what follows a longer name is the name rule's.
+  const bool word = match.group != "passwd" && !IsLetter(ClassBefore(match.before, match.before.size())) &&
+                    !match.before.ends_with('_');
+  return statement.stated || word || IsUnspaced(match.group) ? StatedPassword(statement) : "";
 }
 
 // "pass" and "clave" have other senses, so they need an owner or a value that is clearly a password.

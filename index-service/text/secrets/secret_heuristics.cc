@@ -78,12 +78,12 @@ bool IsReference(std::string_view value) {
       R"((?:~|\.\.?|\$\w+)/.*|(?:/[a-z0-9_.-]+)+/?|/(?:Users|home|etc|run|var|tmp|opt|mnt)/.*|[A-Za-z]:\\.*|)"
       R"([a-z][a-z0-9+]*://.*|(?:arn|env|file|vault):.*|projects/[\w-]+/.*|!(?:Ref|Sub|GetAtt|vault|secret|env)|)"
       R"([\w./-]+\.(?:pem|key|json|txt|ya?ml|toml|env|p12|pfx|jks|crt|gpg|md|html|py|[jt]sx?|go|rs|cc|h|sh)|)"
-      R"((?i:true|false|null|nullptr|none|nil|undefined|yes|empty|blank|unset|required|optional|string|text|bytes|)"
+      R"((?i:true|false|null|nullptr|none|nil|undef(?:ined)?|defined?|yes|empty|blank|unset|required|optional|string|text|bytes|)"
       R"(bool(?:ean)?|number|integer|object|hidden|same|unchanged|unknown|missing|invalid|incorrect|expired|todo|)"
       R"(inherit|include|omit|same-origin|enabled|disabled|default|example|value|n?(?:var)?char2?|[bs]crypt|)"
       R"(yescrypt|pbkdf2\w*|scram-sha-\d+|plain(?:text)?|hashed|encrypted|prompt|stdin|files|compat|)"
       R"((?:u?int|float|base|sha|aes|utf|argon)-?\d+\w{0,2})(?:\?|\[\])?|0x[[:xdigit:]]{1,8}[uUlL]*|)"
-      R"((?:required|nullable|sometimes)[|,].*|)"
+      R"(//[\w-]+\..*|(?:required|nullable|sometimes)[|,].*|)"
       // How public keys start.
       R"((?:MFkwEw|MCowBQ|MIIBIjAN|MIGfMA0|AAAA[BC]3Nza).*)",
       kBytes};

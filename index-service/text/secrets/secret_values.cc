@@ -63,6 +63,8 @@ size_t BareCharacter(std::string_view rest, std::string_view stops) {
   if (lead <= ' ' || IsOneOf(rest.front(), "\"'`\\") || IsOneOf(rest.front(), stops) ||
       rest.starts_with("</"))
     return 0;
+  static const LazyRE2 entity = {R"(&(?:quot|[lr][ds]quo|[lg]t|nbsp);)", kBytes};
+  if (rest.front() == '&' && StartsWith(rest, entity)) return 0;
   return !IsOneOf(rest.front(), ";,") || ContinuesValue(rest) ? 1 : 0;
 }
 

@@ -63,6 +63,7 @@ TEST(KnownSecretsTest, RemovesPrivateTextThatIsSaidAgain) {
             "As you're [redacted], rest.");
   EXPECT_EQ(Without(known, "Your interview is on the 9th of March."), "Your [redacted].");
   EXPECT_EQ(Without(known, "brightwater's site says 85000"), "[redacted]'s site says [redacted]");
+  EXPECT_EQ(Without(known, "After March 9, take March off."), "After [redacted], take March off.");
   EXPECT_EQ(Without(known, "Sorry that you lost your job."), "Sorry that you [redacted].");
   for (const char* text : {"The job runs in March.", "We offer 9 retries.", "An interview script"})
     EXPECT_EQ(Without(known, text), text);

@@ -156,10 +156,11 @@ TEST(SecretFormsTest, Sentences) {
   ExpectTokenGoes({"take this token § and retry", "my key for the sandbox is §", "Secret Key [old]: §",
                    "APIキーは§です", "der Schlüssel ist §"});
   ExpectKept({"the password is 100000 iterations of PBKDF2", "Das Passwort ist abgelaufen.",
-              "send the password to user42", "the password is argon2id-hashed", "the next pass is mem2reg",
-              "the cache key is " + Hex(32), "the key is " + Hex(40), "the public key is " + Noise(44),
-              "see admin / settings", "the password for the db is in vault2",
-              "password reset fails on iOS17"});
+              "send the password to user42",
+              "hide the password for guests [#81](https://example.test/Pull/81)",
+              "the password is argon2id-hashed", "the next pass is mem2reg", "the cache key is " + Hex(32),
+              "the key is " + Hex(40), "the public key is " + Noise(44), "see admin / settings",
+              "the password for the db is in vault2", "password reset fails on iOS17"});
 }
 
 TEST(SecretFormsTest, PlacesWhereOnlyAClearPasswordCounts) {
@@ -172,7 +173,8 @@ TEST(SecretFormsTest, PlacesWhereOnlyAClearPasswordCounts) {
 TEST(SecretFormsTest, HeadersOfCLibrariesAndTestOutputStay) {
   ExpectKept({"#define TYPE_SECRET_KEY 0x00000007UL", "#define OID_userPassword OID_attr,35L",
               "((db_user_pwd *)LIST_at(list2, i))", "the node identified by 'label'",
-              "password.encode('cp1252')", "--- PASS: TestRetry3Times (0.01s)", R"("password": "string?")",
+              "&quot;Password is wrong.&quot;", "password.encode('cp1252')",
+              "--- PASS: TestRetry3Times (0.01s)", R"("password": "string?")",
               "exports.V5Auth = exports.Proto4Reply"});
 }
 

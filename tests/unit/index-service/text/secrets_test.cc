@@ -137,9 +137,9 @@ TEST(SecretsTest, RemovesPrivateSpans) {
 
 TEST(SecretsTest, TellsAnUnclosedTagFromOneThatIsOnlyNamed) {
   ExpectKept({"the console has (peer <private>) and no address", "What does <private> do in a prompt?",
-              "10:42:07.118 resolver: asked <private> twice", "usage: sign <private> FILE",
-              "Put a <private> tag before it", "it prints <private> instead of the host",
-              "grep for '<private>' there"});
+              "10:42:07.118 resolver: asked <private> twice", "a B<private> method",
+              "usage: sign <private> FILE", "Put a <private> tag before it",
+              "it prints <private> instead of the host", "grep for '<private>' there"});
   for (const std::string start : {"", "Note: ", "my diagnosis is ", "use ", "<p> "}) {
     for (const char* rest : {"a rare one", " a rare one", "\nline one\nline two", ": for Ann only"})
       EXPECT_EQ(Cleaned(start + "<private>" + rest), start + "[redacted]");
