@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(remora VERSION 0.1.0 LANGUAGES C CXX)
+project(remora VERSION 0.2.0 LANGUAGES C CXX)
 
 option(REMORA_TESTS "Build the tests" OFF)
 option(REMORA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

@@ -46,14 +46,16 @@ remora list --status retired --all)"},
 remora show 7
 remora show mem:7 ep:3 --json)"},
     {kRead, "history", R"(
-remora history 7)"},
+remora history 7
+remora history profile)"},
     {kRead, "ui", R"(
 remora ui
 REMORA_DASHBOARD_PORT=7700 remora ui --no-open)"},
 
     {kChange, "store", R"(
 remora store "Releases ship on Tuesdays"
-remora store "Generated; edit schema.sql instead" --kind warning --file 'db/*.cc' --project .
+remora store "Generated; edit schema.sql instead" --kind warning --file 'db/*.cc'
+remora store "Prefers short answers" --kind preference --global
 remora store "The retry limit is 9" --supersedes 12)"},
     {kChange, "edit", R"(
 remora edit 7
@@ -64,15 +66,21 @@ remora pin 7 12)"},
     {kChange, "unpin", R"(
 remora unpin 7)"},
     {kChange, "files", R"(
-remora files ~/notes/memory
-remora files ~/notes/memory --watch)"},
+remora files docs/memory
+remora files ~/notes/memory --project '*' --watch)"},
     {kChange, "undo", R"(
 remora undo --list
 remora undo 14)"},
     {kChange, "forget", R"(
 remora forget 7 ep:3
+remora forget --matching "Dana's salary"
 remora forget --project . --dry-run
 remora forget --conversation 6513270e-269e-4d37-b2a7-4de452e6b438 --yes)"},
+    {kChange, "pause", R"(
+remora pause
+remora pause --status)"},
+    {kChange, "resume", R"(
+remora resume)"},
 
     {kAgents, "brief", R"(
 remora brief
@@ -91,6 +99,10 @@ remora call
 remora call reconstruct --schema
 remora call lock_memory '{"memory_id": 7}')"},
 
+    {kData, "project", R"(
+remora project list
+remora project move github.com/shop/old-api .
+remora project alias github.com/shop/web github.com/shop/api)"},
     {kData, "import", R"(
 remora import --history
 remora import memories.jsonl --dry-run)"},

@@ -1,4 +1,6 @@
 #include <CLI/CLI.hpp>
+#include <cstdio>
+#include <system_error>
 
 #include "cli/base/terminal.h"
 #include "cli/commands/briefing_commands.h"
@@ -57,8 +59,10 @@ int Main(int argc, char** argv) {
   AddBrowseCommands(app, commands);
   AddEditCommands(app, commands);
   AddForgetCommand(app, commands);
+  AddPauseCommands(app, commands);
   AddCallCommand(app, commands);
   files::AddFilesCommand(app, commands);
+  AddProjectCommands(app, commands);
   AddDataCommands(app, commands);
   dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);
@@ -97,5 +101,12 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace remora::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in defining the options can throw.
-int main(int argc, char** argv) { return remora::cli::Main(argc, argv); }
+// NOLINTNEXTLINE(bugprone-exception-escape): otherwise only a mistake in defining the options can throw.
+int main(int argc, char** argv) {
+  try {
+    return remora::cli::Main(argc, argv);
+  } catch (const std::system_error& error) {  // From printing. A reader such as `head` has simply had enough.
+    if (error.code() != std::errc::broken_pipe) std::fprintf(stderr, "remora: %s\n", error.what());
+    return 1;
+  }
+}

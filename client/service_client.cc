@@ -110,6 +110,7 @@ CallOptions ServiceClient::NewCall(std::string_view agent, Cancellation* cancell
   if (!paused_until_.empty()) options.metadata[proto::kPausedUntilKey] = paused_until_;
   options.metadata[proto::kHostKey] = host_;
   options.metadata[proto::kConversationKey] = conversation_;
+  if (!project_.empty()) options.metadata[proto::kProjectKey] = project_;
   return options;
 }
 
@@ -163,6 +164,11 @@ void ServiceClient::SpeakFor(std::string_view host, std::string_view conversatio
   const absl::MutexLock lock(&mutex_);
   host_ = host.substr(0, kLongestName);
   conversation_ = conversation.substr(0, kLongestName);
+}
+
+void ServiceClient::WorkIn(std::string_view project) {
+  const absl::MutexLock lock(&mutex_);
+  project_ = project.substr(0, kLongestName);
 }
 
 std::string ServiceClient::TakeAgentNotices() {

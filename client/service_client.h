@@ -46,6 +46,9 @@ class ServiceClient {
   // Names the editor whose calls these are, and its conversation if that is known.
   void SpeakFor(std::string_view host, std::string_view conversation = "");
 
+  // Names the project that the editor works in, by which the service can tell its conversation.
+  void WorkIn(std::string_view project);
+
   // Stops the service and waits for it to exit.
   absl::Status StopService() { return link_->StopService(); }
 
@@ -75,6 +78,7 @@ class ServiceClient {
   std::string agent_notices_ ABSL_GUARDED_BY(mutex_);
   std::string host_ ABSL_GUARDED_BY(mutex_);
   std::string conversation_ ABSL_GUARDED_BY(mutex_);
+  std::string project_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace remora::client

@@ -12,6 +12,8 @@
 #include "common/version.h"
 #include "embed-client/fetch_model.h"
 #include "index-service/idle_upkeep.h"
+#include "index-service/memory/changes/other_copies.h"
+#include "index-service/memory/changes/wrong_clock.h"
 #include "index-service/memory/cpersona/takeover.h"
 #include "index-service/monitor.h"
 #include "index-service/open_store.h"
@@ -25,6 +27,12 @@ namespace {
 constexpr absl::Duration kWatchInterval = absl::Seconds(2);
 constexpr const char* kStoreIsGone = "its store was moved, replaced or deleted";
 
+// A store that cannot be written must still be served.
+void MendClock(memory::Core& core) {
+  if (const absl::Status status = memory::MendFutureStamps(core); !status.ok())
+    spdlog::warn("cannot mend the times that a wrong clock left: {}", Message(status));
+}
+
 // Also ends the service when clients could no longer reach it, or their writes would go nowhere. The next
 // call then starts one that works.
 std::string AwaitEnd(rpc::Lifetime& lifetime, memory::Core& core, const SocketPlace& place) {
@@ -32,7 +40,9 @@ std::string AwaitEnd(rpc::Lifetime& lifetime, memory::Core& core, const SocketPl
   const std::optional<FileIdentity> socket = IdentifyFile(place.path());
   const std::filesystem::path store = RealPath(core.settings().db_path);
   while (true) {
+    const absl::Time before = core.now();
     if (std::optional<std::string> reason = upkeep.AwaitEnd(kWatchInterval)) return *std::move(reason);
+    if (core.now() < before) MendClock(core);
     if (!core.database().StillInPlace() || RealPath(core.settings().db_path) != store)
       lifetime.End(kStoreIsGone);
     if (IdentifyFile(place.path()) != socket) lifetime.End("its socket was removed");
@@ -46,9 +56,10 @@ absl::Status Serve(const Settings& settings, const ServiceOptions& options, cons
   storage::StagedDatabase::RemoveLeftovers(paths.database);
   ASSIGN_OR_RETURN(auto database, settings.database_url.empty() ? storage::OpenSqliteDatabase(paths.database)
                                                                 : OpenPostgresStore(settings, paths));
-  ASSIGN_OR_RETURN(const auto core,
-                   memory::Core::Open(settings, std::move(database), Clock::System(), embed::MakeEmbedder));
+  ASSIGN_OR_RETURN(const auto core, memory::Core::Open(settings, std::move(database), Clock::System(),
+                                                       embed::MakeEmbedder, memory::ScrubKeptCopies));
   RETURN_IF_ERROR(cpersona::TakeOver(*core, paths));
+  MendClock(*core);
   std::atomic<bool> serving = false;
   std::unique_ptr<Monitor> monitor;
   if (!settings.metrics_listen.empty()) {

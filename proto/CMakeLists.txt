@@ -16,7 +16,7 @@ endforeach()
 
 # The messages are one translation unit, so Protobuf's headers are parsed once, and the linker keeps the messages
 # that a client reaches by reflection alone. Each file has private arrays with these names, which must then differ.
-set(private_names schemas file_default_instances file_message_globals)
+set(private_names schemas file_default_instances file_message_globals _static_init2_)
 set(all_messages "")
 foreach(message IN LISTS messages)
   get_filename_component(file ${message} NAME_WE)

@@ -26,6 +26,9 @@ inline constexpr const char* kClientKey = "x-remora-client";
 inline constexpr const char* kHostKey = "x-remora-host-bin";
 inline constexpr const char* kConversationKey = "x-remora-conversation-bin";
 
+// The metadata key of the project that a shim works in. With the editor, it tells which conversation a tool
+// is called in.
+inline constexpr const char* kProjectKey = "x-remora-project-bin";
 // The trailing metadata key of a v1::Failure.
 inline constexpr const char* kFailureKey = "x-remora-failure-bin";
 

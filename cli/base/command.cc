@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/terminal.h"
+#include "client/excluded_writes.h"
+#include "client/identify.h"
 #include "client/json/json_mapping.h"
 #include "client/local_dates.h"
 #include "client/service_client.h"
@@ -52,6 +54,8 @@ absl::StatusOr<Json> CallWithJson(client::ServiceClient& client, std::string_vie
   const std::unique_ptr<pb::Message> request(factory.GetPrototype(rpc.input_type())->New());
   const std::unique_ptr<pb::Message> response(factory.GetPrototype(rpc.output_type())->New());
   RETURN_IF_ERROR(client::FromJson(arguments, *request));
+  RETURN_IF_ERROR(client::CheckTargetIsNotExcluded(client, *request));
+  client::IdentifyWorkingProject(client, *request);
   client::ResolveLocalDates(*request);
   RETURN_IF_ERROR(client.Call(rpc, *request, *response));
   return client::ToJson(*response);

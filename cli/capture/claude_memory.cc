@@ -129,6 +129,7 @@ Notes ReadClaudeMemory(const fs::path& folder) {
          .tag = about_user ? fmt::format("{}role", kAboutTag) : "",
          .project = about_user ? "" : project,
          .time = modified.value_or(StampOf(file).modified),
+         .file = RealPath(file),
          .metadata = {
              {"type", front["type"]}, {"name", front["name"]}, {"description", front["description"]}}});
   }

@@ -48,7 +48,9 @@ absl::StatusOr<int64_t> Deliver(Session& session, const Destination& destination
   int64_t added = 0;
   size_t bytes = 0;
   for (Turn& turn : batch.turns) {
-    if (std::cmp_greater_equal(request.turns_size(), kMostTurns) || bytes >= kMostBytes) {
+    // An exchange is judged as a whole, so it is split only if it is very long.
+    const size_t slack = turn.role == Role::kUser ? 1 : 2;
+    if (std::cmp_greater_equal(request.turns_size(), slack * kMostTurns) || bytes >= slack * kMostBytes) {
       ASSIGN_OR_RETURN(const int64_t count, Send(session, request));
       added += count;
       request.clear_turns();
@@ -57,7 +59,7 @@ absl::StatusOr<int64_t> Deliver(Session& session, const Destination& destination
     bytes += turn.text.size();
     v1::CaptureRequest::Turn& sent = *request.add_turns();
     sent.set_key(std::move(turn.key));
-    sent.set_role(turn.role == Role::kUser ? "user" : "assistant");
+    sent.set_role(kRoleNames.at(static_cast<size_t>(turn.role)));
     sent.set_text(std::move(turn.text));
     sent.set_time(FormatTimestamp(turn.time));
     sent.set_pasted(turn.pasted);
@@ -82,7 +84,9 @@ absl::StatusOr<Bookmark> FetchBookmark(Session& session, const std::filesystem::
   request.set_transcript(utf8::Repair(transcript.native()));
   v1::Bookmark saved;
   RETURN_IF_ERROR(session.Call("GetBookmark", request, saved));
-  return Bookmark{.transcript = request.transcript(), .state = DecodeFields(saved.state())};
+  return Bookmark{.transcript = request.transcript(),
+                  .state = DecodeFields(saved.state()),
+                  .read_again = saved.read_again()};
 }
 
 }  // namespace remora::cli::capture

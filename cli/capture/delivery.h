@@ -18,6 +18,7 @@ struct Destination {
 struct Bookmark {
   std::string transcript;
   Fields state;
+  bool read_again = false;  // From the start, so that the service learns its secrets anew.
 };
 
 // Whether `batch` is large enough to be sent before more is read.

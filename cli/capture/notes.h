@@ -20,7 +20,8 @@ struct Note {
   std::string tag;
   std::string project;  // Empty: global.
   std::optional<absl::Time> time;
-  std::string entity;                           // That it is about.
+  std::filesystem::path file;  // If the note is all of a file. A new text there supersedes the old.
+  std::string entity;          // That it is about.
   std::map<std::string, std::string> metadata;  // Empty values are left out.
 };
 

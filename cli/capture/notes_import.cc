@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/local_files.h"
+#include "cli/transcripts/value.h"
 #include "client/persona.h"
 #include "client/project.h"
 #include "common/clock.h"
@@ -34,6 +35,93 @@ std::vector<std::string_view> Pieces(std::string_view text, size_t most_characte
   return pieces;
 }
 
+std::string IdOf(const Notes& notes, std::string_view text) {
+  return fmt::format("{}:{:016x}", notes.source, StableHash(text));
+}
+
+std::string FileMark(const Note& note) { return fmt::format("{:016x}", StableHash(note.file.native())); }
+
+// Of `project` and of the global pool, or of all.
+absl::StatusOr<std::vector<v1::ListedMemory>> ListAll(Session& session,
+                                                      const std::optional<std::string>& project) {
+  v1::ListMemoriesRequest request;
+  request.set_agent_id(session.options().agent);
+  if (project) request.set_project_id(*project);
+  request.set_status("all");
+  request.set_limit(500);
+  std::vector<v1::ListedMemory> memories;
+  do {
+    v1::ListMemoriesResponse page;
+    RETURN_IF_ERROR(session.Call("ListMemories", request, page));
+    std::ranges::move(*page.mutable_memories(), std::back_inserter(memories));
+    request.set_cursor(page.next_cursor());
+  } while (!request.cursor().empty());
+  return memories;
+}
+
+// Finds what a file said when it was imported before.
+class EarlierImports {
+ public:
+  // Makes the first piece that is new supersede the pieces that have gone.
+  absl::Status Supersede(Session& session, const Note& note, std::span<v1::StoreRequest> pieces) {
+    if (note.file.empty() || pieces.empty()) return absl::OkStatus();
+    const std::string& project = pieces.front().project_id();
+    if (!rows_.contains(project)) RETURN_IF_ERROR(Load(session, project));
+    std::vector<std::string> gone;
+    std::set<std::string> current;
+    std::set<std::string> ended;
+    for (const Row& row : rows_[project]) {
+      if (!IsOf(note, row)) continue;
+      const auto piece = std::ranges::find_if(
+          pieces, [&](const v1::StoreRequest& request) { return row.msg_id.starts_with(request.id()); });
+      if (piece != pieces.end()) {
+        (row.current ? current : ended).insert(piece->id());
+      } else if (row.current && !row.locked) {
+        gone.push_back(row.ref);
+      }
+    }
+    const auto fresh = std::ranges::find_if(
+        pieces, [&](const v1::StoreRequest& piece) { return !current.contains(piece.id()); });
+    if (gone.empty() || fresh == pieces.end()) return absl::OkStatus();
+    // The file has gone back to a text that it had before.
+    if (ended.contains(fresh->id())) fresh->set_id(fmt::format("{} after {}", fresh->id(), gone.front()));
+    fresh->mutable_supersedes()->Assign(gone.begin(), gone.end());
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Row {
+    std::string ref;
+    std::string msg_id;
+    std::string file;
+    std::string name;
+    bool current = false;
+    bool locked = false;
+  };
+
+  // A row that was stored without its file's mark is known by the name in its front matter.
+  static bool IsOf(const Note& note, const Row& row) {
+    if (!row.file.empty()) return row.file == FileMark(note);
+    return !row.name.empty() && !note.project.empty() && row.name == note.metadata.at("name");
+  }
+
+  absl::Status Load(Session& session, const std::string& project) {
+    ASSIGN_OR_RETURN(const std::vector<v1::ListedMemory> memories, ListAll(session, project));
+    std::vector<Row>& rows = rows_[project];
+    for (const v1::ListedMemory& memory : memories) {
+      const client::Json json = client::Json::parse(memory.metadata(), nullptr, /*allow_exceptions=*/false);
+      const Value metadata(json);
+      if (!metadata["imported_from"].exists() || memory.project_id().empty() != project.empty()) continue;
+      rows.push_back({fmt::format("mem:{}", memory.id()), memory.msg_id(),
+                      std::string(metadata["file"].text()), std::string(metadata["name"].text()),
+                      !memory.has_status(), memory.locked()});
+    }
+    return absl::OkStatus();
+  }
+
+  std::map<std::string, std::vector<Row>> rows_;  // By project.
+};
+
 v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const Note& note,
                             std::string_view text) {
   v1::StoreRequest request;
@@ -41,7 +129,8 @@ v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const No
   request.set_project_id(session.options().project.value_or(note.project));
   request.set_content(std::string(text));
   // By this id it stays known after it has been edited or superseded here.
-  request.set_id(fmt::format("{}:{:016x}", notes.source, StableHash(text)));
+  request.set_id(IdOf(notes, text));
+  request.set_imported(true);
   request.set_kind(note.kind);
   if (!note.tag.empty()) request.add_tags(note.tag);
   if (note.time) request.set_timestamp(FormatTimestamp(*note.time));
@@ -50,6 +139,7 @@ v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const No
   for (const auto& [name, value] : note.metadata) {
     if (!value.empty()) metadata[name] = value;
   }
+  if (!note.file.empty()) metadata["file"] = FileMark(note);
   request.set_metadata(client::ToText(metadata));
   return request;
 }
@@ -58,19 +148,11 @@ v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const No
 class Rehearsal {
  public:
   absl::Status Load(Session& session) {
-    v1::ListMemoriesRequest request;
-    request.set_agent_id(session.options().agent);
-    request.set_status("all");
-    request.set_limit(500);
-    do {
-      v1::ListMemoriesResponse page;
-      RETURN_IF_ERROR(session.Call("ListMemories", request, page));
-      for (const v1::ListedMemory& memory : page.memories()) {
-        Learn(memory.project_id(), memory.msg_id());
-        if (!memory.has_status()) Learn(memory.project_id(), memory.content());
-      }
-      request.set_cursor(page.next_cursor());
-    } while (!request.cursor().empty());
+    ASSIGN_OR_RETURN(const std::vector<v1::ListedMemory> memories, ListAll(session, std::nullopt));
+    for (const v1::ListedMemory& memory : memories) {
+      Learn(memory.project_id(), memory.msg_id());
+      if (!memory.has_status()) Learn(memory.project_id(), memory.content());
+    }
     return absl::OkStatus();
   }
 
@@ -104,6 +186,7 @@ absl::StatusOr<bool> Store(Session& session, const v1::StoreRequest& request) {
 absl::Status StoreAll(Session& session, const Notes& notes) {
   Report& report = session.report();
   Rehearsal rehearsal;
+  EarlierImports earlier;
   if (report.dry_run) RETURN_IF_ERROR(rehearsal.Load(session));
   session.Expect(notes.notes.size());
   for (const Note& note : notes.notes) {
@@ -112,14 +195,17 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
       ++report.skipped[Skip::kExcluded];
       continue;
     }
+    std::vector<v1::StoreRequest> requests;
     for (const std::string_view text :
-         Pieces(note.text, static_cast<size_t>(session.settings().max_content_length))) {
-      const v1::StoreRequest request = RequestFor(session, notes, note, text);
+         Pieces(note.text, static_cast<size_t>(session.settings().max_content_length)))
+      requests.push_back(RequestFor(session, notes, note, text));
+    RETURN_IF_ERROR(earlier.Supersede(session, note, requests));
+    for (const v1::StoreRequest& request : requests) {
       const absl::StatusOr<bool> is_new = report.dry_run ? rehearsal.Store(request) : Store(session, request);
       if (session.service_failed()) return is_new.status();
       if (!is_new.ok()) {
         report.problems.push_back(
-            fmt::format("\"{}\": {}", utf8::Prefix(text, 30), Message(is_new.status())));
+            fmt::format("\"{}\": {}", utf8::Prefix(request.content(), 30), Message(is_new.status())));
         continue;
       }
       ++(*is_new ? report.memories.added : report.memories.known);
@@ -127,6 +213,18 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
     }
   }
   return absl::OkStatus();
+}
+
+// Readers know a folder's project by git's files alone.
+Notes InRegisteredProject(Session& session, Notes notes) {
+  if (notes.folder.empty() || session.options().project) return notes;
+  const std::string as_read = ProjectOf(notes.folder).id;
+  const std::string id =
+      session.Identify(FolderProject(notes.folder, session.settings().home).id, notes.folder);
+  for (Note& note : notes.notes) {
+    if (note.project == as_read) note.project = id;
+  }
+  return notes;
 }
 
 absl::Status DeclareAll(Session& session, std::span<const Relation> relations) {
@@ -173,14 +271,14 @@ absl::Status CopyPersona(Session& session, const std::string& name, const std::s
 
 absl::Status ImportNotes(Session& session, const Notes& notes) {
   if (notes.folder.empty() ? session.exclusions().CoversSlug(notes.slug)
-                           : session.exclusions().Covers(ProjectOf(notes.folder).id, notes.folder)) {
+                           : session.exclusions().Covers("", notes.folder)) {
     return ExcludedError(notes.folder.empty() ? notes.slug : notes.folder.native());
   }
   Report& report = session.report();
   report.Add(notes.skips);
   report.AddProblems(notes.problems);
   session.SpeakFor(notes.source);
-  RETURN_IF_ERROR(StoreAll(session, notes));
+  RETURN_IF_ERROR(StoreAll(session, InRegisteredProject(session, notes)));
   RETURN_IF_ERROR(DeclareAll(session, notes.relations));
   for (const auto& [name, text] : notes.personas) {
     if (const absl::Status copied = CopyPersona(session, name, text); !copied.ok())

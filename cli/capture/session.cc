@@ -1,6 +1,8 @@
 #include "cli/capture/session.h"
 
 #include "cli/base/terminal.h"
+#include "client/checkout_registry.h"
+#include "client/identify.h"
 #include "common/status.h"
 #include "remora/v1/notices.pb.h"
 
@@ -23,6 +25,22 @@ absl::Status Session::Call(std::string_view method, const proto::pb::Message& re
 
 void Session::Heed(const v1::Notices& notices) {
   for (const auto& [kind, count] : notices.redacted()) report_.redacted[kind] += count;
+}
+
+std::string Session::Identify(const std::string& project, const std::filesystem::path& folder,
+                              absl::Time as_of) {
+  if (!folder.is_absolute()) return project;
+  const Project found = FolderProject(folder, settings_.home, {.as_of = as_of});
+  if (found.checkout == nullptr ||
+      (found.id != project &&
+       std::ranges::count(found.checkout->moves, project, &Checkout::Move::former) == 0)) {
+    return project;
+  }
+  if (!options_.dry_run) {
+    client::IdentifyProject(client_, options_.agent, found,
+                            {.git = absl::InfiniteDuration(), .service = absl::Minutes(10)});
+  }
+  return found.id;
 }
 
 void Session::Reached(uint64_t in_part) const {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/capture/exclusions.h"
 #include "cli/capture/report.h"
+#include "client/exclusions.h"
 #include "client/service_client.h"
 
 namespace remora::v1 {
@@ -36,6 +36,11 @@ class Session {
     client_.SpeakFor(editor, conversation);
   }
   void Heed(const v1::Notices& notices);
+
+  // If the checkout in `folder` has or once had the id `project`: tells the service about it, and returns its
+  // id of today. Otherwise returns `project`.
+  std::string Identify(const std::string& project, const std::filesystem::path& folder,
+                       absl::Time as_of = absl::InfiniteFuture());
 
   // Progress is counted in any unit, through one part after another.
   void Expect(uint64_t total) { total_ = total; }

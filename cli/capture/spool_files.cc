@@ -2,8 +2,8 @@
 
 #include "cli/base/command.h"
 #include "cli/base/local_files.h"
-#include "cli/capture/exclusions.h"
 #include "cli/transcripts/paths.h"
+#include "client/exclusions.h"
 #include "common/hash.h"
 #include "common/os/file.h"
 #include "common/status.h"

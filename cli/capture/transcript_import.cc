@@ -52,7 +52,7 @@ class TranscriptImport {
     const uint64_t offset = AsNumber(saved["offset"]);
     const bool has_grown = !same_size && IsAppendOnly(*input) && offset <= stamp_.size &&
                            saved["fingerprint"] == std::to_string(input->Fingerprint(offset));
-    sent_until_ = has_grown ? offset : 0;
+    sent_until_ = has_grown && !bookmark_.read_again ? offset : 0;
     if (!has_grown) saved.clear();
 
     bool from_start = sent_until_ == 0 || saved["resumable"].empty();
@@ -73,9 +73,7 @@ class TranscriptImport {
     const Selection members = support().members();
     Records records(*input, format_.framing, members, flaws, start);
     Conversation conversation(stamp_.modified, from_start ? Fields() : bookmark_.state, &flaws);
-    conversation.Exclude([this](const fs::path& folder) {
-      return session_.exclusions().Covers(folder.is_absolute() ? ProjectOf(folder).id : "", folder);
-    });
+    conversation.Exclude([this](const fs::path& folder) { return session_.exclusions().Covers("", folder); });
     while (true) {
       ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(conversation.skips()));
       if (!record) break;
@@ -131,7 +129,9 @@ class TranscriptImport {
         .conversation = AsName(FirstOf({bookmark_.state["conversation"], AsName(entry_.conversation),
                                         where.conversation, conversation.id(), BareName(path_)})),
         .folder = folder.is_absolute() ? folder : ""};
-    found.project = folder.is_absolute() ? ProjectOf(folder) : Project{.id = AsName(folder.native())};
+    found.project = folder.is_absolute()
+                        ? FolderProject(folder, session_.settings().home, {.as_of = stamp_.modified})
+                        : Project{.id = AsName(folder.native())};
     std::string& id = found.project.id;
     if (std::error_code error; !conversation.remote().empty() && !fs::exists(found.folder, error))
       id = conversation.remote();
@@ -144,7 +144,9 @@ class TranscriptImport {
     const std::string own = by_slug ? AsName(fmt::format("{}/{}", found.editor, where.slug)) : found.editor;
     const std::string natural = FirstOf({entry_.project, id, own});
     if (is_excluded || session_.exclusions().Covers(natural, "")) return ExcludedError(natural);
-    id = session_.options().project.value_or(natural);
+    const std::optional<std::string>& chosen = session_.options().project;
+    id = chosen ? *chosen
+                : session_.Identify(natural, entry_.folder.empty() ? folder : entry_.folder, stamp_.modified);
     return found;
   }
 

@@ -181,10 +181,13 @@ void PrintHistory(const Json& result) {
 }
 
 absl::Status History(const Context& context, const BrowseOptions& options) {
-  ASSIGN_OR_RETURN(const int64_t id, ParseMemoryRef(options.ref));
+  std::string ref = options.ref;
+  if (ref != "profile") {
+    ASSIGN_OR_RETURN(const int64_t id, ParseMemoryRef(ref));
+    ref = RecordRef{.id = id}.ToString();
+  }
   ASSIGN_OR_RETURN(const Json result,
-                   RunTool(context, "get_history",
-                           {{"agent_id", context.agent()}, {"ref", RecordRef{.id = id}.ToString()}}));
+                   RunTool(context, "get_history", {{"agent_id", context.agent()}, {"ref", ref}}));
   Print(context, result, [&] { PrintHistory(result); });
   return absl::OkStatus();
 }
@@ -215,7 +218,7 @@ void AddBrowseCommands(CLI::App& app, std::vector<Command>& commands) {
   commands.push_back({show, [options](const Context& context) { return Show(context, *options); }});
 
   CLI::App* history = app.add_subcommand("history", "Show how a memory changed, and who changed it");
-  history->add_option("ref", options->ref, "Such as mem:7 or 7")->type_name("REF")->required();
+  history->add_option("ref", options->ref, "Such as mem:7 or 7, or profile")->type_name("REF")->required();
   commands.push_back({history, [options](const Context& context) { return History(context, *options); }});
 }
 

@@ -11,6 +11,8 @@ void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands);
 void AddBrowseCommands(CLI::App& app, std::vector<Command>& commands);
 void AddEditCommands(CLI::App& app, std::vector<Command>& commands);
 void AddForgetCommand(CLI::App& app, std::vector<Command>& commands);
+void AddPauseCommands(CLI::App& app, std::vector<Command>& commands);
+void AddProjectCommands(CLI::App& app, std::vector<Command>& commands);
 void AddCallCommand(CLI::App& app, std::vector<Command>& commands);
 void AddDoctorCommand(CLI::App& app, std::vector<Command>& commands);
 void AddUndoCommand(CLI::App& app, std::vector<Command>& commands);

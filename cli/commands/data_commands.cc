@@ -28,6 +28,7 @@ struct DataOptions {
   bool spool = false;
   bool dry_run = false;
   bool embeddings = false;
+  bool with_erased = false;
 };
 
 // Follows links, so that writing replaces the file and not the link.
@@ -66,6 +67,14 @@ void PrintSummary(const v1::ImportResponse& result) {
   if (result.dry_run()) fmt::print("A dry run: nothing was changed.\n");
   line("Memories", fmt::format("{} new, {} skipped", result.imported_memories(), result.skipped_memories()));
   line("Episodes", fmt::format("{} new, {} skipped", result.imported_episodes(), result.skipped_episodes()));
+  if (result.updated_memories() > 0)
+    line("Updated",
+         Count(result.updated_memories(), "memory took the file's edits", "memories took the file's edits"));
+  if (result.kept_erased() > 0)
+    line("Left out", Count(result.kept_erased(), "record that was erased", "records that were erased"));
+  if (result.erased() > 0)
+    line("Erased",
+         Count(result.erased(), "record that the file has erased", "records that the file has erased"));
   if (result.profile_updated()) line("Profiles", "taken from the file");
   if (const v1::AssociationTotals& totals = result.associations(); result.has_associations()) {
     line("Associations", fmt::format("{}, {} and {}", Count(totals.entities(), "entity", "entities"),
@@ -89,6 +98,9 @@ absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& cont
                             .project = options.project == "auto" ? std::nullopt : options.project,
                             .dry_run = options.dry_run,
                             .progress = [&bar](double share) { bar.Show("Importing", share); }});
+  for (const std::string& problem : session.exclusions().Problems()) PrintNotice(problem);
+  if (session.exclusions().Covers(options.project.value_or(""), ""))
+    return capture::ExcludedError(*options.project);
   if (options.history) {
     RETURN_IF_ERROR(capture::ImportHistory(session));
   } else {
@@ -212,6 +224,7 @@ absl::Status Restore(const Context& context, const DataOptions& options) {
       };
       RETURN_IF_ERROR(client::SendDatabase(path, send, progress));
       part.set_last(true);
+      part.set_with_erased(options.with_erased);
       if (stream.Write(part)) stream.EndWrites();
       stream.Read(result);
       return absl::OkStatus();
@@ -220,6 +233,10 @@ absl::Status Restore(const Context& context, const DataOptions& options) {
   Print(context, client::ToJson(result), [&] {
     fmt::print("Restored {}.\nWhat the store held before is in {}\n", Describe(result.totals()),
                Printable(result.previous()));
+    if (result.kept_erased() > 0) {
+      fmt::print("{} erased since the backup was made, and not restored; --with-erased brings that back.\n",
+                 Count(result.kept_erased(), "record or passage was", "records or passages were"));
+    }
   });
   return absl::OkStatus();
 }
@@ -261,9 +278,10 @@ void AddDataCommands(CLI::App& app, std::vector<Command>& commands) {
   out->add_flag("--embeddings", options->embeddings, "Include the vectors");
 
   add("backup", "Copy the whole store to a file", Backup)->add_option("file", options->file)->required();
-  add("restore", "Replace the store with a backup, keeping a copy of what it held", Restore)
-      ->add_option("file", options->file)
-      ->required();
+  CLI::App* restore =
+      add("restore", "Replace the store with a backup, keeping a copy of what it held", Restore);
+  restore->add_option("file", options->file)->required();
+  restore->add_flag("--with-erased", options->with_erased, "Also bring back what has been erased since");
 }
 
 }  // namespace remora::cli

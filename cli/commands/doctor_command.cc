@@ -8,6 +8,7 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
 #include "cli/setup/checks.h"
+#include "client/exclusions.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
 #include "common/os/file.h"
@@ -61,6 +62,10 @@ void CheckSurroundings(const Settings& settings, const std::optional<std::string
                        HealthReport& report) {
   for (const std::string& warning : settings.warnings)
     AddIssue(report, "bad_setting", "warn", {{"detail", warning}}, "");
+  for (const std::string& problem : Exclusions(settings).Problems()) {
+    AddIssue(report, "idle_exclusion", "warn", {{"detail", problem}},
+             "Correct it or remove it. An item is a folder, a remote or a project's name.");
+  }
   if (notice) AddIssue(report, "settings_differ", "warn", {{"detail", *notice}}, "");
   if (!settings.ignored.empty()) {
     AddIssue(report, "ignored_settings", "info", {{"names", settings.ignored}},

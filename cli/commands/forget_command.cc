@@ -34,8 +34,13 @@ absl::StatusOr<Json> RequestFor(const Context& context, const Arguments& selecti
   if (!options.refs.empty()) {
     ASSIGN_OR_RETURN(request["refs"], ParseRefs(options.refs));
   }
-  if (request.count("refs") + request.count("project") + request.count("conversation") != 1)
-    return InvalidArgument("name what to forget in one way: by refs, with --conversation, or with --project");
+  if (request.contains("matching") && request.value("matching", "").empty())
+    return InvalidArgument("--matching needs some words");
+  if (request.count("refs") + request.count("conversation") +
+          std::max(request.count("project"), request.count("matching")) !=
+      1)
+    return InvalidArgument(
+        "name what to forget in one way: by refs, or with --matching, --conversation or --project");
   return request;
 }
 
@@ -48,9 +53,17 @@ int64_t Total(const Json& result) {
 // "2 memories, 14 turns".
 std::string Counts(const Json& result) {
   std::vector<std::string> parts;
-  for (const std::string what : {"memory", "candidate", "turn", "episode", "digest"}) {
+  for (const auto& [what, one, many] :
+       {std::tuple("memory", "memory", "memories"),
+        {"edit", "edit", "edits"},
+        {"candidate", "candidate", "candidates"},
+        {"turn", "turn", "turns"},
+        {"episode", "episode", "episodes"},
+        {"digest", "digest", "digests"},
+        {"entity", "entity", "entities"},
+        {"sentences", "passage of another record", "passages of other records"}}) {
     if (const Json& count = Member(Member(result, "counts"), what); count.is_number() && count > 0)
-      parts.push_back(Count(count.get<int64_t>(), what, what == "memory" ? "memories" : what + "s"));
+      parts.push_back(Count(count.get<int64_t>(), one, many));
   }
   return absl::StrJoin(parts, ", ");
 }
@@ -101,8 +114,10 @@ absl::Status Forget(const Context& context, const Arguments& selection, ForgetOp
   if (!options.yes) RETURN_IF_ERROR(Confirm(preview));
   ASSIGN_OR_RETURN(const Json result, RunRpc(context, "Forget", request));
   Print(context, result, [&] {
-    fmt::print("Erased {}. Backups and exports keep what they hold.\n",
-               Total(result) > 0 ? Counts(result) : "nothing");
+    fmt::print(
+        "Erased {}.\nYour own backups, exports and your editors' transcripts keep what they hold, but "
+        "importing or restoring them here does not bring it back.\n",
+        Total(result) > 0 ? Counts(result) : "nothing");
   });
   return absl::OkStatus();
 }
@@ -111,9 +126,11 @@ absl::Status Forget(const Context& context, const Arguments& selection, ForgetOp
 
 void AddForgetCommand(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<ForgetOptions>();
-  CLI::App* forget = app.add_subcommand("forget", "Erase memories, a conversation or a project for good");
+  CLI::App* forget =
+      app.add_subcommand("forget", "Erase memories, a subject, a conversation or a project for good");
   forget->add_option("ref", options->refs, "Such as mem:7, 7 or ep:3")->type_name("REF");
   const Arguments selection(forget);
+  selection.Text("--matching", "matching", "TEXT", "Everything that says this; with --project, only there");
   selection.Text("--conversation", "conversation", "ID", "Its turns, and all that was derived from them");
   selection.Project("All of this project; . is this folder's");
   selection.Flag("--include-locked", "include_locked", "Erase locked memories too");

@@ -9,6 +9,7 @@
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
+#include "client/project.h"
 #include "common/status.h"
 #include "common/utf8.h"
 
@@ -20,10 +21,12 @@ using client::Member;
 using Words = std::vector<std::string>;
 
 void PrintStored(const Json& result, const Json& arguments) {
-  const std::string project = arguments.value("project_id", "");
+  const std::string scope = result.value("scope", "global");
   fmt::print("{} mem:{}{}{}.\n", result["result"] == "stored" ? "Stored as" : "Already stored as",
-             result["id"].get<int64_t>(), project.empty() ? "" : " in project " + PrintableLine(project),
+             result["id"].get<int64_t>(),
+             scope == "global" ? ", for every project" : " in project " + PrintableLine(scope),
              arguments.contains("lock") ? ", and locked" : "");
+  if (result.contains("label_removed")) fmt::print("A \"[Memory from ...]\" label was removed from it.\n");
   if (const Json& superseded = Member(result, "superseded"); !superseded.empty())
     fmt::print("It supersedes {}.\n", absl::StrJoin(superseded.get<Words>(), ", "));
   PrintRedactedIn(result);
@@ -37,6 +40,20 @@ void PrintStored(const Json& result, const Json& arguments) {
   }
 }
 
+// Where a memory goes if no option says: where the one that it replaces holds, or else in this repository.
+absl::StatusOr<std::string> DefaultProject(const Context& context, const Json& supersedes) {
+  if (!supersedes.empty()) {
+    ASSIGN_OR_RETURN(const Json result, RunTool(context, "get_history",
+                                                {{"agent_id", context.agent()}, {"ref", supersedes[0]}}));
+    for (const Json& entry : result["history"]) {
+      if (entry["ref"] == supersedes[0] && entry["status"] != "edited") return entry.value("project_id", "");
+    }
+  }
+  const Project project = WorkingProject(context.settings);
+  const std::string& named = context.settings.project;
+  return (named.empty() ? project.is_repository : named != "*") ? project.id : "";
+}
+
 absl::Status Store(const Context& context, const Arguments& options, const Words& words) {
   std::string text = absl::StrJoin(words, " ");
   if (text == "-" || (words.empty() && !IsTerminal(StandardInput()))) {
@@ -46,6 +63,10 @@ absl::Status Store(const Context& context, const Arguments& options, const Words
   ASSIGN_OR_RETURN(Json arguments, options.For(context));
   if (arguments.contains("supersedes")) {
     ASSIGN_OR_RETURN(arguments["supersedes"], ParseRefs(arguments["supersedes"].get<Words>()));
+  }
+  if (arguments.erase("global") > 0) arguments["project_id"] = "";
+  if (!arguments.contains("project_id")) {
+    ASSIGN_OR_RETURN(arguments["project_id"], DefaultProject(context, Member(arguments, "supersedes")));
   }
   arguments.update({{"content", text}, {"source", {{"type", "User"}, {"id", "cli"}, {"name", ""}}}});
   ASSIGN_OR_RETURN(const Json result, RunTool(context, "store", arguments));
@@ -86,7 +107,9 @@ void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands) {
   CLI::App* store = app.add_subcommand("store", "Remember a fact");
   AddWords(*store, "text", *words, "The fact; - reads it from standard input");
   const Arguments fact(store);
-  fact.Project("The project that it holds in, or . for this folder's; by default, all");
+  CLI::Option* project =
+      fact.Project("The project that it holds in; by default, this repository's, or all outside one");
+  fact.Flag("-g,--global", "global", "It holds in every project")->excludes(project);
   fact.Kind("Rules, preferences and open threads open every conversation");
   fact.Tags("A tag; repeat it, or separate several by commas");
   fact.List("--file", "files", "PATH", "A path or glob in the project that it is about; may be repeated");

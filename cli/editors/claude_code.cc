@@ -104,6 +104,8 @@ void ReadReply(Value line, Conversation& conversation) {
   Utterance reply = UtteranceOf(line, Role::kAssistant, conversation);
   reply.text = JoinedText(message["content"]);
   conversation.Add(std::move(reply));
+  for (const Value block : message["content"].items())
+    conversation.Called(block["name"].text(), block["input"]);
 }
 
 void ReadAttachment(Value line, Conversation& conversation) {
@@ -210,6 +212,7 @@ Selection Members() {
           "summary", "aiTitle", "customTitle",
           "message.model", "message.content.type", "message.content.text", "message.content.name",
           "message.content.input.file_path", "message.content.input.notebook_path",
+          "message.content.input.content?", "message.content.input.summary?",
           "attachment.type", "attachment.commandMode", "attachment.isMeta", "attachment.origin.kind",
           "attachment.prompt.type", "attachment.prompt.text"};
   // clang-format on

@@ -151,11 +151,17 @@ class CodexReader final : public Reader {
       return;
     }
     if (IsOneOf(type, {"FileChange", "patch_apply_end"})) ReadChanges(paginated ? item : event, conversation);
+    if (const Value call = paginated ? item : event["invocation"];
+        IsOneOf(type, {"McpToolCall", "mcp_tool_call_end"}))
+      conversation.Called(fmt::format("{} {}", call["server"].text(), call["tool"].text()), call["arguments"],
+                          time_);
     conversation.Skipped(Skip::kNotConversation);
   }
 
   void ReadModelItem(Value item, Conversation& conversation) {
     if (item["name"].text() == "apply_patch") ReadPatch(item["input"].text(), conversation);
+    if (item["type"].text() == "function_call")
+      conversation.Called(fmt::format("{} {}", item["namespace"].text(), item["name"].text()), {}, time_);
     const std::string_view role = item["role"].text();
     const bool is_message = item["type"].text() == "message" && IsOneOf(role, {"user", "assistant"});
     saw_model_message_ = saw_model_message_ || is_message;
@@ -232,7 +238,10 @@ Selection Members() {
           "payload.num_turns", "payload.message", "payload.role", "payload.content.type",
           "payload.content.text", "payload.name", "payload.input", "payload.success",
           "payload.changes.*", "payload.item.type", "payload.item.status", "payload.item.changes.*",
-          "payload.item.content.type", "payload.item.content.text"};
+          "payload.item.content.type", "payload.item.content.text", "payload.namespace",
+          "payload.item.server", "payload.item.tool", "payload.item.arguments.content?",
+          "payload.item.arguments.summary?", "payload.invocation.server", "payload.invocation.tool",
+          "payload.invocation.arguments.content?", "payload.invocation.arguments.summary?"};
   // clang-format on
 }
 

@@ -82,6 +82,12 @@ class CursorReader final : public Reader {
     message.text = message.role == Role::kUser ? TypedText(content) : JoinedText(content);
     message.id = fmt::format("{} {:016x}", name_, seen_[StableHash(message.text)]++);
     conversation.Add(std::move(message));
+    for (const Value block : content.items()) {
+      const Value input = block["input"];
+      conversation.Called(
+          fmt::format("{} {}", input["server"].text(), input["toolName"].Or(block["name"]).text()),
+          input["arguments"].Or(input));
+    }
     return true;
   }
 
@@ -119,7 +125,13 @@ Selection Members() {
           "message.content.text",
           "message.content.name",
           "message.content.input.path",
-          "message.content.input.file_path"};
+          "message.content.input.file_path",
+          "message.content.input.server",
+          "message.content.input.toolName",
+          "message.content.input.content?",
+          "message.content.input.summary?",
+          "message.content.input.arguments.content?",
+          "message.content.input.arguments.summary?"};
 }
 
 std::unique_ptr<Reader> MakeCursorReader(const fs::path& transcript, bool /*from_start*/) {

@@ -107,7 +107,12 @@ class GeminiReader final : public Reader {
     const bool known = IsOneOf(type, {"user", "gemini", "info", "error", "warning"});
     const std::string key =
         conversation.Add(std::move(utterance), known ? Skip::kNotConversation : Skip::kUnknown);
-    if (id.empty()) return;
+    if (!id.empty()) NoteKey(id, key, conversation);
+    for (const Value call : message["toolCalls"].items())
+      conversation.Called(call["name"].text(), call["args"], call["timestamp"]);
+  }
+
+  void NoteKey(const std::string& id, const std::string& key, Conversation& conversation) {
     const auto [earlier, is_new] = keys_.try_emplace(id, key);
     if (is_new) {
       order_.push_back(id);
@@ -194,7 +199,10 @@ Selection Members() {
                              "displayContent.text",
                              "toolCalls.name",
                              "toolCalls.status",
-                             "toolCalls.args.file_path"};
+                             "toolCalls.timestamp",
+                             "toolCalls.args.file_path",
+                             "toolCalls.args.content?",
+                             "toolCalls.args.summary?"};
   const Selection header = Selection{"sessionId", "kind", "summary"}.With("messages", message);
   return Selection{"$rewindTo"}.With("", message).With("", header).With("$set", header);
 }

@@ -31,7 +31,6 @@ using capture::Framing;
 using capture::IsOneOf;
 using capture::IsUniqueId;
 using capture::JoinedText;
-using capture::MatchesGlob;
 using capture::OpensWith;
 using capture::PathHints;
 using capture::Reader;

@@ -91,6 +91,7 @@ class VsCodeReader final : public Reader {
     if (type == "session.start")
       conversation.Describe(data["sessionId"].text(), data["context"]["cwd"].text());
     ReadToolCall(data, conversation);
+    conversation.Called(data["toolName"].text(), data["arguments"], line["timestamp"]);
     const bool known = OpensWith(type, {"session.", "assistant.", "tool."});
     conversation.Skipped(known ? Skip::kNotConversation : Skip::kUnknown);
     return true;
@@ -153,6 +154,8 @@ Selection Members() {
           "data.sessionId",
           "data.context.cwd",
           "data.toolName",
+          "data.arguments.content?",
+          "data.arguments.summary?",
           "data.arguments.filePath",
           "data.arguments.replacements.filePath"};
 }

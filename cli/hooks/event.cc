@@ -152,6 +152,7 @@ absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input) 
     event.files =
         TouchedFiles(*event.editor->hooks, TextOf(payload, {"tool_name"}), Member(payload, "tool_input"));
   event.may_go_on = MayGoOn(payload);
+  event.cleared = Member(payload, "source") == "clear";
   return event;
 }
 

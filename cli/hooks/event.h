@@ -24,6 +24,7 @@ struct Event {
   std::string prompt;              // What a person wrote; not what a machine did.
   std::vector<std::string> files;  // That the tool touches: absolute, or relative to `folder`.
   bool may_go_on = false;          // At a stop: the turn ended well, and no hook has extended it yet.
+  bool cleared = false;            // At a start: it takes the place of the editor's last conversation.
 };
 
 // Reads one JSON object, without waiting for `input` to close after it.

@@ -11,8 +11,8 @@
 #include "cli/hooks/briefing.h"
 #include "cli/hooks/personas.h"
 #include "cli/setup/receipt.h"
+#include "client/identify.h"
 #include "client/persona.h"
-#include "client/project.h"
 #include "client/service_client.h"
 #include "common/os/subprocess.h"
 #include "common/os/text_file.h"
@@ -42,14 +42,15 @@ absl::StatusOr<std::string> AskForBriefing(const Context& context, const std::st
   v1::InjectRequest request;
   request.set_agent_id(context.agent());
   const Project project = WorkingProject(context.settings);
+  client::ServiceClient client(context.settings, {});
+  client::IdentifyProject(client, context.agent(), project,
+                          {.git = kPatience / 10, .service = kPatience / 5});
   request.set_project_id(project.id);
-  request.set_former_project_id(project.former_id);
   request.set_event("start");
   request.set_persona(persona);
   request.set_max_tokens(context.settings.brief_tokens);
   v1::InjectResponse response;
-  RETURN_IF_ERROR(
-      client::ServiceClient(context.settings, {}).Call(proto::Method("Inject"), request, response));
+  RETURN_IF_ERROR(client.Call(proto::Method("Inject"), request, response));
   return response.text();
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/capture/spool.h"
 #include "cli/hooks/briefing.h"
+#include "client/identify.h"
 #include "client/persona.h"
 #include "common/hash.h"
 #include "common/status.h"
@@ -14,6 +15,9 @@ namespace remora::cli::hooks {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The worker that captures the conversation waits for as long as a large history takes.
+constexpr absl::Duration kGitPatience = absl::Milliseconds(200);
 
 // The shim stays in the folder that the editor was opened in, while the agent moves about below it. Both
 // must mean the same project.
@@ -59,12 +63,13 @@ Responder::Responder(const Settings& settings, const Event& event)
     : context_{.settings = settings},
       event_(event),
       folder_(ProjectFolder(settings, event)),
-      project_(ProjectOf(folder_, settings)),
+      project_(ProjectOf(folder_, settings, {.git_patience = kGitPatience})),
       client_(settings, {.may_start = IsWorthStartingFor(event.moment)}) {
   client_.SpeakFor(event.editor->name, event.conversation);
 }
 
 Response Responder::Respond(absl::Duration time_left) {
+  Identify(time_left);
   switch (event_.moment) {
     case Moment::kStart:
     case Moment::kResume:
@@ -94,10 +99,19 @@ Response Responder::Respond(absl::Duration time_left) {
   return std::move(response_);
 }
 
+void Responder::Identify(absl::Duration time_left) {
+  const bool begins = event_.moment == Moment::kStart || event_.moment == Moment::kResume;
+  const bool reads = event_.moment == Moment::kPrompt || event_.moment == Moment::kTool;
+  if (!begins && !(reads && project_.is_news)) return;
+  client::IdentifyProject(client_, context_.agent(), project_,
+                          {.git = begins ? std::min(kGitPatience, time_left / 10) : absl::ZeroDuration(),
+                           .service = time_left / 5});
+}
+
 void Responder::Brief(absl::Duration time_left) {
   response_.fault.Update(CatchUp(context_.settings, time_left / 3));
   v1::InjectRequest request = Request(event_.moment == Moment::kStart ? "start" : "resume");
-  request.set_former_project_id(project_.former_id);
+  request.set_cleared(event_.cleared);
   AddPersona(request);
   Inject(request);
   // The service has still noted its items, so prompts will not repeat them.
@@ -118,6 +132,7 @@ void Responder::Recall() {
 void Responder::Warn() {
   if (event_.files.empty()) return;
   v1::InjectRequest request = Request("edit");
+  request.set_root(utf8::Repair(project_.root.native()));
   for (const std::string& file : event_.files)
     request.add_files(project_.Relative(file, event_.folder.empty() ? folder_ : event_.folder));
   Inject(request);

@@ -35,6 +35,7 @@ class Responder {
   Response Respond(absl::Duration time_left);
 
  private:
+  void Identify(absl::Duration time_left);
   void Brief(absl::Duration time_left);
   void Recall();
   void Warn();

@@ -124,6 +124,12 @@ absl::StatusOr<std::vector<Sheet>> Folder::Read(std::vector<std::string>& strays
   return sheets;
 }
 
+bool Folder::HasHeldAll() const {
+  std::error_code error;
+  return fs::is_directory(root_ / kStateFolder, error) && fs::is_directory(root_ / kGlobalFolder, error) &&
+         !fs::is_empty(root_ / kGlobalFolder, error);
+}
+
 std::string Folder::ReadBase(std::string_view origin) const {
   return ReadFile(root_ / BasePath(origin)).value_or("");
 }

@@ -33,6 +33,9 @@ class Folder {
   // InvalidArgument names a file and a line. Aborted: a program is still writing one.
   absl::StatusOr<std::vector<Sheet>> Read(std::vector<std::string>& strays) const;
 
+  // Whether a sync has given it the global memories, which only one for every project does.
+  bool HasHeldAll() const;
+
   // Empty if there is none.
   std::string ReadBase(std::string_view origin) const;
 

@@ -41,7 +41,8 @@ struct Memory {
 
 // One agent's current and retired memories.
 struct Snapshot {
-  std::string origin;  // Names the store and the agent, outside of which an id means nothing.
+  std::string origin;   // Names the store and the agent, outside of which an id means nothing.
+  std::string project;  // Unless empty, only this project's memories are written to the folder.
   std::map<int64_t, Memory> memories;
 
   const Memory* Find(int64_t id) const {

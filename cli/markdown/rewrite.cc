@@ -81,7 +81,8 @@ std::vector<Rewrite> Rewrites(std::vector<Sheet> sheets, const Snapshot& store) 
   Layout layout;
   std::map<std::string, Members> by_path;
   for (const auto& [id, memory] : store.memories) {
-    if (!memory.retired) by_path[layout.PathOf(memory.place)].emplace(id, &memory);
+    if (!memory.retired && (store.project.empty() || memory.place.project == store.project))
+      by_path[layout.PathOf(memory.place)].emplace(id, &memory);
   }
   std::vector<Rewrite> rewrites;
   for (Sheet& sheet : sheets) {

@@ -1,5 +1,7 @@
 #include "cli/markdown/store_link.h"
 
+#include "client/excluded_writes.h"
+#include "client/identify.h"
 #include "common/status.h"
 #include "remora/v1/curation.pb.h"
 #include "remora/v1/mirror.pb.h"
@@ -44,6 +46,8 @@ void WriteChange(const Change& change, v1::ReviseRequest::Change& out) {
   out.set_memory_id(was.id);
   if (change.action != Action::kAdd) out.set_expected_content(was.text);
   if (wanted.place.project != was.place.project) out.set_project_id(wanted.place.project);
+  // Another store wrote this line, and nobody has typed it anew.
+  out.set_imported(change.action == Action::kAdd && change.block->stamp.SameText(Stamp("", wanted)));
   v1::Edits& edits = *out.mutable_edits();
   if (wanted.text != was.text) edits.set_content(wanted.text);
   if (wanted.place.kind != was.place.kind) edits.set_kind(wanted.place.kind);
@@ -73,9 +77,12 @@ absl::Status NameTheLine(const absl::Status& status, std::span<const Change> cha
 absl::StatusOr<Snapshot> StoreLink::Read() {
   v1::ReadCuratedRequest request;
   request.set_agent_id(agent_);
+  request.set_project_id(project_);
+  client::IdentifyWorkingProject(client_, request);
   Snapshot snapshot;
   const auto take = [&](v1::CuratedBatch& batch) {
     snapshot.origin = fmt::format("{} {}", batch.store_id(), agent_);
+    snapshot.project = project_.empty() || !batch.project_id().empty() ? batch.project_id() : project_;
     for (v1::CuratedBatch::Row& row : *batch.mutable_rows())
       snapshot.memories.emplace_hint(snapshot.memories.end(), row.id(), FromRow(row));
   };
@@ -106,6 +113,7 @@ absl::Status StoreLink::Apply(std::span<Change> changes, Run& run) {
       WriteChange(changes[count++], out);
       bytes += out.ByteSizeLong();
     }
+    RETURN_IF_ERROR(client::CheckTargetIsNotExcluded(client_, request));
     v1::ReviseResponse response;
     RETURN_IF_ERROR(
         NameTheLine(client_.Call(proto::Method("Revise"), request, response), changes.first(count)));

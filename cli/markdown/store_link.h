@@ -20,8 +20,9 @@ struct Run {
 
 class StoreLink {
  public:
-  StoreLink(const Settings& settings, std::string agent)
-      : client_(settings, {.host = "files"}), agent_(std::move(agent)) {}
+  // `project` is the one whose memories the folder shows; empty for all.
+  StoreLink(const Settings& settings, std::string agent, std::string project)
+      : client_(settings, {.host = "files"}), agent_(std::move(agent)), project_(std::move(project)) {}
 
   absl::StatusOr<Snapshot> Read();
 
@@ -35,6 +36,7 @@ class StoreLink {
  private:
   client::ServiceClient client_;
   std::string agent_;
+  std::string project_;
 };
 
 }  // namespace remora::cli::files

@@ -97,12 +97,17 @@ absl::Status Attempt::ChangeStore(std::vector<Change>& changes) {
 void Attempt::Record(const Change& change, const Snapshot& before) {
   const int64_t id = change.wanted.id;
   const Memory* const memory = store_.Find(id);
-  if (!change.typed.empty()) base_.typed.push_back({change.typed, id});
+  if (!change.typed.empty() && id != 0) base_.typed.push_back({change.typed, id});
   if (change.action == Action::kRetire) base_.retired.insert(id);
   if (change.action == Action::kEdit && memory != nullptr)
     base_.edits[id] = {.from = change.block->stamp, .to = Stamp(store_.origin, *memory)};
   if (change.action == Action::kAdd) {
     change.block->id = id;
+    if (id == 0) {
+      report_.notes.insert(fmt::format(
+          "{}: this has been erased, so it was dropped; `remora store` adds it anew", change.where));
+      return;
+    }
     if (memory == nullptr || before.Find(id) != nullptr) {
       if (memory == nullptr || memory->place != change.wanted.place)
         report_.notes.insert(fmt::format("{}: this is stored already, as mem:{}", change.where, id));

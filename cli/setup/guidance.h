@@ -18,6 +18,7 @@ You have a memory that outlives this conversation: the tools of the Remora MCP s
   work is left unfinished. One self-contained statement each, with its `kind` and its reason.
 - When something has changed, `store` the new state with `supersedes`.
 - Do not store secrets, or what the code and its history already say.
+- When the user wants something off the record, call `pause_persistence` before anything else.
 )";
 
 inline constexpr std::string_view kSkill = R"(---
@@ -60,7 +61,8 @@ Write one statement that makes sense alone, months from now: name the thing, giv
 | The reply to `store` lists `similar` memories | Read them, and supersede those that are now out of date |
 | It was never right | `update_memory` with the right text |
 | A thread is finished | `update_memory` with `resolved: true` |
-| The user asks you to forget it | `delete_memory`, which erases it for good |
+| The user asks you to forget it | `delete_memory` with its `ref`. That erases it for good, with the sentences of past conversations that say it. Do not repeat it in your answer |
+| The user wants to go off the record | `pause_persistence`. Nothing of this conversation is saved until `resume_persistence` |
 
 ## Finding
 

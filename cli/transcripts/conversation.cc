@@ -1,5 +1,6 @@
 #include "cli/transcripts/conversation.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "client/project.h"
@@ -14,6 +15,19 @@ constexpr size_t kLongestPath = 4096;
 constexpr size_t kLongestTitle = 300;
 
 std::string Digest(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
+
+// A server may have any name. A store that is not ours matches no memory, so it does no harm.
+std::optional<Role> RoleOfCall(std::string_view tool) {
+  const auto is = [&](std::string_view name) { return tool.ends_with(name); };
+  if (is("pause_persistence")) return Role::kPause;
+  if (is("resume_persistence")) return Role::kResume;
+  if (is("store") || is("update_memory") || is("archive_episode")) return Role::kStore;
+  if (!is("delete_memory") && !is("delete_episode")) return std::nullopt;
+  const std::string name = absl::AsciiStrToLower(std::string(tool));
+  return name.find("remora") != std::string::npos || name.find("cpersona") != std::string::npos
+             ? std::optional(Role::kErase)
+             : std::nullopt;
+}
 
 }  // namespace
 
@@ -50,6 +64,16 @@ std::string Conversation::PlaceOf(const Utterance& utterance) {
   std::string& ordinal = state_["ordinal"];
   ordinal = std::to_string(continues ? AsNumber(ordinal) + 1 : 0);
   return anchor + ordinal;
+}
+
+void Conversation::Called(std::string_view tool, Value arguments, Value time) {
+  const std::optional<Role> role = RoleOfCall(tool);
+  if (!role) return;
+  const std::string_view text =
+      *role == Role::kStore ? arguments["content"].Or(arguments["summary"]).text() : "";
+  if (*role == Role::kStore && (withheld_ || text.empty())) return;
+  batch_.bytes += text.size();
+  batch_.turns.push_back({.role = *role, .text = std::string(text), .time = time.time().value_or(time_)});
 }
 
 void Conversation::Retract(const std::string& key) {

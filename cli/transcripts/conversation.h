@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <set>
@@ -15,7 +16,10 @@
 
 namespace remora::cli::capture {
 
-enum class Role : uint8_t { kUser, kAssistant };
+// The last four are no turns, but the agent's calls of Remora's own tools.
+enum class Role : uint8_t { kUser, kAssistant, kStore, kErase, kPause, kResume };
+inline constexpr std::array<const char*, 6> kRoleNames = {"user",  "assistant", "store",
+                                                          "erase", "pause",     "resume"};
 
 // A message as its transcript has it.
 struct Utterance {
@@ -65,6 +69,9 @@ class Conversation {
 
   // Returns the turn's key. A blank message has none, and is counted as skipped for `if_blank`.
   std::string Add(Utterance utterance, Skip if_blank = Skip::kNotConversation);
+  // The agent called the tool that its editor names so, with the server's name in it. Only some of Remora's
+  // count. `arguments` needs only `content` and `summary`.
+  void Called(std::string_view tool, Value arguments, Value time = {});
   // Takes back a turn, sent or not.
   void Retract(const std::string& key);
   void Edited(std::string_view file);

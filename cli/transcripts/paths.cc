@@ -1,7 +1,5 @@
 #include "cli/transcripts/paths.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <set>
 
@@ -56,38 +54,11 @@ void FollowSlug(const fs::path& folder, std::string_view slug, std::set<fs::path
 
 }  // namespace
 
-bool MatchesGlob(std::string_view pattern, std::string_view text) {
-  size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == text;
-  if (!text.starts_with(pattern.substr(0, star))) return false;
-  for (size_t matched = star;; matched += star) {
-    text.remove_prefix(matched);
-    pattern.remove_prefix(star + 1);
-    star = pattern.find('*');
-    if (star == std::string_view::npos) return text.ends_with(pattern);
-    matched = text.find(pattern.substr(0, star));
-    if (matched == std::string_view::npos) return false;
-  }
-}
-
 std::vector<fs::path> FindPaths(const fs::path& root, std::string_view pattern) {
   std::vector<fs::path> found;
   Find(root, pattern, found);
   std::ranges::sort(found);
   return found;
-}
-
-std::string Slug(std::string_view path, std::string_view kept) {
-  std::string slug;
-  for (const char symbol : path) {
-    if (absl::ascii_isalnum(symbol) || kept.find(symbol) != std::string_view::npos) {
-      slug += symbol;
-    } else if (!slug.empty() && slug.back() != '-') {
-      slug += '-';
-    }
-  }
-  if (slug.ends_with('-')) slug.pop_back();
-  return slug;
 }
 
 fs::path FolderOfSlug(std::string_view slug) {

@@ -8,16 +8,12 @@
 #include <string_view>
 #include <vector>
 
-namespace remora::cli::capture {
+#include "client/path_patterns.h"
 
-// Only `*` is special, and it matches anything.
-bool MatchesGlob(std::string_view pattern, std::string_view text);
+namespace remora::cli::capture {
 
 // What `pattern`, such as "*/chats/*.jsonl", matches under `root`, by name. "**" is any number of folders.
 std::vector<std::filesystem::path> FindPaths(const std::filesystem::path& root, std::string_view pattern);
-
-// "/home/dana/my.app" is "home-dana-my-app". The characters of `kept` count as letters.
-std::string Slug(std::string_view path, std::string_view kept = "");
 
 // The folder that an editor has named `slug`; empty unless there is exactly one.
 std::filesystem::path FolderOfSlug(std::string_view slug);

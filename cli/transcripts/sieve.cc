@@ -9,6 +9,7 @@ namespace {
 constexpr size_t kLongestText = size_t{4} << 20U;
 constexpr size_t kLongestKey = 8192;
 constexpr size_t kMostBytes = size_t{24} << 20U;
+constexpr size_t kLongestShortText = size_t{64} << 10U;
 constexpr size_t kMostValues = 400'000;
 
 class Sieve {
@@ -30,7 +31,7 @@ class Sieve {
       case '[':
         return CopyList(selection);
       case '"':
-        return CopyText();
+        return CopyText(selection.only_if_short());
       default:
         return ReadWord(result_.json);
     }
@@ -72,11 +73,12 @@ class Sieve {
     return scanner_.Take(']');
   }
 
-  bool CopyText() {
+  bool CopyText(bool only_if_short) {
+    const size_t limit = only_if_short ? kLongestShortText : kLongestText;
     std::string text;
-    if (!ReadText(text, kLongestText)) return false;
-    if (text.size() > kLongestText) {
-      ++result_.long_texts;
+    if (!ReadText(text, limit)) return false;
+    if (text.size() > limit) {
+      if (!only_if_short) ++result_.long_texts;
       result_.json += "null";
     } else {
       result_.json.append("\"").append(text).append("\"");
@@ -145,16 +147,21 @@ class Sieve {
 
 Selection::Selection(std::initializer_list<std::string_view> paths) {
   for (std::string_view path : paths) {
-    for (Selection* node = this; !path.empty();) {
+    const bool only_if_short = path.ends_with('?');
+    if (only_if_short) path.remove_suffix(1);
+    Selection* node = this;
+    while (!path.empty()) {
       const std::string_view key = path.substr(0, path.find('.'));
       node = &node->members_[std::string(key)];
       path.remove_prefix(std::min(key.size() + 1, path.size()));
     }
+    node->only_if_short_ = only_if_short;
   }
 }
 
 Selection Selection::With(const std::string& key, const Selection& other) const {
   Selection both = *this;
+  both.only_if_short_ = only_if_short_ || other.only_if_short_;
   auto& members = (key.empty() ? both : both.members_[key]).members_;
   for (const auto& [name, inner] : other.members_) members[name] = members[name].With("", inner);
   return both;

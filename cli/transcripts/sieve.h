@@ -14,7 +14,8 @@
 namespace remora::cli::capture {
 
 // The members to keep, as paths such as "message.content.text". A list is looked through. An object that is
-// selected with "*" becomes a list of `{"key": ..., "value": ...}`.
+// selected with "*" becomes a list of `{"key": ..., "value": ...}`. A path that ends with "?" is of a text
+// that is wanted only if it is short.
 class Selection {
  public:
   Selection() = default;
@@ -24,9 +25,11 @@ class Selection {
   Selection With(const std::string& key, const Selection& other) const;
 
   const Selection* Find(std::string_view key) const;
+  bool only_if_short() const { return only_if_short_; }
 
  private:
   std::map<std::string, Selection, std::less<>> members_;
+  bool only_if_short_ = false;
 };
 
 // A place in an input. It can be kept from passing the end of a line.

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/excluded_writes.h"
+#include "client/identify.h"
 #include "client/json/json_mapping.h"
 #include "client/local_dates.h"
 #include "client/persona.h"
@@ -10,7 +12,10 @@
 #include "client/tools/transfer_tools.h"
 #include "common/os/subprocess.h"
 #include "common/status.h"
+#include "common/store/record_ref.h"
+#include "remora/v1/capture.pb.h"
 #include "remora/v1/dashboard.pb.h"
+#include "remora/v1/policy.pb.h"
 
 namespace remora::client {
 namespace {
@@ -30,8 +35,43 @@ absl::Status OpenDashboard(const Settings& settings, std::string_view agent,
   return absl::OkStatus();
 }
 
+// The hooks capture a conversation by themselves, so a pause of the client's writes would not stop them.
+absl::Status SendPause(ServiceClient& client, const Tool& tool, const pb::Message& arguments,
+                       pb::Message& result, Cancellation* cancellation) {
+  const Settings settings = client.settings();
+  v1::PauseConversationRequest request;
+  request.set_agent_id(settings.agent.empty() ? "default" : settings.agent);
+  request.set_project_id(WorkingProject(settings).id);
+  request.set_action("ask");
+  if (tool.method.name() == "PausePersistence") request.set_action("pause");
+  if (tool.method.name() == "ResumePersistence") request.set_action("resume");
+  client.WorkIn(request.project_id());
+  v1::PauseConversationResponse conversation;
+  const absl::Status covered =
+      client.Call(proto::Method("PauseConversation"), request, conversation, cancellation);
+  // Hooks that may not write capture nothing.
+  if (!absl::IsPermissionDenied(covered) && request.action() != "ask") RETURN_IF_ERROR(covered);
+
+  absl::Status status = client.Call(tool.method, arguments, result, cancellation);
+  if (!conversation.has_conversation() || !(status.ok() || absl::IsPermissionDenied(status))) return status;
+  if (auto* paused = dynamic_cast<v1::PauseResponse*>(&result); paused != nullptr && !status.ok()) {
+    paused->set_paused(true);
+    paused->set_scope("conversation");
+  } else if (auto* resumed = dynamic_cast<v1::ResumeResponse*>(&result)) {
+    resumed->set_was_active(resumed->was_active() || conversation.was_paused());
+    if (!status.ok()) resumed->set_scope("conversation");
+  } else if (auto* state = dynamic_cast<v1::PersistenceStatus*>(&result);
+             state != nullptr && !state->paused() && conversation.paused()) {
+    state->set_paused(true);
+    state->set_scope("conversation");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& arguments, pb::Message& result,
                   Cancellation* cancellation) {
+  RETURN_IF_ERROR(CheckWriteIsNotExcluded(client, arguments));
+  IdentifyWorkingProject(client, arguments);
   // An HTTP client must not read or write files on the gateway's machine.
   if (client.is_guest() && !tool.options.arguments().empty() && client.settings().export_dir.empty())
     return FailedPrecondition("over HTTP, import and export are off unless the gateway has an EXPORT_DIR");
@@ -43,6 +83,9 @@ absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& ar
   if (const auto* from_file = dynamic_cast<const v1::ImportArguments*>(&arguments)) {
     return ImportFromFile(client, *from_file, dynamic_cast<v1::ImportResponse&>(result), cancellation);
   }
+  if (!client.is_guest() &&
+      std::string_view(tool.method.name()).find("Persistence") != std::string_view::npos)
+    return SendPause(client, tool, arguments, result, cancellation);
   RETURN_IF_ERROR(client.Call(tool.method, arguments, result, cancellation));
   if (const auto* page = dynamic_cast<const v1::OpenDashboardRequest*>(&arguments)) {
     return OpenDashboard(client.settings(), page->agent_id(),
@@ -106,6 +149,13 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
     if (Member(arguments, "project_id") == "*") completed.erase("project_id");
     if (completed.contains("files")) MakeFilesRelative(completed["files"], WorkingProject(settings));
   }
+  for (const char* id : {"memory_id", "episode_id"}) {
+    const Json& given = Member(arguments, id);
+    if (!omits("ref") || !given.is_string() || !RecordRef::Parse(given.get_ref<const std::string&>()))
+      continue;
+    completed["ref"] = given;
+    completed.erase(id);
+  }
   if (omits("persona")) {
     ASSIGN_OR_RETURN(completed["persona"], is_guest ? std::string() : ReadPersona(settings));
     if (omits("max_tokens")) completed["max_tokens"] = settings.brief_tokens;
@@ -125,6 +175,12 @@ absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Jso
   ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings(), client.is_guest()));
   RETURN_IF_ERROR(FromJson(completed, *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));
+  for (const char* id : {"memory_id", "episode_id"}) {
+    if (tool.arguments.FindFieldByName(id) != nullptr && Member(completed, id).is_null() &&
+        Member(completed, "ref").is_null())
+      return InvalidArgument("ref or {} is required", id);
+  }
+  if (!client.is_guest() && !tool.options.read_only()) client.WorkIn(WorkingProject(client.settings()).id);
   ResolveLocalDates(*request);
   const std::unique_ptr<pb::Message> response = NewMessage(tool.result);
   const absl::Status status = Send(client, tool, *request, *response, cancellation);

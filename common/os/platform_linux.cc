@@ -17,6 +17,7 @@
 #include <system_error>
 
 #include "common/os/file.h"
+#include "common/os/folder_mark.h"
 #include "common/os/platform.h"
 #include "common/os/process.h"
 #include "common/status.h"
@@ -138,6 +139,18 @@ absl::StatusOr<std::filesystem::path> FindDesktopOpener(const Environment& envir
       return FindProgram("xdg-open", environment);
   }
   return NotFound("there is no desktop");
+}
+
+FolderMark MarkOfFolder(const std::filesystem::path& folder) {
+  struct statx facts{};
+  if (statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &facts) != 0 ||
+      (facts.stx_mask & STATX_BTIME) == 0 || facts.stx_btime.tv_sec == 0) {
+    return {};
+  }
+  // The device is left out, because its number may change at a boot.
+  const absl::Time born =
+      absl::FromUnixSeconds(facts.stx_btime.tv_sec) + absl::Nanoseconds(facts.stx_btime.tv_nsec);
+  return {.text = fmt::format("{}@{}", facts.stx_ino, absl::ToUnixNanos(born)), .born = born};
 }
 
 }  // namespace remora

@@ -131,6 +131,10 @@ ChildProcess::~ChildProcess() {
   if (id_ > 0) RetryIfInterrupted([this] { return waitpid(id_, nullptr, 0); });
 }
 
+void ChildProcess::Kill() const {
+  if (id_ > 0) kill(id_, SIGKILL);
+}
+
 absl::Status StartInBackground(const std::vector<std::string>& command, const Environment& environment) {
   return Spawn(command, environment, {.daemon = true, .folder = "/"}).status();
 }

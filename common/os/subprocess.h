@@ -27,6 +27,8 @@ class ChildProcess {
   // Closes the child's input, and waits for it to exit.
   ~ChildProcess();
 
+  void Kill() const;
+
   const File& input() const { return input_; }
   const File& output() const { return output_; }
 

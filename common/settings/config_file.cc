@@ -19,12 +19,26 @@ std::optional<std::string> TextOf(const toml::node& node) {
   return std::nullopt;
 }
 
+// One item to a line.
+std::optional<std::string> LinesOf(const toml::array& items) {
+  std::string text;
+  for (const toml::node& item : items) {
+    if (!item.is_string()) return std::nullopt;
+    text += item.as_string()->get() + '\n';
+  }
+  return text;
+}
+
 absl::Status Flatten(const toml::table& table, const std::string& prefix, std::vector<ConfigEntry>& entries) {
   for (const auto& [key, node] : table) {
     const std::string name = prefix + absl::AsciiStrToUpper(std::string(key.str()));
     const int64_t line = node.source().begin.line;
     if (const auto* inner = node.as_table()) {
       RETURN_IF_ERROR(Flatten(*inner, name + "_", entries));
+    } else if (node.is_array() && name == "CAPTURE_EXCLUDE") {
+      const std::optional<std::string> lines = LinesOf(*node.as_array());
+      if (!lines) return InvalidArgument("line {}: every item of {} must be a string", line, key.str());
+      entries.push_back({.name = name, .text = *lines, .line = line});
     } else if (const std::optional<std::string> text = TextOf(node)) {
       entries.push_back({.name = name, .text = *text, .line = line});
     } else {

@@ -97,8 +97,12 @@ std::optional<int> ServerCommandLine::Parse(int argc, char** argv, SettingValues
 }
 
 absl::StatusOr<Settings> LoadProcessSettings(std::string_view program, const SettingValues& flags) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
-  for (const auto& [name, value] : flags) setenv(("REMORA_" + name).c_str(), value.c_str(), 1);
+  const std::string named = CurrentEnvironment()["REMORA_PROJECT"];
+  for (const auto& [name, value] : flags) {
+    // This flag yields to a name in the environment, which must stay there for a later reload.
+    if (name == "PROJECT" && value == "auto" && !named.empty() && named != "*") continue;
+    setenv(("REMORA_" + name).c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no threads yet.
+  }
   ASSIGN_OR_RETURN(Settings settings, LoadSettings(flags, CurrentEnvironment()));
   for (const std::string& warning : settings.warnings) fmt::print(stderr, "{}: {}\n", program, warning);
   return settings;

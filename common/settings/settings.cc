@@ -68,6 +68,8 @@ absl::Status Parse(const SettingSpec& /*spec*/, const std::string& text, bool& v
   return absl::OkStatus();
 }
 
+bool NamesProject(std::string_view text) { return !text.empty() && text != "auto" && text != "*"; }
+
 // One place where a setting was given.
 struct Offer {
   std::string origin;
@@ -117,6 +119,14 @@ class Loader {
             fmt::format("{} is ignored, because line {} sets it too", OriginOf(rival->second), entry.line));
       }
       file_[entry.name] = entry;
+      if (entry.name == "PROJECT" && NamesProject(entry.text)) {
+        file_[entry.name].text = "auto";
+        settings_.warnings.push_back(
+            fmt::format("{} would make every folder one project, so it counts as auto; remove it, and run "
+                        "`remora project "
+                        "alias . NAME` in the folder that it was meant for",
+                        OriginOf(entry)));
+      }
     }
     return absl::OkStatus();
   }
@@ -144,6 +154,9 @@ class Loader {
     const std::string name(spec.name);
     look(flags_, name, {.origin = "--" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}})});
     look(environment_, "REMORA_" + name, {.origin = "REMORA_" + name});
+    // Set-up gives the shim `--project auto`. Hooks have no such flag, and the two must agree.
+    if (name == "PROJECT" && offers.size() == 2 && offers[0].text == "auto" && NamesProject(offers[1].text))
+      offers.erase(offers.begin());
     look(environment_, "CPERSONA_" + name, {.origin = "CPERSONA_" + name, .forgiving = true});
     look(environment_, spec.alias, {.origin = std::string(spec.alias), .forgiving = true});
     if (const auto entry = file_.find(name); entry != file_.end())

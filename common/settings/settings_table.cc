@@ -26,7 +26,7 @@ constexpr SettingSpec kClients[] = {
      .choices = "all core"},
     {.name = "PROJECT", .member = &Settings::project, .reach = kClient,
      .description = "The `project_id` of a tool call that gives none. `auto` is the [project](projects.md) of the "
-                    "working folder."},
+                    "working folder. `config.toml` cannot name one."},
     {.name = "WORKSPACE", .member = &Settings::workspace, .reach = kClient,
      .description = "The working folder, for an editor that starts the shim elsewhere.",
      .alias = "CLAUDE_PROJECT_DIR"},
@@ -50,8 +50,8 @@ constexpr SettingSpec kHooks[] = {
     {.name = "CAPTURE", .member = &Settings::capture, .fallback = "true", .reach = kClient,
      .description = "Whether hooks capture conversations."},
     {.name = "CAPTURE_EXCLUDE", .member = &Settings::capture_exclude, .reach = kClient,
-     .description = "Projects or folders whose conversations are never captured, separated by commas. `*` matches "
-                    "anything."},
+     .description = "Projects or folders of which [nothing is stored](capture.md#excluding-projects): a TOML array, "
+                    "or separated by commas or lines. `*` matches anything."},
     {.name = "REDACT_SECRETS", .member = &Settings::redact_secrets, .fallback = "true",
      .description = "Whether [secrets](secrets.md) are removed before text is stored or embedded."},
 };

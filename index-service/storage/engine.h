@@ -32,6 +32,10 @@ using LastIds = std::map<std::string, int64_t>;
 
 // The operations that need engine-specific SQL. Each function takes a connection of this engine, and works in
 // its transaction.
+// How hard an audit looks. A quick one reads every page and every row, but compares only samples of the
+// indexes.
+enum class Depth : uint8_t { kQuick, kFull };
+
 class Engine {
  public:
   using Work = absl::FunctionRef<absl::Status()>;
@@ -53,9 +57,10 @@ class Engine {
   virtual absl::StatusOr<SchemaVersions> ReadSchemaVersions(Connection& connection) const = 0;
   virtual absl::StatusOr<std::vector<SchemaDrift>> FindSchemaDrift(Connection& connection) const = 0;
   // The first few faults in the engine's own files; none if it knows of none.
-  virtual absl::StatusOr<std::vector<std::string>> FindDamage(Connection& connection) const = 0;
+  virtual absl::StatusOr<std::vector<std::string>> FindDamage(Connection& connection, Depth depth) const = 0;
   // Whether the substring index can be trusted.
-  virtual absl::StatusOr<bool> TextIndexAgrees(Connection& connection, RecordKind kind) const = 0;
+  virtual absl::StatusOr<bool> TextIndexAgrees(Connection& connection, RecordKind kind,
+                                               Depth depth) const = 0;
 
   // Replaces a derived object, and rebuilds the substring index if that depends on it.
   virtual absl::Status Recreate(Connection& connection, const SchemaDrift& drift) const = 0;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/status.h"
+#include "index-service/storage/connection.h"
 
 namespace remora::storage {
 
@@ -14,7 +15,12 @@ namespace remora::storage {
 struct SchemaMigration {
   int64_t version = 0;
   std::string_view sql;
+  absl::Status (*finish)(Connection&) =
+      nullptr;  // What SQL cannot do. It runs next, in the same transaction.
 };
+
+// Fills the columns and tables that schema 7 adds, on either engine.
+absl::Status FillVersion7(Connection& connection);
 
 // FailedPrecondition unless `migrations` can start from `version`, which is 0 for an empty store.
 inline absl::Status RequireKnownVersion(std::string_view location, int64_t version,

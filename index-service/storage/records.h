@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/clock.h"
 #include "common/store/record_ref.h"
@@ -30,7 +31,18 @@ struct Record {
   std::string created_at;
   // `created_at` to the microsecond, or the time of the import if that cannot be parsed. Defines "newest".
   absl::Time created;
+  // Names the record in every store that it is copied to. Insert gives one to a record that has 0.
+  int64_t uid = 0;
 };
+
+// Whose words a captured turn holds. The numbers are stored.
+enum class Voice : uint8_t {
+  kNone = 0,    // It is no turn.
+  kTyped = 1,   // The user's own.
+  kPasted = 2,  // A prompt that hands over somebody else's text.
+  kAgent = 3,
+};
+inline constexpr std::array<std::string_view, 4> kVoiceNames = {"", "typed", "pasted", "agent"};
 
 struct Memory : Record {
   static constexpr RecordKind kKind = RecordKind::kMemory;
@@ -49,6 +61,11 @@ struct Memory : Record {
   std::string conversation;
   Traits traits;
   Provenance provenance;  // Of `content`.
+  Voice voice = Voice::kNone;
+  // The exchanges in which it was said or stored, each by the id of one of its turns.
+  std::vector<std::string> sources;
+  // When it was last rewritten, which decides between two copies of it. It never goes back.
+  std::optional<absl::Time> changed;
 
   RecordRef ref() const { return {kKind, id}; }
   absl::Time time() const { return ParseTimestamp(timestamp).value_or(created); }
@@ -64,7 +81,7 @@ inline std::string_view ShelfOf(const Traits& traits) {
   return traits.about_user() ? kAboutShelf : traits.kind;
 }
 
-// An earlier text of a memory.
+// An earlier text of a memory, or of the profile.
 struct Version {
   std::string content;
   Provenance provenance;
@@ -82,6 +99,7 @@ struct Episode : Record {
   std::string conversation;
   std::string host;  // The editor.
   std::string title;
+  std::string written_in;  // The conversation in which an agent archived it.
 
   RecordRef ref() const { return {kKind, id}; }
   bool is_digest() const { return !conversation.empty(); }

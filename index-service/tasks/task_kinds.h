@@ -11,6 +11,7 @@ namespace remora::memory {
 inline constexpr const char* kCheckModelTask = "check_model";
 inline constexpr const char* kAdoptTask = "adopt_vectors";
 inline constexpr const char* kEmbedTask = "embed";
+inline constexpr const char* kFindSourcesTask = "find_sources";  // Queued by the migration to schema 7.
 inline constexpr const char* kScrubTask = "scrub";
 
 // Asks the embedder which model it runs, so that a swap is repaired before anyone recalls.

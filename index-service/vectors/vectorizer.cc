@@ -42,11 +42,20 @@ std::vector<std::string> TextsToEmbed(std::string_view text) {
 
 absl::Status Vectorizer::Start() {
   if (!enabled()) return absl::OkStatus();
-  return database_.Write([&](Connection& connection) -> absl::Status {
-    ASSIGN_OR_RETURN(current_model_, StoredModel(connection));
-    if (current_model_ == storage::kNoModel) return absl::OkStatus();
-    return tasks::TaskQueue(connection).Add(CheckModelTask(), clock_.Now());
+  ASSIGN_OR_RETURN(current_model_, database_.Get(StoredModel));
+  if (current_model_ == storage::kNoModel) return absl::OkStatus();
+  // A hook may be waiting for this start, so a slow disk must not hold it up. Any embedding checks the model
+  // too.
+  queueing_check_ = std::async(std::launch::async, [this] {
+    database_
+        .Write([&](Connection& connection) {
+          return tasks::TaskQueue(connection).Add(CheckModelTask(), clock_.Now());
+        })
+        .IgnoreError();
+    runner_.Wake();
   });
+  queueing_check_.wait_for(std::chrono::milliseconds(200));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Embedded> Vectorizer::Embed(std::span<const std::string> texts, embed::Purpose purpose,

@@ -3,6 +3,7 @@
 #include <absl/synchronization/mutex.h>
 
 #include <atomic>
+#include <future>
 #include <memory>
 #include <span>
 #include <string>
@@ -81,6 +82,7 @@ class Vectorizer {
   std::atomic<storage::ModelId> current_model_ = storage::kNoModel;
   std::atomic<int64_t> failed_queries_ = 0;
   std::atomic<bool> failing_ = false;
+  std::future<void> queueing_check_;
 };
 
 }  // namespace remora::memory

@@ -1,5 +1,6 @@
 """What Linux tells of a running process."""
 
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,13 +37,18 @@ class Process:
         """Of its threads, in "task", or its descriptors, in "fd"."""
         return len(list(Path(f"/proc/{self.pid}/{folder}").iterdir()))
 
+    def _ticks(self) -> int:
+        user, system = self._stat()[11:13]
+        return int(user) + int(system)
+
+    def cpu_seconds(self) -> float:
+        return self._ticks() / os.sysconf("SC_CLK_TCK")
+
     def ticks_during(self, seconds: float) -> int:
         """The CPU time that it uses, in clock ticks."""
-        before = self._stat()
+        before = self._ticks()
         time.sleep(seconds)
-        after = self._stat()
-        user, system = 11, 12
-        return sum(int(after[field]) - int(before[field]) for field in (user, system))
+        return self._ticks() - before
 
     def settle(self) -> None:
         """Waits for work in the background to end, so that it is not billed to what is timed next."""

@@ -7,6 +7,7 @@ parts:
   agreement   the vector top 10 against an exact float scan, at --model-rows real embeddings
   hook        the prompt hook against a running shim, at --model-rows
   transcript  the import of a transcript of --megabytes
+  upkeep      the CPU of importing repeated turns, and of doctor and consolidate at --model-rows turns
   soak        memory, threads, descriptors and files through --soak-calls mixed calls
   kernels     the Google Benchmark programs
 
@@ -34,12 +35,13 @@ import plot
 import scale
 import soak
 import transcript
+import upkeep
 from options import Options
 from report import Table, progress
 from sandbox import Sandbox
 
 REPO = Path(__file__).resolve().parents[2]
-PARTS = ("scale", "model", "load", "agreement", "hook", "transcript", "soak", "kernels")
+PARTS = ("scale", "model", "load", "agreement", "hook", "transcript", "upkeep", "soak", "kernels")
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -136,7 +138,7 @@ def main() -> None:
         soak_calls=arguments.soak_calls,
         database_url=arguments.database_url,
     )
-    if set(parts) - {"scale", "transcript", "soak"}:
+    if set(parts) - {"scale", "transcript", "upkeep", "soak"}:
         fetch_models(options, parts)
     arguments.output.mkdir(parents=True, exist_ok=True)
     print(f"Measured on {machine()}.\n", flush=True)
@@ -155,6 +157,7 @@ def main() -> None:
             "agreement": agreement.run,
             "hook": hook.run,
             "transcript": transcript.run,
+            "upkeep": upkeep.run,
             "soak": soak.run,
             "kernels": kernels.run,
         }

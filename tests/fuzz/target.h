@@ -19,6 +19,7 @@ struct Target {
 };
 
 Target EditorSettings();
+Target GitConfig();
 Target Import();
 Target JsonRpc();
 Target Markdown();

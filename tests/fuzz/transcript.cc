@@ -14,7 +14,8 @@ namespace capture = cli::capture;
 
 void Check(capture::Conversation& conversation) {
   for (const capture::Turn& turn : conversation.batch().turns) {
-    Require(!turn.key.empty() && !turn.text.empty(), "a turn has a key and a text");
+    Require(turn.role > capture::Role::kAssistant || (!turn.key.empty() && !turn.text.empty()),
+            "a turn has a key and a text");
     Require(utf8::IsValid(turn.key) && utf8::IsValid(turn.text), "a turn is UTF-8");
   }
   Require(utf8::IsValid(conversation.batch().title), "a title is UTF-8");

@@ -1,1 +1,1 @@
-remora_library(remora_briefing PUBLIC remora_recall PRIVATE re2::re2 spdlog::spdlog)
+remora_library(remora_briefing PUBLIC remora_recall PRIVATE re2::re2)

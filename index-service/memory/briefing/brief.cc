@@ -131,7 +131,7 @@ absl::StatusOr<Briefing> Brief(memory::Core& core, const Audience& audience, Bud
   RETURN_IF_ERROR(memory::RequireAgent(audience.agent));
   RETURN_IF_ERROR(memory::CheckProject(audience.project.value_or("")));
   ASSIGN_OR_RETURN(const std::vector<Section> sections, core.Read([&](storage::Connection& snapshot) {
-    return GatherSections(snapshot, audience, core.now());
+    return GatherSections(core, snapshot, audience);
   }));
   return Compose(sections, audience.project, budget);
 }

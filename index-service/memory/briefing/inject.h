@@ -22,6 +22,8 @@ struct Event {
   Audience audience;
   std::string prompt;
   std::vector<std::string> files;
+  std::string root;
+  bool cleared = false;
   bool brief_on_next_prompt = false;
   bool keeps_briefing = false;
   int64_t tokens = 0;
@@ -29,7 +31,7 @@ struct Event {
 };
 
 // Records the injection only if `should_note` returns true, since a hook that has timed out shows the model
-// nothing. If the store cannot be written, the block is still returned.
+// nothing. It does not wait for that to be written.
 absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const Event& event,
                              absl::FunctionRef<bool()> should_note);
 

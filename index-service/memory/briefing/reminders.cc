@@ -5,12 +5,14 @@
 
 #include <algorithm>
 
-#include "index-service/memory/changes/digests.h"
 #include "index-service/memory/core/previews.h"
+#include "index-service/memory/core/sources.h"
 #include "index-service/memory/recall/quoting.h"
 #include "index-service/memory/recall/recall.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/text/literals.h"
+#include "index-service/text/own_words.h"
+#include "index-service/text/secrets/secrets.h"
 #include "index-service/text/terms.h"
 
 namespace remora::briefing {
@@ -87,24 +89,45 @@ absl::StatusOr<std::optional<Memory>> AnswerTo(Connection& snapshot, const Memor
   return answer;
 }
 
-absl::Status AddTurn(Connection& snapshot, const Audience& audience, RecordRef ref, std::string_view text,
-                     List& list) {
+// The answer to a question may be outdated too. What holds now is then given instead of both.
+absl::Status AddTurn(memory::Core& core, Connection& snapshot, const Audience& audience, RecordRef ref,
+                     std::string_view text, List& list) {
   ASSIGN_OR_RETURN(const std::optional<Memory> turn,
                    storage::MemoryTable(snapshot).Find(audience.agent, ref.id));
-  if (!turn || CountTerms(turn->content) < kFewestTurnTerms) return absl::OkStatus();
-  const bool from_user = memory::IsUsersTurn(*turn);
-  list.Add(ref, ItemLine(text, kReminderChars, from_user ? "the user said" : "the agent said", ref,
-                         audience.zone.OnWall(turn->time())));
-  if (!from_user) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::optional<Memory> answer, AnswerTo(snapshot, *turn));
-  if (answer && CountTerms(answer->content) >= kFewestTurnTerms)
+  if (!turn || text::MayHoldCredential(turn->content)) return absl::OkStatus();
+  const bool pasted = turn->voice == storage::Voice::kPasted;
+  if (pasted) text = text::OwnWords(turn->content);
+  if (!pasted && CountTerms(turn->content) < kFewestTurnTerms) return absl::OkStatus();
+  if (!memory::IsUsersTurn(*turn)) {
+    list.Add(ref, ItemLine(text, kReminderChars, "the agent said", ref, audience.zone.OnWall(turn->time())));
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(std::optional<Memory> answer, AnswerTo(snapshot, *turn));
+  if (answer) {
+    ASSIGN_OR_RETURN(const auto former, core.former_texts().Of(snapshot, audience.agent));
+    ASSIGN_OR_RETURN(const auto outdated, former->Check(snapshot, text::Prose(answer->content),
+                                                        answer->project, answer->created, core.now()));
+    if (outdated && outdated->current) {
+      const Memory& current = *outdated->current;
+      list.Add(current.ref(), ItemLine(current.content, kReminderChars, current.traits.kind, current.ref(),
+                                       audience.zone.OnWall(current.time(), current.timestamp)));
+    }
+    if (outdated) return absl::OkStatus();
+    if (CountTerms(answer->content) < kFewestTurnTerms || text::MayHoldCredential(answer->content))
+      answer.reset();
+  }
+  if (pasted && (!answer || text.empty())) return absl::OkStatus();
+  list.Add(ref, ItemLine(text, kReminderChars, pasted ? "the user said, with pasted text" : "the user said",
+                         ref, audience.zone.OnWall(turn->time())));
+  if (answer)
     list.Add(answer->ref(), "  " + ItemLine(answer->content, kReminderChars, "the agent answered",
                                             answer->ref(), audience.zone.OnWall(answer->time())));
   return absl::OkStatus();
 }
 
-absl::Status AddRow(Connection& snapshot, const Audience& audience, const memory::Question& question,
-                    const Recalled& row, const search::Hit& hit, List& list) {
+absl::Status AddRow(memory::Core& core, Connection& snapshot, const Audience& audience,
+                    const memory::Question& question, const Recalled& row, const search::Hit& hit,
+                    List& list) {
   std::string text = row.content;
   if (hit.ref.kind == RecordKind::kMemory && utf8::Length(text) > kReminderChars) {
     ASSIGN_OR_RETURN(const text::Quoter quoter,
@@ -112,7 +135,7 @@ absl::Status AddRow(Connection& snapshot, const Audience& audience, const memory
     text = quoter.Best(kReminderChars - 2).content;
     if (!row.content.starts_with(utf8::Prefix(text, 20))) text.insert(0, "…");
   }
-  if (row.traits.tier == Tier::kTurn) return AddTurn(snapshot, audience, hit.ref, text, list);
+  if (row.traits.tier == Tier::kTurn) return AddTurn(core, snapshot, audience, hit.ref, text, list);
   const std::string note = row.traits.resolved ? "resolved " + row.traits.kind : row.traits.kind;
   list.Add(hit.ref,
            ItemLine(text, kReminderChars, note, hit.ref, audience.zone.OnWall(hit.time, row.timestamp)));
@@ -143,12 +166,12 @@ absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& cal
     float best = 0;
     absl::flat_hash_set<std::string_view> texts;
     for (const Recalled& row : ranked.rows) {
-      if (!row.match) continue;
+      if (!row.match || row.outdated) continue;
       const search::Hit& hit = *row.match;
       const bool trails = best > 0 && hit.score < kLeastShare * best;
       best = std::max(best, hit.score);
       if (!trails && texts.insert(row.content).second && !list.Has(hit.ref))
-        RETURN_IF_ERROR(AddRow(snapshot, audience, question, row, hit, list));
+        RETURN_IF_ERROR(AddRow(core, snapshot, audience, question, row, hit, list));
     }
     return absl::OkStatus();
   }));
@@ -157,7 +180,7 @@ absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& cal
 }
 
 absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience, const Context& context,
-                                   std::span<const std::string> files) {
+                                   std::span<const std::string> files, const std::string& root) {
   List list(context);
   const absl::Time now = core.now();
   const auto add = [&](const Memory& memory) {
@@ -165,7 +188,8 @@ absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience,
     if ((traits.kind != "warning" && traits.kind != "rule") || traits.validity.At(now) != Currency::kCurrent)
       return true;
     for (const std::string& pattern : traits.files) {
-      if (std::ranges::none_of(files, [&](const std::string& file) { return NamesFile(pattern, file); }))
+      if (std::ranges::none_of(files,
+                               [&](const std::string& file) { return NamesFile(pattern, file, root); }))
         continue;
       const std::string note = fmt::format("{} for {}", traits.kind, memory::Glimpse(pattern, 100));
       list.Add(memory.ref(), ItemLine(memory.content, kReminderChars, note, memory.ref(),
@@ -191,19 +215,22 @@ absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience,
                                            files.size() == 1 ? "this file" : "these files"));
 }
 
-bool NamesFile(std::string_view pattern, const std::string& file) {
+bool NamesFile(std::string_view pattern, const std::string& file, const std::string& root) {
   if (pattern.starts_with("./")) pattern.remove_prefix(2);
   while (pattern.ends_with('/')) pattern.remove_suffix(1);
   if (pattern.empty() || file.empty()) return false;
-  // Models often give a whole path, while hooks give one from the project's root.
-  if (pattern.starts_with('/') && pattern.ends_with("/" + file)) return true;
-  if (pattern.starts_with('/')) pattern.remove_prefix(1);
-  if (pattern.find_first_of("*?") == std::string_view::npos)
-    return fmt::format("/{}/", file).find(fmt::format("/{}/", pattern)) != std::string::npos;
   const std::string glob = absl::StrReplaceAll(
       RE2::QuoteMeta({pattern.data(), pattern.size()}),
       {{R"(\*\*\/)", "(?:.*/)?"}, {R"(\*\*)", ".*"}, {R"(\*)", "[^/]*"}, {R"(\?)", "[^/]"}});
-  return RE2::PartialMatch(file, RE2(fmt::format("(?:^|/){}(?:/|$)", glob), RE2::Quiet));
+  if (!pattern.starts_with('/')) {
+    if (pattern.find_first_of("*?") == std::string_view::npos)
+      return fmt::format("/{}/", file).find(fmt::format("/{}/", pattern)) != std::string::npos;
+    return RE2::PartialMatch(file, RE2(fmt::format("(?:^|/){}(?:/|$)", glob), RE2::Quiet));
+  }
+  // A whole path, or one from the project's root.
+  const RE2 whole(fmt::format("^{}(?:/|$)", glob), RE2::Quiet);
+  if (file.starts_with('/')) return RE2::PartialMatch(file, whole);
+  return RE2::PartialMatch("/" + file, whole) || RE2::PartialMatch(root + "/" + file, whole);
 }
 
 }  // namespace remora::briefing

@@ -23,9 +23,10 @@ absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& cal
                                      const Context& context, std::string_view prompt, size_t limit);
 
 absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience, const Context& context,
-                                   std::span<const std::string> files);
+                                   std::span<const std::string> files, const std::string& root);
 
-// Whether a memory's `pattern` is `file`, a folder above it, its last parts, or a glob of one of those.
-bool NamesFile(std::string_view pattern, const std::string& file);
+// Whether a memory's `pattern` is `file`, a folder above it, its last parts, or a glob of one of those. A
+// relative `file` is in the folder `root`.
+bool NamesFile(std::string_view pattern, const std::string& file, const std::string& root);
 
 }  // namespace remora::briefing

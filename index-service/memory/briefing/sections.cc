@@ -6,9 +6,10 @@
 
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/changes/digests.h"
-#include "index-service/memory/changes/turn_ids.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
+#include "index-service/text/secrets/secrets.h"
 
 namespace remora::briefing {
 namespace {
@@ -27,6 +28,9 @@ constexpr size_t kEpisodeChars = 1100;
 constexpr size_t kLatestDecisions = 5;
 constexpr absl::Duration kRecent = absl::Hours(24 * 30);
 
+// A conversation from so far ahead had a wrong clock.
+constexpr absl::Duration kMisdated = absl::Hours(1);
+
 std::string NoteOn(const Memory& memory, const Audience& audience) {
   const Traits& traits = memory.traits;
   std::vector<std::string> notes;
@@ -35,7 +39,7 @@ std::string NoteOn(const Memory& memory, const Audience& audience) {
   if (!traits.files.empty())
     notes.push_back(
         fmt::format("for {}{}", traits.files.front(), traits.files.size() > 1 ? " and more" : ""));
-  if (!memory::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
+  if (!storage::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
   if (traits.validity.until)
     notes.push_back("until " + FormatDay(audience.zone.OnWall(*traits.validity.until)));
   return fmt::format("{}", fmt::join(notes, ", "));
@@ -43,10 +47,11 @@ std::string NoteOn(const Memory& memory, const Audience& audience) {
 
 class Gatherer {
  public:
-  Gatherer(Connection& snapshot, const Audience& audience, absl::Time now)
-      : snapshot_(snapshot),
+  Gatherer(memory::Core& core, Connection& snapshot, const Audience& audience)
+      : core_(core),
+        snapshot_(snapshot),
         audience_(audience),
-        now_(now),
+        now_(core.now()),
         newest_first_{.agent = audience.agent,
                       .project = audience.project,
                       .order = storage::RecordFilter::Order::kNewestFirst} {}
@@ -99,7 +104,8 @@ class Gatherer {
     std::optional<Episode> written;
     RETURN_IF_ERROR(storage::EpisodeTable(snapshot_).Walk(newest_first_, [&](Episode& episode) {
       if (digest && episode.created < digest->time()) return false;
-      if (memory::IsSmallTalk(episode)) return true;  // That is not where work stopped.
+      // Neither is where work stopped.
+      if (memory::IsSmallTalk(episode) || episode.created > now_ + kMisdated) return true;
       const absl::Time time = episode.created;
       std::optional<Episode>& latest = episode.is_digest() ? digest : written;
       if (!latest && (!episode.is_digest() || episode.conversation != audience_.conversation))
@@ -110,8 +116,8 @@ class Gatherer {
     if (written && digest && digest->created < written->created - absl::Hours(1)) digest.reset();
     for (const std::optional<Episode>& episode : {written, digest}) {
       if (!episode) continue;
-      const std::string text =
-          episode->is_digest() ? absl::StrReplaceAll(episode->summary, {{"\n", " | "}}) : episode->summary;
+      ASSIGN_OR_RETURN(const std::string text, SafeText(*episode));
+      if (text.empty()) continue;
       const std::string note = episode->is_digest() ? "in " + episode->host : "the agent's summary";
       section.items.push_back(
           {ItemLine(text, kEpisodeChars, note, episode->ref(), audience_.zone.OnWall(episode->created)),
@@ -121,6 +127,20 @@ class Gatherer {
   }
 
  private:
+  // Without the sentences that are outdated, or may hold a credential.
+  absl::StatusOr<std::string> SafeText(const Episode& episode) {
+    const text::Prose prose(episode.summary);
+    ASSIGN_OR_RETURN(const auto former, core_.former_texts().Of(snapshot_, audience_.agent));
+    ASSIGN_OR_RETURN(const auto outdated,
+                     former->Check(snapshot_, prose, episode.project, episode.created, now_));
+    text::SentenceSet cut = outdated ? outdated->sentences : text::SentenceSet(prose.sentences().size());
+    for (size_t i = 0; i < cut.size(); ++i) cut[i] = cut[i] || text::MayHoldCredential(prose.sentences()[i]);
+    std::string kept = prose.Without(cut);
+    if (text::MayHoldCredential(kept)) return "";
+    return episode.is_digest() ? absl::StrReplaceAll(kept, {{"\n", " | "}}) : kept;
+  }
+
+  memory::Core& core_;
   Connection& snapshot_;
   const Audience& audience_;
   const absl::Time now_;
@@ -129,9 +149,9 @@ class Gatherer {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Section>> GatherSections(Connection& snapshot, const Audience& audience,
-                                                    absl::Time now) {
-  Gatherer gatherer(snapshot, audience, now);
+absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connection& snapshot,
+                                                    const Audience& audience) {
+  Gatherer gatherer(core, snapshot, audience);
   std::vector<Section> sections;
   const auto add = [&](const char* title, double share, bool prose = false) -> Section& {
     return sections.emplace_back(Section{.title = title, .share = share, .prose = prose});

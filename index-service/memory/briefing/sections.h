@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/local_time.h"
+#include "index-service/memory/core/core.h"
 #include "index-service/storage/connection.h"
 
 namespace remora::briefing {
@@ -32,7 +33,7 @@ struct Section {
 };
 
 // Most important first. Only curated memories that hold at `now`, and episodes, qualify.
-absl::StatusOr<std::vector<Section>> GatherSections(storage::Connection& snapshot, const Audience& audience,
-                                                    absl::Time now);
+absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, storage::Connection& snapshot,
+                                                    const Audience& audience);
 
 }  // namespace remora::briefing

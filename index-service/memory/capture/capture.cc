@@ -2,142 +2,113 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "common/hash.h"
 #include "common/utf8.h"
-#include "index-service/memory/capture/statements.h"
-#include "index-service/memory/capture/turn_text.h"
+#include "index-service/memory/capture/links.h"
+#include "index-service/memory/capture/screen.h"
 #include "index-service/memory/changes/digests.h"
-#include "index-service/memory/changes/eraser.h"
-#include "index-service/memory/changes/turn_ids.h"
+#include "index-service/memory/changes/erasure.h"
 #include "index-service/memory/core/input_checks.h"
-#include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/memory/core/sources.h"
 #include "index-service/storage/engine.h"
 #include "index-service/storage/tables/bookmark_table.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
 
 namespace remora::capture {
 namespace {
 
 using storage::Connection;
 using storage::LockedAgent;
-using storage::Mark;
 using storage::Memory;
+using storage::Tombstone;
+using Fate = Arrival::Fate;
 
-constexpr size_t kLongestTurn = 256'000;
 // A text of this many bytes that is said twice was pasted or generated, like an instruction file.
 constexpr size_t kBoilerplateBytes = 500;
 constexpr size_t kLargestBookmark = 64 << 10;
 constexpr size_t kRowsWorthBulk = 32;
-
-// A turn as it would be stored. It is made before the writer is taken.
-struct Prepared {
-  std::string id;
-  absl::Time time;
-  std::string copied_from;
-  bool too_long = false;
-  std::vector<Memory> pieces;
-  std::vector<Memory> candidates;
-};
-
-Traits TraitsOf(const text::Statement& statement, absl::Time time) {
-  using enum text::Statement::Kind;
-  Traits traits{.kind = "fact", .tier = Tier::kCandidate};
-  const auto about = [&](std::string_view what) { traits.tags = {fmt::format("{}{}", kAboutTag, what)}; };
-  if (statement.kind == kRule || statement.kind == kCorrection) traits.kind = "rule";
-  if (statement.kind == kDecision) traits.kind = "decision";
-  if (statement.kind == kPreference) about(traits.kind = "preference");
-  if (statement.kind == kRole) about("role");
-  if (statement.kind == kStack) about("stack");
-  if (statement.insisted) traits.confirmed = time;
-  return traits;
-}
-
-absl::StatusOr<Prepared> Prepare(const memory::Core& core, const memory::Call& call, const Batch& batch,
-                                 const Turn& turn) {
-  if (turn.key.empty()) return InvalidArgument("a turn has no key");
-  ASSIGN_OR_RETURN(const std::optional<absl::Time> said, memory::ReadTime("a turn's time", turn.time));
-  Prepared prepared{
-      .id = memory::TurnId(turn.key), .time = said.value_or(core.now()), .copied_from = turn.copied_from};
-  const std::string text = WithoutOwnText(turn.text);
-  prepared.too_long = utf8::Length(text) > kLongestTurn;
-  if (prepared.too_long) return prepared;
-
-  Memory row{{.created_at = FormatRowTime(prepared.time), .created = prepared.time}};
-  row.timestamp = said ? turn.time : FormatTimestamp(prepared.time);
-  row.source = memory::MakeSource(turn.from_user ? "User" : "Agent", batch.host, "");
-  row.provenance = {
-      .at = prepared.time, .client = call.by.client, .host = batch.host, .conversation = batch.conversation};
-  row.source_id = batch.host;
-  if (turn.from_user && !turn.pasted) {
-    for (text::Statement& statement : text::FindStatements(text)) {
-      Memory& candidate = prepared.candidates.emplace_back(row);
-      candidate.msg_id = memory::CandidateId(prepared.id, prepared.candidates.size());
-      candidate.traits = TraitsOf(statement, prepared.time);
-      candidate.content = std::move(statement.text);
-    }
-  }
-  row.traits.tier = Tier::kTurn;
-  row.conversation = batch.conversation;
-  memory::AddMember(row.metadata, "session_id", batch.conversation);
-  for (const std::string_view part :
-       SplitIntoPieces(text, static_cast<size_t>(core.settings().max_content_length))) {
-    Memory& piece = prepared.pieces.emplace_back(row);
-    piece.msg_id = memory::PieceId(prepared.id, prepared.pieces.size());
-    piece.content = part;
-  }
-  return prepared;
-}
+// How far back a conversation is searched for a value that has only now been recognised as a secret.
+constexpr int kTurnsSearchedForSecrets = 400;
 
 // Decides which rows are new. It only reads, so a dry run decides the same.
 class TurnFilter {
  public:
   TurnFilter(Connection& connection, const Batch& batch)
-      : connection_(connection), batch_(batch), marks_(connection, batch.agent) {
-    for (const std::string& key : batch.retracted) retracted_.insert(memory::TurnId(key));
-  }
+      : project(batch.project),
+        connection_(connection),
+        batch_(batch),
+        tombstones_(connection, batch.agent),
+        retracted_(batch.retracted.begin(), batch.retracted.end()) {}
 
-  absl::Status Run(std::span<const Prepared> turns) {
-    project_ = batch_.project;
+  absl::Status Run(memory::Core& core, const memory::Call& call, std::span<Arrival> arrivals) {
+    absl::Time began = arrivals.empty() ? core.now() : arrivals.front().time;
     RETURN_IF_ERROR(storage::MemoryTable(connection_)
                         .Walk(memory::TurnsOf(batch_.agent, batch_.conversation), [&](Memory& first) {
-                          project_ = std::move(first.project);
+                          project = std::move(first.project);
+                          began = first.created;
                           return false;
                         }));
-    ASSIGN_OR_RETURN(const auto conversation_forgotten,
-                     marks_.Find(Mark::kForgottenConversation, batch_.conversation));
-    ASSIGN_OR_RETURN(const auto project_forgotten, marks_.Find(Mark::kForgottenProject, project_));
-    for (const Prepared& turn : turns) {
-      ASSIGN_OR_RETURN(const auto erased, marks_.Find(Mark::kForgottenTurn, turn.id));
-      if (erased || conversation_forgotten || turn.time <= project_forgotten ||
-          retracted_.contains(turn.id)) {
-        ++counts.forgotten;
-      } else {
-        RETURN_IF_ERROR(Take(turn));
+    ASSIGN_OR_RETURN(const absl::Time forgotten_until, ForgottenUntil());
+    for (Arrival& arrival : arrivals) {
+      ASSIGN_OR_RETURN(arrival.fate, arrival.time <= forgotten_until ? Fate::kForgotten : FateOf(arrival));
+    }
+    ASSIGN_OR_RETURN(screened, Screen(core, call, connection_, batch_, project, began, arrivals));
+    for (const Arrival& arrival : arrivals) {
+      if (arrival.is_new_turn()) {
+        RETURN_IF_ERROR(Take(arrival));
+      } else if (!arrival.is_call()) {
+        ++(arrival.fate == Fate::kKnown ? counts.known : counts.forgotten);
       }
     }
     return absl::OkStatus();
   }
 
+  std::string project;
+  Screened screened;
   Captured counts;
   std::vector<Memory> rows;
 
  private:
-  absl::Status Take(const Prepared& turn) {
-    ASSIGN_OR_RETURN(const std::vector<Memory> stored,
-                     storage::MemoriesWithMsgIdFrom(connection_, batch_.agent, turn.id));
-    ASSIGN_OR_RETURN(const bool is_copy, IsCopy(turn));
-    if (!stored.empty() || is_copy || !seen_.insert(turn.id).second) {
-      ++counts.known;
-      return absl::OkStatus();
+  absl::StatusOr<absl::Time> ForgottenUntil() {
+    ASSIGN_OR_RETURN(const auto of_conversation,
+                     tombstones_.TimeOf(Tombstone::Kind::kConversation, batch_.conversation));
+    if (of_conversation) return absl::InfiniteFuture();
+    ASSIGN_OR_RETURN(const auto of_project, tombstones_.TimeOf(Tombstone::Kind::kProject, project));
+    ASSIGN_OR_RETURN(const auto of_agent,
+                     storage::TombstoneTable(connection_, "").TimeOf(Tombstone::Kind::kAgent, batch_.agent));
+    return std::max(of_project, of_agent).value_or(absl::InfinitePast());
+  }
+
+  // A turn with a secret may have been stored before that was recognised, under the id of its whole key.
+  absl::StatusOr<Fate> FateOf(Arrival& arrival) {
+    if (arrival.is_call()) return Fate::kNew;
+    if (retracted_.contains(arrival.turn->key)) return Fate::kForgotten;
+    std::vector<std::string> ids = {arrival.id};
+    if (arrival.turn->redacted) ids.push_back(storage::TurnId(arrival.turn->key));
+    for (std::string& id : ids) {
+      ASSIGN_OR_RETURN(const auto erased, tombstones_.TimeOf(Tombstone::Kind::kTurn, id));
+      if (erased) return Fate::kForgotten;
+      ASSIGN_OR_RETURN(const std::vector<Memory> stored,
+                       storage::MemoriesWithMsgIdFrom(connection_, batch_.agent, id));
+      if (stored.empty()) continue;
+      arrival.id = std::move(id);
+      return Fate::kKnown;
     }
+    ASSIGN_OR_RETURN(const bool is_copy, IsCopy(arrival));
+    return is_copy || !seen_.insert(arrival.id).second ? Fate::kKnown : Fate::kNew;
+  }
+
+  absl::Status Take(const Arrival& turn) {
     const size_t before = rows.size();
     for (const Memory& piece : turn.pieces) {
       ASSIGN_OR_RETURN(const bool repeated, IsBoilerplate(piece.content));
-      if (!repeated) rows.emplace_back(piece).project = project_;
+      if (!repeated) rows.emplace_back(piece).project = project;
     }
     if (rows.size() == before) {
       ++(turn.too_long ? counts.too_long : counts.boilerplate);
@@ -146,21 +117,22 @@ class TurnFilter {
     ++counts.added;
     for (const Memory& candidate : turn.candidates) {
       ASSIGN_OR_RETURN(const bool repeated, WasSaidBefore(candidate));
-      if (repeated) continue;
-      rows.emplace_back(candidate).project = project_;
+      ASSIGN_OR_RETURN(const auto erased, tombstones_.TimeOf(Tombstone::Kind::kRecord, candidate.msg_id));
+      if (repeated || erased) continue;
+      rows.emplace_back(candidate).project = project;
       ++counts.candidates;
     }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<bool> IsCopy(const Prepared& turn) {
-    if (turn.copied_from.empty() || turn.pieces.empty()) return false;
+  absl::StatusOr<bool> IsCopy(const Arrival& turn) {
+    if (turn.turn->copied_from.empty() || turn.pieces.empty()) return false;
     const auto mark = [](const Memory& row) { return StableHash(row.timestamp + row.content); };
-    const bool is_loaded = originals_.contains(turn.copied_from);
-    absl::flat_hash_set<uint64_t>& marks = originals_[turn.copied_from];
+    const bool is_loaded = originals_.contains(turn.turn->copied_from);
+    absl::flat_hash_set<uint64_t>& marks = originals_[turn.turn->copied_from];
     if (!is_loaded) {
       RETURN_IF_ERROR(storage::MemoryTable(connection_)
-                          .Walk(memory::TurnsOf(batch_.agent, turn.copied_from), [&](Memory& row) {
+                          .Walk(memory::TurnsOf(batch_.agent, turn.turn->copied_from), [&](Memory& row) {
                             marks.insert(mark(row));
                             return true;
                           }));
@@ -171,7 +143,7 @@ class TurnFilter {
   absl::StatusOr<bool> IsBoilerplate(std::string_view text) {
     if (text.size() < kBoilerplateBytes) return false;
     if (!long_texts_.insert(text).second) return true;
-    return storage::HasTurnWithText(connection_, batch_.agent, project_, text);
+    return storage::HasTurnWithText(connection_, batch_.agent, project, text);
   }
 
   // Only within this conversation: a repeat in another one counts towards promotion.
@@ -185,9 +157,8 @@ class TurnFilter {
 
   Connection& connection_;
   const Batch& batch_;
-  storage::MarkTable marks_;
-  std::string project_;
-  absl::flat_hash_set<std::string> retracted_;
+  storage::TombstoneTable tombstones_;
+  const absl::flat_hash_set<std::string> retracted_;
   absl::flat_hash_set<std::string> seen_;
   std::map<std::string, absl::flat_hash_set<uint64_t>> originals_;  // By conversation.
   absl::flat_hash_set<std::string_view> long_texts_;
@@ -196,20 +167,49 @@ class TurnFilter {
 
 absl::Status Retract(memory::Core& core, Connection& connection, const LockedAgent& agent,
                      const Batch& batch) {
-  memory::Eraser eraser(core, connection, agent);
+  memory::Erasure erasure(core, connection, agent.id);
   for (const std::string& key : batch.retracted) {
-    const std::string id = memory::TurnId(key);
-    ASSIGN_OR_RETURN(const std::vector<Memory> rows,
-                     storage::MemoriesWithMsgIdFrom(connection, agent.id, id));
-    for (const Memory& row : rows) {
+    bool is_stored = false;
+    for (const std::string& id : {storage::TurnId(key), IdWithoutText(key)}) {
+      ASSIGN_OR_RETURN(const std::vector<Memory> rows,
+                       storage::MemoriesWithMsgIdFrom(connection, agent.id, id));
+      is_stored = is_stored || !rows.empty();
       // A fork that undoes a turn which it copied leaves the original's alone.
-      if (row.traits.tier == Tier::kTurn && !row.locked && row.conversation == batch.conversation)
-        RETURN_IF_ERROR(eraser.Erase(row.ref()));
+      if (const auto turn = std::ranges::find(rows, batch.conversation, &Memory::conversation);
+          turn != rows.end())
+        RETURN_IF_ERROR(erasure.AddRetracted(*turn));
     }
-    if (rows.empty())
-      RETURN_IF_ERROR(storage::MarkTable(connection, agent.id).Put(Mark::kForgottenTurn, id, core.now()));
+    if (!is_stored) {
+      const Tombstone unseen = Tombstone::For(Tombstone::Kind::kTurn, storage::TurnId(key), core.now());
+      RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).Put(unseen).status());
+    }
   }
-  return eraser.Finish(memory::Eraser::Titles::kKept);
+  return erasure.Apply(agent, memory::Erasure::Locked::kKept);
+}
+
+// What the batch shows must not have been stored of the conversation so far.
+absl::Status EraseFromEarlierTurns(memory::Core& core, Connection& connection, const LockedAgent& agent,
+                                   const Batch& batch, bool last_exchange, bool secrets) {
+  const text::KnownSecrets known =
+      secrets ? core.conversations().LearnSecrets(agent.id, batch.conversation, {}) : text::KnownSecrets();
+  if (!last_exchange && known.empty()) return absl::OkStatus();
+  memory::Erasure erasure(core, connection, agent.id);
+  storage::RecordFilter turns = memory::TurnsOf(agent.id, batch.conversation);
+  turns.order = storage::RecordFilter::Order::kNewestFirst;
+  int seen = 0;
+  absl::Status added;
+  RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](const Memory& turn) {
+    text::SecretCounts counts;
+    if (last_exchange) {
+      added = erasure.Add(turn);
+      last_exchange = !memory::IsUsersTurn(turn);
+    } else if (std::string text = turn.content; known.Remove(text, counts)) {
+      erasure.AddRewrite(turn, std::move(text));
+    }
+    return added.ok() && ++seen < kTurnsSearchedForSecrets;
+  }));
+  RETURN_IF_ERROR(added);
+  return erasure.Apply(agent, memory::Erasure::Locked::kKept);
 }
 
 struct CaptureReceipt {
@@ -222,26 +222,42 @@ struct CaptureReceipt {
   }
 };
 
-absl::StatusOr<CaptureReceipt> Write(memory::Core& core, Connection& connection, const Batch& batch,
-                                     std::span<const Prepared> turns) {
-  ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(batch.agent));
-  RETURN_IF_ERROR(Retract(core, connection, agent, batch));
-  TurnFilter filter(connection, batch);
-  RETURN_IF_ERROR(filter.Run(turns));
+absl::Status InsertRows(memory::Core& core, Connection& connection, const LockedAgent& agent,
+                        std::span<Memory> rows) {
   const auto insert = [&] {
-    for (Memory& row : filter.rows) {
+    for (Memory& row : rows) {
       RETURN_IF_ERROR(storage::MemoryTable(connection).Insert(agent, row));
       RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, row.ref(), {}).status());
     }
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(filter.rows.size() >= kRowsWorthBulk ? connection.engine().InsertInBulk(connection, insert)
-                                                       : insert());
+  return rows.size() >= kRowsWorthBulk ? connection.engine().InsertInBulk(connection, insert) : insert();
+}
+
+absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& call, Connection& connection,
+                                     const Batch& batch, std::span<Arrival> arrivals) {
+  ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(batch.agent));
+  RETURN_IF_ERROR(Retract(core, connection, agent, batch));
+  TurnFilter filter(connection, batch);
+  RETURN_IF_ERROR(filter.Run(core, call, arrivals));
+  const Screened& screened = filter.screened;
+  for (const Tombstone& tombstone : screened.tombstones)
+    RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).Put(tombstone).status());
+  const bool has_secrets = std::ranges::any_of(batch.turns, &Turn::redacted);
+  RETURN_IF_ERROR(
+      EraseFromEarlierTurns(core, connection, agent, batch, screened.paused_in_stored_exchange, has_secrets));
+  RETURN_IF_ERROR(InsertRows(core, connection, agent, filter.rows));
+  RETURN_IF_ERROR(LinkToSources(connection, agent, batch, filter.project, arrivals));
   ASSIGN_OR_RETURN(
       const std::optional<RecordRef> digest,
-      memory::RenewDigest(core, connection, agent, batch.conversation, batch.title, batch.files));
-  if (!batch.transcript.empty())
+      memory::RenewDigest(core, connection, agent, batch.conversation, batch.title,
+                          screened.off_the_record ? std::span<const std::string>() : batch.files));
+  if (!batch.transcript.empty()) {
     RETURN_IF_ERROR(storage::BookmarkTable(connection).Put(agent, batch.transcript, batch.bookmark));
+    if (has_secrets)
+      RETURN_IF_ERROR(storage::MarkTable(connection, agent.id)
+                          .Put(storage::Mark::kHeldSecrets, batch.transcript, core.now()));
+  }
   return CaptureReceipt{filter.counts, digest ? digest->id : 0};
 }
 
@@ -255,28 +271,35 @@ absl::StatusOr<Captured> Capture(memory::Core& core, const memory::Call& call, c
   if (batch.bookmark.size() > kLargestBookmark)
     return InvalidArgument("the bookmark has {} bytes; the limit is {}", batch.bookmark.size(),
                            kLargestBookmark);
-  std::vector<Prepared> turns;
+  std::vector<Arrival> arrivals;
   for (const Turn& turn : batch.turns) {
-    ASSIGN_OR_RETURN(turns.emplace_back(), Prepare(core, call, batch, turn));
+    ASSIGN_OR_RETURN(arrivals.emplace_back(), Receive(core, call, batch, turn));
   }
   if (batch.dry_run) {
     return core.Read([&](Connection& snapshot) -> absl::StatusOr<Captured> {
       TurnFilter filter(snapshot, batch);
-      RETURN_IF_ERROR(filter.Run(turns));
+      RETURN_IF_ERROR(filter.Run(core, call, arrivals));
       return filter.counts;
     });
   }
   ASSIGN_OR_RETURN(CaptureReceipt receipt, core.WriteOnce(call, [&](Connection& connection) {
-    return Write(core, connection, batch, turns);
+    return Write(core, call, connection, batch, arrivals);
   }));
+  core.conversations().NoteSecretsRead(batch.agent, batch.conversation, batch.transcript);
+  if (!arrivals.empty() && arrivals.back().turn->role == Turn::Role::kAssistant)
+    core.conversations().NoteReply(batch.conversation, arrivals.back().time);
   if (receipt.digest_id != 0) receipt.counts.digest = {RecordKind::kEpisode, receipt.digest_id};
   return receipt.counts;
 }
 
-absl::StatusOr<std::optional<std::string>> FindBookmark(memory::Core& core, const std::string& agent,
-                                                        std::string_view transcript) {
-  return core.Read(
-      [&](Connection& snapshot) { return storage::BookmarkTable(snapshot).Find(agent, transcript); });
+absl::StatusOr<Bookmark> FindBookmark(memory::Core& core, const std::string& agent,
+                                      const std::string& transcript) {
+  return core.Read([&](Connection& snapshot) -> absl::StatusOr<Bookmark> {
+    ASSIGN_OR_RETURN(const auto state, storage::BookmarkTable(snapshot).Find(agent, transcript));
+    ASSIGN_OR_RETURN(const auto secrets,
+                     storage::MarkTable(snapshot, agent).Find(storage::Mark::kHeldSecrets, transcript));
+    return Bookmark{state.value_or(""), secrets && !core.conversations().KnowsSecretsOf(agent, transcript)};
+  });
 }
 
 }  // namespace remora::capture

@@ -1,6 +1,7 @@
 // Storing a conversation's turns. docs/capture.md has the rules.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,12 +12,18 @@
 namespace remora::capture {
 
 struct Turn {
+  // The last four are no turns, but the agent's calls of Remora's own tools, in their place among them.
+  enum class Role : uint8_t { kUser, kAssistant, kStore, kErase, kPause, kResume };
+  static constexpr std::array<std::string_view, 6> kRoleNames = {"user",  "assistant", "store",
+                                                                 "erase", "pause",     "resume"};
+
   std::string key;
-  bool from_user = false;
-  std::string text;
+  Role role = Role::kUser;
+  std::string text;  // Of a kStore: the text that was stored.
   std::string time;  // Empty: now.
   bool pasted = false;
   std::string copied_from;  // A conversation that may hold it under another key.
+  bool redacted = false;    // A secret has been removed from `text`.
 };
 
 struct Batch {
@@ -47,7 +54,13 @@ struct Captured {
 // All or nothing. The turns can be found by their words at once, and their vectors are queued.
 absl::StatusOr<Captured> Capture(memory::Core& core, const memory::Call& call, const Batch& batch);
 
-absl::StatusOr<std::optional<std::string>> FindBookmark(memory::Core& core, const std::string& agent,
-                                                        std::string_view transcript);
+struct Bookmark {
+  std::string state;  // Empty if there is none.
+  // The part that was read held secrets which the service no longer knows, and the rest may repeat them.
+  bool read_again = false;
+};
+
+absl::StatusOr<Bookmark> FindBookmark(memory::Core& core, const std::string& agent,
+                                      const std::string& transcript);
 
 }  // namespace remora::capture

@@ -62,6 +62,8 @@ std::string_view NextSentence(std::string_view& line) {
       closer = c;
     } else if (c == U'“' || c == U'「') {
       closer = c + 1;
+    } else if (c == U'«' || c == U'„') {
+      closer = c == U'«' ? U'»' : U'“';
     } else if (c == U'。' || c == U'！' || c == U'？') {
       break;
     } else if ((c == U'.' || c == U'!' || c == U'?') && end < line.size() && line[end] == ' ') {
@@ -76,7 +78,7 @@ std::string_view NextSentence(std::string_view& line) {
 
 // What the patterns read: plain apostrophes, no emphasis, and a stand-in for whatever is quoted.
 std::string Plain(std::string_view sentence) {
-  static const LazyRE2 quoted = {R"("[^"]*"|“[^”]*”|`[^`]*`|「[^」]*」)"};
+  static const LazyRE2 quoted = {R"("[^"]*"|“[^”]*”|`[^`]*`|「[^」]*」|«[^»]*»|„[^“]*“)"};
   static const LazyRE2 apostrophe = {"’"};
   static const LazyRE2 emphasis = {R"(\*\*)"};
   std::string plain(sentence);

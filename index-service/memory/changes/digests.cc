@@ -5,11 +5,12 @@
 
 #include <algorithm>
 
-#include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/changes/removal.h"
 #include "index-service/memory/core/previews.h"
-#include "index-service/memory/core/source_and_metadata.h"
-#include "index-service/storage/tables/mark_table.h"
+#include "index-service/memory/core/sources.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/tables/tombstone_table.h"
+#include "index-service/text/own_words.h"
 
 namespace remora::memory {
 namespace {
@@ -47,10 +48,11 @@ absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns,
   End end;
   int seen = 0;
   RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](Memory& turn) {
-    std::string& text = IsUsersTurn(turn) ? end.request : end.reply;
-    if (text.empty() ||
-        (text.size() < kLeastInformativeBytes && turn.content.size() >= kLeastInformativeBytes))
-      text = turn.content;
+    std::string& kept = IsUsersTurn(turn) ? end.request : end.reply;
+    const std::string_view said =
+        turn.voice == storage::Voice::kPasted ? text::OwnWords(turn.content) : turn.content;
+    if (kept.empty() || (kept.size() < kLeastInformativeBytes && said.size() >= kLeastInformativeBytes))
+      kept = said;
     if (!end.turn) end.turn = std::move(turn);
     return ++seen < kTurnsLookedAt && std::min(end.request.size(), end.reply.size()) < kLeastInformativeBytes;
   }));
@@ -84,18 +86,10 @@ std::string Summarise(const std::string& title, const End& first, const End& las
     lines.push_back("Files: " + absl::StrJoin(files.last(shown), ", "));
     if (shown < files.size()) lines.back() += fmt::format(" and {} more", files.size() - shown);
   }
-  return absl::StrJoin(lines, "\n");
+  return lines.empty() ? "Pasted text" : absl::StrJoin(lines, "\n");
 }
 
 }  // namespace
-
-bool IsUsersTurn(const Memory& turn) {
-  return ReadStringMembers(turn.source, {"type"}).values.front() == "User";
-}
-
-storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation) {
-  return {.agent = agent, .order = Order::kOldestFirst, .tier = Tier::kTurn, .conversation = conversation};
-}
 
 bool IsSmallTalk(const Episode& episode) {
   constexpr size_t kShortestRequest = 12;
@@ -111,9 +105,8 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
                                                      const storage::LockedAgent& agent,
                                                      const std::string& conversation, std::string_view title,
                                                      std::span<const std::string> files) {
-  ASSIGN_OR_RETURN(
-      const auto deleted,
-      storage::MarkTable(connection, agent.id).Find(storage::Mark::kForgottenDigest, conversation));
+  storage::TombstoneTable tombstones(connection, agent.id);
+  ASSIGN_OR_RETURN(const auto deleted, tombstones.TimeOf(storage::Tombstone::Kind::kDigest, conversation));
   if (deleted || conversation.empty()) return std::nullopt;
   ASSIGN_OR_RETURN(const std::optional<Episode> old, storage::FindDigest(connection, agent.id, conversation));
   ASSIGN_OR_RETURN(const End first,
@@ -129,9 +122,7 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   digest.conversation = conversation;
   digest.host = first.turn->source_id;
   if (!utf8::Trim(title).empty()) digest.title = OneLine(title, kTitleChars);
-  ASSIGN_OR_RETURN(
-      const auto untitled,
-      storage::MarkTable(connection, agent.id).Find(storage::Mark::kForgottenTitle, conversation));
+  ASSIGN_OR_RETURN(const auto untitled, tombstones.TimeOf(storage::Tombstone::Kind::kTitle, conversation));
   if (untitled) digest.title.clear();
   digest.start_time = first.turn->timestamp;
   digest.end_time = last.turn->timestamp;
@@ -144,7 +135,9 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   digest.summary = Summarise(digest.title, first, last, edited);
 
   const bool reworded = !old || old->summary != digest.summary;
-  if (!reworded && old->keywords == digest.keywords && old->end_time == digest.end_time) return digest.ref();
+  if (!reworded && old->keywords == digest.keywords && old->end_time == digest.end_time &&
+      old->title == digest.title)
+    return digest.ref();
   storage::EpisodeTable episodes(connection);
   RETURN_IF_ERROR(old ? episodes.Replace(agent, digest) : episodes.Insert(agent, digest));
   if (reworded) RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, digest.ref(), {}).status());

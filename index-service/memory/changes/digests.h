@@ -8,14 +8,8 @@
 
 #include "index-service/memory/core/core.h"
 #include "index-service/storage/records.h"
-#include "index-service/storage/tables/record_filter.h"
 
 namespace remora::memory {
-
-bool IsUsersTurn(const storage::Memory& turn);
-
-// One conversation's turns, oldest first.
-storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation);
 
 // Whether `episode` is the digest of no more than "hi" and its answer.
 bool IsSmallTalk(const storage::Episode& episode);

@@ -27,6 +27,11 @@ bool OnlyThePinDiffers(const Memory& before, const Memory& after) {
 
 }  // namespace
 
+bool WasRetiredAsExpired(Validity validity) {
+  const std::optional<absl::Time> retired = std::exchange(validity.retired, std::nullopt);
+  return retired && validity.At(*retired) == Currency::kExpired;
+}
+
 absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory, const Edits& edits) {
   if (edits.content) {
     ASSIGN_OR_RETURN(std::string clean,
@@ -35,6 +40,8 @@ absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory,
     memory.content = std::move(clean);
   }
   Traits& traits = memory.traits;
+  // Upkeep retires what has expired, so a longer life must bring that back, and only that.
+  const bool was_retired_as_expired = WasRetiredAsExpired(traits.validity);
   traits.kind = edits.kind.value_or(traits.kind);
   traits.tags = edits.tags.value_or(traits.tags);
   traits.files = edits.files.value_or(traits.files);
@@ -44,8 +51,7 @@ absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory,
   RETURN_IF_ERROR(EditTime("valid_from", edits.valid_from, traits.validity.from));
   RETURN_IF_ERROR(EditTime("valid_until", edits.valid_until, traits.validity.until));
   RETURN_IF_ERROR(EditTime("expires_at", edits.expires_at, traits.validity.expires));
-  // Upkeep retires what has expired, so a longer life must bring it back.
-  if (edits.expires_at || edits.valid_until) traits.validity.retired.reset();
+  if ((edits.expires_at || edits.valid_until) && was_retired_as_expired) traits.validity.retired.reset();
   RETURN_IF_ERROR(CleanTraits(traits));
   return memory;
 }
@@ -80,10 +86,11 @@ absl::StatusOr<bool> TakeTextAsOf(storage::Connection& connection, std::optional
   return true;
 }
 
-void Promote(Memory& candidate) {
+void Promote(Memory& candidate, bool said_elsewhere) {
   candidate.traits.tier = Tier::kCurated;
   candidate.traits.validity.retired.reset();
-  if (candidate.traits.about_user()) candidate.project.clear();
+  if (candidate.traits.about_user() && (said_elsewhere || candidate.traits.confirmed))
+    candidate.project.clear();
 }
 
 }  // namespace remora::memory

@@ -26,6 +26,8 @@ struct Edits {
   friend bool operator==(const Edits&, const Edits&) = default;
 };
 
+bool WasRetiredAsExpired(Validity validity);
+
 // `memory` as the edits make it. It writes nothing.
 absl::StatusOr<storage::Memory> Edited(const Core& core, const Call& call, storage::Memory memory,
                                        const Edits& edits);
@@ -44,7 +46,8 @@ inline absl::StatusOr<bool> TakeTextAsOf(storage::Connection& /*connection*/,
   return false;
 }
 
-// Makes a candidate curated. What is said about the user holds in every project. It writes nothing.
-void Promote(storage::Memory& candidate);
+// Makes a candidate curated. What is said about the user comes to hold in every project only if they have
+// confirmed it, or have said it in another project too. It writes nothing.
+void Promote(storage::Memory& candidate, bool said_elsewhere = false);
 
 }  // namespace remora::memory

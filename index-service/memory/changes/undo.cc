@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include "common/hash.h"
-#include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/changes/removal.h"
 #include "index-service/memory/graph/carry_declarations.h"
+#include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/version_table.h"
 
@@ -46,22 +47,66 @@ int64_t Fingerprint(const storage::Episode& e) {
                  e.end_time.value_or(""), e.resolved ? "resolved" : ""});
 }
 
-absl::StatusOr<int64_t> StateOf(Connection& connection, std::string_view agent, RecordRef ref) {
-  ASSIGN_OR_RETURN(
-      const std::optional<int64_t> state,
-      WithRecord(connection, agent, ref, [](const auto& record) { return Fingerprint(record); }));
+absl::StatusOr<int64_t> StateOf(Connection& connection, std::string_view agent, RecordRef ref,
+                                const std::optional<std::string>& as_in_project = std::nullopt) {
+  ASSIGN_OR_RETURN(const std::optional<int64_t> state, WithRecord(connection, agent, ref, [&](auto& record) {
+                     record.project = as_in_project.value_or(record.project);
+                     return Fingerprint(record);
+                   }));
   return state.value_or(UndoStep::kRemoved);
 }
 
-absl::Status UndoOneStep(Core& core, Connection& connection, const UndoStep& step, Undone& undone) {
+absl::StatusOr<bool> IsAsLeftBy(Connection& connection, const UndoStep& step) {
+  ASSIGN_OR_RETURN(const int64_t state, StateOf(connection, step.agent, step.record, step.former_project));
+  return state == step.outcome;
+}
+
+// A memory must not hold again beside a successor that this run added and can no longer take back.
+absl::StatusOr<bool> CanUndo(Connection& connection, int64_t run, const UndoStep& step) {
+  ASSIGN_OR_RETURN(const bool unchanged, IsAsLeftBy(connection, step));
+  if (!unchanged || step.record.kind != RecordKind::kMemory) return unchanged;
+  ASSIGN_OR_RETURN(const auto memory, storage::MemoryTable(connection).Find(step.agent, step.record.id));
+  if (!memory || memory->traits.validity.successor == 0) return true;
+  ASSIGN_OR_RETURN(
+      const std::optional<UndoStep> of_successor,
+      UndoTable(connection).LastStep(run, step.agent, {.id = memory->traits.validity.successor}));
+  return of_successor ? IsAsLeftBy(connection, *of_successor) : true;
+}
+
+absl::Status UndoProfileStep(Core& core, Connection& connection, const storage::LockedAgent& agent,
+                             const UndoStep& step, Undone& undone) {
+  storage::ProfileTable profiles(connection);
+  storage::VersionTable versions(connection);
+  ASSIGN_OR_RETURN(std::optional<storage::Profile> profile, profiles.Find(agent.id));
+  ASSIGN_OR_RETURN(const std::vector<storage::Version> earlier, versions.Of(agent.id, storage::kProfileId));
+  if (!profile || earlier.empty() || HashOf({profile->content}) != step.outcome) {
+    ++undone.left;
+    return absl::OkStatus();
+  }
+  profile->content = earlier.back().content;
+  profile->updated_at = FormatRowTime(core.now());
+  RETURN_IF_ERROR(profiles.Put(agent, *profile));
+  RETURN_IF_ERROR(versions.DropLatest(agent, storage::kProfileId, profile->content));
+  ++undone.reverted;
+  return UndoTable(connection).Drop(step.id);
+}
+
+absl::Status UndoOneStep(Core& core, Connection& connection, int64_t run, const UndoStep& step,
+                         Undone& undone) {
   ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(step.agent));
-  ASSIGN_OR_RETURN(const int64_t state, StateOf(connection, agent.id, step.record));
-  if (state != step.outcome) {
+  if (step.record.id == storage::kProfileId) return UndoProfileStep(core, connection, agent, step, undone);
+  ASSIGN_OR_RETURN(const bool can_undo, CanUndo(connection, run, step));
+  if (!can_undo) {
     ++undone.left;
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto before, FindBody(connection, agent.id, step.record));
   RETURN_IF_ERROR(UndoTable(connection).Restore(agent, step));
+  if (step.record.kind == RecordKind::kMemory) {
+    // To other stores, this is one more change.
+    ASSIGN_OR_RETURN(const auto restored, storage::MemoryTable(connection).Find(step.record.id));
+    if (restored) RETURN_IF_ERROR(storage::MemoryTable(connection).Replace(agent, *restored));
+  }
   ++(before ? undone.reverted : undone.restored);
   ASSIGN_OR_RETURN(const auto after, FindBody(connection, agent.id, step.record));
   if (after == before) return absl::OkStatus();
@@ -75,6 +120,19 @@ absl::Status UndoOneStep(Core& core, Connection& connection, const UndoStep& ste
 absl::StatusOr<int64_t> BeginRun(Core& core, const Call& call, std::string_view reason) {
   return core.WriteOnce(
       call, [&](Connection& connection) { return UndoTable(connection).AddRun(reason, core.now()); });
+}
+
+absl::Status ReplaceProfile(Connection& connection, const storage::LockedAgent& agent,
+                            const storage::Profile& profile, absl::Time now) {
+  storage::ProfileTable profiles(connection);
+  ASSIGN_OR_RETURN(const std::optional<storage::Profile> old, profiles.Find(agent.id, profile.user));
+  RETURN_IF_ERROR(profiles.Put(agent, profile));
+  if (!old || !profile.user.empty() || old->content == profile.content) return absl::OkStatus();
+  RETURN_IF_ERROR(
+      storage::VersionTable(connection)
+          .Add(agent, storage::kProfileId, {old->content, {.at = ParseTimestamp(old->updated_at)}}));
+  ASSIGN_OR_RETURN(const int64_t run, UndoTable(connection).AddRun("profile", now));
+  return UndoTable(connection).AddProfileStep(agent, run, HashOf({profile.content}));
 }
 
 absl::Status Reviser::Step(RecordRef record, int64_t kept_id, absl::FunctionRef<absl::Status()> change) {
@@ -137,7 +195,7 @@ absl::StatusOr<Undone> UndoRun(Core& core, int64_t run, const std::optional<std:
       ASSIGN_OR_RETURN(const auto steps, UndoTable(connection).Steps(run, agent, before, kStepsPerWrite));
       more = std::ssize(steps) == kStepsPerWrite;
       for (const UndoStep& step : steps) {
-        RETURN_IF_ERROR(UndoOneStep(core, connection, step, undone));
+        RETURN_IF_ERROR(UndoOneStep(core, connection, run, step, undone));
         before = step.id;
       }
       return absl::OkStatus();

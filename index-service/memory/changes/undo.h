@@ -14,6 +14,10 @@ namespace remora::memory {
 // Starts a run, which may span many transactions. A repeated request continues the same one.
 absl::StatusOr<int64_t> BeginRun(Core& core, const Call& call, std::string_view reason);
 
+// Adds or replaces a profile. The earlier text is kept, as a run of its own.
+absl::Status ReplaceProfile(storage::Connection& connection, const storage::LockedAgent& agent,
+                            const storage::Profile& profile, absl::Time now);
+
 // Changes one agent's records as steps of a run, inside a transaction. The caller must check locks.
 class Reviser {
  public:

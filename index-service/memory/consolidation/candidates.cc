@@ -7,6 +7,7 @@
 #include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/consolidation/claim_index.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/storage/turn_ids.h"
 
 namespace remora::consolidation {
 namespace {
@@ -23,7 +24,7 @@ struct Statement {
   storage::Vector vector;
   absl::Time stated;
 
-  // The project in which it would hold. What is known about the user holds in all.
+  // What is said about the user is compared across projects.
   std::string_view home() const {
     return memory.traits.about_user() ? std::string_view() : std::string_view(memory.project);
   }
@@ -60,8 +61,7 @@ class Settler {
     RETURN_IF_ERROR(GroupCandidates());
     for (const int64_t id : survey_.about_user) {
       ASSIGN_OR_RETURN(Statement statement, Read(id));
-      if (statement.memory.project.empty() && statement.memory.traits.live())
-        about_user_.push_back(std::move(statement));
+      if (statement.memory.traits.live()) about_user_.push_back(std::move(statement));
     }
     // Newest first, so that nothing is promoted only to be superseded.
     std::vector<const Group*> order;
@@ -126,7 +126,11 @@ class Settler {
   absl::Status Settle(const Group& group) {
     const Statement& first = group.first;
     Memory promoted = first.memory;
-    memory::Promote(promoted);
+    const std::vector<const Statement*> local = LearntInOneProject(first);
+    const auto is_elsewhere = [&](const Memory& other) { return other.project != first.memory.project; };
+    const bool known_elsewhere =
+        std::ranges::any_of(local, [&](const Statement* known) { return is_elsewhere(known->memory); });
+    memory::Promote(promoted, known_elsewhere || std::ranges::any_of(group.repeats, is_elsewhere));
 
     bool outdated = false;
     ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
@@ -140,7 +144,7 @@ class Settler {
       outdated |= comparison.kind == Kind::kReverses && StatedAt(other) > group.stated;
     }
 
-    ASSIGN_OR_RETURN(const bool qualifies, ShouldPromote(group, outdated));
+    ASSIGN_OR_RETURN(const bool qualifies, ShouldPromote(group, promoted, outdated, known_elsewhere));
     if (qualifies) return Promote(group, promoted);
     const absl::Time stale = group.stated + absl::Hours(24) * draft_.settings().candidate_days;
     draft_.NoteDue(stale);
@@ -152,14 +156,19 @@ class Settler {
   }
 
   // `outdated`: a curated memory has since said the opposite.
-  absl::StatusOr<bool> ShouldPromote(const Group& group, bool outdated) {
+  absl::StatusOr<bool> ShouldPromote(const Group& group, const Memory& promoted, bool outdated,
+                                     bool known_elsewhere) {
     const Statement& first = group.first;
-    if (!first.confirmed() && (outdated || !Recurs(group) || IsContradictedLater(group))) return false;
+    if (!first.confirmed() && (outdated || !(known_elsewhere || Recurs(group)) || IsContradictedLater(group)))
+      return false;
     if (std::ranges::any_of(about_user_, [&](const Statement& known) {
-          return known.stated > group.stated && Exclude(first, known);
+          return known.stated > group.stated && memory::Covers(known.memory, promoted) &&
+                 Exclude(first, known) && !Between(known, first).agrees();
         })) {
       return false;
     }
+    ASSIGN_OR_RETURN(const bool corrected, draft_.WasCorrectedAfter(first.memory, group.stated));
+    if (corrected) return false;
     RETURN_IF_ERROR(ReadEnded());
     return std::ranges::none_of(ended_index_.Near(first.claim), [&](size_t number) {
       const Statement& ended = ended_[number];
@@ -170,6 +179,18 @@ class Settler {
       return validity.superseded ? *validity.superseded > group.stated
                                  : validity.retired >= first.memory.traits.confirmed;
     });
+  }
+
+  // The memories that say the same about the user, and were learnt in one project.
+  std::vector<const Statement*> LearntInOneProject(const Statement& statement) const {
+    std::vector<const Statement*> local;
+    for (const Statement& known : about_user_) {
+      if (statement.memory.traits.about_user() && !known.memory.project.empty() &&
+          !storage::TurnOf(known.memory.msg_id).empty() && Between(known, statement).agrees()) {
+        local.push_back(&known);
+      }
+    }
+    return local;
   }
 
   static bool Recurs(const Group& group) {
@@ -207,8 +228,11 @@ class Settler {
     Step step{.changes = {ChangeOf(first.memory)},
               .promoted = Outcome{ItemOf(promoted), first.confirmed() ? "confirmed" : "recurred"}};
     step.changes.front().after = {promoted.project, promoted.traits};
+    std::vector<int64_t> widened;
+    for (const Statement* known : LearntInOneProject(first)) widened.push_back(known->memory.id);
     const auto is_superseded = [&](const Statement& known) {
-      return !IsProtected(known.memory) && Exclude(first, known);
+      return !IsProtected(known.memory) && memory::Covers(promoted, known.memory) &&
+             (Exclude(first, known) || std::ranges::count(widened, known.memory.id) > 0);
     };
     for (const Statement& known : about_user_) {
       if (!is_superseded(known)) continue;
@@ -246,7 +270,7 @@ class Settler {
   const Survey& survey_;
   std::vector<Group> groups_;
   ClaimIndex group_index_;
-  std::vector<Statement> about_user_;  // Global, curated and current.
+  std::vector<Statement> about_user_;  // Curated and current.
   std::vector<Statement> ended_;       // Rejected or superseded.
   ClaimIndex ended_index_;
   bool has_read_ended_ = false;

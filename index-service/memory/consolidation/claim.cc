@@ -43,12 +43,15 @@ std::vector<Word> Without(std::vector<Word> words, std::span<const Word> others)
 Word ReadWord(std::string_view token, bool opens_text) {
   static const LazyRE2 number = {R"(.*\d.*|two|three|four|five|six|seven|eight|nine|ten|twelve|twice)"};
   static const LazyRE2 qualifier = {"before|after|above|below|off|only|without|unless|except|until"};
+  // Told before they are stemmed, which would make "mainly" the branch "main".
+  static const LazyRE2 hedge = {"really|mostly|mainly|usually|generally|primarily"};
+  static const LazyRE2 branch = {"main|master|trunk"};
   std::string key = text::Fold(token);
   if (RE2::FullMatch(key, *number)) return {key, Sort::kNumber};
   if (RE2::FullMatch(key, *qualifier)) return {key, Sort::kQualifier};
-  if (text::IsStopWord(key)) return {};
-  const bool named =
-      text::IsIdentifier(token) || (!opens_text && text::ClassAt(token, 0) == text::CharClass::kUpper);
+  if (text::IsStopWord(key) || RE2::FullMatch(key, *hedge)) return {};
+  const bool named = RE2::FullMatch(key, *branch) || text::IsIdentifier(token) ||
+                     (!opens_text && text::ClassAt(token, 0) == text::CharClass::kUpper);
   text::Stem(key);
   return {CanonicalWord(key), named ? Sort::kName : Sort::kPlain};
 }

@@ -1,9 +1,12 @@
 #include "index-service/memory/consolidation/consolidate.h"
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <algorithm>
 
 #include "index-service/memory/changes/undo.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/storage/tables/agent_settings.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
 
@@ -16,22 +19,49 @@ using storage::Memory;
 // Bounds how long other writers wait.
 constexpr size_t kStepsPerWrite = 32;
 
+// Holds the time when work is next due, and the fingerprint of the last survey that led to no step.
+constexpr std::string_view kSettledSurvey = "settled_survey";
+
 struct Plan {
   std::vector<Step> steps;
   absl::Time made;
+  std::string settled;  // Unless empty, the new value of kSettledSurvey.
 };
 
-absl::StatusOr<Plan> MakePlan(memory::Core& core, Connection& snapshot, const Request& request,
+absl::StatusOr<Plan> MakePlan(memory::Core& core, Connection& snapshot, const Request& request, bool reviews,
                               Report& report) {
   Draft draft(core, snapshot, request);
   ASSIGN_OR_RETURN(const Survey survey, TakeSurvey(draft));
-  RETURN_IF_ERROR(RetireDuplicates(draft, survey));
-  RETURN_IF_ERROR(SettleCandidates(draft, survey));
-  if (!request.unattended) {
+  const std::string state = fmt::format("{} {}", survey.fingerprint, core.settings().candidate_days);
+  ASSIGN_OR_RETURN(const auto stored, storage::AgentSettings(snapshot).Find(request.agent, kSettledSurvey));
+  const std::pair<std::string, std::string> settled =
+      absl::StrSplit(stored.value_or(""), absl::MaxSplits(' ', 1));
+  Plan plan{.made = draft.now()};
+  if (int64_t due = 0; settled.second == state && absl::SimpleAtoi(settled.first, &due) &&
+                       absl::FromUnixMicros(due) > draft.now()) {
+    draft.NoteDue(absl::FromUnixMicros(due));
+  } else {
+    RETURN_IF_ERROR(RetireDuplicates(draft, survey));
+    RETURN_IF_ERROR(SettleCandidates(draft, survey));
+    // Without candidates, planning costs no more than the survey.
+    if (draft.steps().empty() && !draft.has_held_back() && !survey.candidates.empty())
+      plan.settled = fmt::format("{} {}", absl::ToUnixMicros(draft.next_due()), state);
+  }
+  if (reviews) {
     ASSIGN_OR_RETURN(report.review, FindPairs(draft, survey));
   }
   report.next_due = draft.next_due();
-  return Plan{std::move(draft.steps()), draft.now()};
+  plan.steps = std::move(draft.steps());
+  return plan;
+}
+
+// It only saves work, so a failure changes nothing.
+void NoteSettled(memory::Core& core, const Request& request, const Plan& plan) {
+  if (plan.settled.empty() || request.dry_run) return;
+  core.Write([&](Connection& connection) {
+        return storage::AgentSettings(connection).Put(request.agent, kSettledSurvey, plan.settled);
+      })
+      .IgnoreError();
 }
 
 void AddToReport(const Step& step, Report& report) {
@@ -84,8 +114,9 @@ absl::StatusOr<std::vector<const Step*>> Apply(memory::Core& core, Connection& c
 absl::StatusOr<Report> Consolidate(memory::Core& core, const memory::Call& call, const Request& request) {
   Report report;
   ASSIGN_OR_RETURN(const Plan plan, core.Read([&](Connection& snapshot) {
-    return MakePlan(core, snapshot, request, report);
+    return MakePlan(core, snapshot, request, !request.unattended, report);
   }));
+  NoteSettled(core, request, plan);
   if (request.dry_run || plan.steps.empty()) {
     for (const Step& step : plan.steps) AddToReport(step, report);
     return report;
@@ -105,6 +136,12 @@ absl::StatusOr<Report> Consolidate(memory::Core& core, const memory::Call& call,
     for (const Step* step : applied) AddToReport(*step, report);
     if (!applied.empty()) report.run = run;
   }
+  if (request.unattended) return report;
+  // A second look, so that the next run can tell that it has nothing to do.
+  Report unused;
+  const absl::StatusOr<Plan> next =
+      core.Read([&](Connection& snapshot) { return MakePlan(core, snapshot, request, false, unused); });
+  if (next.ok()) NoteSettled(core, request, *next);
   return report;
 }
 

@@ -121,7 +121,18 @@ absl::StatusOr<bool> Draft::WasRejected(const Memory& memory) {
   ASSIGN_OR_RETURN(const std::optional<absl::Time> by_upkeep,
                    MarkTable(snapshot_, request_.agent)
                        .Find(Mark::kConsolidated, MarkSubject(memory.id, memory.traits.tier)));
-  return by_upkeep != retired;
+  // An export carries no marks, but a candidate that went stale is known by its age.
+  const bool went_stale = !by_upkeep && memory.traits.tier == Tier::kCandidate &&
+                          *retired >= StatedAt(memory) + absl::Hours(24) * settings().candidate_days;
+  return by_upkeep != retired && !went_stale;
+}
+
+absl::StatusOr<bool> Draft::WasCorrectedAfter(const Memory& candidate, absl::Time time) {
+  ASSIGN_OR_RETURN(const auto former, core_.former_texts().Of(snapshot_, request_.agent));
+  ASSIGN_OR_RETURN(
+      const std::optional<memory::Outdated> outdated,
+      former->Check(snapshot_, text::Prose(candidate.content), candidate.project, candidate.created, now_));
+  return outdated && outdated->current && outdated->current->provenance.at > time;
 }
 
 absl::StatusOr<bool> Draft::KeepsBoth(int64_t a, int64_t b) {
@@ -148,7 +159,10 @@ absl::StatusOr<bool> Draft::Propose(Step step) {
     ASSIGN_OR_RETURN(const std::optional<absl::Time> done,
                      MarkTable(snapshot_, request_.agent)
                          .Find(Mark::kConsolidated, MarkSubject(first.id, first.before.traits.tier)));
-    if (done && !(step.promoted && first.before.traits.confirmed > done)) return false;
+    if (done && !(step.promoted && first.before.traits.confirmed > done)) {
+      has_held_back_ = true;
+      return false;
+    }
   }
   for (const Change& change : step.changes) last_steps_[change.id] = steps_.size();
   promotes_ |= step.promoted.has_value();

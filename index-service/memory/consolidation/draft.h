@@ -72,6 +72,8 @@ class Draft {
 
   // Whether its owner retired it, rather than consolidation or its own expiry.
   absl::StatusOr<bool> WasRejected(const storage::Memory& memory);
+  // Whether `candidate` says what a memory did until it was given another text, after `time`.
+  absl::StatusOr<bool> WasCorrectedAfter(const storage::Memory& candidate, absl::Time time);
   absl::StatusOr<bool> KeepsBoth(int64_t a, int64_t b);
   absl::StatusOr<bool> HasDeclarations(int64_t id);
 
@@ -83,6 +85,8 @@ class Draft {
 
   const Settings& settings() const { return core_.settings(); }
   absl::Time now() const { return now_; }
+  // Whether an unattended run has left out a step because it was undone.
+  bool has_held_back() const { return has_held_back_; }
   absl::Time next_due() const { return next_due_; }
   std::vector<Step>& steps() { return steps_; }
 
@@ -99,6 +103,7 @@ class Draft {
   std::vector<Step> steps_;
   absl::flat_hash_map<int64_t, size_t> last_steps_;  // For each memory that is named in a step.
   bool promotes_ = false;
+  bool has_held_back_ = false;
 };
 
 }  // namespace remora::consolidation

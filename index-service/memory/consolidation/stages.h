@@ -14,6 +14,7 @@ struct Survey {
   std::vector<int64_t> about_user;           // Those of `current` that describe the user.
   std::vector<int64_t> ended;                // Short texts that were retired or superseded.
   std::vector<std::vector<int64_t>> copies;  // Sets from `current` that are very likely duplicates.
+  uint64_t fingerprint = 0;  // Of all that the other passes go by. Captured turns are no part of it.
 };
 
 // Also retires what has expired.

@@ -27,7 +27,20 @@ std::vector<std::vector<int64_t>> SetsOfEqual(Hashes hashes) {
   return sets;
 }
 
+absl::Status AddToFingerprint(Draft& draft, const Memory& memory, uint64_t& fingerprint) {
+  ASSIGN_OR_RETURN(const storage::Vector vector,
+                   memory.traits.tier == Tier::kCandidate ? draft.VectorOf(memory.id) : storage::Vector());
+  const Traits& traits = memory.traits;
+  // The order of the rows makes no difference to a sum.
+  fingerprint += StableHash(fmt::format(
+      "{} {} {} {} {} {}\n{}\n{}", memory.id, absl::ToUnixMicros(memory.changed.value_or(memory.created)),
+      NameOf(traits.tier), NameOf(traits.validity.At(draft.now())), IsProtected(memory),
+      vector.empty() ? 0 : vector.front(), memory.project, memory.content));
+  return absl::OkStatus();
+}
+
 absl::Status Note(Draft& draft, const Memory& memory, Survey& survey, Hashes& hashes) {
+  RETURN_IF_ERROR(AddToFingerprint(draft, memory, survey.fingerprint));
   const Validity& validity = memory.traits.validity;
   const Currency currency = validity.At(draft.now());
   if (currency == Currency::kRetired || currency == Currency::kSuperseded) {

@@ -11,20 +11,20 @@ namespace remora::consolidation {
 namespace {
 
 constexpr const char* kFraming =
-    "always use prefer preference like love want keep really mostly mainly usually generally primarily "
+    "always use prefer preference like love want keep "
     "let decide stick adopt need inside thing stuff work";
 // A slash separates groups.
 constexpr const char* kSynonyms =
     "edit modify change touch alter/short brief concise terse succinct/long verbose detailed lengthy/"
     "answer reply response/folder directory dir/delete remove/run execute/store save/repo repository/"
     "developer dev programmer/dependency dep/config configuration/doc docs documentation/database db/"
-    "main master/lint linter/small tiny/large big/time timestamp/write code/indent indentation";
+    "lint linter/small tiny/large big/time timestamp/write code/indent indentation";
 
 constexpr const char* kRivals =
     "tab space/short long/small large/dark light/single double/merge rebase squash/enabled disabled/on off/"
     "true false/allowed forbidden/required optional/public private/sync async/manual automatic/"
     "before after/above below/first last/uppercase lowercase/formal casual/open closed/include exclude/"
-    "npm pnpm yarn bun/vim neovim emacs/hourly daily nightly weekly monthly/"
+    "main master trunk/npm pnpm yarn bun/vim neovim emacs/hourly daily nightly weekly monthly/"
     "monday tuesday wednesday thursday friday saturday sunday";
 
 // For each word, the first of its group.

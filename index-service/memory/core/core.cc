@@ -54,10 +54,12 @@ Core::~Core() { Stop(); }
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Open(Settings settings,
                                                  std::unique_ptr<storage::Database> database,
-                                                 const Clock& clock, const EmbedderFactory& make_embedder) {
+                                                 const Clock& clock, const EmbedderFactory& make_embedder,
+                                                 CopyScrubber scrub_copies) {
   RETURN_IF_ERROR(database->Write(
       [&](storage::Connection& connection) { return ExchangeRememberedSettings(connection, settings); }));
   std::unique_ptr<Core> core(new Core(std::move(settings), std::move(database), clock, make_embedder));
+  core->scrub_copies_ = std::move(scrub_copies);
   RETURN_IF_ERROR(core->vectorizer_.Start());
   RETURN_IF_ERROR(core->keeper_.Start());
   RETURN_IF_ERROR(core->runner_.Start(BackgroundWorkers(*core)));
@@ -110,6 +112,8 @@ double Core::min_similarity() const {
 absl::Status Core::Scrub() {
   absl::Status status = keeper_.Sweep();
   status.Update(database_->Scrub([this] { return !runner_.stopping(); }));
+  const absl::MutexLock lock(&scrubbing_copies_);
+  if (scrub_copies_) status.Update(scrub_copies_(*this));
   return status;
 }
 

@@ -10,6 +10,9 @@
 #include "embed-client/embedder.h"
 #include "embed-client/reranker.h"
 #include "index-service/memory/core/call.h"
+#include "index-service/memory/core/former_texts.h"
+#include "index-service/memory/core/injection_log.h"
+#include "index-service/memory/core/open_conversations.h"
 #include "index-service/resident/index_keeper.h"
 #include "index-service/resident/index_pool.h"
 #include "index-service/storage/database.h"
@@ -31,10 +34,14 @@ class Core {
  public:
   using EmbedderFactory = std::function<std::unique_ptr<embed::Embedder>(const embed::EmbedderOptions&)>;
 
+  // The part of a scrub that needs the layers above this one.
+  using CopyScrubber = std::function<absl::Status(Core&)>;
+
   // Fills in unset settings from those saved in the store, and starts the background work.
   static absl::StatusOr<std::unique_ptr<Core>> Open(Settings settings,
                                                     std::unique_ptr<storage::Database> database,
-                                                    const Clock& clock, const EmbedderFactory& make_embedder);
+                                                    const Clock& clock, const EmbedderFactory& make_embedder,
+                                                    CopyScrubber scrub_copies = nullptr);
   // Saves the snapshots that the next start would miss, which may take some seconds.
   ~Core();
   Core(const Core&) = delete;
@@ -85,7 +92,7 @@ class Core {
   absl::Status RequireAlone() const { return database_->RequireAlone(); }
   int64_t SizeInBytes() const { return database_->SizeInBytes(); }
 
-  // Removes what erased text has left in the snapshots and in the database's own files.
+  // Removes what erased text has left in the snapshots, the database's own files and the copies beside it.
   absl::Status Scrub();
 
   const Settings& settings() const { return settings_; }
@@ -102,6 +109,9 @@ class Core {
   IndexPool& indexes() { return indexes_; }
   Advisor& advisor() { return advisor_; }
   tasks::TaskRunner& runner() { return runner_; }
+  FormerTexts& former_texts() { return former_texts_; }
+  OpenConversations& conversations() { return conversations_; }
+  InjectionLog& injections() { return injections_; }
 
  private:
   using Work = storage::Database::Work;
@@ -133,6 +143,8 @@ class Core {
   const Settings settings_;
   const std::optional<float> catalogue_similarity_ = CatalogueSimilarity(settings_);
   const Clock& clock_;
+  absl::Mutex scrubbing_copies_;
+  CopyScrubber scrub_copies_;
   const std::unique_ptr<storage::Database> database_;
   tasks::TaskRunner runner_;
   Vectorizer vectorizer_;
@@ -142,6 +154,9 @@ class Core {
   IndexPool indexes_;
   IndexKeeper keeper_;
   Advisor advisor_;
+  FormerTexts former_texts_;
+  OpenConversations conversations_;
+  InjectionLog injections_{*database_};
 };
 
 }  // namespace remora::memory

@@ -27,16 +27,24 @@ absl::Status CleanNames(std::string_view field, size_t most, size_t longest,
   return absl::OkStatus();
 }
 
+// A date, a channel or an agent: a few words, and no sentence.
+bool IsLabelName(std::string_view name) {
+  constexpr int kMostSpaces = 3;
+  return !name.empty() && name.find_first_of("[\n") == std::string_view::npos &&
+         name.find(". ") == std::string_view::npos && std::ranges::count(name, ' ') <= kMostSpaces;
+}
+
 }  // namespace
 
 std::string Sanitise(std::string_view text) {
   constexpr std::string_view kOpening = "[Memory from ";
+  constexpr size_t kLongestName = 64;
   std::string kept;
   for (size_t start = 0; (start = text.find(kOpening)) != std::string_view::npos;) {
     const size_t name = start + kOpening.size();
-    const size_t closing = text.find(']', name);
-    if (closing == std::string_view::npos) break;
-    const bool is_label = closing > name;
+    const size_t length = text.substr(name, kLongestName + 1).find(']');
+    const size_t closing = name + length;
+    const bool is_label = length != std::string_view::npos && IsLabelName(text.substr(name, length));
     kept += text.substr(0, is_label ? start : name);
     text = is_label ? utf8::TrimStart(text.substr(closing + 1)) : text.substr(name);
   }

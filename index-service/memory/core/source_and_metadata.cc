@@ -94,10 +94,11 @@ std::string Member(const Json& object, const char* key) {
   return member->is_number_integer() ? member->dump() : "";
 }
 
-void RemoveSecrets(Json& value, text::SecretCounts& counts) {
+void RemoveSecrets(Json& value, text::SecretCounts& counts, const text::KnownSecrets* known) {
   if (value.is_string()) text::RemoveSecrets(value.get_ref<std::string&>(), counts);
+  if (value.is_string() && known != nullptr) known->Remove(value.get_ref<std::string&>(), counts);
   if (value.is_array()) {
-    for (Json& item : value) RemoveSecrets(item, counts);
+    for (Json& item : value) RemoveSecrets(item, counts, known);
   }
   if (!value.is_object()) return;
   constexpr const char* kRedacted = "[redacted]";
@@ -111,7 +112,7 @@ void RemoveSecrets(Json& value, text::SecretCounts& counts) {
       member = kRedacted;
       ++counts["password"];
     }
-    RemoveSecrets(member, counts);
+    RemoveSecrets(member, counts, known);
     std::string unique = name;
     while (clean.contains(unique)) unique = fmt::format("{} ({})", name, ++repeats[name] + 1);
     clean[unique] = std::move(member);
@@ -176,10 +177,10 @@ bool AddMember(std::string& json, const std::string& key, std::string_view value
   return true;
 }
 
-void RemoveSecretsFromJson(std::string& json, text::SecretCounts& counts) {
+void RemoveSecretsFromJson(std::string& json, text::SecretCounts& counts, const text::KnownSecrets* known) {
   Json value = Parse(json);
   if (value.is_discarded()) return;
-  RemoveSecrets(value, counts);
+  RemoveSecrets(value, counts, known);
   json = value.dump();
 }
 

@@ -37,7 +37,8 @@ bool AddMember(std::string& json, const std::string& key, std::string_view value
 
 // Removes the secrets from every key and string, and the strings whose keys say that they are secrets. What
 // is not JSON is left for CompactJson to refuse.
-void RemoveSecretsFromJson(std::string& json, text::SecretCounts& counts);
+void RemoveSecretsFromJson(std::string& json, text::SecretCounts& counts,
+                           const text::KnownSecrets* known = nullptr);
 
 // Some string members of a JSON object.
 struct StringMembers {

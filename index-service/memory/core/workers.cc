@@ -4,6 +4,7 @@
 #include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
+#include "index-service/memory/core/sources.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/tasks/task_kinds.h"
 
@@ -181,7 +182,10 @@ std::vector<absl::Status> EmbedRecords(Core& core, std::span<const Task> batch) 
 }
 
 std::vector<tasks::Worker> BackgroundWorkers(Core& core) {
-  std::vector<tasks::Worker> workers = {Scrubber(core)};
+  std::vector<tasks::Worker> workers = {
+      Scrubber(core),
+      Single(
+          kFindSourcesTask, [&core](const Task& task) { return TraceOlderRows(core, task.agent); }, nullptr)};
   if (!core.settings().task_queue_enabled || !core.vectorizer().enabled()) return workers;
 
   const auto ready = [&core] { return CheckEmbedder(core).ok(); };

@@ -88,8 +88,12 @@ const char* HealthReport::status() const {
 }
 
 HealthReport CheckHealth(memory::Core& core, const memory::Call& call, const HealthQuery& query) {
-  Inspection inspection(
-      core, call, {.agent = query.agent, .fix = query.fix, .reason = "check_health", .store = query.store});
+  Inspection inspection(core, call,
+                        {.agent = query.agent,
+                         .fix = query.fix,
+                         .reason = "check_health",
+                         .store = query.store,
+                         .thorough = query.fix || !query.checks.asked.empty()});
   HealthReport report;
   report.found = RunChecks(inspection, query.checks);
   const bool repaired = inspection.fix() && std::ranges::any_of(report.found, [](const Issue& issue) {

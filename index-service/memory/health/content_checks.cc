@@ -109,7 +109,7 @@ struct Lengths {
 
 absl::Status OversizedContent(Inspection& inspection, Issues& issues) {
   Lengths lengths{.limit = inspection.settings().max_content_length};
-  RETURN_IF_ERROR(inspection.Walk<Memory>([&](Connection& /*connection*/, const Memory& memory) {
+  RETURN_IF_ERROR(inspection.WalkCurated([&](Connection& /*connection*/, const Memory& memory) {
     lengths.Add(memory.content);
     return absl::OkStatus();
   }));
@@ -249,7 +249,7 @@ absl::Status SourceTypes(Inspection& inspection, Issues& issues) {
 absl::Status AnonymousSources(Inspection& inspection, Issues& issues) {
   int64_t anonymous = 0;
   int64_t unattributed = 0;
-  RETURN_IF_ERROR(inspection.Walk<Memory>([&](Connection& /*connection*/, const Memory& memory) {
+  RETURN_IF_ERROR(inspection.WalkCurated([&](Connection& /*connection*/, const Memory& memory) {
     const Attribution attribution = AttributionOf(memory);
     if (attribution == Attribution::kAnonymousUser) ++anonymous;
     if (attribution == Attribution::kNone) ++unattributed;

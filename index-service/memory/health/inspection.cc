@@ -42,12 +42,14 @@ Inspection::Inspection(memory::Core& core, const memory::Call& call, Options opt
 
 template <typename Kind>
 absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Kind&)> visit,
-                              const std::function<absl::Status(const std::string&)>& between_pages) {
+                              const std::function<absl::Status(const std::string&)>& between_pages,
+                              std::optional<Tier> tier) {
   ASSIGN_OR_RETURN(const std::vector<std::string> owners, core_.Read([&](Connection& connection) {
     return storage::Census(connection, agent_).Owners();
   }));
   for (const std::string& owner : owners) {
-    storage::RecordFilter filter{.agent = owner, .order = storage::RecordFilter::Order::kNewestFirst};
+    storage::RecordFilter filter{
+        .agent = owner, .order = storage::RecordFilter::Order::kNewestFirst, .tier = tier};
     for (int64_t seen = kRecordsPerPage; seen == kRecordsPerPage;) {
       if (absl::Now() > call_.deadline) return DeadlineExceeded("the caller stopped waiting");
       if (core_.runner().stopping()) return Unavailable("the service is stopping");
@@ -89,7 +91,8 @@ absl::StatusOr<Tally> Inspection::Sweep(Judge<Kind> judge, const Observer<Kind>&
     due.clear();
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(Walk<Kind>(visit, repair));
+  RETURN_IF_ERROR(Walk<Kind>(
+      visit, repair, Kind::kKind == RecordKind::kMemory ? std::optional(Tier::kCurated) : std::nullopt));
   return tally;
 }
 
@@ -138,11 +141,17 @@ storage::ModelId Inspection::CurrentModel() {
   return core_.vectorizer().current_model();
 }
 
+storage::Depth Inspection::depth() const {
+  constexpr int64_t kLargeStoreBytes = int64_t{32} << 20U;
+  return options_.thorough || core_.SizeInBytes() < kLargeStoreBytes ? storage::Depth::kFull
+                                                                     : storage::Depth::kQuick;
+}
+
 absl::StatusOr<bool> Inspection::TextIndexAgrees(RecordKind kind) {
   if (const auto known = text_index_agrees_.find(kind); known != text_index_agrees_.end())
     return known->second;
   ASSIGN_OR_RETURN(const bool agrees,
-                   core_.Read([&](Connection& c) { return c.engine().TextIndexAgrees(c, kind); }));
+                   core_.Read([&](Connection& c) { return c.engine().TextIndexAgrees(c, kind, depth()); }));
   text_index_agrees_[kind] = agrees;
   return agrees;
 }
@@ -171,9 +180,11 @@ int64_t Inspection::EmbedAtOnce(const std::string& agent, std::span<const Record
 }
 
 template absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Memory&)>,
-                                       const std::function<absl::Status(const std::string&)>&);
+                                       const std::function<absl::Status(const std::string&)>&,
+                                       std::optional<Tier>);
 template absl::Status Inspection::Walk(absl::FunctionRef<absl::Status(Connection&, const Episode&)>,
-                                       const std::function<absl::Status(const std::string&)>&);
+                                       const std::function<absl::Status(const std::string&)>&,
+                                       std::optional<Tier>);
 template absl::StatusOr<Tally> Inspection::Sweep(Judge<Memory>, const Observer<Memory>&);
 template absl::StatusOr<Tally> Inspection::Sweep(Judge<Episode>, const Observer<Episode>&);
 

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "index-service/memory/core/core.h"
+#include "index-service/storage/engine.h"
 #include "index-service/storage/tables/record_table.h"
 
 namespace remora::health {
@@ -55,6 +56,7 @@ class Inspection {
     bool fix = false;
     std::string reason;  // Names the run.
     std::filesystem::path store;
+    bool thorough = false;  // Even in a large store.
   };
 
   Inspection(memory::Core& core, const memory::Call& call, Options options);
@@ -62,7 +64,14 @@ class Inspection {
   // Visits every record in scope, newest first within an agent. `between_pages` runs outside any transaction.
   template <typename Kind>
   absl::Status Walk(absl::FunctionRef<absl::Status(storage::Connection&, const Kind&)> visit,
-                    const std::function<absl::Status(const std::string& agent)>& between_pages = nullptr);
+                    const std::function<absl::Status(const std::string& agent)>& between_pages = nullptr,
+                    std::optional<Tier> tier = std::nullopt);
+
+  // The same for the curated memories alone.
+  absl::Status WalkCurated(
+      absl::FunctionRef<absl::Status(storage::Connection&, const storage::Memory&)> visit) {
+    return Walk<storage::Memory>(visit, nullptr, Tier::kCurated);
+  }
 
   // Judges every live, curated record in scope. With `fix`, carries out the verdicts on those that are not
   // locked.
@@ -83,7 +92,16 @@ class Inspection {
   int64_t EmbedAtOnce(const std::string& agent, std::span<const RecordRef> records);
 
   // From now on, only reports.
-  void EndRepairs() { options_.fix = false; }
+  void EndRepairs() {
+    options_.fix = false;
+    vector_faults_.clear();
+  }
+
+  // Full, unless the store is large and nobody has asked for that.
+  storage::Depth depth() const;
+
+  // For the vector checks to share one walk: how many records of `kind` have each fault. Empty until then.
+  std::vector<int64_t>& vector_faults(RecordKind kind) { return vector_faults_[kind]; }
 
   memory::Core& core() { return core_; }
   const Settings& settings() const { return core_.settings(); }
@@ -105,6 +123,7 @@ class Inspection {
   const std::optional<std::string> agent_;
   std::optional<absl::Status> probe_;
   std::map<RecordKind, bool> text_index_agrees_;
+  std::map<RecordKind, std::vector<int64_t>> vector_faults_;
   absl::Duration embedding_time_;
   std::optional<int64_t> run_;
   bool revised_ = false;

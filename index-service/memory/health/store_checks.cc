@@ -15,8 +15,9 @@ constexpr int64_t kTasksPerWrite = 1000;
 constexpr const char* kRestoreAdvice = "Export what can still be read, and restore a backup.";
 
 absl::Status FileIntegrity(Inspection& inspection, Issues& issues) {
-  ASSIGN_OR_RETURN(const auto faults,
-                   inspection.core().Read([](Connection& c) { return c.engine().FindDamage(c); }));
+  ASSIGN_OR_RETURN(const auto faults, inspection.core().Read([&](Connection& c) {
+    return c.engine().FindDamage(c, inspection.depth());
+  }));
   if (faults.empty()) return absl::OkStatus();
   issues.push_back({.type = "sqlite_integrity_failure",
                     .facts = {{"detail", absl::StrJoin(faults, "; ")}},

@@ -1,6 +1,7 @@
 // The embedder, and the vectors that it has made or should have.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "index-service/memory/health/checks.h"
 #include "index-service/storage/tables/census.h"
@@ -81,23 +82,35 @@ template <typename Kind>
 absl::Status Extend(Inspection& inspection, Fault fault, Survey& survey) {
   const bool repair =
       inspection.fix() && (inspection.core().vectorizer().enabled() || fault != Fault::kMissing);
+  std::vector<int64_t>& known = inspection.vector_faults(Kind::kKind);
+  int64_t& found = Kind::kKind == RecordKind::kMemory ? survey.memories : survey.episodes;
+  if (!known.empty() && (!repair || known[static_cast<size_t>(fault)] == 0)) {
+    found = known[static_cast<size_t>(fault)];
+    survey.scanned += std::reduce(known.begin(), known.end());
+    return absl::OkStatus();
+  }
+  std::vector<int64_t> counts(static_cast<size_t>(Fault::kPassagesMissing) + 1);
   std::vector<RecordRef> due;
   const auto visit = [&](Connection& connection, const Kind& record) -> absl::Status {
     ASSIGN_OR_RETURN(const auto vectors, storage::StoredVectorsOf(connection, record.agent, record.ref()));
     ++survey.scanned;
-    if (FaultOf(vectors, memory::BodyOf(record), survey.model) != fault) return absl::OkStatus();
-    ++(Kind::kKind == RecordKind::kMemory ? survey.memories : survey.episodes);
+    const Fault own = FaultOf(vectors, memory::BodyOf(record), survey.model);
+    ++counts[static_cast<size_t>(own)];
+    if (own != fault) return absl::OkStatus();
+    ++found;
     if (repair) due.push_back(record.ref());
     return absl::OkStatus();
   };
-  return inspection.Walk<Kind>(visit, [&](const std::string& owner) {
+  RETURN_IF_ERROR(inspection.Walk<Kind>(visit, [&](const std::string& owner) {
     if (due.empty()) return absl::OkStatus();
     const tasks::TaskRunner::Pause pause(inspection.core().runner());
     RETURN_IF_ERROR(Requeue(inspection, owner, due, fault));
     survey.embedded += inspection.EmbedAtOnce(owner, due);
     due.clear();
     return absl::OkStatus();
-  });
+  }));
+  known = std::move(counts);
+  return absl::OkStatus();
 }
 
 template <typename... Kinds>

@@ -3,6 +3,7 @@
 #include <absl/time/clock.h>
 
 #include <algorithm>
+#include <map>
 
 #include "common/utf8.h"
 #include "index-service/memory/calibration/precision.h"
@@ -107,6 +108,7 @@ class Recaller {
     const absl::Time searched = absl::Now();
     RETURN_IF_ERROR(Read(ranking.hits));
     Order();
+    PutCorrectionsFirst();
     Note(std::move(ranking));
     trace_.timing.insert({{"retrieve_and_score", searched - start}, {"order", absl::Now() - searched}});
     return absl::OkStatus();
@@ -184,7 +186,9 @@ class Recaller {
                      Ageing::Load(settings_, snapshot_, ScopeFilter(query_), now_, span_));
     for (const search::Hit& hit : hits) {
       absl::StatusOr<bool> earlier = false;
+      absl::StatusOr<std::optional<Outdated>> outdated = std::optional<Outdated>();
       const auto present = [&](auto& record) {
+        outdated = CheckOutdated(record);
         earlier = TakeTextAsOf(snapshot_, query_.scope.as_of, record);
         const Scoring scoring = ageing.Score(record, hit, query_.deep);
         Recalled row = Present(record);
@@ -195,9 +199,54 @@ class Recaller {
       };
       ASSIGN_OR_RETURN(std::optional<Recalled> row, WithRecord(snapshot_, query_.agent, hit.ref, present));
       RETURN_IF_ERROR(earlier.status());
-      if (row) result_.rows.push_back(*std::move(row));  // Or else the index is ahead of the snapshot.
+      RETURN_IF_ERROR(outdated.status());
+      if (!row) continue;  // The index is ahead of the snapshot.
+      row->outdated = outdated->has_value();
+      if (row->outdated && (*outdated)->current) {
+        row->current = (*outdated)->current->ref();
+        corrections_.emplace(*row->current, *std::move((*outdated)->current));
+      }
+      result_.rows.push_back(*std::move(row));
     }
     return absl::OkStatus();
+  }
+
+  template <typename Kind>
+  absl::StatusOr<std::optional<Outdated>> CheckOutdated(const Kind& record) {
+    if constexpr (Kind::kKind == RecordKind::kMemory) {
+      if (record.traits.tier == Tier::kCurated) return std::nullopt;
+    }
+    if (query_.scope.as_of) return std::nullopt;
+    if (former_texts_ == nullptr) {
+      ASSIGN_OR_RETURN(former_texts_, core_.former_texts().Of(snapshot_, query_.agent));
+    }
+    if (former_texts_->empty()) return std::nullopt;
+    return former_texts_->Check(snapshot_, text::Prose(BodyOf(record)), record.project, record.created, now_);
+  }
+
+  // What holds now comes just before the first row that says what it replaced.
+  void PutCorrectionsFirst() {
+    std::vector<Recalled>& rows = result_.rows;
+    for (auto& [ref, memory] : corrections_) {
+      const auto old = std::ranges::find(rows, ref, &Recalled::current);
+      const auto own = std::ranges::find(rows, ref, &Recalled::ref);
+      if (old == rows.end() || own < old) continue;
+      if (own != rows.end()) {
+        std::rotate(old, own, own + 1);
+      } else if (!query_.scope.tier && query_.scope.Wants(memory.traits) &&
+                 !exclusions_.Covers(memory.content) &&
+                 (query_.scope.channel.empty() || memory.channel.empty() ||
+                  memory.channel == query_.scope.channel) &&
+                 search::SourceMatches(query_.scope.source, memory.source_id)) {
+        search::Hit hit = MatchOf(*old);
+        hit.ref = ref;
+        hit.time = memory.time();
+        Recalled row = Present(memory);
+        row.match = hit;
+        row.scoring = old->scoring;
+        rows.insert(old, std::move(row));
+      }
+    }
   }
 
   void Order() {
@@ -250,6 +299,8 @@ class Recaller {
   const std::optional<float> fluency_;
   const absl::Time deadline_;
   search::Interval span_;  // Of the scope's rows, if anything needs it.
+  std::shared_ptr<const FormerTexts::Set> former_texts_;
+  std::map<RecordRef, storage::Memory> corrections_;
   RankedRows result_;
   RecallTrace trace_;
 };

@@ -42,7 +42,11 @@ struct Recalled {
   std::string_view excerpt_basis;
   bool from_conversation = false;
   Traits traits;
-  std::string conversation;   // Of a captured turn.
+  std::string conversation;  // Of a captured turn.
+  // Of a turn or an episode that says what a memory no longer does. `current` holds instead, if anything
+  // does.
+  bool outdated = false;
+  std::optional<RecordRef> current;
   bool earlier_text = false;  // It has been edited since the time asked about.
 };
 

@@ -4,9 +4,11 @@
 #include "index-service/memory/status/overview.h"
 #include "index-service/tasks/task_kinds.h"
 
-#include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/changes/removal.h"
+#include "index-service/memory/changes/undo.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/tables/tombstone_table.h"
 
 namespace remora::memory {
 
@@ -29,7 +31,7 @@ absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::stri
       CheckLength("profile", profile.content, core.settings().max_profile_length, "MAX_PROFILE_LENGTH"));
   RETURN_IF_ERROR(core.WriteOnce(call, [&](Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const LockedAgent locked, storage::ChangeLog(connection).Lock(agent));
-    return ProfileTable(connection).Put(locked, profile);
+    return ReplaceProfile(connection, locked, profile, core.now());
   }));
   return true;
 }
@@ -48,14 +50,16 @@ absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const
           locked);
     }
     ASSIGN_OR_RETURN(const QueueStatus queue, CountTasks(core, connection, agent));
-    ASSIGN_OR_RETURN(const int64_t memories, storage::MemoryTable(connection).DeleteAll(owner));
-    ASSIGN_OR_RETURN(const int64_t episodes, storage::EpisodeTable(connection).DeleteAll(owner));
-    ASSIGN_OR_RETURN(const int64_t profiles, ProfileTable(connection).DeleteAll(owner));
-    RETURN_IF_ERROR(EraseAgent(connection, owner));
+    ASSIGN_OR_RETURN(const Wiped wiped, WipeAgent(connection, owner));
     // Even an agent without records may have had text kept for undo.
-    if (owner.revision > 1) RETURN_IF_ERROR(QueueScrub(connection, core.now()));
-    return ErasedCounts{memories, episodes, profiles, queue.pending, locked};
+    if (owner.revision > 1) {
+      RETURN_IF_ERROR(QueueScrub(connection, core.now()));
+      const auto deletion = storage::Tombstone::For(storage::Tombstone::Kind::kAgent, agent, core.now());
+      RETURN_IF_ERROR(storage::TombstoneTable(connection, "").Put(deletion).status());
+    }
+    return ErasedCounts{wiped.memories, wiped.episodes, wiped.profiles, queue.pending, locked};
   };
+  core.injections().Flush();
   ASSIGN_OR_RETURN(const ErasedCounts erased, core.WriteOnce(call, write));
   core.indexes().Unload(agent);
   // Scrub now. If that fails, the queued task will do it.

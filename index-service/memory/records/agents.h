@@ -11,7 +11,7 @@ namespace remora::memory {
 // Empty if the agent has none.
 absl::StatusOr<std::string> GetProfile(Core& core, const std::string& agent);
 
-// Replaces the profile. Returns false for blank text, which keeps the old one.
+// Replaces the profile, in a way that can be undone. Returns false for blank text, which keeps the old one.
 absl::StatusOr<bool> UpdateProfile(Core& core, const Call& call, const std::string& agent,
                                    std::string_view text);
 

@@ -4,8 +4,8 @@
 
 #include "index-service/memory/core/input_checks.h"
 
-#include "index-service/memory/changes/eraser.h"
 #include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/storage/tables/record_table.h"
 
 namespace remora::memory {
 namespace {
@@ -49,6 +49,7 @@ absl::StatusOr<Episode> Prepare(const Core& core, const NewEpisode& input) {
 
 absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input) {
   ASSIGN_OR_RETURN(Episode episode, Prepare(core, input));
+  episode.written_in = call.by.conversation;
   ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, episode.end_time.value_or("")));
   const RecordVectors vectors = core.vectorizer().EmbedNow(episode.summary, call.deadline);
   const auto write = [&](Connection& connection) -> absl::StatusOr<int64_t> {
@@ -61,15 +62,6 @@ absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewE
   Archived archived{.id = id, .notes = NotesOn(core, episode.summary, vectors)};
   archived.notes.ahead = std::move(ahead);
   return archived;
-}
-
-absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target) {
-  return ChangeOwned<Episode>(core, call, target,
-                              [&](Connection& connection, const LockedAgent& agent, Episode& episode) {
-                                Eraser eraser(core, connection, agent);
-                                RETURN_IF_ERROR(eraser.Erase(episode.ref()));
-                                return eraser.Finish();
-                              });
 }
 
 }  // namespace remora::memory

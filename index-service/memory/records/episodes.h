@@ -1,11 +1,10 @@
-// Storing and deleting episodes. OK means committed and synced; after any error nothing was written.
+// Storing episodes. OK means committed and synced; after any error nothing was written.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "index-service/memory/core/core.h"
-#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/records/write_notes.h"
 
 namespace remora::memory {
@@ -27,7 +26,5 @@ struct Archived {
 
 // Repeats are kept: the same summary can describe two conversations.
 absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewEpisode& input);
-
-absl::Status DeleteEpisode(Core& core, const Call& call, const Target& target);
 
 }  // namespace remora::memory

@@ -1,41 +1,38 @@
+// Erasing for good, at a user's request. docs/privacy.md says what goes.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "common/store/record_ref.h"
-#include "index-service/memory/core/core.h"
+#include "index-service/memory/changes/erasure.h"
+#include "index-service/memory/core/owned_record.h"
 
 namespace remora::memory {
 
 struct ForgetQuery {
   std::string agent;
-  // Exactly one of these three.
+  // Exactly one of these four, except that `project` may narrow `matching`.
   std::vector<std::string> refs;
   std::string conversation;
+  std::string matching;
   std::string project;
   bool include_locked = false;
   bool dry_run = false;
 };
 
 struct Forgotten {
-  struct Row {
-    RecordRef ref;
-    std::string_view what;
-    std::string glimpse;
-    bool locked = false;
-  };
+  Went went;
+  std::vector<int64_t> not_found;  // Indexes into the query's refs.
 
-  std::map<std::string_view, int64_t> counts;  // By `what`.
-  int64_t locked = 0;
-  std::vector<Row> rows;  // In a dry run: the first hundred, curated ones first.
-  std::vector<std::string> not_found;
+  auto ReceiptFields() { return std::tie(went, not_found); }
 };
 
-// Erases the records, all or none, and scrubs their text from the store's files before it returns. A turn and
-// whatever was taken from it go together. A conversation, or what was said in a project until now, is never
-// captured again. FailedPrecondition: some are locked.
+// Erases all or nothing, and scrubs the text from the store's files before it returns.
+// FailedPrecondition: some are locked.
 absl::StatusOr<Forgotten> Forget(Core& core, const Call& call, const ForgetQuery& query);
+
+// For one record. The scrub follows in the background. FailedPrecondition: it is locked, or in another
+// project.
+absl::StatusOr<Went> DeleteRecord(Core& core, const Call& call, RecordKind kind, const Target& target);
 
 }  // namespace remora::memory

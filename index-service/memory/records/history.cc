@@ -6,6 +6,7 @@
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/previews.h"
+#include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/version_table.h"
 
 namespace remora::memory {
@@ -38,10 +39,30 @@ absl::StatusOr<std::vector<Memory>> ChainOf(Connection& snapshot, Memory memory)
   return chain;
 }
 
+absl::StatusOr<History> HistoryOfProfile(Connection& snapshot, const std::string& agent) {
+  ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
+                   storage::ProfileTable(snapshot).Find(agent));
+  if (!profile) return NotFound("this agent has no profile");
+  ASSIGN_OR_RETURN(std::vector<storage::Version> texts,
+                   storage::VersionTable(snapshot).Of(agent, storage::kProfileId));
+  texts.push_back({profile->content, {.at = ParseTimestamp(profile->updated_at)}});
+  History history{.omitted = std::max<int64_t>(std::ssize(texts) - static_cast<int64_t>(kMostEntries), 0)};
+  for (storage::Version& version : std::span(texts).subspan(static_cast<size_t>(history.omitted))) {
+    History::Entry& entry =
+        history.entries.emplace_back(History::Entry{.status = "edited", .earlier_text = true});
+    entry.memory.content = std::move(version.content);
+    entry.memory.provenance = std::move(version.provenance);
+  }
+  history.entries.back().status = NameOf(Currency::kCurrent);
+  return history;
+}
+
 }  // namespace
 
 absl::StatusOr<History> GetHistory(Core& core, const std::string& agent, std::string_view ref) {
   RETURN_IF_ERROR(RequireAgent(agent));
+  if (ref == kProfileRef)
+    return core.Read([&](Connection& snapshot) { return HistoryOfProfile(snapshot, agent); });
   ASSIGN_OR_RETURN(const int64_t id, MemoryIdIn("ref", ref));
   return core.Read([&](Connection& snapshot) -> absl::StatusOr<History> {
     ASSIGN_OR_RETURN(Memory named, FindOwned<Memory>(snapshot, {agent, id}));

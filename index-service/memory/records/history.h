@@ -8,6 +8,9 @@
 
 namespace remora::memory {
 
+// Stands for the profile where a ref would. Its entries have the id 0.
+inline constexpr std::string_view kProfileRef = "profile";
+
 struct History {
   struct Entry {
     storage::Memory memory;  // With this entry's text and provenance.

@@ -1,10 +1,10 @@
 #include "index-service/memory/records/memories.h"
 
-#include "index-service/memory/changes/eraser.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/source_and_metadata.h"
 
 #include <algorithm>
+#include "index-service/memory/changes/erased.h"
 #include "index-service/memory/changes/supersede.h"
 
 namespace remora::memory {
@@ -81,7 +81,8 @@ absl::StatusOr<std::optional<Duplicate>> FindDuplicate(Connection& connection, c
                    storage::MemoriesWithMsgId(connection, memory.agent, memory.msg_id));
   for (Memory& row : rows) {
     if ((row.project.empty() || row.project == memory.project) && !is_superseded(row))
-      return Duplicate{Result::kKnownMsgId, std::move(row)};
+      return Duplicate{row.content == memory.content ? Result::kKnownMsgId : Result::kTakenMsgId,
+                       std::move(row)};
   }
   ASSIGN_OR_RETURN(rows, MemoryTable(connection).WithText(memory.agent, memory.content));
   for (Memory& row : rows) {
@@ -139,7 +140,7 @@ absl::StatusOr<StoreOutcome> InsertUnlessKnown(Core& core, Connection& connectio
   ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory, supersedes));
   StoreOutcome outcome;
   if (duplicate) outcome = {.result = duplicate->result, .id = duplicate->existing.id};
-  if (duplicate && duplicate->result == Result::kKnownMsgId) {
+  if (duplicate && duplicate->result != Result::kKnownContent) {
     // The stored text may differ, so nothing is superseded.
     if (memory.locked) RETURN_IF_ERROR(WriteLock(connection, agent, duplicate->existing, true));
     return outcome;
@@ -199,22 +200,34 @@ absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory
   const RecordVectors vectors =
       likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
 
+  // What is declared about one text is not true of another.
+  const auto declares = [&](const StoreOutcome& outcome) {
+    return input.associations && outcome.result < Result::kTakenMsgId;
+  };
   std::optional<Declared> declared;
   const auto write = [&](Connection& connection) -> absl::StatusOr<StoreOutcome> {
     ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(memory.agent));
+    ASSIGN_OR_RETURN(const bool erased, input.imported ? WasErased(connection, memory) : false);
+    if (erased) return StoreOutcome{.result = Result::kErased};
     ASSIGN_OR_RETURN(StoreOutcome outcome,
                      InsertUnlessKnown(core, connection, agent, memory, input.supersedes, vectors));
-    if (input.associations) {
+    if (declares(outcome)) {
       ASSIGN_OR_RETURN(declared, DeclareIn(connection, agent, AssociationsOf(input, outcome.id), core.now()));
     }
     return outcome;
   };
   ASSIGN_OR_RETURN(StoreOutcome outcome, core.WriteOnce(call, write));
-  if (input.associations && !declared) {
+  if (declares(outcome) && !declared) {
     // A repeated request. Declaring again changes nothing, and gives the ids that its answer needs.
     ASSIGN_OR_RETURN(declared, Declare(core, AssociationsOf(input, outcome.id)));
   }
   outcome.declared = std::move(declared);
+  outcome.project = memory.project;
+  if (outcome.result != Result::kStored) {
+    const auto existing =
+        core.Read([&](Connection& snapshot) { return MemoryTable(snapshot).Find(memory.agent, outcome.id); });
+    if (existing.ok() && *existing) outcome.project = (*existing)->project;
+  }
   if (outcome.result == Result::kStored) {
     outcome.notes = NotesOn(core, memory.content, vectors);
     outcome.notes.ahead = std::move(ahead);
@@ -252,21 +265,23 @@ absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Targ
   return edits.content ? NotesOn(core, draft.content, vectors) : WriteNotes();
 }
 
-absl::Status DeleteMemory(Core& core, const Call& call, const Target& target) {
-  return ChangeOwned<Memory>(core, call, target,
-                             [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
-                               RETURN_IF_ERROR(RequireUnlocked(memory));
-                               Eraser eraser(core, connection, agent);
-                               RETURN_IF_ERROR(eraser.Erase(memory.ref()));
-                               return eraser.Finish();
-                             });
-}
-
 absl::Status SetLocked(Core& core, const Call& call, const Target& target, bool locked) {
   return ChangeOwned<Memory>(core, call, target,
                              [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
                                return WriteLock(connection, agent, memory, locked);
                              });
+}
+
+absl::StatusOr<bool> WasErased(Connection& connection, const Memory& memory) {
+  using Kind = storage::Tombstone::Kind;
+  ASSIGN_OR_RETURN(const auto tombstones,
+                   storage::TombstoneTable(connection, memory.agent).List(Kind::kText, Kind::kPhrase));
+  const Erased erased(tombstones);
+  const text::Prose prose(memory.content);
+  text::SentenceSet cut(prose.sentences().size());
+  erased.FindSentences(prose, memory.project, absl::InfinitePast(), cut);
+  return erased.WhenErased(memory.content, memory.project, absl::InfinitePast()) ||
+         (std::ranges::count(cut, true) > 0 && prose.Without(cut).empty());
 }
 
 }  // namespace remora::memory

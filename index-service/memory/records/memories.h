@@ -28,15 +28,23 @@ struct NewMemory {
   Traits traits;
   std::vector<int64_t> supersedes;
   bool lock = false;
+  bool imported = false;  // It is from another tool's file, so it does not take an erasure back.
   std::optional<Declarations> associations;
 };
 
 struct StoreOutcome {
   // Receipts store these numbers.
-  enum class Result : uint8_t { kStored = 0, kKnownMsgId = 1, kKnownContent = 2 };
+  enum class Result : uint8_t {
+    kStored = 0,
+    kKnownMsgId = 1,
+    kKnownContent = 2,
+    kTakenMsgId = 3,  // By another text.
+    kErased = 4,      // An imported one. It has no row.
+  };
 
   Result result = Result::kStored;
-  int64_t id = 0;  // Of the new row, or of the existing one, whose text is left as it is.
+  int64_t id = 0;       // Of the new row, or of the existing one, whose text is left as it is.
+  std::string project;  // Of that row. No receipt holds it, since its name may be erased.
   bool embedded = false;
   WriteNotes notes;
   std::optional<Declared> declared;
@@ -50,12 +58,12 @@ struct StoreOutcome {
 // AlreadyExists: that row has the text under another source id, so it is not the caller's own.
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input);
 
+// Whether all that `memory` says has been erased, at any time.
+absl::StatusOr<bool> WasErased(storage::Connection& connection, const storage::Memory& memory);
+
 // Fails as PrepareEdit does.
 absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Target& target,
                                         const Edits& edits);
-
-// FailedPrecondition: it is locked.
-absl::Status DeleteMemory(Core& core, const Call& call, const Target& target);
 
 absl::Status SetLocked(Core& core, const Call& call, const Target& target, bool locked);
 

@@ -1,10 +1,13 @@
 #include "index-service/memory/records/revise.h"
 
+#include <set>
+
 #include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/changes/undo.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/memory/records/memories.h"
 #include "index-service/storage/tables/mark_table.h"
 
 namespace remora::memory {
@@ -77,9 +80,24 @@ class Revision {
                                      [this](const Memory& old) { return reviser_.Rewrite(old); }));
       validity.retired = validity.retired.value_or(now_);
     } else {
+      RETURN_IF_ERROR(RetireSuccessors(memory));
       validity = {.from = validity.from, .until = validity.until, .expires = validity.expires};
     }
     return reviser_.Rewrite(memory);
+  }
+
+  // Or the old value and the new would both hold. A copy that was merged into its successor says the same.
+  absl::Status RetireSuccessors(const Memory& restored) {
+    std::set<int64_t> seen = {restored.id};
+    for (int64_t id = restored.traits.validity.successor; id != 0 && seen.insert(id).second;) {
+      ASSIGN_OR_RETURN(Memory successor, FindOwned<Memory>(connection_, {agent_.id, id}));
+      id = successor.traits.validity.successor;
+      if (!successor.traits.live() || restored.traits.validity.retired) continue;
+      RETURN_IF_ERROR(RequireUnlocked(successor));
+      successor.traits.validity.retired = now_;
+      RETURN_IF_ERROR(reviser_.Rewrite(successor));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status Edit(const Memory& before, const Change& change) {
@@ -87,8 +105,8 @@ class Revision {
     if (change.action == Action::kAccept) {
       if (before.traits.tier != Tier::kCandidate)
         return FailedPrecondition("{} is no candidate", before.ref().ToString());
-      Promote(after);
       after.traits.confirmed = now_;
+      Promote(after);
     }
     after.project = change.project.value_or(after.project);
     if (after.content == before.content && after.traits == before.traits && after.project == before.project)
@@ -120,6 +138,11 @@ class Revision {
           twin.project == memory.project && twin.channel == memory.channel)
         return twin.id;
     }
+    memory.agent = agent_.id;
+    ASSIGN_OR_RETURN(const bool erased, change.imported&& change.action == Action::kAdd
+                                            ? WasErased(connection_, memory)
+                                            : false);
+    if (erased) return 0;
     RETURN_IF_ERROR(reviser_.Add(memory));
     return memory.id;
   }

@@ -24,6 +24,7 @@ struct Change {
   Edits edits;
   std::optional<std::string> project;
   std::optional<std::string> expected_content;
+  bool imported = false;
 };
 
 struct Revised {

@@ -13,6 +13,19 @@ std::optional<std::string> Only(const std::string& agent) {
   return agent.empty() ? std::nullopt : std::optional(agent);
 }
 
+absl::Status EmitAliasesAndTombstones(Connection& connection, const std::string& only, Emit emit) {
+  ASSIGN_OR_RETURN(std::vector<storage::Alias> aliases, storage::ProjectTable(connection, only).Aliases());
+  for (storage::Alias& alias : aliases) RETURN_IF_ERROR(emit(std::move(alias)));
+  ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::TombstoneTable::Agents(connection));
+  for (const std::string& agent : agents) {
+    if (agent.empty() || (!only.empty() && agent != only)) continue;
+    ASSIGN_OR_RETURN(const auto tombstones, storage::TombstoneTable(connection, agent).List());
+    for (const storage::Tombstone& tombstone : tombstones)
+      RETURN_IF_ERROR(emit(OwnedTombstone{agent, tombstone}));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<RecordTotals> TotalRecords(Connection& connection, const std::string& agent) {
@@ -27,6 +40,7 @@ absl::StatusOr<RecordTotals> TotalRecords(Connection& connection, const std::str
 
 absl::Status EmitRecords(Connection& connection, const ExportOptions& options, Emit emit) {
   const storage::RecordFilter filter{.agent = Only(options.agent)};
+  RETURN_IF_ERROR(EmitAliasesAndTombstones(connection, options.agent, emit));
   const auto emit_record = [&]<typename Kind>(Kind& record) -> absl::Status {
     std::string vector;
     if (options.with_vectors) {

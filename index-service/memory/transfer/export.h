@@ -19,7 +19,7 @@ using Emit = absl::FunctionRef<absl::Status(TransferRecord)>;
 // Writers are not held up, however slowly `emit` goes. Its failure ends the export.
 absl::Status Export(Core& core, const ExportOptions& options, Emit emit);
 
-// Memories and episodes by id, profiles, then entities, mentions and relations.
+// Aliases and tombstones, memories and episodes by id, profiles, then entities, mentions and relations.
 absl::Status EmitRecords(storage::Connection& connection, const ExportOptions& options, Emit emit);
 
 struct RecordTotals {

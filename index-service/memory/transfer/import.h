@@ -65,12 +65,16 @@ struct ImportReport {
   storage::AssociationCounts associations;
   int64_t folders = 0;
   int64_t folder_members = 0;
+  int64_t updated = 0;   // Stored memories that took the file's later state. They count as skipped too.
+  int64_t kept_out = 0;  // Of the skipped: records that this store has erased.
+  int64_t erased = 0;    // Stored records that the file's tombstones took or shortened.
   std::vector<std::string> problems;  // What was passed over, or is odd; the first hundred.
 
   auto ReceiptFields() {
     return std::tie(memories.imported, memories.skipped, memories.future, episodes.imported, episodes.skipped,
                     episodes.future, profiles.imported, profiles.skipped, associations.entities,
-                    associations.mentions, associations.relations, folders, folder_members, problems);
+                    associations.mentions, associations.relations, folders, folder_members, problems, updated,
+                    kept_out, erased);
   }
 };
 
@@ -79,10 +83,10 @@ struct ImportReport {
 using RecordSink = absl::FunctionRef<absl::Status(int64_t place, TransferRecord)>;
 using RecordSource = absl::FunctionRef<absl::Status(RecordSink)>;
 
-// Adds the records that the store lacks, under new ids, in one transaction. A duplicate is a record in
-// exactly the same project and channel. Text over the usual limits is kept whole: it was stored once already.
-// A dry run only reads, and holds up nobody.
-// InvalidArgument: the header's counts differ from the records; nothing was imported.
+// Adds the records that the store lacks, under new ids, and carries over edits and erasures, in one
+// transaction. A duplicate is a record in exactly the same project and channel. Text over the usual limits is
+// kept whole: it was stored once already. A dry run only reads, and holds up nobody. InvalidArgument: the
+// header's counts differ from the records; nothing was imported.
 absl::StatusOr<ImportReport> Import(Core& core, const Call& call, const ImportOptions& options,
                                     RecordSource source);
 

@@ -5,6 +5,7 @@
 
 #include "common/hash.h"
 #include "common/utf8.h"
+#include "index-service/memory/changes/undo.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/engine.h"
@@ -85,8 +86,10 @@ absl::StatusOr<ImportReport> Importer::Run(RecordSource source) {
   };
   RETURN_IF_ERROR(options_.dry_run ? take_all() : connection_.engine().InsertInBulk(connection_, take_all));
   RETURN_IF_ERROR(CheckCounts());
+  RETURN_IF_ERROR(ApplyEdits());
   RETURN_IF_ERROR(FileMembers());
   RETURN_IF_ERROR(LinkSuccessors());
+  RETURN_IF_ERROR(ApplyErasures());
   if (unlisted_problems_ > 0) report_.problems.push_back(fmt::format("and {} more", unlisted_problems_));
   return report_;
 }
@@ -164,6 +167,12 @@ absl::Status Importer::Take(storage::Profile& profile) {
     Problem("the profile is empty");
     return absl::OkStatus();
   }
+  ASSIGN_OR_RETURN(const Erasures* const erasures, ErasuresOf(profile.agent));
+  const absl::Time written = ParseTimestamp(profile.updated_at).value_or(absl::InfinitePast());
+  if (erasures->known.CutPhrases(profile.content, profile.project, written) && profile.content.empty()) {
+    ++report_.profiles.skipped;
+    return absl::OkStatus();
+  }
   if (profile.updated_at.empty()) profile.updated_at = FormatRowTime(now_);
   storage::ProfileTable profiles(connection_);
   ASSIGN_OR_RETURN(std::optional<storage::Profile> stored, profiles.Find(profile.agent, profile.user));
@@ -186,7 +195,7 @@ absl::Status Importer::Take(storage::Profile& profile) {
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const LockedAgent* agent, Lock(profile.agent));
-  return profiles.Put(*agent, profile);
+  return ReplaceProfile(connection_, *agent, profile, now_);
 }
 
 bool Importer::TakeOwner(std::string& agent) {
@@ -214,6 +223,18 @@ absl::Status Importer::TakeRecord(WithVector<Kind>& line, ImportReport::Tally& t
   Kind& record = line.record;
   const RecordRef old = record.ref();
   if (!options_.dry_run) RETURN_IF_ERROR(Lock(record.agent).status());
+  ASSIGN_OR_RETURN(const bool admitted, Admit(line));
+  if (!admitted) {
+    ++tally.skipped;
+    ++report_.kept_out;
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const std::optional<Kind> same, FindSameRecord(record));
+  if (same) {
+    ++tally.skipped;
+    if constexpr (Kind::kKind == RecordKind::kMemory) RETURN_IF_ERROR(NoteEdit(*same, line));
+    return SetNewId(storage::Node::Of(old), {same->id, record.agent});
+  }
   ASSIGN_OR_RETURN(std::optional<StoredDuplicate> duplicate, FindStoredDuplicate(record));
   if constexpr (Kind::kKind == RecordKind::kMemory) {
     if (duplicate && !duplicate->same_text && policy_.keeps_msg_id_clashes) {
@@ -293,7 +314,7 @@ absl::Status Importer::Skip(const Kind& record, const StoredDuplicate& duplicate
     ASSIGN_OR_RETURN(std::optional<Memory> kept, memories.Find(duplicate.id));
     if (!kept) return absl::OkStatus();
     kept->locked = true;
-    return memories.Replace(agents_[record.agent], *kept);
+    return memories.Overwrite(agents_[record.agent], *kept);
   }
   return absl::OkStatus();
 }

@@ -1,8 +1,11 @@
-// The work of one import or merge. importer.cc takes the records; importer_links.cc, what points at them.
+// The work of one import or merge. importer.cc takes the records; importer_links.cc, what points at them;
+// importer_changes.cc, what has been edited or erased on either side.
 #pragma once
 
 #include <map>
+#include <set>
 
+#include "index-service/memory/changes/erased.h"
 #include "index-service/memory/transfer/import.h"
 #include "index-service/storage/sqlite/scratch_map.h"
 
@@ -53,6 +56,28 @@ class Importer {
   absl::Status Take(storage::Relation& relation);
   absl::Status Take(const Folder& folder);
   absl::Status Take(const FolderMember& member);
+  absl::Status Take(OwnedTombstone& line);
+  absl::Status Take(storage::Alias& alias);
+
+  // What an agent has erased, and what this import adds to that.
+  struct Erasures {
+    Erased known;
+    std::vector<storage::Tombstone> added;
+    std::set<std::string> stale_digests;  // By conversation.
+    std::map<std::string, std::string> aliases;
+  };
+  absl::StatusOr<Erasures*> ErasuresOf(const std::string& agent);
+  // Gives the record its uid and its project's present id, and takes out what was erased. False if that is
+  // all.
+  template <typename Kind>
+  absl::StatusOr<bool> Admit(WithVector<Kind>& line);
+  // The stored record that is the same one, however either has changed.
+  template <typename Kind>
+  absl::StatusOr<std::optional<Kind>> FindSameRecord(const Kind& record);
+  absl::Status NoteEdit(const storage::Memory& stored, WithVector<storage::Memory>& line);
+  // Both change stored text, so they wait until the bulk insertion has ended.
+  absl::Status ApplyEdits();
+  absl::Status ApplyErasures();
 
   bool TakeOwner(std::string& agent);
   bool TakeText(std::string& text);
@@ -106,6 +131,9 @@ class Importer {
   std::map<std::string_view, Count> counts_;
   std::map<RecordKind, int64_t> first_ids_;  // Of what this import has inserted.
   std::map<std::string, storage::LockedAgent> agents_;
+  std::map<std::string, Erasures> erasures_;
+  bool has_own_uid_ = false;                              // The line at hand does.
+  std::map<int64_t, WithVector<storage::Memory>> edits_;  // As the stored memories are to be.
   std::map<std::tuple<std::string, size_t, std::string>, storage::ModelId> models_;
   std::map<std::pair<std::string, std::string>, storage::Profile> dry_run_profiles_;
 };

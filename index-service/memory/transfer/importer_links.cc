@@ -34,6 +34,13 @@ absl::Status Importer::Take(storage::Entity& entity) {
     return absl::OkStatus();
   }
   std::erase_if(entity.names, [](const auto& name) { return name.normalized.empty(); });
+  ASSIGN_OR_RETURN(const Erasures* const erasures, ErasuresOf(entity.agent));
+  const absl::Time declared = ParseTimestamp(entity.declared.at).value_or(absl::InfinitePast());
+  if (std::ranges::any_of(entity.names, [&](const storage::EntityName& name) {
+        return erasures->known.WhenErased(name.spelling, entity.project, declared).has_value();
+      })) {
+    return absl::OkStatus();
+  }
   ++report_.associations.entities;
   const Node old{Node::Kind::kEntity, entity.id};
   if (options_.dry_run) return SetNewId(old, {.text = entity.agent});
@@ -148,7 +155,7 @@ absl::Status Importer::File(const NewId& new_id, RecordKind kind, const std::str
     storage::MemoryTable memories(connection_);
     ASSIGN_OR_RETURN(std::optional<storage::Memory> memory, memories.Find(new_id.number));
     if (!memory || !AddMember(memory->metadata, kFolderKey, path)) return absl::OkStatus();
-    return memories.Replace(*agent, *memory);
+    return memories.Overwrite(*agent, *memory);
   }
   // An episode has no metadata.
   storage::EpisodeTable episodes(connection_);
@@ -173,7 +180,7 @@ absl::Status Importer::LinkSuccessors() {
     if (!successor || !memory || successor->text != memory->agent || successor->number == memory->id)
       return absl::OkStatus();
     memory->traits.validity.successor = successor->number;
-    return memories.Replace(agents_[memory->agent], *memory);
+    return memories.Overwrite(agents_[memory->agent], *memory);
   });
 }
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "index-service/memory/changes/eraser.h"
+#include "index-service/memory/changes/removal.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/status/overview.h"
 #include "index-service/memory/transfer/importer.h"

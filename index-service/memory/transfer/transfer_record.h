@@ -8,6 +8,8 @@
 
 #include "index-service/storage/records.h"
 #include "index-service/storage/tables/association_table.h"
+#include "index-service/storage/tables/project_table.h"
+#include "index-service/storage/tables/tombstone_table.h"
 
 namespace remora::memory {
 
@@ -34,6 +36,11 @@ struct WithVector {
   std::vector<storage::Version> versions;  // Of a memory.
 };
 
+struct OwnedTombstone {
+  std::string agent;
+  storage::Tombstone tombstone;
+};
+
 // CPersona's folders. Only imports have them.
 struct Folder {
   int64_t id = 0;
@@ -56,9 +63,10 @@ struct Unreadable {
   std::string problem;
 };
 
-using TransferRecord = std::variant<Header, WithVector<storage::Memory>, WithVector<storage::Episode>,
-                                    storage::Profile, storage::Entity, storage::Mention, storage::Relation,
-                                    Folder, FolderMember, Preference, Unreadable>;
+using TransferRecord =
+    std::variant<Header, WithVector<storage::Memory>, WithVector<storage::Episode>, storage::Profile,
+                 storage::Entity, storage::Mention, storage::Relation, Folder, FolderMember, Preference,
+                 Unreadable, OwnedTombstone, storage::Alias>;
 
 // How files spell storage::Node::Kind.
 inline constexpr std::array<std::string_view, 3> kNodeKindNames = {"mem", "ep", "entity"};

@@ -4,6 +4,8 @@
 
 #include "common/settings/credentials.h"
 #include "common/utf8.h"
+#include "index-service/memory/core/off_the_record.h"
+#include "index-service/memory/core/project_alias.h"
 #include "index-service/rpc/guard/access_rules.h"
 #include "index-service/rpc/guard/call_metadata.h"
 #include "index-service/rpc/guard/pause_scope.h"
@@ -25,28 +27,22 @@ bool IsOurFault(const absl::Status& status) {
   return storage::IsStorageFault(status) && !proto::DetailsOf(status).rate_limited();
 }
 
-absl::Status SkippedByPause(absl::Duration time_left) {
+absl::Status SkippedByPause(std::string_view pause) {
   v1::Failure details;
   details.set_paused(true);
-  return proto::WithDetails(
-      absl::AbortedError(fmt::format("writes are paused for {} more seconds, so this one was "
-                                     "skipped; resume_persistence ends the pause",
-                                     absl::ToInt64Seconds(absl::Ceil(time_left, absl::Seconds(1))))),
-      details);
+  return proto::WithDetails(absl::AbortedError(fmt::format(
+                                "{}, so this write was skipped; resume_persistence ends the pause", pause)),
+                            details);
 }
 
-// The editor and the conversation come from the call's metadata, which a model cannot set. The client comes
-// from authentication.
-Provenance ProvenanceOf(const grpc::ServerContext& context, const access::Caller& caller, absl::Time now) {
+std::string Label(const grpc::ServerContext& context, const char* key) {
   constexpr size_t kLongestLabel = 256;
-  const auto label = [&](const char* key) {
-    return std::string(utf8::Prefix(utf8::Repair(Metadata(context, key)), kLongestLabel));
-  };
-  const std::string conversation = label(proto::kConversationKey);
-  return {.at = now,
-          .client = caller.client,
-          .host = label(proto::kHostKey),
-          .conversation = conversation.empty() ? label(proto::kClientKey) : conversation};
+  return std::string(utf8::Prefix(utf8::Repair(Metadata(context, key)), kLongestLabel));
+}
+
+// A hook names its conversation. A shim knows at most the one that it was started in.
+bool ComesFromShim(const pb::MethodDescriptor& method) {
+  return !proto::ToolOptionsOf(method).name().empty() || method.name() == "PauseConversation";
 }
 
 void AddNotices(const v1::Notices& notices, pb::Message& response, grpc::ServerContext& context) {
@@ -120,20 +116,51 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
   RETURN_IF_ERROR(CheckAccess(method, request, caller));
   const bool writes = method.options().GetExtension(v1::skipped_by_pause);
   RETURN_IF_ERROR(projects_.Apply(request, writes, notices));
-  if (core_.settings().redact_secrets) RETURN_IF_ERROR(Redact(request, notices));
+  const std::string agent = TextField(request, "agent_id");
+  if (const std::string project = TextField(request, "project_id"); !project.empty()) {
+    ASSIGN_OR_RETURN(std::string resolved, memory::ResolveProject(core_, agent, project));
+    SetTextField(request, "project_id", std::move(resolved));
+  }
+
+  // The editor and the conversation come from the call's metadata, which a model cannot set.
+  AdmittedCall call{
+      {.deadline = absl::FromChrono(context.deadline()),
+       .request_id = RequestIdOf(context, caller),
+       .only_reads = caller.grants.On(agent) < access::Level::kReadWrite,
+       .by = {.at = core_.now(), .client = caller.client, .host = Label(context, proto::kHostKey)}},
+      caller,
+      Label(context, proto::kConversationKey)};
+  ASSIGN_OR_RETURN(const std::string project,
+                   memory::ResolveProject(core_, agent, Label(context, proto::kProjectKey)));
+  if (ComesFromShim(method))
+    call.conversation = core_.conversations().Resolve({agent, project, call.by.host}, call.conversation,
+                                                      core_.now(), method.name() == "PauseConversation");
+  call.by.conversation = call.conversation.empty() ? Label(context, proto::kClientKey) : call.conversation;
+
+  if (core_.settings().redact_secrets) {
+    RETURN_IF_ERROR(Redact(request, notices, [&](const text::KnownSecrets& found) {
+      const bool captures = method.name() == "Capture";
+      return core_.conversations().LearnSecrets(
+          agent, captures ? TextField(request, "conversation") : call.by.conversation, found);
+    }));
+  }
 
   const PauseScope pause(core_, context, caller, TextField(request, "session_key"));
   ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
-  const bool paused = time_left > absl::ZeroDuration();
-  if (paused && writes && !FlagField(request, "dry_run")) return SkippedByPause(time_left);
-  return AdmittedCall{
-      {.deadline = absl::FromChrono(context.deadline()),
-       .request_id = RequestIdOf(context, caller),
-       .client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session(),
-       .paused = paused,
-       .only_reads = caller.grants.On(TextField(request, "agent_id")) < access::Level::kReadWrite,
-       .by = ProvenanceOf(context, caller, core_.now())},
-      caller};
+  call.paused = time_left > absl::ZeroDuration();
+  call.client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session();
+  if (!writes || FlagField(request, "dry_run")) return call;
+  if (call.paused) {
+    return SkippedByPause(fmt::format("writes are paused for {} more seconds",
+                                      absl::ToInt64Seconds(absl::Ceil(time_left, absl::Seconds(1)))));
+  }
+  // Off the record, one may still erase.
+  if (call.conversation.empty() || agent.empty() || proto::ToolOptionsOf(method).destructive()) return call;
+  ASSIGN_OR_RETURN(
+      const memory::PauseState state,
+      memory::ChangePause(core_, {.agent = agent, .project = project, .conversation = call.conversation}));
+  if (state.was_paused) return SkippedByPause("this conversation is off the record");
+  return call;
 }
 
 }  // namespace remora::rpc

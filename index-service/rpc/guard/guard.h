@@ -20,11 +20,12 @@ using CallObserver = std::function<void(const std::string& name, absl::StatusCod
 // A call that has passed the guard, with its caller.
 struct AdmittedCall : memory::Call {
   access::Caller caller;
+  std::string conversation;  // The editor's id for it; empty if there is no telling.
 };
 
 // The one way into a handler. In this order, it identifies the caller, completes and checks the request as
-// its proto says, applies access control and the operating context, removes secrets, applies the caller's
-// pause, and turns the outcome into gRPC's.
+// its proto says, applies access control and the operating context, resolves the project's alias and the
+// conversation, removes secrets, applies pauses, and turns the outcome into gRPC's.
 class Guard {
  public:
   Guard(memory::Core& core, Lifetime& lifetime, Identities& identities, access::Door door,

@@ -1,6 +1,8 @@
+#include "index-service/memory/core/project_alias.h"
 #include "index-service/memory/records/forget.h"
 #include "index-service/memory/records/history.h"
 #include "index-service/memory/records/revise.h"
+#include "index-service/rpc/services/erased_rows.h"
 #include "index-service/rpc/services/services.h"
 #include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/curation.grpc.pb.h"
@@ -14,7 +16,7 @@ using memory::Change;
 
 void Write(const memory::History::Entry& entry, v1::GetHistoryResponse::Entry& out) {
   const storage::Memory& memory = entry.memory;
-  out.set_ref(memory.ref().ToString());
+  out.set_ref(memory.id == 0 ? std::string(memory::kProfileRef) : memory.ref().ToString());
   out.set_content(memory.content);
   out.set_content_truncated(entry.cut);
   out.set_status(std::string(entry.status));
@@ -31,23 +33,24 @@ absl::StatusOr<Change> Read(const v1::ReviseRequest::Change& in) {
   Change change{.action = static_cast<Change::Action>(action - Change::kActionNames.begin()),
                 .id = in.memory_id(),
                 .other = in.other_id(),
-                .edits = ReadEdits(in.edits())};
+                .edits = ReadEdits(in.edits()),
+                .imported = in.imported()};
   if (in.has_project_id()) change.project = in.project_id();
   if (in.has_expected_content()) change.expected_content = in.expected_content();
   return change;
 }
 
-void Write(const memory::Forgotten& forgotten, v1::ForgetResponse& out) {
-  for (const auto& [what, count] : forgotten.counts) (*out.mutable_counts())[std::string(what)] = count;
-  out.set_locked(forgotten.locked);
-  out.mutable_not_found()->Assign(forgotten.not_found.begin(), forgotten.not_found.end());
-  for (const memory::Forgotten::Row& row : forgotten.rows) {
-    v1::ForgetResponse::Row& shown = *out.add_rows();
-    shown.set_ref(row.ref.ToString());
-    shown.set_what(std::string(row.what));
-    shown.set_content(row.glimpse);
-    shown.set_locked(row.locked);
+void Write(const memory::ForgetQuery& query, const memory::Forgotten& forgotten, v1::ForgetResponse& out) {
+  const memory::Went& went = forgotten.went;
+  for (size_t what = 0; what < went.counts.size(); ++what) {
+    if (went.counts[what] > 0)
+      (*out.mutable_counts())[std::string(memory::Went::kNames[what])] = went.counts[what];
   }
+  out.set_locked(went.locked);
+  for (const int64_t place : forgotten.not_found) {
+    if (place < std::ssize(query.refs)) out.add_not_found(query.refs[static_cast<size_t>(place)]);
+  }
+  WriteErasedRows(went, *out.mutable_rows());
 }
 
 class CurationService final : public GuardedService<v1::Curation> {
@@ -70,6 +73,9 @@ class CurationService final : public GuardedService<v1::Curation> {
       std::vector<Change> changes;
       for (const v1::ReviseRequest::Change& change : in.changes()) {
         ASSIGN_OR_RETURN(changes.emplace_back(), Read(change));
+        if (std::optional<std::string>& project = changes.back().project) {
+          ASSIGN_OR_RETURN(project, memory::ResolveProject(core(), in.agent_id(), *project));
+        }
       }
       ASSIGN_OR_RETURN(const memory::Revised revised,
                        memory::Revise(core(), call, in.agent_id(), in.reason(), changes, in.run()));
@@ -82,15 +88,18 @@ class CurationService final : public GuardedService<v1::Curation> {
   grpc::Status Forget(ServerContext* context, const v1::ForgetRequest* request,
                       v1::ForgetResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const std::string project,
+                       memory::ResolveProject(core(), in.agent_id(), in.project()));
       const memory::ForgetQuery query{.agent = in.agent_id(),
                                       .refs = {in.refs().begin(), in.refs().end()},
                                       .conversation = in.conversation(),
-                                      .project = in.project(),
+                                      .matching = in.matching(),
+                                      .project = project,
                                       .include_locked = in.include_locked(),
                                       .dry_run = in.dry_run()};
       ASSIGN_OR_RETURN(const memory::Forgotten forgotten, memory::Forget(core(), call, query));
       out->set_dry_run(in.dry_run());
-      Write(forgotten, *out);
+      Write(query, forgotten, *out);
       return absl::OkStatus();
     });
   }

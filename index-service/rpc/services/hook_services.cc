@@ -1,7 +1,7 @@
 // The services behind the hooks: Briefing and Conversations.
 #include "index-service/memory/briefing/inject.h"
 #include "index-service/memory/capture/capture.h"
-#include "index-service/memory/records/rename_project.h"
+#include "index-service/memory/core/off_the_record.h"
 #include "index-service/rpc/guard/call_metadata.h"
 #include "index-service/rpc/services/request_scope.h"
 #include "index-service/rpc/services/services.h"
@@ -30,13 +30,16 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, ClientZon
                             .zone = std::move(zone)},
                .prompt = in.prompt(),
                .files = {in.files().begin(), in.files().end()},
+               .root = in.root(),
+               .cleared = in.cleared(),
                .brief_on_next_prompt = in.brief_on_next_prompt(),
                .keeps_briefing = in.keeps_briefing(),
                .tokens = in.max_tokens() > 0 ? in.max_tokens() : briefing::Budget().tokens,
                .memories = static_cast<size_t>(in.max_memories())};
 }
 
-capture::Batch BatchFrom(const v1::CaptureRequest& in) {
+// `sent` is the request before its secrets were removed.
+capture::Batch BatchFrom(const v1::CaptureRequest& in, const v1::CaptureRequest& sent) {
   capture::Batch batch{.agent = in.agent_id(),
                        .project = in.project_id(),
                        .conversation = in.conversation(),
@@ -47,9 +50,20 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in) {
                        .transcript = in.bookmark().transcript(),
                        .bookmark = in.bookmark().state(),
                        .dry_run = in.dry_run()};
-  for (const v1::CaptureRequest::Turn& turn : in.turns())
-    batch.turns.push_back(
-        {turn.key(), turn.role() == "user", turn.text(), turn.time(), turn.pasted(), turn.copied_from()});
+  for (int i = 0; i < in.turns_size(); ++i) {
+    using capture::Turn;
+    const v1::CaptureRequest::Turn& turn = in.turns(i);
+    const auto* const role = std::ranges::find(Turn::kRoleNames, turn.role());
+    batch.turns.push_back({.key = turn.key(),
+                           .role = role == Turn::kRoleNames.end()
+                                       ? Turn::Role::kAssistant
+                                       : static_cast<Turn::Role>(role - Turn::kRoleNames.begin()),
+                           .text = turn.text(),
+                           .time = turn.time(),
+                           .pasted = turn.pasted(),
+                           .copied_from = turn.copied_from(),
+                           .redacted = turn.text() != sent.turns(i).text()});
+  }
   return batch;
 }
 
@@ -85,10 +99,6 @@ class BriefingService final : public GuardedService<v1::Briefing> {
             const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
             return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;
           };
-          // A store that cannot be written must still brief.
-          if (should_note())
-            memory::RenameProject(core(), in.agent_id(), in.former_project_id(), in.project_id())
-                .IgnoreError();
           ASSIGN_OR_RETURN(const briefing::Block block, briefing::Inject(core(), call, event, should_note));
           out->set_text(block.text);
           for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());
@@ -120,7 +130,8 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
   grpc::Status Capture(ServerContext* context, const v1::CaptureRequest* request,
                        v1::CaptureResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const capture::Captured captured, capture::Capture(core(), call, BatchFrom(in)));
+      ASSIGN_OR_RETURN(const capture::Captured captured,
+                       capture::Capture(core(), call, BatchFrom(in, *request)));
       out->set_added(captured.added);
       out->set_known(captured.known);
       out->set_forgotten(captured.forgotten);
@@ -135,12 +146,32 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
   grpc::Status GetBookmark(ServerContext* context, const v1::GetBookmarkRequest* request,
                            v1::Bookmark* out) override {
     return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const std::optional<std::string> state,
+      ASSIGN_OR_RETURN(const capture::Bookmark bookmark,
                        capture::FindBookmark(core(), in.agent_id(), in.transcript()));
       out->set_transcript(in.transcript());
-      out->set_state(state.value_or(""));
+      out->set_state(bookmark.state);
+      out->set_read_again(bookmark.read_again);
       return absl::OkStatus();
     });
+  }
+
+  grpc::Status PauseConversation(ServerContext* context, const v1::PauseConversationRequest* request,
+                                 v1::PauseConversationResponse* out) override {
+    return Serve(
+        __func__, context, request, out, [&](const AdmittedCall& call, const auto& in) -> absl::Status {
+          using Action = memory::PauseChange::Action;
+          memory::PauseChange change{
+              .agent = in.agent_id(),
+              .project = in.project_id(),
+              .conversation = in.conversation().empty() ? call.conversation : in.conversation()};
+          if (in.action() == "pause") change.action = Action::kPause;
+          if (in.action() == "resume") change.action = Action::kResume;
+          ASSIGN_OR_RETURN(const memory::PauseState state, memory::ChangePause(core(), change));
+          out->set_was_paused(state.was_paused);
+          out->set_paused(change.action == Action::kAsk ? state.was_paused : change.action == Action::kPause);
+          if (!state.conversation.empty()) out->set_conversation(state.conversation);
+          return absl::OkStatus();
+        });
   }
 };
 

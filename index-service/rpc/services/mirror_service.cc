@@ -46,6 +46,7 @@ class MirrorService final : public GuardedService<v1::Mirror> {
       RETURN_IF_ERROR(memory::RequireAgent(in.agent_id()));
       ASSIGN_OR_RETURN(*batch.mutable_store_id(), memory::StoreId(core()));
       ASSIGN_OR_RETURN(*batch.mutable_position(), memory::PositionOf(core(), in.agent_id()));
+      batch.set_project_id(in.project_id());
       if (!in.position_only()) RETURN_IF_ERROR(memory::ForEachCurated(core(), in.agent_id(), add));
       return outbox.Send(batch);
     });

@@ -1,11 +1,14 @@
 // The services that write and list records: Memories, Episodes and Agents.
+#include "common/utf8.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/memory/records/agents.h"
 #include "index-service/memory/records/episodes.h"
+#include "index-service/memory/records/forget.h"
 #include "index-service/memory/records/listing.h"
 #include "index-service/memory/records/memories.h"
 #include "index-service/rpc/services/declarations.h"
+#include "index-service/rpc/services/erased_rows.h"
 #include "index-service/rpc/services/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "index-service/rpc/services/trait_messages.h"
@@ -20,8 +23,11 @@ using grpc::ServerContext;
 using memory::Call;
 
 absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
-  memory::NewMemory out{
-      .agent = in.agent_id(), .project = in.project_id(), .channel = in.channel(), .lock = in.lock()};
+  memory::NewMemory out{.agent = in.agent_id(),
+                        .project = in.project_id(),
+                        .channel = in.channel(),
+                        .lock = in.lock(),
+                        .imported = in.imported()};
   out.traits = {.kind = in.kind(),
                 .tags = {in.tags().begin(), in.tags().end()},
                 .files = {in.files().begin(), in.files().end()},
@@ -60,6 +66,66 @@ void Write(const memory::WriteNotes& notes, const Settings& settings, v1::WriteN
   ahead.set_timestamp(notes.ahead->timestamp);
   ahead.set_ahead_by_seconds(absl::ToDoubleSeconds(absl::Trunc(notes.ahead->by, absl::Seconds(1))));
   ahead.set_allowance_seconds(settings.future_timestamp_skew_seconds);
+}
+
+void WriteOutcome(const memory::StoreOutcome& outcome, v1::StoreResponse& out) {
+  using Result = memory::StoreOutcome::Result;
+  out.set_result(outcome.result == Result::kStored ? "stored" : "skipped");
+  switch (outcome.result) {
+    case Result::kStored:
+      out.set_embedded(outcome.embedded);
+      break;
+    case Result::kKnownMsgId:
+      out.set_reason("a memory with this id is already stored");
+      break;
+    case Result::kTakenMsgId:
+      out.set_reason("a memory with this id is already stored, with another text");
+      break;
+    case Result::kKnownContent:
+      out.set_reason("this text is already stored");
+      break;
+    case Result::kErased:
+      out.set_reason("this text has been erased");
+      return;
+  }
+  out.set_id(outcome.id);
+  out.set_ref(RecordRef{.id = outcome.id}.ToString());
+  out.set_scope(outcome.project.empty() ? "global" : outcome.project);
+}
+
+// The record that a request names by its ref, or else by `id`, a record of the kind `kind`.
+template <typename Request>
+absl::StatusOr<RecordRef> NamedBy(const Request& in, RecordKind kind, int64_t id) {
+  if (in.ref().empty()) {
+    if (id == 0) return InvalidArgument("give ref, such as {}", RecordRef{kind, 12}.ToString());
+    return RecordRef{kind, id};
+  }
+  const std::optional<RecordRef> ref = RecordRef::Parse(in.ref());
+  if (!ref) return InvalidArgument("ref must look like mem:12 or ep:3");
+  if (id != 0 && *ref != RecordRef{kind, id})
+    return InvalidArgument("ref and the id name different records; give only ref");
+  return *ref;
+}
+
+template <typename Request>
+absl::Status Delete(memory::Core& core, const Call& call, const Request& in, RecordKind kind, int64_t id,
+                    v1::DeleteResponse& out) {
+  ASSIGN_OR_RETURN(const RecordRef ref, NamedBy(in, kind, id));
+  ASSIGN_OR_RETURN(const memory::Went went,
+                   memory::DeleteRecord(core, call, ref.kind, {in.agent_id(), ref.id, ProjectOf(in)}));
+  out.set_deleted_id(ref.id);
+  WriteErasedRows(went, *out.mutable_erased());
+  return absl::OkStatus();
+}
+
+// Returns the memory's id.
+absl::StatusOr<int64_t> SetLock(memory::Core& core, const Call& call, const v1::MemoryRequest& in,
+                                bool locked) {
+  ASSIGN_OR_RETURN(const RecordRef ref, NamedBy(in, RecordKind::kMemory, in.memory_id()));
+  if (ref.kind != RecordKind::kMemory)
+    return InvalidArgument("only a memory has a lock; its ref looks like mem:12");
+  RETURN_IF_ERROR(memory::SetLocked(core, call, {in.agent_id(), ref.id, ProjectOf(in)}, locked));
+  return ref.id;
 }
 
 void WriteRelatives(const memory::StoreOutcome& outcome, v1::StoreResponse& out) {
@@ -151,17 +217,10 @@ class MemoriesService final : public GuardedService<v1::Memories> {
   grpc::Status Store(ServerContext* context, const v1::StoreRequest* request,
                      v1::StoreResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      using Result = memory::StoreOutcome::Result;
       ASSIGN_OR_RETURN(const memory::NewMemory input, NewMemoryFrom(in));
       ASSIGN_OR_RETURN(const memory::StoreOutcome outcome, memory::Store(core(), call, input));
-      out->set_result(outcome.result == Result::kStored ? "stored" : "skipped");
-      out->set_id(outcome.id);
-      if (outcome.result == Result::kStored) {
-        out->set_embedded(outcome.embedded);
-      } else {
-        out->set_reason(outcome.result == Result::kKnownMsgId ? "a memory with this id is already stored"
-                                                              : "this text is already stored");
-      }
+      WriteOutcome(outcome, *out);
+      out->set_label_removed(memory::Sanitise(input.content) != utf8::Trim(input.content));
       if (in.lock()) out->set_locked(true);
       if (outcome.declared) WriteDeclared(*outcome.declared, *out->mutable_associations());
       Write(outcome.notes, core().settings(), *out->mutable_notes());
@@ -184,9 +243,9 @@ class MemoriesService final : public GuardedService<v1::Memories> {
   grpc::Status UpdateMemory(ServerContext* context, const v1::UpdateMemoryRequest* request,
                             v1::UpdateMemoryResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(
-          const memory::WriteNotes notes,
-          memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id()}, ReadEdits(in.edits())));
+      ASSIGN_OR_RETURN(const memory::WriteNotes notes,
+                       memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id(), ProjectOf(in)},
+                                            ReadEdits(in.edits())));
       out->set_updated_id(in.memory_id());
       Write(notes, core().settings(), *out->mutable_notes());
       return absl::OkStatus();
@@ -196,24 +255,25 @@ class MemoriesService final : public GuardedService<v1::Memories> {
   grpc::Status DeleteMemory(ServerContext* context, const v1::MemoryRequest* request,
                             v1::DeleteResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
-      out->set_deleted_id(in.memory_id());
-      return memory::DeleteMemory(core(), call, {in.agent_id(), in.memory_id()});
+      return Delete(core(), call, in, RecordKind::kMemory, in.memory_id(), *out);
     });
   }
 
   grpc::Status LockMemory(ServerContext* context, const v1::MemoryRequest* request,
                           v1::LockMemoryResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
-      out->set_locked_id(in.memory_id());
-      return memory::SetLocked(core(), call, {in.agent_id(), in.memory_id()}, true);
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const int64_t id, SetLock(core(), call, in, true));
+      out->set_locked_id(id);
+      return absl::OkStatus();
     });
   }
 
   grpc::Status UnlockMemory(ServerContext* context, const v1::MemoryRequest* request,
                             v1::UnlockMemoryResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
-      out->set_unlocked_id(in.memory_id());
-      return memory::SetLocked(core(), call, {in.agent_id(), in.memory_id()}, false);
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
+      ASSIGN_OR_RETURN(const int64_t id, SetLock(core(), call, in, false));
+      out->set_unlocked_id(id);
+      return absl::OkStatus();
     });
   }
 };
@@ -254,8 +314,7 @@ class EpisodesService final : public GuardedService<v1::Episodes> {
   grpc::Status DeleteEpisode(ServerContext* context, const v1::DeleteEpisodeRequest* request,
                              v1::DeleteResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) {
-      out->set_deleted_id(in.episode_id());
-      return memory::DeleteEpisode(core(), call, {in.agent_id(), in.episode_id()});
+      return Delete(core(), call, in, RecordKind::kEpisode, in.episode_id(), *out);
     });
   }
 };

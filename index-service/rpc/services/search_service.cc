@@ -53,6 +53,8 @@ void Write(const memory::Recalled& row, v1::RecalledMessage& out) {
   if (row.traits.tier != Tier::kTurn) out.set_id(row.msg_id);
   WriteTraits(row.traits, *out.mutable_traits());
   if (!row.conversation.empty()) out.set_conversation(row.conversation);
+  out.set_outdated(row.outdated);
+  if (row.current) out.set_corrected_by(row.current->ToString());
   if (row.ref) out.set_ref(row.ref->ToString());
   if (!row.timestamp.empty() || row.from_conversation) out.set_timestamp(row.timestamp);
   if (row.match) WriteMatch(*row.match, row, out);

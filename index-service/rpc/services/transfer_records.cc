@@ -1,12 +1,23 @@
 #include "index-service/rpc/services/transfer_records.h"
 
+#include <absl/strings/numbers.h>
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/rpc/services/trait_messages.h"
+#include "index-service/storage/turn_ids.h"
 
 namespace remora::rpc {
 namespace {
 
 using memory::WithVector;
+using storage::Tombstone;
+
+// As text, because many readers of JSON round a number of 64 bits.
+std::string ToHex(int64_t hash) { return fmt::format("{:016x}", static_cast<uint64_t>(hash)); }
+
+std::optional<int64_t> FromHex(const std::string& text) {
+  uint64_t hash = 0;
+  return absl::SimpleHexAtoi(text, &hash) ? std::optional(static_cast<int64_t>(hash)) : std::nullopt;
+}
 
 template <typename Kind, typename Message>
 void WriteCommon(const WithVector<Kind>& line, Message& out) {
@@ -15,6 +26,7 @@ void WriteCommon(const WithVector<Kind>& line, Message& out) {
   out.set_project_id(line.record.project);
   out.set_channel(line.record.channel);
   out.set_created_at(line.record.created_at);
+  out.set_uid(ToHex(line.record.uid));
   if (line.vector.empty()) return;
   out.set_embedding(line.vector);
   out.set_embedding_model(line.model);
@@ -26,7 +38,8 @@ storage::Record ReadCommon(const Message& in) {
           .agent = in.agent_id(),
           .project = in.project_id(),
           .channel = in.channel(),
-          .created_at = in.created_at()};
+          .created_at = in.created_at(),
+          .uid = FromHex(in.uid()).value_or(0)};
 }
 
 template <typename T>
@@ -76,6 +89,10 @@ void Write(const WithVector<storage::Memory>& line, v1::Record& record) {
   if (memory.last_recalled_at) out.set_last_recalled_at(*memory.last_recalled_at);
   WriteTraits(memory.traits, *out.mutable_traits());
   if (memory.provenance.at) WriteProvenance(memory.provenance, *out.mutable_provenance());
+  if (memory.voice != storage::Voice::kNone)
+    out.set_voice(std::string(storage::kVoiceNames.at(static_cast<size_t>(memory.voice))));
+  out.mutable_sources()->Assign(memory.sources.begin(), memory.sources.end());
+  if (memory.changed) out.set_changed_at(FormatInstant(*memory.changed));
   for (const storage::Version& version : line.versions) {
     v1::MemoryRecord::Version& earlier = *out.add_versions();
     earlier.set_content(version.content);
@@ -97,6 +114,14 @@ memory::TransferRecord Read(const v1::MemoryRecord& in) {
   memory.locked = in.locked() != 0;
   memory.recall_count = in.recall_count();
   memory.last_recalled_at = If(in.has_last_recalled_at(), in.last_recalled_at());
+  if (const auto* voice = std::ranges::find(storage::kVoiceNames, in.voice());
+      voice != storage::kVoiceNames.end())
+    memory.voice = static_cast<storage::Voice>(voice - storage::kVoiceNames.begin());
+  for (const std::string& source : in.sources()) {
+    if (const std::string_view turn = storage::TurnOf(source); !turn.empty())
+      memory.sources.emplace_back(turn);
+  }
+  memory.changed = ParseTimestamp(in.changed_at());
   WithVector<storage::Memory> line{std::move(memory), in.embedding(), in.embedding_model()};
   for (const auto& version : in.versions())
     line.versions.push_back({version.content(), ReadProvenance(version.provenance())});
@@ -111,6 +136,7 @@ void Write(const WithVector<storage::Episode>& line, v1::Record& record) {
   out.set_keywords(episode.keywords);
   out.set_resolved(episode.resolved);
   WriteDigest(episode, out);
+  if (!episode.written_in.empty()) out.set_written_in(episode.written_in);
   if (episode.start_time) out.set_start_time(*episode.start_time);
   if (episode.end_time) out.set_end_time(*episode.end_time);
 }
@@ -123,9 +149,56 @@ WithVector<storage::Episode> Read(const v1::EpisodeRecord& in) {
   episode.conversation = in.digest().conversation();
   episode.host = in.digest().host();
   episode.title = in.digest().title();
+  episode.written_in = in.written_in();
   episode.start_time = If(in.has_start_time(), in.start_time());
   episode.end_time = If(in.has_end_time(), in.end_time());
   return {std::move(episode), in.embedding(), in.embedding_model()};
+}
+
+bool IsPause(Tombstone::Kind kind) {
+  return kind >= Tombstone::Kind::kPause && kind <= Tombstone::Kind::kProjectResumed;
+}
+
+void Write(const memory::OwnedTombstone& line, v1::Record& record) {
+  v1::TombstoneRecord& out = *record.mutable_tombstone();
+  const Tombstone& tombstone = line.tombstone;
+  out.set_agent_id(line.agent);
+  out.set_kind(std::string(Tombstone::kKindNames.at(static_cast<size_t>(tombstone.kind))));
+  out.set_subject(ToHex(tombstone.subject));
+  out.set_at(FormatInstant(tombstone.at));
+  if (IsPause(tombstone.kind)) {
+    if (tombstone.extent != INT64_MAX) out.set_until(FormatInstant(absl::FromUnixMicros(tombstone.extent)));
+    return;
+  }
+  if (tombstone.scope != 0) out.set_scope(ToHex(tombstone.scope));
+  if (tombstone.extent != 0) out.set_words(tombstone.extent);
+}
+
+memory::TransferRecord Read(const v1::TombstoneRecord& in) {
+  const auto* const kind = std::ranges::find(Tombstone::kKindNames, in.kind());
+  const std::optional<int64_t> subject = FromHex(in.subject());
+  const std::optional<int64_t> scope = in.has_scope() ? FromHex(in.scope()) : 0;
+  const std::optional<absl::Time> at = ParseTimestamp(in.at());
+  const std::optional<absl::Time> until =
+      in.has_until() ? ParseTimestamp(in.until()) : absl::InfiniteFuture();
+  if (in.kind().empty() || kind == Tombstone::kKindNames.end())
+    return memory::Unreadable{"the tombstone's kind is unknown"};
+  if (!subject || !scope || !at || !until)
+    return memory::Unreadable{"a tombstone's subject and scope must be hexadecimal, and its times ISO 8601"};
+  Tombstone tombstone{static_cast<Tombstone::Kind>(kind - Tombstone::kKindNames.begin()), *subject, *scope,
+                      *at, in.words()};
+  if (IsPause(tombstone.kind)) {
+    tombstone.scope = absl::ToUnixMicros(*at);
+    tombstone.extent = absl::ToUnixMicros(*until);
+  }
+  return memory::OwnedTombstone{in.agent_id(), tombstone};
+}
+
+void Write(const storage::Alias& alias, v1::Record& record) {
+  v1::AliasRecord& out = *record.mutable_alias();
+  out.set_agent_id(alias.agent);
+  out.set_name(alias.name);
+  out.set_project_id(alias.project);
 }
 
 void Write(const storage::Profile& profile, v1::Record& record) {
@@ -239,6 +312,10 @@ memory::TransferRecord ReadRecord(const v1::Record& in) {
       return Read(in.mention());
     case v1::Record::kRelation:
       return Read(in.relation());
+    case v1::Record::kTombstone:
+      return Read(in.tombstone());
+    case v1::Record::kAlias:
+      return storage::Alias{in.alias().agent_id(), in.alias().name(), in.alias().project_id()};
     case v1::Record::kFolder:
       return memory::Folder{in.folder().id(), in.folder().parent_id(), in.folder().name()};
     case v1::Record::kFolderMember:

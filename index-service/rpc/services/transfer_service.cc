@@ -166,6 +166,9 @@ void Write(const ImportReport& report, v1::ImportResponse& out) {
     out.mutable_folders()->set_folders(report.folders);
     out.mutable_folders()->set_members(report.folder_members);
   }
+  out.set_updated_memories(report.updated);
+  out.set_kept_erased(report.kept_out);
+  out.set_erased(report.erased);
   out.set_future_timestamps(report.memories.future);
   out.set_future_episode_timestamps(report.episodes.future);
 }
@@ -280,7 +283,9 @@ class TransferService final : public GuardedService<v1::Transfer> {
       const StagedDatabase staged(store_);
       v1::RestorePart part;
       RETURN_IF_ERROR(ReceiveDatabase(part, *reader, staged));
-      ASSIGN_OR_RETURN(const memory::RestoreReport report, memory::Restore(core(), call, staged));
+      ASSIGN_OR_RETURN(const memory::RestoreReport report,
+                       memory::Restore(core(), call, staged, part.with_erased()));
+      out->set_kept_erased(report.kept_erased);
       WriteTotals(report.totals, *out->mutable_totals());
       out->set_previous(utf8::Repair(report.previous.native()));
       return absl::OkStatus();

@@ -95,14 +95,16 @@ absl::StatusOr<std::vector<SchemaDrift>> PostgresEngine::FindSchemaDrift(Connect
 }
 
 // The server checks each page as it reads it, if it keeps checksums.
-absl::StatusOr<std::vector<std::string>> PostgresEngine::FindDamage(Connection& connection) const {
+absl::StatusOr<std::vector<std::string>> PostgresEngine::FindDamage(Connection& connection,
+                                                                    Depth /*depth*/) const {
   return connection.All(
       "SELECT 'pages that failed their checksum: ' || checksum_failures FROM pg_stat_database "
       "WHERE datname = current_database() AND checksum_failures > 0",
       {}, [](const Row& row) { return row.Text(0); });
 }
 
-absl::StatusOr<bool> PostgresEngine::TextIndexAgrees(Connection& connection, RecordKind kind) const {
+absl::StatusOr<bool> PostgresEngine::TextIndexAgrees(Connection& connection, RecordKind kind,
+                                                     Depth /*depth*/) const {
   ASSIGN_OR_RETURN(const std::optional<bool> valid, IsValid(connection, TextIndexOf(kind)));
   return valid.value_or(false);
 }

@@ -14,8 +14,8 @@ class PostgresEngine final : public Engine {
 
   absl::StatusOr<SchemaVersions> ReadSchemaVersions(Connection& connection) const override;
   absl::StatusOr<std::vector<SchemaDrift>> FindSchemaDrift(Connection& connection) const override;
-  absl::StatusOr<std::vector<std::string>> FindDamage(Connection& connection) const override;
-  absl::StatusOr<bool> TextIndexAgrees(Connection& connection, RecordKind kind) const override;
+  absl::StatusOr<std::vector<std::string>> FindDamage(Connection& connection, Depth depth) const override;
+  absl::StatusOr<bool> TextIndexAgrees(Connection& connection, RecordKind kind, Depth depth) const override;
   absl::Status Recreate(Connection& connection, const SchemaDrift& drift) const override;
   absl::Status RebuildTextIndex(Connection& connection, RecordKind kind) const override;
 };

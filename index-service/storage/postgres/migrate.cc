@@ -33,11 +33,13 @@ absl::Status Migrate(PostgresConnection& connection, std::span<const SchemaMigra
     RETURN_IF_ERROR(connection.Exclude("schema"));
     ASSIGN_OR_RETURN(const int64_t stored, SchemaVersion(connection));
     RETURN_IF_ERROR(RequireKnownVersion(connection.Location(), stored, migrations));
-    for (const auto& [version, sql] : migrations) {
+    for (const auto& [version, sql, finish] : migrations) {
       if (version <= stored) continue;
+      absl::Status status =
+          connection.RunScript(fmt::format("{}; UPDATE remora_schema SET version = {}", sql, version));
+      if (status.ok() && finish != nullptr) status = finish(connection);
       RETURN_IF_ERROR(Annotate(
-          connection.RunScript(fmt::format("{}; UPDATE remora_schema SET version = {}", sql, version)),
-          fmt::format("cannot bring {} to schema version {}", connection.Location(), version)));
+          status, fmt::format("cannot bring {} to schema version {}", connection.Location(), version)));
     }
     return absl::OkStatus();
   });

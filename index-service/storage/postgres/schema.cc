@@ -330,7 +330,47 @@ CREATE TABLE versions (
 CREATE INDEX versions_by_memory ON versions (agent_id, memory_id);
 )sql";
 
-constexpr std::array kMigrations = {SchemaMigration{6, kVersion6}};
+constexpr std::string_view kVersion7 = R"sql(
+ALTER TABLE memories ADD COLUMN uid bigint NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN voice bigint NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN sources text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN changed_us bigint;
+ALTER TABLE undo_memories ADD COLUMN uid bigint NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN voice bigint NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN sources text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN changed_us bigint;
+ALTER TABLE episodes ADD COLUMN uid bigint NOT NULL DEFAULT 0;
+ALTER TABLE episodes ADD COLUMN by_conversation text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE undo_episodes ADD COLUMN uid bigint NOT NULL DEFAULT 0;
+ALTER TABLE undo_episodes ADD COLUMN by_conversation text COLLATE "C" NOT NULL DEFAULT '';
+CREATE INDEX memories_by_uid ON memories (agent_id, uid) WHERE tier <> 2;
+CREATE INDEX episodes_by_uid ON episodes (agent_id, uid);
+CREATE INDEX memories_by_text ON memories (agent_id, content_hash) WHERE tier <> 2;
+CREATE INDEX superseded_memories ON memories (agent_id, superseded_us) WHERE superseded_us IS NOT NULL;
+CREATE INDEX retired_memories ON memories (agent_id, retired_us) WHERE retired_us IS NOT NULL AND tier = 0;
+
+ALTER TABLE undo_steps ADD COLUMN former_project text COLLATE "C";
+
+CREATE TABLE tombstones (
+  agent_id text COLLATE "C",
+  kind bigint,
+  subject bigint,
+  scope bigint,
+  at_us bigint NOT NULL,
+  extent bigint NOT NULL,
+  PRIMARY KEY (agent_id, kind, subject, scope)
+);
+
+CREATE TABLE aliases (
+  agent_id text COLLATE "C",
+  name text COLLATE "C",
+  project_id text COLLATE "C" NOT NULL,
+  PRIMARY KEY (agent_id, name)
+);
+)sql";
+
+constexpr std::array kMigrations = {SchemaMigration{6, kVersion6},
+                                    SchemaMigration{7, kVersion7, FillVersion7}};
 
 }  // namespace
 
@@ -339,7 +379,8 @@ std::span<const SchemaMigration> PostgresMigrations() { return kMigrations; }
 std::vector<SchemaDrift> PostgresIndexes() {
   constexpr std::string_view kOpening = "CREATE INDEX ";
   std::vector<SchemaDrift> indexes;
-  for (const auto& [version, script] : kMigrations) {
+  for (const SchemaMigration& migration : kMigrations) {
+    const std::string_view script = migration.sql;
     for (size_t at = script.find(kOpening); at != std::string_view::npos;
          at = script.find(kOpening, at + 1)) {
       const std::string sql(script.substr(at, script.find(';', at) - at));

@@ -65,6 +65,59 @@ absl::StatusOr<uint64_t> SumOfRecords(Connection& connection, RecordKind kind) {
   return sum;
 }
 
+// Calls `visit` with each trigram of `text` that is three ASCII letters or spaces, folded, as a number of 15
+// bits.
+template <typename Visit>
+void ForEachPlainTrigram(std::string_view text, Visit visit) {
+  unsigned trigram = 0;
+  int run = 0;
+  for (const char symbol : text) {
+    run = symbol == ' ' || absl::ascii_isalpha(static_cast<unsigned char>(symbol)) ? run + 1 : 0;
+    trigram = (trigram << 5U | (static_cast<unsigned char>(symbol) & 31U)) & 0x7FFFU;
+    if (run >= 3) visit(trigram);
+  }
+}
+
+// Whether the index has exactly the right rows for the commonest trigrams, of which nearly every row has
+// some. A mismatch proves nothing, since the tokenizer also folds other characters to these.
+absl::StatusOr<bool> SampleAgrees(Connection& connection, RecordKind kind) {
+  constexpr size_t kSampled = 32;
+  struct Holders {
+    int64_t count = 0;
+    int64_t sum = 0;  // Of their ids.
+    int64_t last = 0;
+    unsigned trigram = 0;
+  };
+  std::vector<Holders> all(size_t{1} << 15U);
+  int64_t rows = 0;
+  RETURN_IF_ERROR(connection.Query(
+      fmt::format("SELECT id, {}, '' FROM {}", IndexedColumns(kind), TableOf(kind)), {}, [&](const Row& row) {
+        const int64_t id = row.Integer(0);
+        for (const int column : {1, 2}) {
+          ForEachPlainTrigram(row.Bytes(column), [&](unsigned trigram) {
+            if (Holders& holders = all[trigram]; holders.last != id)
+              holders = {holders.count + 1, holders.sum + id, id, trigram};
+          });
+        }
+        ++rows;
+        return true;
+      }));
+  std::ranges::partial_sort(all, all.begin() + kSampled, std::greater(), &Holders::count);
+  if (all[kSampled - 1].count <= rows / 32) return false;  // Too few are in this script.
+  for (const Holders& holders : std::span(all).first(kSampled)) {
+    std::string query = "\"";
+    for (const unsigned shift : {10U, 5U, 0U})
+      query += " abcdefghijklmnopqrstuvwxyz"[(holders.trigram >> shift) & 31U];
+    ASSIGN_OR_RETURN(
+        const auto indexed,
+        connection.First(
+            fmt::format("SELECT count(*), sum(rowid) FROM {0}_fts WHERE {0}_fts MATCH $1", TableOf(kind)),
+            {query += '"'}, [](const Row& row) { return std::pair(row.Integer(0), row.Integer(1)); }));
+    if (indexed != std::pair(holders.count, holders.sum)) return false;
+  }
+  return true;
+}
+
 absl::StatusOr<std::optional<std::string>> DefinitionOf(Connection& connection, std::string_view name) {
   return connection.First("SELECT sql FROM sqlite_schema WHERE name = $1", {name},
                           [](const Row& row) { return row.Text(0); });
@@ -120,21 +173,25 @@ absl::Status SqliteEngine::Recreate(Connection& connection, const SchemaDrift& d
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> SqliteEngine::FindDamage(Connection& connection) const {
+absl::StatusOr<std::vector<std::string>> SqliteEngine::FindDamage(Connection& connection, Depth depth) const {
   RETURN_IF_ERROR(connection.Run("PRAGMA shrink_memory"));  // Drops cached pages, so that the disk is read.
   std::vector<std::string> faults;
-  const absl::Status status = connection.Query("PRAGMA main.integrity_check(5)", {}, [&](const Row& row) {
-    if (row.Bytes(0) != "ok") faults.push_back(row.Text(0));
-    return true;
-  });
+  const absl::Status status = connection.Query(
+      depth == Depth::kFull ? "PRAGMA main.integrity_check(5)" : "PRAGMA main.quick_check(5)", {},
+      [&](const Row& row) {
+        if (row.Bytes(0) != "ok") faults.push_back(row.Text(0));
+        return true;
+      });
   if (!absl::IsDataLoss(status)) RETURN_IF_ERROR(status);
   if (!status.ok()) faults.emplace_back(Message(status));
   return faults;
 }
 
-absl::StatusOr<bool> SqliteEngine::TextIndexAgrees(Connection& connection, RecordKind kind) const {
+absl::StatusOr<bool> SqliteEngine::TextIndexAgrees(Connection& connection, RecordKind kind,
+                                                   Depth depth) const {
   ASSIGN_OR_RETURN(const auto definition, DefinitionOf(connection, fmt::format("{}_fts", TableOf(kind))));
   if (!definition) return false;
+  if (depth == Depth::kQuick && SampleAgrees(connection, kind).value_or(false)) return true;
   const absl::StatusOr<uint64_t> indexed = SumOfPostings(connection, TableOf(kind));
   if (absl::IsDataLoss(indexed.status())) return false;
   RETURN_IF_ERROR(indexed.status());

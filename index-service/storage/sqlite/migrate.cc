@@ -22,6 +22,18 @@ absl::StatusOr<int64_t> SchemaVersion(const fs::path& path) {
   return connection->Number("PRAGMA user_version");
 }
 
+// After a failure, closing the connection rolls it back.
+absl::Status Upgrade(SqliteConnection& connection, int64_t from,
+                     std::span<const SchemaMigration> migrations) {
+  RETURN_IF_ERROR(connection.RunScript("BEGIN IMMEDIATE"));
+  for (const auto& [version, sql, finish] : migrations) {
+    if (version <= from) continue;
+    RETURN_IF_ERROR(connection.RunScript(std::string(sql)));
+    if (finish != nullptr) RETURN_IF_ERROR(finish(connection));
+  }
+  return connection.RunScript(fmt::format("PRAGMA user_version = {}; COMMIT", migrations.back().version));
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
@@ -44,13 +56,8 @@ absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenAndMigrate(
   if (version == migrations.back().version) return connection;
 
   if (version > 0) RETURN_IF_ERROR(CopyStore(path, fmt::format("{}.v{}.bak", path.string(), version)));
-  std::string script = "BEGIN IMMEDIATE;";
-  for (const SchemaMigration& migration : migrations) {
-    if (migration.version > version) script += fmt::format("{};", migration.sql);
-  }
-  script += fmt::format("PRAGMA user_version = {}; COMMIT;", migrations.back().version);
-  RETURN_IF_ERROR(
-      Annotate(connection->RunScript(script), fmt::format("cannot upgrade from schema version {}", version)));
+  RETURN_IF_ERROR(Annotate(Upgrade(*connection, version, migrations),
+                           fmt::format("cannot upgrade from schema version {}", version)));
   return connection;
 }
 

@@ -350,7 +350,51 @@ CREATE INDEX injections_by_conversation ON injections (agent_id, conversation);
 CREATE INDEX injections_by_age ON injections (agent_id, at_us);
 )sql";
 
-constexpr std::array kMigrations = {SchemaMigration{6, kVersion6}};
+// Identity and lineage.
+constexpr std::string_view kVersion7 = R"sql(
+ALTER TABLE memories ADD COLUMN uid INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN voice INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN sources TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN changed_us INTEGER;
+ALTER TABLE undo_memories ADD COLUMN uid INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN voice INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN sources TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN changed_us INTEGER;
+ALTER TABLE episodes ADD COLUMN uid INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE episodes ADD COLUMN by_conversation TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_episodes ADD COLUMN uid INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_episodes ADD COLUMN by_conversation TEXT NOT NULL DEFAULT '';
+CREATE INDEX memories_by_uid ON memories (agent_id, uid) WHERE tier <> 2;
+CREATE INDEX episodes_by_uid ON episodes (agent_id, uid);
+CREATE INDEX memories_by_text ON memories (agent_id, content_hash) WHERE tier <> 2;
+CREATE INDEX superseded_memories ON memories (agent_id, superseded_us) WHERE superseded_us IS NOT NULL;
+CREATE INDEX retired_memories ON memories (agent_id, retired_us) WHERE retired_us IS NOT NULL AND tier = 0;
+
+-- The project that a step's record was in, once that project has moved.
+ALTER TABLE undo_steps ADD COLUMN former_project TEXT;
+
+-- What was erased or is off the record, by hashes alone: see tables/tombstone_table.h.
+CREATE TABLE tombstones (
+  agent_id TEXT NOT NULL,
+  kind INTEGER NOT NULL,
+  subject INTEGER NOT NULL,
+  scope INTEGER NOT NULL,
+  at_us INTEGER NOT NULL,
+  extent INTEGER NOT NULL,
+  PRIMARY KEY (agent_id, kind, subject, scope)
+) STRICT, WITHOUT ROWID;
+
+-- The other names of projects.
+CREATE TABLE aliases (
+  agent_id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  project_id TEXT NOT NULL,
+  PRIMARY KEY (agent_id, name)
+) STRICT, WITHOUT ROWID;
+)sql";
+
+constexpr std::array kMigrations = {SchemaMigration{6, kVersion6},
+                                    SchemaMigration{7, kVersion7, FillVersion7}};
 
 }  // namespace
 

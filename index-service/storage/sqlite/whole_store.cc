@@ -60,7 +60,8 @@ absl::Status ReplaceTable(Connection& target, Connection& source, TableShape tab
   std::string_view where;
   if (contents == Contents::kData) {
     if (table.name == "receipts" || table.name == "pauses") return absl::OkStatus();
-    if (table.name == "store_info") where = "WHERE name NOT LIKE 'setting.%' AND name NOT LIKE 'original.%'";
+    if (table.name == "store_info")
+      where = "WHERE name NOT LIKE 'setting.%' AND name NOT LIKE 'original.%' AND name NOT LIKE 'file.%'";
     if (table.name == "tasks") std::erase_if(table.columns, [](const Column& c) { return c.name == "id"; });
   }
   RETURN_IF_ERROR(target.Run(fmt::format("DELETE FROM {} {}", table.name, where)));

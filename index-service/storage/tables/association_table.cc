@@ -123,16 +123,27 @@ absl::Status AssociationTable::DeleteAll(const LockedAgent& agent) {
 }
 
 absl::Status AssociationTable::DeleteProject(const LockedAgent& agent, std::string_view project) {
-  constexpr std::string_view kEntities = "(SELECT id FROM entities WHERE agent_id = $1 AND project_id = $2)";
+  RETURN_IF_ERROR(
+      connection_.Run("DELETE FROM relations WHERE agent_id = $1 AND project_id = $2", {agent.id, project}));
+  return DeleteEntities(agent, "project_id", project);
+}
+
+absl::Status AssociationTable::DeleteEntity(const LockedAgent& agent, int64_t id) {
+  return DeleteEntities(agent, "id", id);
+}
+
+absl::Status AssociationTable::DeleteEntities(const LockedAgent& agent, std::string_view column,
+                                              Value value) {
+  const std::string entities =
+      fmt::format("(SELECT id FROM entities WHERE agent_id = $1 AND {} = $2)", column);
   for (const std::string& rows :
-       {fmt::format(
-            "relations WHERE agent_id = $1 AND (project_id = $2 OR (subject_kind = 2 AND subject_id IN {0}) "
-            "OR (object_kind = 2 AND object_id IN {0}))",
-            kEntities),
-        fmt::format("mentions WHERE agent_id = $1 AND entity_id IN {}", kEntities),
-        fmt::format("entity_names WHERE entity_id IN {}", kEntities),
-        fmt::format("entities WHERE id IN {}", kEntities)}) {
-    RETURN_IF_ERROR(connection_.Run("DELETE FROM " + rows, {agent.id, project}));
+       {fmt::format("relations WHERE agent_id = $1 AND ((subject_kind = 2 AND subject_id IN {0}) "
+                    "OR (object_kind = 2 AND object_id IN {0}))",
+                    entities),
+        fmt::format("mentions WHERE agent_id = $1 AND entity_id IN {}", entities),
+        fmt::format("entity_names WHERE entity_id IN {}", entities),
+        fmt::format("entities WHERE id IN {}", entities)}) {
+    RETURN_IF_ERROR(connection_.Run("DELETE FROM " + rows, {agent.id, value}));
   }
   return absl::OkStatus();
 }

@@ -90,6 +90,9 @@ class AssociationTable {
   // Deletes the project's entities and relations, and whatever names those entities.
   absl::Status DeleteProject(const LockedAgent& agent, std::string_view project);
 
+  // Deletes it, and whatever names it.
+  absl::Status DeleteEntity(const LockedAgent& agent, int64_t id);
+
   absl::StatusOr<std::optional<Entity>> FindEntity(std::string_view agent, int64_t id);
   // The entities that have `normalized` as a name or an alias.
   absl::StatusOr<std::vector<Entity>> Named(std::string_view agent, std::string_view normalized);
@@ -112,6 +115,7 @@ class AssociationTable {
   absl::Status ForEachRelation(const std::optional<std::string>& agent, Each<Relation> visit);
 
  private:
+  absl::Status DeleteEntities(const LockedAgent& agent, std::string_view column, Value value);
   absl::Status WalkEntities(std::string_view where, const Values& arguments, Each<Entity> visit);
 
   Connection& connection_;

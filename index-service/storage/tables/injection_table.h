@@ -27,10 +27,12 @@ class InjectionTable {
          injection.record.id});
   }
 
-  absl::StatusOr<std::vector<RecordRef>> InContext(std::string_view conversation) {
+  // Each with the event that injected it.
+  absl::StatusOr<std::vector<std::pair<std::string, RecordRef>>> InContext(std::string_view conversation) {
     return connection_.All(
-        "SELECT kind, record_id FROM injections WHERE agent_id = $1 AND conversation = $2 AND in_context = 1",
-        {agent_, conversation}, [](const Row& row) { return row.Ref(0); });
+        "SELECT event, kind, record_id FROM injections WHERE agent_id = $1 AND conversation = $2 AND "
+        "in_context = 1",
+        {agent_, conversation}, [](const Row& row) { return std::pair(row.Text(0), row.Ref(1)); });
   }
 
   // Marks every record as out of the context, except those that `kept_event` injected.

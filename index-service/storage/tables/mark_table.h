@@ -9,13 +9,8 @@
 
 namespace remora::storage {
 
-// A flag on a subject, such as a turn, a conversation or a project. The numbers are stored.
+// A flag on a subject, such as a conversation or a pair of memories. The numbers are stored.
 enum class Mark : uint8_t {
-  // Erased, and not to be captured again.
-  kForgottenTurn = 0,    // By its id.
-  kForgottenDigest = 1,  // By its conversation.
-  kForgottenConversation = 2,
-  kForgottenProject = 3,  // Covers the turns from before the mark's time.
   // The user chose to keep both of two memories. The subject is their PairOf.
   kKeptBoth = 4,
   // The state of a conversation's context. The subject is the conversation.
@@ -24,15 +19,15 @@ enum class Mark : uint8_t {
   kAskedForSummary = 7,
   // Consolidation promoted or retired a memory, by its tier and id. It stays after an undo.
   kConsolidated = 8,
-  kForgottenTitle = 16,  // A turn of this conversation was erased, and its title might reveal it.
-  kRenamedProject = 17,  // By its former id.
+  kMovedProject = 18,  // By the move's token.
+  kHeldSecrets = 19,   // Values were removed from this transcript.
 };
 
 inline std::string PairOf(int64_t a, int64_t b) {
   return fmt::format("{} {}", std::min(a, b), std::max(a, b));
 }
 
-// Only a hash of each subject is kept, so that a mark does not preserve the name of what was erased.
+// Only a hash of each subject is kept, so that a mark does not preserve the name of what is erased later.
 class MarkTable {
  public:
   MarkTable(Connection& connection, std::string_view agent) : connection_(connection), agent_(agent) {}

@@ -26,6 +26,10 @@ absl::Status ProfileTable::Put(const LockedAgent& agent, const Profile& profile)
       {agent.id, profile.user, profile.project, profile.content, profile.updated_at});
 }
 
+absl::Status ProfileTable::Delete(const LockedAgent& agent, std::string_view user) {
+  return connection_.Run("DELETE FROM profiles WHERE agent_id = $1 AND user_id = $2", {agent.id, user});
+}
+
 absl::StatusOr<int64_t> ProfileTable::DeleteAll(const LockedAgent& agent) {
   return connection_.Change("DELETE FROM profiles WHERE agent_id = $1", {agent.id});
 }

@@ -14,6 +14,7 @@ class ProfileTable {
 
   // Adds the profile, or replaces the one of the same agent and user.
   absl::Status Put(const LockedAgent& agent, const Profile& profile);
+  absl::Status Delete(const LockedAgent& agent, std::string_view user);
   absl::StatusOr<int64_t> DeleteAll(const LockedAgent& agent);
 
   absl::StatusOr<std::optional<Profile>> Find(std::string_view agent, std::string_view user = "");

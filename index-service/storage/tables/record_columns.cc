@@ -95,6 +95,10 @@ constexpr std::array kMemoryColumns = {
     Stored<Memory, &Memory::provenance, &Provenance::client>("by_client", kUndoRewrites),
     Stored<Memory, &Memory::provenance, &Provenance::host>("by_host", kUndoRewrites),
     Stored<Memory, &Memory::provenance, &Provenance::conversation>("by_conversation", kUndoRewrites),
+    Stored<Memory, &Memory::uid>("uid", kUndoKeeps),
+    Stored<Memory, &Memory::voice>("voice", kUndoKeeps),
+    Stored<Memory, &Memory::sources>("sources", kUndoKeeps),
+    Stored<Memory, &Memory::changed>("changed_us", kUndoKeeps),
 };
 
 constexpr std::array kEpisodeColumns = {
@@ -112,6 +116,8 @@ constexpr std::array kEpisodeColumns = {
     Stored<Episode, &Episode::conversation>("conversation", kUndoKeeps),
     Stored<Episode, &Episode::host>("host", kUndoKeeps),
     Stored<Episode, &Episode::title>("title", kUndoKeeps),
+    Stored<Episode, &Episode::uid>("uid", kUndoKeeps),
+    Stored<Episode, &Episode::written_in>("by_conversation", kUndoKeeps),
 };
 
 }  // namespace

@@ -51,6 +51,25 @@ std::string ColumnNames() {
   return ColumnNames<Kind>([](const RecordColumn<Kind>& /*column*/) { return true; });
 }
 
+// A query whose rows ReadRecord reads.
+template <typename Kind>
+std::string SelectRecords(std::string_view clauses, std::string_view table_prefix = "") {
+  static const std::string names =
+      ColumnNames<Kind>([](const RecordColumn<Kind>& column) { return column.read != nullptr; });
+  return fmt::format("SELECT id, {} FROM {}{} {}", names, table_prefix, TableOf(Kind::kKind), clauses);
+}
+
+template <typename Kind>
+Kind ReadRecord(const Row& row) {
+  Kind record;
+  int place = 0;
+  record.id = row.Integer(place++);
+  for (const RecordColumn<Kind>& column : RecordColumns<Kind>()) {
+    if (column.read != nullptr) column.read(row, place++, record);
+  }
+  return record;
+}
+
 // The column of a record's text. Its TextHash is in the column of that name plus "_hash".
 constexpr std::string_view TextColumn(RecordKind kind) {
   return kind == RecordKind::kMemory ? "content" : "summary";

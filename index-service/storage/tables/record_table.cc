@@ -1,10 +1,13 @@
 #include "index-service/storage/tables/record_table.h"
 
+#include <absl/time/clock.h>
+
 #include <algorithm>
+#include <array>
 #include <string>
 
-#include "index-service/storage/read_columns.h"
 #include "index-service/storage/tables/record_columns.h"
+#include "index-service/storage/uids.h"
 
 namespace remora::storage {
 namespace {
@@ -17,25 +20,6 @@ Values BindRecord(const Kind& record, BoundTexts& texts) {
   values.reserve(columns.size() + 1);  // An update adds the id.
   for (const RecordColumn<Kind>& column : columns) values.push_back(column.bind(record, texts));
   return values;
-}
-
-// A query whose rows ReadRecord reads.
-template <typename Kind>
-std::string SelectRecords(std::string_view clauses) {
-  static const std::string names =
-      ColumnNames<Kind>([](const RecordColumn<Kind>& column) { return column.read != nullptr; });
-  return fmt::format("SELECT id, {} FROM {} {}", names, TableOf(Kind::kKind), clauses);
-}
-
-template <typename Kind>
-Kind ReadRecord(const Row& row) {
-  Kind record;
-  int place = 0;
-  ReadColumn(row, place++, record.id);
-  for (const RecordColumn<Kind>& column : RecordColumns<Kind>()) {
-    if (column.read != nullptr) column.read(row, place++, record);
-  }
-  return record;
 }
 
 std::string Placeholders(size_t count) {
@@ -68,6 +52,7 @@ absl::StatusOr<std::vector<Kind>> AllById(Connection& connection, std::string_vi
 template <typename Kind>
 absl::Status RecordTable<Kind>::Insert(const LockedAgent& agent, Kind& record) {
   record.agent = agent.id;
+  if (record.uid == 0) record.uid = NewUid(record);
   static const std::string sql = fmt::format("INSERT INTO {} ({}) VALUES ({})", TableOf(Kind::kKind),
                                              ColumnNames<Kind>(), Placeholders(RecordColumns<Kind>().size()));
   BoundTexts texts;
@@ -76,7 +61,15 @@ absl::Status RecordTable<Kind>::Insert(const LockedAgent& agent, Kind& record) {
 }
 
 template <typename Kind>
-absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, const Kind& record) {
+absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, Kind record) {
+  if constexpr (Kind::kKind == RecordKind::kMemory)
+    record.changed =
+        std::max(absl::Now(), record.changed.value_or(absl::UnixEpoch()) + absl::Microseconds(1));
+  return Overwrite(agent, record);
+}
+
+template <typename Kind>
+absl::Status RecordTable<Kind>::Overwrite(const LockedAgent& agent, const Kind& record) {
   static const std::string sql =
       fmt::format("UPDATE {} SET ({}) = ({}) WHERE id = ${}", TableOf(Kind::kKind), ColumnNames<Kind>(),
                   Placeholders(RecordColumns<Kind>().size()), RecordColumns<Kind>().size() + 1);
@@ -118,6 +111,15 @@ absl::StatusOr<std::vector<Kind>> RecordTable<Kind>::WithText(std::string_view a
   static const std::string sql =
       SelectRecords<Kind>(WhereText<Kind>(Kind::kKind == RecordKind::kMemory ? "tier <> 2" : "TRUE"));
   return AllById<Kind>(connection_, sql, {agent, TextHash(text), text});
+}
+
+template <typename Kind>
+absl::StatusOr<std::vector<Kind>> RecordTable<Kind>::WithUid(std::string_view agent, int64_t uid) {
+  // BETWEEN and ORDER BY are there for the reason that WhereText gives.
+  static const std::string sql =
+      SelectRecords<Kind>(fmt::format("WHERE agent_id = $1 AND uid BETWEEN $2 AND $2 AND {} ORDER BY uid",
+                                      Kind::kKind == RecordKind::kMemory ? "tier <> 2" : "TRUE"));
+  return AllById<Kind>(connection_, sql, {agent, uid});
 }
 
 template <typename Kind>
@@ -164,6 +166,36 @@ absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::
   return AllById<Memory>(connection, sql, {agent, id});
 }
 
+absl::StatusOr<std::vector<Memory>> EndedMemories(Connection& connection, std::string_view agent,
+                                                  absl::Time since, int64_t limit) {
+  static const std::array queries = {
+      SelectRecords<Memory>(
+          "WHERE agent_id = $1 AND superseded_us > $2 ORDER BY superseded_us DESC LIMIT $3"),
+      SelectRecords<Memory>("WHERE agent_id = $1 AND retired_us > $2 AND tier = 0 AND "
+                            "coalesce(superseded_us, $2) <= $2 ORDER BY retired_us DESC LIMIT $3")};
+  std::vector<Memory> ended;
+  for (const std::string& sql : queries) {
+    ASSIGN_OR_RETURN(std::vector<Memory> found,
+                     connection.All(sql, {agent, since, limit}, ReadRecord<Memory>));
+    std::ranges::move(found, std::back_inserter(ended));
+  }
+  return ended;
+}
+
+absl::StatusOr<std::string> EndingsStamp(Connection& connection, std::string_view agent) {
+  std::string stamp;
+  for (const char* sql :
+       {"SELECT count(*), max(superseded_us) FROM memories WHERE agent_id = $1 AND superseded_us IS NOT NULL",
+        "SELECT count(*), max(retired_us) FROM memories WHERE agent_id = $1 AND retired_us > 0 AND tier = 0",
+        "SELECT count(*), max(written_us) FROM versions WHERE agent_id = $1"}) {
+    RETURN_IF_ERROR(connection.QueryAtOnce(sql, {agent}, [&](const Row& row) {
+      stamp += fmt::format("{} {} ", row.Integer(0), row.Integer(1));
+      return true;
+    }));
+  }
+  return stamp;
+}
+
 absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
                                      std::string_view text) {
   // "tier + 0" keeps the planner off the indexes of tiers.
@@ -190,21 +222,6 @@ absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t
       "UPDATE memories SET recall_count = recall_count + 1, last_recalled_at = $3 "
       "WHERE agent_id = $1 AND id = $2 AND recall_count < $4",
       {agent, id, row_time, INT64_MAX});
-}
-
-absl::Status MoveProject(Connection& connection, const LockedAgent& agent, std::string_view from,
-                         std::string_view to) {
-  int64_t moved = 0;
-  for (const char* table : {"memories", "episodes", "entities", "relations", "undo_memories", "undo_episodes",
-                            "undo_relations"}) {
-    ASSIGN_OR_RETURN(
-        const int64_t rows,
-        connection.Change(
-            fmt::format("UPDATE {} SET project_id = $3 WHERE agent_id = $1 AND project_id = $2", table),
-            {agent.id, from, to}));
-    moved += rows;
-  }
-  return moved == 0 ? absl::OkStatus() : ChangeLog(connection).RenewEpoch(agent);
 }
 
 }  // namespace remora::storage

@@ -19,8 +19,10 @@ class RecordTable {
 
   // Gives `record` a new id, and `agent` as its owner.
   absl::Status Insert(const LockedAgent& agent, Kind& record);
-  // Rewrites the row with `record`'s id.
-  absl::Status Replace(const LockedAgent& agent, const Kind& record);
+  // Rewrites the row with `record`'s id, and notes that a memory has changed now.
+  absl::Status Replace(const LockedAgent& agent, Kind record);
+  // The same for what is no change of its own, such as a link or another store's copy: `changed` is kept.
+  absl::Status Overwrite(const LockedAgent& agent, const Kind& record);
   absl::Status Delete(const LockedAgent& agent, int64_t id);
   // Returns how many there were. Not logged: the caller erases the agent's log.
   absl::StatusOr<int64_t> DeleteAll(const LockedAgent& agent);
@@ -32,6 +34,9 @@ class RecordTable {
   // `agent`'s records whose content, or summary, is exactly `text`, in every project and channel, by id.
   // Captured turns are left out.
   absl::StatusOr<std::vector<Kind>> WithText(std::string_view agent, std::string_view text);
+
+  // `agent`'s records with this uid, by id. Captured turns are left out: their message ids name them.
+  absl::StatusOr<std::vector<Kind>> WithUid(std::string_view agent, int64_t uid);
 
   // Walks until `visit` returns false, or fails.
   absl::Status Walk(const RecordFilter& filter, Visitor<Kind&> visit);
@@ -56,6 +61,12 @@ absl::StatusOr<std::vector<Memory>> MemoriesWithMsgIdFrom(Connection& connection
 absl::StatusOr<std::vector<Memory>> PredecessorsOf(Connection& connection, std::string_view agent,
                                                    int64_t id);
 
+// The curated memories that were superseded or retired after `since`, `limit` of each at most, latest first.
+absl::StatusOr<std::vector<Memory>> EndedMemories(Connection& connection, std::string_view agent,
+                                                  absl::Time since, int64_t limit);
+// Changes whenever a memory of `agent` is superseded, retired or edited, or that is taken back.
+absl::StatusOr<std::string> EndingsStamp(Connection& connection, std::string_view agent);
+
 // Whether a captured turn in `project` has exactly this text.
 absl::StatusOr<bool> HasTurnWithText(Connection& connection, std::string_view agent, std::string_view project,
                                      std::string_view text);
@@ -69,9 +80,5 @@ absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_
 // Notes that a memory was recalled at `row_time`. No index holds this, so it takes no lock and is not logged.
 absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t id,
                          std::string_view row_time);
-
-// Moves every row of `agent` from the project `from` to the project `to`, undo's copies included.
-absl::Status MoveProject(Connection& connection, const LockedAgent& agent, std::string_view from,
-                         std::string_view to);
 
 }  // namespace remora::storage

@@ -1,6 +1,7 @@
 #include "index-service/storage/tables/undo_table.h"
 
 #include <array>
+#include <set>
 
 #include "index-service/storage/records.h"
 #include "index-service/storage/tables/record_columns.h"
@@ -58,6 +59,13 @@ constexpr std::string_view kRecordRelations =
     "SELECT id FROM relations WHERE agent_id = $2 AND subject_kind = $3 AND subject_id = $4 UNION "
     "SELECT id FROM relations WHERE agent_id = $2 AND object_kind = $3 AND object_id = $4 UNION "
     "SELECT id FROM relations WHERE agent_id = $2 AND anchor_kind = $3 AND anchor_id = $4)";
+
+constexpr std::string_view kSelectSteps =
+    "SELECT id, agent_id, kind, record_id, outcome, former_project FROM undo_steps";
+
+UndoStep ReadStep(const Row& row) {
+  return {row.Integer(0), row.Text(1), row.Ref(2), row.Integer(4), row.OptionalText(5)};
+}
 
 Values ArgumentsOf(const UndoStep& step) { return {step.id, step.agent, step.record.kind, step.record.id}; }
 
@@ -119,6 +127,13 @@ absl::Status UndoTable::Close(const UndoStep& step, int64_t survivor) {
       {step.agent, step.record.kind, step.record.id, survivor});
 }
 
+absl::Status UndoTable::AddProfileStep(const LockedAgent& agent, int64_t run, int64_t outcome) {
+  return connection_.Run(
+      "INSERT INTO undo_steps (run_id, agent_id, kind, record_id, outcome, heir_id, text_hash) "
+      "VALUES ($1, $2, 0, 0, $3, 0, 0)",
+      {run, agent.id, outcome});
+}
+
 absl::Status UndoTable::Restore(const LockedAgent& agent, const UndoStep& step) {
   RETURN_IF_ERROR(RestoreRecord(step));
   RETURN_IF_ERROR(RestoreAssociations(step));
@@ -175,11 +190,23 @@ absl::Status UndoTable::ForgetProject(const LockedAgent& agent, std::string_view
       {agent.id, project});
 }
 
-absl::Status UndoTable::ForgetConversation(const LockedAgent& agent, std::string_view conversation) {
-  return Erase(
-      "SELECT step_id FROM undo_memories WHERE agent_id = $1 AND $2 IN (conversation, by_conversation)",
-      {agent.id, conversation});
+template <typename Kind>
+absl::Status UndoTable::ForgetCopies(const LockedAgent& agent, absl::FunctionRef<bool(Kind&)> is_erased) {
+  std::set<int64_t> ids;
+  RETURN_IF_ERROR(
+      connection_.Query(SelectRecords<Kind>("WHERE agent_id = $1", "undo_"), {agent.id}, [&](const Row& row) {
+        Kind copy = ReadRecord<Kind>(row);
+        if (is_erased(copy)) ids.insert(copy.id);
+        return true;
+      }));
+  for (const int64_t id : ids) {
+    RETURN_IF_ERROR(Erase("SELECT id FROM undo_steps WHERE agent_id = $1 AND kind = $2 AND record_id = $3",
+                          {agent.id, Kind::kKind, id}));
+  }
+  return absl::OkStatus();
 }
+template absl::Status UndoTable::ForgetCopies(const LockedAgent&, absl::FunctionRef<bool(Memory&)>);
+template absl::Status UndoTable::ForgetCopies(const LockedAgent&, absl::FunctionRef<bool(Episode&)>);
 
 // A removed memory's earlier texts were kept only so that it could come back whole.
 absl::Status UndoTable::Erase(std::string_view select_steps, const Values& arguments) {
@@ -218,13 +245,17 @@ absl::StatusOr<std::vector<UndoRun>> UndoTable::Runs(const std::optional<std::st
 
 absl::StatusOr<std::vector<UndoStep>> UndoTable::Steps(int64_t run, const std::optional<std::string>& agent,
                                                        int64_t before, int64_t limit) {
-  return connection_.All(
-      fmt::format(
-          "SELECT id, agent_id, kind, record_id, outcome FROM undo_steps WHERE run_id = $1 AND id < $3 {} "
-          "ORDER BY id DESC LIMIT $4",
-          agent ? "AND agent_id = $2" : ""),
-      {run, agent, before, limit},
-      [](const Row& row) { return UndoStep{row.Integer(0), row.Text(1), row.Ref(2), row.Integer(4)}; });
+  return connection_.All(fmt::format("{} WHERE run_id = $1 AND id < $3 {} ORDER BY id DESC LIMIT $4",
+                                     kSelectSteps, agent ? "AND agent_id = $2" : ""),
+                         {run, agent, before, limit}, ReadStep);
+}
+
+absl::StatusOr<std::optional<UndoStep>> UndoTable::LastStep(int64_t run, std::string_view agent,
+                                                            RecordRef record) {
+  return connection_.First(
+      fmt::format("{} WHERE run_id = $1 AND agent_id = $2 AND kind = $3 AND record_id = $4 ORDER BY id DESC",
+                  kSelectSteps),
+      {run, agent, record.kind, record.id}, ReadStep);
 }
 
 }  // namespace remora::storage

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "index-service/storage/read_columns.h"
@@ -8,7 +9,10 @@
 
 namespace remora::storage {
 
-// The texts that memories had before they were edited.
+// Stands for the profile where a memory's id would.
+inline constexpr int64_t kProfileId = 0;
+
+// The texts that memories and the profile had before they were edited.
 class VersionTable {
  public:
   explicit VersionTable(Connection& connection) : connection_(connection) {}
@@ -35,6 +39,14 @@ class VersionTable {
         });
   }
 
+  // The memories that have any, the latest edited first.
+  absl::StatusOr<std::vector<int64_t>> Edited(std::string_view agent, int64_t limit) {
+    return connection_.All(
+        "SELECT memory_id FROM versions WHERE agent_id = $1 AND memory_id <> 0 GROUP BY memory_id "
+        "ORDER BY max(id) DESC LIMIT $2",
+        {agent, limit}, [](const Row& row) { return row.Integer(0); });
+  }
+
   // For an edit that was undone: drops the latest, if it has this text.
   absl::Status DropLatest(const LockedAgent& agent, int64_t memory, std::string_view content) {
     return connection_.Run(
@@ -46,9 +58,10 @@ class VersionTable {
   absl::Status Delete(const LockedAgent& agent, int64_t memory) {
     return connection_.Run("DELETE FROM versions WHERE agent_id = $1 AND memory_id = $2", {agent.id, memory});
   }
-  absl::Status DeleteWrittenIn(const LockedAgent& agent, std::string_view conversation) {
-    return connection_.Run("DELETE FROM versions WHERE agent_id = $1 AND by_conversation = $2",
-                           {agent.id, conversation});
+  absl::Status ReplaceAll(const LockedAgent& agent, int64_t memory, std::span<const Version> versions) {
+    RETURN_IF_ERROR(Delete(agent, memory));
+    for (const Version& version : versions) RETURN_IF_ERROR(Add(agent, memory, version));
+    return absl::OkStatus();
   }
   absl::Status DeleteAll(const LockedAgent& agent) {
     return connection_.Run("DELETE FROM versions WHERE agent_id = $1", {agent.id});

@@ -1,10 +1,12 @@
 """The `remora` command."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
-from harness import AGENT, REPO, contents
+from harness import AGENT, BIN, REPO, contents
 from harness.capture import Claude, save
 
 
@@ -18,7 +20,7 @@ def test_the_demo_answers_its_questions_and_leaves_nothing(store, local_model):
 
 
 def test_store_and_recall_share_the_editors_memory(store, shim):
-    assert store.run("store", "Releases", "ship", "on", "Tuesdays").stdout == "Stored as mem:1.\n"
+    assert store.run("store", "Releases", "ship", "on", "Tuesdays").stdout == "Stored as mem:1, for every project.\n"
     assert store.run("store", "Releases ship on Tuesdays").stdout == "Already stored as mem:1.\n"
     shim.store("Hotfixes ship at once")
     assert shim.recall("Tuesdays") == ["Releases ship on Tuesdays"]
@@ -151,3 +153,14 @@ def test_an_empty_list_points_to_captured_turns(store):
     store.run("import", save(store.home / "t.jsonl", [Claude().user("Where do the herons nest?")]))
     assert "remora list --tier turn" in store.run("list").stderr
     assert "match these filters" in store.run("list", "--kind", "rule").stderr
+
+
+def test_a_reader_that_has_had_enough_causes_no_crash(store):
+    store.seed(f"Fact number {number} is as long as a short line of text" for number in range(500))
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [BIN / "remora", "list", "--all"], env=store.environment(), stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (1, b"")

@@ -64,7 +64,7 @@ def test_a_process_id_in_a_leftover_file_gets_no_signal(store):
 def next_release(store, folder):
     """Copies the programs with a higher version written into them, and returns that."""
     version = store.run("--version").stdout.split()[-1]
-    later = re.sub(r"\d", "9", version)
+    later = f"9{version[1:]}"  # The linker may share the end of the text with another.
     for name in ("remora-mcp", "remora-index"):
         (folder / name).write_bytes((BIN / name).read_bytes().replace(f"{version}\0".encode(), f"{later}\0".encode()))
         (folder / name).chmod(0o700)

@@ -79,7 +79,11 @@ class Notes:
         with (
             output.open("w") as sink,
             subprocess.Popen(
-                [BIN / "remora", "files", self.root, *flags], env=self.store.environment(), stdout=sink, stderr=sink
+                [BIN / "remora", "files", self.root, *flags],
+                env=self.store.environment(),
+                cwd=self.store.home,
+                stdout=sink,
+                stderr=sink,
             ) as process,
         ):
             try:

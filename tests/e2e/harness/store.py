@@ -65,12 +65,12 @@ class Store:
             assert "result" in shim.handshake()
         return shim
 
-    def run(self, *arguments, program="remora", stdin="", check=True, **settings):
+    def run(self, *arguments, program="remora", stdin="", check=True, folder=None, **settings):
         """Runs a program to its end. With `check`, it must succeed."""
         done = subprocess.run(
             [BIN / program, *arguments],
             env=self.environment(**settings),
-            cwd=self.home,
+            cwd=folder or self.home,
             input=stdin.encode(),
             capture_output=True,
             timeout=PATIENCE,

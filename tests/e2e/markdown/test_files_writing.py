@@ -27,7 +27,7 @@ def test_current_memories_are_written_by_project_and_kind(empty):
     shim.store("The limit is 9", supersedes=[f"mem:{old}"])
     shim.store("Gone by", expires_at="2001-01-01")
     shim.store("Somebody else's", agent_id="other")
-    assert "3 memories in 3 files" in empty.store.run("files", empty.root).stdout
+    assert "3 memories of every project in 3 files" in empty.store.run("files", empty.root).stdout
     shown = {name: re.sub(r"(mem:\d+|remora:end) \w+", r"\1 X", text.decode()) for name, text in empty.tree().items()}
     end = "\n<!-- remora:end X (keep this line) -->\n"
     assert shown == {

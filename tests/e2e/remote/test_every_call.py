@@ -62,8 +62,11 @@ SPECIAL = {
     "Revise": {"run": None},
     "ListMemories": {"conversation": None},
     "list_memories": {"conversation": None},
-    "UnlockMemory": {"memory_id": 2},
-    "unlock_memory": {"memory_id": 2},
+    **dict.fromkeys(["UnlockMemory", "unlock_memory"], {"memory_id": 2, "ref": None}),
+    **dict.fromkeys(["DeleteEpisode", "delete_episode"], {"ref": None}),
+    "IdentifyProject": {"id": "pond", "names": ["lake"]},
+    "MoveProject": {"from": "pond", "to": "lake", "alias": True},
+    "PauseConversation": {"action": "pause"},
 }
 # The arguments that change what a call needs.
 VARIANTS = [{}, {"fix": True, "confined": True, "supersedes": ["mem:1"]}]
@@ -165,6 +168,7 @@ class World:
 
     def state(self, agent=None):
         """Every row of the database, or of one agent, and the exported files."""
+        self.call("root", "ListInjections", {"agent_id": VICTIM})  # This waits for what hooks have noted.
         wait_until(self._is_settled, "every row has its vector")
         with contextlib.closing(sqlite3.connect(self.store.database)) as database:
             tables = [name for (name,) in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
@@ -202,7 +206,7 @@ def test_with_the_right_token_these_very_requests_read_and_write(world):
             reveal.add(name)
         if world.state() != before:
             change.add(name)
-            assert world.call("root", "Restore", {"last": True})[0] == "OK"
+            assert world.call("root", "Restore", {"last": True, "with_erased": True})[0] == "OK"
             before = world.state()
     assert reveal >= {"Recall", "GetBookmark", "GetGraph", "ReadCurated", "Export", "Backup", "brief", "get_contents"}
     assert change >= {"Store", "Recall", "Inject", "Undo", "Import", "Restore", "delete_memory", "export_memories"}

@@ -26,7 +26,7 @@ def test_a_restore_takes_effect_for_connected_clients_and_can_be_undone(store, s
     later = shim.store("a later heron")
     assert shim.recall("heron") == ["a later heron"]
 
-    previous = store.run_json("restore", backup)["previous"]
+    previous = store.run_json("restore", backup, "--with-erased")["previous"]
     assert shim.recall("heron") == shim.recall("AB-1234") == ["ticket AB-1234 is the heron's"]
     assert shim.store("newest") > later
     store.sql("INSERT INTO memories_fts (memories_fts, rank) VALUES ('integrity-check', 1)")

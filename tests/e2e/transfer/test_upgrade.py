@@ -9,6 +9,7 @@ from harness import REPO, contents, read_jsonl
 from harness.postgres import program
 
 FOLDER = REPO / "tests/e2e/stores"
+LINEAGE = {"uid", "voice", "sources", "changed_at", "written_in"}  # What schema 7 adds.
 
 
 def version_of(fixture):
@@ -38,7 +39,12 @@ def load(store, postgres, fixture):
 def assert_opens_whole(store, fixture):
     store.run("export", store.home / "now.jsonl")
     then = read_jsonl(FOLDER / f"{fixture.name.split('.')[0]}.jsonl")
-    assert read_jsonl(store.home / "now.jsonl")[1:] == then[1:]
+    now = read_jsonl(store.home / "now.jsonl")
+    if version_of(fixture) < 7:
+        now = [{key: line[key] for key in line if key not in LINEAGE} for line in now if line["_type"] != "tombstone"]
+        for line in now + then:
+            line.get("provenance", {}).pop("conversation", None)  # A shim's id gives way to that of the source.
+    assert now[1:] == then[1:]
     checks = ["schema_version", "schema_objects", "fts_integrity"]
     assert store.shim().call("check_health", agent_id="", checks=checks)["issues"] == []
 
@@ -98,6 +104,29 @@ def test_its_memories_can_be_recalled_and_superseded(store):
     assert shim.recall("retry limit", as_of="2025-06-01") == ["The retry limit is 4"]
     statuses = [entry["status"] for entry in shim.call("get_history", ref="mem:1")["history"]]
     assert statuses == ["superseded", "superseded", "current"]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_older_rows_gain_their_sources_and_erasures_stay(store, postgres, database):
+    if database == "sqlite":
+        install(store, FOLDER / "schema-6-captured.db.gz")
+    else:
+        load(store, postgres, FOLDER / "postgres-6.sql.gz")
+    store.shim().wait_for_queue()
+    store.run("export", store.home / "now.jsonl")
+    lines = read_jsonl(store.home / "now.jsonl")
+    memories = {line["id"]: line for line in lines if line["_type"] == "memory"}
+    turns = {line["msg_id"]: number for number, line in memories.items() if line.get("tier") == "turn"}
+    sources = {
+        number: [turns[turn] for turn in line["sources"]] for number, line in memories.items() if "sources" in line
+    }
+    assert sources == {8: [9], 12: [11]}
+    assert [memories[number]["voice"] for number in (9, 10)] == ["typed", "agent"]
+    assert "turn" in {line["kind"] for line in lines if line["_type"] == "tombstone"}
+
+    store.run("forget", "8", "--yes")
+    assert "Halvorsen" not in store.run("export").stdout
+    assert store.run_json("import", FOLDER / "postgres-6.jsonl")["imported_memories"] == 0
 
 
 def test_a_repair_by_a_released_build_can_be_undone(store, postgres):

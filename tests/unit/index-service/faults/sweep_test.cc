@@ -41,11 +41,11 @@ Lines ContentsOf(const fs::path& folder) {
   EXPECT_OK(
       connection->RunScript("PRAGMA synchronous = OFF; INSERT INTO memories_fts (memories_fts, rank) VALUES "
                             "('integrity-check', 1)"));
-  return Select(
-      *connection,
-      "SELECT id || agent_id || content FROM memories UNION ALL SELECT sql FROM sqlite_schema "
-      "UNION ALL SELECT 'ended ' || id FROM memories WHERE retired_us OR superseded_us "
-      "UNION ALL SELECT count(*) FROM undo_steps UNION ALL SELECT * FROM pragma_user_version ORDER BY 1");
+  return Select(*connection,
+                "SELECT id || agent_id || content FROM memories UNION ALL SELECT sql FROM sqlite_schema "
+                "UNION ALL SELECT 'ended ' || id FROM memories WHERE retired_us OR superseded_us "
+                "UNION ALL SELECT 'marks ' || count(*) FROM marks UNION ALL SELECT count(*) FROM undo_steps "
+                "UNION ALL SELECT * FROM pragma_user_version ORDER BY 1");
 }
 
 class SweepTest : public ::testing::TestWithParam<Fault> {
@@ -179,14 +179,18 @@ TEST_P(SweepTest, Consolidate) {
   SweepCore([](Core& core) { return consolidation::Consolidate(core, {}, {.agent = "a"}).status(); });
 }
 
-// From the current schema to a made-up next one, which changes both tables and rows.
 TEST_P(SweepTest, Migrate) {
-  ASSERT_OK(Store(*Open(original_.path()), {}, {.agent = "a", .content = "an old heron"}));
-  migrations_.push_back({migrations_.back().version + 1, R"sql(
-    ALTER TABLE memories ADD COLUMN later TEXT NOT NULL DEFAULT '';
-    CREATE INDEX memories_by_later ON memories (agent_id, later);
-    UPDATE memories SET content = content || ', migrated';
-  )sql"});
+  ASSERT_OK(storage::OpenAndMigrate(original_.path() / kStore, std::span(migrations_).first(1))
+                .value()
+                ->RunScript(R"sql(
+    INSERT INTO agents VALUES ('a', 1, 1, 0);
+    INSERT INTO marks VALUES ('a', 0, 7, 1);
+    INSERT INTO memories (agent_id, project_id, channel, msg_id, content_hash, timestamp, created_at, created_us,
+                          locked, recall_count, source_id, speaker, conversation, source, metadata, content, tier)
+    VALUES ('a', '', '', '', 1, '', '', 1, 0, 0, '', '', '', '{}', '{}', 'an old heron', 0),
+           ('a', '', '', 'turn:0123456789abcdef', 2, '', '', 1, 0, 0, '', '', 'c', '{}', '{}', 'a heron!', 2);
+    PRAGMA wal_checkpoint(TRUNCATE);
+  )sql"));
   Sweep([&](const fs::path& folder, const auto& start, const auto& end) {
     start();
     const auto store = storage::OpenAndMigrate(folder / kStore, migrations_);

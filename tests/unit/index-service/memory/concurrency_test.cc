@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "index-service/memory/records/forget.h"
 #include "index-service/memory/transfer/export.h"
 #include "tests/unit/index-service/core_fixture.h"
 
@@ -24,7 +25,7 @@ class ConcurrencyTest : public CoreTest {
       const Target target = {.agent = agent, .id = Remember("heron " + word, agent)};
       EXPECT_THAT(Texts(word, agent), Contains("heron " + word));
       if (round % 3 == 0) continue;
-      EXPECT_OK(round % 3 == 1 ? DeleteMemory(*core_, {}, target)
+      EXPECT_OK(round % 3 == 1 ? DeleteRecord(*core_, {}, RecordKind::kMemory, target).status()
                                : UpdateMemory(*core_, {}, target, {.content = "egret " + word}).status());
       EXPECT_THAT(Texts(word, agent), Not(Contains("heron " + word)));
     }

@@ -55,9 +55,10 @@ TEST_P(CoreTest, ARepeatedRequestTakesEffectOnceAcrossARestart) {
   EXPECT_EQ(SummariseAgents(*core_)->front().episodes, 1);
 
   const Target target{.id = Remember("gone soon")};
-  EXPECT_OK(DeleteMemory(*core_, {.request_id = "r2"}, target));
-  EXPECT_OK(DeleteMemory(*core_, {.request_id = "r2"}, target));
-  EXPECT_ERROR(DeleteMemory(*core_, {.request_id = "r3"}, target), kNotFound, "there is no mem:1");
+  EXPECT_OK(DeleteRecord(*core_, {.request_id = "r2"}, RecordKind::kMemory, target).status());
+  EXPECT_OK(DeleteRecord(*core_, {.request_id = "r2"}, RecordKind::kMemory, target).status());
+  EXPECT_ERROR(DeleteRecord(*core_, {.request_id = "r3"}, RecordKind::kMemory, target).status(), kNotFound,
+               "there is no mem:1");
 }
 
 TEST_P(CoreTest, AValueMayChangeAndChangeBack) {
@@ -79,7 +80,7 @@ TEST_P(CoreTest, AnIndexThatFollowedTheLogAnswersLikeAFreshOne) {
     const Target target{.id = static_cast<int64_t>(random() % 60)};
     switch (random() % 5) {
       case 0:
-        DeleteMemory(*core_, {}, target).IgnoreError();
+        DeleteRecord(*core_, {}, RecordKind::kMemory, target).status().IgnoreError();
         break;
       case 1:
         UpdateMemory(*core_, {}, target, {.content = phrase()}).IgnoreError();

@@ -19,8 +19,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
-using ::testing::Pair;
-using ::testing::UnorderedElementsAre;
 
 class ReceiptsTest : public CoreTest {
  protected:
@@ -77,13 +75,11 @@ TEST_P(ReceiptsTest, DeleteAgentData) {
 }
 
 TEST_P(ReceiptsTest, Forget) {
-  ASSERT_OK_AND_ASSIGN(const Forgotten forgotten, Forget(*core_, Served("1 2 3 4 5 6 7 0 2"),
+  ASSERT_OK_AND_ASSIGN(const Forgotten forgotten, Forget(*core_, Served("1 2 3 4 5 6 7 8 9 0 2"),
                                                          {.agent = "a", .refs = {"mem:1", "mem:2", "ep:3"}}));
-  EXPECT_THAT(forgotten.counts,
-              UnorderedElementsAre(Pair("memory", 1), Pair("edit", 2), Pair("episode", 3), Pair("digest", 4),
-                                   Pair("candidate", 5), Pair("turn", 6)));
-  EXPECT_EQ(forgotten.locked, 7);
-  EXPECT_THAT(forgotten.not_found, ElementsAre("mem:1", "ep:3"));
+  EXPECT_THAT(forgotten.went.counts, ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
+  EXPECT_EQ(forgotten.went.locked, 9);
+  EXPECT_THAT(forgotten.not_found, ElementsAre(0, 2));
 }
 
 TEST_P(ReceiptsTest, Revise) {
@@ -107,7 +103,7 @@ TEST_P(ReceiptsTest, Import) {
 
 TEST_P(ReceiptsTest, Merge) {
   ASSERT_OK_AND_ASSIGN(const MergeReport report,
-                       Merge(*core_, Served("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17"),
+                       Merge(*core_, Served("1 2 3 4 5 6 7 8 9 10 11 12 13 0 0 0 14 15 16 17"),
                              {.source = "a", .target = "b", .mode = "move"}));
   ExpectOneToThirteen(report.copied);
   EXPECT_THAT(report.deleted, FieldsAre(1, 4, 7, 14, 0));
@@ -136,22 +132,22 @@ TEST_P(ReceiptsTest, AreWrittenInTheSameOrder) {
 
   const Call forget{.request_id = "forget"};
   ASSERT_OK(Forget(*core_, forget, {.agent = "a", .refs = {"mem:1", "mem:9"}}));
-  EXPECT_EQ(Stored(forget), "1 0 0 0 0 0 0 1|");
+  EXPECT_EQ(Stored(forget), "1 0 0 0 0 0 0 0 0 1|");
 
   const Call import{.request_id = "import"};
   ASSERT_OK(Import(*core_, import, {}, [](RecordSink sink) {
     RETURN_IF_ERROR(sink(1, Unreadable{"one"}));
     return sink(2, Unreadable{"two"});
   }));
-  EXPECT_EQ(Stored(import), "0 0 0 0 0 0 0 0 0 0 0 0 0|line 1: one\nline 2: two");
+  EXPECT_EQ(Stored(import), "0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0|line 1: one\nline 2: two");
 
   const Call copy{.request_id = "copy"};
   ASSERT_OK(Merge(*core_, copy, {.source = "a", .target = "b"}));
-  EXPECT_EQ(Stored(copy), "1 0 0 0 0 0 0 0 0 0 0 0 0|");
+  EXPECT_EQ(Stored(copy), "1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0|");
 
   const Call move{.request_id = "move"};
   ASSERT_OK(Merge(*core_, move, {.source = "a", .target = "b", .mode = "move"}));
-  EXPECT_EQ(Stored(move), "0 1 0 0 0 0 0 0 0 0 0 0 0 0 1 0 0|");
+  EXPECT_EQ(Stored(move), "0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 1 0 0|");
 }
 
 ON_ENGINES(ReceiptsTest, "Sqlite");

@@ -21,7 +21,7 @@ using Cells = std::map<std::string, std::string>;
 // No two text or time members are equal, so one that goes to another's column shows.
 Memory FullMemory() {
   const auto at = absl::FromUnixMicros;
-  return {{0, "a", "project", "channel", "created", at(1)},
+  return {{0, "a", "project", "channel", "created", at(1), 19},
           "content",
           "msg",
           "timestamp",
@@ -41,11 +41,14 @@ Memory FullMemory() {
            Tier::kTurn,
            {at(11), at(12), at(13), at(14), at(15), 16},
            at(17)},
-          {at(18), "client", "editor", "written in"}};
+          {at(18), "client", "editor", "written in"},
+          Voice::kAgent,
+          {"s1", "s2"},
+          at(20)};
 }
 
 Episode FullEpisode() {
-  return {{0, "a", "project", "channel", "created", absl::FromUnixMicros(1)},
+  return {{0, "a", "project", "channel", "created", absl::FromUnixMicros(1), 19},
           "summary",
           "keywords",
           "start",
@@ -53,7 +56,8 @@ Episode FullEpisode() {
           true,
           "conversation",
           "editor",
-          "title"};
+          "title",
+          "written in"};
 }
 
 class RecordColumnsTest : public testing::OnEachEngine {
@@ -109,7 +113,7 @@ class RecordColumnsTest : public testing::OnEachEngine {
       EXPECT_THAT(stored, IsSupersetOf(expected));
       // Writing what was read changes nothing only if every member was read.
       ASSIGN_OR_RETURN(const std::optional<Kind> read, table.Find(record.id));
-      RETURN_IF_ERROR(table.Replace(agent, read.value()));
+      RETURN_IF_ERROR(table.Overwrite(agent, read.value()));
       EXPECT_EQ(CellsOf(connection, record.ref()), stored);
       return absl::OkStatus();
     });
@@ -125,14 +129,14 @@ class RecordColumnsTest : public testing::OnEachEngine {
       Cells expected = CellsOf(connection, record.ref());
 
       ASSIGN_OR_RETURN(UndoStep step, undo.Open(agent, 1, record.ref()));
-      RETURN_IF_ERROR(table.Replace(agent, Kind{{.id = record.id, .agent = agent.id}}));
+      RETURN_IF_ERROR(table.Overwrite(agent, Kind{{.id = record.id, .agent = agent.id}}));
       const Cells blank = CellsOf(connection, record.ref());
       step.outcome = UndoStep::kRemoved + 1;
       RETURN_IF_ERROR(undo.Restore(agent, step));
       for (const std::string& name : kept) expected[name] = blank.at(name);
       EXPECT_EQ(CellsOf(connection, record.ref()), expected);
 
-      RETURN_IF_ERROR(table.Replace(agent, record));
+      RETURN_IF_ERROR(table.Overwrite(agent, record));
       expected = CellsOf(connection, record.ref());
       ASSIGN_OR_RETURN(step, undo.Open(agent, 1, record.ref()));
       RETURN_IF_ERROR(table.Delete(agent, record.id));
@@ -184,7 +188,11 @@ TEST_P(RecordColumnsTest, EachMemberOfAMemoryHasItsColumn) {
                                          {"written_us", "18"},
                                          {"by_client", "client"},
                                          {"by_host", "editor"},
-                                         {"by_conversation", "written in"}});
+                                         {"by_conversation", "written in"},
+                                         {"uid", "19"},
+                                         {"voice", "3"},
+                                         {"sources", "s1\ns2"},
+                                         {"changed_us", "20"}});
   Memory plain;
   plain.traits.pinned = true;
   ExpectStoredAndReadBack(
@@ -205,12 +213,16 @@ TEST_P(RecordColumnsTest, EachMemberOfAnEpisodeHasItsColumn) {
                                           {"resolved", "1"},
                                           {"conversation", "conversation"},
                                           {"host", "editor"},
-                                          {"title", "title"}});
+                                          {"title", "title"},
+                                          {"uid", "19"},
+                                          {"by_conversation", "written in"}});
 }
 
 TEST_P(RecordColumnsTest, UndoKeepsSomeColumnsOfARewrittenRecordAndRestoresAllOfARemovedOne) {
-  ExpectUndoKeeps(FullMemory(), {"created_at", "created_us", "locked", "recall_count", "last_recalled_at"});
-  ExpectUndoKeeps(FullEpisode(), {"created_at", "created_us", "conversation", "host", "title"});
+  ExpectUndoKeeps(FullMemory(), {"created_at", "created_us", "locked", "recall_count", "last_recalled_at",
+                                 "uid", "voice", "sources", "changed_us"});
+  ExpectUndoKeeps(FullEpisode(),
+                  {"created_at", "created_us", "conversation", "host", "title", "uid", "by_conversation"});
 }
 
 ON_ENGINES(RecordColumnsTest, "Sqlite", "Postgres");

@@ -145,7 +145,7 @@ class SimulationTest : public ::testing::TestWithParam<bool> {
                                 .project = kProject,
                                 .conversation = name,
                                 .host = "simulation",
-                                .turns = {{.key = name, .from_user = true, .text = turn}}}));
+                                .turns = {{.key = name, .text = turn}}}));
     clock_.Advance(kInterval);
   }
 

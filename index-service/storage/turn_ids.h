@@ -9,7 +9,7 @@
 
 #include "common/hash.h"
 
-namespace remora::memory {
+namespace remora::storage {
 
 inline std::string TurnId(std::string_view key) { return fmt::format("turn:{:016x}", StableHash(key)); }
 
@@ -27,4 +27,4 @@ inline std::string_view TurnOf(std::string_view msg_id) {
   return msg_id.starts_with("turn:") && msg_id.size() >= kLength ? msg_id.substr(0, kLength) : "";
 }
 
-}  // namespace remora::memory
+}  // namespace remora::storage

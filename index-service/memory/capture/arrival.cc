@@ -1,0 +1,103 @@
+#include "index-service/memory/capture/arrival.h"
+
+#include <algorithm>
+
+#include "common/utf8.h"
+#include "index-service/memory/capture/statements.h"
+#include "index-service/memory/capture/turn_text.h"
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/storage/turn_ids.h"
+#include "index-service/text/own_words.h"
+
+namespace remora::capture {
+namespace {
+
+constexpr size_t kLongestTurn = 256'000;
+
+Traits TraitsOf(const text::Statement& statement, absl::Time time) {
+  using enum text::Statement::Kind;
+  Traits traits{.kind = "fact", .tier = Tier::kCandidate};
+  const auto about = [&](std::string_view what) { traits.tags = {fmt::format("{}{}", kAboutTag, what)}; };
+  if (statement.kind == kRule || statement.kind == kCorrection) traits.kind = "rule";
+  if (statement.kind == kDecision) traits.kind = "decision";
+  if (statement.kind == kPreference) about(traits.kind = "preference");
+  if (statement.kind == kRole) about("role");
+  if (statement.kind == kStack) about("stack");
+  if (statement.insisted) traits.confirmed = time;
+  return traits;
+}
+
+}  // namespace
+
+std::string IdWithoutText(std::string_view key) {
+  constexpr size_t kPlaceAndRole = 17;
+  constexpr size_t kWithText = 33;
+  return storage::TurnId(key.size() == kWithText ? key.substr(0, kPlaceAndRole) : key);
+}
+
+absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& call, const Batch& batch,
+                                const Turn& turn) {
+  ASSIGN_OR_RETURN(const std::optional<absl::Time> said, memory::ReadTime("a turn's time", turn.time));
+  Arrival arrival{.turn = &turn, .time = said.value_or(core.now()), .text = WithoutOwnText(turn.text)};
+  if (arrival.is_call()) return arrival;
+  if (turn.key.empty()) return InvalidArgument("a turn has no key");
+  arrival.id = turn.redacted ? IdWithoutText(turn.key) : storage::TurnId(turn.key);
+  arrival.too_long = utf8::Length(arrival.text) > kLongestTurn;
+  if (arrival.too_long) arrival.text.clear();
+  MakeRows(core, call, batch, arrival);
+  return arrival;
+}
+
+void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival) {
+  using storage::Memory;
+  const Turn& turn = *arrival.turn;
+  Memory row{{.created_at = FormatRowTime(arrival.time), .created = arrival.time}};
+  row.timestamp = turn.time.empty() ? FormatTimestamp(arrival.time) : turn.time;
+  row.source = memory::MakeSource(arrival.is_prompt() ? "User" : "Agent", batch.host, "");
+  row.provenance = {
+      .at = arrival.time, .client = call.by.client, .host = batch.host, .conversation = batch.conversation};
+  row.source_id = batch.host;
+
+  // A cut may take the very line that handed a document over, so the person's words are those of the whole.
+  const bool was_pasted = !arrival.pieces.empty() && arrival.pieces.front().voice == storage::Voice::kPasted;
+  const std::string_view own =
+      arrival.is_prompt() && !turn.pasted && !was_pasted ? text::OwnWords(arrival.text) : "";
+  if (arrival.pieces.empty()) {
+    for (text::Statement& statement : text::FindStatements(own)) {
+      Memory& candidate = arrival.candidates.emplace_back(row);
+      candidate.msg_id = storage::CandidateId(arrival.id, arrival.candidates.size());
+      candidate.traits = TraitsOf(statement, arrival.time);
+      candidate.content = std::move(statement.text);
+      candidate.sources = {arrival.id};
+    }
+  }
+  std::erase_if(arrival.candidates, [&](const Memory& candidate) {
+    return arrival.text.find(candidate.content) == std::string::npos;
+  });
+
+  row.traits.tier = Tier::kTurn;
+  row.voice = own.size() == arrival.text.size() ? storage::Voice::kTyped : storage::Voice::kPasted;
+  if (!arrival.is_prompt()) row.voice = storage::Voice::kAgent;
+  row.conversation = batch.conversation;
+  memory::AddMember(row.metadata, "session_id", batch.conversation);
+  arrival.pieces.clear();
+  for (const std::string_view part :
+       SplitIntoPieces(arrival.text, static_cast<size_t>(core.settings().max_content_length))) {
+    Memory& piece = arrival.pieces.emplace_back(row);
+    piece.msg_id = storage::PieceId(arrival.id, arrival.pieces.size());
+    piece.content = part;
+  }
+}
+
+std::vector<std::span<Arrival>> Exchanges(std::span<Arrival> arrivals) {
+  std::vector<std::span<Arrival>> exchanges;
+  while (!arrivals.empty()) {
+    const auto next = std::ranges::find_if(arrivals.subspan(1), &Arrival::is_prompt);
+    exchanges.emplace_back(arrivals.begin(), next);
+    arrivals = {next, arrivals.end()};
+  }
+  return exchanges;
+}
+
+}  // namespace remora::capture

@@ -1,0 +1,44 @@
+// A batch's turns on their way into the store.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "index-service/memory/capture/capture.h"
+#include "index-service/storage/records.h"
+
+namespace remora::capture {
+
+struct Arrival {
+  enum class Fate : uint8_t { kNew, kKnown, kForgotten };
+
+  const Turn* turn = nullptr;
+  std::string id;
+  absl::Time time;
+  std::string text;
+  Fate fate = Fate::kNew;
+  bool too_long = false;
+  // As it would be stored.
+  std::vector<storage::Memory> pieces;
+  std::vector<storage::Memory> candidates;
+
+  bool is_call() const { return turn->role > Turn::Role::kAssistant; }
+  bool is_prompt() const { return turn->role == Turn::Role::kUser; }
+  bool is_new_turn() const { return !is_call() && fate == Fate::kNew; }
+};
+
+// The id of the turn with this key, had it held a secret. A key ends with a hash of the text as it was said,
+// against which guesses of the secret could be tested, so that part is left out.
+std::string IdWithoutText(std::string_view key);
+
+absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& call, const Batch& batch,
+                                const Turn& turn);
+
+// Makes the pieces and the candidates, again if the text has changed.
+void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival);
+
+// Each starts with a prompt, except that the first may go on from an earlier batch.
+std::vector<std::span<Arrival>> Exchanges(std::span<Arrival> arrivals);
+
+}  // namespace remora::capture

@@ -1,0 +1,207 @@
+#include "index-service/memory/capture/screen.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "index-service/memory/changes/erased.h"
+#include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/off_the_record.h"
+#include "index-service/memory/core/sources.h"
+#include "index-service/storage/tables/record_table.h"
+#include "index-service/text/patterns.h"
+
+namespace remora::capture {
+namespace {
+
+using storage::Tombstone;
+using Exchange = std::span<Arrival>;
+using Role = Turn::Role;
+
+// A call reaches the service within this time of its line in the transcript, if the user allows it.
+constexpr absl::Duration kCallLag = absl::Minutes(2);
+
+bool HasCall(Exchange exchange, Role role) {
+  return std::ranges::any_of(exchange, [&](const Arrival& arrival) { return arrival.turn->role == role; });
+}
+
+bool AsksToForget(Exchange exchange) {
+  static const LazyRE2 cue = {
+      R"((?i)\b(?:forget|erase|vergiss|oublie\w*|olvida\w*|dimentica|esque[cç]\w*)\b|забудь|忘|)"
+      R"(\b(?:delete|remove|drop|wipe)\b.{0,40}\b(?:memor(?:y|ies)|note|rule|fact)\b)"};
+  return exchange.front().is_prompt() && text::PartialMatch(exchange.front().text, cue);
+}
+
+class Screener {
+ public:
+  Screener(memory::Core& core, const memory::Call& call, storage::Connection& connection, const Batch& batch,
+           const std::string& project, absl::Time began, memory::ConversationPauses pauses,
+           std::span<const Tombstone> texts)
+      : core_(core),
+        call_(call),
+        connection_(connection),
+        batch_(batch),
+        project_(project),
+        began_(began),
+        pauses_(std::move(pauses)),
+        erased_(texts),
+        recent_(core.conversations().RecentErasures(batch.agent, now_)) {}
+
+  absl::StatusOr<Screened> Run(std::span<Arrival> arrivals) && {
+    for (const Exchange exchange : Exchanges(arrivals)) {
+      if (IsPaused(exchange)) {
+        screened_.off_the_record = true;
+        Withhold(exchange);
+      } else if (std::ranges::any_of(exchange, &Arrival::is_new_turn)) {
+        RETURN_IF_ERROR(CutErased(exchange));
+      }
+    }
+    screened_.off_the_record = screened_.off_the_record || pauses_.Cover(now_, now_);
+    if (screened_.off_the_record || !screened_.tombstones.empty())
+      screened_.tombstones.push_back(Tombstone::For(Tombstone::Kind::kTitle, batch_.conversation, now_));
+    std::ranges::copy(pauses_.changes(), std::back_inserter(screened_.tombstones));
+    return std::move(screened_);
+  }
+
+ private:
+  // A memory that the exchange may speak of.
+  struct Suspect {
+    const text::Saying* saying;
+    text::Tie tie;
+    absl::Time erased;
+  };
+
+  // Calls are heeded the first time that they are read, which their prompt's fate tells.
+  bool IsPaused(Exchange exchange) {
+    const auto [first, last] = std::ranges::minmax(exchange | std::views::transform(&Arrival::time));
+    const Arrival& opening = exchange.front();
+    if (std::ranges::any_of(exchange, &Arrival::is_new_turn)) pauses_.ClaimProjectPause(first, last, now_);
+    bool paused = pauses_.Cover(first, last);
+    for (const Arrival& call : exchange) {
+      if (call.turn->role == Role::kPause &&
+          !(opening.is_prompt() && opening.fate == Arrival::Fate::kForgotten)) {
+        screened_.paused_in_stored_exchange |=
+            !opening.is_prompt() && !pauses_.Cover(first - kCallLag, first - kCallLag);
+        // The service may have heard of it directly, and then of its end too.
+        if (!pauses_.BeganWithin(call.time, call.time + kCallLag)) pauses_.Begin(call.time);
+        paused = true;
+      } else if (call.turn->role == Role::kResume && !pauses_.empty() &&
+                 !(opening.is_prompt() && opening.fate != Arrival::Fate::kNew)) {
+        pauses_.End(call.time);
+        paused = true;
+      }
+    }
+    return paused;
+  }
+
+  void Withhold(Exchange exchange) {
+    for (Arrival& arrival : exchange) {
+      if (arrival.is_new_turn())
+        screened_.tombstones.push_back(Tombstone::For(Tombstone::Kind::kTurn, arrival.id, now_));
+      if (arrival.fate == Arrival::Fate::kNew) arrival.fate = Arrival::Fate::kForgotten;
+    }
+  }
+
+  // What the exchange stored that has been erased since.
+  absl::Status ReadErasedStores(Exchange exchange, text::Saying& saying) {
+    for (const Arrival& call : exchange) {
+      if (call.turn->role != Role::kStore) continue;
+      const std::string content = memory::Sanitise(call.text);
+      if (!erased_.WhenErased(content, project_, absl::InfinitePast())) continue;
+      ASSIGN_OR_RETURN(const auto stored, storage::MemoryTable(connection_).WithText(batch_.agent, content));
+      if (stored.empty()) saying.Add(content);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CutErased(Exchange exchange) {
+    const bool erases = HasCall(exchange, Role::kErase);
+    if (!erases && erased_.empty() && recent_.empty()) return absl::OkStatus();
+    text::Saying stored;
+    RETURN_IF_ERROR(ReadErasedStores(exchange, stored));
+    const bool is_source = !stored.Terms().empty();
+    std::vector<Suspect> suspects = {{&stored, text::Tie::kSource, absl::InfiniteFuture()}};
+    for (const memory::RecentErasure& erasure : recent_) {
+      const auto is_near = [&](absl::Time time) {
+        return exchange.front().time < time + memory::kSaidAfter &&
+               exchange.back().time > time - memory::kSaidBefore;
+      };
+      if (erases && is_near(erasure.erased)) {
+        suspects.push_back({&erasure.saying, text::Tie::kSource, absl::InfiniteFuture()});
+      } else if (erasure.project.empty() || erasure.project == project_) {
+        const bool near = is_near(erasure.written) || is_near(erasure.erased);
+        suspects.push_back({&erasure.saying, near ? text::Tie::kNear : text::Tie::kNone, erasure.erased});
+      }
+    }
+
+    const bool asks = erases || AsksToForget(exchange);
+    bool singled_out = false;
+    for (Arrival& arrival : exchange) {
+      if (!arrival.is_new_turn()) continue;
+      // The user may say it anew. An agent only repeats what its context held from before.
+      const absl::Time said = arrival.is_prompt() ? arrival.time : std::min(arrival.time, began_);
+      ASSIGN_OR_RETURN(const bool cut, Cut(arrival, suspects, asks ? absl::InfinitePast() : said));
+      singled_out = singled_out || cut;
+    }
+    if ((erases || is_source) && !singled_out) Withhold(exchange);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> Cut(Arrival& arrival, std::span<const Suspect> suspects, absl::Time said) {
+    const text::Prose prose(arrival.text);
+    text::SentenceSet cut(prose.sentences().size());
+    erased_.FindSentences(prose, project_, absl::InfinitePast(), cut);
+    if (std::ranges::count(cut, true) > 0) {
+      ASSIGN_OR_RETURN(
+          const auto was_cut,
+          storage::TombstoneTable(connection_, batch_.agent).TimeOf(Tombstone::Kind::kCutTurn, arrival.id));
+      cut.assign(cut.size(), false);
+      erased_.FindSentences(prose, project_, was_cut ? absl::InfinitePast() : said, cut);
+    }
+    const bool has_suspects = suspects.size() > 1 || !suspects.front().saying->Terms().empty();
+    for (size_t i = 0; i < cut.size() && has_suspects; ++i) {
+      const text::Gist gist(prose.sentences()[i]);
+      if (cut[i] || std::ranges::none_of(suspects, [&](const Suspect& suspect) {
+            return said <= suspect.erased && suspect.saying->IsSaidBy(gist, suspect.tie);
+          })) {
+        continue;
+      }
+      cut[i] = true;
+      screened_.tombstones.push_back(memory::TombstoneOf(Tombstone::Kind::kSentence, prose.OfSentence(i),
+                                                         project_, std::min(arrival.time, now_)));
+    }
+    if (std::ranges::count(cut, true) == 0) return false;
+    arrival.text = prose.Without(cut);
+    MakeRows(core_, call_, batch_, arrival);
+    if (arrival.text.empty()) arrival.fate = Arrival::Fate::kForgotten;
+    screened_.tombstones.push_back(Tombstone::For(
+        arrival.text.empty() ? Tombstone::Kind::kTurn : Tombstone::Kind::kCutTurn, arrival.id, now_));
+    return true;
+  }
+
+  memory::Core& core_;
+  const memory::Call& call_;
+  storage::Connection& connection_;
+  const Batch& batch_;
+  const std::string& project_;
+  const absl::Time began_;
+  const absl::Time now_ = core_.now();
+  memory::ConversationPauses pauses_;
+  const memory::Erased erased_;
+  const std::vector<memory::RecentErasure> recent_;
+  Screened screened_;
+};
+
+}  // namespace
+
+absl::StatusOr<Screened> Screen(memory::Core& core, const memory::Call& call, storage::Connection& connection,
+                                const Batch& batch, const std::string& project, absl::Time began,
+                                std::span<Arrival> arrivals) {
+  ASSIGN_OR_RETURN(memory::ConversationPauses pauses,
+                   memory::ConversationPauses::Load(connection, batch.agent, project, batch.conversation));
+  ASSIGN_OR_RETURN(const std::vector<Tombstone> texts,
+                   storage::TombstoneTable(connection, batch.agent)
+                       .List(Tombstone::Kind::kText, Tombstone::Kind::kPhrase));
+  return Screener(core, call, connection, batch, project, began, std::move(pauses), texts).Run(arrivals);
+}
+
+}  // namespace remora::capture

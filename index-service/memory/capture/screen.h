@@ -1,0 +1,26 @@
+// Keeps out of a batch what is off the record, and what has been erased. It only reads, so a dry run decides
+// the same.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "index-service/memory/capture/arrival.h"
+#include "index-service/storage/tables/tombstone_table.h"
+
+namespace remora::capture {
+
+struct Screened {
+  std::vector<storage::Tombstone> tombstones;  // To be saved with the batch.
+  bool off_the_record = false;                 // Some of it was, so the files that it names are too.
+  // The agent paused in an exchange whose start was captured before. That must be erased.
+  bool paused_in_stored_exchange = false;
+};
+
+// Changes the fate or the text of the new turns. `began` is the time of the conversation's first turn.
+absl::StatusOr<Screened> Screen(memory::Core& core, const memory::Call& call, storage::Connection& connection,
+                                const Batch& batch, const std::string& project, absl::Time began,
+                                std::span<Arrival> arrivals);
+
+}  // namespace remora::capture

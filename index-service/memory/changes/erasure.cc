@@ -1,0 +1,158 @@
+// Summing up an erasure, and carrying it out.
+#include "index-service/memory/changes/erasure.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "index-service/memory/changes/digests.h"
+#include "index-service/memory/changes/removal.h"
+#include "index-service/memory/changes/supersede.h"
+#include "index-service/memory/core/previews.h"
+#include "index-service/resident/snapshots.h"
+#include "index-service/storage/tables/association_table.h"
+#include "index-service/storage/tables/profile_table.h"
+#include "index-service/storage/tables/record_text.h"
+#include "index-service/storage/tables/undo_table.h"
+#include "index-service/storage/tables/version_table.h"
+#include "index-service/tasks/task_kinds.h"
+
+namespace remora::memory {
+namespace {
+
+constexpr size_t kRowsShown = 100;
+
+std::string GlimpseOfCut(std::string_view body, text::SentenceSet cut) {
+  cut.flip();
+  return Glimpse(text::Prose(body).Without(cut));
+}
+
+}  // namespace
+
+int64_t Went::total() const { return std::reduce(counts.begin(), counts.end()); }
+
+Went Erasure::Summary() const {
+  Went went;
+  const auto add = [&](Went::Row row) {
+    if (row.locked) ++went.locked;
+    if (std::cmp_less(went.counts[row.what]++, kRowsShown)) went.rows.push_back(std::move(row));
+  };
+  for (const auto& [ref, row] : whole_) add(row);
+  for (const auto& [id, rewrite] : rewrites_) {
+    const storage::Memory& memory = rewrite.before;
+    const bool reverted = memory.content != rewrite.after.content;
+    if (!whole_.contains(memory.ref()))
+      add({memory.ref().ToString(), Went::kEdit, reverted ? Glimpse(memory.content) : "", memory.locked});
+  }
+  for (const auto& [id, cut] : cut_turns_) {
+    if (!whole_.contains(cut.record.ref()))
+      add({cut.record.ref().ToString(), Went::kSentences, GlimpseOfCut(cut.record.content, cut.sentences),
+           cut.record.locked});
+  }
+  for (const auto& [id, cut] : cut_episodes_) {
+    if (!whole_.contains(cut.record.ref()))
+      add({cut.record.ref().ToString(), Went::kSentences, GlimpseOfCut(cut.record.summary, cut.sentences)});
+  }
+  if (!profiles_.empty() || profile_versions_) add({"profile", Went::kSentences});
+  for (const auto& [id, name] : entities_) add({"", Went::kEntity, name});
+  std::ranges::stable_sort(went.rows, {}, &Went::Row::what);
+  if (went.rows.size() > kRowsShown) went.rows.resize(kRowsShown);
+  return went;
+}
+
+// What it had superseded stays superseded.
+absl::Status Erasure::EraseMemory(const storage::LockedAgent& agent, int64_t id) {
+  storage::MemoryTable memories(connection_);
+  ASSIGN_OR_RETURN(const std::optional<storage::Memory> memory, memories.Find(agent_, id));
+  if (!memory) return absl::OkStatus();
+  const auto replace = [&](const storage::Memory& old) { return memories.Replace(agent, old); };
+  RETURN_IF_ERROR(CancelHandover(connection_, *memory, now_, replace));
+  ASSIGN_OR_RETURN(std::vector<storage::Memory> predecessors,
+                   storage::PredecessorsOf(connection_, agent_, id));
+  for (storage::Memory& old : predecessors) {
+    old.traits.validity.successor = memory->traits.validity.successor;
+    RETURN_IF_ERROR(replace(old));
+  }
+  return EraseRecord(connection_, agent, memory->ref(), now_);
+}
+
+template <typename Kind>
+absl::Status Erasure::Replace(const storage::LockedAgent& agent, const Kind& record) {
+  RETURN_IF_ERROR(storage::UndoTable(connection_).Forget(agent, record.ref()));
+  RETURN_IF_ERROR(storage::RecordTable<Kind>(connection_).Replace(agent, record));
+  return core_.vectorizer().Save(connection_, agent, record.ref(), {}).status();
+}
+
+// Rewrites come first, because erasing a memory changes its predecessors.
+absl::Status Erasure::ApplyToMemories(const storage::LockedAgent& agent, Locked locked) {
+  const auto stays = [&](const storage::Memory& memory) {
+    return whole_.contains(memory.ref()) || (memory.locked && locked == Locked::kKept);
+  };
+  for (const auto& [id, rewrite] : rewrites_) {
+    if (stays(rewrite.before)) continue;
+    RETURN_IF_ERROR(Replace(agent, rewrite.after));
+    RETURN_IF_ERROR(storage::VersionTable(connection_).ReplaceAll(agent, id, rewrite.versions));
+  }
+  for (auto& [id, cut] : cut_turns_) {
+    if (stays(cut.record)) continue;
+    storage::Memory shorter = cut.record;
+    shorter.content = text::Prose(cut.record.content).Without(cut.sentences);
+    RETURN_IF_ERROR(Replace(agent, shorter));
+  }
+  for (const auto& [ref, row] : whole_) {
+    if (ref.kind == RecordKind::kMemory && !(row.locked && locked == Locked::kKept))
+      RETURN_IF_ERROR(EraseMemory(agent, ref.id));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Erasure::ApplyToTheRest(const storage::LockedAgent& agent) {
+  for (const auto& [id, cut] : cut_episodes_) {
+    storage::Episode shorter = cut.record;
+    shorter.summary = text::Prose(cut.record.summary).Without(cut.sentences);
+    if (!whole_.contains(shorter.ref())) RETURN_IF_ERROR(Replace(agent, shorter));
+  }
+  for (const auto& [ref, row] : whole_) {
+    if (ref.kind == RecordKind::kEpisode) RETURN_IF_ERROR(EraseRecord(connection_, agent, ref, now_));
+  }
+  storage::ProfileTable profiles(connection_);
+  for (const storage::Profile& profile : profiles_)
+    RETURN_IF_ERROR(profile.content.empty() ? profiles.Delete(agent, profile.user)
+                                            : profiles.Put(agent, profile));
+  if (profile_versions_)
+    RETURN_IF_ERROR(
+        storage::VersionTable(connection_).ReplaceAll(agent, storage::kProfileId, *profile_versions_));
+  for (const auto& [id, name] : entities_)
+    RETURN_IF_ERROR(storage::AssociationTable(connection_).DeleteEntity(agent, id));
+  for (const std::string& conversation : conversations_)
+    RETURN_IF_ERROR(RenewDigest(core_, connection_, agent, conversation).status());
+  return absl::OkStatus();
+}
+
+absl::Status Erasure::Apply(const storage::LockedAgent& agent, Locked locked) {
+  if (tombstones_.empty() && rewrites_.empty()) return absl::OkStatus();
+  for (const storage::Tombstone& tombstone : tombstones_)
+    RETURN_IF_ERROR(storage::TombstoneTable(connection_, agent_).Put(tombstone).status());
+  RETURN_IF_ERROR(ApplyToMemories(agent, locked));
+  RETURN_IF_ERROR(ApplyToTheRest(agent));
+
+  const Erased erased(tombstones_);
+  const auto is_found = [](const Erased::Finding& finding) {
+    return finding.gone || finding.rewritten || !finding.cut.empty();
+  };
+  storage::UndoTable undo(connection_);
+  RETURN_IF_ERROR(undo.ForgetCopies<storage::Memory>(agent, [&](storage::Memory& copy) {
+    std::vector<storage::Version> none;
+    return is_found(erased.Examine(copy, none));
+  }));
+  RETURN_IF_ERROR(undo.ForgetCopies<storage::Episode>(
+      agent, [&](storage::Episode& copy) { return is_found(erased.Examine(copy)); }));
+  RETURN_IF_ERROR(BreakSeal(connection_, agent_));
+  return QueueScrub(connection_, now_);
+}
+
+void Erasure::WarnCapture() {
+  for (RecentErasure& erasure : std::exchange(recent_, {}))
+    core_.conversations().NoteErasure(std::move(erasure));
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,121 @@
+#include "index-service/memory/core/former_texts.h"
+
+#include <algorithm>
+#include <set>
+
+#include "common/hash.h"
+#include "index-service/memory/core/sources.h"
+#include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/tables/version_table.h"
+
+namespace remora::memory {
+namespace {
+
+constexpr int64_t kMostOfEachEnding = 2000;
+constexpr size_t kMostAgentsCached = 64;
+
+// The end of the chain of successors that have started.
+absl::StatusOr<std::optional<storage::Memory>> LatestOf(storage::Connection& snapshot,
+                                                        const std::string& agent, int64_t id,
+                                                        absl::Time now) {
+  for (std::set<int64_t> seen; seen.insert(id).second;) {
+    ASSIGN_OR_RETURN(std::optional<storage::Memory> memory, storage::MemoryTable(snapshot).Find(agent, id));
+    if (!memory) break;
+    if (memory->traits.validity.At(now) == Currency::kCurrent) return memory;
+    id = memory->traits.validity.successor;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Outdated>> FormerTexts::Set::Check(storage::Connection& snapshot,
+                                                                const text::Prose& prose,
+                                                                std::string_view project, absl::Time said,
+                                                                absl::Time now) const {
+  std::optional<Outdated> outdated;
+  for (size_t place = 0; place < prose.sentences().size(); ++place) {
+    const text::Gist sentence(prose.sentences()[place]);
+    absl::flat_hash_map<size_t, size_t> shared;
+    for (const uint64_t term : sentence.terms()) {
+      if (const auto found = by_term_.find(term); found != by_term_.end()) {
+        for (const size_t number : found->second) ++shared[number];
+      }
+    }
+    std::set<size_t> likely;
+    for (const auto& [number, terms] : shared) {
+      if (terms >= std::min<size_t>(2, sentence.terms().size())) likely.insert(number);
+    }
+    for (const size_t number : likely) {
+      const Entry& entry = entries_[number];
+      const bool near = said > entry.written - kSaidBefore && said < entry.written + kSaidAfter;
+      const text::Tie tie = near ? text::Tie::kNear : text::Tie::kNone;
+      if (entry.ended > now || (!entry.project.empty() && entry.project != project) ||
+          !entry.saying->IsSaidBy(sentence, tie)) {
+        continue;
+      }
+      ASSIGN_OR_RETURN(std::optional<storage::Memory> current, LatestOf(snapshot, agent_, entry.memory, now));
+      // An edit may have changed another sentence, and a sentence may give the new value beside the old.
+      text::Saying holds;
+      if (current) holds.Add(current->content);
+      if (!holds.FitsWorse(sentence, *entry.saying)) continue;
+      if (!outdated) outdated = {.sentences = text::SentenceSet(prose.sentences().size())};
+      outdated->sentences[place] = true;
+      if (!outdated->current) outdated->current = std::move(current);
+      break;
+    }
+  }
+  return outdated;
+}
+
+absl::Status FormerTexts::Load(storage::Connection& snapshot, const Set* earlier, Set& set) {
+  const auto add = [&](const storage::Memory& memory, std::string_view content, absl::Time written,
+                       absl::Time ended) {
+    const uint64_t hash = StableHash(content);
+    std::shared_ptr<const text::Saying>& saying = set.sayings_[hash];
+    if (earlier != nullptr && earlier->sayings_.contains(hash)) saying = earlier->sayings_.at(hash);
+    if (saying == nullptr) {
+      auto read = std::make_shared<text::Saying>();
+      read->Add(content);
+      saying = std::move(read);
+    }
+    for (const uint64_t term : saying->Terms()) set.by_term_[term].push_back(set.entries_.size());
+    set.entries_.push_back({memory.id, memory.project, written, ended, saying});
+  };
+  ASSIGN_OR_RETURN(const std::vector<storage::Memory> ended,
+                   storage::EndedMemories(snapshot, set.agent_, absl::UnixEpoch(), kMostOfEachEnding));
+  for (const storage::Memory& memory : ended) {
+    const Validity& validity = memory.traits.validity;
+    add(memory, memory.content, WrittenAt(memory),
+        validity.retired ? absl::InfinitePast() : validity.superseded.value_or(absl::InfinitePast()));
+  }
+  storage::VersionTable versions(snapshot);
+  ASSIGN_OR_RETURN(const std::vector<int64_t> edited, versions.Edited(set.agent_, kMostOfEachEnding));
+  for (const int64_t id : edited) {
+    ASSIGN_OR_RETURN(const std::optional<storage::Memory> memory, storage::MemoryTable(snapshot).Find(id));
+    ASSIGN_OR_RETURN(const std::vector<storage::Version> texts, versions.Of(set.agent_, id));
+    for (const storage::Version& version : texts) {
+      if (memory)
+        add(*memory, version.content, version.provenance.at.value_or(memory->created), absl::InfinitePast());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const FormerTexts::Set>> FormerTexts::Of(storage::Connection& snapshot,
+                                                                        const std::string& agent) {
+  ASSIGN_OR_RETURN(const storage::LogPosition position, storage::ChangeLog(snapshot).Position(agent));
+  ASSIGN_OR_RETURN(std::string stamp, storage::EndingsStamp(snapshot, agent));
+  stamp += std::to_string(position.epoch);
+  const absl::MutexLock lock(&mutex_);
+  if (sets_.size() > kMostAgentsCached) sets_.clear();
+  std::shared_ptr<const Set>& cached = sets_[agent];
+  if (cached != nullptr && cached->stamp_ == stamp) return cached;
+  auto set = std::make_shared<Set>();
+  set->agent_ = agent;
+  set->stamp_ = std::move(stamp);
+  RETURN_IF_ERROR(Load(snapshot, cached.get(), *set));
+  return cached = std::move(set);
+}
+
+}  // namespace remora::memory

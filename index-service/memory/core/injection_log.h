@@ -1,0 +1,66 @@
+// What each conversation's context holds. A note counts at once and is written in the background, so a hook
+// never waits for the disk or for an import.
+#pragma once
+
+#include <absl/synchronization/mutex.h>
+
+#include <deque>
+#include <optional>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "index-service/storage/database.h"
+#include "index-service/storage/tables/injection_table.h"
+
+namespace remora::memory {
+
+// Thread-safe.
+class InjectionLog {
+ public:
+  // The event under which a briefing's records are noted.
+  static constexpr const char* kBriefed = "briefing";
+
+  // What one event did to a context.
+  struct Note {
+    std::string agent;
+    std::string conversation;
+    absl::Time at;
+    bool emptied = false;
+    bool keeps_briefing = false;  // Though emptied.
+    std::optional<bool> owed_briefing;
+    std::vector<std::pair<std::string, RecordRef>> added;  // Each with its event.
+  };
+
+  struct State {
+    std::set<RecordRef> records;
+    absl::Time emptied = absl::InfinitePast();
+    bool owed_briefing = false;
+  };
+
+  explicit InjectionLog(storage::Database& database) : database_(database) {}
+  // Writes what is left.
+  ~InjectionLog();
+  InjectionLog(const InjectionLog&) = delete;
+  InjectionLog& operator=(const InjectionLog&) = delete;
+
+  // If it cannot be written, it is lost, and its records may be injected again.
+  void Add(Note note);
+  absl::StatusOr<State> Read(const std::string& agent, const std::string& conversation);
+  // Waits for the notes that have been added to be written.
+  void Flush();
+
+ private:
+  void WriteUntilStopped();
+
+  storage::Database& database_;
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  std::deque<Note> unwritten_ ABSL_GUARDED_BY(mutex_);
+  uint64_t written_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  std::jthread writer_{[this] { WriteUntilStopped(); }};
+};
+
+}  // namespace remora::memory

@@ -1,0 +1,120 @@
+#include "index-service/memory/core/off_the_record.h"
+
+#include <algorithm>
+
+#include "index-service/memory/core/input_checks.h"
+
+namespace remora::memory {
+namespace {
+
+// How long a project's pause waits for a conversation to speak.
+constexpr absl::Duration kProjectPause = absl::Minutes(30);
+
+absl::Time WholeSecond(absl::Time time) { return absl::FromUnixSeconds(absl::ToUnixSeconds(time)); }
+
+storage::Tombstone PauseOf(storage::Tombstone::Kind kind, std::string_view name, absl::Time from,
+                           absl::Time until = absl::InfiniteFuture()) {
+  return {kind, storage::Tombstone::Hash(name), absl::ToUnixMicros(from), from, absl::ToUnixMicros(until)};
+}
+
+}  // namespace
+
+absl::StatusOr<ConversationPauses> ConversationPauses::Load(storage::Connection& connection,
+                                                            const std::string& agent,
+                                                            const std::string& project,
+                                                            const std::string& conversation) {
+  using storage::Tombstone;
+  storage::TombstoneTable table(connection, agent);
+  ConversationPauses pauses;
+  pauses.conversation_ = conversation;
+  ASSIGN_OR_RETURN(pauses.own_, table.Find(Tombstone::Kind::kPause, Tombstone::Hash(conversation)));
+  ASSIGN_OR_RETURN(pauses.of_project_, table.Find(Tombstone::Kind::kProjectPause, Tombstone::Hash(project)));
+  if (pauses.own_.empty() && pauses.of_project_.empty()) return pauses;
+  ASSIGN_OR_RETURN(pauses.resumptions_,
+                   table.Find(Tombstone::Kind::kProjectResumed, Tombstone::Hash(project)));
+  return pauses;
+}
+
+bool ConversationPauses::Overlaps(const storage::Tombstone& pause, absl::Time first, absl::Time last) const {
+  absl::Time until = absl::FromUnixMicros(pause.extent);
+  for (const storage::Tombstone& resumption : resumptions_) {
+    if (resumption.at >= pause.at) until = std::min(until, resumption.at);
+  }
+  return WholeSecond(pause.at) <= last && first < WholeSecond(until);
+}
+
+bool ConversationPauses::Cover(absl::Time first, absl::Time last) const {
+  return std::ranges::any_of(own_,
+                             [&](const storage::Tombstone& pause) { return Overlaps(pause, first, last); });
+}
+
+bool ConversationPauses::BeganWithin(absl::Time first, absl::Time last) const {
+  return std::ranges::any_of(
+      own_, [&](const storage::Tombstone& pause) { return pause.at >= first && pause.at <= last; });
+}
+
+bool ConversationPauses::WouldCover(absl::Time time) const {
+  return Cover(time, time) || std::ranges::any_of(of_project_, [&](const storage::Tombstone& pause) {
+           return Overlaps(pause, time, time);
+         });
+}
+
+void ConversationPauses::Begin(absl::Time at) {
+  if (!Cover(at, at))
+    changes_.push_back(own_.emplace_back(PauseOf(storage::Tombstone::Kind::kPause, conversation_, at)));
+}
+
+void ConversationPauses::End(absl::Time at) {
+  for (storage::Tombstone& pause : own_) {
+    if (WholeSecond(pause.at) > at || pause.extent <= absl::ToUnixMicros(at)) continue;
+    pause.extent = absl::ToUnixMicros(at);
+    changes_.push_back(pause);
+  }
+}
+
+void ConversationPauses::ClaimProjectPause(absl::Time first, absl::Time last, absl::Time now) {
+  for (storage::Tombstone& pause : of_project_) {
+    if (!Overlaps(pause, first, last)) continue;
+    if (!BeganWithin(pause.at, pause.at)) Begin(pause.at);
+    pause.extent = std::min(pause.extent, absl::ToUnixMicros(now));
+    changes_.push_back(pause);
+  }
+}
+
+absl::StatusOr<PauseState> ChangePause(Core& core, const PauseChange& change) {
+  using Action = PauseChange::Action;
+  using Kind = storage::Tombstone::Kind;
+  RETURN_IF_ERROR(RequireAgent(change.agent));
+  if (change.conversation.empty() && change.project.empty())
+    return InvalidArgument("name a conversation or a project");
+  const absl::Time now = absl::FromUnixMicros(absl::ToUnixMicros(core.now()));  // As it will be stored.
+  const bool by_project = change.conversation.empty();
+  PauseState state{.conversation = by_project ? core.conversations().Latest(change.agent, change.project, now)
+                                              : change.conversation};
+  const auto work = [&](storage::Connection& connection) -> absl::Status {
+    ASSIGN_OR_RETURN(ConversationPauses pauses,
+                     ConversationPauses::Load(connection, change.agent, change.project, state.conversation));
+    state.was_paused = pauses.WouldCover(now);
+    if (change.action == Action::kAsk) return absl::OkStatus();
+    if (change.action == Action::kResume) {
+      pauses.ClaimProjectPause(now, now, now);
+      pauses.End(now);
+    } else {
+      pauses.Begin(now);
+    }
+    std::vector<storage::Tombstone> changes =
+        state.conversation.empty() ? std::vector<storage::Tombstone>() : pauses.changes();
+    if (by_project) {
+      changes.push_back(change.action == Action::kResume
+                            ? PauseOf(Kind::kProjectResumed, change.project, now, now)
+                            : PauseOf(Kind::kProjectPause, change.project, now, now + kProjectPause));
+    }
+    for (const storage::Tombstone& tombstone : changes)
+      RETURN_IF_ERROR(storage::TombstoneTable(connection, change.agent).Put(tombstone).status());
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(change.action == Action::kAsk ? core.Read(work) : core.Write(work));
+  return state;
+}
+
+}  // namespace remora::memory

@@ -1,0 +1,63 @@
+// Pauses of conversations: what is said during one is never stored. They are tombstones, so they hold in
+// every later import, and travel in exports.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "index-service/memory/core/core.h"
+#include "index-service/storage/tables/tombstone_table.h"
+
+namespace remora::memory {
+
+// The pauses that bear on one conversation. Changes are made here first, and then saved.
+class ConversationPauses {
+ public:
+  static absl::StatusOr<ConversationPauses> Load(storage::Connection& connection, const std::string& agent,
+                                                 const std::string& project, const std::string& conversation);
+
+  bool empty() const { return own_.empty(); }
+  // Whether it was paused at any time from `first` to `last`. Transcripts may drop a time's fraction.
+  bool Cover(absl::Time first, absl::Time last) const;
+  // Whether a pause began in that time.
+  bool BeganWithin(absl::Time first, absl::Time last) const;
+  // Whether it is paused at `time`, or would be if it spoke.
+  bool WouldCover(absl::Time time) const;
+
+  void Begin(absl::Time at);
+  void End(absl::Time at);
+  // It spoke from `first` to `last`. A pause of its project that covers this becomes its own, and ends `now`.
+  void ClaimProjectPause(absl::Time first, absl::Time last, absl::Time now);
+
+  // What must be saved.
+  const std::vector<storage::Tombstone>& changes() const { return changes_; }
+
+ private:
+  bool Overlaps(const storage::Tombstone& pause, absl::Time first, absl::Time last) const;
+
+  std::string conversation_;
+  std::vector<storage::Tombstone> own_;
+  std::vector<storage::Tombstone> of_project_;
+  std::vector<storage::Tombstone> resumptions_;
+  std::vector<storage::Tombstone> changes_;
+};
+
+struct PauseChange {
+  enum class Action : uint8_t { kAsk, kPause, kResume };
+
+  Action action = Action::kAsk;
+  std::string agent;
+  std::string project;
+  // Empty if the caller cannot tell. A pause then covers the project's latest conversation, and the next to
+  // speak; resuming ends every pause in the project.
+  std::string conversation;
+};
+
+struct PauseState {
+  bool was_paused = false;
+  std::string conversation;  // That it is about, if one is known.
+};
+
+absl::StatusOr<PauseState> ChangePause(Core& core, const PauseChange& change);
+
+}  // namespace remora::memory
