@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "client/exclusions.h"
-#include "client/project.h"
+#include "client/project/exclusions.h"
+#include "client/project/project.h"
 #include "client/request_fields.h"
 #include "common/status.h"
 #include "common/utf8.h"

@@ -3,11 +3,12 @@
 #include <absl/time/clock.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
-#include "client/checkout_registry.h"
-#include "client/exclusions.h"
-#include "client/repository.h"
+#include "client/project/checkout_registry.h"
+#include "client/project/exclusions.h"
+#include "client/project/repository.h"
 #include "client/request_fields.h"
 #include "common/status.h"
 #include "remora/v1/projects.pb.h"
@@ -65,20 +66,24 @@ v1::IdentifyProjectRequest RequestAbout(const Checkout& checkout, const std::str
   v1::IdentifyProjectRequest request;
   request.set_agent_id(agent);
   request.set_id(checkout.id());
-  std::vector<std::string> names = checkout.Names();
+  request.set_root_commit(checkout.root_commit);
+  std::vector<std::string> names = checkout.remotes.spellings;
   AddName(names, checkout.RootName());
+  std::vector<std::string> upstreams = checkout.aliases;
+  for (const std::string& name : checkout.remotes.namesakes) AddName(upstreams, name);
   for (const Checkout::Move& move : checkout.moves) {
     // Other machines may have checkouts that still use the remote.
     if (is_shared && !move.former.starts_with('/')) {
       if (!checkout.remotes.id.empty() && RepositoryName(move.former) == RepositoryName(checkout.id()))
-        AddName(names, move.former);
+        AddName(upstreams, move.former);
       continue;
     }
     v1::IdentifyProjectRequest::Move& sent = *request.add_moves();
     sent.set_token(move.token);
     sent.set_former(move.former);
   }
-  for (size_t i = 1; i < std::min(names.size(), kMostNames); ++i) request.add_names(names[i]);
+  for (const std::string& name : names | std::views::take(kMostNames)) request.add_names(name);
+  for (const std::string& name : upstreams | std::views::take(kMostNames)) request.add_upstreams(name);
   return request;
 }
 
@@ -110,7 +115,7 @@ void IdentifyProject(ServiceClient& client, const std::string& agent, const Proj
   std::optional<absl::Time> deadline;
   for (const Checkout& checkout : checkouts) {
     const v1::IdentifyProjectRequest request = RequestAbout(checkout, agent, client.is_remote());
-    if (request.names().empty() && request.moves().empty()) continue;
+    if (request.names().empty() && request.upstreams().empty() && request.moves().empty()) continue;
     const std::string key =
         fmt::format("{}\n{}\n{}", settings.address, settings.db_path.native(), request.SerializeAsString());
     if (Done().Has(key) || exclusions.Covers(project.id, project.root) ||

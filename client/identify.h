@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "client/project.h"
+#include "client/project/project.h"
 #include "client/service_client.h"
 
 namespace remora::client {

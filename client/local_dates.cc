@@ -2,25 +2,20 @@
 
 #include "common/clock.h"
 #include "common/local_time.h"
+#include "remora/v1/options.pb.h"
 
 namespace remora::client {
 namespace {
 
 // Nullopt if `text`, in `field`, is not a person's date.
 std::optional<absl::Time> LocalTimeIn(const proto::pb::FieldDescriptor& field, const std::string& text) {
-  const std::string& name = field.name();
-  if (name == "valid_until" || name == "expires_at" || name == "as_of")
-    return ParseLocalTime(text, DayEdge::kEnd);
-  // A cue's last day counts, and its period ends where the next day starts.
-  if (name == "before" && field.containing_type()->name() == "TimeCue" && IsBareDate(text)) {
-    const std::optional<absl::Time> end = ParseLocalTime(text, DayEdge::kEnd);
-    return end ? ParseTimestamp(FormatInstant(*end + absl::Milliseconds(1))).value_or(*end) : end;
-  }
-  // A timestamp with a time of day comes from a program, which by CPersona's contract means UTC.
-  if (name == "valid_from" || name == "after" || name == "before" ||
-      (name == "timestamp" && IsBareDate(text)))
-    return ParseLocalTime(text);
-  return std::nullopt;
+  using Options = v1::JsonOptions;
+  const Options::Date date = field.options().GetExtension(v1::json).date();
+  if (date == Options::DATE_NO || (date == Options::DATE_ONLY_BARE && !IsBareDate(text))) return std::nullopt;
+  if (date == Options::DATE_END) return ParseLocalTime(text, DayEdge::kEnd);
+  if (date != Options::DATE_AFTER_END || !IsBareDate(text)) return ParseLocalTime(text);
+  const std::optional<absl::Time> end = ParseLocalTime(text, DayEdge::kEnd);
+  return end ? ParseTimestamp(FormatInstant(*end + absl::Milliseconds(1))).value_or(*end) : end;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <absl/time/clock.h>
 
-#include "client/percent_encoding.h"
+#include "client/project/percent_encoding.h"
 #include "common/hash.h"
 #include "common/local_time.h"
 #include "common/status.h"

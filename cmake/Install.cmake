@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 
 # They find each other by being in one folder.
 install(TARGETS remora remora-gateway remora-index remora-mcp remora-ui RUNTIME)
-install(FILES README.md CONTRIBUTING.md LICENSE SECURITY.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE SECURITY.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 # The programs describe themselves.

@@ -1,4 +1,4 @@
-# The context is the project's root. The base is Debian 12 or later, or a system like it.
+# The context is the project's root. The base is Debian 12 or 13.
 ARG BASE_IMAGE=debian:12-slim
 
 FROM ${BASE_IMAGE} AS build

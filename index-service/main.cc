@@ -1,7 +1,7 @@
 #include "common/settings/setting_flags.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
-#include "index-service/migration.h"
+#include "index-service/database_copy.h"
 #include "index-service/service.h"
 
 namespace remora {

@@ -70,6 +70,11 @@ absl::StatusOr<Json> RunRpc(const Context& context, std::string_view method, con
 
 absl::StatusOr<Json> RunTool(const Context& context, std::string_view name, const Json& arguments) {
   client::ServiceClient client(context.settings, {});
+  // An agent may run us from its shell, and is then under its conversation's pause.
+  Environment environment = CurrentEnvironment();
+  for (const char* variable : {"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"}) {
+    if (!environment[variable].empty()) client.SpeakFor("cli", environment[variable]);
+  }
   ASSIGN_OR_RETURN(Json result, client::CallTool(client, *client::FindTool(name), arguments));
   for (const char* key : {"settings_notice", "operating_context_warning"}) {
     if (const Json& notice = Member(result, key); notice.is_string()) PrintNotice(notice.get<std::string>());

@@ -5,7 +5,7 @@
 #include "cli/capture/notes.h"
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/records.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/local_time.h"
 #include "common/os/text_file.h"
 #include "common/status.h"

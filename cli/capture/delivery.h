@@ -4,7 +4,7 @@
 
 #include "cli/capture/session.h"
 #include "cli/transcripts/conversation.h"
-#include "client/project.h"
+#include "client/project/project.h"
 
 namespace remora::cli::capture {
 

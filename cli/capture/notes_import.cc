@@ -5,7 +5,7 @@
 #include "cli/base/local_files.h"
 #include "cli/transcripts/value.h"
 #include "client/persona.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/clock.h"
 #include "common/hash.h"
 #include "common/os/text_file.h"

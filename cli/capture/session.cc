@@ -1,8 +1,8 @@
 #include "cli/capture/session.h"
 
 #include "cli/base/terminal.h"
-#include "client/checkout_registry.h"
 #include "client/identify.h"
+#include "client/project/checkout_registry.h"
 #include "common/status.h"
 #include "remora/v1/notices.pb.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "cli/capture/report.h"
-#include "client/exclusions.h"
+#include "client/project/exclusions.h"
 #include "client/service_client.h"
 
 namespace remora::v1 {

@@ -3,7 +3,7 @@
 #include "cli/base/command.h"
 #include "cli/base/local_files.h"
 #include "cli/transcripts/paths.h"
-#include "client/exclusions.h"
+#include "client/project/exclusions.h"
 #include "common/hash.h"
 #include "common/os/file.h"
 #include "common/status.h"

@@ -6,7 +6,7 @@
 #include "cli/base/local_files.h"
 #include "cli/capture/spool_files.h"
 #include "cli/transcripts/paths.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/hash.h"
 #include "common/status.h"
 

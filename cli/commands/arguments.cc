@@ -4,7 +4,7 @@
 #include <CLI/Formatter.hpp>
 #include <nlohmann/json.hpp>
 
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/status.h"
 #include "common/store/traits.h"
 #include "common/utf8.h"

@@ -98,6 +98,12 @@ absl::Status Forget(const Context& context, const Arguments& selection, ForgetOp
   trial.update({{"dry_run", true}, {"include_locked", true}});
   ASSIGN_OR_RETURN(const Json preview, RunRpc(context, "Forget", trial));
   const std::string missing = NotFoundIn(preview);
+  if (Total(preview) == 0 && request.contains("matching") && options.yes && !options.dry_run) {
+    RETURN_IF_ERROR(RunRpc(context, "Forget", request).status());
+    return NotFound("nothing that is stored says that; what was said before now will not be imported either");
+  }
+  if (Total(preview) == 0 && request.contains("matching"))
+    return NotFound("nothing that is stored says that; with --yes, it is kept out of later imports too");
   if (Total(preview) == 0)
     return NotFound("nothing was erased: {}",
                     missing.empty() ? "nothing is stored there" : missing + " not found");

@@ -9,7 +9,7 @@
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/memory_text.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/status.h"
 #include "common/utf8.h"
 

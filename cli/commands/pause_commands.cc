@@ -8,7 +8,7 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/status.h"
 
 namespace remora::cli {
@@ -29,8 +29,9 @@ void PrintPause(const Json& result, const Json& request) {
     fmt::print("Conversation {} is off the record until `remora resume`.\n", conversation);
   } else {
     fmt::print(
-        "Off the record until `remora resume`: {}the next conversation to speak in {} within half an hour.\n",
-        conversation.empty() ? "" : fmt::format("conversation {}, and ", conversation), project);
+        "Off the record until `remora resume`: every conversation that is going on in {}{}, and the next to "
+        "begin there within half an hour.\n",
+        project, conversation.empty() ? "" : fmt::format(" (the latest is {})", conversation));
   }
 }
 
@@ -52,7 +53,7 @@ void AddPauseCommands(CLI::App& app, std::vector<Command>& commands) {
                : app.add_subcommand("resume", "Go back on the record");
     const Arguments options(command);
     options.Text("--conversation", "conversation", "ID",
-                 "This one; by default, the one that is going on in the project");
+                 "This one; by default, those that are going on in the project");
     options.Project("By default, this folder's");
     if (pauses) options.Flag("--status", "status", "Only say whether it is paused");
     commands.push_back({command, [=](const Context& context) {

@@ -6,9 +6,9 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
-#include "client/checkout_registry.h"
 #include "client/identify.h"
 #include "client/json/json_mapping.h"
+#include "client/project/checkout_registry.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "remora/v1/projects.pb.h"

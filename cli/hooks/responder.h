@@ -7,7 +7,7 @@
 
 #include "cli/base/command.h"
 #include "cli/hooks/event.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "client/service_client.h"
 
 namespace remora::v1 {

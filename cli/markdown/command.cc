@@ -6,7 +6,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/markdown/watch.h"
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/status.h"
 #include "common/utf8.h"
 

@@ -46,8 +46,9 @@ void WriteChange(const Change& change, v1::ReviseRequest::Change& out) {
   out.set_memory_id(was.id);
   if (change.action != Action::kAdd) out.set_expected_content(was.text);
   if (wanted.place.project != was.place.project) out.set_project_id(wanted.place.project);
-  // Another store wrote this line, and nobody has typed it anew.
-  out.set_imported(change.action == Action::kAdd && change.block->stamp.SameText(Stamp("", wanted)));
+  // Nobody has typed it anew: another store wrote this line, or it is an edit of a memory that has gone.
+  out.set_imported(change.action == Action::kAdd &&
+                   (change.rival != 0 || change.block->stamp.SameText(Stamp("", wanted))));
   v1::Edits& edits = *out.mutable_edits();
   if (wanted.text != was.text) edits.set_content(wanted.text);
   if (wanted.place.kind != was.place.kind) edits.set_kind(wanted.place.kind);
@@ -113,7 +114,7 @@ absl::Status StoreLink::Apply(std::span<Change> changes, Run& run) {
       WriteChange(changes[count++], out);
       bytes += out.ByteSizeLong();
     }
-    RETURN_IF_ERROR(client::CheckTargetIsNotExcluded(client_, request));
+    RETURN_IF_ERROR(client::CheckWriteIsNotExcluded(client_, request));
     v1::ReviseResponse response;
     RETURN_IF_ERROR(
         NameTheLine(client_.Call(proto::Method("Revise"), request, response), changes.first(count)));

@@ -3,7 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
-#include "client/project.h"
+#include "client/project/project.h"
 #include "common/hash.h"
 #include "common/utf8.h"
 

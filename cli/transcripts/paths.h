@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client/path_patterns.h"
+#include "client/project/path_patterns.h"
 
 namespace remora::cli::capture {
 

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "client/percent_encoding.h"
+#include "client/project/percent_encoding.h"
 #include "common/hash.h"
 #include "common/os/shared_file.h"
 #include "common/os/subprocess.h"

@@ -7,7 +7,8 @@
 #include "client/json/json_mapping.h"
 #include "client/local_dates.h"
 #include "client/persona.h"
-#include "client/project.h"
+#include "client/project/project.h"
+#include "client/request_fields.h"
 #include "client/tools/local_dashboard.h"
 #include "client/tools/transfer_tools.h"
 #include "common/os/subprocess.h"
@@ -42,9 +43,7 @@ absl::Status SendPause(ServiceClient& client, const Tool& tool, const pb::Messag
   v1::PauseConversationRequest request;
   request.set_agent_id(settings.agent.empty() ? "default" : settings.agent);
   request.set_project_id(WorkingProject(settings).id);
-  request.set_action("ask");
-  if (tool.method.name() == "PausePersistence") request.set_action("pause");
-  if (tool.method.name() == "ResumePersistence") request.set_action("resume");
+  request.set_action(tool.options.conversation_pause());
   client.WorkIn(request.project_id());
   v1::PauseConversationResponse conversation;
   const absl::Status covered =
@@ -52,9 +51,16 @@ absl::Status SendPause(ServiceClient& client, const Tool& tool, const pb::Messag
   // Hooks that may not write capture nothing.
   if (!absl::IsPermissionDenied(covered) && request.action() != "ask") RETURN_IF_ERROR(covered);
 
+  // A pause of the client's own would outlast the conversation, as after /clear.
+  auto* const paused = dynamic_cast<v1::PauseResponse*>(&result);
+  if (paused != nullptr && conversation.has_conversation() && TextField(arguments, "session_key").empty()) {
+    paused->set_paused(true);
+    paused->set_scope("conversation");
+    return absl::OkStatus();
+  }
   absl::Status status = client.Call(tool.method, arguments, result, cancellation);
   if (!conversation.has_conversation() || !(status.ok() || absl::IsPermissionDenied(status))) return status;
-  if (auto* paused = dynamic_cast<v1::PauseResponse*>(&result); paused != nullptr && !status.ok()) {
+  if (paused != nullptr && !status.ok()) {
     paused->set_paused(true);
     paused->set_scope("conversation");
   } else if (auto* resumed = dynamic_cast<v1::ResumeResponse*>(&result)) {
@@ -83,8 +89,7 @@ absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& ar
   if (const auto* from_file = dynamic_cast<const v1::ImportArguments*>(&arguments)) {
     return ImportFromFile(client, *from_file, dynamic_cast<v1::ImportResponse&>(result), cancellation);
   }
-  if (!client.is_guest() &&
-      std::string_view(tool.method.name()).find("Persistence") != std::string_view::npos)
+  if (!client.is_guest() && !tool.options.conversation_pause().empty())
     return SendPause(client, tool, arguments, result, cancellation);
   RETURN_IF_ERROR(client.Call(tool.method, arguments, result, cancellation));
   if (const auto* page = dynamic_cast<const v1::OpenDashboardRequest*>(&arguments)) {

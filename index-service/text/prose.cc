@@ -3,10 +3,12 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 
 #include "common/hash.h"
 #include "common/utf8.h"
 #include "index-service/text/patterns.h"
+#include "index-service/text/tokens.h"
 #include "index-service/text/unicode.h"
 
 namespace remora::text {
@@ -56,7 +58,8 @@ size_t FirstSentenceSize(std::string_view text) {
   return end;
 }
 
-// A character of an unspaced script is a word. A point between digits is a part of one.
+// A character of an unspaced script is a word. A point between digits is a part of one, and so are the
+// signs of "C++" and "C#".
 void ForEachFoldedWord(std::string_view sentence, absl::FunctionRef<void(std::string_view)> visit) {
   const std::string folded = Fold(sentence);
   const std::string_view text = folded;
@@ -69,11 +72,30 @@ void ForEachFoldedWord(std::string_view sentence, absl::FunctionRef<void(std::st
                                  ClassAt(text, end) == CharClass::kDigit)) {
       continue;
     }
+    const bool ends_name = (c == U'+' || c == U'#') && at > start && at - start <= 2 &&
+                           absl::ascii_isalpha(text[start]) && !IsAlphanumeric(ClassAt(text, end));
+    if (ends_name) continue;
     if (at > start) visit(text.substr(start, at - start));
     if (kind == CharClass::kUnspaced) visit(text.substr(at, end - at));
     start = end;
   }
   if (start < text.size()) visit(text.substr(start));
+}
+
+// Whether a word such as "LedgerAdapter" has a part that `is_wanted` accepts.
+bool HasPart(std::string_view sentence, absl::FunctionRef<bool(uint64_t)> is_wanted) {
+  static const LazyRE2 camel_case = {R"(([\pL\d]*\p{Ll}\p{Lu}[\pL\d]*))"};
+  const auto has_hump = [](char first, char second) {
+    return absl::ascii_islower(first) && absl::ascii_isupper(second);
+  };
+  if (std::ranges::adjacent_find(sentence, has_hump) == sentence.end()) return false;
+  re2::StringPiece rest(sentence.data(), sentence.size());
+  for (re2::StringPiece word; RE2::FindAndConsume(&rest, *camel_case, &word);) {
+    if (std::ranges::any_of(WordParts({word.data(), word.size()}),
+                            [&](std::string_view part) { return is_wanted(StableHash(Fold(part))); }))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -97,12 +119,22 @@ Phrase Prose::OfSentence(size_t sentence) const {
   return Run(first_words_[sentence], first_words_[sentence + 1] - first_words_[sentence]);
 }
 
-void Prose::FindRuns(size_t words, absl::FunctionRef<bool(uint64_t)> is_wanted, SentenceSet& found) const {
+bool Prose::IsNegation(size_t word) const {
+  // The last is the end of "don't".
+  constexpr std::array kNegations = {"never", "not", "t"};
+  return std::ranges::count(kNegations, Run(word, 1).hash, StableHash) > 0;
+}
+
+void Prose::FindRuns(size_t words, absl::FunctionRef<bool(uint64_t)> is_wanted, SentenceSet& found,
+                     Negated negated) const {
+  for (size_t i = 0; words == 1 && i < sentences_.size(); ++i)
+    found[i] = found[i] || HasPart(sentences_[i], is_wanted);
   const uint64_t power = BaseToThe(words);
   for (size_t first = 0; words > 0 && first + words < prefixes_.size(); ++first) {
     if (!is_wanted(prefixes_[first + words] - (prefixes_[first] * power))) continue;
     auto sentence =
         static_cast<size_t>(std::ranges::upper_bound(first_words_, first) - first_words_.begin()) - 1;
+    if (negated == Negated::kPassedOver && first > first_words_[sentence] && IsNegation(first - 1)) continue;
     for (; first_words_[sentence] < first + words; ++sentence) found[sentence] = true;
   }
 }

@@ -21,6 +21,9 @@ using SentenceSet = std::vector<bool>;
 
 class Prose {
  public:
+  // What becomes of a run that follows "never" or "not".
+  enum class Negated : uint8_t { kFound, kPassedOver };
+
   // `text` must outlive this.
   explicit Prose(std::string_view text);
 
@@ -31,13 +34,16 @@ class Prose {
   Phrase OfSentence(size_t sentence) const;
 
   // Adds to `found` each sentence that has a part of a run of `words` words whose hash `is_wanted` accepts.
-  void FindRuns(size_t words, absl::FunctionRef<bool(uint64_t)> is_wanted, SentenceSet& found) const;
+  // A run of one word is also a part of an identifier.
+  void FindRuns(size_t words, absl::FunctionRef<bool(uint64_t)> is_wanted, SentenceSet& found,
+                Negated negated = Negated::kFound) const;
 
   // The text without those sentences, trimmed. Empty if no word is left.
   std::string Without(const SentenceSet& cut) const;
 
  private:
   Phrase Run(size_t first, size_t words) const;
+  bool IsNegation(size_t word) const;
 
   std::vector<std::string_view> sentences_;
   std::vector<size_t> first_words_;  // Of each sentence, and then the number of words.

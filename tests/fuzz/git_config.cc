@@ -1,8 +1,8 @@
 // git's configuration, the URLs in it, and the list of exclusions, which may hold such URLs.
-#include "client/git_config.h"
+#include "client/project/git_config.h"
 
-#include "client/exclusion_patterns.h"
-#include "client/remotes.h"
+#include "client/project/exclusion_patterns.h"
+#include "client/project/remotes.h"
 #include "common/utf8.h"
 #include "tests/fuzz/target.h"
 

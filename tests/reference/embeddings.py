@@ -1,7 +1,7 @@
 """Records what sentence-transformers makes of some awkward texts, for the tests of the local models.
 
     pip install sentence-transformers
-    python3 tests/reference/embeddings.py MODEL_FOLDER > tests/unit/embed/recordings/MODEL.jsonl
+    python3 tests/reference/embeddings.py MODEL_FOLDER > tests/unit/embed-client/recordings/MODEL.jsonl
 
 Each output line has a text, how often it is repeated, and its token ids without a prompt. Some have its vector
 as a document too, as big-endian 16-bit fractions in base64, and its vector as a query if that differs.

@@ -1,7 +1,7 @@
 """Records the logits that sentence-transformers gives some pairs, for the reranker's tests.
 
     pip install sentence-transformers
-    python3 tests/reference/reranker.py MODEL_FOLDER > tests/unit/embed/recordings/MODEL.jsonl
+    python3 tests/reference/reranker.py MODEL_FOLDER > tests/unit/embed-client/recordings/MODEL.jsonl
 
 Each output line has a query, a text, how often each is repeated, the pair's token ids and types, and its logit.
 """

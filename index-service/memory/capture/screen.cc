@@ -65,8 +65,8 @@ class Screener {
  private:
   // A memory that the exchange may speak of.
   struct Suspect {
-    const text::Saying* saying;
-    text::Tie tie;
+    const text::MemoryMatcher* matcher;
+    text::Closeness closeness;
     absl::Time erased;
   };
 
@@ -74,7 +74,8 @@ class Screener {
   bool IsPaused(Exchange exchange) {
     const auto [first, last] = std::ranges::minmax(exchange | std::views::transform(&Arrival::time));
     const Arrival& opening = exchange.front();
-    if (std::ranges::any_of(exchange, &Arrival::is_new_turn)) pauses_.ClaimProjectPause(first, last, now_);
+    if (std::ranges::any_of(exchange, &Arrival::is_new_turn))
+      pauses_.ClaimProjectPause(began_, first, last, now_);
     bool paused = pauses_.Cover(first, last);
     for (const Arrival& call : exchange) {
       if (call.turn->role == Role::kPause &&
@@ -102,13 +103,13 @@ class Screener {
   }
 
   // What the exchange stored that has been erased since.
-  absl::Status ReadErasedStores(Exchange exchange, text::Saying& saying) {
+  absl::Status ReadErasedStores(Exchange exchange, text::MemoryMatcher& matcher) {
     for (const Arrival& call : exchange) {
       if (call.turn->role != Role::kStore) continue;
       const std::string content = memory::Sanitise(call.text);
       if (!erased_.WhenErased(content, project_, absl::InfinitePast())) continue;
       ASSIGN_OR_RETURN(const auto stored, storage::MemoryTable(connection_).WithText(batch_.agent, content));
-      if (stored.empty()) saying.Add(content);
+      if (stored.empty()) matcher.Add(content);
     }
     return absl::OkStatus();
   }
@@ -116,20 +117,21 @@ class Screener {
   absl::Status CutErased(Exchange exchange) {
     const bool erases = HasCall(exchange, Role::kErase);
     if (!erases && erased_.empty() && recent_.empty()) return absl::OkStatus();
-    text::Saying stored;
+    text::MemoryMatcher stored;
     RETURN_IF_ERROR(ReadErasedStores(exchange, stored));
-    const bool is_source = !stored.Terms().empty();
-    std::vector<Suspect> suspects = {{&stored, text::Tie::kSource, absl::InfiniteFuture()}};
+    const bool is_source = !stored.terms().empty();
+    std::vector<Suspect> suspects = {{&stored, text::Closeness::kSource, absl::InfiniteFuture()}};
     for (const memory::RecentErasure& erasure : recent_) {
       const auto is_near = [&](absl::Time time) {
         return exchange.front().time < time + memory::kSaidAfter &&
                exchange.back().time > time - memory::kSaidBefore;
       };
       if (erases && is_near(erasure.erased)) {
-        suspects.push_back({&erasure.saying, text::Tie::kSource, absl::InfiniteFuture()});
+        suspects.push_back({&erasure.matcher, text::Closeness::kSource, absl::InfiniteFuture()});
       } else if (erasure.project.empty() || erasure.project == project_) {
         const bool near = is_near(erasure.written) || is_near(erasure.erased);
-        suspects.push_back({&erasure.saying, near ? text::Tie::kNear : text::Tie::kNone, erasure.erased});
+        suspects.push_back(
+            {&erasure.matcher, near ? text::Closeness::kNear : text::Closeness::kNone, erasure.erased});
       }
     }
 
@@ -157,14 +159,17 @@ class Screener {
       cut.assign(cut.size(), false);
       erased_.FindSentences(prose, project_, was_cut ? absl::InfinitePast() : said, cut);
     }
-    const bool has_suspects = suspects.size() > 1 || !suspects.front().saying->Terms().empty();
+    const bool has_suspects = suspects.size() > 1 || !suspects.front().matcher->terms().empty();
+    const text::MemoryMatcher& stored = *suspects.front().matcher;
+    const text::SentenceSet source = arrival.is_prompt() && !stored.terms().empty()
+                                         ? stored.FindInSourcePrompt(prose)
+                                         : text::SentenceSet(cut.size());
     for (size_t i = 0; i < cut.size() && has_suspects; ++i) {
-      const text::Gist gist(prose.sentences()[i]);
-      if (cut[i] || std::ranges::none_of(suspects, [&](const Suspect& suspect) {
-            return said <= suspect.erased && suspect.saying->IsSaidBy(gist, suspect.tie);
-          })) {
-        continue;
-      }
+      const text::SentenceTerms terms(prose.sentences()[i]);
+      const auto is_said = [&](const Suspect& suspect) {
+        return said <= suspect.erased && suspect.matcher->IsSaidBy(terms, suspect.closeness);
+      };
+      if (cut[i] || (!source[i] && std::ranges::none_of(suspects, is_said))) continue;
       cut[i] = true;
       screened_.tombstones.push_back(memory::TombstoneOf(Tombstone::Kind::kSentence, prose.OfSentence(i),
                                                          project_, std::min(arrival.time, now_)));

@@ -80,7 +80,7 @@ void Erased::FindSentences(const text::Prose& prose, std::string_view project, a
   };
   for (size_t i = 0; i < found.size(); ++i) found[i] = found[i] || is_erased(prose.OfSentence(i).hash);
   for (const size_t words : lengths_.at(Kind::kSentence)) {
-    if (words >= kTellingWords) prose.FindRuns(words, is_erased, found);
+    if (words >= kTellingWords) prose.FindRuns(words, is_erased, found, text::Prose::Negated::kPassedOver);
   }
 }
 
@@ -100,6 +100,12 @@ bool Erased::CutPhrases(std::string& text, std::string_view project, absl::Time 
   if (!FindPhrases(prose, project, said, found)) return false;
   text = prose.Without(found);
   return true;
+}
+
+bool Erased::CutSentences(std::string& text, std::string_view project, absl::Time said) const {
+  const Finding finding = CutOf(text, project, said);
+  if (!finding.cut.empty()) text = text::Prose(text).Without(finding.cut);
+  return !finding.cut.empty();
 }
 
 Erased::Finding Erased::CutOf(std::string_view body, std::string_view project, absl::Time said) const {

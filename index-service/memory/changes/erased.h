@@ -52,6 +52,8 @@ class Erased {
                                        absl::Time said) const;
   // Takes the sentences with an erased phrase out of `text`. Returns whether there were any.
   bool CutPhrases(std::string& text, std::string_view project, absl::Time said) const;
+  // The same, with the erased sentences too.
+  bool CutSentences(std::string& text, std::string_view project, absl::Time said) const;
 
  private:
   using Kind = storage::Tombstone::Kind;

@@ -52,7 +52,8 @@ Went Erasure::Summary() const {
     if (!whole_.contains(cut.record.ref()))
       add({cut.record.ref().ToString(), Went::kSentences, GlimpseOfCut(cut.record.summary, cut.sentences)});
   }
-  if (!profiles_.empty() || profile_versions_) add({"profile", Went::kSentences});
+  if (!profiles_.empty() || profile_versions_)
+    add({"profile", Went::kSentences, "what the profile says of it"});
   for (const auto& [id, name] : entities_) add({"", Went::kEntity, name});
   std::ranges::stable_sort(went.rows, {}, &Went::Row::what);
   if (went.rows.size() > kRowsShown) went.rows.resize(kRowsShown);

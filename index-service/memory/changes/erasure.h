@@ -57,7 +57,7 @@ class Erasure {
   void AddRewrite(const storage::Memory& row, std::string content);
 
   // Whatever says `text` in `project`, or anywhere if that is empty.
-  absl::Status AddSaying(std::string_view text, const std::string& project);
+  absl::Status AddMatching(std::string_view text, const std::string& project);
   // Whatever the tombstones cover. It reads all of the agent's rows.
   absl::Status AddCovered(std::span<const storage::Tombstone> tombstones);
 
@@ -73,7 +73,7 @@ class Erasure {
  private:
   // A memory's texts, and what ties a row to it.
   struct Sought {
-    text::Saying saying;
+    text::MemoryMatcher matcher;
     Erased wording;
     std::string project;
     absl::Time written;
@@ -97,17 +97,21 @@ class Erasure {
   void Seek(std::string_view text, Sought& sought);
   absl::Status AddTurn(const storage::Memory& turn, bool with_promoted);
   absl::Status AddSource(const Sought& sought, std::string_view turn_id);
+  absl::Status AddExchange(const Sought& sought, std::span<const storage::Memory> exchange);
+  absl::Status AddProfileSentences(const Sought& sought);
+  absl::Status AddLoneEntities(RecordRef record);
   absl::Status AddNearby(const Sought& sought);
   absl::Status AddSameWords(const Sought& sought);
   template <typename Kind>
-  bool CutIfSaid(const Sought& sought, const Kind& record, text::Tie tie);
+  bool CutIfSaid(const Sought& sought, const Kind& record, text::Closeness closeness);
   void AddCut(const storage::Memory& memory, const text::SentenceSet& sentences, absl::Time at);
   void AddCut(const storage::Episode& episode, const text::SentenceSet& sentences, absl::Time at);
   template <typename Kind>
   bool MergeCut(std::map<int64_t, Cut<Kind>>& cuts, const Kind& record, const text::SentenceSet& sentences,
                 absl::Time at);
   absl::Status AddIfCovered(const Erased& erased, const storage::Memory& memory, bool has_versions);
-  absl::Status AddCoveredProfilesAndEntities(const Erased& erased);
+  absl::Status AddCoveredProfiles(const Erased& erased);
+  absl::Status AddCoveredEntities(const Erased& erased);
 
   // erasure.cc
   absl::Status EraseMemory(const storage::LockedAgent& agent, int64_t id);

@@ -18,7 +18,7 @@ namespace {
 using storage::Episode;
 using storage::Memory;
 using storage::Tombstone;
-using text::Tie;
+using text::Closeness;
 
 // An agent sums up a conversation at its end, which may be hours after it stored the memory.
 constexpr absl::Duration kSummedUpWithin = absl::Hours(12);
@@ -26,10 +26,11 @@ constexpr absl::Duration kSummedUpWithin = absl::Hours(12);
 constexpr size_t kMostGlimpses = 20'000;
 
 // The records that have two of a group of fragments, or its only one.
-absl::StatusOr<std::set<int64_t>> ProposeSayers(storage::Connection& connection, RecordKind kind,
-                                                const std::string& agent, const text::Saying& saying) {
+absl::StatusOr<std::set<int64_t>> ProposeMatches(storage::Connection& connection, RecordKind kind,
+                                                 const std::string& agent,
+                                                 const text::MemoryMatcher& matcher) {
   std::set<int64_t> proposed;
-  for (const std::vector<std::string>& group : saying.fragments()) {
+  for (const std::vector<std::string>& group : matcher.fragments()) {
     absl::flat_hash_set<int64_t> once;
     for (const std::string& fragment : group) {
       RETURN_IF_ERROR(connection.ProposeContaining(kind, agent, fragment, [&](int64_t id) {
@@ -39,6 +40,10 @@ absl::StatusOr<std::set<int64_t>> ProposeSayers(storage::Connection& connection,
     }
   }
   return proposed;
+}
+
+absl::Time TimeOrEarliest(std::string_view text) {
+  return ParseTimestamp(text).value_or(absl::InfinitePast());
 }
 
 }  // namespace
@@ -100,7 +105,7 @@ absl::Status Erasure::AddTurn(const Memory& turn, bool with_promoted) {
 
 void Erasure::Seek(std::string_view text, Sought& sought) {
   constexpr size_t kFewestWordsAmongOthers = 5;
-  sought.saying.Add(text);
+  sought.matcher.Add(text);
   const text::Prose prose(text);
   for (size_t i = 0; i < prose.sentences().size(); ++i) {
     const text::Phrase words = prose.OfSentence(i);
@@ -136,11 +141,15 @@ absl::Status Erasure::AddMemory(const Memory& memory, absl::Time at, absl::Time 
   for (const std::string& source : memory.sources) RETURN_IF_ERROR(AddSource(sought, source));
   RETURN_IF_ERROR(AddNearby(sought));
   RETURN_IF_ERROR(AddSameWords(sought));
-  recent_.push_back({agent_, sought.project, std::move(sought.saying), sought.written, at});
+  if (memory.traits.tier == Tier::kCurated && until == absl::InfiniteFuture()) {
+    RETURN_IF_ERROR(AddProfileSentences(sought));
+    RETURN_IF_ERROR(AddLoneEntities(memory.ref()));
+  }
+  recent_.push_back({agent_, sought.project, std::move(sought.matcher), sought.written, at});
   return absl::OkStatus();
 }
 
-absl::Status Erasure::AddSaying(std::string_view text, const std::string& project) {
+absl::Status Erasure::AddMatching(std::string_view text, const std::string& project) {
   const Tombstone phrase = TombstoneOf(Tombstone::Kind::kPhrase, text::Prose(text).Whole(), project, now_);
   if (phrase.extent == 0) return InvalidArgument("matching has no word in it");
   // What is stored has all been said, even if a wrong clock dated it ahead.
@@ -152,11 +161,11 @@ absl::Status Erasure::AddSaying(std::string_view text, const std::string& projec
 
   // The same terms in another order, or another form.
   Sought sought{.project = project, .at = now_};
-  sought.saying.Add(text);
+  sought.matcher.Add(text);
   RETURN_IF_ERROR(storage::MemoryTable(connection_)
                       .ForEach({.agent = agent_, .tier = Tier::kCurated}, [&](Memory& memory) {
                         const bool goes = Reaches(project, memory) && !whole_.contains(memory.ref()) &&
-                                          Says(memory.content, sought.saying, Tie::kNone);
+                                          Says(memory.content, sought.matcher, Closeness::kNone);
                         return goes ? AddMemory(memory, now_, absl::InfiniteFuture()) : absl::OkStatus();
                       }));
   return AddSameWords(sought);
@@ -191,14 +200,45 @@ absl::Status Erasure::AddProject(const std::string& project) {
 }
 
 absl::Status Erasure::AddSource(const Sought& sought, std::string_view turn_id) {
-  ASSIGN_OR_RETURN(const std::vector<Memory> exchange, ExchangeOf(connection_, agent_, turn_id));
+  ASSIGN_OR_RETURN(std::vector<Memory> exchange, ExchangeOf(connection_, agent_, turn_id));
+  if (!exchange.empty() && IsUsersTurn(exchange.front()) && text::PointsBack(exchange.front().content)) {
+    ASSIGN_OR_RETURN(const std::vector<Memory> earlier, ExchangeBefore(connection_, exchange.front()));
+    RETURN_IF_ERROR(AddExchange(sought, earlier));
+  }
+  return AddExchange(sought, exchange);
+}
+
+absl::Status Erasure::AddExchange(const Sought& sought, std::span<const Memory> exchange) {
+  const auto says_it = [&](const Memory& turn) {
+    return Says(turn.content, sought.matcher, Closeness::kSource);
+  };
   bool singled_out = false;
-  for (const Memory& turn : exchange) singled_out = CutIfSaid(sought, turn, Tie::kSource) || singled_out;
+  for (const Memory& turn : exchange) {
+    if (turn.created > sought.until) continue;
+    if (!IsUsersTurn(turn)) {
+      singled_out = CutIfSaid(sought, turn, Closeness::kSource) || singled_out;
+      continue;
+    }
+    // Of a prompt in pieces, those that do not say it stay if another does.
+    if (!says_it(turn) && std::ranges::any_of(exchange, [&](const Memory& piece) {
+          return IsUsersTurn(piece) && says_it(piece);
+        })) {
+      continue;
+    }
+    const text::Prose prose(turn.content);
+    const text::SentenceSet cut = sought.matcher.FindInSourcePrompt(prose);
+    if (std::ranges::count(cut, true) == 0) continue;
+    AddCut(turn, cut, sought.at);
+    const std::string kept = prose.Without(cut);
+    singled_out = singled_out || says_it(turn) || !kept.empty();
+    ASSIGN_OR_RETURN(const std::vector<Memory> derived,
+                     storage::MemoriesWithMsgIdFrom(connection_, agent_, turn.msg_id + "#"));
+    for (const Memory& row : derived) {
+      if (row.traits.tier == Tier::kCandidate && kept.find(row.content) == std::string::npos) AddRow(row);
+    }
+  }
   for (const Memory& turn : exchange) {
     if (!singled_out) RETURN_IF_ERROR(AddTurn(turn, false));
-    ASSIGN_OR_RETURN(const std::vector<Memory> candidates,
-                     storage::MemoriesWithMsgIdFrom(connection_, agent_, turn.msg_id + "#"));
-    for (const Memory& candidate : candidates) CutIfSaid(sought, candidate, Tie::kSource);
   }
   return absl::OkStatus();
 }
@@ -210,7 +250,7 @@ absl::Status Erasure::AddNearby(const Sought& sought) {
       ASSIGN_OR_RETURN(const std::vector<Memory> rows,
                        RowsAround(connection_, agent_, sought.project, tier, time));
       for (const Memory& row : rows) {
-        if (Reaches(sought.project, row)) CutIfSaid(sought, row, Tie::kNear);
+        if (Reaches(sought.project, row)) CutIfSaid(sought, row, Closeness::kNear);
       }
     }
   }
@@ -220,9 +260,9 @@ absl::Status Erasure::AddNearby(const Sought& sought) {
              .newer_than = storage::Cursor{sought.written - kSaidBefore}},
             [&](const Episode& episode) {
               if (!episode.written_in.empty() && episode.written_in == sought.conversation) {
-                CutIfSaid(sought, episode, Tie::kSource);
+                CutIfSaid(sought, episode, Closeness::kSource);
               } else if (Reaches(sought.project, episode)) {
-                CutIfSaid(sought, episode, Tie::kNear);
+                CutIfSaid(sought, episode, Closeness::kNear);
               }
               return true;
             });
@@ -235,18 +275,55 @@ absl::Status Erasure::AddSameWords(const Sought& sought) {
         .agent = agent_, .tier = kind == RecordKind::kMemory ? std::optional(Tier::kTurn) : std::nullopt};
     ASSIGN_OR_RETURN(const int64_t any, storage::CountRecords(connection_, kind, captured, 1));
     if (any == 0) continue;
-    ASSIGN_OR_RETURN(const std::set<int64_t> ids, ProposeSayers(connection_, kind, agent_, sought.saying));
+    ASSIGN_OR_RETURN(const std::set<int64_t> ids, ProposeMatches(connection_, kind, agent_, sought.matcher));
     for (const int64_t id : ids) {
       RETURN_IF_ERROR(WithRecord(connection_, agent_, {kind, id}, [&](const auto& record) {
-                        return Reaches(sought.project, record) && CutIfSaid(sought, record, Tie::kNone);
+                        return Reaches(sought.project, record) && CutIfSaid(sought, record, Closeness::kNone);
                       }).status());
     }
   }
   return absl::OkStatus();
 }
 
+absl::Status Erasure::AddProfileSentences(const Sought& sought) {
+  ASSIGN_OR_RETURN(const std::vector<storage::Profile> profiles,
+                   storage::ProfileTable(connection_).List(agent_));
+  ASSIGN_OR_RETURN(const std::vector<storage::Version> versions,
+                   storage::VersionTable(connection_).Of(agent_, storage::kProfileId));
+  const size_t before = tombstones_.size();
+  const auto search = [&](const std::string& content) {
+    const text::Prose prose(content);
+    for (size_t i = 0; i < prose.sentences().size(); ++i) {
+      if (sought.matcher.IsSaidBy(text::SentenceTerms(prose.sentences()[i]), Closeness::kNone))
+        tombstones_.push_back(TombstoneOf(Tombstone::Kind::kSentence, prose.OfSentence(i), "", sought.at));
+    }
+  };
+  for (const storage::Profile& profile : profiles) search(profile.content);
+  for (const storage::Version& version : versions) search(version.content);
+  return tombstones_.size() == before ? absl::OkStatus() : AddCoveredProfiles(Erased(tombstones_));
+}
+
+// Those that only this erasure's records mention, and that no other relation needs.
+absl::Status Erasure::AddLoneEntities(RecordRef record) {
+  storage::AssociationTable associations(connection_);
+  ASSIGN_OR_RETURN(const std::vector<storage::Mention> own, associations.MentionsBy(agent_, record));
+  for (const storage::Mention& mention : own) {
+    ASSIGN_OR_RETURN(const auto mentions, associations.MentionsOf(agent_, mention.entity));
+    ASSIGN_OR_RETURN(const auto relations, associations.RelationsAt(agent_, {.id = mention.entity}));
+    ASSIGN_OR_RETURN(const auto entity, associations.FindEntity(agent_, mention.entity));
+    const auto goes = [&](RecordRef ref) { return whole_.contains(ref); };
+    if (entity && std::ranges::all_of(mentions, goes, &storage::Mention::record) &&
+        std::ranges::all_of(relations,
+                            [&](const storage::Relation& one) { return one.anchor && goes(*one.anchor); })) {
+      entities_[entity->id] = entity->names.front().spelling;
+      tombstones_.push_back(TombstoneOfText(entities_[entity->id], entity->project, now_));
+    }
+  }
+  return absl::OkStatus();
+}
+
 template <typename Kind>
-bool Erasure::CutIfSaid(const Sought& sought, const Kind& record, Tie tie) {
+bool Erasure::CutIfSaid(const Sought& sought, const Kind& record, Closeness closeness) {
   if constexpr (Kind::kKind == RecordKind::kMemory) {
     if (record.traits.tier == Tier::kCurated) return false;
   }
@@ -254,14 +331,14 @@ bool Erasure::CutIfSaid(const Sought& sought, const Kind& record, Tie tie) {
   const text::Prose prose(BodyOf(record));
   text::SentenceSet cut(prose.sentences().size());
   sought.wording.FindSentences(prose, sought.project, absl::InfinitePast(), cut);
-  const std::vector<text::Gist> gists(prose.sentences().begin(), prose.sentences().end());
-  const auto mark = [&](Tie by) {
-    for (size_t i = 0; i < cut.size(); ++i) cut[i] = cut[i] || sought.saying.IsSaidBy(gists[i], by);
+  const std::vector<text::SentenceTerms> terms(prose.sentences().begin(), prose.sentences().end());
+  const auto mark = [&](Closeness by) {
+    for (size_t i = 0; i < cut.size(); ++i) cut[i] = cut[i] || sought.matcher.IsSaidBy(terms[i], by);
     return std::ranges::count(cut, true) > 0;
   };
-  if (!mark(tie)) return false;
+  if (!mark(closeness)) return false;
   // A text that says it once is about it, so its other sentences need fewer words.
-  if (tie == Tie::kNone) mark(Tie::kNear);
+  if (closeness == Closeness::kNone) mark(Closeness::kNear);
   AddCut(record, cut, sought.at);
   return true;
 }
@@ -332,30 +409,31 @@ absl::Status Erasure::AddCovered(std::span<const Tombstone> tombstones) {
     }
     return absl::OkStatus();
   }));
-  return AddCoveredProfilesAndEntities(erased);
+  if (!erased.has_words()) return absl::OkStatus();
+  RETURN_IF_ERROR(AddCoveredProfiles(Erased(tombstones_)));
+  return AddCoveredEntities(erased);
 }
 
-absl::Status Erasure::AddCoveredProfilesAndEntities(const Erased& erased) {
-  if (!erased.has_words()) return absl::OkStatus();
-  const auto time_of = [](std::string_view text) {
-    return ParseTimestamp(text).value_or(absl::InfinitePast());
-  };
+absl::Status Erasure::AddCoveredProfiles(const Erased& erased) {
   ASSIGN_OR_RETURN(std::vector<storage::Profile> profiles, storage::ProfileTable(connection_).List(agent_));
+  profiles_.clear();
   for (storage::Profile& profile : profiles) {
-    if (erased.CutPhrases(profile.content, profile.project, time_of(profile.updated_at)))
+    if (erased.CutSentences(profile.content, profile.project, TimeOrEarliest(profile.updated_at)))
       profiles_.push_back(std::move(profile));
   }
   ASSIGN_OR_RETURN(std::vector<storage::Version> versions,
                    storage::VersionTable(connection_).Of(agent_, storage::kProfileId));
   bool changed = false;
   for (storage::Version& version : versions)
-    changed = erased.CutPhrases(version.content, "", version.provenance.at.value_or(absl::InfinitePast())) ||
-              changed;
+    changed |= erased.CutSentences(version.content, "", version.provenance.at.value_or(absl::InfinitePast()));
   if (changed) profile_versions_ = std::move(versions);
+  return absl::OkStatus();
+}
 
+absl::Status Erasure::AddCoveredEntities(const Erased& erased) {
   return storage::AssociationTable(connection_).ForEachEntity(agent_, [&](const storage::Entity& entity) {
     for (storage::EntityName name : entity.names) {
-      if (erased.CutPhrases(name.spelling, entity.project, time_of(entity.declared.at)))
+      if (erased.CutPhrases(name.spelling, entity.project, TimeOrEarliest(entity.declared.at)))
         entities_[entity.id] = entity.names.front().spelling;
     }
     return absl::OkStatus();

@@ -9,7 +9,6 @@
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/project_table.h"
 #include "index-service/storage/tables/record_table.h"
-#include "index-service/storage/tables/tombstone_table.h"
 #include "index-service/storage/tables/undo_table.h"
 #include "index-service/storage/tables/version_table.h"
 #include "index-service/tasks/task_kinds.h"
@@ -44,7 +43,6 @@ absl::Status EraseAgent(storage::Connection& connection, const storage::LockedAg
   RETURN_IF_ERROR(storage::UndoTable(connection).DeleteAll(agent));
   RETURN_IF_ERROR(storage::BookmarkTable(connection).DeleteAll(agent));
   RETURN_IF_ERROR(storage::MarkTable(connection, agent.id).DeleteAll());
-  RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).DeleteAll());
   RETURN_IF_ERROR(storage::ProjectTable(connection, agent.id).DeleteAll());
   RETURN_IF_ERROR(storage::InjectionTable(connection, agent.id).DeleteBefore(absl::InfiniteFuture()));
   RETURN_IF_ERROR(tasks::TaskQueue(connection).CancelAll(agent.id));

@@ -35,7 +35,7 @@ absl::StatusOr<std::optional<Outdated>> FormerTexts::Set::Check(storage::Connect
                                                                 absl::Time now) const {
   std::optional<Outdated> outdated;
   for (size_t place = 0; place < prose.sentences().size(); ++place) {
-    const text::Gist sentence(prose.sentences()[place]);
+    const text::SentenceTerms sentence(prose.sentences()[place]);
     absl::flat_hash_map<size_t, size_t> shared;
     for (const uint64_t term : sentence.terms()) {
       if (const auto found = by_term_.find(term); found != by_term_.end()) {
@@ -49,16 +49,19 @@ absl::StatusOr<std::optional<Outdated>> FormerTexts::Set::Check(storage::Connect
     for (const size_t number : likely) {
       const Entry& entry = entries_[number];
       const bool near = said > entry.written - kSaidBefore && said < entry.written + kSaidAfter;
-      const text::Tie tie = near ? text::Tie::kNear : text::Tie::kNone;
-      if (entry.ended > now || (!entry.project.empty() && entry.project != project) ||
-          !entry.saying->IsSaidBy(sentence, tie)) {
-        continue;
-      }
+      const text::Closeness closeness = near ? text::Closeness::kNear : text::Closeness::kNone;
+      if (entry.ended > now || (!entry.project.empty() && entry.project != project)) continue;
+      const bool says_it = entry.matcher->IsSaidBy(sentence, closeness);
+      if (!says_it && !entry.matcher->MayGiveValue(sentence)) continue;
       ASSIGN_OR_RETURN(std::optional<storage::Memory> current, LatestOf(snapshot, agent_, entry.memory, now));
       // An edit may have changed another sentence, and a sentence may give the new value beside the old.
-      text::Saying holds;
+      text::MemoryMatcher holds;
       if (current) holds.Add(current->content);
-      if (!holds.FitsWorse(sentence, *entry.saying)) continue;
+      // In other words, it counts only if it was said before the change.
+      if (!says_it &&
+          !(current && said < WrittenAt(*current) && entry.matcher->GivesDroppedValue(sentence, holds)))
+        continue;
+      if (!holds.IsCloserTo(*entry.matcher, sentence)) continue;
       if (!outdated) outdated = {.sentences = text::SentenceSet(prose.sentences().size())};
       outdated->sentences[place] = true;
       if (!outdated->current) outdated->current = std::move(current);
@@ -72,15 +75,15 @@ absl::Status FormerTexts::Load(storage::Connection& snapshot, const Set* earlier
   const auto add = [&](const storage::Memory& memory, std::string_view content, absl::Time written,
                        absl::Time ended) {
     const uint64_t hash = StableHash(content);
-    std::shared_ptr<const text::Saying>& saying = set.sayings_[hash];
-    if (earlier != nullptr && earlier->sayings_.contains(hash)) saying = earlier->sayings_.at(hash);
-    if (saying == nullptr) {
-      auto read = std::make_shared<text::Saying>();
+    std::shared_ptr<const text::MemoryMatcher>& matcher = set.matchers_[hash];
+    if (earlier != nullptr && earlier->matchers_.contains(hash)) matcher = earlier->matchers_.at(hash);
+    if (matcher == nullptr) {
+      auto read = std::make_shared<text::MemoryMatcher>();
       read->Add(content);
-      saying = std::move(read);
+      matcher = std::move(read);
     }
-    for (const uint64_t term : saying->Terms()) set.by_term_[term].push_back(set.entries_.size());
-    set.entries_.push_back({memory.id, memory.project, written, ended, saying});
+    for (const uint64_t term : matcher->terms()) set.by_term_[term].push_back(set.entries_.size());
+    set.entries_.push_back({memory.id, memory.project, written, ended, matcher});
   };
   ASSIGN_OR_RETURN(const std::vector<storage::Memory> ended,
                    storage::EndedMemories(snapshot, set.agent_, absl::UnixEpoch(), kMostOfEachEnding));

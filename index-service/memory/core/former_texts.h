@@ -12,8 +12,8 @@
 
 #include "index-service/storage/connection.h"
 #include "index-service/storage/records.h"
+#include "index-service/text/memory_matcher.h"
 #include "index-service/text/prose.h"
-#include "index-service/text/saying.h"
 
 namespace remora::memory {
 
@@ -41,13 +41,14 @@ class FormerTexts {
       std::string project;
       absl::Time written;
       absl::Time ended;
-      std::shared_ptr<const text::Saying> saying;
+      std::shared_ptr<const text::MemoryMatcher> matcher;
     };
 
     std::string agent_;
     std::string stamp_;
     std::vector<Entry> entries_;
-    absl::flat_hash_map<uint64_t, std::shared_ptr<const text::Saying>> sayings_;  // By the hash of the text.
+    absl::flat_hash_map<uint64_t, std::shared_ptr<const text::MemoryMatcher>>
+        matchers_;  // By the hash of the text.
     absl::flat_hash_map<uint64_t, std::vector<size_t>> by_term_;
   };
 

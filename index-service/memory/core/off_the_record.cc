@@ -7,14 +7,21 @@
 namespace remora::memory {
 namespace {
 
-// How long a project's pause waits for a conversation to speak.
+// How long a project's pause waits for a new conversation to speak, and for one that had begun.
 constexpr absl::Duration kProjectPause = absl::Minutes(30);
+constexpr absl::Duration kProjectPauseIfBegun = absl::Hours(12);
 
 absl::Time WholeSecond(absl::Time time) { return absl::FromUnixSeconds(absl::ToUnixSeconds(time)); }
 
 storage::Tombstone PauseOf(storage::Tombstone::Kind kind, std::string_view name, absl::Time from,
                            absl::Time until = absl::InfiniteFuture()) {
   return {kind, storage::Tombstone::Hash(name), absl::ToUnixMicros(from), from, absl::ToUnixMicros(until)};
+}
+
+// A project's pause, as it bears on a conversation that `began` then.
+storage::Tombstone AsSeenFrom(absl::Time began, storage::Tombstone pause) {
+  if (began < pause.at) pause.extent = absl::ToUnixMicros(pause.at + kProjectPauseIfBegun);
+  return pause;
 }
 
 }  // namespace
@@ -53,9 +60,9 @@ bool ConversationPauses::BeganWithin(absl::Time first, absl::Time last) const {
       own_, [&](const storage::Tombstone& pause) { return pause.at >= first && pause.at <= last; });
 }
 
-bool ConversationPauses::WouldCover(absl::Time time) const {
+bool ConversationPauses::WouldCover(absl::Time began, absl::Time time) const {
   return Cover(time, time) || std::ranges::any_of(of_project_, [&](const storage::Tombstone& pause) {
-           return Overlaps(pause, time, time);
+           return !BeganWithin(pause.at, pause.at) && Overlaps(AsSeenFrom(began, pause), time, time);
          });
 }
 
@@ -72,9 +79,10 @@ void ConversationPauses::End(absl::Time at) {
   }
 }
 
-void ConversationPauses::ClaimProjectPause(absl::Time first, absl::Time last, absl::Time now) {
+void ConversationPauses::ClaimProjectPause(absl::Time began, absl::Time first, absl::Time last,
+                                           absl::Time now) {
   for (storage::Tombstone& pause : of_project_) {
-    if (!Overlaps(pause, first, last)) continue;
+    if (!Overlaps(AsSeenFrom(began, pause), first, last)) continue;
     if (!BeganWithin(pause.at, pause.at)) Begin(pause.at);
     pause.extent = std::min(pause.extent, absl::ToUnixMicros(now));
     changes_.push_back(pause);
@@ -89,22 +97,28 @@ absl::StatusOr<PauseState> ChangePause(Core& core, const PauseChange& change) {
     return InvalidArgument("name a conversation or a project");
   const absl::Time now = absl::FromUnixMicros(absl::ToUnixMicros(core.now()));  // As it will be stored.
   const bool by_project = change.conversation.empty();
-  PauseState state{.conversation = by_project ? core.conversations().Latest(change.agent, change.project, now)
-                                              : change.conversation};
+  std::vector<std::string> conversations =
+      by_project ? core.conversations().OpenIn(change.agent, change.project, now)
+                 : std::vector{change.conversation};
+  PauseState state{.conversation = conversations.empty() ? "" : conversations.front()};
+  if (by_project) conversations.emplace_back();  // Stands for those that the service has not heard of.
   const auto work = [&](storage::Connection& connection) -> absl::Status {
-    ASSIGN_OR_RETURN(ConversationPauses pauses,
-                     ConversationPauses::Load(connection, change.agent, change.project, state.conversation));
-    state.was_paused = pauses.WouldCover(now);
-    if (change.action == Action::kAsk) return absl::OkStatus();
-    if (change.action == Action::kResume) {
-      pauses.ClaimProjectPause(now, now, now);
-      pauses.End(now);
-    } else {
-      pauses.Begin(now);
+    std::vector<storage::Tombstone> changes;
+    for (const std::string& conversation : conversations) {
+      ASSIGN_OR_RETURN(ConversationPauses pauses,
+                       ConversationPauses::Load(connection, change.agent, change.project, conversation));
+      const absl::Time began = conversation.empty() ? absl::InfinitePast() : now;
+      state.was_paused = state.was_paused || pauses.WouldCover(began, now);
+      if (change.action == Action::kAsk || conversation.empty()) continue;
+      if (change.action == Action::kResume) {
+        pauses.ClaimProjectPause(absl::InfinitePast(), now, now, now);
+        pauses.End(now);
+      } else {
+        pauses.Begin(now);
+      }
+      std::ranges::copy(pauses.changes(), std::back_inserter(changes));
     }
-    std::vector<storage::Tombstone> changes =
-        state.conversation.empty() ? std::vector<storage::Tombstone>() : pauses.changes();
-    if (by_project) {
+    if (by_project && change.action != Action::kAsk) {
       changes.push_back(change.action == Action::kResume
                             ? PauseOf(Kind::kProjectResumed, change.project, now, now)
                             : PauseOf(Kind::kProjectPause, change.project, now, now + kProjectPause));

@@ -21,13 +21,14 @@ class ConversationPauses {
   bool Cover(absl::Time first, absl::Time last) const;
   // Whether a pause began in that time.
   bool BeganWithin(absl::Time first, absl::Time last) const;
-  // Whether it is paused at `time`, or would be if it spoke.
-  bool WouldCover(absl::Time time) const;
+  // Whether a conversation that `began` then is paused at `time`, or would be if it spoke.
+  bool WouldCover(absl::Time began, absl::Time time) const;
 
   void Begin(absl::Time at);
   void End(absl::Time at);
-  // It spoke from `first` to `last`. A pause of its project that covers this becomes its own, and ends `now`.
-  void ClaimProjectPause(absl::Time first, absl::Time last, absl::Time now);
+  // It `began` then, and spoke from `first` to `last`. A pause of its project that covers this becomes its
+  // own, and from `now` on covers no new conversation.
+  void ClaimProjectPause(absl::Time began, absl::Time first, absl::Time last, absl::Time now);
 
   // What must be saved.
   const std::vector<storage::Tombstone>& changes() const { return changes_; }
@@ -48,14 +49,14 @@ struct PauseChange {
   Action action = Action::kAsk;
   std::string agent;
   std::string project;
-  // Empty if the caller cannot tell. A pause then covers the project's latest conversation, and the next to
-  // speak; resuming ends every pause in the project.
+  // Empty if the caller cannot tell. A pause then covers all that are going on in the project, and the next
+  // to begin; resuming ends every pause in the project.
   std::string conversation;
 };
 
 struct PauseState {
   bool was_paused = false;
-  std::string conversation;  // That it is about, if one is known.
+  std::string conversation;  // That it is about, or the latest of them, if one is known.
 };
 
 absl::StatusOr<PauseState> ChangePause(Core& core, const PauseChange& change);

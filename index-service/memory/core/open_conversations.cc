@@ -60,13 +60,24 @@ std::string OpenConversations::Resolve(const Place& place, const std::string& cl
   return conversation;
 }
 
-std::string OpenConversations::Latest(const std::string& agent, const std::string& project,
-                                      absl::Time now) const {
+bool OpenConversations::IsAmbiguous(const Place& place, absl::Time now) const {
   const absl::MutexLock lock(&mutex_);
-  const auto latest = std::ranges::find_if(active_, [&](const Active& active) {
-    return active.place.agent == agent && active.place.project == project;
-  });
-  return latest != active_.end() && latest->since > now - kOpenFor ? latest->conversation : "";
+  return std::ranges::count_if(active_, [&](const Active& active) {
+           return IsSamePlace(active.place, place) && active.prompted && !active.answered &&
+                  active.successor.empty() && active.since > now - kOpenFor;
+         }) > 1;
+}
+
+std::vector<std::string> OpenConversations::OpenIn(const std::string& agent, const std::string& project,
+                                                   absl::Time now) const {
+  const absl::MutexLock lock(&mutex_);
+  std::vector<std::string> open;
+  for (const Active& active : active_) {
+    if (active.place.agent == agent && active.place.project == project && active.successor.empty() &&
+        active.since > now - kOpenFor)
+      open.push_back(active.conversation);
+  }
+  return open;
 }
 
 text::KnownSecrets OpenConversations::LearnSecrets(const std::string& agent, const std::string& conversation,

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "index-service/text/saying.h"
+#include "index-service/text/memory_matcher.h"
 #include "index-service/text/secrets/secrets.h"
 
 namespace remora::memory {
@@ -19,7 +19,7 @@ namespace remora::memory {
 struct RecentErasure {
   std::string agent;
   std::string project;
-  text::Saying saying;
+  text::MemoryMatcher matcher;
   absl::Time written;
   absl::Time erased;
 };
@@ -42,8 +42,10 @@ class OpenConversations {
   // The conversation that a shim's call is part of. `claimed` is the one that the shim was started in, if its
   // editor says. Empty if there is no telling. To be `sure`, one that has only started is not enough.
   std::string Resolve(const Place& place, const std::string& claimed, absl::Time now, bool sure) const;
-  // The latest in any editor; empty if there is none.
-  std::string Latest(const std::string& agent, const std::string& project, absl::Time now) const;
+  // Whether several conversations there wait for a reply, so that any of them may have made a call.
+  bool IsAmbiguous(const Place& place, absl::Time now) const;
+  // In any editor, the latest first.
+  std::vector<std::string> OpenIn(const std::string& agent, const std::string& project, absl::Time now) const;
 
   // Adds `found` to the secrets of `conversation`, and returns them all.
   text::KnownSecrets LearnSecrets(const std::string& agent, const std::string& conversation,

@@ -130,10 +130,22 @@ absl::StatusOr<std::vector<Memory>> ExchangeOf(Connection& connection, const std
   return turns;
 }
 
-bool Says(std::string_view text, const text::Saying& saying, text::Tie tie) {
+absl::StatusOr<std::vector<Memory>> ExchangeBefore(Connection& connection, const Memory& prompt) {
+  storage::RecordFilter earlier = TurnsOf(prompt.agent, prompt.conversation);
+  earlier.older_than = {prompt.created, prompt.id};
+  earlier.order = Order::kNewestFirst;
+  std::string id;
+  RETURN_IF_ERROR(MemoryTable(connection).Walk(earlier, [&](const Memory& turn) {
+    id = storage::TurnOf(turn.msg_id);
+    return false;
+  }));
+  return id.empty() ? std::vector<Memory>() : ExchangeOf(connection, prompt.agent, id);
+}
+
+bool Says(std::string_view text, const text::MemoryMatcher& matcher, text::Closeness closeness) {
   const text::Prose prose(text);
   return std::ranges::any_of(prose.sentences(), [&](std::string_view sentence) {
-    return saying.IsSaidBy(text::Gist(sentence), tie);
+    return matcher.IsSaidBy(text::SentenceTerms(sentence), closeness);
   });
 }
 
@@ -145,14 +157,14 @@ absl::Status FindSource(Connection& connection, const storage::LockedAgent& agen
   const Memory* const under_way = TurnUnderWay(memory, turns);
   std::optional<Memory> source = under_way != nullptr ? std::optional(*under_way) : std::nullopt;
 
-  text::Saying saying;
-  saying.Add(memory.content);
+  text::MemoryMatcher matcher;
+  matcher.Add(memory.content);
   std::ranges::stable_sort(turns, {}, [&](const Memory& turn) {
     return std::pair(turn.conversation != memory.provenance.conversation,
                      absl::AbsDuration(turn.created - written));
   });
   const auto said = std::ranges::find_if(
-      turns, [&](const Memory& turn) { return Says(turn.content, saying, text::Tie::kNear); });
+      turns, [&](const Memory& turn) { return Says(turn.content, matcher, text::Closeness::kNear); });
   if (said != turns.end()) source = *said;
   if (!source || storage::TurnOf(source->msg_id).empty()) return absl::OkStatus();
   memory.sources.emplace_back(storage::TurnOf(source->msg_id));

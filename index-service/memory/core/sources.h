@@ -7,7 +7,7 @@
 #include "index-service/memory/core/core.h"
 #include "index-service/storage/records.h"
 #include "index-service/storage/tables/record_filter.h"
-#include "index-service/text/saying.h"
+#include "index-service/text/memory_matcher.h"
 
 namespace remora::memory {
 
@@ -36,7 +36,11 @@ absl::StatusOr<std::vector<storage::Memory>> RowsAround(storage::Connection& con
 absl::StatusOr<std::vector<storage::Memory>> ExchangeOf(storage::Connection& connection,
                                                         const std::string& agent, std::string_view turn_id);
 
-bool Says(std::string_view text, const text::Saying& saying, text::Tie tie);
+// Likewise, of the exchange before the one that `prompt` opens.
+absl::StatusOr<std::vector<storage::Memory>> ExchangeBefore(storage::Connection& connection,
+                                                            const storage::Memory& prompt);
+
+bool Says(std::string_view text, const text::MemoryMatcher& matcher, text::Closeness closeness);
 
 // For a memory whose source no transcript names: looks for it by words and time, and links it.
 absl::Status FindSource(storage::Connection& connection, const storage::LockedAgent& agent,

@@ -37,7 +37,7 @@ absl::StatusOr<Forgotten> PlanForgetting(Connection& connection, const ForgetQue
   if (!query.refs.empty()) {
     RETURN_IF_ERROR(PlanRefs(connection, query, erasure, forgotten));
   } else if (!query.matching.empty()) {
-    RETURN_IF_ERROR(erasure.AddSaying(query.matching, query.project));
+    RETURN_IF_ERROR(erasure.AddMatching(query.matching, query.project));
   } else if (!query.project.empty()) {
     RETURN_IF_ERROR(erasure.AddProject(query.project));
   } else {

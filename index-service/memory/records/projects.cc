@@ -19,6 +19,42 @@ absl::StatusOr<int64_t> MoveAll(Connection& connection, const storage::LockedAge
   return ProjectTable(connection, agent.id).Move(agent, from, to);
 }
 
+// "shop/api", of "github.com/shop/api".
+std::string_view WithoutHost(std::string_view id) { return id.substr(id.find('/') + 1); }
+
+// Two clients' forks of one repository, or two sites from one template, must stay apart.
+bool MayJoin(const Checkout& checkout, const std::string& upstream, std::span<const storage::Alias> aliases) {
+  bool has_root = false;
+  bool has_our_root = checkout.root_commit.empty();
+  for (const storage::Alias& alias : aliases) {
+    if (alias.project != upstream) continue;
+    if (alias.name.starts_with(storage::kRootName)) {
+      has_root = true;
+      has_our_root =
+          has_our_root || alias.name.substr(storage::kRootName.size()).starts_with(checkout.root_commit);
+    } else if (!WithoutHost(alias.name).ends_with(WithoutHost(upstream))) {
+      return false;
+    }
+  }
+  return has_our_root || !has_root;
+}
+
+// The project that `project`, which is the checkout's, is to join; empty if there is none.
+absl::StatusOr<std::string> UpstreamToJoin(ProjectTable& table, const Checkout& checkout,
+                                           const std::string& project) {
+  if (checkout.upstreams.empty()) return "";
+  ASSIGN_OR_RETURN(const bool is_established, table.HasRecords(project));
+  if (is_established) return "";
+  ASSIGN_OR_RETURN(const std::vector<storage::Alias> aliases, table.Aliases());
+  for (const std::string& name : checkout.upstreams) {
+    ASSIGN_OR_RETURN(std::string upstream, table.Resolve(name));
+    ASSIGN_OR_RETURN(const bool has_records, table.HasRecords(upstream));
+    if (has_records && WithoutHost(upstream) == WithoutHost(name) && MayJoin(checkout, upstream, aliases))
+      return upstream;
+  }
+  return "";
+}
+
 // The projects that the checkout's names stand for, each once, that of its id first.
 absl::StatusOr<std::vector<std::string>> ProjectsNamed(ProjectTable& table, const Checkout& checkout) {
   std::vector<std::string> projects;
@@ -27,6 +63,9 @@ absl::StatusOr<std::vector<std::string>> ProjectsNamed(ProjectTable& table, cons
     ASSIGN_OR_RETURN(std::string project, table.Resolve(name));
     if (std::ranges::count(projects, project) == 0) projects.push_back(std::move(project));
   }
+  ASSIGN_OR_RETURN(std::string upstream, UpstreamToJoin(table, checkout, projects.front()));
+  if (!upstream.empty() && std::ranges::count(projects, upstream) == 0)
+    projects.push_back(std::move(upstream));
   return projects;
 }
 
@@ -49,6 +88,7 @@ absl::StatusOr<std::string> Unite(Connection& connection, const Checkout& checko
     ASSIGN_OR_RETURN(const std::string to, table.Resolve(checkout.id));
     if (move.former != to) {
       // The old names are free again, for the next clone of a template.
+      RETURN_IF_ERROR(table.DeleteAlias(move.former));
       RETURN_IF_ERROR(table.DeleteAliasesOf(move.former));
       RETURN_IF_ERROR(MoveAll(connection, agent, move.former, to).status());
     }

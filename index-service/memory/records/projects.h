@@ -20,7 +20,9 @@ struct Checkout {
 
   std::string agent;
   std::string id;
-  std::vector<std::string> names;  // Of the same project.
+  std::vector<std::string> names;      // Of the same project.
+  std::vector<std::string> upstreams;  // That it may be a fork of.
+  std::string root_commit;
   std::vector<Move> moves;
 };
 

@@ -169,7 +169,7 @@ absl::Status Importer::Take(storage::Profile& profile) {
   }
   ASSIGN_OR_RETURN(const Erasures* const erasures, ErasuresOf(profile.agent));
   const absl::Time written = ParseTimestamp(profile.updated_at).value_or(absl::InfinitePast());
-  if (erasures->known.CutPhrases(profile.content, profile.project, written) && profile.content.empty()) {
+  if (erasures->known.CutSentences(profile.content, profile.project, written) && profile.content.empty()) {
     ++report_.profiles.skipped;
     return absl::OkStatus();
   }

@@ -13,6 +13,7 @@
 
 #include "index-service/storage/engine.h"
 #include "index-service/storage/tables/profile_table.h"
+#include "index-service/storage/tables/tombstone_table.h"
 
 namespace remora::memory {
 namespace {
@@ -67,6 +68,7 @@ absl::StatusOr<Moved> Move(Core& core, Connection& connection, Importer& importe
   ASSIGN_OR_RETURN(const RecordTotals left, TotalRecords(connection, agent));
   if (left.memories + left.episodes + left.profiles == 0) {
     RETURN_IF_ERROR(QueueScrub(connection, core.now()));
+    RETURN_IF_ERROR(storage::TombstoneTable(connection, source.id).DeleteAll());
     RETURN_IF_ERROR(EraseAgent(connection, source));
   }
   ASSIGN_OR_RETURN(const QueueStatus after, CountTasks(core, connection, agent));

@@ -40,11 +40,6 @@ std::string Label(const grpc::ServerContext& context, const char* key) {
   return std::string(utf8::Prefix(utf8::Repair(Metadata(context, key)), kLongestLabel));
 }
 
-// A hook names its conversation. A shim knows at most the one that it was started in.
-bool ComesFromShim(const pb::MethodDescriptor& method) {
-  return !proto::ToolOptionsOf(method).name().empty() || method.name() == "PauseConversation";
-}
-
 void AddNotices(const v1::Notices& notices, pb::Message& response, grpc::ServerContext& context) {
   if (notices.ByteSizeLong() == 0) return;
   if (const pb::FieldDescriptor* field = FieldNamed(response, "notices"))
@@ -132,14 +127,19 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
       Label(context, proto::kConversationKey)};
   ASSIGN_OR_RETURN(const std::string project,
                    memory::ResolveProject(core_, agent, Label(context, proto::kProjectKey)));
-  if (ComesFromShim(method))
-    call.conversation = core_.conversations().Resolve({agent, project, call.by.host}, call.conversation,
-                                                      core_.now(), method.name() == "PauseConversation");
+  // A hook names its conversation. A shim knows at most the one that it was started in.
+  const bool needs_conversation = method.options().GetExtension(v1::needs_conversation);
+  if (needs_conversation || !proto::ToolOptionsOf(method).name().empty()) {
+    const memory::OpenConversations::Place place{agent, project, call.by.host};
+    call.is_ambiguous = call.conversation.empty() && core_.conversations().IsAmbiguous(place, core_.now());
+    call.conversation =
+        core_.conversations().Resolve(place, call.conversation, core_.now(), needs_conversation);
+  }
   call.by.conversation = call.conversation.empty() ? Label(context, proto::kClientKey) : call.conversation;
 
   if (core_.settings().redact_secrets) {
     RETURN_IF_ERROR(Redact(request, notices, [&](const text::KnownSecrets& found) {
-      const bool captures = method.name() == "Capture";
+      const bool captures = method.options().GetExtension(v1::names_conversation);
       return core_.conversations().LearnSecrets(
           agent, captures ? TextField(request, "conversation") : call.by.conversation, found);
     }));
@@ -155,7 +155,9 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
                                       absl::ToInt64Seconds(absl::Ceil(time_left, absl::Seconds(1)))));
   }
   // Off the record, one may still erase.
-  if (call.conversation.empty() || agent.empty() || proto::ToolOptionsOf(method).destructive()) return call;
+  if (agent.empty() || proto::ToolOptionsOf(method).destructive()) return call;
+  // A shim that cannot be placed may be in any conversation of its project. A person at a shell is in none.
+  if (call.conversation.empty() && (project.empty() || call.by.host == "cli")) return call;
   ASSIGN_OR_RETURN(
       const memory::PauseState state,
       memory::ChangePause(core_, {.agent = agent, .project = project, .conversation = call.conversation}));

@@ -20,7 +20,8 @@ using CallObserver = std::function<void(const std::string& name, absl::StatusCod
 // A call that has passed the guard, with its caller.
 struct AdmittedCall : memory::Call {
   access::Caller caller;
-  std::string conversation;  // The editor's id for it; empty if there is no telling.
+  std::string conversation;   // The editor's id for it; empty if there is no telling.
+  bool is_ambiguous = false;  // `conversation` is only the likeliest of several.
 };
 
 // The one way into a handler. In this order, it identifies the caller, completes and checks the request as

@@ -160,6 +160,8 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
     return Serve(
         __func__, context, request, out, [&](const AdmittedCall& call, const auto& in) -> absl::Status {
           using Action = memory::PauseChange::Action;
+          // Capture finds the call in the right transcript, and a guess would silence the wrong one.
+          if (in.conversation().empty() && call.is_ambiguous) return absl::OkStatus();
           memory::PauseChange change{
               .agent = in.agent_id(),
               .project = in.project_id(),

@@ -19,8 +19,11 @@ class ProjectsService final : public GuardedService<v1::Projects> {
   grpc::Status IdentifyProject(ServerContext* context, const v1::IdentifyProjectRequest* request,
                                v1::IdentifyProjectResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      memory::Checkout checkout{
-          .agent = in.agent_id(), .id = in.id(), .names = {in.names().begin(), in.names().end()}};
+      memory::Checkout checkout{.agent = in.agent_id(),
+                                .id = in.id(),
+                                .names = {in.names().begin(), in.names().end()},
+                                .upstreams = {in.upstreams().begin(), in.upstreams().end()},
+                                .root_commit = in.root_commit()};
       for (const auto& move : in.moves()) checkout.moves.push_back({move.token(), move.former()});
       ASSIGN_OR_RETURN(*out->mutable_project_id(), memory::IdentifyProject(core(), call, checkout));
       return absl::OkStatus();

@@ -16,7 +16,9 @@ std::string ToHex(int64_t hash) { return fmt::format("{:016x}", static_cast<uint
 
 std::optional<int64_t> FromHex(const std::string& text) {
   uint64_t hash = 0;
-  return absl::SimpleHexAtoi(text, &hash) ? std::optional(static_cast<int64_t>(hash)) : std::nullopt;
+  return text.size() == 2 * sizeof hash && absl::SimpleHexAtoi(text, &hash)
+             ? std::optional(static_cast<int64_t>(hash))
+             : std::nullopt;
 }
 
 template <typename Kind, typename Message>
@@ -184,9 +186,13 @@ memory::TransferRecord Read(const v1::TombstoneRecord& in) {
   if (in.kind().empty() || kind == Tombstone::kKindNames.end())
     return memory::Unreadable{"the tombstone's kind is unknown"};
   if (!subject || !scope || !at || !until)
-    return memory::Unreadable{"a tombstone's subject and scope must be hexadecimal, and its times ISO 8601"};
+    return memory::Unreadable{
+        "a tombstone's subject and scope must be 16 hexadecimal digits, and its times ISO 8601"};
   Tombstone tombstone{static_cast<Tombstone::Kind>(kind - Tombstone::kKindNames.begin()), *subject, *scope,
                       *at, in.words()};
+  if ((tombstone.kind == Tombstone::Kind::kSentence || tombstone.kind == Tombstone::Kind::kPhrase) &&
+      in.words() <= 0)
+    return memory::Unreadable{"the tombstone does not say how many words it covers"};
   if (IsPause(tombstone.kind)) {
     tombstone.scope = absl::ToUnixMicros(*at);
     tombstone.extent = absl::ToUnixMicros(*until);
@@ -315,6 +321,8 @@ memory::TransferRecord ReadRecord(const v1::Record& in) {
     case v1::Record::kTombstone:
       return Read(in.tombstone());
     case v1::Record::kAlias:
+      if (in.alias().name().empty() || in.alias().project_id().empty())
+        return memory::Unreadable{"an alias needs a name and a project_id"};
       return storage::Alias{in.alias().agent_id(), in.alias().name(), in.alias().project_id()};
     case v1::Record::kFolder:
       return memory::Folder{in.folder().id(), in.folder().parent_id(), in.folder().name()};

@@ -47,6 +47,15 @@ absl::StatusOr<std::vector<Alias>> ProjectTable::Aliases() {
       {agent_}, [](const Row& row) { return Alias{row.Text(0), row.Text(1), row.Text(2)}; });
 }
 
+absl::StatusOr<bool> ProjectTable::HasRecords(std::string_view project) {
+  ASSIGN_OR_RETURN(
+      const std::optional<bool> found,
+      connection_.First("SELECT 1 FROM episodes WHERE agent_id = $1 AND project_id = $2 UNION ALL "
+                        "SELECT 1 FROM memories WHERE agent_id = $1 AND project_id = $2 LIMIT 1",
+                        {agent_, project}, [](const Row& /*row*/) { return true; }));
+  return found.has_value();
+}
+
 absl::StatusOr<std::vector<ProjectSize>> ProjectTable::Sizes() {
   std::map<std::string, ProjectSize> by_id;
   RETURN_IF_ERROR(connection_.QueryAtOnce(

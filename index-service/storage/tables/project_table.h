@@ -40,6 +40,7 @@ class ProjectTable {
   // By name. Of every agent, for the agent "".
   absl::StatusOr<std::vector<Alias>> Aliases();
 
+  absl::StatusOr<bool> HasRecords(std::string_view project);
   // By id. The global pool is among them, as "".
   absl::StatusOr<std::vector<ProjectSize>> Sizes();
 

@@ -21,7 +21,7 @@ def test_the_demo_answers_its_questions_and_leaves_nothing(store, local_model):
 
 def test_store_and_recall_share_the_editors_memory(store, shim):
     assert store.run("store", "Releases", "ship", "on", "Tuesdays").stdout == "Stored as mem:1, for every project.\n"
-    assert store.run("store", "Releases ship on Tuesdays").stdout == "Already stored as mem:1.\n"
+    assert store.run("store", "Releases ship on Tuesdays").stdout == "Already stored as mem:1, for every project.\n"
     shim.store("Hotfixes ship at once")
     assert shim.recall("Tuesdays") == ["Releases ship on Tuesdays"]
     best, second = store.run("recall", "when do releases ship").stdout.splitlines()

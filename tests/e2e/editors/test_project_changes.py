@@ -104,7 +104,7 @@ def test_committed_files_cannot_pose_as_a_repository(store):
     assert id_of(store, theirs / "data") == "example.com/them/tool"
 
 
-def test_a_fork_shares_with_its_upstream_even_once_renamed(store):
+def test_a_checkout_that_becomes_a_fork_takes_its_memories_along(store):
     root = make_repository(store.home / "api", "https://example.com/shop/api")
     learn(store, root)
     git(root, "remote", "rename", "origin", "upstream")
@@ -112,7 +112,36 @@ def test_a_fork_shares_with_its_upstream_even_once_renamed(store):
     assert knows(store, root)
     git(root, "remote", "set-url", "origin", "https://example.com/me/api-patched")
     assert knows(store, root)
-    assert knows(store, make_repository(store.home / "again", "https://example.com/shop/api"))
+    assert not knows(store, make_repository(store.home / "again", "https://example.com/shop/api"))
+
+
+def fork(store, source, owner):
+    folder = clone(source, store.home / owner, f"https://example.com/{owner}/api")
+    git(folder, "remote", "add", "upstream", "https://example.com/shop/api")
+    return folder
+
+
+@pytest.mark.parametrize("has_upstream", [False, True], ids=["no checkout of the upstream", "one with memories"])
+def test_two_forks_of_one_repository_stay_apart(store, has_upstream):
+    source = with_own_history(store.home / "source")
+    if has_upstream:
+        learn(store, clone(source, store.home / "shop", "https://example.com/shop/api"), "Sign every commit")
+    first = fork(store, source, "acme")
+    assert knows(store, first, "Sign every commit") == has_upstream
+    learn(store, first)
+    assert not knows(store, fork(store, source, "globex"))
+
+
+def test_adding_a_remote_unites_neither_two_histories_nor_two_memories(store):
+    theirs = with_own_history(store.home / "shop", "https://example.com/shop/api")
+    learn(store, theirs)
+    assert not knows(store, fork(store, with_own_history(store.home / "source"), "acme"))
+
+    established = clone(theirs, store.home / "globex", "https://example.com/globex/api")
+    learn(store, established, "Only Globex uses tabs")
+    git(established, "remote", "add", "upstream", "https://example.com/shop/api")
+    assert not knows(store, established)
+    assert not knows(store, theirs, "tabs")
 
 
 def test_the_root_commit_unites_hosts_but_not_what_was_made_from_one_template(store):

@@ -43,9 +43,9 @@ def declare(store, memory, channel=""):
 
 
 def rows(store):
-    """Without a memory's last column, the time of its last change: an undo is a change too."""
+    """Without two columns of a memory that an undo renews: its text's hash, and the time of its last change."""
     found = {table: store.sql(f"SELECT * FROM {table}") for table in ("memories", "episodes", "mentions", "relations")}
-    return found | {"memories": [row[:-1] for row in found["memories"]]}
+    return found | {"memories": [row[:5] + row[6:-1] for row in found["memories"]]}
 
 
 def test_a_store_in_ordinary_use_has_no_issues(embedder, shim):

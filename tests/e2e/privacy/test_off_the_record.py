@@ -1,10 +1,12 @@
 """What is said during a pause is never stored."""
 
 import shutil
+import subprocess
 
 import pytest
 from harness import contents
 from harness.capture import Codex, Gemini, cursor_line, said, save
+from harness.store import BIN
 from harness.talk import Talk, everything
 
 PRIVATE = ("Draft my resignation, I am joining Tamarisk.", "Here is the letter for Tamarisk.")
@@ -138,3 +140,53 @@ def vscode(store):
 def test_a_store_that_never_heard_of_the_pause_finds_it_in_the_transcript(store, transcript):
     store.run("import", transcript(store))
     assert said(store) == ["Before", "One"]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_the_users_pause_covers_every_conversation_that_is_going_on(store, restarts):
+    first, second = Talk(store), Talk(store)
+    for talk in (first, second):
+        talk.hooks.prompt("Mend the importer")
+        talk.say("Mend the importer", "It is mended.").capture()
+    if restarts:
+        store.stop()
+    store.run("pause", workspace=first.folder)
+    second.say(*PRIVATE).capture()
+    first.say(*PRIVATE).capture()
+    assert "Tamarisk" not in everything(store)
+
+    later = Talk(store, ago=-2)
+    later.hooks.start()
+    assert later.say("Write the post", "It is written.").capture().turns() == ["Write the post", "It is written."]
+    assert store.run_json("pause", "--status", workspace=first.folder)["paused"]
+
+
+def test_it_covers_the_writes_of_an_editor_without_hooks(store):
+    talk = Talk(store).connect(named=False)
+    store.run("pause", workspace=talk.folder)
+    assert talk.call("store", content="Is joining Tamarisk")["persisted"] is False
+
+
+def test_it_covers_the_agents_shell(store):
+    talk = Talk(store)
+    talk.call("pause_persistence")
+    command = [BIN / "remora", "store", "Is joining Tamarisk"]
+    subprocess.run(command, env=store.environment() | {"CLAUDE_CODE_SESSION_ID": talk.id}, cwd=talk.folder, check=False)
+    assert "Tamarisk" not in everything(store)
+
+
+def test_a_shim_that_could_be_in_two_conversations_silences_neither_by_a_guess(store):
+    private, public = Talk(store).connect(named=False), Talk(store)
+    private.user("Off the record.").hooks.prompt("Off the record.")
+    public.user("Write the post").hooks.prompt("Write the post")
+    private.call("pause_persistence")
+    assert public.agent("It is written.").capture().turns() == ["Write the post", "It is written."]
+    assert private.agent("Paused.").say(*PRIVATE).capture().turns() == []
+
+
+def test_the_agents_pause_ends_when_the_conversation_is_cleared(store):
+    first = Talk(store).connect()
+    first.hooks.start()
+    first.call("pause_persistence")
+    Talk(store).hooks.start(source="clear")
+    assert first.shim.call("store", content="Releases ship on Tuesdays")["result"] == "stored"

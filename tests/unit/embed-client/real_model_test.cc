@@ -131,7 +131,8 @@ TEST_P(RealModelTest, StartsNoThreadsButItsWorkers) {
   const auto threads = [] {
     return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
   };
-  const auto limit = threads() + std::min(std::thread::hardware_concurrency(), 4U);
+  // And the one that reloads a damaged model.
+  const auto limit = threads() + 1 + std::min(std::thread::hardware_concurrency(), 4U);
   const auto embedder = MakeEmbedder(options);
   ASSERT_OK(Embed(*embedder, texts));
   EXPECT_TRUE(Eventually([&] { return threads() <= limit; }));

@@ -1,4 +1,4 @@
-#include "client/ssh_config.h"
+#include "client/project/ssh_config.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 
-#include "client/git_config.h"
+#include "client/project/git_config.h"
 #include "common/os/process.h"
 
 namespace remora {

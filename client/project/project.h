@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 
-#include "client/remotes.h"
+#include "client/project/remotes.h"
 #include "common/settings/settings.h"
 
 namespace remora {

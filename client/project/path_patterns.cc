@@ -1,4 +1,4 @@
-#include "client/path_patterns.h"
+#include "client/project/path_patterns.h"
 
 #include <absl/strings/ascii.h>
 

@@ -1,10 +1,10 @@
-#include "client/recognition.h"
+#include "client/project/recognition.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "client/git_config.h"
+#include "client/project/git_config.h"
 #include "common/hash.h"
 #include "common/os/folder_mark.h"
 #include "common/os/shared_file.h"
@@ -203,14 +203,12 @@ class Recogniser {
   void LeaveId(const Checkout& known) {
     NameList left = known.remotes.spellings;
     left.insert(left.begin(), known.id());
-    if (Overlap(left, seen_.Names())) {  // It has become a fork, or is only spelt otherwise.
-      AddName(seen_.aliases, known.id());
-      return;
-    }
+    // It is only spelt otherwise, which the service sees from the spellings.
+    if (Lists(left, seen_.id()) || Overlap(left, seen_.remotes.spellings)) return;
     // A fork that is renamed stays with its upstream.
     seen_.aliases.clear();
     for (const std::string& name : known.Names()) {
-      if (!Lists(left, name) && Lists(seen_.remotes.strangers, name)) AddName(seen_.aliases, name);
+      if (!Lists(left, name) && Lists(seen_.remotes.others, name)) AddName(seen_.aliases, name);
     }
     if (!IsStillUsed(known)) {
       for (const std::string& name : left) AddMove(name);
@@ -221,9 +219,9 @@ class Recogniser {
 
   bool IsStillUsed(const Checkout& known) const {
     return std::ranges::any_of(all_, [&](const Checkout& other) {
-      if (other.uid == known.uid || !Lists(other.Names(), known.id())) return false;
+      if (other.uid == known.uid || !Lists(other.OwnNames(), known.id())) return false;
       const std::optional<Site> site = PresentSite(other);
-      return site && Lists(Sighting(*site).Names(), known.id());
+      return site && Lists(Sighting(*site).OwnNames(), known.id());
     });
   }
 

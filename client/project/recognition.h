@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "client/checkout_registry.h"
-#include "client/repository.h"
+#include "client/project/checkout_registry.h"
+#include "client/project/repository.h"
 
 namespace remora {
 

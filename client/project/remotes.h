@@ -15,9 +15,9 @@ struct RemoteNames {
   std::vector<std::string> spellings;  // Of the same remote, with fewer of the rules applied.
   // Of other remotes with the same repository name, such as a fork's upstream. One with another name may be
   // a template.
-  std::vector<std::string> kin;
-  std::vector<std::string> strangers;  // Of those others.
-  std::string local_origin;            // The URL, if it is on the local disk.
+  std::vector<std::string> namesakes;
+  std::vector<std::string> others;  // Of those others.
+  std::string local_origin;         // The URL, if it is on the local disk.
 
   friend bool operator==(const RemoteNames&, const RemoteNames&) = default;
 };

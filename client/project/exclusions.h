@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client/exclusion_patterns.h"
+#include "client/project/exclusion_patterns.h"
 #include "common/settings/settings.h"
 
 namespace remora {

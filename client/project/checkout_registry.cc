@@ -1,4 +1,4 @@
-#include "client/checkout_registry.h"
+#include "client/project/checkout_registry.h"
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "client/git_config.h"
+#include "client/project/git_config.h"
 #include "common/hash.h"
 #include "common/os/folder_mark.h"
 #include "common/os/process.h"
@@ -32,8 +32,8 @@ void VisitFields(Record& checkout, const Visit& visit) {
   visit("root_commit", checkout.root_commit);
   visit("remote", checkout.remotes.id);
   visit("spelling", checkout.remotes.spellings);
-  visit("kin", checkout.remotes.kin);
-  visit("stranger", checkout.remotes.strangers);
+  visit("namesake", checkout.remotes.namesakes);
+  visit("other", checkout.remotes.others);
   visit("local_origin", checkout.remotes.local_origin);
   visit("local_id", checkout.local_id);
   visit("alias", checkout.aliases);
@@ -101,10 +101,16 @@ std::vector<Checkout> ReadCheckouts(const fs::path& file) {
 
 }  // namespace
 
+std::vector<std::string> Checkout::OwnNames() const {
+  std::vector<std::string> names = remotes.spellings;
+  names.insert(names.begin(), id());
+  return names;
+}
+
 std::vector<std::string> Checkout::Names() const {
   std::vector<std::string> names;
   AddName(names, id());
-  for (const std::vector<std::string>* others : {&remotes.spellings, &remotes.kin, &aliases}) {
+  for (const std::vector<std::string>* others : {&remotes.spellings, &remotes.namesakes, &aliases}) {
     for (const std::string& name : *others) AddName(names, name);
   }
   return names;

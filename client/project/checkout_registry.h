@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "client/remotes.h"
+#include "client/project/remotes.h"
 
 namespace remora {
 
@@ -39,12 +39,14 @@ struct Checkout {
 
   RemoteNames remotes;
   std::string local_id;              // What it is called, or was, without a remote.
-  std::vector<std::string> aliases;  // Earlier names that still mean the same project.
+  std::vector<std::string> aliases;  // Earlier names, which other checkouts still have.
   std::vector<Move> moves;           // Oldest first.
   std::vector<Link> predecessors;    // They gave up one of its names, so their moves must be made first.
 
   const std::string& id() const { return remotes.id.empty() ? local_id : remotes.id; }
-  // `id` first.
+  // `id`, and its other spellings.
+  std::vector<std::string> OwnNames() const;
+  // Those, and the names of what it may be a fork of.
   std::vector<std::string> Names() const;
   // "root:COMMIT/owner/repository", which is the same on every host. Empty if a part is unknown.
   std::string RootName() const;

@@ -1,4 +1,4 @@
-#include "client/remotes.h"
+#include "client/project/remotes.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -9,8 +9,8 @@
 #include <map>
 #include <optional>
 
-#include "client/git_config.h"
-#include "client/ssh_config.h"
+#include "client/project/git_config.h"
+#include "client/project/ssh_config.h"
 #include "common/hash.h"
 #include "common/os/process.h"
 #include "common/utf8.h"
@@ -136,7 +136,7 @@ RemoteNames ReadRemoteNames(const fs::path& git_folder) {
   for (const auto& [remote, url] : urls) {
     for (const std::string& name : NamesOfUrl(url, settings)) {
       if (std::ranges::count(own, name) == 0)
-        AddName(RepositoryName(name) == RepositoryName(names.id) ? names.kin : names.strangers, name);
+        AddName(RepositoryName(name) == RepositoryName(names.id) ? names.namesakes : names.others, name);
     }
   }
   return names;

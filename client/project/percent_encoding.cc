@@ -1,4 +1,4 @@
-#include "client/percent_encoding.h"
+#include "client/project/percent_encoding.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>

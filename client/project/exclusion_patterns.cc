@@ -1,9 +1,9 @@
-#include "client/exclusion_patterns.h"
+#include "client/project/exclusion_patterns.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
-#include "client/remotes.h"
+#include "client/project/remotes.h"
 #include "common/os/process.h"
 #include "common/utf8.h"
 

@@ -1,8 +1,8 @@
-#include "client/project.h"
+#include "client/project/project.h"
 
 #include <optional>
 
-#include "client/recognition.h"
+#include "client/project/recognition.h"
 #include "common/os/file.h"
 #include "common/utf8.h"
 

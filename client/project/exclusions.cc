@@ -1,14 +1,14 @@
-#include "client/exclusions.h"
+#include "client/project/exclusions.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
 
-#include "client/checkout_registry.h"
-#include "client/path_patterns.h"
-#include "client/project.h"
-#include "client/repository.h"
+#include "client/project/checkout_registry.h"
+#include "client/project/path_patterns.h"
+#include "client/project/project.h"
+#include "client/project/repository.h"
 #include "common/os/file.h"
 
 namespace remora {

@@ -1,4 +1,4 @@
-#include "index-service/migration.h"
+#include "index-service/database_copy.h"
 
 #include <absl/time/clock.h>
 

@@ -1,4 +1,4 @@
-#include "client/repository.h"
+#include "client/project/repository.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/time/clock.h>
@@ -7,7 +7,7 @@
 #include <array>
 #include <optional>
 
-#include "client/git_config.h"
+#include "client/project/git_config.h"
 #include "common/os/subprocess.h"
 #include "common/utf8.h"
 

@@ -1,10 +1,10 @@
-#include "client/git_config.h"
+#include "client/project/git_config.h"
 
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
 
-#include "client/path_patterns.h"
+#include "client/project/path_patterns.h"
 #include "common/os/process.h"
 
 namespace remora {

@@ -1,0 +1,1 @@
+remora_library(remora_client_project PUBLIC remora_proto)
