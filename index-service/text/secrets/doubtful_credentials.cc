@@ -30,7 +30,11 @@ std::string_view StatedWord(std::string_view before, std::string_view after) {
   if (!CouldBeSecret(value) || IsCode(value.text) || IsVariableName(value.text) || IsLabel(value.text))
     return "";
   static const LazyRE2 describes = {
-      R"((?i)[a-z-]*(?:ed|ing|ly|[ai]ble|ive|al|ous|less|ent|ant|ory|ary|tion|ment|ity|-only|-safe|proof)|)"
+      R"((?i)[a-z-]*(?:ed|[^f]ly|[ai]ble|ous|less|tion|-only|-safe|proof|sensitive)|)"
+      // Many nouns end as these do: "elephant", "viking", "festival".
+      R"((?:miss|work|fail|leak|chang|expir|match|show|load|pend|rotat|confus|annoy)ing|(?:in)?active|identical|equal|)"
+      R"(critical|essential|crucial|trivial|literal|normal|global|ephemeral|(?:pre|ab)sent|(?:in)?(?:suffici|consist)ent|)"
+      R"(p(?:ersist|erman)ent|(?:ir)?relevant|redundant|constant|compliant|compulsory|(?:un)?necessary|arbitrary|binary|)"
       R"(falsch|richtig|korrekt|abgelaufen|ungültig|leer|sicher|erforderlich|incorrect[aeo]?|correct[aeo]|faux|vide|)"
       R"(obligat\S+|requis|expir\S+|inv(?:a|á)lid\S+|segur[ao]|errat[ao]|sbagliata|onjuist|verlopen|.*[^\x00-\x7F].*)",
       kBytes};
@@ -40,12 +44,25 @@ std::string_view StatedWord(std::string_view before, std::string_view after) {
   static const LazyRE2 ends_clause = {
       R"(["'`*]*(?:$|[.,!;)](?:\s|$)|\r?\n|[^\x00-\x7F]| (?:and|but|so|if|for|on|now|too|btw|[(-])(?:\s|$)))",
       kBytes};
-  static const WordSet& defaults = *new WordSet("admin root guest postgres vagrant minioadmin");
+  static const WordSet& defaults =
+      *new WordSet("admin root guest postgres vagrant minioadmin master test testpass demo hello money");
   const std::string word = Fold(value.text);
   if (StartsWith(rest, ends_clause)) return defaults.contains(word) || !IsCommonWord(word) ? value.text : "";
   const std::string_view clause = after.substr(0, after.substr(0, kLongestValue).find_first_of(".,;\n"));
   const bool four_words = clause.size() < kLongestValue && std::ranges::count(clause, ' ') >= 3;
   return stated && four_words && IsPassphrase(clause) ? clause : "";
+}
+
+// "use swordfish as the password".
+std::string_view WordBeforeNoun(std::string_view before) {
+  static const LazyRE2 used = {
+      R"((?i)\b(?:use|using|try|enter|type|with) ["'`]?([a-z]{4,})["'`]? (?:as|for) (?:the|my|our|your) (?:\w+ )?$)",
+      kBytes};
+  before = Tail(before);
+  re2::StringPiece found;
+  if (!RE2::PartialMatch({before.data(), before.size()}, *used, &found)) return "";
+  const std::string_view word = {found.data(), found.size()};
+  return CouldBeSecret({.text = word}) && !IsVariableName(word) && !IsCommonWord(Fold(word)) ? word : "";
 }
 
 // Up to kNearbyWords from each side, in the same paragraph. Empty if the secret there has been removed.
@@ -110,6 +127,7 @@ std::string_view FindDoubtfulCredential(std::string_view text) {
     if (!of_password && PartialMatch(Tail(before), open)) continue;
     if (const std::string_view word = of_password ? StatedWord(before, after) : ""; !word.empty())
       return word;
+    if (const std::string_view word = of_password ? WordBeforeNoun(before) : ""; !word.empty()) return word;
     for (const std::string_view word : NearbyWords(before, after)) {
       if (MayBeCredential(word, of_password)) return word;
     }

@@ -46,6 +46,21 @@ std::string_view UrlPassword(const SecretMatch& match) {
   return PartialMatch(match.group, port) ? "" : Literal(match);
 }
 
+// user:password@host. Addresses, images and packages have that shape too, so the word before the colon must
+// not announce one, and a weak password counts only before a host that takes no mail.
+std::string_view PasswordBeforeHost(const SecretMatch& match) {
+  static const LazyRE2 announces = {
+      R"((?i)\b(?:mailto|sips?|xmpp|acct|smtp|e?-?mail|from|to|cc|author|npm|jsr|group|serviceaccount|id):$)",
+      kBytes};
+  static const LazyRE2 version = {R"(@(?:sha\d+:|latest\b|v?\d+(?:\.\d+){0,2}(?:$|[^\w.])))", kBytes};
+  static const LazyRE2 server = {
+      R"(@(?:\d+(?:\.\d+){3}|[\w.-]+\.(?:internal|local|lan|corp|svc)\b|[\w.-]*(?:db|sql|postgres|redis|mongo|rds)\b))",
+      kBytes};
+  if (PartialMatch(Tail(match.before), announces) || StartsWith(match.after, version)) return "";
+  if (StartsWith(match.after, server) && !IsSlug(match.group)) return IfLikePassword(match);
+  return LooksLikeStrongPassword(match.group) ? match.group : "";
+}
+
 std::string_view HeaderValue(const SecretMatch& match) {
   const bool secret = (IsMixed(match.group) || LooksRandom(match.group)) && !IsCode(match.group);
   return secret ? Literal(match) : "";
@@ -166,6 +181,8 @@ std::vector<SecretRule> FormatRules() {
       {R"(\w:([^\s:/"'`]+)@(?:tcp[46]?|unix|cloudsql)?\([\w/.:-]+\)/)", As<kPasswordKind, Literal>},
       {R"(jdbc:oracle:\w+:\w+/([^\s/"'`]+)@)", As<kPasswordKind, Literal>},
       {R"(\w:([^\s:/"'`]+)@(?:[\w.-]+:\d{2,5}|localhost|127\.0\.0\.1)\b)", As<kPasswordKind, IfLikePassword>},
+      {R"((?:^|[\s"'`(=])[A-Za-z][\w.-]*:([^\s:/"'`<>]*[^\s:/"'`<>@])@[a-z\d])",
+       As<kPasswordKind, PasswordBeforeHost>},
 
       {R"([\w*]:(?:\d{4,5}|\*):[A-Za-z_*][\w*-]*:[A-Za-z_*][\w*.@-]*:([^\s:"'`]{4,})(?:$|[\s"'`]))",
        As<kPasswordKind, PgpassField>},

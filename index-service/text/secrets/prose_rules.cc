@@ -23,7 +23,8 @@ bool SkipToNewValue(std::string_view before, std::string_view& after) {
       R"((?i)(?:\b(?:(?:re)?set|chang|updat|rotat|switch|setz|cambi|mud|alter|wijzig)|änder)[^\n.]*$)",
       kBytes};
   static const LazyRE2 to = {
-      R"([`*]*(?: (?:for|of|on|für)(?: \S+){1,3}?)? (?:to|auf|zu|en|par|a|por|in|para|naar) )", kBytes};
+      R"([`*]*(?: (?:for|of|on|für)(?: \S+){1,3}?)? (?:to|auf|zu|en|par|a|por|in|para|naar)(?: |:?\s+))",
+      kBytes};
   static const LazyRE2 german = {R"( (?:auf|zu) )", kBytes};  // Its verb may come last.
   return (StartsWith(after, to) && PartialMatch(Tail(before), verb) && Skip(after, to)) ||
          Skip(after, german);
@@ -131,6 +132,14 @@ std::string_view StrongPassword(const SecretMatch& match) {
   return LooksLikeStrongPassword(value) && !IsOneOf('/', value) ? value : "";
 }
 
+// "use hunter22 as the password". Without the verb, it may be a variable or an algorithm.
+std::string_view PasswordBeforeNoun(const SecretMatch& match) {
+  static const LazyRE2 verb = {R"((?i)\b(?:use|using|try|enter|type|with|set) $)", kBytes};
+  if (!PartialMatch(Tail(match.before), verb)) return StrongPassword(match);
+  const std::string_view value = ReadValue(match.group).text;
+  return LooksLikePassword(value) && !IsVariableName(value) && !IsSlug(value) ? value : "";
+}
+
 }  // namespace
 
 bool SkipToStatedValue(std::string_view& text) {
@@ -143,10 +152,10 @@ bool SkipToStatedValue(std::string_view& text) {
       R"((?:(?:'s|’s| (?:is|was|(?:will|should|would|must) be|(?:(?:has|have) been|got) \w+ to|remains|ist|war|)"
       R"(lautet|est|était|c'est|es|era|será|è|é|jest|to jest|je|är|er|это|будет)))"
       R"((?: (?:now|still|just|simply|currently|actually|always|jetzt|nun|maintenant|ahora|ora|agora|nu|)"
-      R"((?:re)?set to|changed to))*(?: ?:| )|(?: |\xC2\xA0)?(?::|：)| (?:=|->|=>|-|–|—|→) |)"
+      R"((?:re)?set to|changed to))*(?: ?:| |\r?(?m:$))|(?: |\xC2\xA0)?(?::|：)| (?:=|->|=>|-|–|—|→) |)"
       R"( ?(?:は|が|を|(?:就|都|还)?是|(?:已)?(?:修改|改|设置|設置|設定|设|重置)?(?:为|為|成)|는|은)(?:：|:|、)?))"
       // The value may be on the next line, in a block, or in bold.
-      R"((?:[ *]*(?:[|>]-?)?\r?\n\s*(?:```\w*\s+)?|[ \t]*(?:\*\* ?)?))",
+      R"((?:[ *]*(?:[|>]-?)?\r?\n\s*(?:```\w*\s+|> |\*\*)?|[ \t]*(?:\*\* ?)?))",
       kBytes};
   return Skip(text, lead);
 }
@@ -170,6 +179,10 @@ std::vector<SecretRule> ProseRules() {
       {R"((?:^|[\s"'`(])(?:admin|administrator|root):([^\s:@"'`]{8,})(?:$|[\s"'`]))",
        As<kPasswordKind, StrongPassword>},
       {R"((\S+) is (?:the|my|our|your) (?:\w+ )?password\b)", As<kPasswordKind, StrongPassword>},
+      {absl::StrCat(
+           R"(([!-~]+)(?i: (?:as|for|als|comme|como|come|jako|som|как) (?:[a-z']+ ){0,2}| ?(?:を|作为|作為)))",
+           "(?i:", std::string(kPasswordNouns), ")"),
+       As<kPasswordKind, PasswordBeforeNoun>},
       {R"(\| *\**(?i:password)\** *\| *([^\s|]+) *\|)", As<kPasswordKind, StrongPassword>},
   };
 }

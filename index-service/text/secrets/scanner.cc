@@ -19,7 +19,7 @@ class Scanner {
  public:
   Scanner() : any_(Options(), RE2::UNANCHORED) {
     // Where two rules find the same secret, the earlier one names it.
-    for (const auto group : {VendorRules, FormatRules, CommandRules, NameRules, ProseRules}) {
+    for (const auto group : {VendorRules, FormatRules, CommandRules, NameRules, ProseRules, TableRules}) {
       for (SecretRule& rule : group()) {
         patterns_.emplace_back(rule.pattern, Options());
         any_.Add(rule.pattern, nullptr);

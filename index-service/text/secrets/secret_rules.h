@@ -38,5 +38,6 @@ std::vector<SecretRule> FormatRules();   // Key blocks, URLs, headers and files 
 std::vector<SecretRule> CommandRules();  // Arguments of programs and functions.
 std::vector<SecretRule> NameRules();     // Values beside a name such as DB_PASSWORD.
 std::vector<SecretRule> ProseRules();    // Sentences.
+std::vector<SecretRule> TableRules();    // Columns under a heading such as "Password".
 
 }  // namespace remora::text

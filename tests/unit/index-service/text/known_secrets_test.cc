@@ -84,7 +84,8 @@ TEST(MayHoldCredentialTest, IsTrueOfWhatIsTooDoubtfulToRemove) {
            "log in with password quillwort.", "Das Passwort ist Sonnenblume",
            "the password is purple monkey dishwasher lamp", "otter2031 is the password",
            "the password, if you need it, would be otter2031", "the token I made today, " + Noise(30),
-           "my PIN is 4821", "password = quillwort"}) {
+           "my PIN is 4821", "Log in as ann. The password is elephant.", "the password is\n\nviking",
+           "use quillwort as the password", "password = quillwort"}) {
     EXPECT_TRUE(MayHoldCredential(Cleaned(text))) << text;
   }
 }
@@ -96,7 +97,8 @@ TEST(MayHoldCredentialTest, IsFalseOfOrdinaryTalk) {
            "the token expires in 3600s", "fixed the token refresh in " + Hex(40),
            "password reset lives in src/auth/reset2.ts", "use OAuth2 tokens and a SHA-256 key",
            "the password for user42 is otter2031", "DB_PASSWORD=otter2031", "password = getpass()",
-           "sign in with password authentication."}) {
+           "the password is required.", "the password is missing", "the password is case-sensitive.",
+           "use bcrypt for the password", "sign in with password authentication."}) {
     EXPECT_FALSE(MayHoldCredential(Cleaned(text))) << text;
   }
 }

@@ -163,6 +163,39 @@ TEST(SecretFormsTest, Sentences) {
               "the password for the db is in vault2", "password reset fails on iOS17"});
 }
 
+TEST(SecretFormsTest, APasswordBeforeItsNounOrOnALaterLine) {
+  ExpectPasswordGoes({"use § as the password", "enter `§` for the admin password", "try § as password",
+                      "the password is\n\n§", "The password for the NAS is\r\n§\r\n",
+                      "my password is\n```\n§\n```", "I changed the password to\n\n§",
+                      "das Passwort lautet\n> §"});
+  for (const char* frame : {"nimm § als Passwort", "utilise § comme mot de passe", "用§作为密码"})
+    ExpectRedacted(frame, "Plum7Tree42", "password");
+  ExpectKept({"use argon2id for the password", "use new_pw2 as the password", "use $DB_PW as the password",
+              "the password is\nchecked by the server"});
+}
+
+TEST(SecretFormsTest, ALoginWithNoScheme) {
+  ExpectPasswordGoes({"connect to app:§@pg.internal", "DSN=app:§@10.0.0.7/shop", "`app:§@orders-db`"});
+  ExpectRedacted("scp ann:§@files.example.com", "Plum7Tree42", "password");
+  ExpectKept({"mailto:Ann2031x@example.com", "user:ann2031@example.com", "node:Alpine3x18@sha256:" + Hex(64),
+              "npm:Left4Pad22@1.3.0", "app:$PASSWORD@pg.internal", "com.example:widgets2@aar",
+              "FUNC:_ZN3geo5PointC1Ev@@GEO_1.2", "2031-04-05:A1B2c3d4e5@lists.example.com"});
+}
+
+TEST(SecretFormsTest, ColumnsOfTables) {
+  ExpectPasswordGoes({"| User | Password |\n|---|---|\n| ann | § |\n| bob | n/a |",
+                      "| **DB password** | Host |\n|:--|--:|\n| | a1 |\n| `§` | db2031x |",
+                      " login | passwd\n-------+-------\n ann   | §\n(1 row)",
+                      "| Name | Passwort |\r\n|-|-|\r\n| ann | § |", "user,password,role\nann,§,admin",
+                      "user\tpassword\nann\t§"});
+  ExpectTokenGoes({"| Service | API key |\n| --- | --- |\n| maps | § |"});
+  EXPECT_EQ(Cleaned("|Old password|New password|\n|-|-|\n|otter2031|heron2032|\n|Plum7Tree42|v9!Rk#m2Lp|"),
+            "|Old password|New password|\n|-|-|\n|[redacted]|[redacted]|\n|[redacted]|[redacted]|");
+  ExpectKept({"| Mode | Password |\n|---|---|\n| sso | required |\n| basic | argon2id |",
+              "| User | Password |\n|---|---|\n| ann | $ANN_PW |\n\n| a | build2031 |",
+              "f(user, password,\n  host1, other2031,"});
+}
+
 TEST(SecretFormsTest, PlacesWhereOnlyAClearPasswordCounts) {
   for (const char* frame : {"try root:§ there", "§ is the new password", "| Password | § |"}) {
     ExpectRedacted(frame, "Plum7Tree42", "password");
