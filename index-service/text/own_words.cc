@@ -1,12 +1,12 @@
 #include "index-service/text/own_words.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
-#include <string>
+#include <span>
 #include <vector>
 
 #include "common/utf8.h"
+#include "index-service/text/paste_cues.h"
 #include "index-service/text/patterns.h"
 
 namespace remora::text {
@@ -14,122 +14,223 @@ namespace {
 
 // A request is brief, and so is a paragraph of one.
 constexpr size_t kLongestRequest = 400;
+constexpr size_t kLongestCaption = 80;
 constexpr size_t kLongestTypedPrompt = 2000;
 
-// What is only ever asked about somebody's text.
-constexpr std::string_view kReadingVerbs =
-    R"(\b(?:summari[sz]e|tl;?dr|translate|proofread|paraphrase|triage|(?:reply|respond|response|answer) to|)"
-    R"(zusammen|fasse|übersetze?|antworte?|résume[rz]?|tradui[st]|réponds|resumir|traduce|traduz|responde|)"
-    R"(riassumi|traduci)\b|переведи|перескажи|ответь|要約|翻訳|返信|总结|翻译|回复)";
-constexpr std::string_view kDocuments =
-    R"(\b(?:this|these|that|following|attached|below|above|here(?:'s|’s| is| are)(?: an?| the| my| their)?|)"
-    R"(got an?|dies\w*|folgende\w*|cet?|cette|est[ae]|quest[oa])(?: [\w-]+){0,2} )"
-    R"((?:e-?mails?|mails?|messages?|issues?|tickets?|posts?|articles?|comments?|reviews?|threads?|docs?|)"
-    R"(documents?|pages?|readme|texts?|letters?|reports?|transcripts?|chats?|feedback|tweets?|guides?|specs?|)"
-    R"(plans?|prompts?|answers?|repl(?:y|ies)|cv|résumé|descriptions?|nachricht|artikel|correo|mensaje|courriel)\b|)"
-    R"(\b(?:pasted?|forwarded|copied|sent (?:me|us)|what do you (?:think|make)|thoughts\?|is this (?:true|right|safe)))";
-constexpr std::string_view kReporting =
-    R"(\b(?:wrote|writes|said|says|sent|asks|asked|reads|posted|replied|quote|schrieb|schreibt|écrit|escribió|dice)\b)";
-
-class HandOvers {
- public:
-  bool NamesDocument(std::string_view text) const { return Has(text, reading_) || Has(text, document_); }
-
-  // The start of `line`, if the rest of it is somebody else's.
-  std::optional<std::string_view> InlineLeadIn(std::string_view line) const {
-    std::array<re2::StringPiece, 2> parts;
-    if (!inline_.Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, parts.data(),
-                       parts.size()))
-      return std::nullopt;
-    return line.substr(0, static_cast<size_t>(parts[1].data() - line.data()));
-  }
-
- private:
-  static bool Has(std::string_view text, const RE2& pattern) {
-    return RE2::PartialMatch({text.data(), text.size()}, pattern);
-  }
-  static std::string AnyCase(std::string_view pattern) { return "(?i:" + std::string(pattern) + ")"; }
-
-  const RE2 reading_{AnyCase(kReadingVerbs)};
-  const RE2 document_{AnyCase(kDocuments) + "|" + AnyCase(kReporting) + R"(\W*$)"};
-  const RE2 inline_{"(?:(?:" + AnyCase(kReadingVerbs) + "|" + AnyCase(kDocuments) + "|" +
-                    AnyCase(kReporting) + R"()[^.!?:：]{0,60}(?::\s+|：| [-–—] )|)" + AnyCase(kReporting) +
-                    R"(,? ['‘«„]|)" + AnyCase(kReadingVerbs) +
-                    R"( (?:this|the following)\b[^.!?]{0,60}[.!?]\s+)(\S))"};
+struct PromptLine {
+  std::string_view text;
+  bool opens_paragraph = false;
 };
 
-// A line that a letter, an issue, a chat log or a formatted document has, and a typed prompt does not.
-bool OpensDocument(std::string_view line) {
-  static const LazyRE2 mark = {
-      R"((?i)^(?:\**(?:from|to|cc|subject|date|sent|title|author|reporter|re|fwd?|von|betreff|objet|asunto)\**:\s|)"
-      R"(#{1,4} \S|[-=_*]{3,}|"{3}|'{3}|(?:dear|hi|hello|hey|hallo|bonjour|hola) [\pL ]{2,30}[,!]$|)"
-      R"(\[?\d{1,2}:\d\d|[\pL. ]{2,30} +\[?\d{1,2}:\d\d(?: ?[ap]m)?\]?(?::|$)|on .{6,80} wrote:$))"};
-  static const LazyRE2 open_quotation = {R"(^(?:"[^"]*|“[^”]*|«[^»]*|„[^“]*|「[^」]*)$)"};
-  return PartialMatch(line, mark) || PartialMatch(line, open_quotation);
-}
-
-bool SignsOff(std::string_view line) {
-  static const LazyRE2 closing = {
-      R"((?i)^(?:(?:best|kind|warm) (?:regards|wishes)|regards|sincerely|best,|cheers,|thanks,$|sent from my|)"
-      R"((?:viele|mit freundlichen) grü|cordialement|saludos))"};
-  return PartialMatch(line, closing);
-}
-
-// Whether a line that ends with a colon introduces more of the person's own words.
-bool IntroducesOwn(std::string_view line, std::string_view next) {
-  static const LazyRE2 own = {
-      R"((?i)\b(?:remember|keep in mind|from now on|going forward|about me|(?:my|our|some|few|ground|house|two|three) )"
-      R"((?:[\w-]+ )?(?:rules|conventions|preferences|things|notes))\b|^(?:rules?|conventions?|note|important):$)"};
-  static const LazyRE2 marked = {R"(^(?:[-*•] |\d{1,2}[.)] |```|~~~|>))"};
-  return PartialMatch(line, own) || PartialMatch(next, marked);
-}
-
 // Those that are neither blank nor inside a code fence, trimmed.
-std::vector<std::string_view> LinesOutsideFences(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (bool fenced = false; !text.empty();) {
+std::vector<PromptLine> LinesOutsideFences(std::string_view text) {
+  std::vector<PromptLine> lines;
+  for (bool fenced = false, after_blank = true; !text.empty();) {
     const size_t end = std::min(text.find('\n'), text.size());
     const std::string_view line = utf8::Trim(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
-    if (!fenced && !line.empty()) lines.push_back(line);
+    if (!fenced && !line.empty()) lines.push_back({.text = line, .opens_paragraph = after_blank});
+    after_blank = line.empty();
     if ((line.starts_with("```") || line.starts_with("~~~")) && line.find("```", 3) == std::string_view::npos)
       fenced = !fenced;
   }
   return lines;
 }
 
+bool MarksItsEnd(std::string_view line) {
+  return line.starts_with("```") || line.starts_with("~~~") || line.starts_with('>');
+}
+
+bool EndsWithColon(std::string_view line) { return line.ends_with(':') || line.ends_with("："); }
+
+// From the start of `first` to the end of `last`, which are views into one text.
+std::string_view Spanning(std::string_view first, std::string_view last) {
+  return {first.data(), static_cast<size_t>(last.data() - first.data()) + last.size()};
+}
+
+// The first clause of `line` that is about some text and satisfies `is_cue`, or nothing.
+std::string_view FindClause(std::string_view line, bool (*is_cue)(std::string_view)) {
+  static const LazyRE2 boundary = {R"([.!?:]\s|。|！|？|：| (?:--?|–|—) | [(^]| <-)", kBytes};
+  while (!line.empty()) {
+    size_t end = line.size();
+    if (re2::StringPiece found;
+        boundary->Match({line.data(), line.size()}, 0, end, RE2::UNANCHORED, &found, 1)) {
+      const bool opens_next = found[0] == ' ' && found[found.size() - 1] != ' ';
+      end = static_cast<size_t>(found.data() - line.data()) + (opens_next ? 1 : found.size());
+    }
+    const std::string_view clause = utf8::Trim(line.substr(0, end));
+    line.remove_prefix(end);
+    if (clause.size() <= kLongestRequest && is_cue(clause) && !paste_cues::StatesRule(clause)) return clause;
+  }
+  return {};
+}
+
+bool GivesSource(std::string_view clause) {
+  return paste_cues::Attributes(clause) || paste_cues::PointsBack(clause);
+}
+
+bool IsAboutDocument(std::string_view clause) {
+  return paste_cues::NamesDocument(clause) || GivesSource(clause);
+}
+
+// Where the person's words stop.
+struct HandOver {
+  std::string_view own;
+  size_t next_line = 0;  // The first that is wholly somebody else's.
+  bool named = false;    // The person said that it is somebody's writing.
+};
+
+class PromptReader {
+ public:
+  // `lines` are views into `text`, and there is at least one.
+  PromptReader(std::string_view text, std::span<const PromptLine> lines) : text_(text), lines_(lines) {
+    const bool greets_agent = paste_cues::GreetsAgent(lines.front().text);
+    bool has_task = false;
+    bool has_other_heading = false;
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view line = lines[i].text;
+      if (paste_cues::IsOutput(line)) {
+        output_end_ = i + 1;
+      } else if (paste_cues::IsIssueField(line) || (i > 0 && !greets_agent && paste_cues::SignsOff(line))) {
+        holds_letter_or_issue_ = true;
+      } else if (paste_cues::IsHeading(line)) {
+        has_task = has_task || paste_cues::IsTaskHeading(line);
+        has_other_heading = has_other_heading || !paste_cues::IsPromptHeading(line);
+      }
+    }
+    has_own_headings_ = has_task && !has_other_heading;
+  }
+
+  std::string OwnWords() const {
+    const std::optional<HandOver> hand_over = FindHandOver();
+    // A document may end with a question too.
+    if (hand_over && hand_over->named && hand_over->next_line < lines_.size())
+      return std::string(hand_over->own);
+    if (hand_over && !hand_over->named) {
+      if (const std::string_view after = WordsAfterOutput(hand_over->next_line); !after.empty())
+        return std::string(hand_over->own).append(hand_over->own.empty() ? "" : "\n\n").append(after);
+    }
+    if (const std::string_view request = ClosingRequest(); !request.empty()) return std::string(request);
+    // Nothing marks where a letter or an issue starts, unless the person does.
+    if (holds_letter_or_issue_ && !(hand_over && hand_over->named)) return "";
+    if (hand_over) return std::string(hand_over->own);
+    size_t typed_bytes = 0;
+    for (const PromptLine& line : lines_) typed_bytes += line.text.size();
+    if (typed_bytes <= kLongestTypedPrompt) return std::string(text_);
+    return std::string(Line(0).size() <= kLongestRequest ? Line(0) : "");
+  }
+
+ private:
+  std::string_view Line(size_t i) const { return i < lines_.size() ? lines_[i].text : ""; }
+  std::string_view Through(std::string_view part) const { return utf8::Trim(Spanning(text_, part)); }
+  std::string_view Before(std::string_view part) const { return Through(part.substr(0, 0)); }
+
+  std::optional<HandOver> FindHandOver() const {
+    for (size_t i = 0; i < lines_.size(); ++i) {
+      if (auto found = ByShape(i)) return found;
+      if (auto found = WithinLine(i)) return found;
+      if (auto found = AtEndOfLine(i)) return found;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<HandOver> ByShape(size_t i) const {
+    const std::string_view line = Line(i);
+    if (lines_.size() > 1 && paste_cues::IsOutput(line) && !MarksItsEnd(line)) {
+      // What touches the output belongs to it, but for the line with which the prompt starts.
+      while (i > 1 && !lines_[i].opens_paragraph) --i;
+      return HandOver{.own = Before(Line(i)), .next_line = i};
+    }
+    const bool own =
+        (i == 0 && paste_cues::GreetsAgent(line)) || (has_own_headings_ && paste_cues::IsHeading(line));
+    if (own || Line(i + 1).empty() || !paste_cues::OpensDocument(line)) return std::nullopt;
+    return HandOver{.own = Before(line), .next_line = i};
+  }
+
+  std::optional<HandOver> WithinLine(size_t i) const {
+    const std::string_view line = Line(i);
+    if (MarksItsEnd(line)) return std::nullopt;
+    const std::optional<std::string_view> lead_in = paste_cues::InlineLeadIn(line);
+    const std::string_view source = FindClause(lead_in.value_or(line), GivesSource);
+    if (source.empty()) {
+      if (!lead_in) return std::nullopt;
+      return HandOver{.own = Through(*lead_in), .next_line = i + 1, .named = IsWriting(*lead_in)};
+    }
+    const bool ends_line = Spanning(line, source).size() == line.size();
+    const bool forward = paste_cues::PointsForward(source) || (lead_in && !paste_cues::PointsBack(source));
+    const bool beside_quotation = MarksItsEnd(Line(i + 1)) || (i > 0 && !forward && MarksItsEnd(Line(i - 1)));
+    if (ends_line && beside_quotation) return std::nullopt;
+    if (Through(source).size() == utf8::Trim(text_).size() && Before(source).empty()) return std::nullopt;
+    // "Got this from the vendor" may stand on either side of what it is about.
+    return HandOver{.own = forward ? Through(source) : source, .next_line = i + 1, .named = true};
+  }
+
+  std::optional<HandOver> AtEndOfLine(size_t i) const {
+    const std::string_view line = Line(i);
+    const std::string_view next = Line(i + 1);
+    if (next.empty() || MarksItsEnd(next)) return std::nullopt;
+    const bool brief = line.size() <= kLongestRequest;
+    const bool caption = i == 0 && line.size() <= kLongestCaption && !line.ends_with('.') &&
+                         paste_cues::NamesOutsider(line) && !paste_cues::StatesRule(line);
+    const bool leads_in = caption || (EndsWithColon(line) && !paste_cues::IntroducesOwn(line, next)) ||
+                          (brief && paste_cues::NamesDocument(line)) ||
+                          (brief && output_end_ > i + 1 && paste_cues::NamesOutput(line));
+    if (!leads_in) return std::nullopt;
+    return HandOver{.own = Through(line), .next_line = i + 1, .named = IsWriting(line)};
+  }
+
+  // Whether a lead-in announces what a person wrote. "This error message" does not.
+  static bool IsWriting(std::string_view lead_in) {
+    return paste_cues::NamesOutsider(lead_in) ||
+           (paste_cues::NamesDocument(lead_in) && !paste_cues::NamesOutput(lead_in));
+  }
+
+  // The last line from where it asks about what stands above it, or nothing.
+  std::string_view ClosingRequest() const {
+    if (lines_.size() < 2) return {};
+    const std::string_view last = lines_.back().text;
+    if (last.size() > kLongestRequest || MarksItsEnd(Line(lines_.size() - 2)) ||
+        paste_cues::InlineLeadIn(last) || paste_cues::IsOutput(last))
+      return {};
+    const std::string_view request = FindClause(last, IsAboutDocument);
+    if (request.empty()) return {};
+    return FindClause(last, paste_cues::Attributes).empty() ? Spanning(request, last) : request;
+  }
+
+  // What the person adds after a program's output, which starts at line `first`. Unlike prose, output shows
+  // where it ends.
+  std::string_view WordsAfterOutput(size_t first) const {
+    if (holds_letter_or_issue_ || output_end_ <= first) return {};
+    size_t end = first;
+    bool is_trace = false;
+    while (end < output_end_) {
+      bool has_output = false;
+      is_trace = false;
+      do {
+        has_output = has_output || paste_cues::IsOutput(Line(end));
+        is_trace = is_trace || paste_cues::IsStackFrame(Line(end));
+      } while (++end < lines_.size() && !lines_[end].opens_paragraph);
+      if (!has_output) return {};
+    }
+    // A log may end with any sentence that a package prints.
+    if (end == lines_.size() || !(is_trace || paste_cues::Resumes(Line(end)))) return {};
+    const std::string_view rest = Spanning(Line(end), lines_.back().text);
+    if (rest.size() > kLongestRequest || !FindClause(rest, IsAboutDocument).empty()) return {};
+    return PromptReader(rest, lines_.subspan(end)).FindHandOver() ? std::string_view() : rest;
+  }
+
+  std::string_view text_;
+  std::span<const PromptLine> lines_;
+  size_t output_end_ = 0;  // The line after the last one that a program wrote.
+  bool holds_letter_or_issue_ = false;
+  bool has_own_headings_ = false;
+};
+
 }  // namespace
 
-std::string_view OwnWords(std::string_view prompt) {
-  static const HandOvers& hand_overs = *new HandOvers;
-  static const LazyRE2 marks_its_end = {R"(^(?:```|~~~|>))"};
-  const std::vector<std::string_view> lines = LinesOutsideFences(prompt);
-  if (lines.empty()) return prompt;
-  const auto before = [&](std::string_view part) {
-    return utf8::Trim(prompt.substr(0, static_cast<size_t>(part.data() - prompt.data())));
-  };
-  const auto through = [&](std::string_view part) { return before(part.substr(part.size())); };
-
-  const std::string_view last = lines.back();
-  const bool asks_last = lines.size() > 1 && last.size() <= kLongestRequest &&
-                         !hand_overs.InlineLeadIn(last) && hand_overs.NamesDocument(last);
-  size_t typed_bytes = 0;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = lines[i];
-    const std::string_view next = i + 1 < lines.size() ? lines[i + 1] : "";
-    typed_bytes += line.size();
-    if (!next.empty() && OpensDocument(line)) return asks_last ? last : before(line);
-    if (i > 0 && SignsOff(line)) return asks_last ? last : "";
-    if (const auto lead_in = hand_overs.InlineLeadIn(line))
-      return asks_last && i > 0 ? last : through(*lead_in);
-    if (next.empty() || PartialMatch(next, marks_its_end)) continue;
-    const bool leads_in = (line.ends_with(':') || line.ends_with("：")) && !IntroducesOwn(line, next);
-    if (leads_in || (line.size() <= kLongestRequest && hand_overs.NamesDocument(line)))
-      return asks_last && i > 0 ? last : through(line);
-  }
-  if (asks_last && !PartialMatch(lines[lines.size() - 2], marks_its_end)) return last;
-  if (typed_bytes <= kLongestTypedPrompt) return prompt;
-  return lines.front().size() <= kLongestRequest ? lines.front() : "";
+std::string OwnWords(std::string_view prompt) {
+  const std::vector<PromptLine> lines = LinesOutsideFences(prompt);
+  return lines.empty() ? std::string(prompt) : PromptReader(prompt, lines).OwnWords();
 }
 
 }  // namespace remora::text

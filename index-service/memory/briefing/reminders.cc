@@ -96,7 +96,8 @@ absl::Status AddTurn(memory::Core& core, Connection& snapshot, const Audience& a
                    storage::MemoryTable(snapshot).Find(audience.agent, ref.id));
   if (!turn || text::MayHoldCredential(turn->content)) return absl::OkStatus();
   const bool pasted = turn->voice == storage::Voice::kPasted;
-  if (pasted) text = text::OwnWords(turn->content);
+  const std::string own = pasted ? text::OwnWords(turn->content) : "";
+  if (pasted) text = own;
   if (!pasted && CountTerms(turn->content) < kFewestTurnTerms) return absl::OkStatus();
   if (!memory::IsUsersTurn(*turn)) {
     list.Add(ref, ItemLine(text, kReminderChars, "the agent said", ref, audience.zone.OnWall(turn->time())));

@@ -61,7 +61,7 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
 
   // A cut may take the very line that handed a document over, so the person's words are those of the whole.
   const bool was_pasted = !arrival.pieces.empty() && arrival.pieces.front().voice == storage::Voice::kPasted;
-  const std::string_view own =
+  const std::string own =
       arrival.is_prompt() && !turn.pasted && !was_pasted ? text::OwnWords(arrival.text) : "";
   if (arrival.pieces.empty()) {
     for (text::Statement& statement : text::FindStatements(own)) {

@@ -49,7 +49,7 @@ absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns,
   int seen = 0;
   RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](Memory& turn) {
     std::string& kept = IsUsersTurn(turn) ? end.request : end.reply;
-    const std::string_view said =
+    const std::string said =
         turn.voice == storage::Voice::kPasted ? text::OwnWords(turn.content) : turn.content;
     if (kept.empty() || (kept.size() < kLeastInformativeBytes && said.size() >= kLeastInformativeBytes))
       kept = said;

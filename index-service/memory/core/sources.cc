@@ -63,12 +63,12 @@ absl::Status TraceOlderRow(Connection& connection, const storage::LockedAgent& a
   MemoryTable memories(connection);
   if (row.traits.tier == Tier::kCurated)
     return row.sources.empty() ? FindSource(connection, agent, std::move(row)) : absl::OkStatus();
-  const std::string_view own = text::OwnWords(row.content);
+  const std::string own = text::OwnWords(row.content);
   if (row.voice != storage::Voice::kTyped || own.size() == row.content.size()) return absl::OkStatus();
   ASSIGN_OR_RETURN(std::vector<Memory> derived,
                    storage::MemoriesWithMsgIdFrom(connection, agent.id, row.msg_id + "#"));
   for (Memory& candidate : derived) {
-    if (candidate.traits.tier != Tier::kCandidate || own.find(candidate.content) != std::string_view::npos)
+    if (candidate.traits.tier != Tier::kCandidate || own.find(candidate.content) != std::string::npos)
       continue;
     candidate.traits.validity.retired = candidate.traits.validity.retired.value_or(now);
     RETURN_IF_ERROR(memories.Replace(agent, candidate));
