@@ -79,8 +79,9 @@ void KeyColumn(const SecretMatch& match, std::vector<Secret>& secrets) {
   }
 }
 
+// No space may follow a comma, or most source files would cost another pass for their lists of arguments.
 std::string HeadingOf(std::string_view nouns) {
-  return absl::StrCat(R"((?im)(?:^|[|,;\t]) *[*`"]*(?:[a-z]+[ _])?()", std::string(nouns),
+  return absl::StrCat(R"((?im)(?:^ ?|\| *|[,;\t])[*`"]*(?:[a-z]+[ _])?()", std::string(nouns),
                       R"()s?(?: \(\w+\))?[*`"]* *(?:[|,;\t]|\r?$))");
 }
 
