@@ -1,6 +1,7 @@
 #include "index-service/text/own_words.h"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -45,7 +46,7 @@ bool EndsWithColon(std::string_view line) { return line.ends_with(':') || line.e
 
 // From the start of `first` to the end of `last`, which are views into one text.
 std::string_view Spanning(std::string_view first, std::string_view last) {
-  return {first.data(), static_cast<size_t>(last.data() - first.data()) + last.size()};
+  return {std::to_address(first.begin()), std::to_address(last.end())};
 }
 
 // The first clause of `line` that is about some text and satisfies `is_cue`, or nothing.
@@ -209,7 +210,8 @@ class PromptReader {
       do {
         has_output = has_output || paste_cues::IsOutput(Line(end));
         is_trace = is_trace || paste_cues::IsStackFrame(Line(end));
-      } while (++end < lines_.size() && !lines_[end].opens_paragraph);
+        ++end;
+      } while (end < lines_.size() && !lines_[end].opens_paragraph);
       if (!has_output) return {};
     }
     // A log may end with any sentence that a package prints.
