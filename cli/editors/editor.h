@@ -183,7 +183,7 @@ struct Editor {
   std::string_view locked_file;
 
   std::optional<HookSupport> hooks;
-  std::optional<TranscriptSupport> transcripts;
+  const TranscriptSupport* transcripts = nullptr;  // Defined in NAME_transcripts.cc.
 
   std::optional<LaunchSupport> launch;
 };
