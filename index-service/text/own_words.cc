@@ -86,6 +86,7 @@ class PromptReader {
   // `lines` are views into `text`, and there is at least one.
   PromptReader(std::string_view text, std::span<const PromptLine> lines) : text_(text), lines_(lines) {
     const bool greets_agent = paste_cues::GreetsAgent(lines.front().text);
+    holds_letter_or_issue_ = paste_cues::IsIssueTitle(lines.front().text);
     bool has_task = false;
     bool has_other_heading = false;
     for (size_t i = 0; i < lines.size(); ++i) {
@@ -174,7 +175,7 @@ class PromptReader {
     const bool caption = i == 0 && line.size() <= kLongestCaption && !line.ends_with('.') &&
                          paste_cues::NamesOutsider(line) && !paste_cues::StatesRule(line);
     const bool leads_in = caption || (EndsWithColon(line) && !paste_cues::IntroducesOwn(line, next)) ||
-                          (brief && paste_cues::NamesDocument(line)) ||
+                          (brief && (paste_cues::NamesDocument(line) || paste_cues::EndsPointing(line))) ||
                           (brief && output_end_ > i + 1 && paste_cues::NamesOutput(line));
     if (!leads_in) return std::nullopt;
     return HandOver{.own = Through(line), .next_line = i + 1, .named = IsWriting(line)};

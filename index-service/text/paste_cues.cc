@@ -13,14 +13,14 @@ namespace {
 
 // What is only ever asked about somebody's text.
 constexpr std::string_view kReadingVerbs =
-    R"((?:\b(?:summari[sz]e|tl;?dr|translate|proofread|paraphrase|triage|(?:reply|respond|response|answer) to|)"
+    R"((?:\b(?:summari[sz]e|tl;?dr|translate|proofread|paraphrase|rephrase|reword|triage|(?:reply|respond|response|answer) to|)"
     R"(zusammen|fasse|antworte?|résume[rz]?|tradui[st]|réponds|resumir|traduce|traduz|responde|)"
     R"(riassumi|traduci|vertaal)\b|übersetz|przetłumacz|переведи|перескажи|ответь|要約|翻訳|返信|总结|翻译|回复))";
 constexpr std::string_view kDocuments =
     R"((?:\b(?:this|these|that|following|attached|below|above|here(?:'s|’s| is| are)(?: an?| the| my| their)?|)"
     R"(got an?|dies\w*|folgende\w*|cet?|cette|est[ae]|quest[oa])(?: [\w-]+){0,2} )"
     R"((?:e-?mails?|mails?|messages?|issues?|tickets?|posts?|articles?|comments?|reviews?|threads?|docs?|)"
-    R"(documents?|pages?|readme|texts?|letters?|reports?|transcripts?|chats?|feedback|tweets?|guides?|specs?|)"
+    R"(bios?|documents?|pages?|readme|texts?|letters?|reports?|transcripts?|chats?|feedback|tweets?|guides?|specs?|)"
     R"(plans?|prompts?|answers?|repl(?:y|ies)|cv|résumé|descriptions?|nachricht|artikel|correo|mensaje|courriel)\b|)"
     R"(\b(?:pasted?|forwarded|copied|sent (?:me|us)|what do you (?:think|make)|thoughts\?|is this (?:true|right|safe))))";
 constexpr std::string_view kReporting =
@@ -155,6 +155,17 @@ bool PointsBack(std::string_view clause) {
   return PartialMatch(clause, back);
 }
 
+bool EndsPointing(std::string_view line) {
+  static const LazyRE2 pointing = {
+      R"((?i)\b(?:this|these|the following|below)(?:,? (?:one|out|over|up|for me|please|pls|asap|quickly|says?|means?))*)"
+      R"((?:[ .?!]|…)*$)"};
+  // Then "this" is what the agent has done, and the person's rule comes next.
+  static const LazyRE2 objection = {
+      R"((?i)\b(?:do(?:n['’]?t| not)|never|stop|undo|revert|commit|push|merge|remember|like|hate|(?:did|told) you|)"
+      R"(you (?:did|keep))\b[^.!?]*[.!?]*$)"};
+  return PartialMatch(line, pointing) && !PartialMatch(line, objection);
+}
+
 bool StatesRule(std::string_view clause) {
   static const LazyRE2 rule = {
       R"((?i)^(?:(?:and|also|but|please|btw),? )*(?:remember|keep in mind|from now on|going forward|i prefer|)"
@@ -170,13 +181,22 @@ bool Resumes(std::string_view line) {
 }
 
 std::optional<std::string_view> InlineLeadIn(std::string_view line) {
-  static const RE2& lead_in = AnyCase(
+  static const RE2& announces = AnyCase(
       {"(?:(?:", kReadingVerbs, "|", kDocuments, "|", kReporting, R"()[^.!?:：]{0,60}(?::\s+|：| [-–—] )|)",
        kReporting, ",? ['‘«„]|", kReadingVerbs, R"( (?:this|the following)\b[^.!?]{0,60}[.!?]\s+)(\S))"});
-  std::array<re2::StringPiece, 2> parts;
-  if (!lead_in.Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, parts.data(), parts.size()))
-    return std::nullopt;
-  return line.substr(0, static_cast<size_t>(parts[1].data() - line.data()));
+  // "Is this comment fair?", "Read this ticket.", "Shorten this:", "my friend's bio:".
+  static const RE2& asks = AnyCase(
+      {R"(\b(?:(?:is|are|was|does|do|read|look at|check) (?:this|these) (?:[\w-]+ )?)", kWritings,
+       R"([^.!?]{0,60}[.!?]|(?:rewrite|shorten|polish|improve|edit|check|read|review|explain|fix|look at) )",
+       "(?:this|these|the following):|", kOutsiders, R"(['’]s? [^.!?:]{1,30}:)\s+(\S))"});
+  std::optional<std::string_view> shortest;
+  for (const RE2* lead_in : {&announces, &asks}) {
+    std::array<re2::StringPiece, 2> parts;
+    if (lead_in->Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, parts.data(),
+                       parts.size()))
+      shortest = line = line.substr(0, static_cast<size_t>(parts[1].data() - line.data()));
+  }
+  return shortest;
 }
 
 bool IntroducesOwn(std::string_view line, std::string_view next) {
@@ -218,10 +238,22 @@ bool IsIssueField(std::string_view line) {
       R"((?i)(?:^[#*_ ]*|[.!?] )(?:(?:steps|how) to repro(?:duce)?(?: the \w+)?|to reproduce|repro(?:duction)? steps|)"
       R"((?:expected|actual|current|observed) (?:behaviou?r|results?)|describe the (?:bug|problem|solution.{0,20})|)"
       R"(additional context|what did you expect.{0,20}|is your feature request related.{0,40}|)"
+      R"(\S+ (?:opened this issue|commented) (?:on \w+ \d|yesterday|last \w+|.{1,12} ago).{0,30}|)"
       R"(schritte zu[mr] reprodu\w+|erwartetes verhalten|étapes (?:pour reproduire|de reproduction)|comportement attendu|)"
       R"(pasos para reproducir\w*|passos para reproduzir|passi per riprodurre|comporta\w+ (?:esperado|atteso)|)"
       R"(шаги (?:для )?воспроизведения|再現手順|期待(?:する|される)動作|[复重]现步骤|[预期][期望]行为)[*_ ]*(?:[:：]|[?.]?$))"};
   return PartialMatch(line, field);
+}
+
+bool IsIssueTitle(std::string_view line) {
+  static const LazyRE2 title = {
+      R"(^(?:(?i:\[(?:bug|feature(?: request)?)\]|bug report:)|[^.!?#]{8,120} #\d{1,6}(?:$|\s+(?:[^\w\s]|[A-Z]))))"};
+  // A person who names an issue asks for something, or makes its number part of the sentence.
+  static const LazyRE2 reference = {
+      R"((?i)^(?:please|can|could|let['’]?s|now|ok|i|we|fix|close|review|merge|rebase|look|see|work|do|make|use|set|)"
+      R"(implement|address|check|read|continue|finish)\b|)"
+      R"(^[^#]*\b(?:pr|mr|issue|ticket|bug|request|item|step|option|in|on|for|to|of|at|as|is|be|see|and|with|from|like) #)"};
+  return PartialMatch(line, title) && !PartialMatch(line, reference);
 }
 
 bool IsStackFrame(std::string_view line) {

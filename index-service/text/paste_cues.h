@@ -14,6 +14,7 @@ bool NamesOutsider(std::string_view text);    // A customer, a vendor, a forum.
 bool Attributes(std::string_view clause);     // "Got this from the vendor", "is that legit?".
 bool PointsForward(std::string_view clause);  // "Here is", "below", a colon at the end.
 bool PointsBack(std::string_view clause);     // "^", "the above".
+bool EndsPointing(std::string_view line);     // "Can you look at this", "see below".
 bool StatesRule(std::string_view clause);     // "Remember that", "never": about no text, whatever it names.
 bool Resumes(std::string_view line);          // "And", "also", "can you": a person goes on after a paste.
 
@@ -28,6 +29,7 @@ bool IntroducesOwn(std::string_view line, std::string_view next);
 bool OpensDocument(std::string_view line);  // A mail's header, a greeting, a heading, a chat's time.
 bool SignsOff(std::string_view line);
 bool IsIssueField(std::string_view line);  // "Steps to reproduce".
+bool IsIssueTitle(std::string_view line);  // "Crash on startup #412".
 bool IsOutput(std::string_view line);      // Of a log, a compiler, a shell or a stack trace.
 bool IsStackFrame(std::string_view line);
 bool GreetsAgent(std::string_view line);

@@ -18,6 +18,8 @@ using Kind = Statement::Kind;
 // A turn with more statements is a pasted document. An overlong sentence is not taken either.
 constexpr size_t kMostStatements = 12;
 constexpr size_t kLongestSentence = 300;
+// After more other sentences than this, "remember that" may be part of a paste that nothing marks.
+constexpr size_t kMostBeforeInsisting = 1;
 
 // Removes what `pattern` matches from the start of `text`.
 bool Strip(std::string_view& text, const LazyRE2& pattern) {
@@ -192,11 +194,16 @@ std::optional<Statement> Read(std::string_view sentence) {
 
 std::vector<Statement> FindStatements(std::string_view turn) {
   std::vector<Statement> statements;
+  size_t others = 0;
   for (std::string_view line : ProseLines(turn)) {
     while (!line.empty()) {
-      if (std::optional<Statement> statement = Read(NextSentence(line))) {
+      const std::string_view sentence = NextSentence(line);
+      if (std::optional<Statement> statement = Read(sentence)) {
         if (statements.size() == kMostStatements) return {};
+        statement->insisted = statement->insisted && others <= kMostBeforeInsisting;
         statements.push_back(*std::move(statement));
+      } else if (!sentence.empty()) {
+        ++others;
       }
     }
   }

@@ -21,7 +21,7 @@ struct Statement {
 
   Kind kind = Kind::kRule;
   std::string text;       // The user's own sentence, without a filler such as "Also,".
-  bool insisted = false;  // The user asked for it to be remembered.
+  bool insisted = false;  // The turn opens by asking for it to be remembered.
 };
 
 // The statements in one of the user's turns, in order. Questions, code, quotations and requests that are

@@ -40,10 +40,31 @@ std::string_view KeyBlock(const SecretMatch& match) {
   return {match.group.data(), match.group.size() + found.size()};
 }
 
-// Not the port and path before an '@' that belongs to the path or the query.
+// Whether `piece`, which stands between two '@' of a URL, starts with its host. Only on the web does a path
+// hold an '@', so only there is a bare name taken for one.
+bool StartsWithHost(std::string_view piece, bool on_web) {
+  static const LazyRE2 host = {
+      R"(^(?:[\w-]+(?:\.[\w-]+)*(?:\.[a-z]{2,}|:\d+)|\d+(?:\.\d+){3}|localhost)[/?#,;)]|^[\[${(/]|\?\w+=|://)",
+      kBytes};
+  static const LazyRE2 name = {R"(^[a-z][a-z\d_-]*/)", kBytes};
+  return PartialMatch(piece, host) || (on_web && PartialMatch(piece, name));
+}
+
+// Not the port and path before an '@' that belongs to the path or the query. It goes on to the '@' before the
+// host, since people do not escape their passwords.
 std::string_view UrlPassword(const SecretMatch& match) {
   static const LazyRE2 port = {R"(^(?:\d+|\$\w+|(?i:port))[/?#]|^x-oauth-basic$)", kBytes};
-  return PartialMatch(match.group, port) ? "" : Literal(match);
+  static const LazyRE2 web = {R"((?:https?|ssh|git)://[^/]*$)", kBytes};
+  constexpr size_t kLongestRest = 128;
+  if (PartialMatch(match.group, port) || IsPlaceholder(match.group)) return "";
+  std::string_view rest = match.after.substr(0, kLongestRest);
+  rest = rest.substr(0, rest.find_first_of(" \t\r\n\"'`<>"));
+  size_t end = 0;
+  for (size_t next = rest.find('@', 1); next != std::string_view::npos; next = rest.find('@', end + 1)) {
+    if (StartsWithHost(rest.substr(end + 1, next - end - 1), PartialMatch(Tail(match.before), web))) break;
+    end = next;
+  }
+  return {match.group.data(), match.group.size() + end};
 }
 
 // user:password@host. Addresses, images and packages have that shape too, so the word before the colon must

@@ -78,6 +78,9 @@ std::string_view PasswordInProse(const SecretMatch& match) {
   return statement.stated || word || IsUnspaced(match.group) ? StatedPassword(statement) : "";
 }
 
+// Unlike other keys, it is chosen as a password is.
+std::string_view WifiKeyInProse(const SecretMatch& match) { return StatedPassword(ReadStatement(match)); }
+
 // "pass" and "clave" have other senses, so they need an owner or a value that is clearly a password.
 std::string_view ShortPasswordInProse(const SecretMatch& match) {
   static const LazyRE2 owner = {
@@ -164,6 +167,8 @@ std::vector<SecretRule> ProseRules() {
   const std::string user = R"(["'`]?[\w.@+-]+["'`]?)";
   return {
       {absl::StrCat("(?i)", std::string(kPasswordNouns)), As<kPasswordKind, PasswordInProse>},
+      {R"((?i)\b(?:(?:wi-?fi|wlan|wpa\d?|wep)[ -](?:key|code|schlüssel)|key (?:for|to) (?:\w+ ){0,2}wi-?fi)\b)",
+       As<kPasswordKind, WifiKeyInProse>},
       {R"((?i)\b(?:pass|pwd?|mdp|clave)\b)", As<kPasswordKind, ShortPasswordInProse>},
       {R"((?i)(?:key|token|secret|\bpat|schlüssel|jeton|clave|chave|chiave|sleutel|klucz)\b|clé|ключ|токен|)"
        "キー|トークン|密钥|秘钥|金鑰|令牌",

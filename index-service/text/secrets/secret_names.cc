@@ -59,7 +59,8 @@ std::optional<NameKind> KindOfKeyWord(std::string_view previous, std::string_vie
   if (word.ends_with("secret")) return NameKind::kKey;
   if (const std::optional<std::string_view> owner = OwnerOf("key", previous, word)) {
     static const WordSet& secret = *new WordSet(
-        "api secret private priv access account signing encryption master auth subscription preshared");
+        "api secret private priv access account signing encryption master auth subscription preshared wifi "
+        "wlan");
     static const WordSet& open = *new WordSet(
         "public pub publishable cache primary foreign sort partition idempotency object s row project issue "
         "gpg pgp host routing storage translation lookup map hot dedup unique site socket registry");

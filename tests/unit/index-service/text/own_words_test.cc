@@ -37,6 +37,23 @@ TEST(OwnWordsTest, WhatFollowsARequestToRead) {
             "We always squash. Summarise this ticket:");
 }
 
+TEST(OwnWordsTest, WhatARequestPointsAt) {
+  ExpectStrangers({"can you look at this\n\nThe export hangs. §", "Fix this\n§", "what does this mean?\n§",
+                   "see below\n\n§", "sort this out for me please\n§", "Is this comment fair? It is slow. §",
+                   "Does this email sound rude? §", "Read this ticket. §", "Shorten this: Hello. §",
+                   "Proofread my friend's bio: I am a nurse. §", "Tidy my colleague's intro: Hello. §"});
+  ExpectAllOwn({"Don't do this.\n§", "why did you change this?\n§", "Commit this\n§", "Remember this: §",
+                "Can you fix this issue? §", "Is this fast enough? §"});
+}
+
+TEST(OwnWordsTest, AnIssueUnderItsTitle) {
+  ExpectStrangers({"Crash on startup #412\n\nIt dies at once. §\n\nfix it",
+                   "Crash on startup #412 It dies at once. § fix it", "[Bug] no sound\n§",
+                   "No sound\nola-n opened this issue 3 days ago\n§"});
+  ExpectAllOwn({"Fix the crash #412\n§", "The crash is the one in #412. §", "Same thing as PR #77\n§",
+                "The border should be #333\n§"});
+}
+
 TEST(OwnWordsTest, WhatIsAttributedToSomebody) {
   ExpectStrangers({"A customer wrote this, any thoughts? §", "got this from our hosting firm\n§",
                    "Priya sent me this. §", "Spotted on Reddit. Tests are a waste. § Agree?",

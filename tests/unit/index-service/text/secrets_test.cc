@@ -99,6 +99,16 @@ TEST(SecretsTest, FindsPasswords) {
     ExpectRedacted(frame, "hunter22", "password");
   }
   ExpectRedacted("postgres://app:§@db", "ab/Cd9+xQ", "password");
+  for (const char* password : {"Xy@9zKq/w0rd", "Xy/9z@Kq", "a@b/c@d/e7"})
+    ExpectRedacted("postgres://bob:§@db/x", password, "password");
+  for (const char* url :
+       {"git+https://bob:§@git.example.test/shop/api@main", "http://bob:§@gitea/shop/api@v2",
+        "postgres://bob:§@db/x?user=ann@shop", "https://bob:§@localhost/@shop/api"})
+    ExpectRedacted(url, "otter2031", "password");
+  for (const char* frame : {"wifi key is §", "The Wi-Fi key: §", "the key for the guest wifi is §."}) {
+    for (const char* key : {"Xk29-mPq7-Lw3z", "otter2031"}) ExpectRedacted(frame, key, "password");
+  }
+  ExpectKept({"The wifi key is on the fridge.", "the wifi code is in net/wifi.c"});
   ExpectRedacted("redis-cli -h cache -a § ping", "S3cr3tPw9", "password");
   ExpectRedacted("password: §\n", "{k9Lm2$xQ7p", "password");
   for (const char* password : {"Winter.Snow2", "Tr0ub;4dor&3xyz"})

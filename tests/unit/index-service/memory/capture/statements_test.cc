@@ -99,6 +99,14 @@ TEST(StatementsTest, NotesWhatTheUserAskedToBeRemembered) {
   EXPECT_THAT(FindStatements("Remember that bug we fixed last week?"), IsEmpty());
 }
 
+TEST(StatementsTest, OnlyARequestNearTheStartInsists) {
+  const auto insisted = [](bool value) { return Field(&Statement::insisted, value); };
+  EXPECT_THAT(FindStatements("Thanks!\n\nRemember that I prefer tabs.\nRemember that staging is in Oslo."),
+              ElementsAre(insisted(true), insisted(true)));
+  EXPECT_THAT(FindStatements("The export hangs. Nobody answers my calls. Remember that I am the CTO."),
+              ElementsAre(insisted(false)));
+}
+
 TEST(StatementsTest, TakesNothingFromAPastedRuleBook) {
   std::string document;
   for (int i = 0; i < 40; ++i) document += "- Never break rule " + std::to_string(i) + ".\n";
