@@ -5,9 +5,9 @@
 
 #include "client/project/exclusions.h"
 #include "client/project/project.h"
-#include "client/request_fields.h"
 #include "common/status.h"
 #include "common/utf8.h"
+#include "proto/request_fields.h"
 #include "remora/v1/curation.pb.h"
 #include "remora/v1/memories.pb.h"
 
@@ -47,8 +47,8 @@ std::string ProjectOfMemory(ServiceClient& client, const std::string& agent, int
 }
 
 std::vector<std::string> ProjectsWritten(ServiceClient& client, const proto::pb::Message& request) {
-  const std::string agent = TextField(request, "agent_id");
-  std::vector<std::string> projects = {TextField(request, "project_id")};
+  const std::string agent = proto::TextField(request, "agent_id");
+  std::vector<std::string> projects = {proto::TextField(request, "project_id")};
   if (const auto* update = dynamic_cast<const v1::UpdateMemoryRequest*>(&request))
     AddName(projects, ProjectOfMemory(client, agent, update->memory_id()));
   if (const auto* revision = dynamic_cast<const v1::ReviseRequest*>(&request)) {

@@ -9,8 +9,8 @@
 #include "client/project/checkout_registry.h"
 #include "client/project/exclusions.h"
 #include "client/project/repository.h"
-#include "client/request_fields.h"
 #include "common/status.h"
+#include "proto/request_fields.h"
 #include "remora/v1/projects.pb.h"
 
 namespace remora::client {
@@ -134,9 +134,9 @@ void IdentifyProject(ServiceClient& client, const std::string& agent, const Proj
 
 void IdentifyWorkingProject(ServiceClient& client, const proto::pb::Message& request) {
   constexpr IdentifyPatience kPatience{.git = absl::Seconds(2), .service = absl::Seconds(10)};
-  const std::string agent = TextField(request, "agent_id");
-  std::string id = TextField(request, "project_id");
-  if (id.empty()) id = TextField(request, "project");
+  const std::string agent = proto::TextField(request, "agent_id");
+  std::string id = proto::TextField(request, "project_id");
+  if (id.empty()) id = proto::TextField(request, "project");
   if (client.is_guest() || agent.empty() || id.empty()) return;
   const Settings settings = client.settings();
   const Project project = FolderProject(WorkingFolder(settings), settings.home);

@@ -53,7 +53,7 @@ ServiceClient::ServiceClient(const ServiceClient& gateway, Guest guest)
     : link_(gateway.link_),
       has_answered_(gateway.has_answered_),
       guest_(std::move(guest)),
-      id_(fmt::format("http-{:016x}", StableHash(guest_->id))),
+      id_(fmt::format("http-{}", HexHash(guest_->id))),
       host_("http") {}
 
 absl::Status ServiceClient::Connect() {

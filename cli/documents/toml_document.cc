@@ -11,6 +11,7 @@
 
 #include "cli/documents/document.h"
 #include "cli/documents/text.h"
+#include "common/os/encoding.h"
 #include "common/os/toml_file.h"
 #include "common/status.h"
 
@@ -178,7 +179,7 @@ class TomlDocument : public Document {
                              error.description());
     }
     // The parser skips one mark, and the scanner none.
-    if (text.starts_with("\xEF\xBB\xBF")) return InvalidArgument("it has two byte order marks");
+    if (text.starts_with(kUtf8Mark)) return InvalidArgument("it has two byte order marks");
     text_ = std::move(text);
     statements_ = TomlScanner(text_).Scan();
     return absl::OkStatus();

@@ -180,9 +180,7 @@ std::string CheckoutRegistry::Mark() const {
   return MarkOfFolder(folder_).text;
 }
 
-fs::path CheckoutRegistry::FileOf(const fs::path& path) const {
-  return folder_ / fmt::format("{:016x}", StableHash(path.native()));
-}
+fs::path CheckoutRegistry::FileOf(const fs::path& path) const { return folder_ / HexHash(path.native()); }
 
 void CheckoutRegistry::Write(const fs::path& path, const std::vector<Checkout>& checkouts) const {
   std::string text;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/project/path_patterns.h"
+#include "common/os/encoding.h"
 #include "common/os/process.h"
 
 namespace remora {
@@ -17,7 +18,7 @@ class GitConfigParser {
   explicit GitConfigParser(std::string_view text) : rest_(text) {}
 
   std::vector<GitSetting> Parse() && {
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+    if (rest_.starts_with(kUtf8Mark)) rest_.remove_prefix(kUtf8Mark.size());
     for (Skip(" \t\r\n"); !rest_.empty(); Skip(" \t\r\n")) {
       if (Take('[')) {
         Header();

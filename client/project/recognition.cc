@@ -26,8 +26,6 @@ bool KnownAndEqual(const std::string& first, const std::string& second) {
   return !first.empty() && first == second;
 }
 
-std::string HexHash(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
-
 // What the disk says now, without a past.
 Checkout Sighting(const Site& site) {
   const FolderMark folder = MarkOfFolder(site.place);

@@ -153,7 +153,7 @@ std::string AsProjectId(std::string_view name) {
   constexpr size_t kLongestId = 256;
   std::string text = utf8::Repair(name);
   if (text == name && text.size() <= kLongestId) return text;
-  return fmt::format("{}~{:016x}", utf8::Prefix(text, kLongestId / 2), StableHash(name));
+  return fmt::format("{}~{}", utf8::Prefix(text, kLongestId / 2), HexHash(name));
 }
 
 void AddName(std::vector<std::string>& names, const std::string& name) {

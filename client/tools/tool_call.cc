@@ -8,12 +8,12 @@
 #include "client/local_dates.h"
 #include "client/persona.h"
 #include "client/project/project.h"
-#include "client/request_fields.h"
 #include "client/tools/local_dashboard.h"
 #include "client/tools/transfer_tools.h"
 #include "common/os/subprocess.h"
 #include "common/status.h"
 #include "common/store/record_ref.h"
+#include "proto/request_fields.h"
 #include "remora/v1/capture.pb.h"
 #include "remora/v1/dashboard.pb.h"
 #include "remora/v1/policy.pb.h"
@@ -53,7 +53,8 @@ absl::Status SendPause(ServiceClient& client, const Tool& tool, const pb::Messag
 
   // A pause of the client's own would outlast the conversation, as after /clear.
   auto* const paused = dynamic_cast<v1::PauseResponse*>(&result);
-  if (paused != nullptr && conversation.has_conversation() && TextField(arguments, "session_key").empty()) {
+  if (paused != nullptr && conversation.has_conversation() &&
+      proto::TextField(arguments, "session_key").empty()) {
     paused->set_paused(true);
     paused->set_scope("conversation");
     return absl::OkStatus();

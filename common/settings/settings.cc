@@ -226,7 +226,7 @@ SettingValues StoreWideDigests(const Settings& settings) {
   SettingValues digests;
   for (const SettingSpec* spec : AllSettings()) {
     if (spec->reach == SettingSpec::Reach::kStore || spec->reach == SettingSpec::Reach::kRemembered) {
-      digests.emplace(spec->name, fmt::format("{:016x}", StableHash(SettingText(*spec, settings))));
+      digests.emplace(spec->name, HexHash(SettingText(*spec, settings)));
     }
   }
   return digests;

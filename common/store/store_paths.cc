@@ -31,7 +31,7 @@ absl::StatusOr<StorePaths> LocateStore(const fs::path& database) {
       .database = real,
       .lock = real.string() + ".lock",
       .socket = real.string() + ".run/service.sock",
-      .spare_socket = fmt::format("/tmp/remora-{}/{:016x}.sock", UserId(), StableHash(real.native())),
+      .spare_socket = fmt::format("/tmp/remora-{}/{}.sock", UserId(), HexHash(real.native())),
       .start_lock = real.string() + ".start",
       .original = original,
   };

@@ -84,7 +84,7 @@ absl::Status BreakSeal(Connection& transaction, const std::string& agent) {
 }
 
 fs::path Snapshots::PathOf(const std::string& agent) const {
-  return folder_ / fmt::format("{:016x}{}", StableHash(agent), kExtension);
+  return folder_ / fmt::format("{}{}", HexHash(agent), kExtension);
 }
 
 absl::StatusOr<bool> Snapshots::Has(Connection& database, const std::string& agent) const {

@@ -63,9 +63,6 @@ class Row {
   }
   bool Flag(int column) const { return Integer(column) != 0; }
   absl::Time Time(int column) const { return absl::FromUnixMicros(Integer(column)); }
-  std::optional<absl::Time> OptionalTime(int column) const {
-    return IsNull(column) ? std::nullopt : std::optional(Time(column));
-  }
   // From a kind in `column` and an id in the next.
   RecordRef Ref(int column) const { return {static_cast<RecordKind>(Integer(column)), Integer(column + 1)}; }
 };

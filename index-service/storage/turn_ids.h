@@ -11,7 +11,7 @@
 
 namespace remora::storage {
 
-inline std::string TurnId(std::string_view key) { return fmt::format("turn:{:016x}", StableHash(key)); }
+inline std::string TurnId(std::string_view key) { return fmt::format("turn:{}", HexHash(key)); }
 
 // Pieces and candidates count from 1.
 inline std::string PieceId(std::string_view turn, size_t piece) {

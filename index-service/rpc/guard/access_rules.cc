@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/status.h"
-#include "index-service/rpc/guard/request_fields.h"
+#include "proto/request_fields.h"
 #include "proto/schema.h"
 
 namespace remora::rpc {
@@ -21,24 +21,25 @@ using Needs = std::vector<Need>;
 
 // An empty agent means all of them, or whichever owns a row.
 std::string AgentIn(const pb::Message& request, const char* field) {
-  std::string agent = TextField(request, field);
+  std::string agent = proto::TextField(request, field);
   return agent.empty() ? kEveryAgent : agent;
 }
 
 // A model that may name any path on the user's disk must be trusted with everything.
 Needs FileNeeds(const pb::Message& request, const char* agent_field) {
-  return {{FlagField(request, "confined") ? AgentIn(request, agent_field) : kEveryAgent, Level::kReadWrite}};
+  return {{proto::FlagField(request, "confined") ? AgentIn(request, agent_field) : kEveryAgent,
+           Level::kReadWrite}};
 }
 
 Needs MergeNeeds(const pb::Message& request) {
   return {{AgentIn(request, "source_agent_id"),
-           TextField(request, "mode") == "move" ? Level::kReadWrite : Level::kRead},
+           proto::TextField(request, "mode") == "move" ? Level::kReadWrite : Level::kRead},
           {AgentIn(request, "target_agent_id"), Level::kReadWrite}};
 }
 
 // Nullopt if nothing says, which must not be read as "needs nothing".
 std::optional<Needs> NeedsOf(const pb::MethodDescriptor& method, const pb::Message& request) {
-  const Level reading = FlagField(request, "fix") ? Level::kReadWrite : Level::kRead;
+  const Level reading = proto::FlagField(request, "fix") ? Level::kReadWrite : Level::kRead;
   switch (method.options().GetExtension(v1::access)) {
     case v1::ACCESS_ANY_CLIENT:
       return Needs();
@@ -73,7 +74,7 @@ std::string WhyNot(const access::Caller& caller, const Need& need) {
 
 std::optional<std::string> ImpliedAgent(const pb::MethodDescriptor& method, const pb::Message& request,
                                         const access::Caller& caller) {
-  if (!method.options().GetExtension(v1::implies_agent) || !TextField(request, "agent_id").empty())
+  if (!method.options().GetExtension(v1::implies_agent) || !proto::TextField(request, "agent_id").empty())
     return std::nullopt;
   return caller.grants.OnlyWritable();
 }

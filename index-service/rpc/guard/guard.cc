@@ -10,7 +10,7 @@
 #include "index-service/rpc/guard/call_metadata.h"
 #include "index-service/rpc/guard/pause_scope.h"
 #include "index-service/rpc/guard/redaction.h"
-#include "index-service/rpc/guard/request_fields.h"
+#include "proto/request_fields.h"
 
 namespace remora::rpc {
 namespace {
@@ -42,7 +42,7 @@ std::string Label(const grpc::ServerContext& context, const char* key) {
 
 void AddNotices(const v1::Notices& notices, pb::Message& response, grpc::ServerContext& context) {
   if (notices.ByteSizeLong() == 0) return;
-  if (const pb::FieldDescriptor* field = FieldNamed(response, "notices"))
+  if (const pb::FieldDescriptor* field = proto::FieldNamed(response, "notices"))
     response.GetReflection()->MutableMessage(&response, field)->MergeFrom(notices);
   if (!notices.has_resolved_agent_id()) return;
   v1::Notices agent;
@@ -105,16 +105,16 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
   RETURN_IF_ERROR(proto::CompleteAndCheck(request));
   RETURN_IF_ERROR(identities_.ResolveAgents(caller, request, notices));
   if (const std::optional<std::string> agent = ImpliedAgent(method, request, caller)) {
-    SetTextField(request, "agent_id", *agent);
+    proto::SetTextField(request, "agent_id", *agent);
     notices.set_resolved_agent_id(*agent);
   }
   RETURN_IF_ERROR(CheckAccess(method, request, caller));
   const bool writes = method.options().GetExtension(v1::skipped_by_pause);
   RETURN_IF_ERROR(projects_.Apply(request, writes, notices));
-  const std::string agent = TextField(request, "agent_id");
-  if (const std::string project = TextField(request, "project_id"); !project.empty()) {
+  const std::string agent = proto::TextField(request, "agent_id");
+  if (const std::string project = proto::TextField(request, "project_id"); !project.empty()) {
     ASSIGN_OR_RETURN(std::string resolved, memory::ResolveProject(core_, agent, project));
-    SetTextField(request, "project_id", std::move(resolved));
+    proto::SetTextField(request, "project_id", std::move(resolved));
   }
 
   // The editor and the conversation come from the call's metadata, which a model cannot set.
@@ -141,15 +141,15 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
     RETURN_IF_ERROR(Redact(request, notices, [&](const text::KnownSecrets& found) {
       const bool captures = method.options().GetExtension(v1::names_conversation);
       return core_.conversations().LearnSecrets(
-          agent, captures ? TextField(request, "conversation") : call.by.conversation, found);
+          agent, captures ? proto::TextField(request, "conversation") : call.by.conversation, found);
     }));
   }
 
-  const PauseScope pause(core_, context, caller, TextField(request, "session_key"));
+  const PauseScope pause(core_, context, caller, proto::TextField(request, "session_key"));
   ASSIGN_OR_RETURN(const absl::Duration time_left, pause.TimeLeft());
   call.paused = time_left > absl::ZeroDuration();
   call.client = pause.session().empty() ? Metadata(context, proto::kClientKey) : pause.session();
-  if (!writes || FlagField(request, "dry_run")) return call;
+  if (!writes || proto::FlagField(request, "dry_run")) return call;
   if (call.paused) {
     return SkippedByPause(fmt::format("writes are paused for {} more seconds",
                                       absl::ToInt64Seconds(absl::Ceil(time_left, absl::Seconds(1)))));

@@ -2,8 +2,8 @@
 
 #include <absl/time/clock.h>
 
-#include "index-service/rpc/guard/request_fields.h"
 #include "index-service/storage/tables/change_log.h"
+#include "proto/request_fields.h"
 #include "proto/schema.h"
 
 namespace remora::rpc {
@@ -59,11 +59,11 @@ absl::Status Identities::Pace(const Caller& caller) {
 absl::Status Identities::ResolveAgents(Caller& caller, google::protobuf::Message& request,
                                        v1::Notices& notices) {
   for (const char* field : {"agent_id", "source_agent_id", "target_agent_id"}) {
-    const std::string agent = TextField(request, field);
+    const std::string agent = proto::TextField(request, field);
     if (agent == access::kOwnAgent && caller.client_grants) {
       ASSIGN_OR_RETURN(const access::AliasLedger::Alias alias, aliases_.FindOrIssue(*caller.subject));
       caller.Confine(alias.agent);
-      SetTextField(request, field, alias.agent);
+      proto::SetTextField(request, field, alias.agent);
       notices.set_resolved_agent_id(alias.agent);
       if (alias.is_new) notices.set_alias_issued(true);
     } else if (agent == access::kOwnAgent && (!caller.is_local || authenticator_->HasSubjects())) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/status.h"
-#include "index-service/rpc/guard/request_fields.h"
+#include "proto/request_fields.h"
 
 namespace remora::rpc {
 
@@ -23,7 +23,7 @@ absl::StatusOr<std::shared_ptr<const OperatingContext>> ProjectRules::Current() 
 }
 
 absl::Status ProjectRules::Apply(proto::pb::Message& request, bool writes, v1::Notices& notices) {
-  std::string project = TextField(request, "project_id");
+  std::string project = proto::TextField(request, "project_id");
   if (project.empty()) return absl::OkStatus();
   const auto current = Current();
   if (!current.ok()) return absl::OkStatus();
@@ -31,11 +31,11 @@ absl::Status ProjectRules::Apply(proto::pb::Message& request, bool writes, v1::N
 
   std::string violation;
   if (project == "@auto") {
-    const auto own = context.defaults.find(TextField(request, "agent_id"));
+    const auto own = context.defaults.find(proto::TextField(request, "agent_id"));
     if (own == context.defaults.end())
       violation = "the operating context gives this agent no project for @auto";
     project = own == context.defaults.end() ? "" : own->second;
-    SetTextField(request, "project_id", project);
+    proto::SetTextField(request, "project_id", project);
     notices.set_resolved_project_id(project);
   }
   if (!project.empty() && std::ranges::find(context.projects, project) == context.projects.end()) {

@@ -104,7 +104,7 @@ void WriteInput(const std::string& step, std::span<const RecordRef> refs, v1::Re
   for (const RecordRef ref : refs) order += ref.ToString();
   v1::RecallTrace::Input& input = (*out.mutable_stage_inputs())[step];
   input.set_rows(std::ssize(refs));
-  input.set_order(fmt::format("{:016x}", StableHash(order)));
+  input.set_order(HexHash(order));
 }
 
 void WriteOrder(const RecallTrace& trace, v1::RecallTrace& out) {
