@@ -174,8 +174,10 @@ class PromptReader {
     const bool brief = line.size() <= kLongestRequest;
     const bool caption = i == 0 && line.size() <= kLongestCaption && !line.ends_with('.') &&
                          paste_cues::NamesOutsider(line) && !paste_cues::StatesRule(line);
+    const bool points = line.size() <= kLongestCaption && paste_cues::EndsPointing(line) &&
+                        !paste_cues::IsListItem(line) && !paste_cues::IsListItem(next);
     const bool leads_in = caption || (EndsWithColon(line) && !paste_cues::IntroducesOwn(line, next)) ||
-                          (brief && (paste_cues::NamesDocument(line) || paste_cues::EndsPointing(line))) ||
+                          points || (brief && paste_cues::NamesDocument(line)) ||
                           (brief && output_end_ > i + 1 && paste_cues::NamesOutput(line));
     if (!leads_in) return std::nullopt;
     return HandOver{.own = Through(line), .next_line = i + 1, .named = IsWriting(line)};

@@ -204,14 +204,14 @@ bool IntroducesOwn(std::string_view line, std::string_view next) {
       R"((?i)\b(?:remember|keep in mind|from now on|going forward|about me|(?:my|our|some|few|ground|house|two|three) )"
       R"((?:[\w-]+ )?(?:rules|conventions|preferences|things|notes))\b|)"
       R"(^(?:rules?|conventions?|constraints?|note|important|reminder):$)"};
-  static const LazyRE2 marked = {R"(^(?:[-*•] |\d{1,2}[.)] |```|~~~|>))"};
+  static const LazyRE2 marked = {R"(^(?:```|~~~|>))"};
   // Context may be a pasted ticket too, so it has to start with who the person is or how they work.
   static const LazyRE2 context = {
       R"((?i)(?:^|[.!,] )(?:(?:some|more|quick|a (?:bit of|little)|for(?: your)?|first,?) )*(?:context|background|fyi)(?: first)?:$)"};
   static const LazyRE2 oneself = {
       R"((?i)^(?:(?:i(?:'m|’m| am)|we(?:'re|’re| are)) (?:an?|the|new|working|building)|(?:i|we) (?:work|lead|maintain|use)|)"
       R"((?:my|our) (?:team|role|stack|project|repo))\b)"};
-  return PartialMatch(line, own) || PartialMatch(next, marked) ||
+  return PartialMatch(line, own) || IsListItem(next) || PartialMatch(next, marked) ||
          (PartialMatch(line, context) && PartialMatch(next, oneself));
 }
 
@@ -251,8 +251,8 @@ bool IsIssueTitle(std::string_view line) {
   // A person who names an issue asks for something, or makes its number part of the sentence.
   static const LazyRE2 reference = {
       R"((?i)^(?:please|can|could|let['’]?s|now|ok|i|we|fix|close|review|merge|rebase|look|see|work|do|make|use|set|)"
-      R"(implement|address|check|read|continue|finish)\b|)"
-      R"(^[^#]*\b(?:pr|mr|issue|ticket|bug|request|item|step|option|in|on|for|to|of|at|as|is|be|see|and|with|from|like) #)"};
+      R"(implement|address|check|read|start|continue|finish)\b|)"
+      R"(^[^#]*\b(?:pr|mr|task|issue|ticket|bug|request|item|step|option|in|on|for|to|of|at|as|is|be|see|and|with|from|like) #)"};
   return PartialMatch(line, title) && !PartialMatch(line, reference);
 }
 
@@ -283,6 +283,11 @@ bool GreetsAgent(std::string_view line) {
       R"((?i)(?:dear|hi|hello|hey|hallo|bonjour|hola) (?:claude(?: code)?|codex|cursor|gemini|copilot|(?:chat)?gpt|)"
       R"(cline|windsurf|cascade|opencode|remora)[,!])"};
   return FullMatch(line, greeting);
+}
+
+bool IsListItem(std::string_view line) {
+  static const LazyRE2 item = {R"(^(?:[-*•] |\d{1,2}[.)] ))"};
+  return PartialMatch(line, item);
 }
 
 bool IsHeading(std::string_view line) {

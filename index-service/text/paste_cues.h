@@ -33,6 +33,7 @@ bool IsIssueTitle(std::string_view line);  // "Crash on startup #412".
 bool IsOutput(std::string_view line);      // Of a log, a compiler, a shell or a stack trace.
 bool IsStackFrame(std::string_view line);
 bool GreetsAgent(std::string_view line);
+bool IsListItem(std::string_view line);
 bool IsHeading(std::string_view line);
 bool IsPromptHeading(std::string_view line);  // "## Context", which an issue may have too.
 bool IsTaskHeading(std::string_view line);    // "## Task", which is addressed to an agent.

@@ -89,7 +89,7 @@ std::string HeadingOf(std::string_view nouns) {
 
 std::vector<SecretRule> TableRules() {
   return {
-      {HeadingOf(std::string(kPasswordNouns) + "|pass|pwd?"), PasswordColumn},
+      {HeadingOf(absl::StrCat(std::string(kPasswordNouns), "|pass|pwd?")), PasswordColumn},
       {HeadingOf("(?:api|access|secret)[ _]?key|secret|token"), KeyColumn},
   };
 }

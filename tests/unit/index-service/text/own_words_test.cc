@@ -43,15 +43,16 @@ TEST(OwnWordsTest, WhatARequestPointsAt) {
                    "Does this email sound rude? §", "Read this ticket. §", "Shorten this: Hello. §",
                    "Proofread my friend's bio: I am a nurse. §", "Tidy my colleague's intro: Hello. §"});
   ExpectAllOwn({"Don't do this.\n§", "why did you change this?\n§", "Commit this\n§", "Remember this: §",
-                "Can you fix this issue? §", "Is this fast enough? §"});
+                "Can you fix this issue? §", "1. how do the others handle this?\n2. §",
+                "add a test for this\n- §", "Is this fast enough? §"});
 }
 
 TEST(OwnWordsTest, AnIssueUnderItsTitle) {
   ExpectStrangers({"Crash on startup #412\n\nIt dies at once. §\n\nfix it",
                    "Crash on startup #412 It dies at once. § fix it", "[Bug] no sound\n§",
                    "No sound\nola-n opened this issue 3 days ago\n§"});
-  ExpectAllOwn({"Fix the crash #412\n§", "The crash is the one in #412. §", "Same thing as PR #77\n§",
-                "The border should be #333\n§"});
+  ExpectAllOwn({"Fix the crash #412\n§", "next up, task #008\n§", "The crash is the one in #412. §",
+                "Same thing as PR #77\n§", "The border should be #333\n§"});
 }
 
 TEST(OwnWordsTest, WhatIsAttributedToSomebody) {
