@@ -27,12 +27,12 @@ bool IsOurFault(const absl::Status& status) {
   return storage::IsStorageFault(status) && !proto::DetailsOf(status).rate_limited();
 }
 
-absl::Status SkippedByPause(std::string_view pause) {
+absl::Status SkippedByPause(std::string_view pause, std::string_view remedy = "resume_persistence") {
   v1::Failure details;
   details.set_paused(true);
-  return proto::WithDetails(absl::AbortedError(fmt::format(
-                                "{}, so this write was skipped; resume_persistence ends the pause", pause)),
-                            details);
+  return proto::WithDetails(
+      absl::AbortedError(fmt::format("{}, so this write was skipped; {} ends the pause", pause, remedy)),
+      details);
 }
 
 std::string Label(const grpc::ServerContext& context, const char* key) {
@@ -161,8 +161,10 @@ absl::StatusOr<AdmittedCall> Guard::Admit(const pb::MethodDescriptor& method, gr
   ASSIGN_OR_RETURN(
       const memory::PauseState state,
       memory::ChangePause(core_, {.agent = agent, .project = project, .conversation = call.conversation}));
-  if (state.was_paused) return SkippedByPause("this conversation is off the record");
-  return call;
+  if (!state.was_paused) return call;
+  return call.conversation.empty()
+             ? SkippedByPause("a conversation of this project is off the record", "`remora resume`")
+             : SkippedByPause("this conversation is off the record");
 }
 
 }  // namespace remora::rpc

@@ -162,6 +162,10 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
           using Action = memory::PauseChange::Action;
           // Capture finds the call in the right transcript, and a guess would silence the wrong one.
           if (in.conversation().empty() && call.is_ambiguous) return absl::OkStatus();
+          // Nor does an editor pause or resume its whole project, as a person at a shell does.
+          const bool is_editor = !call.by.host.empty() && call.by.host != "cli";
+          if (in.conversation().empty() && call.conversation.empty() && is_editor && in.action() != "ask")
+            return absl::OkStatus();
           memory::PauseChange change{
               .agent = in.agent_id(),
               .project = in.project_id(),

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -22,20 +22,20 @@ struct Tally {
   int64_t lines = 0;
   int64_t alarms = 0;
   size_t bytes = 0;
-  std::chrono::duration<double> time{};
+  double cpu_seconds = 0;
 
   void Add(const Tally& other) {
     files += other.files;
     lines += other.lines;
     alarms += other.alarms;
     bytes += other.bytes;
-    time += other.time;
+    cpu_seconds += other.cpu_seconds;
   }
 
   void Print(std::string_view name) const {
     fmt::print("{:>7} {:>9} {:>7} {:>12.2f} {:>7.1f}  {}\n", files, lines, alarms,
                lines == 0 ? 0 : 1e5 * static_cast<double>(alarms) / static_cast<double>(lines),
-               bytes == 0 ? 0 : static_cast<double>(bytes) / 1e6 / time.count(), name);
+               bytes == 0 ? 0 : static_cast<double>(bytes) / 1e6 / cpu_seconds, name);
   }
 };
 
@@ -83,9 +83,9 @@ Tally MeasureFolder(const fs::path& folder, bool list) {
     if (original.empty()) continue;
     std::string text = original;
     SecretCounts counts;
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     RemoveSecrets(text, counts);
-    tally.time += std::chrono::steady_clock::now() - start;
+    tally.cpu_seconds += static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     ++tally.files;
     tally.lines += std::ranges::count(original, '\n');
     tally.bytes += original.size();

@@ -167,6 +167,20 @@ def test_it_covers_the_writes_of_an_editor_without_hooks(store):
     assert talk.call("store", content="Is joining Tamarisk")["persisted"] is False
 
 
+def test_an_editor_without_hooks_neither_pauses_nor_resumes_the_others(store):
+    public, private = Talk(store), Talk(store).connect()
+    for talk in (public, private):
+        talk.hooks.prompt("Write the post")
+    other = store.shim(folder=public.folder, project="auto")
+    assert other.call("pause_persistence")["scope"] == "process"
+    assert public.say("Write the post", "It is written.").capture().turns() == ["Write the post", "It is written."]
+
+    private.call("pause_persistence")
+    other.call("resume_persistence")
+    assert private.call("persistence_status")["paused"]
+    assert "remora resume" in other.call("store", content="Is joining Tamarisk")["reason"]
+
+
 def test_it_covers_the_agents_shell(store):
     talk = Talk(store)
     talk.call("pause_persistence")

@@ -57,9 +57,10 @@ def test_store_anchors_its_associations_and_a_delete_takes_them_along(store, shi
     assert stored["associations"]["mentions"] == 1
     around = shim.call("traverse", entity="Falcon")
     assert around["entities"][0]["mentions"] == [around["relations"][0]["anchor_ref"]] == [f"mem:{stored['id']}"]
+    other = shim.store("Falcon is slow", associations={"entities": [{"name": "Falcon"}]})
     shim.call("delete_memory", memory_id=stored["id"])
     around = shim.call("traverse", entity="Falcon")
     assert around["relations"] == []
-    assert "mentions" not in around["entities"][0]
+    assert around["entities"][0]["mentions"] == [f"mem:{other}"]
     shim.call("delete_agent_data")
     assert names(shim, "Falcon") == []

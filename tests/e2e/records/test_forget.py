@@ -55,7 +55,7 @@ def test_a_memory_goes_with_its_history_links_and_undo_rows(store, embedder, shi
     assert store.files_holding(WORD)
     assert store.sql("SELECT count(*) FROM mentions") == [(1,)]
 
-    assert forget(store, str(number), f"ep:{episode}")["counts"] == {"memory": 1, "episode": 1}
+    assert forget(store, str(number), f"ep:{episode}")["counts"] == {"memory": 1, "episode": 1, "entity": 1}
     assert store.files_holding(WORD) == []  # Already when the command returns.
     assert store.run("undo", str(run), check=False).returncode == 1
     assert shim.failure("get_history", ref=f"mem:{number}")
