@@ -1,6 +1,10 @@
 #include "cli/capture/chat_exports.h"
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "cli/transcripts/markup.h"
 
@@ -66,10 +70,19 @@ void ReadClaudeAi(Value record, Conversation& conversation) {
     }
     // Where there are blocks, `text` also holds the thinking, and placeholders for tool calls.
     const bool has_blocks = !message["content"].items().empty();
-    conversation.Add({.role = sender == "human" ? Role::kUser : Role::kAssistant,
-                      .text = JoinedText(message[has_blocks ? "content" : "text"]),
-                      .time = time,
-                      .id = std::string(message["uuid"].text())});
+    const Role role = sender == "human" ? Role::kUser : Role::kAssistant;
+    const std::string id(message["uuid"].text());
+    int number = 0;
+    // A long paste becomes an attachment.
+    for (const Value attachment : message["attachments"].items()) {
+      conversation.Add({.role = role,
+                        .text = std::string(attachment["extracted_content"].text()),
+                        .time = time,
+                        .id = fmt::format("{} attachment {}", id, ++number),
+                        .pasted = true});
+    }
+    conversation.Add(
+        {.role = role, .text = JoinedText(message[has_blocks ? "content" : "text"]), .time = time, .id = id});
   }
 }
 
@@ -78,6 +91,34 @@ bool IsShown(Value message) {
          IsOneOf(message["content"]["content_type"].text(), {"text", "multimodal_text"}) &&
          IsOneOf(message["recipient"].text(), {"", "all"}) &&
          !message["metadata"]["is_visually_hidden_from_conversation"].is_true();
+}
+
+// What a marker shows. U+E200 opens one and U+E201 closes it; U+E202 divides its kind and its arguments.
+std::string ShownOf(std::string_view marker) {
+  const std::vector<std::string> parts = absl::StrSplit(std::string(marker), "\uE202");
+  if (parts.size() < 2) return "";
+  if (IsOneOf(parts[0], {"url", "link_title", "video"})) return parts[1];
+  client::Json arguments;
+  if (!parts[0].ends_with("entity") || !client::ParseJson(parts[1], arguments).ok()) return "";
+  const std::vector<Value> items = Value(arguments).items();  // Its type, then its name.
+  return items.size() < 2 ? "" : std::string(items[1].text());
+}
+
+std::string WithoutMarkers(std::string_view text) {
+  constexpr std::string_view kOpening = "\uE200";
+  constexpr std::string_view kClosing = "\uE201";
+  std::string shown;
+  for (size_t end = 0; (end = text.find(kClosing)) != std::string_view::npos;) {
+    const std::string_view before = text.substr(0, end);
+    const size_t start = before.rfind(kOpening);
+    shown += before.substr(0, start);
+    if (start != std::string_view::npos) shown += ShownOf(before.substr(start + kOpening.size()));
+    text.remove_prefix(end + kClosing.size());
+  }
+  shown += text;
+  return absl::StrReplaceAll(
+      shown,
+      {{"\uE200", ""}, {"\uE202", ""}, {"\uE203", ""}, {"\uE204", ""}, {"\uE205", ""}, {"\uE206", ""}});
 }
 
 void ReadChatGpt(Value record, Conversation& conversation) {
@@ -99,10 +140,13 @@ void ReadChatGpt(Value record, Conversation& conversation) {
       if (message.exists()) conversation.Skipped(Skip::kNotConversation);
       continue;
     }
-    conversation.Add({.role = message["author"]["role"].text() == "user" ? Role::kUser : Role::kAssistant,
-                      .text = JoinedText(message["content"]["parts"]),
-                      .time = time,
-                      .id = std::string(node.message["key"].text())});
+    // A spoken part is an object with a text.
+    Utterance said{.role = message["author"]["role"].text() == "user" ? Role::kUser : Role::kAssistant,
+                   .text = JoinedText(message["content"]["parts"]),
+                   .time = time,
+                   .id = std::string(node.message["key"].text())};
+    said.kept = WithoutMarkers(said.text);
+    conversation.Add(std::move(said));
   }
 }
 
@@ -112,8 +156,8 @@ const ChatService& ClaudeAi() {
   static const ChatService service{
       .name = "claude.ai",
       .selection = Selection{"uuid", "name", "created_at", "current_leaf_message_uuid"}.With(
-          "chat_messages",
-          {"uuid", "parent_message_uuid", "sender", "created_at", "text", "content.type", "content.text"}),
+          "chat_messages", {"uuid", "parent_message_uuid", "sender", "created_at", "text", "content.type",
+                            "content.text", "attachments.extracted_content"}),
       .read = ReadClaudeAi};
   return service;
 }
@@ -121,7 +165,7 @@ const ChatService& ClaudeAi() {
 const ChatService& ChatGpt() {
   const auto node = [] {
     return Selection{"parent"}.With(
-        "message", {"author.role", "create_time", "recipient", "content.content_type", "content.parts",
+        "message", {"author.role", "create_time", "recipient", "content.content_type", "content.parts.text",
                     "metadata.is_visually_hidden_from_conversation"});
   };
   static const ChatService service{

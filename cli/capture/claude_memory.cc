@@ -62,13 +62,20 @@ Page ParsePage(const std::string& text) {
   return page;
 }
 
+// "- [Title](page.md) - hook". A line that only links to a page on its way says something of its own.
+bool IsIndexEntry(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(" \t-*+"), line.size()));
+  return line.starts_with('[') &&
+         MatchesGlob("*](*.md)", line.substr(0, line.find(')', line.find("](")) + 1));
+}
+
 // Older versions kept the notes in the index itself.
 std::string NotesInIndex(const std::string& index) {
   std::string kept;
   bool has_notes = false;
   const std::vector<std::string> lines = absl::StrSplit(index, '\n');
   for (const std::string& line : lines) {
-    if (MatchesGlob("*](*.md)*", line)) continue;
+    if (IsIndexEntry(line)) continue;
     has_notes = has_notes || !(utf8::Trim(line).empty() || line.starts_with('#'));
     kept += line + '\n';
   }
@@ -107,7 +114,7 @@ Notes ReadClaudeMemory(const fs::path& folder) {
     notes.folder = FolderOfNeighbours(project);
     if (notes.folder.empty()) notes.folder = FolderOfSlug(notes.slug);
   }
-  const std::string project = notes.folder.empty() ? notes.source : ProjectOf(notes.folder).id;
+  notes.project = notes.folder.empty() ? notes.source : ProjectOf(notes.folder).id;
 
   for (const fs::path& file : FindPaths(folder, "**/*.md")) {
     const absl::StatusOr<std::string> text = ReadTextFile(file);
@@ -127,7 +134,7 @@ Notes ReadClaudeMemory(const fs::path& folder) {
         {.text = body,
          .kind = front["type"] == "feedback" ? "preference" : "fact",
          .tag = about_user ? fmt::format("{}role", kAboutTag) : "",
-         .project = about_user ? "" : project,
+         .project = about_user ? "" : notes.project,
          .time = modified.value_or(StampOf(file).modified),
          .file = RealPath(file),
          .metadata = {

@@ -1,5 +1,7 @@
 #include "cli/capture/delivery.h"
 
+#include <ranges>
+#include "cli/capture/own_notes.h"
 #include "common/clock.h"
 #include "common/status.h"
 #include "common/utf8.h"
@@ -22,7 +24,7 @@ v1::CaptureRequest EmptyRequest(const Session& session, const Destination& desti
   return request;
 }
 
-absl::StatusOr<int64_t> Send(Session& session, const v1::CaptureRequest& request) {
+absl::StatusOr<v1::CaptureResponse> Send(Session& session, const v1::CaptureRequest& request) {
   v1::CaptureResponse response;
   session.SpeakFor(request.host(), request.conversation());
   RETURN_IF_ERROR(session.Call("Capture", request, response));
@@ -35,47 +37,111 @@ absl::StatusOr<int64_t> Send(Session& session, const v1::CaptureRequest& request
               {Skip::kRepeated, response.boilerplate()},
               {Skip::kTooLong, response.too_long()}});
   if (response.added() > 0) report.projects.insert(request.project_id());
-  return response.added();
+  return response;
+}
+
+void AddTurn(Turn turn, v1::CaptureRequest& request) {
+  v1::CaptureRequest::Turn& sent = *request.add_turns();
+  sent.set_key(std::move(turn.key));
+  sent.set_role(kRoleNames.at(static_cast<size_t>(turn.role)));
+  sent.set_text(std::move(turn.text));
+  sent.set_time(FormatTimestamp(turn.time));
+  sent.set_pasted(turn.pasted);
+  sent.set_scripted(turn.scripted);
+  sent.set_answers(turn.answers);
+  sent.set_former_key(std::move(turn.former_key));
+  sent.set_copied_from(std::move(turn.copied_from));
+}
+
+// An exchange was held where it ended: "go into shop and fix the test" is about shop.
+void PlaceExchanges(std::vector<Turn>& turns) {
+  std::string folder;
+  for (Turn& turn : std::views::reverse(turns)) {
+    if (folder.empty()) folder = turn.folder;
+    turn.folder = turn.role == Role::kUser ? std::exchange(folder, {}) : folder;
+  }
+}
+
+void AddFiles(Session& session, Destination& destination, const Batch& batch, v1::CaptureRequest& request) {
+  for (const std::string& file : batch.files) {
+    const std::filesystem::path folder = (destination.folder / file).parent_path();
+    const std::string& repository = destination.ProjectIn(session, folder);
+    if (destination.folder.empty()) {
+      request.add_files(file);
+    } else if (repository.empty()) {
+      request.add_files(destination.project.Relative(file, destination.folder));
+    } else if (repository == request.project_id()) {
+      request.add_files(ProjectOf(folder).Relative(file, destination.folder));
+    }
+  }
+}
+
+void AddBookmark(const Bookmark& bookmark, v1::CaptureRequest& request) {
+  request.mutable_bookmark()->set_transcript(bookmark.transcript);
+  request.mutable_bookmark()->set_state(EncodeFields(bookmark.state));
 }
 
 }  // namespace
 
 bool IsFull(const Batch& batch) { return batch.turns.size() >= kMostTurns || batch.bytes >= kMostBytes; }
 
-absl::StatusOr<int64_t> Deliver(Session& session, const Destination& destination, Batch batch,
+absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batch batch,
                                 const Bookmark* bookmark) {
   v1::CaptureRequest request = EmptyRequest(session, destination);
   int64_t added = 0;
   size_t bytes = 0;
+  bool off_the_record = false;
+  const auto send = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const v1::CaptureResponse response, Send(session, request));
+    added += response.added();
+    off_the_record = off_the_record || response.off_the_record();
+    request.clear_turns();
+    bytes = 0;
+    return absl::OkStatus();
+  };
+  if (destination.follows_repositories) PlaceExchanges(batch.turns);
   for (Turn& turn : batch.turns) {
+    const std::string& repository = destination.ProjectIn(session, turn.folder);
+    const std::string& project = repository.empty() ? destination.project.id : repository;
     // An exchange is judged as a whole, so it is split only if it is very long.
     const size_t slack = turn.role == Role::kUser ? 1 : 2;
-    if (std::cmp_greater_equal(request.turns_size(), slack * kMostTurns) || bytes >= slack * kMostBytes) {
-      ASSIGN_OR_RETURN(const int64_t count, Send(session, request));
-      added += count;
-      request.clear_turns();
-      bytes = 0;
+    if (std::cmp_greater_equal(request.turns_size(), slack * kMostTurns) || bytes >= slack * kMostBytes ||
+        (request.turns_size() > 0 && project != request.project_id())) {
+      RETURN_IF_ERROR(send());
     }
+    request.set_project_id(project);
+    request.set_moved(!repository.empty());
     bytes += turn.text.size();
-    v1::CaptureRequest::Turn& sent = *request.add_turns();
-    sent.set_key(std::move(turn.key));
-    sent.set_role(kRoleNames.at(static_cast<size_t>(turn.role)));
-    sent.set_text(std::move(turn.text));
-    sent.set_time(FormatTimestamp(turn.time));
-    sent.set_pasted(turn.pasted);
-    sent.set_copied_from(std::move(turn.copied_from));
+    AddTurn(std::move(turn), request);
   }
   request.set_title(batch.title);
   for (std::string& key : batch.retracted) request.add_retracted(std::move(key));
-  for (const std::string& file : batch.files)
-    request.add_files(destination.folder.empty() ? file
-                                                 : destination.project.Relative(file, destination.folder));
-  if (bookmark != nullptr) {
-    request.mutable_bookmark()->set_transcript(bookmark->transcript);
-    request.mutable_bookmark()->set_state(EncodeFields(bookmark->state));
+  if (batch.standing) {
+    v1::CaptureRequest::Standing& standing = *request.mutable_standing();
+    standing.mutable_keys()->Assign(batch.standing->keys.begin(), batch.standing->keys.end());
+    if (batch.standing->until != absl::InfiniteFuture())
+      standing.set_until(FormatTimestamp(std::max(batch.standing->until, absl::UnixEpoch())));
   }
-  ASSIGN_OR_RETURN(const int64_t count, Send(session, request));
-  return added + count;
+  AddFiles(session, destination, batch, request);
+  // The bookmark must not pass a private note before that is known as one.
+  if (bookmark != nullptr && batch.notes.empty()) AddBookmark(*bookmark, request);
+  RETURN_IF_ERROR(send());
+  for (const auto& [note, is_excluded] : batch.notes) {
+    if (is_excluded || off_the_record) RETURN_IF_ERROR(WithholdNote(session, note));
+  }
+  if (bookmark != nullptr && !batch.notes.empty()) RETURN_IF_ERROR(SaveBookmark(session, *bookmark));
+  return added;
+}
+
+void ListStanding(Conversation& conversation, bool was_read_before, absl::Time written) {
+  std::optional<Standing>& standing = conversation.batch().standing = conversation.TakeStanding();
+  if (standing && was_read_before) standing->until = std::max(standing->until, written);
+}
+
+absl::Status SaveBookmark(Session& session, const Bookmark& bookmark) {
+  v1::CaptureRequest request = EmptyRequest(session, {});
+  AddBookmark(bookmark, request);
+  return Send(session, request).status();
 }
 
 absl::StatusOr<Bookmark> FetchBookmark(Session& session, const std::filesystem::path& transcript) {

@@ -2,18 +2,11 @@
 
 #include <absl/status/statusor.h>
 
+#include "cli/capture/destination.h"
 #include "cli/capture/session.h"
 #include "cli/transcripts/conversation.h"
-#include "client/project/project.h"
 
 namespace remora::cli::capture {
-
-struct Destination {
-  std::string editor;
-  std::string conversation;
-  Project project;
-  std::filesystem::path folder;  // Empty, unless it is a path of this machine.
-};
 
 struct Bookmark {
   std::string transcript;
@@ -25,8 +18,15 @@ struct Bookmark {
 bool IsFull(const Batch& batch);
 
 // Sends `batch`, and with the last of it `bookmark`, if there is one. Returns how many turns were new.
-absl::StatusOr<int64_t> Deliver(Session& session, const Destination& destination, Batch batch,
+absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batch batch,
                                 const Bookmark* bookmark);
+
+// Gives the last batch the list of the turns that stand, if the reader made one. The first time that a record
+// is read it may be an old copy, so it then says nothing about turns after its last. Later, it speaks for
+// all up to when it was `written`.
+void ListStanding(Conversation& conversation, bool was_read_before, absl::Time written);
+
+absl::Status SaveBookmark(Session& session, const Bookmark& bookmark);
 
 // Its state is empty if the transcript has never been read.
 absl::StatusOr<Bookmark> FetchBookmark(Session& session, const std::filesystem::path& transcript);

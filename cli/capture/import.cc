@@ -2,6 +2,7 @@
 
 #include "cli/capture/delivery.h"
 #include "cli/capture/notes_import.h"
+#include "cli/capture/own_notes.h"
 #include "cli/capture/recognise.h"
 #include "cli/capture/transcript_import.h"
 #include "cli/editors/list.h"
@@ -28,9 +29,9 @@ absl::Status ImportChat(Session& session, const Found& file, Value record, Flaws
   session.report().Add(conversation.skips());
   if (conversation.batch().turns.empty()) return absl::OkStatus();
   conversation.Describe(conversation.batch().turns.front().key);
-  const Destination destination{.editor = name,
-                                .conversation = conversation.id(),
-                                .project = {.id = session.options().project.value_or(name)}};
+  Destination destination{.editor = name,
+                          .conversation = conversation.id(),
+                          .project = {.id = session.options().project.value_or(name)}};
   const absl::StatusOr<int64_t> added =
       Deliver(session, destination, std::move(conversation.batch()), nullptr);
   if (session.service_failed()) return added.status();
@@ -84,14 +85,18 @@ absl::Status ImportFolder(Session& session, const fs::path& folder) {
   if (IsPersonaMemory(folder)) return ImportNotes(session, ReadPersonaMemory(folder));
   if (IsClaudeMemory(folder)) return ImportNotes(session, ReadClaudeMemory(folder));
   std::vector<Found> files;
+  Paths unknown;
   for (const fs::path& path : FindPaths(folder, "**/*.json*")) {
     const absl::StatusOr<Format> format = Recognise(path);
     if (!format.ok()) {
       AddProblem(session, path, format.status());
     } else if (format->editor != nullptr || format->chat_service != nullptr) {
       files.push_back({.path = path, .editor = format->editor, .chat_service = format->chat_service});
+    } else if (!format->is_known() && path.extension() == ".jsonl" && StampOf(path).size > 0) {
+      unknown.push_back(path);
     }
   }
+  for (const fs::path& path : unknown) AddProblem(session, path, UnknownFormatError());
   if (!files.empty()) return ImportFiles(session, std::move(files));
   if (!session.report().problems.empty()) return InvalidArgument("{}", session.report().problems.front());
   if (!FindPaths(folder, "*.zip").empty())
@@ -141,7 +146,14 @@ absl::Status ImportHistory(Session& session) {
     for (const fs::path& path : editor->transcripts->find(environment))
       files.push_back({.path = path, .editor = editor});
   }
-  return ImportFiles(session, std::move(files));
+  RETURN_IF_ERROR(ImportFiles(session, std::move(files)));
+  // After the transcripts, which show the notes that were written off the record.
+  for (const Editor* editor : EditorsWithTranscripts()) {
+    if (editor->transcripts->note_folders == nullptr) continue;
+    for (const fs::path& folder : editor->transcripts->note_folders->find(environment))
+      RETURN_IF_ERROR(FollowNotes(session, folder));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace remora::cli::capture

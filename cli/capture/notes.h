@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,9 +36,11 @@ struct Notes {
   std::string source;
   std::filesystem::path folder;  // Of the project that they are all about, if there is one.
   std::string slug;              // The tool's name for that folder.
+  std::string project;           // Of that folder.
   std::vector<Note> notes;
   std::vector<Relation> relations;
   std::map<std::string, std::string> personas;  // By name.
+  std::set<std::string> deleted;  // The marks of files that were imported before, and have gone.
   Skips skips;
   std::vector<absl::Status> problems;  // Files and lines that could not be read.
 };

@@ -11,6 +11,7 @@
 #include "common/os/text_file.h"
 #include "common/status.h"
 #include "common/utf8.h"
+#include "remora/v1/curation.pb.h"
 #include "remora/v1/memories.pb.h"
 
 namespace remora::cli::capture {
@@ -38,8 +39,6 @@ std::vector<std::string_view> Pieces(std::string_view text, size_t most_characte
 std::string IdOf(const Notes& notes, std::string_view text) {
   return fmt::format("{}:{:016x}", notes.source, StableHash(text));
 }
-
-std::string FileMark(const Note& note) { return fmt::format("{:016x}", StableHash(note.file.native())); }
 
 // Of `project` and of the global pool, or of all.
 absl::StatusOr<std::vector<v1::ListedMemory>> ListAll(Session& session,
@@ -77,7 +76,7 @@ class EarlierImports {
       if (piece != pieces.end()) {
         (row.current ? current : ended).insert(piece->id());
       } else if (row.current && !row.locked) {
-        gone.push_back(row.ref);
+        gone.push_back(fmt::format("mem:{}", row.id));
       }
     }
     const auto fresh = std::ranges::find_if(
@@ -89,9 +88,32 @@ class EarlierImports {
     return absl::OkStatus();
   }
 
+  // A note that was only moved to another file is kept, as its text is still among `notes`.
+  absl::Status RetireDeleted(Session& session, const Notes& notes) {
+    if (notes.deleted.empty() || session.options().dry_run) return absl::OkStatus();
+    const std::string project = session.options().project.value_or(notes.project);
+    if (!rows_.contains(project)) RETURN_IF_ERROR(Load(session, project));
+    for (const Row& row : rows_[project]) {
+      const auto has_it = [&](const Note& note) { return row.msg_id.starts_with(IdOf(notes, note.text)); };
+      if (!notes.deleted.contains(row.file) || !row.current || row.locked ||
+          std::ranges::any_of(notes.notes, has_it)) {
+        continue;
+      }
+      v1::ReviseRequest request;
+      request.set_agent_id(session.options().agent);
+      request.set_reason("deleted note");
+      v1::ReviseRequest::Change& change = *request.add_changes();
+      change.set_action("retire");
+      change.set_memory_id(row.id);
+      v1::ReviseResponse response;
+      RETURN_IF_ERROR(session.Call("Revise", request, response));
+    }
+    return absl::OkStatus();
+  }
+
  private:
   struct Row {
-    std::string ref;
+    int64_t id = 0;
     std::string msg_id;
     std::string file;
     std::string name;
@@ -101,7 +123,7 @@ class EarlierImports {
 
   // A row that was stored without its file's mark is known by the name in its front matter.
   static bool IsOf(const Note& note, const Row& row) {
-    if (!row.file.empty()) return row.file == FileMark(note);
+    if (!row.file.empty()) return row.file == FileMark(note.file);
     return !row.name.empty() && !note.project.empty() && row.name == note.metadata.at("name");
   }
 
@@ -112,9 +134,8 @@ class EarlierImports {
       const client::Json json = client::Json::parse(memory.metadata(), nullptr, /*allow_exceptions=*/false);
       const Value metadata(json);
       if (!metadata["imported_from"].exists() || memory.project_id().empty() != project.empty()) continue;
-      rows.push_back({fmt::format("mem:{}", memory.id()), memory.msg_id(),
-                      std::string(metadata["file"].text()), std::string(metadata["name"].text()),
-                      !memory.has_status(), memory.locked()});
+      rows.push_back({memory.id(), memory.msg_id(), std::string(metadata["file"].text()),
+                      std::string(metadata["name"].text()), !memory.has_status(), memory.locked()});
     }
     return absl::OkStatus();
   }
@@ -139,7 +160,7 @@ v1::StoreRequest RequestFor(const Session& session, const Notes& notes, const No
   for (const auto& [name, value] : note.metadata) {
     if (!value.empty()) metadata[name] = value;
   }
-  if (!note.file.empty()) metadata["file"] = FileMark(note);
+  if (!note.file.empty()) metadata["file"] = FileMark(note.file);
   request.set_metadata(client::ToText(metadata));
   return request;
 }
@@ -212,7 +233,8 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
       if (*is_new) report.projects.insert(request.project_id());
     }
   }
-  return absl::OkStatus();
+  // Anew, since what was just stored may have superseded some.
+  return EarlierImports().RetireDeleted(session, notes);
 }
 
 // Readers know a folder's project by git's files alone.
@@ -224,6 +246,7 @@ Notes InRegisteredProject(Session& session, Notes notes) {
   for (Note& note : notes.notes) {
     if (note.project == as_read) note.project = id;
   }
+  notes.project = id;
   return notes;
 }
 
@@ -268,6 +291,8 @@ absl::Status CopyPersona(Session& session, const std::string& name, const std::s
 }
 
 }  // namespace
+
+std::string FileMark(const fs::path& file) { return fmt::format("{:016x}", StableHash(file.native())); }
 
 absl::Status ImportNotes(Session& session, const Notes& notes) {
   if (notes.folder.empty() ? session.exclusions().CoversSlug(notes.slug)

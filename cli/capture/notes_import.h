@@ -5,8 +5,11 @@
 
 namespace remora::cli::capture {
 
-// Stores each note that is new, declares the relations, and copies the personas that we do not have.
-// PermissionDenied, unless the service failed: their folder is excluded.
+// Stands for a note's file in its memories, without giving its path away.
+std::string FileMark(const std::filesystem::path& file);
+
+// Stores each note that is new, retires those of deleted files, declares the relations, and copies the
+// personas that we do not have. PermissionDenied, unless the service failed: their folder is excluded.
 absl::Status ImportNotes(Session& session, const Notes& notes);
 
 }  // namespace remora::cli::capture

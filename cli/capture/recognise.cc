@@ -14,8 +14,9 @@ constexpr int kMostRecords = 200;
 const Selection& IdentifyingMembers() {
   static const Selection selection = [] {
     Selection all = {"_type", "type", "chat_messages", "mapping", "name", "relationType"};
-    for (const Editor* editor : EditorsWithTranscripts())
-      all = all.With("", editor->transcripts->identifying_members());
+    for (const Editor* editor : EditorsWithTranscripts()) {
+      if (const auto members = editor->transcripts->identifying_members) all = all.With("", members());
+    }
     return all;
   }();
   return selection;
@@ -32,12 +33,13 @@ Format OfDocument(Value first, const fs::path& path) {
   return {};
 }
 
-Format OfLine(Value line) {
+Format OfLine(Value line, const fs::path& path) {
   const std::string_view type = line["type"].text();
   if ((type == "entity" && line["name"].is_text()) || (type == "relation" && line["relationType"].is_text()))
     return {.is_graph = true};
   for (const Editor* editor : EditorsWithTranscripts()) {
-    if (editor->transcripts->recognises(line)) return {.editor = editor};
+    const auto recognises = editor->transcripts->recognises;
+    if (recognises != nullptr && recognises(line, path)) return {.editor = editor};
   }
   return {};
 }
@@ -50,7 +52,7 @@ absl::StatusOr<Format> Probe(const fs::path& path, Framing framing) {
   for (int count = 0; count < (framing == Framing::kLines ? kMostRecords : 1); ++count) {
     ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(ignored));
     if (!record || (*record)["_type"].exists()) break;
-    const Format format = framing == Framing::kLines ? OfLine(*record) : OfDocument(*record, path);
+    const Format format = framing == Framing::kLines ? OfLine(*record, path) : OfDocument(*record, path);
     if (format.is_known()) return format;
   }
   return Format();
@@ -59,6 +61,12 @@ absl::StatusOr<Format> Probe(const fs::path& path, Framing framing) {
 }  // namespace
 
 absl::StatusOr<Format> Recognise(const fs::path& path) {
+  if (ReadMagic(path).value_or("") == "SQLi") {
+    for (const Editor* editor : EditorsWithTranscripts()) {
+      const auto open = editor->transcripts->open_database;
+      if (open != nullptr && open(path).ok()) return Format{.editor = editor};
+    }
+  }
   absl::StatusOr<Format> document = Probe(path, Framing::kDocument);
   if (document.ok() && document->is_known()) return document;
   ASSIGN_OR_RETURN(const Format lines, Probe(path, Framing::kLines));

@@ -53,6 +53,10 @@ void Session::FinishPart(uint64_t size) {
   Reached(0);
 }
 
+absl::Status UnknownFormatError() {
+  return InvalidArgument("the format is unknown: this is no transcript that this version of Remora reads");
+}
+
 absl::Status ExcludedError(std::string_view name) {
   return PermissionDenied("the setting CAPTURE_EXCLUDE covers {}; to import it, add --capture-exclude none",
                           name);

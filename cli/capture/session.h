@@ -20,6 +20,7 @@ struct ImportOptions {
   std::string agent;
   std::optional<std::string> project;  // In place of the one that would be found.
   bool dry_run = false;
+  bool after_hook = false;
   std::function<void(double share)> progress;  // Optional.
 };
 
@@ -62,6 +63,9 @@ class Session {
   uint64_t done_ = 0;
   uint64_t total_ = 0;
 };
+
+// InvalidArgument, for a file that holds no record that any reader knows.
+absl::Status UnknownFormatError();
 
 // PermissionDenied, saying which setting keeps `name` out.
 absl::Status ExcludedError(std::string_view name);

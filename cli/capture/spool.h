@@ -23,7 +23,7 @@ struct SpoolEntry {
   std::string agent;
 };
 
-// Writes one small file in `<home>/spool/`, in place of any earlier one for the same transcript and store.
+// Writes one small file in `<home>/spool/`, in place of any earlier one for the same conversation and store.
 // Does nothing if CAPTURE is off or the project is excluded.
 absl::Status Spool(const Settings& settings, const SpoolEntry& entry);
 

@@ -69,7 +69,8 @@ absl::Status PutInSpool(const std::string& spool, const Settings& settings, cons
   Fields fields = FieldsOf(entry);
   // The worker may be that of an editor with other exclusions.
   fields["exclude"] = settings.capture_exclude;
-  const uint64_t name = StableHash(fmt::format("{}\n{}", entry.agent, fields["transcript"]));
+  const uint64_t name =
+      StableHash(fmt::format("{}\n{}\n{}", entry.agent, fields["transcript"], entry.conversation));
   // If a power cut loses the entry, the transcript remains for `import --history`.
   return WritePrivateFileUnsynced(
       SpoolFolder(settings) / fmt::format("{}-{:016x}{}", spool, name, kFreshEntry), EncodeFields(fields));

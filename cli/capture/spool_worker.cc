@@ -2,9 +2,11 @@
 
 #include "cli/base/terminal.h"
 #include "cli/capture/import.h"
+#include "cli/capture/own_notes.h"
 #include "cli/capture/spool_files.h"
 #include "cli/capture/spool_routing.h"
 #include "cli/capture/transcript_import.h"
+#include "cli/editors/list.h"
 #include "cli/transcripts/paths.h"
 #include "common/clock.h"
 #include "common/status.h"
@@ -31,6 +33,17 @@ void Log(const Settings& settings, std::string_view subject, const absl::Status&
   const absl::StatusOr<File> log = File::Open(path, File::Mode::kAppend);
   const std::string line = fmt::format("{} {}: {}", FormatRowTime(absl::Now()), subject, Message(status));
   if (log.ok()) log->Write(Printable(line, "  ") + '\n').IgnoreError();
+}
+
+absl::Status Capture(Session& session, const SpoolEntry& entry) {
+  RETURN_IF_ERROR(ImportTranscript(session, entry));
+  const Editor* const editor = FindEditor(entry.editor);
+  if (editor == nullptr || editor->transcripts == nullptr || editor->transcripts->note_folders == nullptr)
+    return absl::OkStatus();
+  for (const fs::path& folder :
+       editor->transcripts->note_folders->of_conversation(entry.transcript, entry.folder))
+    RETURN_IF_ERROR(FollowNotes(session, folder));
+  return absl::OkStatus();
 }
 
 class Worker {
@@ -101,8 +114,8 @@ class Worker {
     const FileStamp stamp = StampOf(transcript);
     if (watch.captured != stamp) {
       Session session(AlsoExcluding((*fields)["exclude"]),
-                      {.agent = entry.agent.empty() ? context_.agent() : entry.agent});
-      const absl::Status status = ImportTranscript(session, entry);
+                      {.agent = entry.agent.empty() ? context_.agent() : entry.agent, .after_hook = true});
+      const absl::Status status = Capture(session, entry);
       if (session.service_failed()) return Postpone(transcript, status, watch);
       if (absl::IsPermissionDenied(status)) return true;
       watch.next_attempt = absl::Now() + kRetryPause;

@@ -1,10 +1,13 @@
 // Claude Code's transcripts: ~/.claude/projects/<slug>/<conversation>.jsonl.
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <algorithm>
-#include <array>
 
+#include "cli/editors/claude_code_queue.h"
 #include "cli/editors/support.h"
 #include "cli/transcripts/rewinds.h"
+#include "client/project/repository.h"
+#include "common/os/file.h"
 #include "common/utf8.h"
 
 namespace remora::cli::editors::claude_code {
@@ -13,11 +16,20 @@ namespace {
 using capture::Rewinds;
 using capture::Turn;
 
+constexpr size_t kNone = std::string_view::npos;
+
 bool IsFromMachine(Value holder) {
   const std::string_view origin = holder["origin"]["kind"].Or(holder["origin"]).text();
   return holder["isMeta"].is_true() || holder["isCompactSummary"].is_true() ||
          holder["promptSource"].text() == "system" || !IsOneOf(origin, {"", "human"});
 }
+
+// `claude -p`. Editors' extensions have other entry points that begin with "sdk".
+bool IsScripted(Value line) {
+  return IsOneOf(line["entrypoint"].text(), {"sdk-cli", "claude-code-github-action"});
+}
+
+bool IsResult(Value block) { return block["type"].text() == "tool_result"; }
 
 // What the user typed of one block of a prompt.
 std::string TypedPart(std::string_view block) {
@@ -35,32 +47,125 @@ std::string TypedPart(std::string_view block) {
   return is_notice ? "" : text;
 }
 
+// What programs that drive Claude Code put around the prompt, and what its hooks say in the user's place.
+std::string WithoutWrappers(std::string_view typed) {
+  if (OpensWith(typed, {"Operation stopped by hook", "UserPromptSubmit operation blocked by hook",
+                        "This session is being continued from a previous conversation"})) {
+    return "";
+  }
+  if (const size_t hook = typed.find(" hook feedback:"); hook != kNone && typed.find_first_of(" \n") == hook)
+    return "";
+  if (!OpensWith(typed, {"<system_instruction>", "<system-instruction>"})) return std::string(typed);
+  return WithoutElements(typed, {"system_instruction", "system-instruction"});
+}
+
 Utterance UtteranceOf(Value line, Role role, Conversation& conversation) {
   // A fork renews the ids of the lines that it copies, and may note the old ones.
   return {.role = role,
           .time = conversation.TimeOf(line["timestamp"]),
           .id = std::string(line["forkedFrom"]["messageUuid"].Or(line["uuid"]).text()),
+          .scripted = role == Role::kUser && IsScripted(line),
           .copied_from = std::string(line["forkedFrom"]["sessionId"].Or(line["forkedFrom"]).text())};
+}
+
+// On "clear context and go", Claude Code submits the agent's plan as a prompt.
+void TakeAsPlan(Value line, Utterance& prompt, Conversation& conversation) {
+  constexpr std::string_view kOpening = "Implement the following plan:\n";
+  constexpr std::string_view kTrailer = "If you need specific details from before exiting plan mode";
+  constexpr std::string_view kFeedback = "\n\nUser feedback on this plan: ";
+  const std::string_view text = prompt.text;
+  const size_t trailer = text.rfind(kTrailer);
+  if (!text.starts_with(kOpening) || (trailer == kNone && !line["planContent"].exists())) return;
+  const size_t feedback = text.find(kFeedback, trailer == kNone ? 0 : trailer);
+  const std::string_view plan =
+      utf8::Trim(text.substr(0, std::min(trailer, feedback)).substr(kOpening.size()));
+  if (plan.starts_with("# ")) conversation.Title(plan.substr(2, plan.find('\n') - 2));
+  if (feedback != kNone) {
+    Utterance typed = UtteranceOf(line, Role::kUser, conversation);
+    typed.id += " feedback";
+    typed.text = text.substr(feedback + kFeedback.size());
+    conversation.Add(std::move(typed));
+  }
+  prompt.kept = plan;
+  prompt.by_agent = true;
+}
+
+void AddPrompt(Value line, Utterance prompt, const std::vector<std::string_view>& blocks,
+               Conversation& conversation) {
+  for (const std::string_view block : blocks) AppendBlock(prompt.text, TypedPart(block));
+  prompt.pasted = Unwrap(prompt.text, "pasted_content");
+  prompt.kept = WithoutWrappers(prompt.text);
+  TakeAsPlan(line, prompt, conversation);
+  conversation.Add(std::move(prompt), Skip::kInjected);
+}
+
+// What the user typed while declining a tool. Older versions have it only in the result that the model gets.
+std::string_view FeedbackIn(Value line) {
+  constexpr std::string_view kLead = "the user said:\n";
+  std::string_view feedback = line["userFeedback"].text();
+  for (const Value result : line["message"]["content"].items()) {
+    for (const std::string_view text : TextBlocks(result["content"])) {
+      const size_t lead = text.find(kLead);
+      if (feedback.empty() && result["is_error"].is_true() && lead != kNone)
+        feedback = text.substr(lead + kLead.size());
+    }
+  }
+  const bool is_editors =
+      line["feedbackTyped"].is_false() ||
+      OpensWith(feedback, {"The user wants to clarify", "The user has indicated they have provided"});
+  return is_editors ? "" : feedback.substr(0, feedback.find("\n\nNote: The user's next message may"));
+}
+
+// The user's words in the results of tools.
+void ReadResults(Value line, Conversation& conversation) {
+  const size_t before = conversation.batch().turns.size();
+  Utterance said = UtteranceOf(line, Role::kUser, conversation);
+  const std::string id = said.id;
+  if (said.text = FeedbackIn(line); !said.text.empty()) {
+    Utterance feedback = said;
+    // An MCP server's error could imitate the editor's sentence.
+    feedback.pasted = !line["userFeedback"].is_text() && !conversation.state()["called_server"].empty();
+    conversation.Add(std::move(feedback));
+  }
+  int number = 0;
+  for (const Value answer : line["toolUseResult"]["answers"].items()) {
+    said.id = fmt::format("{} answer {}", id, ++number);
+    said.question = answer["key"].text();
+    said.text = JoinedText(answer["value"]);
+    for (const Value note : line["toolUseResult"]["annotations"].items()) {
+      if (note["key"].text() == said.question) AppendBlock(said.text, note["value"]["notes"].text());
+    }
+    conversation.Add(said);
+  }
+  if (conversation.batch().turns.size() == before) conversation.Skipped(Skip::kNotConversation);
 }
 
 void ReadPrompt(Value line, Value content, Conversation& conversation) {
   const std::vector<std::string_view> blocks = TextBlocks(content);
-  const auto is_result = [](Value block) { return block["type"].text() == "tool_result"; };
-  if (blocks.empty() || std::ranges::any_of(content.items(), is_result)) {
+  if (std::ranges::any_of(content.items(), IsResult)) {
+    ReadResults(line, conversation);
+  } else if (blocks.empty()) {
     conversation.Skipped(Skip::kNotConversation);
-    return;
-  }
-  if (IsFromMachine(line) || IsFromMachine(line["attachment"])) {
+  } else if (IsFromMachine(line) || IsFromMachine(line["attachment"])) {
     conversation.Skipped(Skip::kInjected);
-    return;
+  } else {
+    AddPrompt(line, UtteranceOf(line, Role::kUser, conversation), blocks, conversation);
   }
-  Utterance prompt = UtteranceOf(line, Role::kUser, conversation);
-  for (const std::string_view block : blocks) AppendBlock(prompt.text, TypedPart(block));
-  prompt.pasted = Unwrap(prompt.text, "pasted_content");
-  conversation.Add(std::move(prompt), Skip::kInjected);
 }
 
-void ReadReply(Value line, Conversation& conversation) {
+// Claude Code's own notes and plans are no part of the project.
+void ReadEdit(std::string_view file, const fs::path& transcript, Conversation& conversation) {
+  if (file.find("/memory/") != kNone || file.find("/plans/") != kNone) {
+    const fs::path own = transcript.parent_path().parent_path().parent_path();
+    const fs::path real = RealPath(file);
+    const std::string inside = real.lexically_relative(own);
+    if (MatchesGlob("projects/*/memory/*", inside)) return conversation.Noted(real);
+    if (inside.starts_with("plans/")) return;
+  }
+  conversation.Edited(file);
+}
+
+void ReadReply(Value line, const fs::path& transcript, Conversation& conversation) {
   const Value message = line["message"];
   if (message["model"].text() == "<synthetic>" || line["isApiErrorMessage"].is_true() ||
       line["isMeta"].is_true()) {
@@ -68,8 +173,11 @@ void ReadReply(Value line, Conversation& conversation) {
     return;
   }
   for (const Value block : message["content"].items()) {
-    if (IsOneOf(block["name"].text(), {"Edit", "MultiEdit", "Write", "NotebookEdit"}))
-      conversation.Edited(block["input"]["file_path"].Or(block["input"]["notebook_path"]).text());
+    const std::string_view tool = block["name"].text();
+    if (IsOneOf(tool, {"Edit", "MultiEdit", "Write", "NotebookEdit"}))
+      ReadEdit(block["input"]["file_path"].Or(block["input"]["notebook_path"]).text(), transcript,
+               conversation);
+    if (!tool.empty()) conversation.state()["called_server"] = tool.starts_with("mcp__") ? "1" : "";
   }
   Utterance reply = UtteranceOf(line, Role::kAssistant, conversation);
   reply.text = JoinedText(message["content"]);
@@ -95,8 +203,7 @@ Rewinds::Kind KindOf(Value line, bool made_turn) {
     return made_turn || line["type"].text() == "assistant" ? kMessage : kAside;
   const Value content = line["message"]["content"];
   const std::vector<std::string_view> blocks = TextBlocks(content);
-  const auto is_result = [](Value block) { return block["type"].text() == "tool_result"; };
-  if (std::ranges::any_of(content.items(), is_result)) return kMessage;
+  if (std::ranges::any_of(content.items(), IsResult)) return kMessage;
   if (IsFromMachine(line)) return kAside;
   const auto is_typed = [](std::string_view block) { return !utf8::Trim(TypedPart(block)).empty(); };
   const auto is_command = [](std::string_view block) {
@@ -107,9 +214,18 @@ Rewinds::Kind KindOf(Value line, bool made_turn) {
   return made_turn || std::ranges::any_of(blocks, is_typed) ? kPrompt : kAside;
 }
 
+bool IsBookkeeping(std::string_view type) {
+  return OpensWith(type, {"api-request", "file-history-", "agent-", "marble-origami-"}) ||
+         IsOneOf(type, {"system", "last-prompt", "progress", "mode", "pr-link", "permission-mode",
+                        "atis-latch", "tools-used", "cost-state", "call-started", "declined-call", "tag",
+                        "task-summary", "worktree-state", "attribution-snapshot", "content-replacement",
+                        "speculation-accept", "bridge-session"});
+}
+
 class ClaudeCodeReader final : public Reader {
  public:
-  explicit ClaudeCodeReader(bool from_start) : rewinds_(from_start) {}
+  ClaudeCodeReader(fs::path transcript, bool from_start)
+      : transcript_(std::move(transcript)), rewinds_(from_start) {}
 
   bool Read(Value line, Conversation& conversation) override {
     const std::vector<Turn>& turns = conversation.batch().turns;
@@ -117,24 +233,40 @@ class ClaudeCodeReader final : public Reader {
     ReadLine(line, conversation);
     // A line of progress may name a parent from long ago.
     if (line["isSidechain"].is_true() || line["type"].text() == "progress") return true;
-    const bool made_turn = turns.size() > before;
-    return rewinds_.Add(KindOf(line, made_turn), line["uuid"], line["parentUuid"],
-                        made_turn ? turns.back().key : "", conversation);
+    std::vector<std::string> keys;
+    for (size_t i = before; i < turns.size(); ++i) keys.push_back(turns[i].key);
+    return rewinds_.Add(KindOf(line, turns.size() > before), line["uuid"], line["parentUuid"],
+                        std::move(keys), conversation);
   }
 
+  bool CanResume() const override { return queue_.empty(); }
+
  private:
-  static void ReadLine(Value line, Conversation& conversation) {
+  void ReadLine(Value line, Conversation& conversation) {
     conversation.Describe(line["sessionId"].text());
     conversation.MoveTo(line["cwd"].text());
     const std::string_view type = line["type"].text();
     if (line["isSidechain"].is_true()) {
       conversation.Skipped(Skip::kSubagent);
     } else if (type == "user") {
-      ReadPrompt(line, line["message"]["content"], conversation);
+      const Value content = line["message"]["content"];
+      if (!queue_.empty() && !line["isMeta"].is_true() && std::ranges::none_of(content.items(), IsResult) &&
+          !OpensWith(JoinedText(content), {"[Request interrupted"})) {
+        queue_.Submitted(JoinedText(content));
+      }
+      ReadPrompt(line, content, conversation);
     } else if (type == "assistant") {
-      ReadReply(line, conversation);
+      for (const PromptQueue::Prompt& queued : queue_.TakeUnrecorded())
+        AddPrompt({}, {.time = queued.time, .id = "queued", .scripted = IsScripted(line)}, {queued.text},
+                  conversation);
+      ReadReply(line, transcript_, conversation);
     } else if (type == "attachment") {
+      if (line["attachment"]["type"].text() == "queued_command")
+        queue_.Attached(JoinedText(line["attachment"]["prompt"]));
       ReadAttachment(line, conversation);
+    } else if (type == "queue-operation") {
+      queue_.Apply(line["operation"].text(), JoinedText(line["content"]), line["timestamp"].time());
+      conversation.Skipped(Skip::kNotConversation);
     } else if (type == "summary") {
       conversation.Title(line["summary"].text(), 1);
     } else if (type == "ai-title") {
@@ -142,22 +274,22 @@ class ClaudeCodeReader final : public Reader {
     } else if (type == "custom-title") {
       conversation.Title(line["customTitle"].text(), 3);
     } else {
-      const bool known = IsOneOf(type, {"system", "queue-operation", "last-prompt", "progress", "mode",
-                                        "pr-link", "file-history-snapshot", "permission-mode", "agent-name"});
-      conversation.Skipped(known ? Skip::kNotConversation : Skip::kUnknown);
+      conversation.Skipped(IsBookkeeping(type) ? Skip::kNotConversation : Skip::kUnknown);
     }
   }
 
+  const fs::path transcript_;
   Rewinds rewinds_;
+  PromptQueue queue_;
 };
 
-std::unique_ptr<Reader> NewReader(const fs::path& /*transcript*/, bool from_start) {
-  return std::make_unique<ClaudeCodeReader>(from_start);
+std::unique_ptr<Reader> NewReader(const fs::path& transcript, bool from_start) {
+  return std::make_unique<ClaudeCodeReader>(transcript, from_start);
 }
 
 Selection IdentifyingMembers() { return {"type", "message", "sessionId", "leafUuid"}; }
 
-bool Recognises(Value line) {
+bool Recognises(Value line, const fs::path& /*file*/) {
   const std::string_view type = line["type"].text();
   if (IsOneOf(type, {"user", "assistant"}) && line["message"].is_object()) return true;
   return !type.empty() && (line["sessionId"].is_text() || line["leafUuid"].is_text());
@@ -174,12 +306,54 @@ Paths FindTranscripts(const Environment& environment) {
   return FindPaths(ConfiguredFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude"), "projects/*/*.jsonl");
 }
 
+// The repository of the conversation's first pull request.
+std::string FindRemote(const fs::path& transcript) {
+  std::string remote;
+  Skips ignored;
+  ForEachRecord(transcript, Framing::kLines, {"prUrl"}, ignored, [&](Value line, uint64_t /*position*/) {
+    const std::string_view url = line["prUrl"].text();
+    for (const std::string_view rest : {"/-/merge_requests/", "/pull/", "/pull-requests/"}) {
+      if (const size_t at = url.rfind(rest); at != kNone) remote = url.substr(0, at);
+    }
+    return remote.empty() ? absl::OkStatus() : absl::CancelledError();
+  }).IgnoreError();
+  return remote;
+}
+
+Paths FindNoteFolders(const Environment& environment) {
+  Paths folders;
+  for (const fs::path& note :
+       FindPaths(ConfiguredFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude"), "projects/*/memory/*.md")) {
+    if (folders.empty() || folders.back() != note.parent_path()) folders.push_back(note.parent_path());
+  }
+  return folders;
+}
+
+// A repository's subfolders and worktrees share the memory of its main folder.
+Paths NoteFoldersOf(const fs::path& transcript, const fs::path& folder) {
+  const fs::path projects = transcript.parent_path().parent_path();
+  if (projects.filename() != "projects") return {};
+  Paths folders = {transcript.parent_path() / "memory"};
+  if (folder.is_absolute()) {
+    std::string slug = SiteOf(folder).place;
+    std::ranges::replace_if(slug, [](char c) { return !absl::ascii_isalnum(c); }, '-');
+    folders.push_back(projects / slug / "memory");
+  }
+  return folders;
+}
+
+constexpr NoteFolders kNoteFolders = {.find = FindNoteFolders, .of_conversation = NoteFoldersOf};
+
 Selection Members() {
   // clang-format off
   return {"type", "uuid", "parentUuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
           "forkedFrom.sessionId", "origin.kind",
           "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
-          "summary", "aiTitle", "customTitle",
+          "summary", "aiTitle", "customTitle", "entrypoint", "planContent?", "operation", "content?",
+          "content.type", "content.text", "userFeedback", "feedbackTyped", "toolUseResult?",
+          "toolUseResult.answers.*", "toolUseResult.annotations.*.notes", "message.content.is_error",
+          "message.content.content^The user doesn't want to",
+          "message.content.content.text^The user doesn't want to",
           "message.model", "message.content.type", "message.content.text", "message.content.name",
           "message.content.input.file_path", "message.content.input.notebook_path",
           "message.content.input.content?", "message.content.input.summary?",
@@ -198,6 +372,8 @@ extern constexpr TranscriptSupport kTranscripts = {
     .members = Members,
     .make_reader = NewReader,
     .path_hints = HintsFromPath,
+    .find_remote = FindRemote,
+    .note_folders = &kNoteFolders,
 };
 
 }  // namespace remora::cli::editors::claude_code

@@ -1,9 +1,7 @@
 // Codex's transcripts: ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<conversation>.jsonl, perhaps
 // compressed.
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
@@ -20,25 +18,55 @@ bool IsInjected(std::string_view block) {
                     "<recommended_plugins>", "<goal_context>", "<codex_internal_context"});
 }
 
-std::string_view AfterIdeContext(std::string_view block) {
-  constexpr std::string_view kHeading = "## My request for Codex:";
-  size_t at = block.find(kHeading);
-  while (at != std::string_view::npos && at > 0 && block[at - 1] != '\n') at = block.find(kHeading, at + 1);
-  return at == std::string_view::npos ? block : block.substr(at + kHeading.size());
+// What follows the first line that starts with `heading`, if there is one.
+std::string_view After(std::string_view heading, std::string_view text) {
+  size_t at = text.find(heading);
+  while (at != std::string_view::npos && at > 0 && text[at - 1] != '\n') at = text.find(heading, at + 1);
+  return at == std::string_view::npos ? text : text.substr(at + heading.size());
 }
 
-void ReadPatch(std::string_view patch, Conversation& conversation) {
-  for (const std::string_view heading : {"\n*** Add File: ", "\n*** Update File: ", "\n*** Delete File: "}) {
-    for (size_t at = 0; (at = patch.find(heading, at)) != std::string_view::npos;) {
-      at += heading.size();
-      conversation.Edited(utf8::Trim(patch.substr(at, patch.find('\n', at) - at)));
-    }
+// Without the app's preamble. Empty for the prompt behind /init.
+std::string_view TypedPart(std::string_view prompt) {
+  if (OpensWith(prompt, {"Generate a file named AGENTS.md that serves as a contributor guide"})) return "";
+  return OpensWith(prompt, {"<", "# ", "## My request:"}) ? After("## My request:", prompt) : prompt;
+}
+
+// Without lines such as `::git-push{branch="x"}`, which are commands to the app.
+std::string WithoutDirectives(std::string_view reply) {
+  std::string kept;
+  bool is_fenced = false;
+  while (!reply.empty()) {
+    const std::string_view line = reply.substr(0, std::min(reply.find('\n'), reply.size() - 1) + 1);
+    reply.remove_prefix(line.size());
+    is_fenced = is_fenced != OpensWith(line, {"```"});
+    const size_t brace = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", 2);
+    const bool is_directive = line.starts_with("::") && brace > 2 && brace < line.size() &&
+                              line[brace] == '{' && utf8::Trim(line).ends_with('}');
+    if (is_fenced || !is_directive) kept += line;
   }
+  return kept;
 }
 
 void ReadChanges(Value holder, Conversation& conversation) {
   if (holder["success"].is_false() || IsOneOf(holder["status"].text(), {"failed", "declined"})) return;
   for (const Value change : holder["changes"].items()) conversation.Edited(change["key"].text());
+}
+
+Selection Members() {
+  // clang-format off
+  return {"type", "timestamp", "id", "git.repository_url", "role", "content.type", "content.text",
+          "payload.type", "payload.id", "payload.timestamp", "payload.cwd", "payload.forked_from_id",
+          "payload.git.repository_url", "payload.source.subagent", "payload.turn_id",
+          "ordinal", "payload.originator", "payload.history_base.end_ordinal_exclusive", "payload.thread_name",
+          "payload.call_id", "payload.arguments?", R"(payload.output^{\"answers\")",
+          "payload.num_turns", "payload.message", "payload.role", "payload.content.type",
+          "payload.content.text", "payload.name", "payload.input", "payload.success",
+          "payload.changes.*", "payload.item.type", "payload.item.status", "payload.item.changes.*",
+          "payload.item.content.type", "payload.item.content.text", "payload.namespace",
+          "payload.item.server", "payload.item.tool", "payload.item.arguments.content?",
+          "payload.item.arguments.summary?", "payload.invocation.server", "payload.invocation.tool",
+          "payload.invocation.arguments.content?", "payload.invocation.arguments.summary?"};
+  // clang-format on
 }
 
 // Every message is written twice: as an event, and as the model saw it, among text that Codex injected. The
@@ -47,8 +75,12 @@ class CodexReader final : public Reader {
  public:
   enum class Source : uint8_t { kEventMessages, kModelMessages };
 
-  CodexReader(Source source, bool from_start)
-      : source_(source), from_start_(from_start), saw_message_event_(!from_start) {}
+  // `transcript` may be empty, and the thread's earlier files are then left alone.
+  CodexReader(Source source, bool from_start, fs::path transcript = {})
+      : transcript_(std::move(transcript)),
+        source_(source),
+        from_start_(from_start),
+        saw_message_event_(!from_start) {}
 
   bool Read(Value line, Conversation& conversation) override {
     // The oldest files have no wrapper.
@@ -78,7 +110,7 @@ class CodexReader final : public Reader {
     return true;
   }
 
-  bool CanResume() const override { return saw_message_event_; }
+  bool CanResume() const override { return saw_message_event_ && questions_.is_null(); }
 
   std::unique_ptr<Reader> SecondAttempt() const override {
     if (source_ != Source::kEventMessages || saw_message_event_ || !saw_model_message_) return nullptr;
@@ -93,16 +125,51 @@ class CodexReader final : public Reader {
 
   static void NoteExchange(std::string_view id, Conversation& conversation) {
     conversation.state()["exchange"] = IsUniqueId(id) ? std::to_string(StableHash(id)) : "";
+    // The app copies other editors' conversations, which are captured at their source.
+    conversation.state()["copied"] = id.starts_with("external-import-turn") ? "1" : "";
   }
 
   void ReadHeader(Value header, Conversation& conversation) {
     if (conversation.id().empty() && header["source"]["subagent"].exists())
       conversation.state()["subagent"] = "1";
+    if (conversation.id().empty()) {
+      const bool is_exec = header["originator"].text() == "codex_exec" || header["source"].text() == "exec";
+      conversation.state()["scripted"] = is_exec ? "1" : "";
+      if (const Value end = header["history_base"]["end_ordinal_exclusive"]; end.exists())
+        UndoInEarlierFiles(header["id"].text(), end.number(), conversation);
+    }
     conversation.Describe(header["id"].text(), header["cwd"].text(), header["git"]["repository_url"].text());
     // A fork repeats its ancestors' headers, so this ends as the first of the family.
     conversation.state()["family"] =
         std::to_string(StableHash(header["forked_from_id"].Or(header["id"]).text()));
     started_ = conversation.TimeOf(header["timestamp"]);
+  }
+
+  // To roll a thread back, Codex leaves its file and starts another, which goes on from an ordinal.
+  void UndoInEarlierFiles(std::string_view thread, double first_undone, Conversation& conversation) const {
+    fs::path folder = transcript_.parent_path();
+    while (folder.has_relative_path() && !folder.filename().native().ends_with("sessions"))
+      folder = folder.parent_path();
+    if (transcript_.empty() || !IsUniqueId(thread) || thread.find_first_of("*/") != std::string_view::npos)
+      return;
+    const std::string name = fmt::format("rollout-*{}*", thread);
+    for (const fs::path& file : folder.has_relative_path()
+                                    ? FindPaths(folder.parent_path(), "*sessions/**/" + name)
+                                    : FindPaths(transcript_.parent_path(), name)) {
+      if (BareName(file) >= BareName(transcript_)) continue;
+      CodexReader reader(Source::kEventMessages, true);
+      Conversation earlier(absl::UnixEpoch());
+      ForEachRecord(file, Framing::kLines, Members(), earlier.skips(),
+                    [&](Value line, uint64_t /*position*/) {
+                      reader.Read(line, earlier);
+                      for (const capture::Turn& turn : std::exchange(earlier.batch(), {}).turns) {
+                        if (line["ordinal"].number() >= first_undone && earlier.id() == thread)
+                          conversation.Retract(turn.key);
+                      }
+                      return absl::OkStatus();
+                    })
+          .IgnoreError();
+    }
   }
 
   void ReadEvent(Value event, Conversation& conversation) {
@@ -116,6 +183,8 @@ class CodexReader final : public Reader {
           conversation);
       return;
     }
+    if (type == "thread_name_updated") conversation.Title(event["thread_name"].text());
+    if (IsOneOf(type, {"task_complete", "turn_aborted"})) questions_ = nullptr;
     if (IsOneOf(type, {"FileChange", "patch_apply_end"})) ReadChanges(paginated ? item : event, conversation);
     if (const Value call = paginated ? item : event["invocation"];
         IsOneOf(type, {"McpToolCall", "mcp_tool_call_end"}))
@@ -125,9 +194,15 @@ class CodexReader final : public Reader {
   }
 
   void ReadModelItem(Value item, Conversation& conversation) {
-    if (item["name"].text() == "apply_patch") ReadPatch(item["input"].text(), conversation);
+    if (item["name"].text() == "apply_patch") conversation.Patched(item["input"].text());
     if (item["type"].text() == "function_call")
       conversation.Called(fmt::format("{} {}", item["namespace"].text(), item["name"].text()), {}, time_);
+    if (item["name"].text() == "request_user_input") {
+      asking_call_ = item["call_id"].text();
+      client::ParseJson(item["arguments"].text(), questions_, client::BrokenText::kReplace).IgnoreError();
+    } else if (!questions_.is_null() && item["call_id"].text() == asking_call_) {
+      ReadAnswers(item["output"].text(), conversation);
+    }
     const std::string_view role = item["role"].text();
     const bool is_message = item["type"].text() == "message" && IsOneOf(role, {"user", "assistant"});
     saw_model_message_ = saw_model_message_ || is_message;
@@ -138,6 +213,24 @@ class CodexReader final : public Reader {
     }
   }
 
+  void ReadAnswers(std::string_view output, Conversation& conversation) {
+    constexpr std::string_view kNote = "user_note: ";
+    const Json asked = std::exchange(questions_, nullptr);
+    Json answers;
+    if (!client::ParseJson(output, answers, client::BrokenText::kReplace).ok()) return;
+    for (const Value question : Value(asked)["questions"].items()) {
+      Utterance answer{.time = conversation.TimeOf(time_),
+                       .id = fmt::format("{} {}", asking_call_, question["id"].text()),
+                       .scripted = !conversation.state()["scripted"].empty(),
+                       .question = std::string(question["question"].text())};
+      for (const std::string_view part :
+           TextBlocks(Value(answers)["answers"][question["id"].text()]["answers"]))
+        AppendBlock(answer.text, part.substr(part.starts_with(kNote) ? kNote.size() : 0));
+      // As no prompt, because a roll-back counts those.
+      added_.push_back({.key = conversation.Add(std::move(answer)), .role = Role::kAssistant});
+    }
+  }
+
   void Add(Role role, Value content, Conversation& conversation) {
     Utterance message{.role = role, .time = time_.exists() ? conversation.TimeOf(time_) : started_};
     Fields& state = conversation.state();
@@ -145,16 +238,20 @@ class CodexReader final : public Reader {
       const std::vector<std::string_view> blocks = TextBlocks(content);
       for (const std::string_view block : blocks) {
         conversation.Describe("", IsInjected(block) ? ElementText(block, "cwd").value_or("") : "");
-        if (!IsInjected(block)) AppendBlock(message.text, AfterIdeContext(block));
+        if (!IsInjected(block)) AppendBlock(message.text, After("## My request for Codex:", block));
       }
       if (!blocks.empty() && std::ranges::all_of(blocks, IsInjected)) {
         conversation.Skipped(Skip::kInjected);
         return;
       }
       state["prompts"] = std::to_string(AsNumber(state["prompts"]) + 1);
+      message.kept = TypedPart(message.text);
+      message.scripted = !state["scripted"].empty();
     } else {
       message.text = JoinedText(content);
+      message.kept = WithoutDirectives(message.text);
     }
+    if (!state["copied"].empty()) message.kept = "";
     // Neither the time nor the item's id: a fork renews the one, and only some forms of a message have the
     // other.
     message.anchor = state["exchange"];
@@ -170,6 +267,7 @@ class CodexReader final : public Reader {
     }
   }
 
+  fs::path transcript_;
   Source source_;
   bool from_start_;
   bool saw_message_event_;
@@ -177,11 +275,13 @@ class CodexReader final : public Reader {
   Value time_;  // Of the line being read.
   std::optional<absl::Time> started_;
   std::vector<Added> added_;
+  std::string asking_call_;
+  Json questions_;  // Its arguments, until the user has answered.
 };
 
 Selection IdentifyingMembers() { return {"type", "payload", "record_type", "role"}; }
 
-bool Recognises(Value line) {
+bool Recognises(Value line, const fs::path& /*file*/) {
   const std::string_view type = line["type"].text();
   if (IsOneOf(type, {"session_meta", "turn_context", "response_item", "event_msg"}))
     return line["payload"].is_object();
@@ -196,23 +296,8 @@ Paths FindTranscripts(const Environment& environment) {
   return found;
 }
 
-Selection Members() {
-  // clang-format off
-  return {"type", "timestamp", "id", "git.repository_url", "role", "content.type", "content.text",
-          "payload.type", "payload.id", "payload.timestamp", "payload.cwd", "payload.forked_from_id",
-          "payload.git.repository_url", "payload.source.subagent", "payload.turn_id",
-          "payload.num_turns", "payload.message", "payload.role", "payload.content.type",
-          "payload.content.text", "payload.name", "payload.input", "payload.success",
-          "payload.changes.*", "payload.item.type", "payload.item.status", "payload.item.changes.*",
-          "payload.item.content.type", "payload.item.content.text", "payload.namespace",
-          "payload.item.server", "payload.item.tool", "payload.item.arguments.content?",
-          "payload.item.arguments.summary?", "payload.invocation.server", "payload.invocation.tool",
-          "payload.invocation.arguments.content?", "payload.invocation.arguments.summary?"};
-  // clang-format on
-}
-
-std::unique_ptr<Reader> MakeEventReader(const fs::path& /*transcript*/, bool from_start) {
-  return std::make_unique<CodexReader>(CodexReader::Source::kEventMessages, from_start);
+std::unique_ptr<Reader> MakeEventReader(const fs::path& transcript, bool from_start) {
+  return std::make_unique<CodexReader>(CodexReader::Source::kEventMessages, from_start, transcript);
 }
 
 }  // namespace

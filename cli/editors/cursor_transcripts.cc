@@ -1,9 +1,9 @@
 // Cursor's transcripts:
 // ~/.cursor/projects/<slug>/agent-transcripts/<conversation>/<conversation>.jsonl.
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
-#include <array>
-#include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
 #include "common/hash.h"
@@ -18,7 +18,32 @@ std::string TypedText(Value content) {
   return WithoutElements(text, {"system_reminder", "user_info", "attached_files", "rules", "timestamp"});
 }
 
-// Lines have neither ids nor times. So a message is "the third 'yes' of this conversation", which takes a
+// "Tuesday, Mar 3, 2026, 2:05 PM (UTC+5:30)", in the <timestamp> before the user's words.
+std::optional<absl::Time> TimeOfPrompt(std::string_view prompt) {
+  const std::string_view stamp =
+      ElementText(prompt.substr(0, prompt.find("<user_query>")), "timestamp").value_or("");
+  const size_t zone = stamp.rfind(" (UTC");
+  absl::Time time;
+  if (zone == std::string_view::npos || !stamp.ends_with(')') ||
+      !absl::ParseTime("%A, %b %d, %Y, %I:%M %p", std::string(stamp.substr(0, zone)), &time, nullptr)) {
+    return std::nullopt;
+  }
+  const std::string offset(stamp.substr(zone + 5, stamp.size() - zone - 6));
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(offset.substr(offset.empty() ? 0 : 1), ':');
+  const absl::Duration ahead =
+      absl::Hours(AsNumber(parts.first) % 24) + absl::Minutes(AsNumber(parts.second) % 60);
+  return offset.starts_with('-') ? time + ahead : time - ahead;
+}
+
+// Cursor writes this where the model's reasoning was, on a line of its own.
+std::string WithoutReasoning(const std::string& reply) {
+  std::vector<std::string> lines = absl::StrSplit(reply, '\n');
+  std::erase(lines, "[REDACTED]");
+  return absl::StrJoin(lines, "\n");
+}
+
+// Lines have no ids. So a message is "the third 'yes' of this conversation", which takes a
 // reading from the top.
 class CursorReader final : public Reader {
  public:
@@ -28,7 +53,8 @@ class CursorReader final : public Reader {
   bool Read(Value line, Conversation& conversation) override {
     const std::string_view role = line["role"].text();
     if (subagent_ || !IsOneOf(role, {"user", "assistant"})) {
-      conversation.Skipped(subagent_ ? Skip::kSubagent : Skip::kNotConversation);
+      const bool known = !role.empty() || OpensWith(line["type"].text(), {"turn_", "error", "metadata"});
+      conversation.Skipped(subagent_ ? Skip::kSubagent : known ? Skip::kNotConversation : Skip::kUnknown);
       return true;
     }
     const Value content = line["message"]["content"];
@@ -39,6 +65,11 @@ class CursorReader final : public Reader {
     Utterance message{.role = role == "user" ? Role::kUser : Role::kAssistant};
     message.text = message.role == Role::kUser ? TypedText(content) : JoinedText(content);
     message.id = fmt::format("{} {:016x}", name_, seen_[StableHash(message.text)]++);
+    if (message.role == Role::kUser) {
+      message.time = TimeOfPrompt(JoinedText(content));
+    } else {
+      message.kept = WithoutReasoning(message.text);
+    }
     conversation.Add(std::move(message));
     for (const Value block : content.items()) {
       const Value input = block["input"];
@@ -59,7 +90,7 @@ class CursorReader final : public Reader {
 
 Selection IdentifyingMembers() { return {"role", "message"}; }
 
-bool Recognises(Value line) {
+bool Recognises(Value line, const fs::path& /*file*/) {
   return IsOneOf(line["role"].text(), {"user", "assistant"}) && line["message"].is_object();
 }
 
@@ -79,6 +110,7 @@ Paths FindTranscripts(const Environment& environment) {
 
 Selection Members() {
   return {"role",
+          "type",
           "message.content.type",
           "message.content.text",
           "message.content.name",

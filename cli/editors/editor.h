@@ -18,16 +18,13 @@
 #include <vector>
 
 #include "cli/documents/document.h"
-#include "cli/transcripts/reader.h"
-#include "cli/transcripts/sieve.h"
+#include "cli/editors/transcript_support.h"
 #include "client/json/json.h"
 #include "common/os/process.h"
 
 namespace remora::cli {
 
 struct Editor;
-
-using Paths = std::vector<std::filesystem::path>;
 
 // Settings.
 
@@ -137,29 +134,6 @@ struct HookSupport {
   // Other editors read this one's settings, and run its hooks.
   bool run_by_other_editors = false;
   std::optional<ForeignHooks> foreign_hooks;
-};
-
-// Transcripts.
-
-struct TranscriptSupport {
-  // Every transcript on this machine, for `remora import --history`.
-  Paths (*find)(const Environment& environment);
-
-  // The members that the next two functions need. Any other may be absent.
-  capture::Selection (*identifying_members)();
-  // Whether one of the first lines of a file shows that it is this editor's.
-  bool (*recognises)(capture::Value line);
-  // Optional. The same for a transcript that is one JSON document.
-  bool (*recognises_document)(capture::Value document, const std::filesystem::path& file) = nullptr;
-  // `recognises` may accept another editor's line too, so the editors without this flag are asked first.
-  bool recognises_loosely = false;
-
-  // The members that the reader needs. The others are skipped without being parsed.
-  capture::Selection (*members)();
-  // `from_start` is false if the pass continues where an earlier one ended.
-  std::unique_ptr<capture::Reader> (*make_reader)(const std::filesystem::path& transcript, bool from_start);
-  // Optional. It may read small files near the transcript.
-  capture::PathHints (*path_hints)(const std::filesystem::path& transcript) = nullptr;
 };
 
 // For `remora launch`. Other users can read a command line, so an editor that takes no file is briefed by its

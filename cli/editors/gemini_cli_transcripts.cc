@@ -3,8 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <algorithm>
-#include <array>
-#include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
 #include "common/os/text_file.h"
@@ -113,14 +111,14 @@ class GeminiReader final : public Reader {
 
 Selection IdentifyingMembers() { return {"type", "sessionId", "projectHash", "startTime", "messages"}; }
 
-bool Recognises(Value record) {
+bool Recognises(Value record, const fs::path& /*file*/) {
   if (record["type"].exists()) return record["type"].text() == "gemini";
   return record["sessionId"].is_text() &&
          (record["projectHash"].exists() || record["startTime"].exists() || record["messages"].is_list());
 }
 
 bool RecognisesDocument(Value document, const fs::path& file) {
-  return document["messages"].is_list() && Recognises(document) && file.extension() != ".jsonl";
+  return document["messages"].is_list() && Recognises(document, file) && file.extension() != ".jsonl";
 }
 
 PathHints HintsFromPath(const fs::path& transcript) {

@@ -27,12 +27,15 @@ SettingsLayout Layout(const Environment& environment, const Paths& planned) {
 
 }  // namespace
 
+extern const TranscriptSupport kTranscripts;
+
 extern constexpr Editor kEditor = {
     .name = "opencode",
     .title = "OpenCode",
     .program = "opencode",
     .layout = Layout,
     .server = {.type = "local", .command_is_list = true},
+    .transcripts = &kTranscripts,
 };
 
 }  // namespace remora::cli::editors::opencode

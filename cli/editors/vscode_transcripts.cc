@@ -1,11 +1,10 @@
-// VS Code's transcripts:
-// <profile>/workspaceStorage/<hash>/GitHub.copilot-chat/transcripts/<conversation>.jsonl.
+// VS Code's conversations, in <profile>/workspaceStorage/<hash>/. It keeps every chat in chatSessions/. While
+// there are hooks, Copilot also writes GitHub.copilot-chat/transcripts/<conversation>.jsonl, and keeps 20.
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
+#include "cli/editors/vscode_chats.h"
 
 namespace remora::cli::editors::vscode {
 namespace {
@@ -23,14 +22,23 @@ void ReadToolCall(Value call, Conversation& conversation) {
 
 class VsCodeReader final : public Reader {
  public:
+  explicit VsCodeReader(const fs::path& transcript) : name_(transcript.stem()) {}
+
   bool Read(Value line, Conversation& conversation) override {
+    if (Chat::Takes(line)) {
+      chat_.Apply(line, conversation);
+      return true;
+    }
     const std::string_view type = line["type"].text();
     const Value data = line["data"];
     if (IsOneOf(type, {"user.message", "assistant.message"})) {
-      conversation.Add({.role = type == "user.message" ? Role::kUser : Role::kAssistant,
+      conversation.Describe(name_);
+      Utterance message{.role = type == "user.message" ? Role::kUser : Role::kAssistant,
                         .text = JoinedText(data["content"]),
                         .time = conversation.TimeOf(line["timestamp"]),
-                        .id = std::string(line["id"].text())});
+                        .former_id = std::string(line["id"].text())};
+      message.id = ids_.Next(conversation.id(), message);
+      conversation.Add(std::move(message));
       return true;
     }
     if (type == "session.start")
@@ -41,13 +49,30 @@ class VsCodeReader final : public Reader {
     conversation.Skipped(known ? Skip::kNotConversation : Skip::kUnknown);
     return true;
   }
+
+  void Finish(Conversation& conversation) override { chat_.AddTurns(name_, conversation); }
+  bool CanResume() const override { return false; }
+
+ private:
+  const std::string name_;
+  MessageIds ids_;
+  Chat chat_;
 };
 
-Selection IdentifyingMembers() { return {"type", "data"}; }
+std::unique_ptr<Reader> NewReader(const fs::path& transcript, bool /*from_start*/) {
+  return std::make_unique<VsCodeReader>(transcript);
+}
 
-bool Recognises(Value line) {
+Selection IdentifyingMembers() { return {"type", "data", "kind", "v.requests", "requests", "creationDate"}; }
+
+bool Recognises(Value line, const fs::path& /*file*/) {
+  if (line["kind"].exists() && line["v"]["requests"].is_list()) return true;
   return IsOneOf(line["type"].text(), {"session.start", "user.message", "assistant.message"}) &&
          line["data"].is_object();
+}
+
+bool RecognisesDocument(Value document, const fs::path& /*file*/) {
+  return document["requests"].is_list() && document["creationDate"].exists();
 }
 
 // Empty unless `uri` names a file on this machine.
@@ -66,7 +91,8 @@ std::string PathOfUri(std::string_view uri) {
 }
 
 PathHints HintsFromPath(const fs::path& transcript) {
-  const fs::path storage = transcript.parent_path().parent_path().parent_path();
+  fs::path storage = transcript.parent_path().parent_path();
+  if (transcript.parent_path().filename() == "transcripts") storage = storage.parent_path();
   if (storage.parent_path().filename() != "workspaceStorage") return {};
   PathHints where{.slug = storage.filename()};
   Skips ignored;
@@ -84,25 +110,33 @@ Paths FindTranscripts(const Environment& environment) {
   Paths found;
   for (const fs::path& data : {config / "Code", config / "Code - Insiders", config / "VSCodium",
                                ExpandHome("~/.vscode-server/data", environment)}) {
-    std::ranges::move(FindPaths(data, "User/workspaceStorage/*/*.copilot-chat/transcripts/*.jsonl"),
-                      std::back_inserter(found));
+    for (const std::string_view pattern : {"User/workspaceStorage/*/*.copilot-chat/transcripts/*.jsonl",
+                                           "User/workspaceStorage/*/chatSessions/*.json*",
+                                           "User/globalStorage/emptyWindowChatSessions/*.json*"}) {
+      std::ranges::move(FindPaths(data, pattern), std::back_inserter(found));
+    }
   }
+  // A document is left behind when its chat becomes a log.
+  std::erase_if(found, [](const fs::path& file) {
+    return file.extension() != ".jsonl" && (file.extension() != ".json" || Exists(file.native() + "l"));
+  });
   return found;
 }
 
 Selection Members() {
-  return {"type",
-          "id",
-          "timestamp",
-          "data.content.type",
-          "data.content.text",
-          "data.sessionId",
-          "data.context.cwd",
-          "data.toolName",
-          "data.arguments.content?",
-          "data.arguments.summary?",
-          "data.arguments.filePath",
-          "data.arguments.replacements.filePath"};
+  return Selection{"type",
+                   "id",
+                   "timestamp",
+                   "data.content.type",
+                   "data.content.text",
+                   "data.sessionId",
+                   "data.context.cwd",
+                   "data.toolName",
+                   "data.arguments.content?",
+                   "data.arguments.summary?",
+                   "data.arguments.filePath",
+                   "data.arguments.replacements.filePath"}
+      .With("", Chat::Members());
 }
 
 }  // namespace
@@ -111,8 +145,10 @@ extern constexpr TranscriptSupport kTranscripts = {
     .find = FindTranscripts,
     .identifying_members = IdentifyingMembers,
     .recognises = Recognises,
+    .recognises_document = RecognisesDocument,
+    .recognises_loosely = true,
     .members = Members,
-    .make_reader = MakeReader<VsCodeReader>,
+    .make_reader = NewReader,
     .path_hints = HintsFromPath,
 };
 

@@ -1,6 +1,7 @@
 #include "cli/transcripts/conversation.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "client/project/project.h"
@@ -13,6 +14,7 @@ namespace {
 constexpr size_t kLongestId = 256;
 constexpr size_t kLongestPath = 4096;
 constexpr size_t kLongestTitle = 300;
+constexpr size_t kMostStanding = 50'000;
 
 std::string Digest(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
 
@@ -39,18 +41,37 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
     Skipped(if_blank);
     return "";
   }
-  std::string key = Digest(PlaceOf(utterance)) + (utterance.role == Role::kUser ? 'u' : 'a') + Digest(text);
+  const std::string role_and_text = (utterance.role == Role::kUser ? 'u' : 'a') + Digest(text);
+  std::string key = Digest(PlaceOf(utterance)) + role_and_text;
+  std::string kept(utterance.kept ? utf8::Trim(*utterance.kept) : text);
+  if (kept.empty()) {
+    Skipped(Skip::kInjected);
+    return "";
+  }
+  if (standing_ && standing_->keys.size() == kMostStanding) standing_.reset();
+  if (standing_) {
+    standing_->keys.push_back(key);
+    standing_->until = std::max(standing_->until, time_);
+  }
   if (withheld_) {
     Skipped(Skip::kExcluded);
     return "";
   }
-  batch_.bytes += text.size();
-  batch_.turns.push_back({.key = key,
-                          .role = utterance.role,
-                          .text = std::string(text),
-                          .time = time_,
-                          .pasted = utterance.pasted,
-                          .copied_from = std::string(utf8::Prefix(utterance.copied_from, kLongestId))});
+  const std::string question =
+      absl::StrReplaceAll(std::string(utf8::Trim(utterance.question)), {{"\n", " "}});
+  if (!question.empty()) kept = fmt::format("> {}\n{}", question, kept);
+  batch_.bytes += kept.size();
+  batch_.turns.push_back(
+      {.key = key,
+       .role = utterance.by_agent ? Role::kAssistant : utterance.role,
+       .text = std::move(kept),
+       .time = time_,
+       .pasted = utterance.pasted,
+       .scripted = utterance.scripted,
+       .answers = !question.empty(),
+       .former_key = IsUniqueId(utterance.former_id) ? Digest(utterance.former_id) + role_and_text : "",
+       .copied_from = std::string(utf8::Prefix(utterance.copied_from, kLongestId)),
+       .folder = state_["here"]});
   return key;
 }
 
@@ -85,6 +106,15 @@ void Conversation::Retract(const std::string& key) {
 
 void Conversation::Edited(std::string_view file) {
   if (!withheld_ && !file.empty() && file.size() <= kLongestPath) batch_.files.emplace(file);
+}
+
+void Conversation::Patched(std::string_view patch) {
+  for (const std::string_view heading : {"\n*** Add File: ", "\n*** Update File: ", "\n*** Delete File: "}) {
+    for (size_t at = 0; (at = patch.find(heading, at)) != std::string_view::npos;) {
+      at += heading.size();
+      Edited(utf8::Trim(patch.substr(at, patch.find('\n', at) - at)));
+    }
+  }
 }
 
 void Conversation::Title(std::string_view title, uint64_t rank) {

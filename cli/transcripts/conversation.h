@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -30,7 +31,14 @@ struct Utterance {
   // Otherwise something that every copy of the transcript has here, such as the id of the exchange. Messages
   // that share it are told apart by their order. By default it is the conversation and the time.
   std::string anchor;
+  std::string former_id;  // The `id` that it was once stored by, if that was another.
+  // What to store, if that is not all of `text`. The key is made of `text`, so a reader can learn to cut more
+  // without storing any turn twice. If it is blank, the message is the editor's.
+  std::optional<std::string> kept;
   bool pasted = false;      // Not all of it is the user's own words.
+  bool scripted = false;    // A program sent it.
+  bool by_agent = false;    // It is in a prompt's place, but the agent wrote it.
+  std::string question;     // The agent's, if the user's `text` answers one.
   std::string copied_from;  // The conversation that a fork took it from.
 };
 
@@ -40,14 +48,27 @@ struct Turn {
   std::string text;
   absl::Time time;
   bool pasted = false;
+  bool scripted = false;
+  bool answers = false;  // Its first line quotes the agent's question.
+  std::string former_key;
   std::string copied_from;
+  std::string folder;  // Where it was held, if the transcript says.
+};
+
+// All the turns of a conversation that stand, up to a time.
+struct Standing {
+  std::vector<std::string> keys;
+  absl::Time until = absl::InfinitePast();
 };
 
 // What has been read and not yet sent.
 struct Batch {
   std::vector<Turn> turns;
   std::vector<std::string> retracted;
+  std::optional<Standing> standing;
   std::set<std::string> files;
+  std::map<std::string, bool>
+      notes;  // Written in the editor's own memory, and whether in an excluded folder.
   std::string title;
   size_t bytes = 0;
 };
@@ -74,7 +95,15 @@ class Conversation {
   void Called(std::string_view tool, Value arguments, Value time = {});
   // Takes back a turn, sent or not.
   void Retract(const std::string& key);
+  // For an editor that removes undone turns from its record: this pass will add all that stand.
+  void ListsAll() { standing_.emplace(); }
+  // What it added since then. Nothing if they were too many to list.
+  std::optional<Standing> TakeStanding() { return std::exchange(standing_, std::nullopt); }
   void Edited(std::string_view file);
+  // The files that a "*** Begin Patch" text changes.
+  void Patched(std::string_view patch);
+  // The agent wrote this file of the editor's own memory.
+  void Noted(const std::string& file) { batch_.notes[file] |= withheld_; }
   // The latest title of the highest rank wins.
   void Title(std::string_view title, uint64_t rank = 0);
   void Skipped(Skip reason) { ++skips_[reason]; }
@@ -106,6 +135,7 @@ class Conversation {
   Skips skips_;
   std::function<bool(const std::string&)> is_excluded_;
   bool withheld_ = false;
+  std::optional<Standing> standing_;
 };
 
 }  // namespace remora::cli::capture

@@ -20,6 +20,9 @@ class Reader {
   // read again from its start.
   virtual bool Read(Value record, Conversation& conversation) = 0;
 
+  // After the last record.
+  virtual void Finish(Conversation& /*conversation*/) {}
+
   // Whether the conversation's state is all that a later pass needs to continue from here.
   virtual bool CanResume() const { return true; }
 

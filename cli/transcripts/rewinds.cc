@@ -11,7 +11,8 @@ constexpr size_t kMostRecordsKnown = 20'000;
 
 }  // namespace
 
-bool Rewinds::Add(Kind kind, Value id, Value parent, std::string key, Conversation& conversation) {
+bool Rewinds::Add(Kind kind, Value id, Value parent, std::vector<std::string> keys,
+                  Conversation& conversation) {
   if (id.text().empty()) return true;
   // These three let a pass that begins in the middle see that a prompt simply goes on.
   Fields& state = conversation.state();
@@ -35,7 +36,7 @@ bool Rewinds::Add(Kind kind, Value id, Value parent, std::string key, Conversati
   if (is_message) latest_message_ = own;
   const uint64_t message = messages_[own] = is_message ? own : answered;
   const bool can_be_undone = kind == Kind::kPrompt || (kind == Kind::kCommand && parent.is_text());
-  records_.push_back({.id = own, .answers = can_be_undone ? answered : 0, .key = std::move(key)});
+  records_.push_back({.id = own, .answers = can_be_undone ? answered : 0, .keys = std::move(keys)});
   if (records_.size() > kMostRecordsKnown) {
     messages_.erase(records_.front().id);
     records_.pop_front();
@@ -59,7 +60,7 @@ void Rewinds::UndoAnswerTo(uint64_t message, Conversation& conversation) {
   for (auto record = std::ranges::find(records_, message, &Record::answers); record != records_.end();
        ++record) {
     record->answers = 0;
-    conversation.Retract(std::exchange(record->key, {}));
+    for (const std::string& key : std::exchange(record->keys, {})) conversation.Retract(key);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <deque>
 #include <string>
+#include <vector>
 
 #include "cli/transcripts/conversation.h"
 
@@ -28,15 +29,15 @@ class Rewinds {
 
   explicit Rewinds(bool from_start) : from_start_(from_start) {}
 
-  // Call for each record, in order. `key` is that of its turn, if it made one. Retracts what the record
+  // Call for each record, in order. `keys` are those of the turns that it made. Retracts what the record
   // undoes. Returns false if that may lie before the start of this pass.
-  bool Add(Kind kind, Value id, Value parent, std::string key, Conversation& conversation);
+  bool Add(Kind kind, Value id, Value parent, std::vector<std::string> keys, Conversation& conversation);
 
  private:
   struct Record {
     uint64_t id = 0;
     uint64_t answers = 0;  // For a prompt or a command that stands; otherwise 0.
-    std::string key;
+    std::vector<std::string> keys;
   };
 
   uint64_t Answered(Value parent) const;

@@ -31,7 +31,7 @@ class Sieve {
       case '[':
         return CopyList(selection);
       case '"':
-        return CopyText(selection.only_if_short());
+        return CopyText(selection);
       default:
         return ReadWord(result_.json);
     }
@@ -73,12 +73,13 @@ class Sieve {
     return scanner_.Take(']');
   }
 
-  bool CopyText(bool only_if_short) {
-    const size_t limit = only_if_short ? kLongestShortText : kLongestText;
+  bool CopyText(const Selection& selection) {
+    const size_t limit = selection.only_if_short() ? kLongestShortText : kLongestText;
     std::string text;
-    if (!ReadText(text, limit)) return false;
-    if (text.size() > limit) {
-      if (!only_if_short) ++result_.long_texts;
+    if (!ReadText(text, limit, selection.opening())) return false;
+    const bool is_wanted = text.starts_with(selection.opening());
+    if (!is_wanted || text.size() > limit) {
+      if (is_wanted && !selection.only_if_short()) ++result_.long_texts;
       result_.json += "null";
     } else {
       result_.json.append("\"").append(text).append("\"");
@@ -105,8 +106,9 @@ class Sieve {
     return true;
   }
 
-  // Gives `text` what is between the quotes, still escaped. It stops growing once it is over `limit`.
-  bool ReadText(std::string& text, size_t limit) {
+  // Gives `text` what is between the quotes, still escaped. It stops growing once it is over `limit`, or
+  // proves not to start with `opening`.
+  bool ReadText(std::string& text, size_t limit, std::string_view opening = "") {
     if (!scanner_.Take('"')) return false;
     for (bool escaped = false;;) {
       const std::string_view ahead = scanner_.Ahead();
@@ -118,6 +120,7 @@ class Sieve {
       const bool at_quote = length < ahead.size();
       const bool ends = at_quote && !std::exchange(escaped, false);
       if (limit > 0 && text.size() <= limit) text += ahead.substr(0, ends ? length : length + 1);
+      if (text.size() >= opening.size() && !text.starts_with(opening)) limit = 0;
       scanner_.Advance(at_quote ? length + 1 : length);
       if (ends) return true;
     }
@@ -147,6 +150,9 @@ class Sieve {
 
 Selection::Selection(std::initializer_list<std::string_view> paths) {
   for (std::string_view path : paths) {
+    const size_t caret = std::min(path.find('^'), path.size());
+    const std::string_view opening = path.substr(std::min(caret + 1, path.size()));
+    path = path.substr(0, caret);
     const bool only_if_short = path.ends_with('?');
     if (only_if_short) path.remove_suffix(1);
     Selection* node = this;
@@ -156,12 +162,14 @@ Selection::Selection(std::initializer_list<std::string_view> paths) {
       path.remove_prefix(std::min(key.size() + 1, path.size()));
     }
     node->only_if_short_ = only_if_short;
+    node->opening_ = opening;
   }
 }
 
 Selection Selection::With(const std::string& key, const Selection& other) const {
   Selection both = *this;
   both.only_if_short_ = only_if_short_ || other.only_if_short_;
+  if (key.empty() && !other.opening_.empty()) both.opening_ = other.opening_;
   auto& members = (key.empty() ? both : both.members_[key]).members_;
   for (const auto& [name, inner] : other.members_) members[name] = members[name].With("", inner);
   return both;

@@ -15,7 +15,8 @@ namespace remora::cli::capture {
 
 // The members to keep, as paths such as "message.content.text". A list is looked through. An object that is
 // selected with "*" becomes a list of `{"key": ..., "value": ...}`. A path that ends with "?" is of a text
-// that is wanted only if it is short.
+// that is wanted only if it is short, and "PATH^OPENING" of one that is wanted only if it starts so, as JSON
+// spells it.
 class Selection {
  public:
   Selection() = default;
@@ -26,10 +27,12 @@ class Selection {
 
   const Selection* Find(std::string_view key) const;
   bool only_if_short() const { return only_if_short_; }
+  const std::string& opening() const { return opening_; }
 
  private:
   std::map<std::string, Selection, std::less<>> members_;
   bool only_if_short_ = false;
+  std::string opening_;
 };
 
 // A place in an input. It can be kept from passing the end of a line.

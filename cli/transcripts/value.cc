@@ -46,4 +46,6 @@ std::vector<Value> Value::items() const {
   return items;
 }
 
+client::Json Value::Copy() const { return exists() ? *json_ : client::Json(); }
+
 }  // namespace remora::cli::capture

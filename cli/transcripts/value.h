@@ -35,6 +35,7 @@ class Value {
   // From ISO 8601, or from seconds or milliseconds since 1970.
   std::optional<absl::Time> time() const;
   std::vector<Value> items() const;
+  client::Json Copy() const;  // Null if it is absent.
 
  private:
   const client::Json* json_ = nullptr;

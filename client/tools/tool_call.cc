@@ -9,6 +9,7 @@
 #include "client/persona.h"
 #include "client/project/project.h"
 #include "client/request_fields.h"
+#include "client/tools/leaked_arguments.h"
 #include "client/tools/local_dashboard.h"
 #include "client/tools/transfer_tools.h"
 #include "common/os/subprocess.h"
@@ -177,6 +178,7 @@ absl::StatusOr<Json> CallTool(ServiceClient& client, const Tool& tool, const Jso
   if (client.settings().home.empty()) {
     if (const absl::Status status = client.Connect(); !status.ok()) return Failure(tool, *request, status);
   }
+  RETURN_IF_ERROR(CheckNoArgumentLeaked(arguments, tool.arguments));
   ASSIGN_OR_RETURN(const Json completed, WithDefaults(tool, arguments, client.settings(), client.is_guest()));
   RETURN_IF_ERROR(FromJson(completed, *request));
   RETURN_IF_ERROR(proto::CompleteAndCheck(*request));

@@ -41,8 +41,9 @@ enum class Voice : uint8_t {
   kTyped = 1,   // The user's own.
   kPasted = 2,  // A prompt that hands over somebody else's text.
   kAgent = 3,
+  kScripted = 4,  // A prompt that a program sent.
 };
-inline constexpr std::array<std::string_view, 4> kVoiceNames = {"", "typed", "pasted", "agent"};
+inline constexpr std::array<std::string_view, 5> kVoiceNames = {"", "typed", "pasted", "agent", "scripted"};
 
 struct Memory : Record {
   static constexpr RecordKind kKind = RecordKind::kMemory;

@@ -27,6 +27,7 @@ bool IsSeparator(char c) {
 void VisitWord(std::string_view word, Visitor visit) {
   std::string key = Fold(word);
   if (key.empty() || IsStopWord(key)) return;
+  key = WithoutAccents(std::move(key));
   Stem(key);
   visit({.key = key, .written = word, .kind = TermKind::kWord});
 }
@@ -41,7 +42,7 @@ void VisitCompound(std::string_view compound, Visitor visit) {
     }
   }
   // Stemmed like a word, so that "GitHub Actions" matches "github action" and "check-ins" matches "checkin".
-  std::string key = Fold(joined);
+  std::string key = WithoutAccents(Fold(joined));
   Stem(key);
   visit({.key = key, .written = compound, .kind = TermKind::kCompound});
 }

@@ -6,6 +6,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
+#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <array>
 #include <map>
@@ -47,6 +48,28 @@ std::string Fold(std::string_view text) {
   std::string folded(text);
   absl::AsciiStrToLower(&folded);
   return folded;
+}
+
+std::string WithoutAccents(std::string folded) {
+  if (IsAscii(folded)) return folded;
+  const std::string parts = ToForm(&icu::Normalizer2::getNFDInstance, folded);
+  std::string bare;
+  bool drops_marks = false;
+  for (size_t end = 0; end < parts.size();) {
+    const size_t start = end;
+    const char32_t character = utf8::Next(parts, end);
+    const auto code = static_cast<UChar32>(character);
+    if (u_charType(code) != U_NON_SPACING_MARK) {
+      drops_marks = uscript_hasScript(code, USCRIPT_LATIN) || uscript_hasScript(code, USCRIPT_GREEK) ||
+                    character == U'е';
+    } else if (drops_marks) {
+      continue;
+    }
+    bare.append(parts, start, end - start);
+  }
+  // Unicode does not take these apart.
+  absl::StrReplaceAll({{"ø", "o"}, {"ł", "l"}, {"đ", "d"}, {"ı", "i"}, {"æ", "ae"}, {"œ", "oe"}}, &bare);
+  return Normalize(bare);
 }
 
 std::string Normalize(std::string_view text) {

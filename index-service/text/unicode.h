@@ -10,6 +10,10 @@ namespace remora::text {
 // The form in which texts are compared: NFKC with case folding.
 std::string Fold(std::string_view text);
 
+// Of folded text: "müller" becomes "muller". Only marks that people leave out when they type go: those on
+// Latin and Greek letters, and on "ё".
+std::string WithoutAccents(std::string folded);
+
 // NFKC alone, for analysis that needs the case.
 std::string Normalize(std::string_view text);
 

@@ -32,6 +32,18 @@ absl::Status ReadTranscript(const std::filesystem::path& file, const capture::Fo
                                     reader->Read(record, conversation);
                                     return absl::OkStatus();
                                   }));
+    reader->Finish(conversation);
+    Check(conversation);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadDatabase(const std::filesystem::path& file, const capture::Format& format) {
+  ASSIGN_OR_RETURN(const auto database, format.editor->transcripts->open_database(file));
+  ASSIGN_OR_RETURN(const auto entries, database->List(""));
+  for (const auto& entry : entries) {
+    capture::Conversation conversation(absl::UnixEpoch());
+    RETURN_IF_ERROR(database->Read(entry.id, conversation, [] { return absl::OkStatus(); }).status());
     Check(conversation);
   }
   return absl::OkStatus();
@@ -50,6 +62,8 @@ absl::Status ReadChats(const std::filesystem::path& file, const capture::Format&
 
 absl::Status Read(const std::filesystem::path& file) {
   ASSIGN_OR_RETURN(const capture::Format format, capture::Recognise(file));
+  if (format.editor != nullptr && format.editor->transcripts->open_database != nullptr)
+    return ReadDatabase(file, format);
   if (format.editor != nullptr) return ReadTranscript(file, format);
   if (format.chat_service != nullptr) return ReadChats(file, format);
   return format.is_graph ? capture::ReadMemoryGraph(file).status() : absl::OkStatus();

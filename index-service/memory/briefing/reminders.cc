@@ -10,6 +10,7 @@
 #include "index-service/memory/recall/quoting.h"
 #include "index-service/memory/recall/recall.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
 #include "index-service/text/literals.h"
 #include "index-service/text/own_words.h"
 #include "index-service/text/secrets/secrets.h"
@@ -89,12 +90,24 @@ absl::StatusOr<std::optional<Memory>> AnswerTo(Connection& snapshot, const Memor
   return answer;
 }
 
+// Whether it is a script's prompt, or a reply to one.
+absl::StatusOr<bool> IsScripted(Connection& snapshot, const Memory& turn) {
+  if (memory::IsUsersTurn(turn)) return turn.voice == storage::Voice::kScripted;
+  ASSIGN_OR_RETURN(const std::vector<Memory> exchange,
+                   memory::ExchangeOf(snapshot, turn.agent, storage::TurnOf(turn.msg_id)));
+  return !exchange.empty() && exchange.front().voice == storage::Voice::kScripted;
+}
+
+bool IsQuestion(std::string_view text) { return text.ends_with('?') || text.ends_with("？"); }
+
 // The answer to a question may be outdated too. What holds now is then given instead of both.
 absl::Status AddTurn(memory::Core& core, Connection& snapshot, const Audience& audience, RecordRef ref,
                      std::string_view text, List& list) {
   ASSIGN_OR_RETURN(const std::optional<Memory> turn,
                    storage::MemoryTable(snapshot).Find(audience.agent, ref.id));
   if (!turn || text::MayHoldCredential(turn->content)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool scripted, IsScripted(snapshot, *turn));
+  if (scripted) return absl::OkStatus();
   const bool pasted = turn->voice == storage::Voice::kPasted;
   const std::string own = pasted ? text::OwnWords(turn->content) : "";
   if (pasted) text = own;
@@ -114,10 +127,10 @@ absl::Status AddTurn(memory::Core& core, Connection& snapshot, const Audience& a
                                        audience.zone.OnWall(current.time(), current.timestamp)));
     }
     if (outdated) return absl::OkStatus();
-    if (CountTerms(answer->content) < kFewestTurnTerms || text::MayHoldCredential(answer->content))
-      answer.reset();
+    const size_t fewest = IsQuestion(turn->content) ? 1 : kFewestTurnTerms;
+    if (CountTerms(answer->content) < fewest || text::MayHoldCredential(answer->content)) answer.reset();
   }
-  if (pasted && (!answer || text.empty())) return absl::OkStatus();
+  if (text.empty() || (!answer && (pasted || IsQuestion(turn->content)))) return absl::OkStatus();
   list.Add(ref, ItemLine(text, kReminderChars, pasted ? "the user said, with pasted text" : "the user said",
                          ref, audience.zone.OnWall(turn->time())));
   if (answer)

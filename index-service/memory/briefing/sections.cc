@@ -104,8 +104,10 @@ class Gatherer {
     std::optional<Episode> written;
     RETURN_IF_ERROR(storage::EpisodeTable(snapshot_).Walk(newest_first_, [&](Episode& episode) {
       if (digest && episode.created < digest->time()) return false;
-      // Neither is where work stopped.
-      if (memory::IsSmallTalk(episode) || episode.created > now_ + kMisdated) return true;
+      // None of these is where work stopped.
+      if (memory::IsSmallTalk(episode) || memory::IsScriptedRun(episode) ||
+          episode.created > now_ + kMisdated)
+        return true;
       const absl::Time time = episode.created;
       std::optional<Episode>& latest = episode.is_digest() ? digest : written;
       if (!latest && (!episode.is_digest() || episode.conversation != audience_.conversation))

@@ -30,11 +30,13 @@ Traits TraitsOf(const text::Statement& statement, absl::Time time) {
 
 }  // namespace
 
-std::string IdWithoutText(std::string_view key) {
+std::string_view KeyWithoutText(std::string_view key) {
   constexpr size_t kPlaceAndRole = 17;
   constexpr size_t kWithText = 33;
-  return storage::TurnId(key.size() == kWithText ? key.substr(0, kPlaceAndRole) : key);
+  return key.size() == kWithText ? key.substr(0, kPlaceAndRole) : key;
 }
+
+std::string IdWithoutText(std::string_view key) { return storage::TurnId(KeyWithoutText(key)); }
 
 absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& call, const Batch& batch,
                                 const Turn& turn) {
@@ -61,8 +63,11 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
 
   // A cut may take the very line that handed a document over, so the person's words are those of the whole.
   const bool was_pasted = !arrival.pieces.empty() && arrival.pieces.front().voice == storage::Voice::kPasted;
-  const std::string own =
-      arrival.is_prompt() && !turn.pasted && !was_pasted ? text::OwnWords(arrival.text) : "";
+  std::string_view said = arrival.text;
+  if (turn.answers && said.starts_with('>'))
+    said = utf8::TrimStart(said.substr(std::min(said.find('\n'), said.size())));
+  const bool may_be_own = arrival.is_prompt() && !turn.pasted && !turn.scripted && !was_pasted;
+  const std::string own = may_be_own ? text::OwnWords(said) : "";
   if (arrival.pieces.empty()) {
     for (text::Statement& statement : text::FindStatements(own)) {
       Memory& candidate = arrival.candidates.emplace_back(row);
@@ -77,7 +82,8 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
   });
 
   row.traits.tier = Tier::kTurn;
-  row.voice = own.size() == arrival.text.size() ? storage::Voice::kTyped : storage::Voice::kPasted;
+  row.voice = own.size() == said.size() ? storage::Voice::kTyped : storage::Voice::kPasted;
+  if (turn.scripted) row.voice = storage::Voice::kScripted;
   if (!arrival.is_prompt()) row.voice = storage::Voice::kAgent;
   row.conversation = batch.conversation;
   memory::AddMember(row.metadata, "session_id", batch.conversation);

@@ -22,6 +22,7 @@ struct Arrival {
   // As it would be stored.
   std::vector<storage::Memory> pieces;
   std::vector<storage::Memory> candidates;
+  std::vector<storage::Memory> stored;  // Of a known turn: its pieces, and what was taken from them.
 
   bool is_call() const { return turn->role > Turn::Role::kAssistant; }
   bool is_prompt() const { return turn->role == Turn::Role::kUser; }
@@ -31,6 +32,7 @@ struct Arrival {
 // The id of the turn with this key, had it held a secret. A key ends with a hash of the text as it was said,
 // against which guesses of the secret could be tested, so that part is left out.
 std::string IdWithoutText(std::string_view key);
+std::string_view KeyWithoutText(std::string_view key);
 
 absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& call, const Batch& batch,
                                 const Turn& turn);

@@ -9,6 +9,7 @@
 #include "common/hash.h"
 #include "common/utf8.h"
 #include "index-service/memory/capture/links.h"
+#include "index-service/memory/capture/revisions.h"
 #include "index-service/memory/capture/screen.h"
 #include "index-service/memory/changes/digests.h"
 #include "index-service/memory/changes/erasure.h"
@@ -50,7 +51,8 @@ class TurnFilter {
     absl::Time began = arrivals.empty() ? core.now() : arrivals.front().time;
     RETURN_IF_ERROR(storage::MemoryTable(connection_)
                         .Walk(memory::TurnsOf(batch_.agent, batch_.conversation), [&](Memory& first) {
-                          project = std::move(first.project);
+                          is_away = batch_.moved && first.project != project;
+                          if (!batch_.moved) project = std::move(first.project);
                           began = first.created;
                           return false;
                         }));
@@ -59,6 +61,7 @@ class TurnFilter {
       ASSIGN_OR_RETURN(arrival.fate, arrival.time <= forgotten_until ? Fate::kForgotten : FateOf(arrival));
     }
     ASSIGN_OR_RETURN(screened, Screen(core, call, connection_, batch_, project, began, arrivals));
+    counts.off_the_record = screened.off_the_record;
     for (const Arrival& arrival : arrivals) {
       if (arrival.is_new_turn()) {
         RETURN_IF_ERROR(Take(arrival));
@@ -70,6 +73,7 @@ class TurnFilter {
   }
 
   std::string project;
+  bool is_away = false;  // From the project that has the conversation's digest.
   Screened screened;
   Captured counts;
   std::vector<Memory> rows;
@@ -91,12 +95,13 @@ class TurnFilter {
     if (retracted_.contains(arrival.turn->key)) return Fate::kForgotten;
     std::vector<std::string> ids = {arrival.id};
     if (arrival.turn->redacted) ids.push_back(storage::TurnId(arrival.turn->key));
+    if (const std::string& former = arrival.turn->former_key; !former.empty())
+      ids.insert(ids.end(), {storage::TurnId(former), IdWithoutText(former)});
     for (std::string& id : ids) {
       ASSIGN_OR_RETURN(const auto erased, tombstones_.TimeOf(Tombstone::Kind::kTurn, id));
       if (erased) return Fate::kForgotten;
-      ASSIGN_OR_RETURN(const std::vector<Memory> stored,
-                       storage::MemoriesWithMsgIdFrom(connection_, batch_.agent, id));
-      if (stored.empty()) continue;
+      ASSIGN_OR_RETURN(arrival.stored, storage::MemoriesWithMsgIdFrom(connection_, batch_.agent, id));
+      if (arrival.stored.empty()) continue;
       arrival.id = std::move(id);
       return Fate::kKnown;
     }
@@ -165,28 +170,6 @@ class TurnFilter {
   absl::flat_hash_set<std::string_view> statements_;
 };
 
-absl::Status Retract(memory::Core& core, Connection& connection, const LockedAgent& agent,
-                     const Batch& batch) {
-  memory::Erasure erasure(core, connection, agent.id);
-  for (const std::string& key : batch.retracted) {
-    bool is_stored = false;
-    for (const std::string& id : {storage::TurnId(key), IdWithoutText(key)}) {
-      ASSIGN_OR_RETURN(const std::vector<Memory> rows,
-                       storage::MemoriesWithMsgIdFrom(connection, agent.id, id));
-      is_stored = is_stored || !rows.empty();
-      // A fork that undoes a turn which it copied leaves the original's alone.
-      if (const auto turn = std::ranges::find(rows, batch.conversation, &Memory::conversation);
-          turn != rows.end())
-        RETURN_IF_ERROR(erasure.AddRetracted(*turn));
-    }
-    if (!is_stored) {
-      const Tombstone unseen = Tombstone::For(Tombstone::Kind::kTurn, storage::TurnId(key), core.now());
-      RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).Put(unseen).status());
-    }
-  }
-  return erasure.Apply(agent, memory::Erasure::Locked::kKept);
-}
-
 // What the batch shows must not have been stored of the conversation so far.
 absl::Status EraseFromEarlierTurns(memory::Core& core, Connection& connection, const LockedAgent& agent,
                                    const Batch& batch, bool last_exchange, bool secrets) {
@@ -218,7 +201,7 @@ struct CaptureReceipt {
 
   auto ReceiptFields() {
     return std::tie(counts.added, counts.known, counts.forgotten, counts.boilerplate, counts.too_long,
-                    counts.candidates, digest_id);
+                    counts.candidates, digest_id, counts.off_the_record);
   }
 };
 
@@ -238,20 +221,23 @@ absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& cal
                                      const Batch& batch, std::span<Arrival> arrivals) {
   ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(batch.agent));
   RETURN_IF_ERROR(Retract(core, connection, agent, batch));
+  RETURN_IF_ERROR(KeepOnlyStanding(core, connection, agent, batch));
   TurnFilter filter(connection, batch);
   RETURN_IF_ERROR(filter.Run(core, call, arrivals));
   const Screened& screened = filter.screened;
   for (const Tombstone& tombstone : screened.tombstones)
     RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).Put(tombstone).status());
   const bool has_secrets = std::ranges::any_of(batch.turns, &Turn::redacted);
+  RETURN_IF_ERROR(CorrectKnownTurns(core, connection, agent, arrivals));
   RETURN_IF_ERROR(
       EraseFromEarlierTurns(core, connection, agent, batch, screened.paused_in_stored_exchange, has_secrets));
   RETURN_IF_ERROR(InsertRows(core, connection, agent, filter.rows));
   RETURN_IF_ERROR(LinkToSources(connection, agent, batch, filter.project, arrivals));
   ASSIGN_OR_RETURN(
       const std::optional<RecordRef> digest,
-      memory::RenewDigest(core, connection, agent, batch.conversation, batch.title,
-                          screened.off_the_record ? std::span<const std::string>() : batch.files));
+      memory::RenewDigest(
+          core, connection, agent, batch.conversation, batch.title,
+          screened.off_the_record || filter.is_away ? std::span<const std::string>() : batch.files));
   if (!batch.transcript.empty()) {
     RETURN_IF_ERROR(storage::BookmarkTable(connection).Put(agent, batch.transcript, batch.bookmark));
     if (has_secrets)

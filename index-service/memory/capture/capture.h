@@ -24,6 +24,15 @@ struct Turn {
   bool pasted = false;
   std::string copied_from;  // A conversation that may hold it under another key.
   bool redacted = false;    // A secret has been removed from `text`.
+  bool scripted = false;
+  bool answers = false;    // The first line quotes the agent's question.
+  std::string former_key;  // Another that it may have been stored or erased under.
+};
+
+// All the turns that an editor's record of a conversation still has.
+struct Standing {
+  std::vector<std::string> keys;
+  std::string until;  // Later turns are not its business. Empty: no limit.
 };
 
 struct Batch {
@@ -38,6 +47,8 @@ struct Batch {
   std::string transcript;              // Unless empty, it gets `bookmark`.
   std::string bookmark;
   bool dry_run = false;
+  std::optional<Standing> standing;
+  bool moved = false;  // The turns go to `project`, though the conversation began in another.
 };
 
 // What became of the turns.
@@ -48,6 +59,7 @@ struct Captured {
   int64_t boilerplate = 0;
   int64_t too_long = 0;
   int64_t candidates = 0;
+  bool off_the_record = false;
   std::optional<RecordRef> digest;
 };
 

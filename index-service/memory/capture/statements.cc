@@ -157,6 +157,8 @@ bool IsTransient(std::string_view plain) {
       R"((?i)\b(?:for now|right now|for the moment|this time|this once|today|tonight|yet|for this (?:one|task|change|)"
       R"(pr|commit|test|run|step|fix)|maybe|perhaps|i guess|not sure|(?:the|your) (?:first|second|third|last|other|latter|former) )"
       R"((?:one|option|approach|version|idea)|option (?:\d|[a-d])|the (?:latter|former)|your (?:suggestion|plan|approach|idea|version))\b|)"
+      R"(\b(?:with|on|pick|picked|chose|chosen|prefer) (?:(?:plan|approach|variant|version|number|choice) |#|\()?)"
+      R"((?:[a-e]|\d)\)?(?:[.!]*$|,| (?:then|and|please|instead|here|but)\b)|)"
       R"(\b(?:with|prefer|hate|dislike|do|use|on|like) (?:it|that|this|these|those|them)(?: one| way| approach| again)?(?:[.,!]|$)|)"
       R"(^(?:never|always) (?:mind|(?:seen|heard|been|had|got|gets|thought|knew|happy|good|nice|the|an?|fails|returns|shows|works|\w{2,}[^eb]ed)\b)|)"
       R"(^we (?:keep|always|never) (?:\w+ing|get|got|see|saw|hit|had|did|reach|\w+[^e]ed)\b|^i (?:really )?(?:like|love) (?:the|these|those|this|your) |)"

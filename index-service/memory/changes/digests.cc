@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <set>
 
 #include "index-service/memory/changes/removal.h"
 #include "index-service/memory/core/previews.h"
@@ -29,6 +30,7 @@ constexpr int kTurnsLookedAt = 64;
 // Shorter turns, such as "thanks", "go on" and "Done.", are quoted only if there is nothing longer.
 constexpr size_t kLeastInformativeBytes = 24;
 constexpr std::string_view kRequestLabel = "Request: ";
+constexpr std::string_view kScriptLabel = "Script: ";
 
 std::string OneLine(std::string_view text, size_t characters) {
   const std::vector<std::string> words = absl::StrSplit(std::string(utf8::Prefix(text, 4 * characters)),
@@ -40,22 +42,47 @@ std::string OneLine(std::string_view text, size_t characters) {
 struct End {
   std::optional<Memory> turn;
   std::string request;
-  std::string reply;
+  std::string reply;  // At the last end: to that request, or to a short one after it.
+  bool is_scripted = false;
+  std::set<std::string> projects;  // Of the turns that were looked at.
+
+  void Take(const Memory& next) {
+    std::string& kept = IsUsersTurn(next) ? request : reply;
+    std::string said = next.voice == storage::Voice::kPasted ? text::OwnWords(next.content) : next.content;
+    if (kept.empty() || (kept.size() < kLeastInformativeBytes && said.size() >= kLeastInformativeBytes))
+      kept = std::move(said);
+    if (!turn) turn = next;
+    projects.insert(next.project);
+  }
 };
 
+// A script's exchanges count only in a conversation that has no others.
 absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns, Order order) {
   turns.order = order;
   End end;
+  End script{.is_scripted = true};
+  bool has_person = false;
+  std::vector<Memory> replies;  // Whose prompt is yet to be seen.
   int seen = 0;
   RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](Memory& turn) {
-    std::string& kept = IsUsersTurn(turn) ? end.request : end.reply;
-    const std::string said =
-        turn.voice == storage::Voice::kPasted ? text::OwnWords(turn.content) : turn.content;
-    if (kept.empty() || (kept.size() < kLeastInformativeBytes && said.size() >= kLeastInformativeBytes))
-      kept = said;
-    if (!end.turn) end.turn = std::move(turn);
-    return ++seen < kTurnsLookedAt && std::min(end.request.size(), end.reply.size()) < kLeastInformativeBytes;
+    if (!IsUsersTurn(turn)) {
+      replies.push_back(std::move(turn));
+    } else {
+      const bool is_scripted = turn.voice == storage::Voice::kScripted;
+      End& taker = is_scripted ? script : end;
+      has_person = has_person || !is_scripted;
+      if (taker.request.size() < kLeastInformativeBytes) {
+        for (const Memory& reply : replies) taker.Take(reply);
+        taker.Take(turn);
+      }
+      replies.clear();
+    }
+    return ++seen < kTurnsLookedAt && end.request.size() < kLeastInformativeBytes;
   }));
+  if (!has_person && script.turn) return script;
+  if (end.reply.empty() && (!has_person || seen == kTurnsLookedAt)) {
+    for (const Memory& reply : replies) end.Take(reply);
+  }
   return end;
 }
 
@@ -75,8 +102,10 @@ std::vector<std::string> JoinFiles(const std::string& keywords, std::span<const 
 std::string Summarise(const std::string& title, const End& first, const End& last,
                       std::span<const std::string> files) {
   std::vector<std::string> lines;
+  const bool is_scripted = first.is_scripted && last.is_scripted;
+  if (is_scripted) lines.push_back(std::string(kScriptLabel) + OneLine(first.request, kRequestChars));
   if (!title.empty()) lines.push_back(title);
-  if (!first.request.empty())
+  if (!first.request.empty() && !is_scripted)
     lines.push_back(std::string(kRequestLabel) + OneLine(first.request, kRequestChars));
   if (last.request != first.request && last.request.size() >= kLeastInformativeBytes)
     lines.push_back("Last request: " + OneLine(last.request, kRequestChars));
@@ -101,6 +130,11 @@ bool IsSmallTalk(const Episode& episode) {
          summary.substr(request + kRequestLabel.size()).find('\n') < kShortestRequest;
 }
 
+bool IsScriptedRun(const Episode& episode) {
+  return episode.is_digest() && episode.summary.starts_with(kScriptLabel) &&
+         !episode.title.starts_with(kScriptLabel);
+}
+
 absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& connection,
                                                      const storage::LockedAgent& agent,
                                                      const std::string& conversation, std::string_view title,
@@ -109,9 +143,14 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   ASSIGN_OR_RETURN(const auto deleted, tombstones.TimeOf(storage::Tombstone::Kind::kDigest, conversation));
   if (deleted || conversation.empty()) return std::nullopt;
   ASSIGN_OR_RETURN(const std::optional<Episode> old, storage::FindDigest(connection, agent.id, conversation));
-  ASSIGN_OR_RETURN(const End first,
-                   ReadEnd(connection, TurnsOf(agent.id, conversation), Order::kOldestFirst));
-  ASSIGN_OR_RETURN(const End last, ReadEnd(connection, TurnsOf(agent.id, conversation), Order::kNewestFirst));
+  storage::RecordFilter turns = TurnsOf(agent.id, conversation);
+  ASSIGN_OR_RETURN(const End first, ReadEnd(connection, turns, Order::kOldestFirst));
+  ASSIGN_OR_RETURN(End last, ReadEnd(connection, turns, Order::kNewestFirst));
+  // It has moved on to another repository, whose words must not show in this one.
+  if (first.turn && last.turn && last.projects != std::set{first.turn->project}) {
+    turns.project = first.turn->project;
+    ASSIGN_OR_RETURN(last, ReadEnd(connection, turns, Order::kNewestFirst));
+  }
   if (!first.turn || !last.turn) {
     if (old) RETURN_IF_ERROR(EraseRecord(connection, agent, old->ref(), core.now()));
     return std::nullopt;

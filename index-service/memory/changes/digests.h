@@ -14,6 +14,9 @@ namespace remora::memory {
 // Whether `episode` is the digest of no more than "hi" and its answer.
 bool IsSmallTalk(const storage::Episode& episode);
 
+// Whether it is the digest of a conversation in which only a program spoke to the agent.
+bool IsScriptedRun(const storage::Episode& episode);
+
 // Creates, rewrites or erases the digest, to match the turns that are stored, and returns it. An empty
 // `title` leaves the title as it is, and `files` join those that it has. One that the user has deleted stays
 // so.

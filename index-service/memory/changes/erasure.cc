@@ -131,8 +131,9 @@ absl::Status Erasure::ApplyToTheRest(const storage::LockedAgent& agent) {
 
 absl::Status Erasure::Apply(const storage::LockedAgent& agent, Locked locked) {
   if (tombstones_.empty() && rewrites_.empty()) return absl::OkStatus();
-  for (const storage::Tombstone& tombstone : tombstones_)
-    RETURN_IF_ERROR(storage::TombstoneTable(connection_, agent_).Put(tombstone).status());
+  for (const storage::Tombstone& tombstone : tombstones_) {
+    if (is_lasting_) RETURN_IF_ERROR(storage::TombstoneTable(connection_, agent_).Put(tombstone).status());
+  }
   RETURN_IF_ERROR(ApplyToMemories(agent, locked));
   RETURN_IF_ERROR(ApplyToTheRest(agent));
 

@@ -65,6 +65,8 @@ class Erasure {
   // The conversations that lose a turn, or a part of one.
   const std::set<std::string>& conversations() const { return conversations_; }
 
+  // Apply then leaves no tombstones.
+  void LetItComeBack() { is_lasting_ = false; }
   // Makes the changes, leaves tombstones, renews the digests, and queues the scrub.
   absl::Status Apply(const storage::LockedAgent& agent, Locked locked);
   // Tells capture what to look for in the exchanges that it has yet to get.
@@ -124,6 +126,7 @@ class Erasure {
   storage::Connection& connection_;
   const std::string agent_;
   const absl::Time now_ = core_.now();
+  bool is_lasting_ = true;
 
   std::map<RecordRef, Went::Row> whole_;
   std::map<int64_t, Cut<storage::Memory>> cut_turns_;

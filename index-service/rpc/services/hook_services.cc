@@ -49,7 +49,10 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in, const v1::CaptureRequest&
                        .retracted = {in.retracted().begin(), in.retracted().end()},
                        .transcript = in.bookmark().transcript(),
                        .bookmark = in.bookmark().state(),
-                       .dry_run = in.dry_run()};
+                       .dry_run = in.dry_run(),
+                       .moved = in.moved()};
+  if (in.has_standing())
+    batch.standing = {{in.standing().keys().begin(), in.standing().keys().end()}, in.standing().until()};
   for (int i = 0; i < in.turns_size(); ++i) {
     using capture::Turn;
     const v1::CaptureRequest::Turn& turn = in.turns(i);
@@ -62,7 +65,10 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in, const v1::CaptureRequest&
                            .time = turn.time(),
                            .pasted = turn.pasted(),
                            .copied_from = turn.copied_from(),
-                           .redacted = turn.text() != sent.turns(i).text()});
+                           .redacted = turn.text() != sent.turns(i).text(),
+                           .scripted = turn.scripted(),
+                           .answers = turn.answers(),
+                           .former_key = turn.former_key()});
   }
   return batch;
 }
@@ -138,6 +144,7 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
       out->set_boilerplate(captured.boilerplate);
       out->set_too_long(captured.too_long);
       out->set_candidates(captured.candidates);
+      out->set_off_the_record(captured.off_the_record);
       if (captured.digest) out->set_digest(captured.digest->ToString());
       return absl::OkStatus();
     });

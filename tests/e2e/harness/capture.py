@@ -116,6 +116,20 @@ class Gemini(Writer):
         return {"id": new_id(), "timestamp": self.now(), "type": kind, "content": content, **fields}
 
 
+class Copilot(Writer):
+    def event(self, kind, **data):
+        return {"type": kind, "data": data, "id": new_id(), "timestamp": self.now()}
+
+    def header(self):
+        return self.event("session.start", sessionId=self.id, copilotVersion="1.0.57", context={"cwd": self.folder})
+
+    def exchange(self, prompt, reply):
+        return [self.event("user.message", content=prompt), self.event("assistant.message", content=reply)]
+
+    def path(self, config):
+        return config / "session-state" / self.id / "events.jsonl"
+
+
 def cursor_line(role, *blocks):
     return {"role": role, "message": {"content": [text(b) if isinstance(b, str) else b for b in blocks]}}
 
@@ -152,3 +166,16 @@ def projects(store):
 def digests(store):
     """Each as the text of its record."""
     return [json.dumps(row, ensure_ascii=False) for row in rows(store, "episode")]
+
+
+def candidates(store):
+    return [row["content"] for row in listed(store, "candidate")]
+
+
+def import_lines(store, path, lines, stepwise):
+    """All at once, or with an import after each line, as hooks may catch a transcript. Returns the last result."""
+    save(path, [])
+    for step in [[line] for line in lines] if stepwise else [lines]:
+        append(path, step)
+        result = store.run_json("import", path)
+    return result
