@@ -171,6 +171,18 @@ void ServiceClient::WorkIn(std::string_view project) {
   project_ = project.substr(0, kLongestName);
 }
 
+void ServiceClient::OpenFolder(std::string folder) {
+  const absl::MutexLock lock(&mutex_);
+  folder_ = std::move(folder);
+}
+
+Settings ServiceClient::settings() const {
+  Settings settings = link_->settings();
+  const absl::MutexLock lock(&mutex_);
+  if (!folder_.empty()) settings.workspace = folder_;
+  return settings;
+}
+
 std::string ServiceClient::TakeAgentNotices() {
   const absl::MutexLock lock(&mutex_);
   return std::exchange(agent_notices_, {});

@@ -18,6 +18,9 @@ class ServiceClient {
  public:
   using Options = ServiceLink::Options;
 
+  // As WORKSPACE: the editor is to be asked which folder it has open.
+  static constexpr const char* kAskForRoots = "roots";
+
   // A gateway's HTTP client, on whose behalf it calls.
   struct Guest {
     std::string token;
@@ -49,6 +52,10 @@ class ServiceClient {
   // Names the project that the editor works in, by which the service can tell its conversation.
   void WorkIn(std::string_view project);
 
+  bool asks_for_roots() const { return link_->settings().workspace == kAskForRoots; }
+  // The editor's answer, which takes the place of kAskForRoots in `settings`. Empty if it named no folder.
+  void OpenFolder(std::string folder);
+
   // Stops the service and waits for it to exit.
   absl::Status StopService() { return link_->StopService(); }
 
@@ -57,7 +64,7 @@ class ServiceClient {
   // For a guest: what the service has made of its agent, as a serialised v1::Notices.
   std::string TakeAgentNotices();
 
-  Settings settings() const { return link_->settings(); }
+  Settings settings() const;
   bool is_remote() const { return link_->is_remote(); }
   bool is_guest() const { return guest_.has_value(); }
 
@@ -78,6 +85,7 @@ class ServiceClient {
   std::string agent_notices_ ABSL_GUARDED_BY(mutex_);
   std::string host_ ABSL_GUARDED_BY(mutex_);
   std::string conversation_ ABSL_GUARDED_BY(mutex_);
+  std::string folder_ ABSL_GUARDED_BY(mutex_);
   std::string project_ ABSL_GUARDED_BY(mutex_);
 };
 

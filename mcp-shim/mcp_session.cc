@@ -166,7 +166,10 @@ void McpSession::RefuseOversized(std::string_view outline, size_t limit) {
 
 McpSession::Answer McpSession::Dispatch(const Json& message, const absl::Status& fault, bool& slow) {
   const Json& method = Member(message, "method");
-  if (method.is_null() && (message.contains("result") || message.contains("error"))) return Ready(nullptr);
+  if (method.is_null() && (message.contains("result") || message.contains("error"))) {
+    roots_.NoteReply(message);
+    return Ready(nullptr);
+  }
   Request request{.id = IdOf(message), .params = Member(message, "params")};
   if (!method.is_string() || Member(message, "jsonrpc") != "2.0" ||
       (message.contains("id") && request.id.is_null())) {
@@ -197,6 +200,8 @@ void McpSession::Notify(const std::string& method, const Json& params) {
   if (method == "notifications/initialized") {
     // A failure here will be met again, and reported, by the first call.
     if (!over_http_) Post([this] { client_.Connect().IgnoreError(); });
+  } else if (method == "notifications/roots/list_changed") {
+    roots_.NoteChange();
   } else if (method == "notifications/cancelled") {
     const std::string id = client::ToText(Member(params, "requestId"));
     subscriptions_.erase(id);
@@ -262,6 +267,7 @@ Json McpSession::Initialize(const Request& request) {
   const auto* const known = std::ranges::find(kNegotiable, wanted.get_ref<const std::string&>());
   negotiated_ = known == kNegotiable.end() ? kNegotiable.front() : *known;
   Identify(Member(request.params, "clientInfo"));
+  roots_.NoteCapabilities(Member(request.params, "capabilities"));
   return request.Result({{"protocolVersion", negotiated_},
                          {"capabilities", Capabilities()},
                          {"serverInfo", ServerInfo()},
@@ -332,6 +338,7 @@ McpSession::Answer McpSession::Start(Request request,
   const absl::MutexLock lock(&mutex_);
   running_[key] = cancellation;
   return [this, work = std::move(work), request = std::move(request), key = std::move(key), cancellation] {
+    if (!over_http_ && client_.asks_for_roots()) client_.OpenFolder(roots_.Folder());
     Json reply = cancellation->cancelled() ? Json() : work(request, *cancellation);
     const absl::MutexLock done(&mutex_);
     running_.erase(key);

@@ -8,6 +8,7 @@
 
 #include "client/json/json.h"
 #include "client/service_client.h"
+#include "mcp-shim/roots.h"
 #include "mcp-shim/worker_pool.h"
 
 namespace remora::shim {
@@ -69,6 +70,8 @@ class McpSession {
   std::string negotiated_;          // Empty before `initialize`.
   // The replies that will end the open subscriptions, by request id.
   absl::flat_hash_map<std::string, client::Json> subscriptions_;
+
+  Roots roots_{send_};
 
   absl::Mutex mutex_;
   absl::flat_hash_map<std::string, std::shared_ptr<client::Cancellation>> running_ ABSL_GUARDED_BY(mutex_);

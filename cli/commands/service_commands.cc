@@ -5,8 +5,10 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
 #include "cli/setup/checks.h"
+#include "cli/setup/last_calls.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
+#include "common/clock.h"
 #include "common/local_time.h"
 #include "common/status.h"
 #include "common/store/store_paths.h"
@@ -65,7 +67,22 @@ void PrintStatus(const Settings& settings, const v1::GetStatusResponse& status) 
   }
 }
 
-void PrintHookTrouble(const Json& result) {
+Json LastCalls(const Settings& settings) {
+  Json calls = Json::array();
+  for (const auto& [editor, time] : setup::LastCalls(settings.home))
+    calls.push_back({{"host", editor->name}, {"last_call", time ? Json(FormatTimestamp(*time)) : Json()}});
+  return calls;
+}
+
+void PrintHooks(const Json& result) {
+  std::string_view label = "Editors";
+  for (const Json& editor : result["editors"]) {
+    const Json& time = editor["last_call"];
+    Line(std::exchange(label, ""),
+         fmt::format(
+             "{}: {}", editor.value("host", ""),
+             time.is_null() ? "has never called" : "last called " + ShownLocally(time.get<std::string>())));
+  }
   if (const Json& fault = client::Member(result, "hook_fault"); !fault.is_null()) {
     Line("Hooks", fmt::format("FAILING: {} ({}, at {})", fault.value("cause", ""), fault.value("host", ""),
                               ShownLocally(fault.value("at", ""))));
@@ -89,10 +106,11 @@ absl::Status ShowStatus(const Context& context) {
   absl::Status called = client.Call(proto::Method("GetStatus"), v1::GetStatusRequest(), status);
   Json result = {{"running", called.ok()}};
   result.update(called.ok() ? client::ToJson(status) : Json{{"store", StoreFile(context.settings)}});
+  result["editors"] = LastCalls(context.settings);
   for (const setup::Finding& finding : setup::CheckHooks(context.settings.home))
     result[finding.type] = finding.facts;
   if (!called.ok() && !absl::IsNotFound(called)) {
-    if (!context.json) PrintHookTrouble(result);
+    if (!context.json) PrintHooks(result);
     return called;
   }
   Print(context, result, [&] {
@@ -102,7 +120,7 @@ absl::Status ShowStatus(const Context& context) {
       Line("Service", "not running; it starts when a client needs it");
       Line("Store", context.settings.database_url.empty() ? StoreFile(context.settings) : "PostgreSQL");
     }
-    PrintHookTrouble(result);
+    PrintHooks(result);
   });
   PrintNotice(client.TakeNotice());
   return absl::OkStatus();

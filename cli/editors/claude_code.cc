@@ -1,6 +1,9 @@
 // Claude Code's settings and hooks.
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
 
@@ -9,23 +12,35 @@ namespace {
 
 // Settings.
 
-SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+Layouts FindLayouts(const Environment& environment) {
   const fs::path folder = SettingsFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude");
   // Creating a CLAUDE.md could stop it from reading an AGENTS.md. A file in rules/ has no such effect.
   const bool would_hide = !Exists(folder / "CLAUDE.md") &&
                           (Exists(folder / "AGENTS.md") || Exists(folder.parent_path() / "AGENTS.md"));
-  return {.folder = folder,
-          .server_file = SettingsFolder(environment, "CLAUDE_CONFIG_DIR", "~") / ".claude.json",
-          .servers = {"mcpServers"},
-          .hook_file = folder / "settings.json",
-          .policy_file = folder / (would_hide ? "rules/remora.md" : "CLAUDE.md"),
-          .skill_file = folder / "skills/remora/SKILL.md"};
+  return {{.folder = folder,
+           .server_file = SettingsFolder(environment, "CLAUDE_CONFIG_DIR", "~") / ".claude.json",
+           .servers = {"mcpServers"},
+           .hook_file = folder / "settings.json",
+           .policy_file = folder / (would_hide ? "rules/remora.md" : "CLAUDE.md"),
+           .skill_file = folder / "skills/remora/SKILL.md",
+           .permission_file = folder / "settings.json",
+           .permissions = {"permissions", "allow"}}};
+}
+
+Json Allow(const std::string& server, const std::vector<std::string>& tools) {
+  std::string name = server;
+  std::ranges::replace_if(
+      name, [](char symbol) { return !absl::ascii_isalnum(symbol) && symbol != '-'; }, '_');
+  Json rules = Json::array();
+  for (const std::string& tool : tools) rules.push_back(fmt::format("mcp__{}__{}", name, tool));
+  return rules;
 }
 
 // Hooks.
 
 constexpr auto kEvents = std::to_array<HookEvent>({
     {"SessionStart", Moment::kStart},
+    {"SubagentStart", Moment::kSubagentStart},
     {"UserPromptSubmit", Moment::kPrompt},
     {"PreToolUse", Moment::kTool, "Edit|Write|MultiEdit|NotebookEdit"},
     {"Stop", Moment::kStop},
@@ -43,10 +58,14 @@ extern constexpr Editor kEditor = {
     .name = "claude-code",
     .title = "Claude Code",
     .program = "claude",
-    .layout = Layout,
+    .layouts = FindLayouts,
     .server = {.type = "stdio"},
+    .allow = Allow,
     .locked_file = ".claude.json",
-    .hooks = HookSupport{.events = kEvents, .file_tools = kFileTools, .run_by_other_editors = true},
+    .hooks = HookSupport{.events = kEvents,
+                         .file_tools = kFileTools,
+                         .resume_keeps_context = true,
+                         .run_by_other_editors = true},
     .transcripts = &kTranscripts,
     .launch = LaunchSupport{.prompt_file_flag = "--append-system-prompt-file",
                             .prompt_text_flag = "--append-system-prompt"},

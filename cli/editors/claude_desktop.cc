@@ -5,9 +5,10 @@
 namespace remora::cli::editors::claude_desktop {
 namespace {
 
-SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+Layouts FindLayouts(const Environment& environment) {
   const fs::path folder = ConfigFolder(environment) / "Claude";
-  return {.folder = folder, .server_file = folder / "claude_desktop_config.json", .servers = {"mcpServers"}};
+  return {
+      {.folder = folder, .server_file = folder / "claude_desktop_config.json", .servers = {"mcpServers"}}};
 }
 
 }  // namespace
@@ -16,7 +17,7 @@ extern constexpr Editor kEditor = {
     .name = "claude-desktop",
     .title = "Claude Desktop",
     .program = "claude-desktop",
-    .layout = Layout,
+    .layouts = FindLayouts,
     .server = {.workspace = ServerFormat::Workspace::kNone},
 };
 

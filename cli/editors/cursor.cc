@@ -9,12 +9,12 @@ namespace {
 
 // Settings.
 
-SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+Layouts FindLayouts(const Environment& environment) {
   const fs::path folder = SettingsFolder(environment, "", "~/.cursor");
-  return {.folder = folder,
-          .server_file = folder / "mcp.json",
-          .servers = {"mcpServers"},
-          .hook_file = folder / "hooks.json"};
+  return {{.folder = folder,
+           .server_file = folder / "mcp.json",
+           .servers = {"mcpServers"},
+           .hook_file = folder / "hooks.json"}};
 }
 
 // Hooks.
@@ -55,8 +55,8 @@ extern constexpr Editor kEditor = {
     .name = "cursor",
     .title = "Cursor",
     .program = "cursor",
-    .layout = Layout,
-    .server = {.type = "stdio", .workspace = ServerFormat::Workspace::kVariable},
+    .layouts = FindLayouts,
+    .server = {.type = "stdio", .workspace = ServerFormat::Workspace::kRoots},
     .hooks =
         HookSupport{.events = kEvents,
                     .file = {.grouped = false, .typed = false, .version = 1},

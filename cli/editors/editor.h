@@ -37,23 +37,34 @@ struct SettingsLayout {
   std::filesystem::path folder;
   std::filesystem::path server_file;  // Lists the MCP servers. TOML if its name says so, and otherwise JSON.
   setup::KeyPath servers;             // The object in that file that holds them by name.
-  std::filesystem::path hook_file;    // Given if, and only if, the editor has `hooks`.
+  std::filesystem::path hook_file;    // An editor with `hooks` has this, or else a `plugin_file`.
+  std::filesystem::path plugin_file;
   std::filesystem::path policy_file;  // Instructions for every conversation. Set-up adds a marked block.
   std::string policy_header;          // If given, set-up writes all of `policy_file`, starting with this.
   std::filesystem::path skill_file;
+  std::filesystem::path permission_file;  // Takes what the editor's `allow` gives.
+  setup::KeyPath permissions;             // The list in that file. Without one, set-up writes the whole file.
 };
+
+// One for each installation that the editor may have here, and at least one.
+using Layouts = std::vector<SettingsLayout>;
+
+// The lines around the block in a `policy_file`.
+inline constexpr std::string_view kPolicyBegin = "<!-- remora:begin -->";
+inline constexpr std::string_view kPolicyEnd = "<!-- remora:end -->";
 
 // How the editor wants an MCP server described.
 struct ServerFormat {
   // How the server learns which project is open.
   enum class Workspace : uint8_t {
     kWorkingFolder,  // The editor starts it there.
-    kVariable,       // The editor expands ${workspaceFolder} in its arguments.
+    kRoots,          // The server asks for its MCP roots.
     kNone,           // The editor has no projects.
   };
 
   std::string_view type;         // The entry's "type", if it needs one.
   bool command_is_list = false;  // "command" holds the program and its arguments, and there is no "args".
+  bool lists_tools = false;      // The entry needs "tools", or none is offered.
   Workspace workspace = Workspace::kWorkingFolder;
 };
 
@@ -64,6 +75,7 @@ enum class Moment : uint8_t {
   kOther,
   kStart,   // The context is empty, or has just been compacted.
   kResume,  // A kStart event whose "source" is "resume" or "fork": the context holds what it did before.
+  kSubagentStart,
   kPrompt,
   kTool,  // The one event of a tool call at which the editor takes context.
   kStop,
@@ -88,6 +100,11 @@ struct HookFileFormat {
   bool typed = true;    // Otherwise a handler has no "type".
   bool timeout_in_milliseconds = false;
   int version = 0;  // The file's "version", if it needs one.
+  // For editors that read each other's file: the one that its command names. The sender is told by
+  // `foreign_hooks`.
+  std::string_view installed_as;
+  // A hook that fails denies the tool, so the command must succeed even when Remora has been removed.
+  bool must_succeed = false;
 };
 
 // What a hook has to tell the editor.
@@ -96,6 +113,7 @@ struct HookAnswer {
   Moment moment = Moment::kOther;
   std::string_view
       text;  // For the model; at kStop, the reason to continue. Empty if there is nothing to say.
+  bool allows_tool = false;  // At kTool: it is one of ours that may run unasked.
 };
 
 // The reply that Claude Code defined and most editors copied. Null for an empty text.
@@ -107,8 +125,9 @@ struct ForeignHooks {
   // answers in this editor's format.
   bool (*is_sender)(const Editor& installed_for, const client::Json& payload);
   // The files that may hold its own hooks, with `folder` open. If one of them runs `remora hook` too, the
-  // other editor's hook stays silent.
-  Paths (*own_hook_files)(const std::filesystem::path& user_home, const std::filesystem::path& folder);
+  // other editor's hook stays silent. Null if it has none apart from that editor's.
+  Paths (*own_hook_files)(const std::filesystem::path& user_home,
+                          const std::filesystem::path& folder) = nullptr;
 };
 
 struct HookSupport {
@@ -116,8 +135,19 @@ struct HookSupport {
   HookFileFormat file;
   std::string_view after_install;  // What the user must do once the hooks have changed, if anything.
 
-  // What to print; null for nothing. It must neither block a prompt nor decide on a permission.
+  // For an editor that skips a hook until the user trusts it. `handler` is the hook's place in `hook_file`.
+  bool (*trusts)(const std::filesystem::path& hook_file, const setup::KeyPath& handler) = nullptr;
+  // For an editor without command hooks: the source of a plug-in that runs `command` for each event.
+  std::string (*plugin)(const std::vector<std::string>& command) = nullptr;
+
+  // What to print; null for nothing. It must not block a prompt, or deny a tool.
   client::Json (*reply)(const HookAnswer& answer) = StandardReply;
+  // Optional. The name of an event whose payload does not give it.
+  std::string_view (*unnamed_event)(const client::Json& payload) = nullptr;
+  // It drops the reply to a prompt, so the service holds the prompt until the next event that takes context.
+  bool drops_prompt_reply = false;
+  // For an editor that can be told of allowed tools in no other way: how the names of ours start.
+  std::string_view own_tool_prefix;
 
   // The tools whose input names the files that they edit. If the kTool event comes after the tool has run,
   // add the tools that read, because a read comes before the edit.
@@ -132,6 +162,10 @@ struct HookSupport {
     kKeepsBriefing,
   };
   Compaction compaction = Compaction::kSendsStartEvent;
+  // A resumed conversation still holds what its hooks gave it. Otherwise it is briefed like a new one.
+  bool resume_keeps_context = false;
+  // Optional. The conversation whose context the one in `transcript` began as a copy of; empty if none.
+  std::string (*forked_from)(const std::filesystem::path& transcript) = nullptr;
   // Hooks run in the editor's own folder, so the working folder says nothing about the project.
   bool runs_outside_project = false;
   // Other editors read this one's settings, and run its hooks.
@@ -175,10 +209,14 @@ struct Editor {
   std::string_view title;    // For people.
   std::string_view program;  // If it is on the PATH, the editor is installed.
 
-  // Reads files, and writes none. `planned` are the files that this set-up will write for the editors before
-  // it in the list.
-  SettingsLayout (*layout)(const Environment& environment, const Paths& planned);
+  // Reads files, and writes none.
+  Layouts (*layouts)(const Environment& environment);
   ServerFormat server;
+  // For an editor that would ask before each call: what lets `tools` of the MCP server `server` run unasked.
+  // It is a list's items, or a file's text.
+  client::Json (*allow)(const std::string& server, const std::vector<std::string>& tools) = nullptr;
+  // Another editor that reads this one's hooks and policy, and is therefore set up with it.
+  std::string_view brings;
   // The name of a settings file that the editor locks while it rewrites it, by making the folder NAME.lock.
   std::string_view locked_file;
 

@@ -1,4 +1,5 @@
 // Gemini CLI's settings and hooks.
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
@@ -10,19 +11,28 @@ namespace {
 
 // Settings.
 
-SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
+Layouts FindLayouts(const Environment& environment) {
   const fs::path folder = SettingsFolder(environment, "", "~/.gemini");
   const fs::path settings = folder / "settings.json";
   // The user may have it read files of other names instead.
   const Json names = ValueIn(settings, {"context", "fileName"});
   const bool renamed = !names.empty() && names.front().is_string() &&
                        std::ranges::none_of(names, [](const Json& name) { return name == "GEMINI.md"; });
-  return {.folder = folder,
-          .server_file = settings,
-          .servers = {"mcpServers"},
-          .hook_file = settings,
-          .policy_file =
-              folder / (renamed ? fs::path(names.front().get<std::string>()).filename() : "GEMINI.md")};
+  return {{.folder = folder,
+           .server_file = settings,
+           .servers = {"mcpServers"},
+           .hook_file = settings,
+           .policy_file =
+               folder / (renamed ? fs::path(names.front().get<std::string>()).filename() : "GEMINI.md"),
+           .permission_file = folder / "policies/remora.toml"}};
+}
+
+// The priority is low, so that the user's own rules win.
+Json Allow(const std::string& server, const std::vector<std::string>& tools) {
+  return fmt::format(
+      "# Written by `remora setup`.\n[[rule]]\nmcpName = {}\ntoolName = {}\ndecision = \"allow\"\npriority = "
+      "1\n",
+      client::ToText(server), client::ToText(tools));
 }
 
 // Hooks.
@@ -53,7 +63,8 @@ extern constexpr Editor kEditor = {
     .name = "gemini-cli",
     .title = "Gemini CLI",
     .program = "gemini",
-    .layout = Layout,
+    .layouts = FindLayouts,
+    .allow = Allow,
     .hooks = HookSupport{.events = kEvents,
                          .file = {.timeout_in_milliseconds = true},
                          .reply = Reply,

@@ -10,6 +10,7 @@
   EDITOR(cursor)               \
   EDITOR(gemini_cli)           \
   EDITOR(vscode)               \
+  EDITOR(copilot_cli)          \
   EDITOR(claude_desktop)       \
   EDITOR(opencode)
 

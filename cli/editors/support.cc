@@ -1,5 +1,7 @@
 #include "cli/editors/support.h"
 
+#include <absl/strings/str_split.h>
+
 #include <nlohmann/json.hpp>
 
 namespace remora::cli::editors {
@@ -19,6 +21,18 @@ fs::path ConfigFolder(const Environment& environment) {
 Json ValueIn(const fs::path& file, const setup::KeyPath& path) {
   const absl::StatusOr<std::unique_ptr<setup::Document>> document = setup::ReadDocument(file);
   return document.ok() ? (*document)->Get(path).value_or(Json()) : Json();
+}
+
+std::string FirstRecordText(const fs::path& transcript, std::string_view member) {
+  std::string text;
+  Skips ignored;
+  ForEachRecord(transcript, Framing::kLines, {member}, ignored, [&](Value value, uint64_t /*position*/) {
+    for (const absl::string_view key : absl::StrSplit(absl::string_view(member.data(), member.size()), '.'))
+      value = value[std::string_view(key.data(), key.size())];
+    text = value.text();
+    return absl::CancelledError("the rest is not needed");
+  }).IgnoreError();
+  return text;
 }
 
 }  // namespace remora::cli::editors

@@ -56,6 +56,9 @@ fs::path ConfigFolder(const Environment& environment);
 // The value at `path` in a settings file. Null if it is absent, or the file cannot be read.
 Json ValueIn(const fs::path& file, const setup::KeyPath& path);
 
+// The text at `member`, such as "payload.id", in the first line of a transcript. Empty if there is none.
+std::string FirstRecordText(const fs::path& transcript, std::string_view member);
+
 // `make_reader` for a reader that takes no arguments.
 template <typename EditorReader>
 std::unique_ptr<Reader> MakeReader(const fs::path& /*transcript*/, bool /*from_start*/) {

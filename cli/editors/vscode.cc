@@ -3,6 +3,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "cli/editors/copilot_folder.h"
 #include "cli/editors/support.h"
 
 namespace remora::cli::editors::vscode {
@@ -10,26 +11,23 @@ namespace {
 
 // Settings.
 
-SettingsLayout Layout(const Environment& environment, const Paths& /*planned*/) {
-  const fs::path folder = ConfigFolder(environment) / "Code";
-  const fs::path copilot = SettingsFolder(environment, "", "~/.copilot");
-  return {.folder = folder,
-          .server_file = folder / "User/mcp.json",
-          .servers = {"servers"},
-          .hook_file = copilot / "hooks/remora.json",
-          .policy_file = copilot / "instructions/remora.instructions.md",
-          .policy_header = "---\napplyTo: \"**\"\n---\n\n"};
+// Under WSL, SSH or a dev container, the window is elsewhere, and a server runs here with a profile of its
+// own.
+Layouts FindLayouts(const Environment& environment) {
+  const auto layout = [&](const fs::path& folder, const char* profile) {
+    return copilot_folder::WithFilesIn(
+        SettingsFolder(environment, "", "~/.copilot"),
+        {.folder = folder, .server_file = folder / profile / "mcp.json", .servers = {"servers"}});
+  };
+  const fs::path local = ConfigFolder(environment) / "Code";
+  const fs::path remote = SettingsFolder(environment, "", "~/.vscode-server");
+  Layouts layouts;
+  if (Exists(local) || !Exists(remote)) layouts.push_back(layout(local, "User"));
+  if (Exists(remote)) layouts.push_back(layout(remote, "data/User"));
+  return layouts;
 }
 
 // Hooks.
-
-constexpr auto kEvents = std::to_array<HookEvent>({
-    {"SessionStart", Moment::kStart},
-    {"UserPromptSubmit", Moment::kPrompt},
-    {"PreToolUse", Moment::kTool},
-    {"PreCompact", Moment::kCompacting},
-    {"Stop", Moment::kStop},
-});
 
 constexpr auto kFileTools = std::to_array<std::string_view>(
     {"create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
@@ -69,11 +67,12 @@ extern constexpr Editor kEditor = {
     .name = "vscode",
     .title = "VS Code",
     .program = "code",
-    .layout = Layout,
-    .server = {.type = "stdio", .workspace = ServerFormat::Workspace::kVariable},
+    .layouts = FindLayouts,
+    .server = {.type = "stdio", .workspace = ServerFormat::Workspace::kRoots},
+    .brings = "copilot-cli",
     .hooks =
-        HookSupport{.events = kEvents,
-                    .file = {.grouped = false},
+        HookSupport{.events = copilot_folder::kEvents,
+                    .file = copilot_folder::kHookFile,
                     .reply = Reply,
                     .file_tools = kFileTools,
                     .compaction = HookSupport::Compaction::kLosesBriefing,

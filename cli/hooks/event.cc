@@ -6,9 +6,10 @@
 
 #include "cli/editors/list.h"
 #include "cli/hooks/touched_files.h"
+#include "cli/transcripts/markup.h"
 #include "client/json/json.h"
+#include "client/tools/tool_catalogue.h"
 #include "common/status.h"
-#include "common/store/injected_block.h"
 #include "common/utf8.h"
 
 namespace remora::cli::hooks {
@@ -87,21 +88,12 @@ Moment MomentOf(const Event& event, const Json& payload) {
     if (const Moment theirs = ListedMoment(*other, event.name); theirs != Moment::kTool) moment = theirs;
   }
   const Json& source = Member(payload, "source");
-  if (moment == Moment::kStart && (source == "resume" || source == "fork")) return Moment::kResume;
+  if (moment == Moment::kStart && !event.subagent.empty()) return Moment::kSubagentStart;
+  if (moment == Moment::kStart && (source == "resume" || source == "fork") &&
+      event.editor->hooks->resume_keeps_context)
+    return Moment::kResume;
   if (moment == Moment::kMayCompact && Member(payload, "trigger") == "manual") return Moment::kCompacting;
   return moment;
-}
-
-// An editor may put our start block before the first prompt, or submit our request at a stop as a prompt.
-std::string WithoutOurBlocks(std::string_view text) {
-  std::string kept;
-  for (size_t start = 0; (start = text.find(kBlockOpening)) != std::string_view::npos;) {
-    const size_t end = text.find(kBlockClosing, start);
-    if (end == std::string_view::npos) break;
-    kept += text.substr(0, start);
-    text.remove_prefix(end + kBlockClosing.size());
-  }
-  return kept += text;
 }
 
 std::string HumanPrompt(const Json& payload) {
@@ -111,7 +103,10 @@ std::string HumanPrompt(const Json& payload) {
   // Editor extensions submit what is typed into them through the SDK.
   const std::string source = TextOf(payload, {"source"});
   if (!source.empty() && source != "user" && source != "sdk") return "";
-  const std::string text = WithoutOurBlocks(TextOf(payload, {"prompt"}));
+  // An editor may put what hooks gave it before the first prompt, or submit our request at a stop as a
+  // prompt.
+  const std::string text =
+      capture::WithoutElements(TextOf(payload, {"prompt"}), {"hook_context", "remora-memory"});
   const std::string_view prompt = utf8::Trim(text);
   if (std::ranges::any_of(kMachineOpenings, [&](std::string_view tag) { return prompt.starts_with(tag); }))
     return "";
@@ -124,6 +119,11 @@ bool MayGoOn(const Json& payload) {
   };
   return absent_or("stop_hook_active", false) && absent_or("loop_count", 0) &&
          absent_or("status", "completed");
+}
+
+bool IsAllowed(const HookSupport& hooks, std::string_view tool) {
+  if (hooks.own_tool_prefix.empty() || !tool.starts_with(hooks.own_tool_prefix)) return false;
+  return std::ranges::count(client::ToolsThatRunUnasked(), tool.substr(hooks.own_tool_prefix.size())) > 0;
 }
 
 std::filesystem::path FolderOf(const Json& payload) {
@@ -143,14 +143,18 @@ absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input) 
               .name = TextOf(payload, {"hook_event_name", "hookEventName"}),
               .conversation = TextOf(payload, {"conversation_id", "session_id", "sessionId"}),
               .subagent = TextOf(payload, {"agent_id"}),
-              .transcript = TextOf(payload, {"transcript_path"}),
+              .transcript = TextOf(payload, {"transcript_path", "transcriptPath"}),
               .folder = FolderOf(payload)};
+  const HookSupport& hooks = *event.editor->hooks;
+  if (event.name.empty() && hooks.unnamed_event != nullptr) event.name = hooks.unnamed_event(payload);
   if (event.name.empty()) return InvalidArgument("the event has no hook_event_name");
   event.moment = MomentOf(event, payload);
   if (event.moment == Moment::kPrompt && event.subagent.empty()) event.prompt = HumanPrompt(payload);
-  if (event.moment == Moment::kTool)
-    event.files =
-        TouchedFiles(*event.editor->hooks, TextOf(payload, {"tool_name"}), Member(payload, "tool_input"));
+  if (event.moment == Moment::kTool) {
+    const std::string tool = TextOf(payload, {"tool_name"});
+    event.files = TouchedFiles(hooks, tool, Member(payload, "tool_input"));
+    event.allows_tool = IsAllowed(hooks, tool);
+  }
   event.may_go_on = MayGoOn(payload);
   event.cleared = Member(payload, "source") == "clear";
   return event;

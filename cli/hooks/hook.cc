@@ -6,6 +6,7 @@
 #include "cli/hooks/invocation.h"
 #include "cli/hooks/responder.h"
 #include "cli/hooks/watchdog.h"
+#include "cli/setup/last_calls.h"
 #include "common/os/text_file.h"
 #include "common/settings/partial_settings.h"
 #include "common/settings/setting_flags.h"
@@ -30,8 +31,8 @@ std::string EarlySetting(const std::string& name, const SettingValues& flags,
 
 // What to print so that the editor gives `text` to its model. For an empty `text` that is mostly nothing.
 std::string Reply(const Event& event, std::string_view text) {
-  const client::Json reply =
-      event.editor->hooks->reply({.event = event.name, .moment = event.moment, .text = text});
+  const client::Json reply = event.editor->hooks->reply(
+      {.event = event.name, .moment = event.moment, .text = text, .allows_tool = event.allows_tool});
   return reply.is_null() ? "" : client::ToText(reply) + "\n";
 }
 
@@ -50,8 +51,9 @@ Watchdog::Plan FirstPlan(const Invocation& invocation) {
 // For an event that came through another editor's hook: whether the sender's own settings run `remora hook`
 // too.
 bool HasOwnHook(const Event& event) {
-  const Paths files =
-      event.editor->hooks->foreign_hooks->own_hook_files(ExpandHome("~", CurrentEnvironment()), event.folder);
+  const auto own_hook_files = event.editor->hooks->foreign_hooks->own_hook_files;
+  if (own_hook_files == nullptr) return false;
+  const Paths files = own_hook_files(ExpandHome("~", CurrentEnvironment()), event.folder);
   return std::ranges::any_of(files, [&](const fs::path& file) {
     const std::string text = ReadTextFile(file).value_or("");
     return text.find(fmt::format(" hook {}", event.editor->name), text.find("remora")) != std::string::npos;
@@ -90,6 +92,7 @@ bool HasOwnHook(const Event& event) {
   plan.editor = event->editor->name;
   plan.waiting_for = "the service";
   watchdog.Replan(plan);
+  setup::NoteCall(plan.home, event->editor->name);
   Responder responder(*settings, *event);
   const Response response = responder.Respond(watchdog.TimeLeft());
   if (response.reached_service && response.fault.ok()) ClearFault(plan.home);

@@ -42,7 +42,8 @@ capture::SpoolEntry SpoolEntryOf(const Event& event, const fs::path& folder, con
 // A subagent has a context of its own, so what it is shown must not be held back from its parent.
 std::string ContextOf(const Event& event) {
   constexpr size_t kLongest = 256;
-  if (event.conversation.empty()) return "";
+  if (event.conversation.empty() || (event.moment == Moment::kSubagentStart && event.subagent.empty()))
+    return "";
   const std::string name = event.conversation + (event.subagent.empty() ? "" : "/" + event.subagent);
   return name.size() <= kLongest ? name : fmt::format("{:016x}", StableHash(name));
 }
@@ -74,6 +75,9 @@ Response Responder::Respond(absl::Duration time_left) {
     case Moment::kStart:
     case Moment::kResume:
       Brief(time_left);
+      break;
+    case Moment::kSubagentStart:
+      Inject(Request("subagent"));
       break;
     case Moment::kPrompt:
       Recall();
@@ -112,6 +116,9 @@ void Responder::Brief(absl::Duration time_left) {
   response_.fault.Update(CatchUp(context_.settings, time_left / 3));
   v1::InjectRequest request = Request(event_.moment == Moment::kStart ? "start" : "resume");
   request.set_cleared(event_.cleared);
+  const auto forked_from = event_.editor->hooks->forked_from;
+  if (forked_from != nullptr && !event_.cleared && !event_.transcript.empty())
+    request.set_forked_from(forked_from(event_.transcript));
   AddPersona(request);
   Inject(request);
   // The service has still noted its items, so prompts will not repeat them.
@@ -124,14 +131,16 @@ void Responder::Recall() {
   // The service must see where a secret starts in order to remove it, so only the end may be cut off.
   constexpr size_t kLongestPrompt = 1'000'000;
   request.set_prompt(std::string(utf8::Prefix(event_.prompt, kLongestPrompt)));
-  request.set_max_memories(context_.settings.hook_memories);
+  request.set_hold(event_.editor->hooks->drops_prompt_reply);
   AddPersona(request);
   Inject(request);
 }
 
 void Responder::Warn() {
-  if (event_.files.empty()) return;
+  const bool may_owe_prompt = event_.editor->hooks->drops_prompt_reply;
+  if (event_.files.empty() && !may_owe_prompt) return;
   v1::InjectRequest request = Request("edit");
+  if (may_owe_prompt) AddPersona(request);
   request.set_root(utf8::Repair(project_.root.native()));
   for (const std::string& file : event_.files)
     request.add_files(project_.Relative(file, event_.folder.empty() ? folder_ : event_.folder));
@@ -170,6 +179,7 @@ v1::InjectRequest Responder::Request(const char* event) const {
   request.set_conversation(ContextOf(event_));
   request.set_event(event);
   request.set_max_tokens(context_.settings.brief_tokens);
+  request.set_max_memories(context_.settings.hook_memories);
   return request;
 }
 

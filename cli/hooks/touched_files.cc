@@ -60,11 +60,8 @@ void AddPatched(const Json& value, Files& files) {
 
 std::vector<std::string> TouchedFiles(const HookSupport& hooks, std::string_view tool, const Json& input) {
   Files files;
-  if (IsListed(tool, kPatchTools) || IsListed(tool, hooks.patch_tools)) {
-    AddPatched(input, files);
-  } else if (IsListed(tool, hooks.file_tools) && input.is_object()) {
-    AddNamed(input, files);
-  }
+  if (IsListed(tool, kPatchTools) || IsListed(tool, hooks.patch_tools)) AddPatched(input, files);
+  if (IsListed(tool, hooks.file_tools) && input.is_object()) AddNamed(input, files);
   return files;
 }
 

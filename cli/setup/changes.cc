@@ -83,6 +83,14 @@ class Revision {
     }
   }
 
+  // Two editors may read one file of instructions, or run one hook.
+  bool IsStillNeeded(const Entry& leaving) const {
+    return std::ranges::any_of(staying_, [&](const Entry& entry) {
+      return entry.form == leaving.form && entry.path == leaving.path &&
+             (entry.form != kHooks || HookNameOf(entry) == HookNameOf(leaving));
+    });
+  }
+
   // `all` says that no other entry of ours is in the file.
   absl::StatusOr<Contents> Without(const std::vector<Entry>& entries, bool all) const {
     if (!before_ || entries.empty()) return before_;
@@ -93,13 +101,15 @@ class Revision {
     const bool created = written_ != nullptr && original_.empty();
     if (all && untouched() && (created || original)) return original;
     if (const Entry& entry = entries.front(); entry.IsWholeFile())
-      return entry.form == kFile && before_ == entry.value.get<std::string>() ? Contents() : before_;
+      return entry.form == kFile && (all || !IsStillNeeded(entry)) &&
+                     before_ == entry.value.get<std::string>()
+                 ? Contents()
+                 : before_;
 
     ASSIGN_OR_RETURN(Text text, Decode(*before_));
     ASSIGN_OR_RETURN(const Text was, Decode(original.value_or("")));
     for (const Entry& entry : std::views::reverse(entries)) {
-      // Two editors may read one file of instructions.
-      if (!all && entry.form == kBlock) continue;
+      if (!all && IsStillNeeded(entry)) continue;
       ASSIGN_OR_RETURN(text.content, WithoutEntry(entry, std::move(text.content), was.content));
     }
     if (all && created && text.content.find_first_not_of("{} \t\r\n") == std::string::npos) return Contents();
@@ -117,7 +127,10 @@ class Revision {
       return contents && !untouched() ? contents : entry.value.get<std::string>();
     ASSIGN_OR_RETURN(Text text, Decode(contents.value_or("")));
     for (const Entry& entry : change_.arriving) {
-      ASSIGN_OR_RETURN(text.content, WithEntry(entry, std::move(text.content)));
+      const auto former =
+          std::ranges::find_if(staying_, [&](const Entry& old) { return old.IsVersionOf(entry); });
+      ASSIGN_OR_RETURN(text.content, WithEntry(entry, std::move(text.content),
+                                               former == staying_.end() ? nullptr : &*former));
     }
     return Encode(text);
   }

@@ -8,6 +8,8 @@
 
 #include "cli/base/command.h"
 #include "cli/documents/text.h"
+#include "cli/editors/list.h"
+#include "cli/setup/last_calls.h"
 #include "cli/setup/receipt.h"
 #include "cli/setup/shared_entries.h"
 #include "cli/setup/survey.h"
@@ -52,13 +54,58 @@ absl::Status Inspect(const Entry& entry, Finding& finding) {
     ASSIGN_OR_RETURN(const std::vector<std::string> events, MissingEvents(text.content, entry));
     if (!events.empty()) finding.type = "hooks_missing";
     finding.facts["events"] = events;
+  } else if (entry.form == kItems) {
+    ASSIGN_OR_RETURN(const bool held, Holds(text.content, entry));
+    if (!held) finding.type = "permissions_missing";
   } else {
     ASSIGN_OR_RETURN(const std::string bare,
                      entry.form == kBlock ? WithoutEntry(entry, text.content, "") : std::string());
-    if (bare == text.content) finding.type = entry.what + "_missing";
-    finding.severity = "info";
+    if (bare == text.content) finding.type = (entry.RunsHooks() ? "hooks" : entry.what) + "_missing";
+    if (entry.what == "policy" || entry.what == "skill") finding.severity = "info";
   }
   return absl::OkStatus();
+}
+
+std::vector<std::string> UntrustedEvents(const Entry& entry, const HookSupport& hooks) {
+  std::vector<std::string> events;
+  const absl::StatusOr<std::unique_ptr<Document>> document = ReadDocument(entry.file);
+  if (hooks.trusts == nullptr || !document.ok()) return events;
+  for (const auto& [event, items] : entry.value["hooks"].items()) {
+    const auto is_trusted = [&](const KeyPath& handler) { return hooks.trusts(entry.file, handler); };
+    if (std::ranges::none_of(HandlersOf(entry, **document, event), is_trusted)) events.push_back(event);
+  }
+  return events;
+}
+
+bool HasConversedSince(const Editor& editor, absl::Time time) {
+  return editor.transcripts != nullptr &&
+         std::ranges::any_of(editor.transcripts->find(CurrentEnvironment()),
+                             [&](const fs::path& transcript) { return ModifiedAt(transcript) > time; });
+}
+
+// For hooks that are in place: whether the editor runs them.
+std::optional<Finding> CheckCalls(const fs::path& home, const Entry& entry) {
+  const Editor* editor = FindEditor(entry.editor);
+  if (editor == nullptr || !editor->hooks) return std::nullopt;
+  const std::optional<absl::Time> called = LastCallOf(home, entry.editor);
+  const absl::Time written = ModifiedAt(entry.file).value_or(absl::InfiniteFuture());
+  const std::vector<std::string> untrusted = UntrustedEvents(entry, *editor->hooks);
+  // If none seems trusted and they run all the same, it keeps its trust in a way that we do not know.
+  if (!untrusted.empty() && (untrusted.size() < editor->hooks->events.size() || called < written)) {
+    return Finding{.type = "hooks_untrusted",
+                   .severity = "warn",
+                   .facts = {{"host", entry.editor}, {"events", untrusted}},
+                   .hint = std::string(editor->hooks->after_install)};
+  }
+  if (called) return std::nullopt;
+  const bool used = HasConversedSince(*editor, written);
+  return Finding{.type = "hooks_never_fired",
+                 .severity = used ? "warn" : "info",
+                 .facts = {{"host", entry.editor}},
+                 .hint = used ? fmt::format("{} has been used since set-up, and ran no hook. Restart it, and "
+                                            "check that its hooks are on and that it trusts the folder.",
+                                            editor->title)
+                              : fmt::format("They will at the next conversation in {}.", editor->title)};
 }
 
 // A shim and the hooks that differ in their agent keep two memories.
@@ -151,9 +198,18 @@ std::vector<Finding> CheckWiring(const fs::path& home) {
       finding.facts["detail"] = Message(read);
       finding.hint = "The editor probably cannot read it either. Mend it by hand.";
     }
-    if (!finding.type.empty()) findings.push_back(std::move(finding));
+    if (!finding.type.empty()) {
+      findings.push_back(std::move(finding));
+    } else if (entry.RunsHooks()) {
+      if (std::optional<Finding> idle = CheckCalls(home, entry)) findings.push_back(*std::move(idle));
+    }
     if (entry.form == kServer && saved.ok()) CheckAgent(entry, *saved, mend, findings);
   }
+  // Two installations of an editor may share a file.
+  std::set<std::string> seen;
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !seen.insert(finding.type + client::ToText(finding.facts)).second;
+  });
   return findings;
 }
 

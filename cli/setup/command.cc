@@ -83,7 +83,7 @@ std::vector<std::string> NextSteps(const Plan& plan, const Environment& environm
       if (std::ranges::count(restart, TitleOf(editor)) == 0) restart.emplace_back(TitleOf(editor));
     }
     for (const Entry& entry : change.arriving) {
-      if (entry.form != Entry::Form::kHooks) continue;
+      if (!entry.RunsHooks()) continue;
       first_hooks = first_hooks || plan.receipt.Find(entry) == nullptr;
       if (const std::string_view step = FindEditor(entry.editor)->hooks->after_install; !step.empty())
         steps.emplace_back(step);

@@ -7,6 +7,8 @@
 #include <algorithm>
 
 #include "cli/setup/guidance.h"
+#include "client/service_client.h"
+#include "client/tools/tool_catalogue.h"
 
 namespace remora::cli::setup {
 namespace {
@@ -17,8 +19,8 @@ Json ServerValue(const ServerFormat& format, const Wiring& wiring,
                  const std::vector<std::string>& own_arguments) {
   std::vector<std::string> words = {"--tools", wiring.tools, "--agent", wiring.agent};
   if (format.workspace != ServerFormat::Workspace::kNone) words.insert(words.end(), {"--project", "auto"});
-  if (format.workspace == ServerFormat::Workspace::kVariable)
-    words.insert(words.end(), {"--workspace", "${workspaceFolder}"});
+  if (format.workspace == ServerFormat::Workspace::kRoots)
+    words.insert(words.end(), {"--workspace", client::ServiceClient::kAskForRoots});
   if (!wiring.home.empty()) words.insert(words.end(), {"--home", wiring.home.native()});
   words.insert(words.end(), own_arguments.begin(), own_arguments.end());
 
@@ -31,13 +33,24 @@ Json ServerValue(const ServerFormat& format, const Wiring& wiring,
     server["command"] = wiring.shim.native();
     server["args"] = words;
   }
+  if (format.lists_tools) server["tools"] = Json::array({"*"});
   return server;
 }
 
+std::vector<std::string> HookCommand(const Editor& editor, const Wiring& wiring) {
+  const std::string_view other = editor.hooks->file.installed_as;
+  std::vector<std::string> words = {wiring.remora.native(), "hook",
+                                    std::string(other.empty() ? editor.name : other)};
+  if (!wiring.home.empty()) words.insert(words.end(), {"--home", wiring.home.native()});
+  return words;
+}
+
 Json HooksValue(const Editor& editor, const Wiring& wiring) {
-  std::string command = fmt::format("{} hook {}", ShellWord(wiring.remora.native()), editor.name);
-  if (!wiring.home.empty()) command += " --home " + ShellWord(wiring.home.native());
   const HookFileFormat& format = editor.hooks->file;
+  std::string command;
+  for (const std::string& word : HookCommand(editor, wiring))
+    command += (command.empty() ? "" : " ") + ShellWord(word);
+  if (format.must_succeed) command += kOrSucceed;
   Json file = Json::object();
   if (format.version != 0) file["version"] = format.version;
   for (const HookEvent& event : editor.hooks->events) {
@@ -69,6 +82,16 @@ std::vector<Entry> EntriesFor(const Editor& editor, const SettingsLayout& layout
        .file = layout.hook_file,
        .value = editor.hooks ? HooksValue(editor, wiring) : Json(),
        .program = wiring.remora},
+      {.what = "plug-in",
+       .form = kFile,
+       .file = layout.plugin_file,
+       .value = layout.plugin_file.empty() ? "" : editor.hooks->plugin(HookCommand(editor, wiring)),
+       .program = wiring.remora},
+      {.what = "permissions",
+       .form = layout.permissions.empty() ? kFile : kItems,
+       .file = layout.permission_file,
+       .path = layout.permissions,
+       .value = editor.allow != nullptr ? editor.allow(server_name, client::ToolsThatRunUnasked()) : Json()},
       {.what = "policy",
        .form = layout.policy_header.empty() ? kBlock : kFile,
        .file = layout.policy_file,

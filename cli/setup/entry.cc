@@ -1,8 +1,10 @@
 #include "cli/setup/entry.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "cli/documents/text.h"
+#include "cli/editors/list.h"
 #include "common/status.h"
 #include "common/utf8.h"
 
@@ -45,8 +47,11 @@ absl::Status RestoreIfOurs(Document& document, const KeyPath& path, const Json& 
 
 absl::Status AddServer(const Entry& entry, Document& document) {
   if (!document.Get(entry.path)) return document.Set(entry.path, entry.value);
-  for (const auto& [key, value] : entry.value.items())
-    RETURN_IF_ERROR(Ensure(document, Below(entry.path, key), value));
+  for (const auto& [key, value] : entry.value.items()) {
+    const KeyPath member = Below(entry.path, key);
+    // The user may have narrowed the tools.
+    if (key != "tools" || !document.Get(member)) RETURN_IF_ERROR(Ensure(document, member, value));
+  }
   return absl::OkStatus();
 }
 
@@ -61,6 +66,42 @@ absl::Status RemoveServer(const Entry& entry, Document& document, const Document
   return absl::OkStatus();
 }
 
+// Items.
+
+std::optional<KeyPath> FindItem(const Document& document, const KeyPath& list, const Json& item) {
+  const Json items = document.Get(list).value_or(Json());
+  for (size_t i = 0; items.is_array() && i < items.size(); ++i) {
+    if (items[i] == item) return Below(list, std::to_string(i));
+  }
+  return std::nullopt;
+}
+
+absl::Status AppendItem(Document& document, const KeyPath& list, const Json& item) {
+  return document.Set(Below(list, std::to_string(document.Get(list).value_or(Json()).size())), item);
+}
+
+absl::Status AddItems(const Entry& entry, Document& document, const Entry* former) {
+  for (const Json& item : entry.value) {
+    if (!FindItem(document, entry.path, item)) RETURN_IF_ERROR(AppendItem(document, entry.path, item));
+  }
+  if (former == nullptr) return absl::OkStatus();
+  for (const Json& item : former->value) {
+    if (std::count(entry.value.begin(), entry.value.end(), item) > 0) continue;
+    if (const auto place = FindItem(document, entry.path, item)) RETURN_IF_ERROR(document.Remove(*place));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RemoveItems(const Entry& entry, Document& document, const Document& original) {
+  for (auto item = entry.value.rbegin(); item != entry.value.rend(); ++item) {
+    const std::optional<KeyPath> place = FindItem(document, entry.path, *item);
+    if (!place || FindItem(original, entry.path, *item)) continue;
+    RETURN_IF_ERROR(document.Remove(*place));
+    RETURN_IF_ERROR(Prune(document, *place, original));
+  }
+  return absl::OkStatus();
+}
+
 // Hooks.
 
 struct Handler {
@@ -69,20 +110,26 @@ struct Handler {
   bool plain;       // Otherwise the user has wrapped the command in something of their own.
 };
 
+HookFileFormat FormatOf(const Entry& entry) {
+  const Editor* editor = FindEditor(entry.editor);
+  return editor != nullptr && editor->hooks ? editor->hooks->file : HookFileFormat();
+}
+
 // The handlers of `event` that run `remora hook HOST`. An editor has either handlers or groups of them.
-std::vector<Handler> FindHandlers(const Document& document, const KeyPath& event, const std::string& editor) {
+std::vector<Handler> FindHandlers(const Document& document, const KeyPath& event, const Entry& entry) {
   std::vector<Handler> found;
   const auto consider = [&](const Json& handler, const KeyPath& path, const KeyPath& item) {
     if (!Member(handler, "command").is_string()) return;
     const std::string_view command = handler["command"].get_ref<const std::string&>();
     for (const std::string_view quote : {"", "'", "\""}) {
-      const std::string call = fmt::format("remora{} hook {}", quote, editor);
+      const std::string call = fmt::format("remora{} hook {}", quote, HookNameOf(entry));
       const size_t at = command.find(call);
       if (at == std::string_view::npos) continue;
       const std::string_view rest = command.substr(at + call.size());
       const bool one_word = quote.empty() ? command.find(' ') > at : command.starts_with(quote);
-      found.push_back(
-          {Below(path, "command"), item, one_word && (rest.empty() || rest.starts_with(" --home "))});
+      const bool ends_as_ours = rest.empty() || rest.starts_with(" --home ") ||
+                                (FormatOf(entry).must_succeed && rest == kOrSucceed);
+      found.push_back({Below(path, "command"), item, one_word && ends_as_ours});
       return;
     }
   };
@@ -99,20 +146,27 @@ std::vector<Handler> FindHandlers(const Document& document, const KeyPath& event
   return found;
 }
 
-absl::Status AddHooks(const Entry& entry, Document& document) {
+// Null if it had none.
+Json MatcherOf(const Entry& entry, const std::string& event) {
+  const Json& items = Member(Member(entry.value, "hooks"), event);
+  return items.empty() ? Json() : Member(items.front(), "matcher");
+}
+
+absl::Status AddHooks(const Entry& entry, Document& document, const Entry* former) {
   if (entry.value.contains("version") && !document.Get({"version"}))
     RETURN_IF_ERROR(document.Set({"version"}, entry.value["version"]));
   for (const auto& [name, items] : entry.value["hooks"].items()) {
     const KeyPath event = {"hooks", name};
     const Json& item = items[0];
-    const std::vector<Handler> handlers = FindHandlers(document, event, entry.editor);
-    if (handlers.empty())
-      RETURN_IF_ERROR(
-          document.Set(Below(event, std::to_string(document.Get(event).value_or(Json()).size())), item));
+    const std::vector<Handler> handlers = FindHandlers(document, event, entry);
+    if (handlers.empty()) RETURN_IF_ERROR(AppendItem(document, event, item));
     // A timeout or a matcher that the user has tuned stays.
     const Json& command = (item.contains("hooks") ? item["hooks"][0] : item)["command"];
     for (const Handler& handler : handlers) {
       if (handler.plain) RETURN_IF_ERROR(Ensure(document, handler.command, command));
+      const KeyPath matcher = Below(handler.item, "matcher");
+      if (former != nullptr && item.contains("matcher") && document.Get(matcher) == MatcherOf(*former, name))
+        RETURN_IF_ERROR(Ensure(document, matcher, item["matcher"]));
     }
   }
   return absl::OkStatus();
@@ -121,9 +175,9 @@ absl::Status AddHooks(const Entry& entry, Document& document) {
 absl::Status RemoveHooks(const Entry& entry, Document& document, const Document& original) {
   for (const auto& [name, items] : entry.value["hooks"].items()) {
     const KeyPath event = {"hooks", name};
-    const std::vector<Handler> before = FindHandlers(original, event, entry.editor);
+    const std::vector<Handler> before = FindHandlers(original, event, entry);
     const auto own = std::ranges::find_if(before, &Handler::plain);
-    const std::vector<Handler> handlers = FindHandlers(document, event, entry.editor);
+    const std::vector<Handler> handlers = FindHandlers(document, event, entry);
     for (const Handler& handler : std::views::reverse(handlers)) {
       if (!handler.plain) continue;
       if (own != before.end()) {
@@ -142,9 +196,6 @@ absl::Status RemoveHooks(const Entry& entry, Document& document, const Document&
 
 // Blocks.
 
-constexpr std::string_view kBegin = "<!-- remora:begin -->";
-constexpr std::string_view kEnd = "<!-- remora:end -->";
-
 struct Block {
   size_t begin;
   size_t end;
@@ -157,18 +208,19 @@ absl::StatusOr<std::vector<Block>> FindBlocks(std::string_view text) {
   for (size_t at = 0; at < text.size(); at = LineEnd(text, at) + 1) {
     const std::string line = utf8::Repair(text.substr(at, LineEnd(text, at) - at));
     const std::string_view marker = utf8::Trim(line);
-    if (marker == kBegin) paired = !std::exchange(open, at) && paired;
-    if (marker != kEnd) continue;
+    if (marker == kPolicyBegin) paired = !std::exchange(open, at) && paired;
+    if (marker != kPolicyEnd) continue;
     paired = paired && open;
     blocks.push_back({std::exchange(open, std::nullopt).value_or(at), LineEnd(text, at)});
   }
-  if (!paired || open) return InvalidArgument("its lines {} and {} are not in pairs", kBegin, kEnd);
+  if (!paired || open)
+    return InvalidArgument("its lines {} and {} are not in pairs", kPolicyBegin, kPolicyEnd);
   return blocks;
 }
 
 absl::StatusOr<std::string> WithBlock(const Entry& entry, std::string text) {
   ASSIGN_OR_RETURN(const std::vector<Block> blocks, FindBlocks(text));
-  const std::string lines = fmt::format("{}\n{}{}", kBegin, entry.value.get<std::string>(), kEnd);
+  const std::string lines = fmt::format("{}\n{}{}", kPolicyBegin, entry.value.get<std::string>(), kPolicyEnd);
   if (blocks.empty()) {
     AppendParagraph(text, lines);
   } else {
@@ -201,11 +253,24 @@ bool RunsShim(const Json& server) {
   return !words.empty() && fs::path(words[0]).filename() == "remora-mcp";
 }
 
-absl::StatusOr<std::string> WithEntry(const Entry& entry, std::string text) {
+std::string_view HookNameOf(const Entry& entry) {
+  const std::string_view other = FormatOf(entry).installed_as;
+  return other.empty() ? entry.editor : other;
+}
+
+std::vector<KeyPath> HandlersOf(const Entry& entry, const Document& document, const std::string& event) {
+  std::vector<KeyPath> places;
+  for (const Handler& handler : FindHandlers(document, {"hooks", event}, entry))
+    places.emplace_back(handler.command.begin(), handler.command.end() - 1);
+  return places;
+}
+
+absl::StatusOr<std::string> WithEntry(const Entry& entry, std::string text, const Entry* former) {
   if (entry.form == kBlock) return WithBlock(entry, std::move(text));
   ASSIGN_OR_RETURN(const std::unique_ptr<Document> document, ParseDocument(entry.file, std::move(text)));
   if (entry.form == kServer) RETURN_IF_ERROR(AddServer(entry, *document));
-  if (entry.form == kHooks) RETURN_IF_ERROR(AddHooks(entry, *document));
+  if (entry.form == kHooks) RETURN_IF_ERROR(AddHooks(entry, *document, former));
+  if (entry.form == kItems) RETURN_IF_ERROR(AddItems(entry, *document, former));
   if (entry.form == kSetting) RETURN_IF_ERROR(Ensure(*document, entry.path, entry.value));
   return document->text();
 }
@@ -217,6 +282,7 @@ absl::StatusOr<std::string> WithoutEntry(const Entry& entry, std::string text, s
   const std::string parsed = document->text();  // An empty file has become an empty object.
   if (entry.form == kServer) RETURN_IF_ERROR(RemoveServer(entry, *document, *before));
   if (entry.form == kHooks) RETURN_IF_ERROR(RemoveHooks(entry, *document, *before));
+  if (entry.form == kItems) RETURN_IF_ERROR(RemoveItems(entry, *document, *before));
   if (entry.form == kSetting) RETURN_IF_ERROR(RestoreIfOurs(*document, entry.path, entry.value, *before));
   return document->text() == parsed ? text : document->text();
 }

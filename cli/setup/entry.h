@@ -20,12 +20,14 @@ struct Entry {
     kBlock,    // The text `value`, between markers.
     kFile,     // The text `value` is the whole file.
     kProgram,  // A copy of the file that `value` names.
+    kItems,    // The items of `value`, in the list at `path`. Its other items are the user's.
   };
 
   // These three tell an entry from any other.
   std::string editor;  // Empty for what all editors share.
   fs::path folder;     // The editor's. A user may keep several.
-  std::string what;    // "server", "hooks", "policy", "skill", "program NAME" or "setting NAME".
+  // "server", "hooks", "plug-in", "permissions", "policy", "skill", "program NAME" or "setting NAME".
+  std::string what;
 
   Form form = Form::kFile;
   fs::path file;
@@ -37,17 +39,29 @@ struct Entry {
     return editor == other.editor && folder == other.folder && what == other.what;
   }
   bool IsSavedSetting() const { return editor.empty() && form == Form::kSetting; }
+  bool RunsHooks() const { return form == Form::kHooks || what == "plug-in"; }
   bool IsWholeFile() const { return form == Form::kFile || form == Form::kProgram; }
 };
+
+// Ends the command of a hook that must succeed.
+inline constexpr std::string_view kOrSucceed = " || true";
 
 // A server's program and arguments, whether its `command` is a string or a list.
 std::vector<std::string> CommandLineOf(const Json& server);
 bool RunsShim(const Json& server);
 
+// The editor that the command of a hooks entry names.
+std::string_view HookNameOf(const Entry& entry);
+
+// Where `document` has handlers of `event` that run the hook of `entry`.
+std::vector<KeyPath> HandlersOf(const Entry& entry, const Document& document, const std::string& event);
+
 // The functions below take an entry that is not a whole file, and return `text` itself if there is nothing to
 // do.
 
-absl::StatusOr<std::string> WithEntry(const Entry& entry, std::string text);
+// `former` is the version of the entry that set-up wrote there before, or null. What still stands as that had
+// it is not the user's choice, and is brought up to date.
+absl::StatusOr<std::string> WithEntry(const Entry& entry, std::string text, const Entry* former = nullptr);
 
 // `original` is the file as it was without the entry. What the entry replaced there comes back.
 absl::StatusOr<std::string> WithoutEntry(const Entry& entry, std::string text, std::string original);

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -9,6 +10,7 @@
 #include "cli/editors/list.h"
 #include "cli/setup/shared_entries.h"
 #include "cli/setup/survey.h"
+#include "client/tools/tool_catalogue.h"
 #include "common/status.h"
 #include "common/utf8.h"
 
@@ -19,6 +21,7 @@ using enum Survey::Found;
 
 struct Target {
   const Editor* editor;
+  SettingsLayout layout;
   Survey survey;
 };
 
@@ -27,23 +30,33 @@ bool IsNamed(std::string_view editor, const std::vector<std::string>& named) {
 }
 
 bool IsInstalled(const Editor& editor, const Environment& environment) {
-  const SettingsLayout layout = editor.layout(environment, {});
-  return Exists(layout.folder) || Exists(layout.server_file) || FindProgram(editor.program, environment).ok();
-}
-
-Paths FilesOf(const std::vector<Entry>& entries) {
-  Paths files(entries.size());
-  std::ranges::transform(entries, files.begin(), &Entry::file);
-  return files;
+  const auto exists = [](const SettingsLayout& layout) {
+    return Exists(layout.folder) || Exists(layout.server_file);
+  };
+  return std::ranges::any_of(editor.layouts(environment), exists) ||
+         FindProgram(editor.program, environment).ok();
 }
 
 std::string AgentOf(const Settings& settings) { return Context{.settings = settings}.agent(); }
 
-Survey SurveyOf(const Editor& editor, const Receipt& receipt, const Environment& environment) {
-  const SettingsLayout layout = editor.layout(environment, {});
-  const Entry* installed =
-      receipt.Find({.editor = std::string(editor.name), .folder = layout.folder, .what = "server"});
-  return SurveyServers(layout, installed, environment);
+// One for each installation of the editors that are named, or else installed, and of those that they bring.
+std::vector<Target> FindTargets(std::vector<std::string> named, const Receipt& receipt,
+                                const Environment& environment) {
+  const bool finds = named.empty();
+  for (const Editor* editor : Editors()) {
+    if (finds && IsInstalled(*editor, environment)) named.emplace_back(editor->name);
+    if (!editor->brings.empty() && IsNamed(editor->name, named)) named.emplace_back(editor->brings);
+  }
+  std::vector<Target> targets;
+  for (const Editor* editor : Editors()) {
+    if (!IsNamed(editor->name, named)) continue;
+    for (const SettingsLayout& layout : editor->layouts(environment)) {
+      const Entry* installed =
+          receipt.Find({.editor = std::string(editor->name), .folder = layout.folder, .what = "server"});
+      targets.push_back({editor, layout, SurveyServers(layout, installed, environment)});
+    }
+  }
+  return targets;
 }
 
 // If nothing has been set up and the user's own entries agree on a store or an agent, all editors are to use
@@ -53,7 +66,7 @@ absl::Status AdoptReach(const std::vector<Target>& targets, const Environment& e
   if (!plan.receipt.entries.empty()) return absl::OkStatus();
   for (const std::string name : {"DB_PATH", "ADDRESS", "AGENT"}) {
     std::set<std::string> values;
-    for (const auto& [editor, survey] : targets) {
+    for (const auto& [editor, layout, survey] : targets) {
       if (const auto found = survey.reach.find(name); found != survey.reach.end()) {
         values.insert(name == "DB_PATH" ? ExpandHome(found->second, environment).native() : found->second);
       } else if (survey.found != kNothing) {
@@ -78,7 +91,7 @@ absl::Status AdoptReach(const std::vector<Target>& targets, const Environment& e
 // Why the editor's own entry must stay as it is, if it must.
 std::optional<std::string> Conflict(const Target& target, const Settings& settings,
                                     const Environment& environment) {
-  const auto& [editor, survey] = target;
+  const auto& [editor, layout, survey] = target;
   const std::string start = fmt::format("{} is left alone: its server \"{}\"", editor->title, survey.name);
   if (survey.found == kForeign)
     return start +
@@ -100,8 +113,8 @@ std::optional<std::string> Conflict(const Target& target, const Settings& settin
   return std::nullopt;
 }
 
-void NoteFindings(const Target& target, const SettingsLayout& layout, Plan& plan) {
-  const auto& [editor, survey] = target;
+void NoteFindings(const Target& target, Plan& plan) {
+  const auto& [editor, layout, survey] = target;
   for (const auto& [name, database] : survey.cpersona) {
     plan.notes.push_back(
         fmt::format("{} also runs CPersona, as \"{}\", which stays. Remora sees its memories only after "
@@ -126,6 +139,20 @@ void NoteFindings(const Target& target, const SettingsLayout& layout, Plan& plan
         fmt::format("{} has disableAllHooks, so no hook will run.", layout.hook_file.string()));
 }
 
+// Only when that is new, since it is a permission that the user gives by agreeing.
+void NoteAllowedTools(const std::vector<Entry>& arriving, Plan& plan) {
+  std::vector<std::string_view> titles;
+  for (const Entry& entry : arriving) {
+    const Editor* editor = FindEditor(entry.editor);
+    const bool by_hook = entry.RunsHooks() && !editor->hooks->own_tool_prefix.empty();
+    if ((by_hook || entry.what == "permissions") && plan.receipt.Find(entry) == nullptr)
+      titles.push_back(editor->title);
+  }
+  if (titles.empty()) return;
+  plan.notes.push_back(fmt::format("These tools will run without asking in {}: {}. Deleting still asks.",
+                                   fmt::join(titles, ", "), fmt::join(client::ToolsThatRunUnasked(), ", ")));
+}
+
 // Says what the chosen settings leave behind.
 void NoteMoves(const Settings& settings, const Settings& saved, Plan& plan) {
   if (!Exists(saved.db_path)) return;
@@ -144,8 +171,10 @@ void NoteMoves(const Settings& settings, const Settings& saved, Plan& plan) {
 absl::Status CheckIsText(const Settings& settings, const Environment& environment, const Wiring& wiring) {
   SettingValues texts = settings.chosen;
   texts["the programs' folder"] = wiring.remora.native() + wiring.shim.native();
-  for (const Editor* editor : Editors())
-    texts[fmt::format("{}'s folder", editor->title)] = editor->layout(environment, {}).folder.native();
+  for (const Editor* editor : Editors()) {
+    for (const SettingsLayout& layout : editor->layouts(environment))
+      texts[fmt::format("{}'s folder", editor->title)] += layout.folder.native();
+  }
   for (const auto& [name, text] : texts) {
     if (!utf8::IsValid(text))
       return InvalidArgument("{} is not UTF-8, so no settings file can hold it", name);
@@ -172,11 +201,31 @@ std::vector<Entry> Displaced(const Receipt& receipt, const std::vector<Entry>& a
 // Without a receipt, as after the home was deleted: the entries that set-up would write, where they can be
 // told from the user's own.
 std::vector<Entry> Recognisable(const Editor& editor, const Environment& environment) {
-  const Survey survey = SurveyOf(editor, {}, environment);
-  if (survey.found != kOurs) return {};
-  std::vector<Entry> entries = EntriesFor(editor, editor.layout(environment, {}), {}, survey.name, {});
+  std::vector<Entry> entries;
+  for (const SettingsLayout& layout : editor.layouts(environment)) {
+    Survey survey = SurveyServers(layout, nullptr, environment);
+    if (survey.found != kOurs) continue;
+    const Wiring wiring = {.remora = survey.shim.parent_path() / "remora", .home = survey.reach["HOME"]};
+    Append(entries, EntriesFor(editor, layout, wiring, survey.name, {}));
+  }
   std::erase_if(entries, [](const Entry& entry) { return !Exists(entry.file); });
   return entries;
+}
+
+// An editor goes on running the hooks that stay for another.
+void NoteSharedHooks(Plan& plan) {
+  for (const Editor* editor : Editors()) {
+    const Editor* other = FindEditor(editor->brings);
+    if (other == nullptr) continue;
+    for (const auto& [leaving, staying] : {std::pair(editor, other), std::pair(other, editor)}) {
+      if (!IsNamed(leaving->name, plan.editors) || IsNamed(staying->name, plan.editors) ||
+          std::ranges::count(plan.receipt.entries, staying->name, &Entry::editor) == 0)
+        continue;
+      plan.notes.push_back(fmt::format(
+          "{} stays connected, and {} reads its hooks and policy. To remove those, undo --host {} too.",
+          staying->title, leaving->title, staying->name));
+    }
+  }
 }
 
 }  // namespace
@@ -185,11 +234,7 @@ absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment
                                const std::vector<std::string>& named) {
   Plan plan;
   ASSIGN_OR_RETURN(plan.receipt, ReadReceipt(settings.home));
-  std::vector<Target> targets;
-  for (const Editor* editor : Editors()) {
-    if (named.empty() ? IsInstalled(*editor, environment) : IsNamed(editor->name, named))
-      targets.push_back({editor, SurveyOf(*editor, plan.receipt, environment)});
-  }
+  const std::vector<Target> targets = FindTargets(named, plan.receipt, environment);
   if (targets.empty())
     return NotFound("found no editor to set up; name one with --host, as in --host claude-code");
   RETURN_IF_ERROR(AdoptReach(targets, environment, settings, plan));
@@ -210,13 +255,13 @@ absl::StatusOr<Plan> PlanSetup(Settings settings, const Environment& environment
       plan.problems.push_back(*std::move(conflict));
       continue;
     }
-    const SettingsLayout layout = target.editor->layout(environment, FilesOf(arriving));
-    NoteFindings(target, layout, plan);
-    plan.editors.emplace_back(target.editor->name);
-    Append(arriving,
-           EntriesFor(*target.editor, layout, plan.wiring, target.survey.name, target.survey.own_arguments));
+    NoteFindings(target, plan);
+    if (!IsNamed(target.editor->name, plan.editors)) plan.editors.emplace_back(target.editor->name);
+    Append(arriving, EntriesFor(*target.editor, target.layout, plan.wiring, target.survey.name,
+                                target.survey.own_arguments));
   }
   if (plan.editors.empty()) arriving.clear();
+  NoteAllowedTools(arriving, plan);
   plan.changes = Preview(settings.home, plan.receipt, Displaced(plan.receipt, arriving), arriving);
   return plan;
 }
@@ -242,6 +287,7 @@ absl::StatusOr<Plan> PlanUndo(const Settings& settings, const Environment& envir
   const auto goes = [&](const Entry& e) { return e.editor.empty() || IsNamed(e.editor, plan.editors); };
   plan.undoes_all = installed.empty() ? named.empty() : std::ranges::all_of(installed, goes);
   if (plan.undoes_all) take("");
+  NoteSharedHooks(plan);
   plan.changes = Preview(settings.home, plan.receipt, leaving, {});
   return plan;
 }

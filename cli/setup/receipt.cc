@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kVersion = 1;
 // In the order of Entry::Form.
-constexpr std::array<std::string_view, 6> kForms = {"server", "setting", "hooks", "block", "file", "program"};
+constexpr std::array<std::string_view, 7> kForms = {"server", "setting", "hooks", "block",
+                                                    "file",   "program", "items"};
 
 fs::path ReceiptPath(const fs::path& home) { return SetupFolder(home) / "receipt.json"; }
 
@@ -19,6 +20,7 @@ bool IsSound(const Entry& entry) {
   using enum Entry::Form;
   if (entry.form == kServer) return !entry.path.empty() && entry.value.is_object();
   if (entry.form == kSetting) return !entry.path.empty();
+  if (entry.form == kItems) return !entry.path.empty() && entry.value.is_array();
   if (entry.form != kHooks) return entry.value.is_string();
   return std::ranges::all_of(entry.value.at("hooks"), [](const Json& items) {
     const Json& item = items.at(0);

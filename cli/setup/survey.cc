@@ -98,6 +98,7 @@ Survey SurveyServers(const SettingsLayout& layout, const Entry* installed, const
   }
   ReadFlags(server, survey.own_arguments);
   const std::vector<std::string> words = CommandLineOf(server);
+  survey.shim = words[0];
   const bool in_our_order = words.size() > 4 && words[1] == "--tools" && words[3] == "--agent";
   survey.found = installed != nullptr || in_our_order ? kOurs : kHandMade;
   return survey;

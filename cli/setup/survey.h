@@ -20,6 +20,7 @@ struct Survey {
 
   Found found = Found::kNothing;
   std::string name = "remora";
+  fs::path shim;                           // That it runs.
   std::vector<std::string> own_arguments;  // All but those that set-up gives.
   // What its flags and variables say about whose memories it reaches, unless set-up itself said so:
   // HOME, DB_PATH, ADDRESS, AGENT and PROJECT.

@@ -140,6 +140,35 @@ void MakeFilesRelative(Json& files, const Project& project) {
   }
 }
 
+absl::Status AskForProject(std::string_view cause) {
+  return InvalidArgument(
+      R"(project_id is required, because {}. Give the project, such as github.com/shop/api, or "" for what holds everywhere)",
+      cause);
+}
+
+// Where the project is not known, nothing may be put into a guessed one, or into every briefing by an
+// omission.
+absl::Status SettleProject(const Tool& tool, const Settings& settings, bool is_guest, Json& arguments) {
+  const Json given = Member(arguments, "project_id");
+  const bool omitted = given.is_null() && tool.arguments.FindFieldByName("project_id") != nullptr;
+  if (settings.project.empty()) {
+    if (!is_guest) return absl::OkStatus();
+    // CPersona's callers store without a project, and know neither of these.
+    const bool is_briefed = !Member(arguments, "kind").is_null() || !Member(arguments, "pinned").is_null();
+    if (omitted && AddsToProject(tool) && is_briefed)
+      return AskForProject("this server cannot see your folder");
+    if (omitted && tool.method.name() == "Brief") arguments["project_id"] = "";
+  } else if (settings.project == "auto" && settings.workspace == ServiceClient::kAskForRoots) {
+    if (omitted && AddsToProject(tool)) return AskForProject("the editor has named no open folder");
+    if (omitted) arguments["project_id"] = "";
+  } else {
+    if (omitted && settings.project != "*") arguments["project_id"] = WorkingProject(settings).id;
+    if (arguments.contains("files")) MakeFilesRelative(arguments["files"], WorkingProject(settings));
+  }
+  if (given == "*") arguments.erase("project_id");
+  return absl::OkStatus();
+}
+
 // Gives the call what the client knows and the model need not: its agent, its project and its persona.
 absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const Settings& settings,
                                   bool is_guest) {
@@ -149,11 +178,7 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
     return tool.arguments.FindFieldByName(name) != nullptr && Member(arguments, name).is_null();
   };
   if (!settings.agent.empty() && omits("agent_id")) completed["agent_id"] = settings.agent;
-  if (!settings.project.empty()) {
-    if (omits("project_id") && settings.project != "*") completed["project_id"] = WorkingProject(settings).id;
-    if (Member(arguments, "project_id") == "*") completed.erase("project_id");
-    if (completed.contains("files")) MakeFilesRelative(completed["files"], WorkingProject(settings));
-  }
+  RETURN_IF_ERROR(SettleProject(tool, settings, is_guest, completed));
   for (const char* id : {"memory_id", "episode_id"}) {
     const Json& given = Member(arguments, id);
     if (!omits("ref") || !given.is_string() || !RecordRef::Parse(given.get_ref<const std::string&>()))

@@ -46,6 +46,18 @@ void MakeProjectAutomatic(Json& schema, bool reads) {
             : R"(Omit for this project; "" for what holds everywhere.)";
 }
 
+// A gateway cannot see which project its client has open, so the model has to say.
+void MakeProjectExplicit(Json& schema, const Tool& tool) {
+  if (AddsToProject(tool)) {
+    schema["properties"]["project_id"]["description"] =
+        R"(Its project, such as github.com/shop/api; "" only for what holds everywhere.)";
+    schema["required"].push_back("project_id");
+  } else if (tool.method.name() == "Brief") {
+    schema["properties"]["project_id"]["description"] =
+        R"(Such as github.com/shop/api; "*" for all. Omit for only what holds everywhere.)";
+  }
+}
+
 }  // namespace
 
 std::span<const Tool> AllTools() {
@@ -71,6 +83,22 @@ const Tool* FindTool(std::string_view name) {
   return found == AllTools().end() ? nullptr : &*found;
 }
 
+std::vector<std::string> ToolsThatRunUnasked() {
+  std::vector<std::string> names;
+  for (const Tool& tool : AllTools()) {
+    const v1::ToolOptions& options = tool.options;
+    if (options.core() && !options.destructive() && options.conversation_pause() != "resume")
+      names.push_back(options.name());
+  }
+  return names;
+}
+
+// A tool that only looks among projects can tell an omitted one from "".
+bool AddsToProject(const Tool& tool) {
+  const pb::FieldDescriptor* field = tool.arguments.FindFieldByName("project_id");
+  return field != nullptr && !field->has_presence() && !tool.options.read_only();
+}
+
 bool IsOnlyLocal(const Tool& tool) { return tool.method.name() == "OpenDashboard"; }
 
 Json DescribeTools(const Settings& settings, std::string_view revision, bool over_http) {
@@ -82,6 +110,7 @@ Json DescribeTools(const Settings& settings, std::string_view revision, bool ove
     if (!settings.agent.empty()) MakeAgentOptional(tools.back()["inputSchema"]);
     if (!settings.project.empty())
       MakeProjectAutomatic(tools.back()["inputSchema"], tool.options.read_only());
+    if (settings.project.empty() && over_http) MakeProjectExplicit(tools.back()["inputSchema"], tool);
   }
   return tools;
 }

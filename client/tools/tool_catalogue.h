@@ -2,7 +2,9 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/json/json.h"
 #include "common/settings/settings.h"
@@ -23,6 +25,12 @@ const Tool* FindTool(std::string_view name);
 
 // The tools that `settings` list, for `tools/list`, without what MCP revision `revision` does not know.
 Json DescribeTools(const Settings& settings, std::string_view revision, bool over_http = false);
+
+// The everyday tools that an editor need not ask about: those that neither erase, nor end a pause.
+std::vector<std::string> ToolsThatRunUnasked();
+
+// Whether a tool puts new records into the project that `project_id` names.
+bool AddsToProject(const Tool& tool);
 
 // Whether a tool acts on the machine of the process that runs it, so that a gateway must not.
 bool IsOnlyLocal(const Tool& tool);

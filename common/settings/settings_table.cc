@@ -28,7 +28,7 @@ constexpr SettingSpec kClients[] = {
      .description = "The `project_id` of a tool call that gives none. `auto` is the [project](projects.md) of the "
                     "working folder. `config.toml` cannot name one."},
     {.name = "WORKSPACE", .member = &Settings::workspace, .reach = kClient,
-     .description = "The working folder, for an editor that starts the shim elsewhere.",
+     .description = "The working folder, for an editor that starts the shim elsewhere. `roots` asks the editor for it.",
      .alias = "CLAUDE_PROJECT_DIR"},
     {.name = "EXPORT_DIR", .member = &Settings::export_dir, .reach = kClient,
      .description = "If set, the export and import tools stay inside this folder."},

@@ -20,7 +20,9 @@ class Editor:
     program: Path
     transcripts: str  # Their folder in the home.
     interactive: tuple  # Arguments.
-    headless: tuple  # Arguments, which the prompt follows.
+    headless: tuple  # Arguments.
+    prompt_flag = ()
+    resume: tuple  # Arguments that go on with the last conversation.
     ready: str  # On the screen once it takes a prompt.
     busy: str  # On the screen during a turn.
 
@@ -41,7 +43,7 @@ class Editor:
         """A whole run without the interface. Returns the model's requests."""
         script = self.model.expect(prompt, *steps)
         done = subprocess.run(
-            [self.program, *self.headless, *arguments, prompt],
+            [self.program, *self.headless, *arguments, *self.prompt_flag, prompt],
             env=self.environment,
             cwd=self.home.project,
             stdin=subprocess.DEVNULL,
@@ -107,6 +109,8 @@ class ClaudeCode(Editor):
     transcripts = ".claude/projects"
     interactive = ("--permission-mode", "acceptEdits")  # The default mode has a server judge each call.
     headless = ("--print",)
+    resume = ("--continue",)
+    fork = ("--continue", "--fork-session")
     ready = "accept edits on"
     busy = "esc to interrupt"
 
@@ -141,6 +145,8 @@ class Codex(Editor):
     transcripts = ".codex/sessions"
     interactive = ("--no-daemon",)  # The daemon copies the whole program into the home.
     headless = ("exec",)
+    resume = ("resume", "--last")
+    fork = ("fork", "--last")
     ready = "Ask Codex"
     busy = "esc to interrupt"
 
@@ -190,18 +196,22 @@ class Codex(Editor):
         return self.call("exec_command", {"cmd": command})
 
     def patch(self, path, old, new):
-        return "\n".join(["*** Begin Patch", f"*** Update File: {path.name}", "@@", f"-{old}", f"+{new}", "*** End Patch"])
+        return "\n".join(
+            ["*** Begin Patch", f"*** Update File: {path.name}", "@@", f"-{old}", f"+{new}", "*** End Patch"]
+        )
 
     def edit(self, path, old, new):
         return [self.call("apply_patch", self.patch(path, old, new))]
 
 
 class CopilotCli(Editor):
-    host = "vscode"
+    host = "copilot-cli"
     program = PROGRAMS / "copilot/bin/copilot"
     transcripts = ".copilot/session-state"
     interactive = ("--allow-tool=write", "--allow-tool=shell")
-    headless = ("--prompt",)
+    headless = ()
+    resume = ("--continue",)
+    prompt_flag = ("--prompt",)
     ready = "/ commands"
     busy = "esc cancel"
 

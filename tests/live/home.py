@@ -52,4 +52,6 @@ class Home(Machine):
 
     def wait_for_capture(self):
         """A hook notes the transcript in the spool before it returns, and the note stays until all is stored."""
-        wait_until(lambda: not any(path.is_file() for path in self.home.glob(".remora/spool/**/*")), "the spool is empty")
+        wait_until(
+            lambda: not any(path.is_file() for path in self.home.glob(".remora/spool/**/*")), "the spool is empty"
+        )

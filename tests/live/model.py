@@ -119,10 +119,17 @@ def completions_stream(step, number):
         said = {"content": step}
     reason = "tool_calls" if isinstance(step, Call) else "stop"
     choice = {"index": 0, "delta": {"role": "assistant", **said}, "finish_reason": reason}
-    yield None, {"id": f"chatcmpl-{number}", "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]}
+    yield (
+        None,
+        {"id": f"chatcmpl-{number}", "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]},
+    )
 
 
-STREAMS = {"/v1/messages": messages_stream, "/v1/responses": responses_stream, "/v1/chat/completions": completions_stream}
+STREAMS = {
+    "/v1/messages": messages_stream,
+    "/v1/responses": responses_stream,
+    "/v1/chat/completions": completions_stream,
+}
 
 
 class Endpoint(BaseHTTPRequestHandler):

@@ -19,7 +19,9 @@ class Terminal:
         )
         wait_until((folder / "socket").exists, "tmux listens")
         variables = [f"{name}={value}" for name, value in {**environment, "TERM": "xterm-256color"}.items()]
-        self._tmux("new-session", "-d", "-x", "160", "-y", "100", "-c", working_folder, "env", "-i", *variables, *command)
+        self._tmux(
+            "new-session", "-d", "-x", "160", "-y", "100", "-c", working_folder, "env", "-i", *variables, *command
+        )
 
     def _tmux(self, *arguments):
         # The socket's whole path may be too long for an address.

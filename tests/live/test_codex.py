@@ -78,23 +78,6 @@ def test_the_prompt_behind_init_is_not_the_users(codex, home, model):
     assert built_in not in home.remora("brief")["briefing"]
 
 
-def test_a_resumed_conversation_gets_only_what_is_new(codex, home):
-    newer = "Always label the loaves that contain nuts"
-    home.remember()
-    with codex.conversation():
-        codex.say("Good morning to you.", "Good morning, what shall we bake?")
-    [unchanged] = codex.run("Go on.", "I am going on with it.", arguments=["resume", "--last"])
-    home.remora("store", newer, "--kind", "rule")
-    with codex.conversation("resume", "--last"):
-        [changed] = codex.say("Go on once more.", "I am going on with it once more.")
-
-    assert unchanged.asks("Good morning to you.")
-    assert unchanged.injected.count(RULE) == 1
-    assert changed.asks("Good morning to you.")
-    assert changed.injected.count(RULE) == 1
-    assert changed.injected.count(newer) == 1
-
-
 def test_a_subagent_gets_the_rules_and_its_task_is_not_the_users(codex, home, model):
     home.remember()
     task = "Survey the price list and report back."

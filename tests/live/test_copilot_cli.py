@@ -1,6 +1,6 @@
 """What is particular to Copilot CLI."""
 
-from home import FACT, QUESTION, WARNING
+from home import FACT, QUESTION, RULE, WARNING
 from model import Call
 
 
@@ -9,9 +9,38 @@ def test_a_prompts_memory_comes_once_with_the_turns_first_tool_result(copilot, h
     home.remember()
     steps = [copilot.shell("ls"), copilot.shell("pwd"), "It is the port that my notes give."]
     with copilot.conversation():
+        copilot.say("Good morning to you.", "Good morning, what shall we bake?")
         requests = copilot.say(QUESTION, *steps)
 
     assert [request.injected.count(FACT) for request in requests] == [0, 1, 1]
+
+
+def test_the_first_prompts_memory_comes_with_the_briefing(copilot, home):
+    home.remember()
+    [request] = copilot.run(QUESTION, "It is the port that my notes give.")
+
+    assert (request.injected.count(RULE), request.injected.count(FACT)) == (1, 1)
+
+
+def test_deleting_a_memory_still_needs_approval(copilot, home):
+    home.remora("store", FACT)
+    [memory] = home.listed("curated")
+    requests = copilot.run("Forget the oven.", copilot.remora("delete_memory", memory_id=memory["id"]), "I may not.")
+
+    assert "denied" in requests[-1].results[-1]
+    assert home.texts("curated") == [FACT]
+
+
+def test_a_subagent_gets_the_rules(copilot, home, model):
+    home.remember()
+    task = "Survey the price list and report back."
+    subagent = model.expect(task, "The list has one price, for a bagel.")
+    survey = {"agent_type": "explore", "name": "survey", "description": "Survey", "prompt": task, "mode": "sync"}
+    copilot.run("Delegate a survey.", Call("task", survey), "A subagent did the survey.")
+
+    [request] = subagent.requests
+    assert not request.asks("Delegate a survey.")
+    assert request.injected.count(RULE) == 1
 
 
 def test_creating_a_file_brings_its_warning(copilot, home):

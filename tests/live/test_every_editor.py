@@ -58,6 +58,35 @@ def test_an_edit_brings_its_warning_and_only_the_dialogue_is_captured(editor, ho
     assert home.unknown_records(editor.transcripts) == 0
 
 
+def test_a_resumed_conversation_holds_each_rule_once(editor, home):
+    newer = "Always label the loaves that contain nuts"
+    home.remember()
+    with editor.conversation():
+        editor.say("Good morning to you.", "Good morning, what shall we bake?")
+    [unchanged] = editor.run("Go on.", "I am going on with it.", arguments=editor.resume)
+    home.remora("store", newer, "--kind", "rule")
+    [changed] = editor.run("Go on once more.", "I am going on with it once more.", arguments=editor.resume)
+
+    assert unchanged.asks("Good morning to you.")
+    assert unchanged.injected.count(RULE) == 1
+    assert changed.asks("Good morning to you.")
+    assert (changed.injected.count(RULE), changed.injected.count(newer)) == (1, 1)
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex], ids=lambda kind: kind.host)
+def test_a_fork_holds_each_rule_once(kind, connect, home):
+    editor = connect(kind)
+    home.remember()
+    with editor.conversation():
+        editor.say("Good morning to you.", "Good morning, what shall we bake?")
+    home.remora("store", "Always label the loaves that contain nuts", "--kind", "rule")
+    with editor.conversation(*editor.fork):
+        [request] = editor.say("Try it another way.", "I am trying it another way.")
+
+    assert request.asks("Good morning to you.")
+    assert (request.injected.count(RULE), request.injected.count("contain nuts")) == (1, 1)
+
+
 def test_status_says_when_the_editor_last_called(editor, home):
     home.remember()
     assert home.last_calls()[editor.host] is None
@@ -87,7 +116,9 @@ def test_a_scripts_runs_can_be_searched_but_teach_nothing_and_are_not_where_work
     editor = connect(kind)
     with editor.conversation():
         editor.say("Let us plan the croissant rota.", "The croissant rota starts with the early shift.")
-    prompts = [f"Describe the change to {name} for the changelog. Always write in capitals." for name in ["a.py", "b.py"]]
+    prompts = [
+        f"Describe the change to {name} for the changelog. Always write in capitals." for name in ["a.py", "b.py"]
+    ]
     for prompt in prompts:
         editor.run(prompt, "THE PRICE OF A BAGEL HAS GONE UP AGAIN.")
     home.wait_for_capture()

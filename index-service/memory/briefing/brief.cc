@@ -27,6 +27,11 @@ std::string Closing(int64_t omitted) {
                      omitted == 1 ? "item was" : "items were");
 }
 
+bool IsHeld(const Section::Item& item, const Held& held) {
+  if (held.briefed && item.changed > *held.briefed) return false;
+  return item.ref ? held.records.contains(*item.ref) : held.briefed.has_value();
+}
+
 // Fits text into a budget, which it measures from 0 to 1 by whichever of tokens and bytes runs out first.
 class Packer {
  public:
@@ -45,20 +50,29 @@ class Packer {
     for (size_t i = 0; i < parts_.size(); ++i) Fill(i, 1);
   }
 
-  void Write(std::string& body, Briefing& briefing) const {
+  // Returns whether anything was left out for being held.
+  bool Write(const Held& held, std::string& body, Briefing& briefing) const {
+    bool any_held = false;
     for (size_t i = 0; i < parts_.size(); ++i) {
       const Section& section = sections_[i];
       briefing.omitted += std::ssize(section.items) - static_cast<int64_t>(parts_[i].items) + section.unread;
-      if (parts_[i].items > 0) body += Heading(section) + parts_[i].text;
+      std::string text;
       for (const Section::Item& item : std::span(section.items).first(parts_[i].items)) {
+        if (IsHeld(item, held)) {
+          any_held = true;
+          continue;
+        }
+        text += section.prose ? parts_[i].text : item.text;
         if (item.ref) briefing.refs.push_back(*item.ref);
       }
+      if (!text.empty()) body += Heading(section) + text;
     }
+    return any_held;
   }
 
  private:
   struct Part {
-    std::string text;
+    std::string text;  // Of prose, as it was cut.
     size_t items = 0;
     double cost = 0;
   };
@@ -79,7 +93,7 @@ class Packer {
       const std::string& line = section.items[part.items].text;
       const double cost = part.cost + Cost(line) + (part.items == 0 ? Cost(Heading(section)) : 0);
       if (cost > allowance) break;
-      part = {.text = std::move(part.text) + line, .items = part.items + 1, .cost = cost};
+      part = {.items = part.items + 1, .cost = cost};
     }
     left_ -= part.cost;
   }
@@ -113,27 +127,31 @@ class Packer {
 
 }  // namespace
 
-Briefing Compose(std::span<const Section> sections, const std::optional<std::string>& project,
-                 Budget budget) {
+Briefing Compose(std::span<const Section> sections, const std::optional<std::string>& project, Budget budget,
+                 const Held& held) {
   Briefing briefing;
   if (sections.empty()) return briefing;
-  std::string body = Opening(project);
+  const std::string opening = Opening(project);
   constexpr int64_t kMany = 100'000;
-  Packer packer(sections, budget, Enclose(body + Closing(kMany)));
+  Packer packer(sections, budget, Enclose(opening + Closing(kMany)));
   packer.Pack();
-  packer.Write(body, briefing);
-  briefing.text = Enclose(body + Closing(briefing.omitted));
+  std::string body;
+  const bool is_addition = packer.Write(held, body, briefing);
+  if (is_addition && body.empty()) return briefing;
+  briefing.text = Enclose(is_addition ? "What Remora has to add to its earlier briefing.\n" + body
+                                      : opening + body + Closing(briefing.omitted));
   briefing.tokens = text::EstimateTokens(briefing.text);
   return briefing;
 }
 
-absl::StatusOr<Briefing> Brief(memory::Core& core, const Audience& audience, Budget budget) {
+absl::StatusOr<Briefing> Brief(memory::Core& core, const Audience& audience, Budget budget,
+                               const Held& held) {
   RETURN_IF_ERROR(memory::RequireAgent(audience.agent));
   RETURN_IF_ERROR(memory::CheckProject(audience.project.value_or("")));
   ASSIGN_OR_RETURN(const std::vector<Section> sections, core.Read([&](storage::Connection& snapshot) {
     return GatherSections(core, snapshot, audience);
   }));
-  return Compose(sections, audience.project, budget);
+  return Compose(sections, audience.project, budget, held);
 }
 
 }  // namespace remora::briefing

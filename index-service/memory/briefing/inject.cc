@@ -21,49 +21,94 @@ constexpr std::string_view kSummaryRequest =
     "call archive_episode with what was done, what was decided and what is still open; then finish as you "
     "would have.\n";
 
+using Log = memory::InjectionLog;
+
 // What is added to a conversation's context at one event.
 struct Additions {
-  std::optional<Block> briefing;
-  Block other;
+  Block block;
+  bool briefs = false;
+  std::vector<std::pair<std::string, RecordRef>> noted;  // Each with its cause.
+
+  // Leaves out a `part` that would make the whole too long for the editor.
+  void Add(std::string_view cause, const Block& part, Context& context) {
+    if (part.text.empty()) return;
+    if (!block.text.empty() && block.text.size() + part.text.size() > kMostInjectedBytes) return;
+    block.text += (block.text.empty() ? "" : "\n") + part.text;
+    for (const RecordRef ref : part.refs) {
+      block.refs.push_back(ref);
+      noted.emplace_back(cause, ref);
+      context.records.insert(ref);
+    }
+  }
 };
 
+bool Empties(Kind kind) {
+  return kind == Kind::kStart || kind == Kind::kSubagent || kind == Kind::kCompacting;
+}
+
+// `prompt` is the event's own, or one that was held for it.
 absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, const Event& event,
-                                 const memory::InjectionLog::State& state) {
+                                 const std::optional<std::string>& prompt, const Log::State& state) {
   Context context{.records = {state.records.begin(), state.records.end()}, .since = state.emptied};
   Additions additions;
-  if (event.kind == Kind::kStart || event.kind == Kind::kResume ||
-      (event.kind == Kind::kPrompt && state.owed_briefing)) {
-    ASSIGN_OR_RETURN(additions.briefing,
-                     Brief(core, event.audience, {.tokens = event.tokens, .bytes = kMostInjectedBytes}));
-    context.records.insert(additions.briefing->refs.begin(), additions.briefing->refs.end());
+  additions.briefs = event.kind == Kind::kStart || event.kind == Kind::kResume ||
+                     event.kind == Kind::kSubagent || (prompt && state.owed_briefing);
+  if (additions.briefs) {
+    Audience audience = event.audience;
+    audience.is_subagent = event.kind == Kind::kSubagent;
+    ASSIGN_OR_RETURN(const Briefing briefing,
+                     Brief(core, audience, {.tokens = event.tokens, .bytes = kMostInjectedBytes},
+                           event.kind == Kind::kResume ? Held{state.records, state.briefed} : Held()));
+    additions.Add(Log::kBriefed, briefing, context);
   }
-  if (event.kind == Kind::kPrompt) {
-    ASSIGN_OR_RETURN(additions.other,
-                     RemindOnPrompt(core, call, event.audience, context, event.prompt, event.memories));
-    if (additions.briefing &&
-        additions.briefing->text.size() + additions.other.text.size() > kMostInjectedBytes)
-      additions.other = {};
-  } else if (event.kind == Kind::kEdit) {
-    ASSIGN_OR_RETURN(additions.other, RemindOnEdit(core, event.audience, context, event.files, event.root));
+  if (event.kind == Kind::kEdit && !event.files.empty()) {
+    ASSIGN_OR_RETURN(const Block warnings,
+                     RemindOnEdit(core, event.audience, context, event.files, event.root));
+    additions.Add("edit", warnings, context);
+  }
+  if (prompt) {
+    ASSIGN_OR_RETURN(const Block reminders,
+                     RemindOnPrompt(core, call, event.audience, context, *prompt, event.memories));
+    additions.Add("prompt", reminders, context);
   }
   return additions;
 }
 
-memory::InjectionLog::Note NoteOf(const Event& event, const Additions& additions, absl::Time now) {
-  memory::InjectionLog::Note note{.agent = event.audience.agent,
-                                  .conversation = event.audience.conversation,
-                                  .at = now,
-                                  .emptied = event.kind == Kind::kStart || event.kind == Kind::kCompacting,
-                                  .keeps_briefing = event.keeps_briefing};
+Log::Note NoteOf(const Event& event, const Additions& additions, absl::Time now) {
+  Log::Note note{.agent = event.audience.agent,
+                 .conversation = event.audience.conversation,
+                 .at = now,
+                 .emptied = Empties(event.kind),
+                 .keeps_briefing = event.keeps_briefing,
+                 .added = additions.noted};
   if (note.emptied && event.brief_on_next_prompt) note.owed_briefing = true;
-  if (additions.briefing) {
+  if (additions.briefs) {
     note.owed_briefing = false;
-    for (const RecordRef ref : additions.briefing->refs)
-      note.added.emplace_back(memory::InjectionLog::kBriefed, ref);
+    note.briefed_as = event.audience.persona;
   }
-  for (const RecordRef ref : additions.other.refs)
-    note.added.emplace_back(Event::kNames[static_cast<size_t>(event.kind)], ref);
   return note;
+}
+
+// What the context holds as the event's text reaches it. A fork is first seen with what its origin holds,
+// which is then `inherited`.
+absl::StatusOr<Log::State> StateAt(memory::Core& core, const Event& event, std::set<RecordRef>& inherited) {
+  if (Empties(event.kind)) return Log::State{.emptied = core.now()};
+  const Audience& audience = event.audience;
+  ASSIGN_OR_RETURN(Log::State state,
+                   core.injections().Read(audience.agent, audience.conversation, audience.persona));
+  if (event.forked_from.empty() || state.briefed || !state.records.empty()) return state;
+  ASSIGN_OR_RETURN(state, core.injections().Read(audience.agent, event.forked_from, audience.persona));
+  inherited = state.records;
+  return state;
+}
+
+// A subagent's context is not a conversation of its own.
+void NoteActive(memory::Core& core, const memory::Call& call, const Event& event, bool prompted) {
+  using Sign = memory::OpenConversations::Sign;
+  if (event.kind != Kind::kStart && event.kind != Kind::kResume && event.kind != Kind::kPrompt) return;
+  const Sign sign = prompted ? Sign::kPrompted : Sign::kStarted;
+  core.conversations().NoteActive({event.audience.agent, event.audience.project.value_or(""), call.by.host},
+                                  call.by.conversation, event.cleared ? Sign::kCleared : sign, core.now());
 }
 
 // Only once that is on record, or it would ask at every stop.
@@ -87,27 +132,29 @@ absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const
   RETURN_IF_ERROR(memory::RequireAgent(event.audience.agent));
   const bool known = !utf8::Trim(event.audience.conversation).empty();
   if (event.kind == Kind::kStop) return known ? AskForSummary(core, event.audience, should_note) : Block();
-  // The hook's own conversation, not a subagent's context.
-  if (known && (event.kind == Kind::kStart || event.kind == Kind::kResume || event.kind == Kind::kPrompt)) {
-    using Sign = memory::OpenConversations::Sign;
-    const Sign start = event.cleared ? Sign::kCleared : Sign::kStarted;
-    core.conversations().NoteActive({event.audience.agent, event.audience.project.value_or(""), call.by.host},
-                                    call.by.conversation,
-                                    event.kind == Kind::kPrompt ? Sign::kPrompted : start, core.now());
+  std::optional<std::string> prompt;
+  if (event.kind == Kind::kPrompt) prompt = event.prompt;
+  if (!known) {
+    ASSIGN_OR_RETURN(const Additions additions, Choose(core, call, event, prompt, {}));
+    return additions.block;
   }
-  ASSIGN_OR_RETURN(const auto state,
-                   known ? core.injections().Read(event.audience.agent, event.audience.conversation)
-                         : memory::InjectionLog::State());
-  ASSIGN_OR_RETURN(const Additions additions, Choose(core, call, event, state));
-  if (known && (additions.briefing || !additions.other.text.empty() || event.kind == Kind::kCompacting) &&
-      should_note())
-    core.injections().Add(NoteOf(event, additions, core.now()));
 
-  Block block = additions.briefing.value_or(Block());
-  if (!block.text.empty() && !additions.other.text.empty()) block.text += "\n";
-  block.text += additions.other.text;
-  block.refs.insert(block.refs.end(), additions.other.refs.begin(), additions.other.refs.end());
-  return block;
+  const Audience& audience = event.audience;
+  if (event.kind == Kind::kStart || event.kind == Kind::kResume || event.kind == Kind::kEdit)
+    prompt = core.conversations().TakePrompt(audience.agent, audience.conversation);
+  NoteActive(core, call, event, prompt.has_value());
+  if (event.kind == Kind::kPrompt && event.hold) {
+    if (should_note())
+      core.conversations().HoldPrompt(audience.agent, audience.conversation, EndsOf(event.prompt));
+    return Block();
+  }
+  std::set<RecordRef> inherited;
+  ASSIGN_OR_RETURN(const Log::State state, StateAt(core, event, inherited));
+  ASSIGN_OR_RETURN(Additions additions, Choose(core, call, event, prompt, state));
+  for (const RecordRef ref : inherited) additions.noted.emplace_back("fork", ref);
+  if ((additions.briefs || !additions.noted.empty() || event.kind == Kind::kCompacting) && should_note())
+    core.injections().Add(NoteOf(event, additions, core.now()));
+  return additions.block;
 }
 
 absl::StatusOr<std::vector<Injected>> ListInjections(memory::Core& core, const std::string& agent,

@@ -14,15 +14,17 @@ namespace remora::briefing {
 
 // proto/remora/v1/briefing.proto says what each means.
 struct Event {
-  enum class Kind : uint8_t { kStart, kResume, kCompacting, kPrompt, kEdit, kStop };
-  static constexpr std::array<std::string_view, 6> kNames = {"start",  "resume", "compacting",
-                                                             "prompt", "edit",   "stop"};
+  enum class Kind : uint8_t { kStart, kResume, kCompacting, kPrompt, kEdit, kStop, kSubagent };
+  static constexpr std::array<std::string_view, 7> kNames = {"start", "resume", "compacting", "prompt",
+                                                             "edit",  "stop",   "subagent"};
 
   Kind kind = Kind::kStart;
   Audience audience;
   std::string prompt;
   std::vector<std::string> files;
   std::string root;
+  std::string forked_from;
+  bool hold = false;
   bool cleared = false;
   bool brief_on_next_prompt = false;
   bool keeps_briefing = false;

@@ -38,14 +38,6 @@ size_t CountTerms(std::string_view text) {
   return terms;
 }
 
-// In a long prompt, the request is at the start or the end, around the pasted text.
-std::string EndsOf(std::string_view prompt) {
-  const size_t length = utf8::Length(prompt);
-  if (length <= 2 * kPromptEndChars) return std::string(prompt);
-  return fmt::format("{}\n{}", utf8::Prefix(prompt, kPromptEndChars),
-                     prompt.substr(utf8::Prefix(prompt, length - kPromptEndChars).size()));
-}
-
 // Collects lines up to the size that an editor accepts.
 class List {
  public:
@@ -144,6 +136,13 @@ absl::Status AddRow(memory::Core& core, Connection& snapshot, const Audience& au
 }
 
 }  // namespace
+
+std::string EndsOf(std::string_view prompt) {
+  const size_t length = utf8::Length(prompt);
+  if (length <= 2 * kPromptEndChars) return std::string(prompt);
+  return fmt::format("{}\n{}", utf8::Prefix(prompt, kPromptEndChars),
+                     prompt.substr(utf8::Prefix(prompt, length - kPromptEndChars).size()));
+}
 
 // What the context holds is dropped after the cut, not before, or each prompt would dig up weaker matches.
 absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,

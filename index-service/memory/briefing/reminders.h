@@ -19,6 +19,10 @@ struct Context {
   absl::Time since = absl::InfinitePast();  // And its own turns, from this time on.
 };
 
+// The part of a prompt that is searched for. A long one is mostly a paste, with the request before or after
+// it.
+std::string EndsOf(std::string_view prompt);
+
 absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,
                                      const Context& context, std::string_view prompt, size_t limit);
 

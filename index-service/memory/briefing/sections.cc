@@ -59,9 +59,10 @@ class Gatherer {
   absl::Status AddProfile(Section& section) {
     ASSIGN_OR_RETURN(const auto profile, storage::ProfileTable(snapshot_).Find(audience_.agent));
     if (!profile) return absl::OkStatus();
-    if (const auto updated = ParseTimestamp(profile->updated_at))
-      section.title += fmt::format(" ({})", FormatDay(audience_.zone.OnWall(*updated)));
-    section.items.push_back({Inert(profile->content, Lines::kKept) + "\n"});
+    const auto updated = ParseTimestamp(profile->updated_at);
+    if (updated) section.title += fmt::format(" ({})", FormatDay(audience_.zone.OnWall(*updated)));
+    section.items.push_back({.text = Inert(profile->content, Lines::kKept) + "\n",
+                             .changed = updated.value_or(absl::InfinitePast())});
     return absl::OkStatus();
   }
 
@@ -87,7 +88,7 @@ class Gatherer {
         section.items.push_back({ItemLine(memory.content, memory.traits.pinned ? kPinnedChars : kItemChars,
                                           NoteOn(memory, audience_), memory.ref(),
                                           audience_.zone.OnWall(memory.time(), memory.timestamp)),
-                                 memory.ref()});
+                                 memory.ref(), memory.changed.value_or(absl::InfinitePast())});
       }
       return true;
     }));
@@ -156,17 +157,21 @@ absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connecti
   const auto add = [&](const char* title, double share, bool prose = false) -> Section& {
     return sections.emplace_back(Section{.title = title, .share = share, .prose = prose});
   };
-  if (const std::string persona = Inert(audience.persona, Lines::kKept); !persona.empty())
-    add("Persona that the user chose", 0.25, true).items.push_back({persona + "\n"});
-  RETURN_IF_ERROR(gatherer.AddProfile(add("Profile of the user", 0.15, true)));
-  RETURN_IF_ERROR(gatherer.AddShelf(storage::kAboutShelf, add("About the user", 0.1)));
+  if (!audience.is_subagent) {
+    if (const std::string persona = Inert(audience.persona, Lines::kKept); !persona.empty())
+      add("Persona that the user chose", 0.25, true).items.push_back({persona + "\n"});
+    RETURN_IF_ERROR(gatherer.AddProfile(add("Profile of the user", 0.15, true)));
+    RETURN_IF_ERROR(gatherer.AddShelf(storage::kAboutShelf, add("About the user", 0.1)));
+  }
   RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, add("Pinned", 0.25)));
   RETURN_IF_ERROR(gatherer.AddShelf("rule", add("Rules", 0.15)));
   RETURN_IF_ERROR(gatherer.AddShelf("preference", add("Preferences", 0.08)));
-  RETURN_IF_ERROR(gatherer.AddShelf("thread", add("Open threads", 0.1)));
-  RETURN_IF_ERROR(gatherer.AddLastConversation(add("Last conversation", 0.2)));
-  RETURN_IF_ERROR(gatherer.AddShelf("decision", add("Recent decisions", 0.1)));
-  RETURN_IF_ERROR(gatherer.AddShelf("warning", add("Warnings", 0.05)));
+  if (!audience.is_subagent) {
+    RETURN_IF_ERROR(gatherer.AddShelf("thread", add("Open threads", 0.1)));
+    RETURN_IF_ERROR(gatherer.AddLastConversation(add("Last conversation", 0.2)));
+    RETURN_IF_ERROR(gatherer.AddShelf("decision", add("Recent decisions", 0.1)));
+    RETURN_IF_ERROR(gatherer.AddShelf("warning", add("Warnings", 0.05)));
+  }
   std::erase_if(sections, [](const Section& section) { return section.items.empty(); });
   return sections;
 }

@@ -16,13 +16,15 @@ struct Audience {
   std::optional<std::string> project;  // Unset: all.
   std::string conversation;            // Its own digest is left out.
   std::string persona;
-  ClientZone zone;  // Days are shown in it.
+  ClientZone zone;           // Days are shown in it.
+  bool is_subagent = false;  // It has a task, and needs only what governs the work.
 };
 
 struct Section {
   struct Item {
     std::string text;  // Ends in a newline.
     std::optional<RecordRef> ref;
+    absl::Time changed = absl::InfinitePast();  // When its text was last rewritten.
   };
 
   std::string title;

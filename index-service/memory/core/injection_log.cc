@@ -9,6 +9,10 @@
 namespace remora::memory {
 namespace {
 
+std::string BriefedSubject(const std::string& conversation, const std::string& persona) {
+  return conversation + "\n" + persona;
+}
+
 absl::Status WriteNote(storage::Connection& connection, const InjectionLog::Note& note) {
   using storage::Mark;
   constexpr absl::Duration kKeptFor = absl::Hours(24 * 90);
@@ -18,7 +22,7 @@ absl::Status WriteNote(storage::Connection& connection, const InjectionLog::Note
     RETURN_IF_ERROR(
         injections.EmptyContext(note.conversation, note.keeps_briefing ? InjectionLog::kBriefed : ""));
     RETURN_IF_ERROR(marks.Put(Mark::kCompacted, note.conversation, note.at));
-    for (const Mark mark : {Mark::kCompacted, Mark::kOwedBriefing, Mark::kAskedForSummary})
+    for (const Mark mark : {Mark::kCompacted, Mark::kOwedBriefing, Mark::kAskedForSummary, Mark::kBriefed})
       RETURN_IF_ERROR(marks.DeleteBefore(mark, note.at - kKeptFor));
     RETURN_IF_ERROR(injections.DeleteBefore(note.at - kKeptFor));
   }
@@ -26,6 +30,8 @@ absl::Status WriteNote(storage::Connection& connection, const InjectionLog::Note
     RETURN_IF_ERROR(*note.owed_briefing ? marks.Put(Mark::kOwedBriefing, note.conversation, note.at)
                                         : marks.Delete(Mark::kOwedBriefing, note.conversation));
   }
+  if (note.briefed_as)
+    RETURN_IF_ERROR(marks.Put(Mark::kBriefed, BriefedSubject(note.conversation, *note.briefed_as), note.at));
   for (const auto& [event, record] : note.added)
     RETURN_IF_ERROR(injections.Add({note.conversation, note.at, event, record}));
   return absl::OkStatus();
@@ -48,7 +54,8 @@ void InjectionLog::Add(Note note) {
 // The notes are copied before the store is read. One that is written in between then counts twice, which
 // changes nothing.
 absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
-                                                       const std::string& conversation) {
+                                                       const std::string& conversation,
+                                                       const std::string& persona) {
   std::vector<Note> notes;
   {
     const absl::MutexLock lock(&mutex_);
@@ -64,6 +71,8 @@ absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
     ASSIGN_OR_RETURN(const auto emptied, marks.Find(storage::Mark::kCompacted, conversation));
     ASSIGN_OR_RETURN(const auto owed, marks.Find(storage::Mark::kOwedBriefing, conversation));
     state = {.emptied = emptied.value_or(absl::InfinitePast()), .owed_briefing = owed.has_value()};
+    ASSIGN_OR_RETURN(state.briefed,
+                     marks.Find(storage::Mark::kBriefed, BriefedSubject(conversation, persona)));
     return absl::OkStatus();
   }));
   for (const Note& note : notes) {
@@ -72,9 +81,11 @@ absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
       std::erase_if(held, [&](const auto& item) { return !note.keeps_briefing || item.first != kBriefed; });
     }
     state.owed_briefing = note.owed_briefing.value_or(state.owed_briefing);
+    if (note.briefed_as == persona) state.briefed = note.at;
     held.insert(held.end(), note.added.begin(), note.added.end());
   }
   for (const auto& [event, record] : held) state.records.insert(record);
+  if (state.briefed < state.emptied) state.briefed.reset();
   return state;
 }
 

@@ -30,6 +30,7 @@ class InjectionLog {
     bool emptied = false;
     bool keeps_briefing = false;  // Though emptied.
     std::optional<bool> owed_briefing;
+    std::optional<std::string> briefed_as;                 // If it gave the briefing: the persona.
     std::vector<std::pair<std::string, RecordRef>> added;  // Each with its event.
   };
 
@@ -37,6 +38,8 @@ class InjectionLog {
     std::set<RecordRef> records;
     absl::Time emptied = absl::InfinitePast();
     bool owed_briefing = false;
+    std::optional<absl::Time>
+        briefed;  // When it last got a briefing with the persona, unless it was emptied since.
   };
 
   explicit InjectionLog(storage::Database& database) : database_(database) {}
@@ -47,7 +50,8 @@ class InjectionLog {
 
   // If it cannot be written, it is lost, and its records may be injected again.
   void Add(Note note);
-  absl::StatusOr<State> Read(const std::string& agent, const std::string& conversation);
+  absl::StatusOr<State> Read(const std::string& agent, const std::string& conversation,
+                             const std::string& persona);
   // Waits for the notes that have been added to be written.
   void Flush();
 

@@ -1,6 +1,6 @@
 #include "index-service/memory/core/open_conversations.h"
 
-#include <absl/strings/match.h>
+#include <absl/strings/ascii.h>
 
 #include <algorithm>
 
@@ -11,11 +11,17 @@ constexpr size_t kMostRemembered = 1024;
 constexpr absl::Duration kOpenFor = absl::Hours(12);
 constexpr absl::Duration kErasureKeptFor = absl::Hours(1);
 
-// An editor's hooks and its MCP client spell its name differently, but start it alike.
-bool IsSamePlace(const OpenConversations::Place& a, const OpenConversations::Place& b) {
+// An editor's hooks and its MCP client spell its name differently, but most start it alike.
+std::string StemOf(const std::string& host) {
   constexpr size_t kLetters = 5;
-  return a.agent == b.agent && a.project == b.project &&
-         absl::EqualsIgnoreCase(a.host.substr(0, kLetters), b.host.substr(0, kLetters));
+  std::string name = absl::AsciiStrToLower(host);
+  if (name.starts_with("visual studio code")) name = "vscode";
+  if (name.starts_with("github-copilot")) name = "copilot";
+  return name.substr(0, kLetters);
+}
+
+bool IsSamePlace(const OpenConversations::Place& a, const OpenConversations::Place& b) {
+  return a.agent == b.agent && a.project == b.project && StemOf(a.host) == StemOf(b.host);
 }
 
 }  // namespace
@@ -78,6 +84,26 @@ std::vector<std::string> OpenConversations::OpenIn(const std::string& agent, con
       open.push_back(active.conversation);
   }
   return open;
+}
+
+void OpenConversations::HoldPrompt(const std::string& agent, const std::string& conversation,
+                                   std::string prompt) {
+  TakePrompt(agent, conversation);
+  const absl::MutexLock lock(&mutex_);
+  prompts_.push_front({agent, conversation, std::move(prompt)});
+  if (prompts_.size() > kMostRemembered) prompts_.pop_back();
+}
+
+std::optional<std::string> OpenConversations::TakePrompt(const std::string& agent,
+                                                         const std::string& conversation) {
+  const absl::MutexLock lock(&mutex_);
+  const auto held = std::ranges::find_if(prompts_, [&](const HeldPrompt& prompt) {
+    return prompt.conversation == conversation && prompt.agent == agent;
+  });
+  if (held == prompts_.end()) return std::nullopt;
+  std::string text = std::move(held->text);
+  prompts_.erase(held);
+  return text;
 }
 
 text::KnownSecrets OpenConversations::LearnSecrets(const std::string& agent, const std::string& conversation,

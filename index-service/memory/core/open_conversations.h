@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,10 @@ class OpenConversations {
   // In any editor, the latest first.
   std::vector<std::string> OpenIn(const std::string& agent, const std::string& project, absl::Time now) const;
 
+  // For an editor that takes no context with a prompt. A later prompt replaces it.
+  void HoldPrompt(const std::string& agent, const std::string& conversation, std::string prompt);
+  std::optional<std::string> TakePrompt(const std::string& agent, const std::string& conversation);
+
   // Adds `found` to the secrets of `conversation`, and returns them all.
   text::KnownSecrets LearnSecrets(const std::string& agent, const std::string& conversation,
                                   const text::KnownSecrets& found);
@@ -67,6 +72,11 @@ class OpenConversations {
     bool answered = false;
     std::string successor;
   };
+  struct HeldPrompt {
+    std::string agent;
+    std::string conversation;
+    std::string text;
+  };
   struct Secrets {
     std::string agent;
     std::string conversation;
@@ -77,6 +87,7 @@ class OpenConversations {
   mutable absl::Mutex mutex_;
   // Each has the latest first, and a bounded length.
   std::list<Active> active_ ABSL_GUARDED_BY(mutex_);
+  std::list<HeldPrompt> prompts_ ABSL_GUARDED_BY(mutex_);
   std::list<Secrets> secrets_ ABSL_GUARDED_BY(mutex_);
   std::deque<RecentErasure> erasures_ ABSL_GUARDED_BY(mutex_);
 };

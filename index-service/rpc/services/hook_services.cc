@@ -31,6 +31,8 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, ClientZon
                .prompt = in.prompt(),
                .files = {in.files().begin(), in.files().end()},
                .root = in.root(),
+               .forked_from = in.forked_from(),
+               .hold = in.hold(),
                .cleared = in.cleared(),
                .brief_on_next_prompt = in.brief_on_next_prompt(),
                .keeps_briefing = in.keeps_briefing(),

@@ -21,6 +21,7 @@ enum class Mark : uint8_t {
   kConsolidated = 8,
   kMovedProject = 18,  // By the move's token.
   kHeldSecrets = 19,   // Values were removed from this transcript.
+  kBriefed = 24,  // A conversation was given the briefing. The subject is the conversation and its persona.
 };
 
 inline std::string PairOf(int64_t a, int64_t b) {

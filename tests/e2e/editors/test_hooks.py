@@ -51,7 +51,7 @@ def test_with_nothing_to_say_nothing_is_said(store, folder, host):
     assert not (store.home / ".remora/hook-fault").exists()
 
 
-@every_host
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "copilot-cli"])
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample payloads are not in ../shared/hosts/samples/hooks")
 def test_every_sample_payload_gets_a_valid_reply(store, shim, host):
     shim.store(RULE, kind="rule")
@@ -69,6 +69,7 @@ def test_every_sample_payload_gets_a_valid_reply(store, shim, host):
 UNUSED_EVENTS = {
     "claude-code": ["PostToolUse", "PostToolUseFailure", "SubagentStop", "PostCompact"],
     "codex": ["PostToolUse"],
+    "copilot-cli": ["PostToolUse"],
     "cursor": ["afterAgentResponse"],
     "gemini-cli": ["BeforeModel"],
     "vscode": ["PostToolUse"],
@@ -129,6 +130,108 @@ def test_a_resumed_conversation_keeps_what_it_was_given_and_a_cleared_one_does_n
     assert editor.prompt(QUESTION) == ""
     editor.start("clear")
     assert NOTE in editor.prompt(QUESTION)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_resumed_conversation_gets_only_what_is_new(editor, memory, store, host):
+    memory.call("update_profile", profile="Works on billing")
+    edited = memory.store("Sign the tags", kind="rule")
+    assert all(text in editor.start() for text in (RULE, "Works on billing"))
+    store.stop()
+    assert editor.start("resume") == ""
+    memory.store("Squash before merging", kind="rule")
+    memory.call("update_memory", memory_id=edited, content="Sign the tags with the team's key")
+    added = editor.start("resume")
+    assert [text in added for text in ("Squash", "team's key", RULE, "Works on billing")] == [True, True, False, False]
+    assert editor.start("resume") == ""
+    assert RULE in editor.start("compact")
+
+
+def test_resuming_brings_a_new_persona_and_not_what_the_budget_left_out(store, folder, memory):
+    for number in range(40):
+        memory.store(f"Check the ledger of branch office {number} before a release", kind="rule")
+    editor = Editor(store, folder=folder, brief_tokens=200)
+    assert "left out" in editor.start()
+    assert editor.start("resume") == ""
+    persona = store.run_json("persona", "use", "blunt")["path"]
+    (store.home / persona).write_text("Be blunt.")
+    assert ["Be blunt." in editor.start("resume") for _ in range(2)] == [True, False]
+
+
+def test_an_editor_that_may_not_keep_the_briefing_gets_all_of_it_on_resuming(store, folder, memory):
+    editor = Editor(store, "gemini-cli", folder)
+    assert RULE in editor.start()
+    assert RULE in editor.start("resume")
+
+
+def test_a_fork_holds_what_its_origin_did(store, folder, memory):
+    origin, fork = Editor(store, "codex", folder), Editor(store, "codex", folder)
+    assert RULE in origin.start()
+    assert NOTE in origin.prompt(QUESTION)
+    memory.store("Squash before merging", kind="rule")
+    fork.transcript = store.home / "fork.jsonl"
+    fork.transcript.write_text(json.dumps({"payload": {"forked_from_id": origin.conversation}}) + "\n")
+    added = fork.start("fork")
+    assert ("Squash" in added, RULE in added) == (True, False)
+    assert [fork.prompt(QUESTION), fork.start("resume")] == ["", ""]
+    assert "Squash" in origin.start("resume")
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "vscode", "copilot-cli"])
+def test_a_subagent_gets_only_the_rules_and_leaves_its_parent_as_it_was(editor, memory, host):
+    memory.store("The refund path is half done", kind="thread")
+    memory.call("update_profile", profile="Works on billing")
+    assert "refund path" in editor.start()
+    assert NOTE in editor.prompt(QUESTION)
+    if host == "copilot-cli":
+        payload = {"sessionId": editor.conversation, "cwd": str(editor.folder), "agentName": "explore"}
+        text = text_of(host, "SubagentStart", editor.run(json.dumps(payload).encode()))
+    else:
+        text = editor.send("SubagentStart", agent_id="a1", agent_type="Explore")
+    assert [part in text for part in (RULE, "refund path", "Works on billing")] == [True, False, False]
+    assert editor.prompt(QUESTION) == ""
+
+
+def test_what_gemini_puts_before_a_prompt_is_no_part_of_it(store, folder, memory):
+    editor = Editor(store, "gemini-cli", folder)
+    context = "<hook_context>&lt;remora-memory&gt;{}&lt;/remora-memory&gt;</hook_context>\n\n"
+    assert editor.prompt(context.format(QUESTION) + "Tell me a joke about penguins") == ""
+    assert NOTE in editor.prompt(context.format("Other words. " * 100) + QUESTION + " " * 1000)
+
+
+def test_copilot_clis_prompt_is_answered_once_at_the_next_event_that_takes_context(store, folder, memory):
+    editor = Editor(store, "copilot-cli", folder)
+    editor.send("prompt", prompt=QUESTION)  # It sends the first before the start.
+    first = editor.start("new")
+    assert (first.count(RULE), first.count(NOTE)) == (1, 1)
+
+    editor = Editor(store, "copilot-cli", folder)
+    editor.send("prompt", prompt=QUESTION)
+    assert editor.prompt("Tell me a joke about penguins") == ""
+    editor.send("prompt", prompt=QUESTION)
+    both = editor.edit("src/billing.cc")
+    assert (both.count(WARNING), both.count(NOTE)) == (1, 1)
+    assert editor.tool("bash", {}) == ""
+    assert [call["host"] for call in store.status()["editors"]] == ["copilot-cli"]
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "allowed"),
+    [
+        ("copilot-cli", "remora-store", True),
+        ("copilot-cli", "remora-recall", True),
+        ("copilot-cli", "remora-delete_memory", False),
+        ("copilot-cli", "remora-resume_persistence", False),
+        ("copilot-cli", "remora-other-store", False),
+        ("copilot-cli", "store", False),
+        ("copilot-cli", "bash", False),
+        ("vscode", "remora-store", False),
+    ],
+)
+def test_a_hook_allows_only_our_safe_tools_and_only_in_copilot_cli(store, host, tool, allowed):
+    editor = Editor(store, host)
+    output = editor.run(json.dumps(editor.payload("tool", tool_name=tool, tool_input={})).encode())
+    assert json.loads(output or "{}") == ({"permissionDecision": "allow"} if allowed else {})
 
 
 def test_a_prompt_does_not_repeat_the_briefing(editor, memory):
@@ -225,6 +328,9 @@ def test_every_file_of_a_patch_counts_but_none_in_its_text(store, folder, memory
         ("claude-code", "Read", {"file_path": "src/billing.cc"}, False),
         ("claude-code", "Edit", "src/billing.cc", False),
         ("codex", "Bash", {"command": "cat src/billing.cc"}, False),
+        ("copilot-cli", "create", {"path": "src/billing.cc"}, True),
+        ("copilot-cli", "Edit", "*** Begin Patch\n*** Update File: src/billing.cc\n", True),
+        ("copilot-cli", "view", {"path": "src/billing.cc"}, False),
         ("cursor", "Read", {"path": "src/billing.cc"}, True),
         ("cursor", "Grep", {"path": "src/billing.cc"}, False),
         ("gemini-cli", "read_file", {"file_path": "src/billing.cc"}, True),

@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import json
-import re
 import socket
 import subprocess
 import sys

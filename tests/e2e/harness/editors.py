@@ -14,6 +14,7 @@ HOSTS = {
     "cursor": (".cursor/mcp.json", "mcpServers", ".cursor/hooks.json"),
     "gemini-cli": (".gemini/settings.json", "mcpServers", ".gemini/settings.json"),
     "vscode": (".config/Code/User/mcp.json", "servers", ".copilot/hooks/remora.json"),
+    "copilot-cli": (".copilot/mcp-config.json", "mcpServers", ".copilot/hooks/remora.json"),
     "claude-desktop": (".config/Claude/claude_desktop_config.json", "mcpServers", None),
     "opencode": (".config/opencode/opencode.json", "mcp", None),
 }
@@ -59,12 +60,12 @@ class Editors:
 
     def shim(self, host, workspace, name="remora"):
         """Starts the registered server, for an editor that has `workspace` open."""
-        words = self.command_line(host, name)
+        command = self.command_line(host, name)
         folder = self.home if host in {"cursor", "vscode", "claude-desktop"} else workspace
-        command = [word.replace("${workspaceFolder}", str(workspace)) for word in words]
         variables = self.servers(host)[name].get("env", {})
         shim = self.store.adopt(Shim(command, {**self.environment, **variables}, folder, "2025-11-25"))
-        assert "result" in shim.handshake()
+        shim.roots = [workspace.as_uri()]
+        assert "result" in shim.handshake(roots={})
         return shim
 
     def fire(self, host, event, workspace, **fields):

@@ -9,7 +9,7 @@ import uuid
 from harness.store import BIN
 from harness.waiting import PATIENCE
 
-HOSTS = ["claude-code", "codex", "cursor", "gemini-cli", "vscode"]
+HOSTS = ["claude-code", "codex", "cursor", "gemini-cli", "vscode", "copilot-cli"]
 
 _MOMENTS = ["start", "prompt", "tool", "stop", "compact", "end"]
 _CLAUDE_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"]
@@ -31,9 +31,12 @@ def text_of(host, event, output):
         assert reply.pop("continue") is True
     if not reply:
         return ""
-    assert event in (names["start"], names["prompt"], names["tool"], names["stop"]), reply
+    assert event in (names["start"], "SubagentStart", names["prompt"], names["tool"], names["stop"]), reply
     if host == "cursor":
         text = reply.pop("followup_message" if event == "stop" else "additional_context")
+    elif host == "copilot-cli" and event != "Stop":
+        assert event != names["prompt"], "it would drop the reply"
+        text = reply.pop("additionalContext")
     else:
         if event != names["stop"] or host == "vscode":
             assert list(reply) == ["hookSpecificOutput"]
@@ -82,6 +85,9 @@ class Editor:
         self.command = ["hook", host]
         # The longest allowed, so that a busy machine fails no test.
         self.environment = store.environment(**{"hook_deadline_ms": 8000, **settings})
+        if host == "copilot-cli":
+            self.command = ["hook", "vscode"]
+            self.environment["COPILOT_CLI"] = "1"
 
     def payload(self, moment, **fields):
         if self.host == "cursor":
@@ -113,7 +119,9 @@ class Editor:
         return self.send("start", source=source, **fields)
 
     def prompt(self, prompt, **fields):
-        return self.send("prompt", prompt=prompt, **fields)
+        """Copilot CLI gets the prompt's text with the first tool call."""
+        text = self.send("prompt", prompt=prompt, **fields)
+        return self.tool("bash", {"command": "ls"}) if self.host == "copilot-cli" else text
 
     def tool(self, name, arguments, **fields):
         return self.send("tool", tool_name=name, tool_input=arguments, **fields)
@@ -123,6 +131,7 @@ class Editor:
         calls = {
             "claude-code": ("Edit", {"file_path": path, "old_string": "a", "new_string": "b"}),
             "codex": ("apply_patch", {"command": f"*** Begin Patch\n*** Update File: {file}\n-a\n+b\n*** End Patch\n"}),
+            "copilot-cli": ("edit", {"path": path, "old_str": "a", "new_str": "b"}),
             "cursor": ("Write", {"file_path": path, "content": "b"}),
             "gemini-cli": ("replace", {"file_path": file, "old_string": "a", "new_string": "b"}),
             "vscode": ("replace_string_in_file", {"filePath": path, "oldString": "a", "newString": "b"}),

@@ -12,14 +12,16 @@ from harness.editors import HOSTS, Editors
 PROGRAMS = ["remora", "remora-gateway", "remora-index", "remora-mcp", "remora-ui"]
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
 BEGIN = "<!-- remora:begin -->"
-CLAUDE_EVENTS = {"SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"}
+CLAUDE_EVENTS = {"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"}
 EVENTS = {
     "claude-code": CLAUDE_EVENTS,
     "codex": CLAUDE_EVENTS,
     "cursor": {"sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"},
     "gemini-cli": {"SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"},
-    "vscode": CLAUDE_EVENTS - {"SessionEnd"},
+    "vscode": CLAUDE_EVENTS,
+    "copilot-cli": CLAUDE_EVENTS,
 }
+AWAITING = {"hooks_never_fired", "hooks_untrusted"}
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit --all"}]}
 
 
@@ -90,6 +92,10 @@ class Machine(Editors):
         before = (self.home / name).read_bytes()
         assert old.encode() in before
         self.write(name, before.replace(old.encode(), new.encode(), 1))
+
+    def faults(self):
+        """The findings, without those that only await an editor's first start."""
+        return {name: issue for name, issue in self.findings().items() if name not in AWAITING}
 
     def findings(self):
         report = self.store.run_json("doctor", check=False)

@@ -39,6 +39,7 @@ class Shim:
             command, env=environment, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.unread = []  # What has arrived, and no test has taken.
+        self.roots = None  # URIs with which to answer roots/list. Without them, the question joins `unread`.
         self._noise = []
         self._ids = itertools.count(1)
         self._ended = False
@@ -50,13 +51,21 @@ class Shim:
         for line in self.process.stdout:
             with self._arrival:
                 try:
-                    self.unread.append(json.loads(line.decode()))
+                    self._take(json.loads(line.decode()))
                 except ValueError:
                     self._noise.append(line)
                 self._arrival.notify_all()
         with self._arrival:
             self._ended = True
             self._arrival.notify_all()
+
+    def _take(self, message):
+        if self.roots is not None and isinstance(message, dict) and message.get("method") == "roots/list":
+            self.send(
+                {"jsonrpc": "2.0", "id": message["id"], "result": {"roots": [{"uri": uri} for uri in self.roots]}}
+            )
+        else:
+            self.unread.append(message)
 
     def close(self):
         """Ends the shim's input, and returns its exit status."""
@@ -112,12 +121,14 @@ class Shim:
     def notify(self, method, params=None):
         self.send({"jsonrpc": "2.0", "method": method, "params": params or {}})
 
-    def handshake(self):
+    def handshake(self, **capabilities):
         """Returns the reply to server/discover or initialize. It does not send notifications/initialized."""
         if self.revision == MODERN:
             return self.request("server/discover")
         client = {"name": "tests", "version": "1"}
-        return self.request("initialize", {"protocolVersion": self.revision, "capabilities": {}, "clientInfo": client})
+        return self.request(
+            "initialize", {"protocolVersion": self.revision, "capabilities": capabilities, "clientInfo": client}
+        )
 
     # Tools, by the outcome that the test expects.
 

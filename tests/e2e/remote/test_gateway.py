@@ -47,12 +47,33 @@ def test_the_sdk_stores_through_the_gateway_and_a_stdio_shim_recalls(store, clie
             assert sdk.protocol_version == revision
             assert "recall" in sdk.instructions
             assert {"store", "recall"} <= {tool.name for tool in (await sdk.list_tools()).tools}
-            stored = await sdk.call_tool("store", {"agent_id": AGENT, "content": FACT, "kind": "rule"})
+            rule = {"agent_id": AGENT, "content": FACT, "kind": "rule", "project_id": ""}
+            stored = await sdk.call_tool("store", rule)
             assert json.loads(stored.content[0].text)["result"] == "stored"
             assert FACT in (await sdk.read_resource("remora://briefing")).contents[0].text
 
     asyncio.run(converse())
     assert store.shim().recall("when do releases ship?") == [FACT]
+
+
+def test_no_omission_carries_one_projects_rules_into_another(client):
+    tools = {tool["name"]: tool["inputSchema"] for tool in client.request("tools/list")["result"]["tools"]}
+    assert {name for name, schema in tools.items() if "project_id" in schema.get("required", [])} == {
+        "archive_episode",
+        "declare_associations",
+        "store",
+    }
+    for traits in ({"kind": "rule"}, {"pinned": True}):
+        assert "project_id is required" in client.refusal("store", content="Always use tabs", **traits)
+    rules = {"": "Sign the tags", "api": "Always use tabs", "web": "Always use spaces"}
+    for project, rule in rules.items():
+        client.store(rule, kind="rule", project_id=project)
+
+    def briefed(**scope):
+        briefing = client.call("brief", **scope)["briefing"]
+        return [project for project, rule in rules.items() if rule in briefing]
+
+    assert [briefed(), briefed(project_id="api"), briefed(project_id="*")] == [[""], ["", "api"], ["", "api", "web"]]
 
 
 def test_every_revision_is_served_without_a_session(store, client):
