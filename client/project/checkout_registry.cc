@@ -89,10 +89,10 @@ std::vector<Checkout> ReadCheckouts(const fs::path& file) {
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     const std::pair<std::string, std::string> field = Halves(std::string(line), '=');
     if (field.first == "path") checkouts.emplace_back();
-    std::string value;
-    if (checkouts.empty() || !absl::CUnescape(field.second, &value)) continue;
+    std::string unescaped;
+    if (checkouts.empty() || !absl::CUnescape(field.second, &unescaped)) continue;
     VisitFields(checkouts.back(), [&](std::string_view key, auto& member) {
-      if (key == field.first) ReadField(value, member);
+      if (key == field.first) ReadField(unescaped, member);
     });
   }
   std::erase_if(checkouts, [](const Checkout& one) { return one.id().empty() && one.leads_to.empty(); });

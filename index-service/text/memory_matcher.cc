@@ -200,7 +200,7 @@ void MemoryMatcher::Add(std::string_view text) {
 
 bool MemoryMatcher::IsSaidBy(const SentenceTerms& sentence, Closeness closeness) const {
   return std::ranges::any_of(statements_, [&](const Statement& statement) {
-    return !(statement.minor && closeness == Closeness::kNone) && sentence.Says(statement.terms, closeness);
+    return (!statement.minor || closeness != Closeness::kNone) && sentence.Says(statement.terms, closeness);
   });
 }
 

@@ -79,14 +79,14 @@ class Screener {
     bool paused = pauses_.Cover(first, last);
     for (const Arrival& call : exchange) {
       if (call.turn->role == Role::kPause &&
-          !(opening.is_prompt() && opening.fate == Arrival::Fate::kForgotten)) {
+          (!opening.is_prompt() || opening.fate != Arrival::Fate::kForgotten)) {
         screened_.paused_in_stored_exchange |=
             !opening.is_prompt() && !pauses_.Cover(first - kCallLag, first - kCallLag);
         // The service may have heard of it directly, and then of its end too.
         if (!pauses_.BeganWithin(call.time, call.time + kCallLag)) pauses_.Begin(call.time);
         paused = true;
       } else if (call.turn->role == Role::kResume && !pauses_.empty() &&
-                 !(opening.is_prompt() && opening.fate != Arrival::Fate::kNew)) {
+                 (!opening.is_prompt() || opening.fate == Arrival::Fate::kNew)) {
         pauses_.End(call.time);
         paused = true;
       }

@@ -100,7 +100,7 @@ absl::Status Erasure::ApplyToMemories(const storage::LockedAgent& agent, Locked 
     RETURN_IF_ERROR(Replace(agent, shorter));
   }
   for (const auto& [ref, row] : whole_) {
-    if (ref.kind == RecordKind::kMemory && !(row.locked && locked == Locked::kKept))
+    if (ref.kind == RecordKind::kMemory && (!row.locked || locked != Locked::kKept))
       RETURN_IF_ERROR(EraseMemory(agent, ref.id));
   }
   return absl::OkStatus();

@@ -46,14 +46,18 @@ absl::Time TimeOrEarliest(std::string_view text) {
   return ParseTimestamp(text).value_or(absl::InfinitePast());
 }
 
+Went::What WentAs(Tier tier) {
+  if (tier == Tier::kCurated) return Went::kMemory;
+  return tier == Tier::kTurn ? Went::kTurn : Went::kCandidate;
+}
+
 }  // namespace
 
 void Erasure::AddRow(const Memory& memory) {
   const Tier tier = memory.traits.tier;
-  const Went::What what =
-      tier == Tier::kCurated ? Went::kMemory : (tier == Tier::kTurn ? Went::kTurn : Went::kCandidate);
   const bool shown = tier == Tier::kCurated || whole_.size() < kMostGlimpses;
-  const Went::Row row{memory.ref().ToString(), what, shown ? Glimpse(memory.content) : "", memory.locked};
+  const Went::Row row{memory.ref().ToString(), WentAs(tier), shown ? Glimpse(memory.content) : "",
+                      memory.locked};
   if (!whole_.emplace(memory.ref(), row).second) return;
   // The uid of a turn's first piece is the hash of its id. A piece that was only cut to nothing leaves the
   // others.

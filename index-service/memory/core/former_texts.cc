@@ -27,6 +27,38 @@ absl::StatusOr<std::optional<storage::Memory>> LatestOf(storage::Connection& sna
   return std::nullopt;
 }
 
+// The entries that have two of the sentence's terms, or its only one.
+std::set<size_t> SharingTerms(const absl::flat_hash_map<uint64_t, std::vector<size_t>>& by_term,
+                              const text::SentenceTerms& sentence) {
+  absl::flat_hash_map<size_t, size_t> shared;
+  for (const uint64_t term : sentence.terms()) {
+    if (const auto found = by_term.find(term); found != by_term.end()) {
+      for (const size_t number : found->second) ++shared[number];
+    }
+  }
+  std::set<size_t> likely;
+  for (const auto& [number, terms] : shared) {
+    if (terms >= std::min<size_t>(2, sentence.terms().size())) likely.insert(number);
+  }
+  return likely;
+}
+
+text::Closeness ClosenessInTime(absl::Time said, absl::Time written) {
+  const bool near = said > written - kSaidBefore && said < written + kSaidAfter;
+  return near ? text::Closeness::kNear : text::Closeness::kNone;
+}
+
+// An edit may have changed another sentence, and a sentence may give the new value beside the old.
+bool IsOutdated(const text::SentenceTerms& sentence, absl::Time said, const text::MemoryMatcher& former,
+                bool says_it, const std::optional<storage::Memory>& current) {
+  text::MemoryMatcher holds;
+  if (current) holds.Add(current->content);
+  // In other words, it counts only if it was said before the change.
+  const bool gives_former =
+      says_it || (current && said < WrittenAt(*current) && former.GivesDroppedValue(sentence, holds));
+  return gives_former && holds.IsCloserTo(former, sentence);
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<Outdated>> FormerTexts::Set::Check(storage::Connection& snapshot,
@@ -36,32 +68,13 @@ absl::StatusOr<std::optional<Outdated>> FormerTexts::Set::Check(storage::Connect
   std::optional<Outdated> outdated;
   for (size_t place = 0; place < prose.sentences().size(); ++place) {
     const text::SentenceTerms sentence(prose.sentences()[place]);
-    absl::flat_hash_map<size_t, size_t> shared;
-    for (const uint64_t term : sentence.terms()) {
-      if (const auto found = by_term_.find(term); found != by_term_.end()) {
-        for (const size_t number : found->second) ++shared[number];
-      }
-    }
-    std::set<size_t> likely;
-    for (const auto& [number, terms] : shared) {
-      if (terms >= std::min<size_t>(2, sentence.terms().size())) likely.insert(number);
-    }
-    for (const size_t number : likely) {
+    for (const size_t number : SharingTerms(by_term_, sentence)) {
       const Entry& entry = entries_[number];
-      const bool near = said > entry.written - kSaidBefore && said < entry.written + kSaidAfter;
-      const text::Closeness closeness = near ? text::Closeness::kNear : text::Closeness::kNone;
       if (entry.ended > now || (!entry.project.empty() && entry.project != project)) continue;
-      const bool says_it = entry.matcher->IsSaidBy(sentence, closeness);
+      const bool says_it = entry.matcher->IsSaidBy(sentence, ClosenessInTime(said, entry.written));
       if (!says_it && !entry.matcher->MayGiveValue(sentence)) continue;
       ASSIGN_OR_RETURN(std::optional<storage::Memory> current, LatestOf(snapshot, agent_, entry.memory, now));
-      // An edit may have changed another sentence, and a sentence may give the new value beside the old.
-      text::MemoryMatcher holds;
-      if (current) holds.Add(current->content);
-      // In other words, it counts only if it was said before the change.
-      if (!says_it &&
-          !(current && said < WrittenAt(*current) && entry.matcher->GivesDroppedValue(sentence, holds)))
-        continue;
-      if (!holds.IsCloserTo(*entry.matcher, sentence)) continue;
+      if (!IsOutdated(sentence, said, *entry.matcher, says_it, current)) continue;
       if (!outdated) outdated = {.sentences = text::SentenceSet(prose.sentences().size())};
       outdated->sentences[place] = true;
       if (!outdated->current) outdated->current = std::move(current);

@@ -24,6 +24,30 @@ storage::Tombstone AsSeenFrom(absl::Time began, storage::Tombstone pause) {
   return pause;
 }
 
+// Returns whether any of them was paused.
+absl::StatusOr<bool> ChangeEach(storage::Connection& connection, const PauseChange& change,
+                                const std::vector<std::string>& conversations, absl::Time now) {
+  bool was_paused = false;
+  std::vector<storage::Tombstone> changes;
+  for (const std::string& conversation : conversations) {
+    ASSIGN_OR_RETURN(ConversationPauses pauses,
+                     ConversationPauses::Load(connection, change.agent, change.project, conversation));
+    const absl::Time began = conversation.empty() ? absl::InfinitePast() : now;
+    was_paused = was_paused || pauses.WouldCover(began, now);
+    if (change.action == PauseChange::Action::kAsk || conversation.empty()) continue;
+    if (change.action == PauseChange::Action::kResume) {
+      pauses.ClaimProjectPause(absl::InfinitePast(), now, now, now);
+      pauses.End(now);
+    } else {
+      pauses.Begin(now);
+    }
+    std::ranges::copy(pauses.changes(), std::back_inserter(changes));
+  }
+  for (const storage::Tombstone& tombstone : changes)
+    RETURN_IF_ERROR(storage::TombstoneTable(connection, change.agent).Put(tombstone).status());
+  return was_paused;
+}
+
 }  // namespace
 
 absl::StatusOr<ConversationPauses> ConversationPauses::Load(storage::Connection& connection,
@@ -103,29 +127,13 @@ absl::StatusOr<PauseState> ChangePause(Core& core, const PauseChange& change) {
   PauseState state{.conversation = conversations.empty() ? "" : conversations.front()};
   if (by_project) conversations.emplace_back();  // Stands for those that the service has not heard of.
   const auto work = [&](storage::Connection& connection) -> absl::Status {
-    std::vector<storage::Tombstone> changes;
-    for (const std::string& conversation : conversations) {
-      ASSIGN_OR_RETURN(ConversationPauses pauses,
-                       ConversationPauses::Load(connection, change.agent, change.project, conversation));
-      const absl::Time began = conversation.empty() ? absl::InfinitePast() : now;
-      state.was_paused = state.was_paused || pauses.WouldCover(began, now);
-      if (change.action == Action::kAsk || conversation.empty()) continue;
-      if (change.action == Action::kResume) {
-        pauses.ClaimProjectPause(absl::InfinitePast(), now, now, now);
-        pauses.End(now);
-      } else {
-        pauses.Begin(now);
-      }
-      std::ranges::copy(pauses.changes(), std::back_inserter(changes));
-    }
-    if (by_project && change.action != Action::kAsk) {
-      changes.push_back(change.action == Action::kResume
-                            ? PauseOf(Kind::kProjectResumed, change.project, now, now)
-                            : PauseOf(Kind::kProjectPause, change.project, now, now + kProjectPause));
-    }
-    for (const storage::Tombstone& tombstone : changes)
-      RETURN_IF_ERROR(storage::TombstoneTable(connection, change.agent).Put(tombstone).status());
-    return absl::OkStatus();
+    ASSIGN_OR_RETURN(state.was_paused, ChangeEach(connection, change, conversations, now));
+    if (!by_project || change.action == Action::kAsk) return absl::OkStatus();
+    return storage::TombstoneTable(connection, change.agent)
+        .Put(change.action == Action::kResume
+                 ? PauseOf(Kind::kProjectResumed, change.project, now, now)
+                 : PauseOf(Kind::kProjectPause, change.project, now, now + kProjectPause))
+        .status();
   };
   RETURN_IF_ERROR(change.action == Action::kAsk ? core.Read(work) : core.Write(work));
   return state;

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace remora::memory {
 namespace {
@@ -52,10 +53,9 @@ std::string OpenConversations::Resolve(const Place& place, const std::string& cl
   }
   // A successor is later than what it follows, so one pass from the oldest follows the whole chain.
   std::string conversation = claimed;
-  for (auto active = active_.rbegin(); active != active_.rend(); ++active) {
-    if (active->conversation == conversation && active->place.agent == place.agent &&
-        !active->successor.empty())
-      conversation = active->successor;
+  for (const Active& active : std::views::reverse(active_)) {
+    if (active.conversation == conversation && active.place.agent == place.agent && !active.successor.empty())
+      conversation = active.successor;
   }
   return conversation;
 }
