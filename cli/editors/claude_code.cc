@@ -50,6 +50,15 @@ constexpr auto kEvents = std::to_array<HookEvent>({
 
 constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit", "Write", "NotebookEdit"});
 
+// It saves a start hook's text only once a prompt follows. Its count of seconds is rounded.
+Resumption Resumed(const Json& payload) {
+  const Value fields(payload);
+  constexpr double kLongestSeconds = 1e9;
+  const double silence = std::clamp(fields["seconds_since_last_response"].number() - 1, 0.0, kLongestSeconds);
+  return {.forked_from = OpeningText(fields["transcript_path"].text(), "forkedFrom.sessionId"),
+          .unsaved_seconds = static_cast<int64_t>(silence)};
+}
+
 }  // namespace
 
 extern const TranscriptSupport kTranscripts;
@@ -62,10 +71,9 @@ extern constexpr Editor kEditor = {
     .server = {.type = "stdio"},
     .allow = Allow,
     .locked_file = ".claude.json",
-    .hooks = HookSupport{.events = kEvents,
-                         .file_tools = kFileTools,
-                         .resume_keeps_context = true,
-                         .run_by_other_editors = true},
+    .hooks =
+        HookSupport{
+            .events = kEvents, .file_tools = kFileTools, .resumption = Resumed, .run_by_other_editors = true},
     .transcripts = &kTranscripts,
     .launch = LaunchSupport{.prompt_file_flag = "--append-system-prompt-file",
                             .prompt_text_flag = "--append-system-prompt"},

@@ -79,8 +79,17 @@ bool Trusts(const fs::path& hook_file, const setup::KeyPath& handler) {
       });
 }
 
-std::string ForkedFrom(const fs::path& transcript) {
-  return FirstRecordText(transcript, "payload.forked_from_id");
+bool HasReply(const fs::path& transcript) {
+  return AnyRecord(transcript, {"payload.role"},
+                   [](Value line) { return line["payload"]["role"].text() == "assistant"; });
+}
+
+// A rollback or a fork starts a file, which names the history that it goes on from if any is left.
+Resumption Resumed(const Json& payload) {
+  const fs::path transcript = Value(payload)["transcript_path"].text();
+  const auto has = [&](std::string_view member) { return !OpeningText(transcript, member).empty(); };
+  return {.is_empty = has("payload.id") && !has("payload.history_base.thread_id") && !HasReply(transcript),
+          .forked_from = OpeningText(transcript, "payload.forked_from_id")};
 }
 
 }  // namespace
@@ -100,8 +109,7 @@ extern constexpr Editor kEditor = {
             .trusts = Trusts,
             .file_tools = kFileTools,
             .patch_tools = kPatchTools,
-            .resume_keeps_context = true,
-            .forked_from = ForkedFrom},
+            .resumption = Resumed},
     .transcripts = &kTranscripts,
     // It adds instructions only from its command line or a profile. It also saves the user's choices to the
     // profile in use, so a temporary one would lose them.

@@ -58,7 +58,7 @@ extern constexpr Editor kEditor = {
                          .own_tool_prefix = "remora-",
                          .file_tools = kFileTools,
                          .patch_tools = kPatchTools,
-                         .compaction = HookSupport::Compaction::kLosesBriefing,
+                         .compaction = HookSupport::Compaction::kKeepsBriefing,
                          .foreign_hooks = ForeignHooks{.is_sender = IsSender}},
 };
 

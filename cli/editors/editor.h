@@ -127,6 +127,13 @@ struct ForeignHooks {
                           const std::filesystem::path& folder) = nullptr;
 };
 
+// How a resumed or forked conversation's context differs from all that was given to it.
+struct Resumption {
+  bool is_empty = false;        // It has been rolled back to before the briefing.
+  std::string forked_from;      // The conversation that it began as a copy of, if that can be told.
+  int64_t unsaved_seconds = 0;  // What was given during the last so many is not in it.
+};
+
 struct HookSupport {
   std::span<const HookEvent> events;  // In the order in which set-up writes them.
   HookFileFormat file;
@@ -159,10 +166,8 @@ struct HookSupport {
     kKeepsBriefing,
   };
   Compaction compaction = Compaction::kSendsStartEvent;
-  // A resumed conversation still holds what its hooks gave it. Otherwise it is briefed like a new one.
-  bool resume_keeps_context = false;
-  // Optional. The conversation whose context the one in `transcript` began as a copy of; empty if none.
-  std::string (*forked_from)(const std::filesystem::path& transcript) = nullptr;
+  // For an editor whose resumed conversations still hold what hooks gave them; any other's are briefed anew.
+  Resumption (*resumption)(const client::Json& payload) = nullptr;
   // Hooks run in the editor's own folder, so the working folder says nothing about the project.
   bool runs_outside_project = false;
   // Other editors read this one's settings, and run its hooks.

@@ -23,15 +23,25 @@ Json ValueIn(const fs::path& file, const setup::KeyPath& path) {
   return document.ok() ? (*document)->Get(path).value_or(Json()) : Json();
 }
 
-std::string FirstRecordText(const fs::path& transcript, std::string_view member) {
-  std::string text;
+bool AnyRecord(const fs::path& transcript, const Selection& members,
+               absl::FunctionRef<bool(Value)> is_wanted) {
   Skips ignored;
-  ForEachRecord(transcript, Framing::kLines, {member}, ignored, [&](Value value, uint64_t /*position*/) {
+  return absl::IsCancelled(
+      ForEachRecord(transcript, Framing::kLines, members, ignored, [&](Value line, uint64_t /*position*/) {
+        return is_wanted(line) ? absl::CancelledError("the rest is not needed") : absl::OkStatus();
+      }));
+}
+
+std::string OpeningText(const fs::path& transcript, std::string_view member) {
+  constexpr int kOpeningLines = 20;
+  std::string text;
+  int lines = 0;
+  AnyRecord(transcript, {member}, [&](Value value) {
     for (const absl::string_view key : absl::StrSplit(absl::string_view(member.data(), member.size()), '.'))
       value = value[std::string_view(key.data(), key.size())];
     text = value.text();
-    return absl::CancelledError("the rest is not needed");
-  }).IgnoreError();
+    return !text.empty() || ++lines == kOpeningLines;
+  });
   return text;
 }
 

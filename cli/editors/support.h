@@ -56,8 +56,13 @@ fs::path ConfigFolder(const Environment& environment);
 // The value at `path` in a settings file. Null if it is absent, or the file cannot be read.
 Json ValueIn(const fs::path& file, const setup::KeyPath& path);
 
-// The text at `member`, such as "payload.id", in the first line of a transcript. Empty if there is none.
-std::string FirstRecordText(const fs::path& transcript, std::string_view member);
+// Reads a transcript's lines until `is_wanted` accepts one. False too if it cannot be read.
+bool AnyRecord(const fs::path& transcript, const Selection& members,
+               absl::FunctionRef<bool(Value)> is_wanted);
+
+// The first text at `member`, such as "payload.id", in the opening lines of a transcript. Empty if there is
+// none.
+std::string OpeningText(const fs::path& transcript, std::string_view member);
 
 // `make_reader` for a reader that takes no arguments.
 template <typename EditorReader>

@@ -90,7 +90,7 @@ Moment MomentOf(const Event& event, const Json& payload) {
   const Json& source = Member(payload, "source");
   if (moment == Moment::kStart && !event.subagent.empty()) return Moment::kSubagentStart;
   if (moment == Moment::kStart && (source == "resume" || source == "fork") &&
-      event.editor->hooks->resume_keeps_context)
+      event.editor->hooks->resumption != nullptr)
     return Moment::kResume;
   if (moment == Moment::kMayCompact && Member(payload, "trigger") == "manual") return Moment::kCompacting;
   return moment;
@@ -149,6 +149,8 @@ absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input) 
   if (event.name.empty() && hooks.unnamed_event != nullptr) event.name = hooks.unnamed_event(payload);
   if (event.name.empty()) return InvalidArgument("the event has no hook_event_name");
   event.moment = MomentOf(event, payload);
+  if (event.moment == Moment::kResume) event.resumption = hooks.resumption(payload);
+  if (event.resumption.is_empty) event.moment = Moment::kStart;
   if (event.moment == Moment::kPrompt && event.subagent.empty()) event.prompt = HumanPrompt(payload);
   if (event.moment == Moment::kTool) {
     const std::string tool = TextOf(payload, {"tool_name"});

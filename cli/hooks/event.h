@@ -23,6 +23,7 @@ struct Event {
   std::filesystem::path folder;    // Where the agent works.
   std::string prompt;              // What a person wrote; not what a machine did.
   std::vector<std::string> files;  // That the tool touches: absolute, or relative to `folder`.
+  Resumption resumption;           // At kResume.
   bool allows_tool = false;        // The tool is one of ours, and the reply is to let it run unasked.
   bool may_go_on = false;          // At a stop: the turn ended well, and no hook has extended it yet.
   bool cleared = false;            // At a start: it takes the place of the editor's last conversation.

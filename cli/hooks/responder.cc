@@ -116,9 +116,8 @@ void Responder::Brief(absl::Duration time_left) {
   response_.fault.Update(CatchUp(context_.settings, time_left / 3));
   v1::InjectRequest request = Request(event_.moment == Moment::kStart ? "start" : "resume");
   request.set_cleared(event_.cleared);
-  const auto forked_from = event_.editor->hooks->forked_from;
-  if (forked_from != nullptr && !event_.cleared && !event_.transcript.empty())
-    request.set_forked_from(forked_from(event_.transcript));
+  request.set_forked_from(event_.resumption.forked_from);
+  request.set_unsaved_seconds(event_.resumption.unsaved_seconds);
   AddPersona(request);
   Inject(request);
   // The service has still noted its items, so prompts will not repeat them.
@@ -140,7 +139,6 @@ void Responder::Warn() {
   const bool may_owe_prompt = event_.editor->hooks->drops_prompt_reply;
   if (event_.files.empty() && !may_owe_prompt) return;
   v1::InjectRequest request = Request("edit");
-  if (may_owe_prompt) AddPersona(request);
   request.set_root(utf8::Repair(project_.root.native()));
   for (const std::string& file : event_.files)
     request.add_files(project_.Relative(file, event_.folder.empty() ? folder_ : event_.folder));

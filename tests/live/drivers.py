@@ -110,7 +110,6 @@ class ClaudeCode(Editor):
     interactive = ("--permission-mode", "acceptEdits")  # The default mode has a server judge each call.
     headless = ("--print",)
     resume = ("--continue",)
-    fork = ("--continue", "--fork-session")
     ready = "accept edits on"
     busy = "esc to interrupt"
 
@@ -146,7 +145,6 @@ class Codex(Editor):
     interactive = ("--no-daemon",)  # The daemon copies the whole program into the home.
     headless = ("exec",)
     resume = ("resume", "--last")
-    fork = ("fork", "--last")
     ready = "Ask Codex"
     busy = "esc to interrupt"
 
@@ -178,6 +176,17 @@ class Codex(Editor):
         requests = super().finish(script)
         wait_until(lambda: "Worked for" in self.terminal.screen().rpartition(script.steps[-1])[2], "the turn has ended")
         return requests
+
+    def roll_back(self, prompt, reply):
+        """Takes back the last turn."""
+        self.terminal.press("Escape")
+        self.terminal.wait_for("esc again")
+        self.terminal.press("Escape")
+        self.terminal.wait_for("rewind")
+        self.terminal.press("Enter")
+        wait_until(lambda: reply not in self.terminal.screen(), "the reply is gone")
+        self.terminal.wait_for(prompt)
+        self.terminal.press_until("C-u", lambda: self.ready in self.terminal.screen(), "the old prompt is cleared")
 
     def find_tools(self):
         return [Call("exec", 'text(ALL_TOOLS.map((tool) => tool.name).join(" "));')]

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from harness import PATIENCE
 
 SUMMARY = "Condensed history of this conversation."
+COMPACTION_SIGNS = ["create a detailed summary", "CONTEXT CHECKPOINT COMPACTION", "The summary should include the"]
 INJECTED = re.compile(r"<remora-memory>.*?</remora-memory>", re.DOTALL)
 
 
@@ -190,7 +191,7 @@ class Model(ThreadingHTTPServer):
     def _chore(self, request):
         """The answer to a request that the editor makes on its own account, for a summary or a title."""
         ending = flatten(request.messages[-2:])
-        if "create a detailed summary" in ending or "CONTEXT CHECKPOINT COMPACTION" in ending:
+        if any(sign in ending for sign in COMPACTION_SIGNS):
             self.compactions += 1
             return f"<summary>{SUMMARY}</summary>"
         if "single-line task title" in ending or not request.tools:

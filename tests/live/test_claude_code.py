@@ -1,5 +1,7 @@
 """What is particular to Claude Code."""
 
+import time
+
 from harness import wait_until
 from home import FACT, QUESTION, RULE
 from model import SUMMARY, Call
@@ -18,6 +20,23 @@ def test_a_prompt_brings_its_memory_and_compaction_brings_the_briefing_back(clau
     assert home.said_by_user() == [QUESTION, "Carry on with the menu."]
     assert SUMMARY not in "".join(home.texts("turn"))
     assert home.unknown_records(claude.transcripts) == 0
+
+
+def test_a_new_rule_outlasts_a_resume_without_a_prompt_and_a_branch_repeats_nothing(claude, home):
+    home.remember()
+    with claude.conversation():
+        claude.say("Good morning to you.", "Good morning, what shall we bake?")
+    home.remora("store", "Always label the loaves that contain nuts", "--kind", "rule")
+    time.sleep(2)  # It tells the time since its last reply in whole seconds.
+    with claude.conversation(*claude.resume):
+        wait_until(lambda: "contain nuts" in str(home.remora("injected")), "the rule has been given")
+    with claude.conversation(*claude.resume) as terminal:
+        claude.say("Go on.", "I am going on with it.")
+        claude.submit("/branch", lambda: "ranched" in terminal.screen())
+        [request] = claude.say("Try it another way.", "I am trying it another way.")
+
+    assert request.asks("Good morning to you.")
+    assert (request.injected.count(RULE), request.injected.count("contain nuts")) == (1, 1)
 
 
 def test_deleting_a_memory_still_needs_approval(claude, home):

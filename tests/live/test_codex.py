@@ -46,24 +46,35 @@ def test_a_patch_given_to_the_shell_brings_its_warning(codex, home):
 
 def test_a_rolled_back_turn_is_erased(codex, home):
     kept, wrong, right = "Let us talk about flour.", "Our supplier is Hollow Mill.", "Our supplier is Brook Mill."
-    with codex.conversation() as terminal:
+    home.remora("store", RULE, "--kind", "rule")
+    with codex.conversation():
         codex.say(kept, "Gladly, flour is where it all begins.")
         codex.say(wrong, "Hollow Mill is the supplier, understood.")
         wait_until(lambda: wrong in home.said_by_user(), "the turn is captured")
-        terminal.press("Escape")
-        terminal.wait_for("esc again")
-        terminal.press("Escape")
-        terminal.wait_for("rewind")
-        terminal.press("Enter")
-        wait_until(lambda: "Hollow Mill is the supplier" not in terminal.screen(), "the reply is gone")
-        terminal.wait_for(wrong)
-        terminal.press_until("C-u", lambda: codex.ready in terminal.screen(), "the old prompt is cleared")
+        codex.roll_back(wrong, "Hollow Mill is the supplier")
         [request] = codex.say(right, "Brook Mill is the supplier, understood.")
 
     assert not request.asks(wrong)
+    assert request.injected.count(RULE) == 1
     assert home.said_by_user() == [kept, right]
     assert "Hollow" not in "".join(home.texts("all"))
     assert home.unknown_records(codex.transcripts) == 0
+
+
+def test_the_briefing_returns_when_the_first_turn_is_rolled_back_and_a_fork_gets_only_what_is_new(codex, home):
+    greeting = "Good morning to you.", "Good morning, what shall we bake?"
+    home.remember()
+    with codex.conversation():
+        codex.say(*greeting)
+        codex.roll_back(*greeting)
+        [anew] = codex.say("Good evening to you.", "Good evening, the ovens are cold.")
+    home.remora("store", "Always label the loaves that contain nuts", "--kind", "rule")
+    with codex.conversation("fork", "--last"):
+        [forked] = codex.say("Try it another way.", "I am trying it another way.")
+
+    assert anew.injected.count(RULE) == 1
+    assert forked.asks("Good evening to you.")
+    assert (forked.injected.count(RULE), forked.injected.count("contain nuts")) == (1, 1)
 
 
 def test_the_prompt_behind_init_is_not_the_users(codex, home, model):

@@ -1,18 +1,22 @@
 """What is particular to Copilot CLI."""
 
 from home import FACT, QUESTION, RULE, WARNING
-from model import Call
+from model import SUMMARY, Call
 
 
-def test_a_prompts_memory_comes_once_with_the_turns_first_tool_result(copilot, home):
+def test_a_prompts_memory_comes_with_the_first_tool_result_and_the_briefing_outlasts_a_compaction(copilot, home):
     """The editor drops what a prompt's hook replies."""
     home.remember()
     steps = [copilot.shell("ls"), copilot.shell("pwd"), "It is the port that my notes give."]
     with copilot.conversation():
         copilot.say("Good morning to you.", "Good morning, what shall we bake?")
         requests = copilot.say(QUESTION, *steps)
+        copilot.compact()
+        after = copilot.say("Carry on with the menu.", copilot.shell("ls"), "The menu is next on my list, then.")[-1]
 
     assert [request.injected.count(FACT) for request in requests] == [0, 1, 1]
+    assert SUMMARY in after.text
+    assert after.injected.count(RULE) == 1
 
 
 def test_the_first_prompts_memory_comes_with_the_briefing(copilot, home):

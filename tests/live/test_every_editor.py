@@ -73,20 +73,6 @@ def test_a_resumed_conversation_holds_each_rule_once(editor, home):
     assert (changed.injected.count(RULE), changed.injected.count(newer)) == (1, 1)
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex], ids=lambda kind: kind.host)
-def test_a_fork_holds_each_rule_once(kind, connect, home):
-    editor = connect(kind)
-    home.remember()
-    with editor.conversation():
-        editor.say("Good morning to you.", "Good morning, what shall we bake?")
-    home.remora("store", "Always label the loaves that contain nuts", "--kind", "rule")
-    with editor.conversation(*editor.fork):
-        [request] = editor.say("Try it another way.", "I am trying it another way.")
-
-    assert request.asks("Good morning to you.")
-    assert (request.injected.count(RULE), request.injected.count("contain nuts")) == (1, 1)
-
-
 def test_status_says_when_the_editor_last_called(editor, home):
     home.remember()
     assert home.last_calls()[editor.host] is None

@@ -94,10 +94,14 @@ Log::Note NoteOf(const Event& event, const Additions& additions, absl::Time now)
 absl::StatusOr<Log::State> StateAt(memory::Core& core, const Event& event, std::set<RecordRef>& inherited) {
   if (Empties(event.kind)) return Log::State{.emptied = core.now()};
   const Audience& audience = event.audience;
-  ASSIGN_OR_RETURN(Log::State state,
-                   core.injections().Read(audience.agent, audience.conversation, audience.persona));
+  const absl::Time until =
+      event.unsaved > absl::ZeroDuration() ? core.now() - event.unsaved : absl::InfiniteFuture();
+  const auto read = [&](const std::string& conversation) {
+    return core.injections().Read(audience.agent, conversation, audience.persona, until);
+  };
+  ASSIGN_OR_RETURN(Log::State state, read(audience.conversation));
   if (event.forked_from.empty() || state.briefed || !state.records.empty()) return state;
-  ASSIGN_OR_RETURN(state, core.injections().Read(audience.agent, event.forked_from, audience.persona));
+  ASSIGN_OR_RETURN(state, read(event.forked_from));
   inherited = state.records;
   return state;
 }

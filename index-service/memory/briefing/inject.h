@@ -24,6 +24,7 @@ struct Event {
   std::vector<std::string> files;
   std::string root;
   std::string forked_from;
+  absl::Duration unsaved;
   bool hold = false;
   bool cleared = false;
   bool brief_on_next_prompt = false;

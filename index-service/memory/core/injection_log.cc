@@ -55,7 +55,7 @@ void InjectionLog::Add(Note note) {
 // changes nothing.
 absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
                                                        const std::string& conversation,
-                                                       const std::string& persona) {
+                                                       const std::string& persona, absl::Time until) {
   std::vector<Note> notes;
   {
     const absl::MutexLock lock(&mutex_);
@@ -64,7 +64,7 @@ absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
     });
   }
   State state;
-  std::vector<std::pair<std::string, RecordRef>> held;
+  std::vector<storage::Injection> held;
   RETURN_IF_ERROR(database_.Read([&](storage::Connection& snapshot) -> absl::Status {
     storage::MarkTable marks(snapshot, agent);
     ASSIGN_OR_RETURN(held, storage::InjectionTable(snapshot, agent).InContext(conversation));
@@ -78,13 +78,16 @@ absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
   for (const Note& note : notes) {
     if (note.emptied) {
       state.emptied = note.at;
-      std::erase_if(held, [&](const auto& item) { return !note.keeps_briefing || item.first != kBriefed; });
+      std::erase_if(held, [&](const auto& item) { return !note.keeps_briefing || item.event != kBriefed; });
     }
     state.owed_briefing = note.owed_briefing.value_or(state.owed_briefing);
     if (note.briefed_as == persona) state.briefed = note.at;
-    held.insert(held.end(), note.added.begin(), note.added.end());
+    for (const auto& [event, record] : note.added) held.push_back({conversation, note.at, event, record});
   }
-  for (const auto& [event, record] : held) state.records.insert(record);
+  for (const storage::Injection& item : held) {
+    if (item.at <= until) state.records.insert(item.record);
+  }
+  if (state.briefed > until) state.briefed = until;
   if (state.briefed < state.emptied) state.briefed.reset();
   return state;
 }

@@ -50,8 +50,9 @@ class InjectionLog {
 
   // If it cannot be written, it is lost, and its records may be injected again.
   void Add(Note note);
+  // Leaves out what was added after `until`.
   absl::StatusOr<State> Read(const std::string& agent, const std::string& conversation,
-                             const std::string& persona);
+                             const std::string& persona, absl::Time until);
   // Waits for the notes that have been added to be written.
   void Flush();
 

@@ -32,6 +32,7 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, ClientZon
                .files = {in.files().begin(), in.files().end()},
                .root = in.root(),
                .forked_from = in.forked_from(),
+               .unsaved = absl::Seconds(in.unsaved_seconds()),
                .hold = in.hold(),
                .cleared = in.cleared(),
                .brief_on_next_prompt = in.brief_on_next_prompt(),

@@ -27,12 +27,11 @@ class InjectionTable {
          injection.record.id});
   }
 
-  // Each with the event that injected it.
-  absl::StatusOr<std::vector<std::pair<std::string, RecordRef>>> InContext(std::string_view conversation) {
+  absl::StatusOr<std::vector<Injection>> InContext(std::string_view conversation) {
     return connection_.All(
-        "SELECT event, kind, record_id FROM injections WHERE agent_id = $1 AND conversation = $2 AND "
-        "in_context = 1",
-        {agent_, conversation}, [](const Row& row) { return std::pair(row.Text(0), row.Ref(1)); });
+        "SELECT conversation, at_us, event, kind, record_id FROM injections WHERE agent_id = $1 AND "
+        "conversation = $2 AND in_context = 1",
+        {agent_, conversation}, FromRow);
   }
 
   // Marks every record as out of the context, except those that `kept_event` injected.
@@ -49,8 +48,7 @@ class InjectionTable {
             "SELECT conversation, at_us, event, kind, record_id FROM injections WHERE agent_id = $1 {} "
             "ORDER BY at_us DESC, id DESC LIMIT $3",
             conversation.empty() ? "" : "AND conversation = $2"),
-        {agent_, conversation, limit},
-        [](const Row& row) { return Injection{row.Text(0), row.Time(1), row.Text(2), row.Ref(3)}; });
+        {agent_, conversation, limit}, FromRow);
   }
 
   absl::Status Delete(std::string_view conversation) {
@@ -62,6 +60,8 @@ class InjectionTable {
   }
 
  private:
+  static Injection FromRow(const Row& row) { return {row.Text(0), row.Time(1), row.Text(2), row.Ref(3)}; }
+
   Connection& connection_;
   const std::string agent_;
 };

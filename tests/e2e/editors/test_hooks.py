@@ -1,6 +1,7 @@
 """What each editor's events bring."""
 
 import json
+import time
 
 import pytest
 from harness import REPO, contents, wait_until
@@ -113,7 +114,7 @@ def test_a_memory_comes_once_and_again_after_a_compaction(editor, host):
     after = [editor.start("compact")] if host in ("claude-code", "codex") else []
     after += [editor.prompt(QUESTION) for _ in range(3)]
     assert "".join(after).count(NOTE) == 1
-    assert "".join(after).count(RULE) == (0 if host == "cursor" else 1)  # Cursor keeps the briefing.
+    assert "".join(after).count(RULE) == (0 if host in ("cursor", "copilot-cli") else 1)  # They keep the briefing.
 
 
 def test_gemini_announces_a_compaction_before_every_request_and_is_not_believed(store, folder, memory):
@@ -164,13 +165,42 @@ def test_an_editor_that_may_not_keep_the_briefing_gets_all_of_it_on_resuming(sto
     assert RULE in editor.start("resume")
 
 
-def test_a_fork_holds_what_its_origin_did(store, folder, memory):
-    origin, fork = Editor(store, "codex", folder), Editor(store, "codex", folder)
+def test_what_claude_code_was_given_after_its_last_reply_comes_again(editor, memory):
+    assert RULE in editor.start()
+    time.sleep(2)
+    memory.store("Squash before merging", kind="rule")
+    assert "Squash" in editor.start("resume")
+    again = editor.start("resume", seconds_since_last_response=2)
+    assert ("Squash" in again, RULE in again) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("lines", "briefed"),
+    [
+        ([{"id": "one"}, {"role": "developer"}], True),
+        ([{"id": "one"}, {"role": "assistant"}], False),
+        ([{"id": "one", "history_base": {"thread_id": "one"}}], False),
+    ],
+)
+def test_codex_is_briefed_anew_when_all_has_been_rolled_back(store, folder, memory, lines, briefed):
+    editor = Editor(store, "codex", folder)
+    assert RULE in editor.start()
+    editor.transcript = store.home / "rollout.jsonl"
+    editor.transcript.write_text("".join(json.dumps({"payload": line}) + "\n" for line in lines))
+    assert (RULE in editor.start("resume")) == briefed
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_fork_holds_what_its_origin_did(store, folder, memory, host):
+    origin, fork = Editor(store, host, folder), Editor(store, host, folder)
     assert RULE in origin.start()
     assert NOTE in origin.prompt(QUESTION)
     memory.store("Squash before merging", kind="rule")
     fork.transcript = store.home / "fork.jsonl"
-    fork.transcript.write_text(json.dumps({"payload": {"forked_from_id": origin.conversation}}) + "\n")
+    line = {"forkedFrom": {"sessionId": origin.conversation}}
+    if host == "codex":
+        line = {"payload": {"forked_from_id": origin.conversation}}
+    fork.transcript.write_text("{}\n" + json.dumps(line) + "\n")
     added = fork.start("fork")
     assert ("Squash" in added, RULE in added) == (True, False)
     assert [fork.prompt(QUESTION), fork.start("resume")] == ["", ""]
