@@ -26,10 +26,10 @@ def test_a_new_rule_outlasts_a_resume_without_a_prompt_and_a_branch_repeats_noth
     home.remember()
     with claude.conversation():
         claude.say("Good morning to you.", "Good morning, what shall we bake?")
-    home.remora("store", "Always label the loaves that contain nuts", "--kind", "rule")
+    newer = home.remora("store", "Always label the loaves that contain nuts", "--kind", "rule")["id"]
     time.sleep(2)  # It tells the time since its last reply in whole seconds.
     with claude.conversation(*claude.resume):
-        wait_until(lambda: "contain nuts" in str(home.remora("injected")), "the rule has been given")
+        wait_until(lambda: (newer,) in home.store.sql("SELECT record_id FROM injections"), "the rule has been given")
     with claude.conversation(*claude.resume) as terminal:
         claude.say("Go on.", "I am going on with it.")
         claude.submit("/branch", lambda: "ranched" in terminal.screen())
