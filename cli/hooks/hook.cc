@@ -79,7 +79,11 @@ bool HasOwnHook(const Event& event) {
   absl::Status fault = invocation.mistake;
   fault.Update(settings.status());
   fault.Update(event.status());
-  if (event.ok()) plan.reply = Reply(*event, "");
+  if (event.ok()) {
+    plan.reply = Reply(*event, "");
+    plan.editor = event->editor->name;
+    watchdog.Replan(plan);
+  }
   if (!event.ok() || !invocation.mistake.ok() || (event->editor != invocation.editor && HasOwnHook(*event)))
     watchdog.Finish(plan.reply, fault);
   if (!settings.ok()) {
@@ -89,7 +93,6 @@ bool HasOwnHook(const Event& event) {
   }
 
   if (event->moment == Moment::kEnd) plan.limit = std::min(plan.limit, kLimitAtEnd);
-  plan.editor = event->editor->name;
   plan.waiting_for = "the service";
   watchdog.Replan(plan);
   setup::NoteCall(plan.home, event->editor->name);

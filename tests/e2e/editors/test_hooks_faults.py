@@ -222,7 +222,7 @@ def test_300_prompts_go_through_while_the_service_never_replies(store):
         assert not any(pool.map(lambda n: editors[n % 4].prompt(QUESTION), range(300)))
         assert Editor(store, "cursor", address=address, hook_deadline_ms=1000).prompt(QUESTION) == ""
     assert fault(store) == ("cursor", "still waiting for the service after 1000 ms")
-    assert {path.name for path in store.database.parent.iterdir()} == {"checkouts", "hook-fault"}
+    assert {path.name for path in store.database.parent.iterdir()} == {"checkouts", "hook-fault", "last-call"}
 
 
 def test_a_suspended_service_holds_up_no_event(store, shim):

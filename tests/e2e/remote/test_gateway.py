@@ -217,7 +217,7 @@ def guarded(request, store, serve, make_store):
 
 
 def test_the_service_decides_by_the_callers_token(guarded):
-    ref = f"mem:{guarded.store(FACT, kind='rule')}"
+    ref = f"mem:{guarded.store(FACT, kind='rule', project_id='')}"
     assert '"ann"' in json.dumps(guarded.call("get_history", ref=ref))
     bob = as_(guarded, token_of("bob"))
     denial = bob.outcome("recall", query="releases")
