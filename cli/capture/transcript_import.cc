@@ -56,7 +56,6 @@ class TranscriptImport {
     bool from_start = sent_until_ == 0 || saved["resumable"].empty();
     for (reader_ = support().make_reader(path_, from_start); reader_ != nullptr; from_start = true)
       RETURN_IF_ERROR(ReadOnce(from_start));
-    if (!is_recognised_ && added_ == 0 && unknown_ > 0) return UnknownFormatError();
     ++session_.report().files_read;
     if (added_ > 0) ++session_.report().conversations;
     return absl::OkStatus();
@@ -102,7 +101,9 @@ class TranscriptImport {
       if (is_unfinished && !session_.options().after_hook)
         flaws.Add("it is unfinished, and was left for the next import");
       if (!is_damaged && !is_unfinished) ListStanding(conversation, was_read_, stamp_.modified);
-      unknown_ = NoteUnknownRecords(session_, format_.editor->name, count, conversation.skips());
+      const int64_t unknown = NoteUnknownRecords(session_, format_.editor->name, count, conversation.skips());
+      if (!is_recognised_ && unknown > 0 && added_ == 0 && conversation.batch().turns.empty())
+        return UnknownFormatError();
       RETURN_IF_ERROR(Flush(conversation, *input, records.position(), true));
       session_.report().Add(conversation.skips());
       session_.report().AddProblems(flaws.Problems());
@@ -150,7 +151,6 @@ class TranscriptImport {
   std::optional<Destination> destination_;
   uint64_t sent_until_ = 0;  // The records up to here are read only for what they tell the reader.
   int64_t added_ = 0;
-  int64_t unknown_ = 0;
   bool was_read_ = false;
   bool is_recognised_ = false;
 };

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/terminal.h"
+#include "cli/capture/unknown_records.h"
 #include "cli/commands/commands.h"
 #include "cli/setup/checks.h"
 #include "client/json/json_mapping.h"
@@ -74,6 +75,11 @@ void CheckSurroundings(const Settings& settings, const std::optional<std::string
   if (IsSqliteFile(kCpersonaDefault) && IdentifyFile(kCpersonaDefault) != IdentifyFile(settings.db_path)) {
     AddIssue(report, "cpersona_database", "info", {{"path", kCpersonaDefault}},
              fmt::format("Unless you have already, bring it in with `remora import {}`.", kCpersonaDefault));
+  }
+  for (const auto& [editor, percent] : capture::ChangedFormats(settings.home)) {
+    AddIssue(report, "transcript_format_changed", "warn", {{"host", editor}, {"percent_unknown", percent}},
+             "Its latest transcripts hold records that Remora does not know, so turns may be missed. Upgrade "
+             "Remora, then run `remora import --history`.");
   }
   for (const auto check : {setup::CheckWiring, setup::CheckHooks}) {
     for (const setup::Finding& finding : check(settings.home))

@@ -44,6 +44,8 @@ bool IsSender(const Editor& installed_for, const Json& payload) {
 
 }  // namespace
 
+extern const TranscriptSupport kTranscripts;
+
 extern constexpr Editor kEditor = {
     .name = "copilot-cli",
     .title = "Copilot CLI",
@@ -60,6 +62,7 @@ extern constexpr Editor kEditor = {
                          .patch_tools = kPatchTools,
                          .compaction = HookSupport::Compaction::kLosesBriefing,
                          .foreign_hooks = ForeignHooks{.is_sender = IsSender}},
+    .transcripts = &kTranscripts,
 };
 
 }  // namespace remora::cli::editors::copilot_cli

@@ -29,9 +29,9 @@ class Message {
         time_(row["time_created"].time()),
         type_(row["type"].Or(data["role"]).text()),
         scripted_(scripted),
-        // A reply that is still streaming will change, and a summary is a compaction's.
-        wants_text_(type_ == "user" ||
-                    (!data["summary"].is_true() && data["time"]["completed"].Or(data["error"]).exists())) {
+        is_summary_(data["summary"].is_true()),
+        has_ended_(type_ == "user" || data["time"]["completed"].Or(data["error"]).exists()),
+        is_streamed_(row["type"].exists()) {
     AppendBlock(text_, data["text"].text());
   }
 
@@ -42,13 +42,15 @@ class Message {
   }
 
   void ReadPart(Value part) {
+    is_streamed_ = is_streamed_ || part["type"].text() == "step-start";
     if (part["type"].text() == "tool") ReadTool(part["tool"].Or(part["name"]).text(), part["state"]);
     if (part["type"].text() == "text" && !part["synthetic"].is_true() && !part["ignored"].is_true())
       AppendBlock(text_, part["text"].text());
   }
 
   void Finish() {
-    Add({.role = type_ == "user" ? Role::kUser : Role::kAssistant, .text = wants_text_ ? text_ : ""});
+    Add({.role = type_ == "user" ? Role::kUser : Role::kAssistant,
+         .text = is_summary_ || (is_streamed_ && !has_ended_) ? "" : text_});
     for (const auto& [tool, arguments] : calls_) conversation_.Called(tool, Value(arguments));
     for (Utterance& said : users_words_) Add(std::move(said));
   }
@@ -94,7 +96,9 @@ class Message {
   const std::optional<absl::Time> time_;
   const std::string type_;
   const bool scripted_;
-  const bool wants_text_;
+  const bool is_summary_;  // Of a compaction.
+  const bool has_ended_;
+  bool is_streamed_;  // Its text then grows until it has ended.
   std::string text_;
   std::vector<std::pair<std::string, Json>> calls_;
   std::vector<Utterance> users_words_;

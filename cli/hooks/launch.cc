@@ -37,15 +37,18 @@ absl::StatusOr<const Editor*> EditorToLaunch(const std::string& program) {
 }
 
 // Asks as the start hook will, so that the hook can recognise the text.
-absl::StatusOr<std::string> AskForBriefing(const Context& context, const std::string& persona) {
+absl::StatusOr<std::string> AskForBriefing(const Context& context, std::string_view editor,
+                                           const std::string& persona) {
   CatchUp(context.settings, kPatience / 5).IgnoreError();  // The hook meets the same fault, and notes it.
   v1::InjectRequest request;
   request.set_agent_id(context.agent());
   const Project project = WorkingProject(context.settings);
   client::ServiceClient client(context.settings, {});
+  client.SpeakFor(editor, "");
   client::IdentifyProject(client, context.agent(), project,
                           {.git = kPatience / 10, .service = kPatience / 5});
   request.set_project_id(project.id);
+  for (std::string& id : Superprojects(project, context.settings)) request.add_superprojects(std::move(id));
   request.set_event("start");
   request.set_persona(persona);
   request.set_max_tokens(context.settings.brief_tokens);
@@ -55,10 +58,11 @@ absl::StatusOr<std::string> AskForBriefing(const Context& context, const std::st
 }
 
 // A thread that is still waiting ends when the agent takes over the process.
-absl::StatusOr<std::string> AwaitBriefing(const Context& context, const std::string& persona) {
+absl::StatusOr<std::string> AwaitBriefing(const Context& context, std::string_view editor,
+                                          const std::string& persona) {
   std::packaged_task task(AskForBriefing);
   std::future<absl::StatusOr<std::string>> briefing = task.get_future();
-  std::thread(std::move(task), context, persona).detach();
+  std::thread(std::move(task), context, editor, persona).detach();
   if (briefing.wait_for(absl::ToChronoMilliseconds(kPatience)) == std::future_status::ready)
     return briefing.get();
   return DeadlineExceeded("the service has not answered in {}", absl::FormatDuration(kPatience));
@@ -109,7 +113,7 @@ absl::StatusOr<std::filesystem::path> FileForAgent(const Settings& settings, std
 absl::Status AddBriefing(const Context& context, const Editor& editor, std::vector<std::string>& command,
                          Environment& environment) {
   ASSIGN_OR_RETURN(const std::string persona, ReadPersona(context.settings));
-  const absl::StatusOr<std::string> briefing = AwaitBriefing(context, persona);
+  const absl::StatusOr<std::string> briefing = AwaitBriefing(context, editor.name, persona);
   if (!briefing.ok()) SayWithoutBriefing(briefing.status());
   const std::string text = briefing.value_or(persona);
   if (text.empty()) return absl::OkStatus();

@@ -176,6 +176,8 @@ v1::InjectRequest Responder::Request(const char* event) const {
   v1::InjectRequest request;
   request.set_agent_id(context_.agent());
   request.set_project_id(project_.id);
+  for (std::string& id : Superprojects(project_, context_.settings, {.git_patience = kGitPatience}))
+    request.add_superprojects(std::move(id));
   request.set_conversation(ContextOf(event_));
   request.set_event(event);
   request.set_max_tokens(context_.settings.brief_tokens);

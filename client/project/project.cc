@@ -67,6 +67,23 @@ Project ProjectOf(const fs::path& folder, const Settings& settings, const Projec
   return {.id = settings.project, .root = std::move(project.root), .is_repository = project.is_repository};
 }
 
+std::vector<std::string> Superprojects(const Project& project, const Settings& settings,
+                                       const ProjectQuery& query) {
+  std::vector<std::string> ids;
+  if (std::error_code error; !fs::is_regular_file(project.root / ".git", error)) return ids;
+  // A submodule's git folder lies inside its superproject's. That of a clone which is merely nested does not.
+  for (Site inner = SiteOf(project.root);;) {
+    const Site outer = SiteOf(inner.root.parent_path());
+    if (outer.git_folder.empty() || outer.git_folder == inner.git_folder ||
+        !Inside(inner.git_folder, outer.git_folder)) {
+      return ids;
+    }
+    if (std::string id = ProjectOf(outer.root, settings, query).id; id != project.id)
+      ids.push_back(std::move(id));
+    inner = outer;
+  }
+}
+
 fs::path NamedWorkspace(const Settings& settings) {
   // An editor with no folder open leaves its "${workspaceFolder}" as it is.
   if (settings.workspace.find("${") != std::string::npos) return {};

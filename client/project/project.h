@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "client/project/remotes.h"
 #include "common/settings/settings.h"
@@ -46,6 +47,10 @@ Project FolderProject(const std::filesystem::path& folder, const std::filesystem
 // The same, unless the setting PROJECT names one.
 Project ProjectOf(const std::filesystem::path& folder, const Settings& settings,
                   const ProjectQuery& query = {});
+
+// The ids of the repositories that hold `project` as a submodule, innermost first.
+std::vector<std::string> Superprojects(const Project& project, const Settings& settings,
+                                       const ProjectQuery& query = {});
 
 // The folder that the setting WORKSPACE names; empty if it names none.
 std::filesystem::path NamedWorkspace(const Settings& settings);

@@ -38,10 +38,11 @@ Checkout Sighting(const Site& site) {
   return seen;
 }
 
-// Nullopt if it is no longer at its path.
+// Nullopt if it is no longer at its path. A link that was left there does not count.
 std::optional<Site> PresentSite(const Checkout& checkout) {
   std::error_code error;
-  if (!checkout.leads_to.empty() || !checkout.path.is_absolute() || !fs::exists(checkout.path, error))
+  if (!checkout.leads_to.empty() || !checkout.path.is_absolute() ||
+      fs::canonical(checkout.path, error) != checkout.path)
     return std::nullopt;
   // A submodule's place is its git folder, which SiteOf would take for a part of the repository around it.
   const bool is_git_folder = checkout.is_repository && !fs::exists(checkout.path / ".git", error);

@@ -188,6 +188,10 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
     completed["ref"] = given;
     completed.erase(id);
   }
+  if (omits("superprojects") && !is_guest) {
+    if (const Project here = WorkingProject(settings); Member(completed, "project_id") == here.id)
+      completed["superprojects"] = Superprojects(here, settings);
+  }
   if (omits("persona")) {
     ASSIGN_OR_RETURN(completed["persona"], is_guest ? std::string() : ReadPersona(settings));
     if (omits("max_tokens")) completed["max_tokens"] = settings.brief_tokens;

@@ -142,6 +142,10 @@ absl::Status AddRow(memory::Core& core, Connection& snapshot, const Audience& au
     if (!row.content.starts_with(utf8::Prefix(text, 20))) text.insert(0, "…");
   }
   if (row.traits.tier == Tier::kTurn) return AddTurn(core, snapshot, audience, hit.ref, text, list);
+  if (hit.ref.kind == RecordKind::kMemory) {
+    ASSIGN_OR_RETURN(const auto memory, storage::MemoryTable(snapshot).Find(audience.agent, hit.ref.id));
+    if (!memory || audience.LoadsItself(*memory)) return absl::OkStatus();
+  }
   const std::string note = row.traits.resolved ? "resolved " + row.traits.kind : row.traits.kind;
   list.Add(hit.ref,
            ItemLine(text, kReminderChars, note, hit.ref, audience.zone.OnWall(hit.time, row.timestamp)));

@@ -6,6 +6,7 @@
 
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/changes/digests.h"
+#include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/turn_ids.h"
@@ -66,8 +67,10 @@ class Gatherer {
     return absl::OkStatus();
   }
 
-  absl::Status AddShelf(std::string_view shelf, Section& section) {
+  absl::Status AddShelf(std::string_view shelf, Section& section,
+                        const std::optional<std::string>& superproject = std::nullopt) {
     storage::RecordFilter filter = newest_first_;
+    if (superproject) filter.project = superproject;
     filter.tier = Tier::kCurated;
     filter.shelf = shelf;
     size_t read = 0;
@@ -77,7 +80,11 @@ class Gatherer {
         rest = {.created = memory.created, .id = memory.id + 1};
         return false;
       }
-      if (memory.traits.validity.At(now_) != Currency::kCurrent) return true;
+      if (memory.traits.validity.At(now_) != Currency::kCurrent || audience_.LoadsItself(memory)) return true;
+      // Global ones have been shown, and files are named from the other repository's root.
+      if (superproject &&
+          (memory.project.empty() || !memory.traits.files.empty() || memory.traits.kind != "rule"))
+        return true;
       if (shelf == "decision" && section.items.size() >= kLatestDecisions && memory.time() < now_ - kRecent)
         return false;
       // Shown when its files are edited.
@@ -152,6 +159,11 @@ class Gatherer {
 
 }  // namespace
 
+bool Audience::LoadsItself(const Memory& memory) const {
+  return !editor.empty() && memory.provenance.host == editor && memory.msg_id.starts_with(editor) &&
+         memory::ReadStringMembers(memory.metadata, {"loaded_by"}).values.front() == editor;
+}
+
 absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connection& snapshot,
                                                     const Audience& audience) {
   Gatherer gatherer(core, snapshot, audience);
@@ -167,6 +179,11 @@ absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connecti
   }
   RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, add("Pinned", 0.25)));
   RETURN_IF_ERROR(gatherer.AddShelf("rule", add("Rules", 0.15)));
+  Section& inherited = add("Rules of the repository around this one", 0.1);
+  for (const std::string& superproject : audience.superprojects) {
+    RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, inherited, superproject));
+    RETURN_IF_ERROR(gatherer.AddShelf("rule", inherited, superproject));
+  }
   RETURN_IF_ERROR(gatherer.AddShelf("preference", add("Preferences", 0.08)));
   if (!audience.is_subagent) {
     RETURN_IF_ERROR(gatherer.AddShelf("thread", add("Open threads", 0.1)));

@@ -8,6 +8,7 @@
 #include "common/local_time.h"
 #include "index-service/memory/core/core.h"
 #include "index-service/storage/connection.h"
+#include "index-service/storage/records.h"
 
 namespace remora::briefing {
 
@@ -18,6 +19,11 @@ struct Audience {
   std::string persona;
   ClientZone zone;           // Days are shown in it.
   bool is_subagent = false;  // It has a task, and needs only what governs the work.
+  std::string editor;
+  std::vector<std::string> superprojects;  // That hold the project as a submodule.
+
+  // Whether `memory` is, word for word, a note that the editor loads from its own folder.
+  bool LoadsItself(const storage::Memory& memory) const;
 };
 
 struct Section {

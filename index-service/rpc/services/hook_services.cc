@@ -18,7 +18,7 @@ ClientZone ZoneOf(const ServerContext& context) {
   return ClientZone::Parse(Metadata(context, ClientZone::kKey));
 }
 
-absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, ClientZone zone) {
+absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, const Call& call, ClientZone zone) {
   using briefing::Event;
   const auto* const name = std::ranges::find(Event::kNames, in.event());
   if (name == Event::kNames.end()) return InvalidArgument("event is required");
@@ -27,7 +27,9 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, ClientZon
                             .project = in.project_id(),
                             .conversation = in.conversation(),
                             .persona = in.persona(),
-                            .zone = std::move(zone)},
+                            .zone = std::move(zone),
+                            .editor = call.by.host,
+                            .superprojects = {in.superprojects().begin(), in.superprojects().end()}},
                .prompt = in.prompt(),
                .files = {in.files().begin(), in.files().end()},
                .root = in.root(),
@@ -81,15 +83,17 @@ class BriefingService final : public GuardedService<v1::Briefing> {
 
   grpc::Status Brief(ServerContext* context, const v1::BriefRequest* request,
                      v1::BriefResponse* out) override {
-    return Serve(__func__, context, request, out, [&](const Call& /*call*/, const auto& in) -> absl::Status {
+    return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
       briefing::Budget budget;
       if (in.has_max_tokens()) budget.tokens = in.max_tokens();
-      ASSIGN_OR_RETURN(const briefing::Briefing briefing, briefing::Brief(core(),
-                                                                          {.agent = in.agent_id(),
-                                                                           .project = ProjectOf(in),
-                                                                           .persona = in.persona(),
-                                                                           .zone = ZoneOf(*context)},
-                                                                          budget));
+      const briefing::Audience audience{
+          .agent = in.agent_id(),
+          .project = ProjectOf(in),
+          .persona = in.persona(),
+          .zone = ZoneOf(*context),
+          .editor = call.by.host,
+          .superprojects = {in.superprojects().begin(), in.superprojects().end()}};
+      ASSIGN_OR_RETURN(const briefing::Briefing briefing, briefing::Brief(core(), audience, budget));
       out->set_briefing(briefing.text);
       out->set_tokens(briefing.tokens);
       out->set_omitted(briefing.omitted);
@@ -102,7 +106,7 @@ class BriefingService final : public GuardedService<v1::Briefing> {
                       v1::InjectResponse* out) override {
     return Serve(
         __func__, context, request, out, [&](const AdmittedCall& call, const auto& in) -> absl::Status {
-          ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in, ZoneOf(*context)));
+          ASSIGN_OR_RETURN(const briefing::Event event, EventFrom(in, call, ZoneOf(*context)));
           const auto should_note = [&] {
             const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
             return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;

@@ -124,6 +124,29 @@ def test_a_submodule_is_the_project_of_its_own_remote(store):
     assert project_of(store, root / "vendor") == "example.com/shop/api"
 
 
+def test_a_submodule_is_briefed_with_its_superprojects_rules_and_a_nested_clone_is_not(store):
+    root = make_repository(store.home / "api", "https://example.com/shop/api")
+    git(root, "submodule", "add", make_repository(store.home / "library"), "vendor/library")
+    clone = make_repository(root / "vendor/clone", "https://example.com/other/clone")
+    store.run("store", "Never ship on a Friday", "--kind", "rule", folder=root)
+    store.run("store", "We chose Postgres", "--kind", "decision", folder=root)
+    for briefing in (
+        Editor(store, folder=root / "vendor/library").start(),
+        store.run("brief", folder=root / "vendor/library").stdout,
+    ):
+        assert ("Friday" in briefing, "Postgres" in briefing) == (True, False)
+    assert Editor(store, folder=clone).start() == ""
+
+
+def test_a_renamed_repository_keeps_its_memory_though_a_link_is_left(store):
+    old = store.home / "shop"
+    (old / ".git").mkdir(parents=True)
+    (old / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    store.run("store", "Never ship on a Friday", "--kind", "rule", folder=old)
+    old.symlink_to(old.rename(store.home / "shop-next"))
+    assert "Friday" in Editor(store, folder=old).start()
+
+
 @pytest.mark.parametrize("remote", ["https://example.com/shop/api", None])
 def test_a_bare_repository_and_its_worktrees_are_one_project(store, remote):
     git(store.home, "clone", "--bare", make_repository(store.home / "source"), "api.git")

@@ -68,6 +68,15 @@ TEST(TermsTest, StemsWordsAndDropsStopWords) {
   EXPECT_EQ(Keys("серверы"), Keys("Сервера"));
 }
 
+TEST(TermsTest, AccentsThatPeopleLeaveOutDoNotCount) {
+  EXPECT_EQ(Keys("Müller programmée Łódź smørbrød crème_brûlée καλημέρα ёлка"),
+            Keys("muller programmee lodz smorbrod creme_brulee καλημερα елка"));
+  EXPECT_EQ(Keys("thé"), "the");  // Which is no stop word.
+  EXPECT_NE(Keys("мой"), Keys("мои"));
+  EXPECT_NE(Keys("バス"), Keys("パス"));
+  EXPECT_NE(Keys("कुल"), Keys("कल"));
+}
+
 TEST(TermsTest, IdentifiersAreKeptWholeAndInParts) {
   EXPECT_EQ(Keys("max_batch"), "maxbatch max batch");
   EXPECT_EQ(Keys("parseHTTPBody"), "parsehttpbodi pars http bodi");
