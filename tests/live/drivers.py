@@ -25,6 +25,7 @@ class Editor:
     resume: tuple  # Arguments that go on with the last conversation.
     ready: str  # On the screen once it takes a prompt.
     busy: str  # On the screen during a turn.
+    compacted = "compacted"  # On the screen after a compaction, in any case.
 
     def __init__(self, home, model, scratch):
         self.home = home
@@ -95,7 +96,7 @@ class Editor:
 
     def compact(self):
         self.submit("/compact", lambda: self.model.compactions)
-        wait_until(lambda: "compacted" in self.terminal.screen().lower(), "the conversation is compacted")
+        wait_until(lambda: self.compacted in self.terminal.screen().lower(), "the conversation is compacted")
         self.wait_for_rest()
 
     def find_tools(self):
@@ -223,6 +224,7 @@ class CopilotCli(Editor):
     prompt_flag = ("--prompt",)
     ready = "/ commands"
     busy = "esc cancel"
+    compacted = "compaction completed"
 
     def configure(self):
         self.home.write(".copilot/config.json", {"trustedFolders": [str(self.home.project)], "banner": "never"})
