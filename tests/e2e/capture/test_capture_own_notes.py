@@ -30,7 +30,7 @@ def tool(name, **arguments):
 
 
 def stored(store):
-    return sorted(row["content"] for row in listed(store, "curated"))
+    return sorted(row["content"] for row in listed(store, "curated", status="current"))
 
 
 def test_a_note_arrives_after_a_hook_and_only_other_editors_are_given_it(store, shop, notes):
