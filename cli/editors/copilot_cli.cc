@@ -44,6 +44,8 @@ bool IsSender(const Editor& installed_for, const Json& payload) {
 
 }  // namespace
 
+extern const TranscriptSupport kTranscripts;
+
 extern constexpr Editor kEditor = {
     .name = "copilot-cli",
     .title = "Copilot CLI",
@@ -58,8 +60,9 @@ extern constexpr Editor kEditor = {
                          .own_tool_prefix = "remora-",
                          .file_tools = kFileTools,
                          .patch_tools = kPatchTools,
-                         .compaction = HookSupport::Compaction::kLosesBriefing,
+                         .compaction = HookSupport::Compaction::kKeepsBriefing,
                          .foreign_hooks = ForeignHooks{.is_sender = IsSender}},
+    .transcripts = &kTranscripts,
 };
 
 }  // namespace remora::cli::editors::copilot_cli

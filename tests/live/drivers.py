@@ -25,6 +25,7 @@ class Editor:
     resume: tuple  # Arguments that go on with the last conversation.
     ready: str  # On the screen once it takes a prompt.
     busy: str  # On the screen during a turn.
+    compacted = "compacted"  # On the screen after a compaction, in any case.
 
     def __init__(self, home, model, scratch):
         self.home = home
@@ -95,7 +96,7 @@ class Editor:
 
     def compact(self):
         self.submit("/compact", lambda: self.model.compactions)
-        wait_until(lambda: "compacted" in self.terminal.screen().lower(), "the conversation is compacted")
+        wait_until(lambda: self.compacted in self.terminal.screen().lower(), "the conversation is compacted")
         self.wait_for_rest()
 
     def find_tools(self):
@@ -110,7 +111,6 @@ class ClaudeCode(Editor):
     interactive = ("--permission-mode", "acceptEdits")  # The default mode has a server judge each call.
     headless = ("--print",)
     resume = ("--continue",)
-    fork = ("--continue", "--fork-session")
     ready = "accept edits on"
     busy = "esc to interrupt"
 
@@ -146,7 +146,6 @@ class Codex(Editor):
     interactive = ("--no-daemon",)  # The daemon copies the whole program into the home.
     headless = ("exec",)
     resume = ("resume", "--last")
-    fork = ("fork", "--last")
     ready = "Ask Codex"
     busy = "esc to interrupt"
 
@@ -178,6 +177,17 @@ class Codex(Editor):
         requests = super().finish(script)
         wait_until(lambda: "Worked for" in self.terminal.screen().rpartition(script.steps[-1])[2], "the turn has ended")
         return requests
+
+    def roll_back(self, prompt, reply):
+        """Takes back the last turn."""
+        self.terminal.press("Escape")
+        self.terminal.wait_for("esc again")
+        self.terminal.press("Escape")
+        self.terminal.wait_for("rewind")
+        self.terminal.press("Enter")
+        wait_until(lambda: reply not in self.terminal.screen(), "the reply is gone")
+        self.terminal.wait_for(prompt)
+        self.terminal.press_until("C-u", lambda: self.ready in self.terminal.screen(), "the old prompt is cleared")
 
     def find_tools(self):
         return [Call("exec", 'text(ALL_TOOLS.map((tool) => tool.name).join(" "));')]
@@ -214,6 +224,7 @@ class CopilotCli(Editor):
     prompt_flag = ("--prompt",)
     ready = "/ commands"
     busy = "esc cancel"
+    compacted = "compaction completed"
 
     def configure(self):
         self.home.write(".copilot/config.json", {"trustedFolders": [str(self.home.project)], "banner": "never"})
