@@ -63,7 +63,7 @@ Locking Waiting(Mutex* mutex) {
 #define REMORA_WRAP(mangled, Result, Name, note, parameters, arguments)    \
   Result Real##Name parameters __asm__("__real__ZN4absl7debian3" mangled); \
   Result Name parameters __asm__("__wrap__ZN4absl7debian3" mangled);       \
-  Result Name parameters { return (note), Real##Name arguments; }
+  Result Name parameters { return static_cast<void>(note), Real##Name arguments; }
 
 // clang-format off
 REMORA_WRAP("5Mutex4LockEv", void, Lock, Locking(m), (Mutex* m), (m))
