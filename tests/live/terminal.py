@@ -1,5 +1,6 @@
 """A full-screen program in tmux, which keeps the screen that a person would see."""
 
+import contextlib
 import re
 import subprocess
 import time
@@ -17,11 +18,17 @@ class Terminal:
         self._server = subprocess.Popen(
             ["tmux", "-S", "socket", "-f", "tmux.conf", "-D"], cwd=folder, stdin=subprocess.DEVNULL
         )
-        wait_until((folder / "socket").exists, "tmux listens")
+        wait_until(self._answers, "tmux answers")
         variables = [f"{name}={value}" for name, value in {**environment, "TERM": "xterm-256color"}.items()]
         self._tmux(
             "new-session", "-d", "-x", "160", "-y", "100", "-c", working_folder, "env", "-i", *variables, *command
         )
+
+    def _answers(self):
+        """Its socket exists before it listens."""
+        with contextlib.suppress(subprocess.CalledProcessError):
+            return self._tmux("show-options", "-gv", "status").strip() == "off"
+        return False
 
     def _tmux(self, *arguments):
         # The socket's whole path may be too long for an address.
