@@ -3,10 +3,10 @@
 #include <absl/time/clock.h>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "client/project/percent_encoding.h"
 #include "client/project/project.h"
 #include "common/os/file.h"
 #include "common/os/process.h"
@@ -20,29 +20,10 @@ using client::Member;
 
 constexpr absl::Duration kRootsPatience = absl::Seconds(3);
 
-// Besides file: URIs, editors have sent bare paths, and VS Code its own scheme for the machine that we run
-// on.
-std::string PathOfRoot(std::string_view uri) {
-  if (uri.starts_with('/')) return std::string(uri);
-  if (!uri.starts_with("file:///") && !uri.starts_with("file://localhost/") &&
-      !uri.starts_with("vscode-remote://"))
-    return "";
-  uri.remove_prefix(std::min(uri.find('/', uri.find("//") + 2), uri.size()));
-  std::string path;
-  while (!uri.empty()) {
-    uint8_t byte = 0;
-    const bool escaped = uri.size() >= 3 && uri.front() == '%' &&
-                         std::from_chars(uri.data() + 1, uri.data() + 3, byte, 16).ptr == uri.data() + 3;
-    path += escaped ? static_cast<char>(byte) : uri.front();
-    uri.remove_prefix(escaped ? 3 : 1);
-  }
-  return path;
-}
-
 std::string FirstFolder(const Json& roots) {
   for (const Json& root : roots) {
     const auto* uri = Member(root, "uri").get_ptr<const std::string*>();
-    std::string path = uri == nullptr ? "" : PathOfRoot(*uri);
+    std::string path = uri == nullptr ? "" : client::PathOfUri(*uri);
     std::error_code error;
     if (path.find('\0') == std::string::npos && fs::is_directory(path, error)) return path;
   }

@@ -14,7 +14,6 @@ absl::StatusOr<bool> ImportConversation(Session& session, const Editor& editor, 
                                         ConversationDatabase& database,
                                         const ConversationDatabase::Entry& listed) {
   ASSIGN_OR_RETURN(Bookmark bookmark, FetchBookmark(session, RealPath(entry.transcript) / listed.id));
-  const bool was_read = !bookmark.state.empty();
   if (bookmark.state["revision"] == listed.revision) return false;
   bookmark.state = {{"revision", listed.revision}};
 
@@ -36,7 +35,7 @@ absl::StatusOr<bool> ImportConversation(Session& session, const Editor& editor, 
     ++messages;
     return IsFull(conversation.batch()) ? flush(nullptr) : absl::OkStatus();
   }));
-  if (damaged.empty()) ListStanding(conversation, was_read, absl::InfiniteFuture());
+  if (damaged.empty()) ListStanding(session, conversation, absl::InfiniteFuture());
   RETURN_IF_ERROR(flush(&bookmark));
 
   Report& report = session.report();

@@ -1,7 +1,6 @@
 #include "cli/capture/delivery.h"
 
 #include <ranges>
-#include "cli/capture/own_notes.h"
 #include "common/clock.h"
 #include "common/status.h"
 #include "common/utf8.h"
@@ -34,6 +33,7 @@ absl::StatusOr<v1::CaptureResponse> Send(Session& session, const v1::CaptureRequ
   report.turns.known += response.known();
   report.candidates += response.candidates();
   report.Add({{Skip::kForgotten, response.forgotten()},
+              {Skip::kUndone, response.removed()},
               {Skip::kRepeated, response.boilerplate()},
               {Skip::kTooLong, response.too_long()}});
   if (response.added() > 0) report.projects.insert(request.project_id());
@@ -49,6 +49,7 @@ void AddTurn(Turn turn, v1::CaptureRequest& request) {
   sent.set_pasted(turn.pasted);
   sent.set_scripted(turn.scripted);
   sent.set_answers(turn.answers);
+  sent.set_mid_turn(turn.mid_turn);
   sent.set_former_key(std::move(turn.former_key));
   sent.set_copied_from(std::move(turn.copied_from));
 }
@@ -58,7 +59,7 @@ void PlaceExchanges(std::vector<Turn>& turns) {
   std::string folder;
   for (Turn& turn : std::views::reverse(turns)) {
     if (folder.empty()) folder = turn.folder;
-    turn.folder = turn.role == Role::kUser ? std::exchange(folder, {}) : folder;
+    turn.folder = turn.role == Role::kUser && !turn.mid_turn ? std::exchange(folder, {}) : folder;
   }
 }
 
@@ -90,11 +91,13 @@ absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batc
   v1::CaptureRequest request = EmptyRequest(session, destination);
   int64_t added = 0;
   size_t bytes = 0;
-  bool off_the_record = false;
   const auto send = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const v1::CaptureResponse response, Send(session, request));
     added += response.added();
-    off_the_record = off_the_record || response.off_the_record();
+    for (const v1::CaptureResponse::Pause& pause : response.pauses()) {
+      destination.pauses[ParseTimestamp(pause.from()).value_or(absl::InfinitePast())] =
+          ParseTimestamp(pause.until()).value_or(absl::InfiniteFuture());
+    }
     request.clear_turns();
     bytes = 0;
     return absl::OkStatus();
@@ -104,13 +107,13 @@ absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batc
     const std::string& repository = destination.ProjectIn(session, turn.folder);
     const std::string& project = repository.empty() ? destination.project.id : repository;
     // An exchange is judged as a whole, so it is split only if it is very long.
-    const size_t slack = turn.role == Role::kUser ? 1 : 2;
+    const size_t slack = turn.role == Role::kUser && !turn.mid_turn ? 1 : 2;
     if (std::cmp_greater_equal(request.turns_size(), slack * kMostTurns) || bytes >= slack * kMostBytes ||
         (request.turns_size() > 0 && project != request.project_id())) {
       RETURN_IF_ERROR(send());
     }
     request.set_project_id(project);
-    request.set_moved(!repository.empty());
+    request.set_moved(destination.follows_repositories && !turn.folder.empty());
     bytes += turn.text.size();
     AddTurn(std::move(turn), request);
   }
@@ -123,19 +126,16 @@ absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batc
       standing.set_until(FormatTimestamp(std::max(batch.standing->until, absl::UnixEpoch())));
   }
   AddFiles(session, destination, batch, request);
-  // The bookmark must not pass a private note before that is known as one.
-  if (bookmark != nullptr && batch.notes.empty()) AddBookmark(*bookmark, request);
+  if (bookmark != nullptr) AddBookmark(*bookmark, request);
   RETURN_IF_ERROR(send());
-  for (const auto& [note, is_excluded] : batch.notes) {
-    if (is_excluded || off_the_record) RETURN_IF_ERROR(WithholdNote(session, note));
-  }
-  if (bookmark != nullptr && !batch.notes.empty()) RETURN_IF_ERROR(SaveBookmark(session, *bookmark));
   return added;
 }
 
-void ListStanding(Conversation& conversation, bool was_read_before, absl::Time written) {
+void ListStanding(const Session& session, Conversation& conversation, absl::Time written) {
+  if (conversation.skips().contains(Skip::kUnknown)) return;
   std::optional<Standing>& standing = conversation.batch().standing = conversation.TakeStanding();
-  if (standing && was_read_before) standing->until = std::max(standing->until, written);
+  if (standing && session.options().occasion != Occasion::kNamed)
+    standing->until = std::max(standing->until, written);
 }
 
 absl::Status SaveBookmark(Session& session, const Bookmark& bookmark) {

@@ -21,10 +21,9 @@ bool IsFull(const Batch& batch);
 absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batch batch,
                                 const Bookmark* bookmark);
 
-// Gives the last batch the list of the turns that stand, if the reader made one. The first time that a record
-// is read it may be an old copy, so it then says nothing about turns after its last. Later, it speaks for
-// all up to when it was `written`.
-void ListStanding(Conversation& conversation, bool was_read_before, absl::Time written);
+// Gives the last batch the list of the turns that stand, if the reader made one and understood every record.
+// An editor's own record speaks for all up to when it was `written`; a copy, only up to its last turn.
+void ListStanding(const Session& session, Conversation& conversation, absl::Time written);
 
 absl::Status SaveBookmark(Session& session, const Bookmark& bookmark);
 

@@ -52,19 +52,29 @@ absl::StatusOr<Destination> FindDestination(Session& session, const Editor& edit
   if (is_lost && editor.transcripts->find_remote != nullptr)
     conversation.Describe("", "", editor.transcripts->find_remote(path));
   if (!is_there && !conversation.remote().empty()) id = conversation.remote();
-  const bool is_excluded = session.exclusions().Covers(id, folder) ||
-                           session.exclusions().Covers(conversation.remote(), entry.folder) ||
-                           (folder.empty() && session.exclusions().CoversSlug(where.slug));
+  const bool is_excluded =
+      session.exclusions().Covers(id, folder) ||
+      session.exclusions().Covers(conversation.remote(), entry.folder) ||
+      std::ranges::any_of(where.other_folders,
+                          [&](const fs::path& other) { return session.exclusions().Covers("", other); }) ||
+      (folder.empty() && session.exclusions().CoversSlug(where.slug));
+
+  // A hook names the folder that the agent is in by now, or the workspace around it.
+  const bool in_workspace =
+      !entry.folder.empty() && RealPath(folder).native().starts_with(entry.folder.native() + "/");
+  found.follows_repositories = is_there && !found.project.is_repository && !in_workspace &&
+                               !session.options().project &&
+                               IsOneOf(session.settings().project, {"", "auto", "*"});
+  const bool has_left = found.follows_repositories && conversation.state().contains("has_moved");
 
   // An empty id would make it global, and so a part of every project.
   const bool by_slug = folder.empty() && !where.slug.empty();
   const std::string own = by_slug ? AsName(fmt::format("{}/{}", found.editor, where.slug)) : found.editor;
-  const std::string natural = FirstOf({entry.project, id, own});
+  const std::string natural = FirstOf({has_left ? "" : std::string_view(entry.project), id, own});
   if (is_excluded || session.exclusions().Covers(natural, "")) return ExcludedError(natural);
   const std::optional<std::string>& chosen = session.options().project;
-  id = chosen ? *chosen : session.Identify(natural, entry.folder.empty() ? folder : entry.folder, as_of);
-  found.follows_repositories = is_there && !found.project.is_repository && !chosen &&
-                               IsOneOf(session.settings().project, {"", "auto", "*"});
+  id = chosen ? *chosen
+              : session.Identify(natural, entry.folder.empty() || has_left ? folder : entry.folder, as_of);
   return found;
 }
 

@@ -22,6 +22,7 @@ struct Destination {
   // It began in a folder that is in no repository, so what it says inside one belongs to that one.
   bool follows_repositories = false;
   std::map<std::string, std::string> repositories;  // The answers of ProjectIn.
+  std::map<absl::Time, absl::Time> pauses;          // From and until, as far as the service has told.
 
   // The project of the repository that it has followed into `place`; otherwise empty.
   const std::string& ProjectIn(Session& session, const std::string& place);

@@ -64,7 +64,10 @@ void AddProblem(Session& session, const fs::path& path, const absl::Status& stat
 }
 
 absl::Status ImportFiles(Session& session, std::vector<Found> files) {
-  std::ranges::stable_sort(files, {}, [](const Found& file) { return file.stamp.modified; });
+  std::ranges::stable_sort(files, {}, [](const Found& file) {
+    const auto has_last_word = file.editor != nullptr ? file.editor->transcripts->has_last_word : nullptr;
+    return std::pair(has_last_word != nullptr && has_last_word(file.path), file.stamp.modified);
+  });
   uint64_t total = 0;
   for (const Found& file : files) total += file.stamp.size;
   session.Expect(total);

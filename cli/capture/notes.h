@@ -22,6 +22,7 @@ struct Note {
   std::string project;  // Empty: global.
   std::optional<absl::Time> time;
   std::filesystem::path file;  // If the note is all of a file. A new text there supersedes the old.
+  std::string conversation;    // In which it was written, if that is known.
   std::string entity;          // That it is about.
   std::map<std::string, std::string> metadata;  // Empty values are left out.
 };
@@ -41,6 +42,7 @@ struct Notes {
   std::vector<Relation> relations;
   std::map<std::string, std::string> personas;  // By name.
   std::set<std::string> deleted;  // The marks of files that were imported before, and have gone.
+  bool is_followed = false;  // They are only those that have changed, so one that was retired has come back.
   Skips skips;
   std::vector<absl::Status> problems;  // Files and lines that could not be read.
 };

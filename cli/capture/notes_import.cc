@@ -88,17 +88,34 @@ class EarlierImports {
     return absl::OkStatus();
   }
 
-  // A note that was only moved to another file is kept, as its text is still among `notes`.
+  // A note whose file was renamed, or deleted and restored, is stored anew beside its retired memory.
+  absl::Status Revive(Session& session, std::span<v1::StoreRequest> pieces) {
+    for (v1::StoreRequest& piece : pieces) {
+      if (!rows_.contains(piece.project_id())) RETURN_IF_ERROR(Load(session, piece.project_id()));
+      int64_t latest = 0;
+      for (const Row& row : rows_[piece.project_id()]) {
+        if (row.msg_id.starts_with(piece.id()) && row.is_retired) latest = std::max(latest, row.id);
+      }
+      if (latest != 0) piece.set_id(fmt::format("{} after mem:{}", piece.id(), latest));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::set<std::string>> Files(Session& session, const std::string& project) {
+    RETURN_IF_ERROR(Load(session, project));
+    std::set<std::string> files;
+    for (const Row& row : rows_[project]) {
+      if (row.current) files.insert(row.file);
+    }
+    return files;
+  }
+
   absl::Status RetireDeleted(Session& session, const Notes& notes) {
     if (notes.deleted.empty() || session.options().dry_run) return absl::OkStatus();
     const std::string project = session.options().project.value_or(notes.project);
     if (!rows_.contains(project)) RETURN_IF_ERROR(Load(session, project));
     for (const Row& row : rows_[project]) {
-      const auto has_it = [&](const Note& note) { return row.msg_id.starts_with(IdOf(notes, note.text)); };
-      if (!notes.deleted.contains(row.file) || !row.current || row.locked ||
-          std::ranges::any_of(notes.notes, has_it)) {
-        continue;
-      }
+      if (!notes.deleted.contains(row.file) || !row.current || row.locked) continue;
       v1::ReviseRequest request;
       request.set_agent_id(session.options().agent);
       request.set_reason("deleted note");
@@ -119,6 +136,7 @@ class EarlierImports {
     std::string name;
     bool current = false;
     bool locked = false;
+    bool is_retired = false;
   };
 
   // A row that was stored without its file's mark is known by the name in its front matter.
@@ -135,7 +153,8 @@ class EarlierImports {
       const Value metadata(json);
       if (!metadata["imported_from"].exists() || memory.project_id().empty() != project.empty()) continue;
       rows.push_back({memory.id(), memory.msg_id(), std::string(metadata["file"].text()),
-                      std::string(metadata["name"].text()), !memory.has_status(), memory.locked()});
+                      std::string(metadata["name"].text()), !memory.has_status(), memory.locked(),
+                      memory.status() == "retired"});
     }
     return absl::OkStatus();
   }
@@ -209,6 +228,7 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
   Rehearsal rehearsal;
   EarlierImports earlier;
   if (report.dry_run) RETURN_IF_ERROR(rehearsal.Load(session));
+  RETURN_IF_ERROR(EarlierImports().RetireDeleted(session, notes));
   session.Expect(notes.notes.size());
   for (const Note& note : notes.notes) {
     session.FinishPart(1);
@@ -221,6 +241,8 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
          Pieces(note.text, static_cast<size_t>(session.settings().max_content_length)))
       requests.push_back(RequestFor(session, notes, note, text));
     RETURN_IF_ERROR(earlier.Supersede(session, note, requests));
+    if (notes.is_followed) RETURN_IF_ERROR(earlier.Revive(session, requests));
+    session.SpeakFor(notes.source, note.conversation);
     for (const v1::StoreRequest& request : requests) {
       const absl::StatusOr<bool> is_new = report.dry_run ? rehearsal.Store(request) : Store(session, request);
       if (session.service_failed()) return is_new.status();
@@ -233,8 +255,7 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
       if (*is_new) report.projects.insert(request.project_id());
     }
   }
-  // Anew, since what was just stored may have superseded some.
-  return EarlierImports().RetireDeleted(session, notes);
+  return absl::OkStatus();
 }
 
 // Readers know a folder's project by git's files alone.
@@ -293,6 +314,10 @@ absl::Status CopyPersona(Session& session, const std::string& name, const std::s
 }  // namespace
 
 std::string FileMark(const fs::path& file) { return fmt::format("{:016x}", StableHash(file.native())); }
+
+absl::StatusOr<std::set<std::string>> FilesWithMemories(Session& session, const std::string& project) {
+  return EarlierImports().Files(session, project);
+}
 
 absl::Status ImportNotes(Session& session, const Notes& notes) {
   if (notes.folder.empty() ? session.exclusions().CoversSlug(notes.slug)

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
-#include "cli/capture/session.h"
+#include "cli/capture/destination.h"
 
 namespace remora::cli::capture {
 
@@ -12,7 +13,11 @@ namespace remora::cli::capture {
 // nothing for a folder that is missing or excluded.
 absl::Status FollowNotes(Session& session, const std::filesystem::path& folder);
 
-// The note in `file` was written off the record, so FollowNotes passes it over for as long as it exists.
-absl::Status WithholdNote(Session& session, const std::filesystem::path& file);
+// Call after a part of `transcript` has been delivered, with its `writes`. A note that was written during one
+// of its pauses, by whatever means, or from an excluded folder, is passed over for as long as its file
+// exists.
+absl::Status ScreenNotes(Session& session, const NoteFolders& folders,
+                         const std::filesystem::path& transcript, const Destination& destination,
+                         std::span<const NoteWrite> writes);
 
 }  // namespace remora::cli::capture

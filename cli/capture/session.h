@@ -3,6 +3,7 @@
 #include <absl/status/status.h>
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -16,11 +17,17 @@ class Notices;
 
 namespace remora::cli::capture {
 
+enum class Occasion : uint8_t {
+  kNamed,    // The user has named a file, which may be an old copy.
+  kHistory,  // These two read the editors' own files.
+  kHook,
+};
+
 struct ImportOptions {
   std::string agent;
   std::optional<std::string> project;  // In place of the one that would be found.
   bool dry_run = false;
-  bool after_hook = false;
+  Occasion occasion = Occasion::kNamed;
   std::function<void(double share)> progress;  // Optional.
 };
 
@@ -53,12 +60,20 @@ class Session {
   const Exclusions& exclusions() const { return exclusions_; }
   Report& report() { return report_; }
 
+  struct NoteAuthor {
+    std::string conversation;
+    bool scripted = false;
+  };
+  // Who last wrote each of an editor's own notes, as far as this import's transcripts tell. By file.
+  std::map<std::string, NoteAuthor>& note_authors() { return note_authors_; }
+
  private:
   const Settings settings_;
   const ImportOptions options_;
   const Exclusions exclusions_;
   client::ServiceClient client_;
   Report report_;
+  std::map<std::string, NoteAuthor> note_authors_;
   bool service_failed_ = false;
   uint64_t done_ = 0;
   uint64_t total_ = 0;

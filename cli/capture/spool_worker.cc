@@ -113,8 +113,9 @@ class Worker {
 
     const FileStamp stamp = StampOf(transcript);
     if (watch.captured != stamp) {
-      Session session(AlsoExcluding((*fields)["exclude"]),
-                      {.agent = entry.agent.empty() ? context_.agent() : entry.agent, .after_hook = true});
+      Session session(
+          AlsoExcluding((*fields)["exclude"]),
+          {.agent = entry.agent.empty() ? context_.agent() : entry.agent, .occasion = Occasion::kHook});
       const absl::Status status = Capture(session, entry);
       if (session.service_failed()) return Postpone(transcript, status, watch);
       if (absl::IsPermissionDenied(status)) return true;

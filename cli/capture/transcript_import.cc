@@ -2,6 +2,7 @@
 
 #include "cli/capture/database_import.h"
 #include "cli/capture/delivery.h"
+#include "cli/capture/own_notes.h"
 #include "cli/capture/recognise.h"
 #include "cli/capture/unknown_records.h"
 #include "cli/editors/list.h"
@@ -32,7 +33,6 @@ class TranscriptImport {
     RETURN_IF_ERROR(ReadMagic(path_).status());
     ASSIGN_OR_RETURN(bookmark_, FetchBookmark(session_, path_));
     Fields& saved = bookmark_.state;
-    was_read_ = !saved.empty();
     if (saved["readers"] != kReadersVersion) saved = {{"conversation", saved["conversation"]}};
     const bool same_size = saved["size"] == std::to_string(stamp_.size);
     if (same_size && saved["modified"] == Modified()) {
@@ -82,7 +82,8 @@ class TranscriptImport {
         return absl::OkStatus();
       }
       ++count;
-      is_damaged = is_damaged || !record->exists() || conversation.skips().contains(Skip::kTooLong);
+      is_damaged = is_damaged || !record->exists() || conversation.skips().contains(Skip::kTooLong) ||
+                   conversation.skips().contains(Skip::kUnknown);
       if (records.position() <= sent_until_) {
         count = 0;
         conversation.batch() = {};
@@ -98,9 +99,10 @@ class TranscriptImport {
       reader_->Finish(conversation);
       const bool is_unfinished = conversation.skips().contains(Skip::kUnfinished);
       // After a hook, the editor is just writing it.
-      if (is_unfinished && !session_.options().after_hook)
+      if (is_unfinished && session_.options().occasion != Occasion::kHook)
         flaws.Add("it is unfinished, and was left for the next import");
-      if (!is_damaged && !is_unfinished) ListStanding(conversation, was_read_, stamp_.modified);
+      owes_list_ = is_unfinished && conversation.TakeStanding();
+      if (!is_damaged) ListStanding(session_, conversation, stamp_.modified);
       const int64_t unknown = NoteUnknownRecords(session_, format_.editor->name, count, conversation.skips());
       if (!is_recognised_ && unknown > 0 && added_ == 0 && conversation.batch().turns.empty())
         return UnknownFormatError();
@@ -123,16 +125,18 @@ class TranscriptImport {
     Fields& state = bookmark_.state = conversation.state();
     state["offset"] = std::to_string(position);
     state["fingerprint"] = std::to_string(input.Fingerprint(position));
-    state["resumable"] = reader_->CanResume() ? "yes" : "";
+    state["resumable"] = reader_->CanResume() && !owes_list_ ? "yes" : "";
     state["size"] = at_end ? std::to_string(stamp_.size) : "";
     state["modified"] = Modified();
     state["readers"] = kReadersVersion;
     state["conversation"] = is_stored ? destination_->conversation : "";
+    const std::vector<NoteWrite> notes = conversation.batch().notes;
     ASSIGN_OR_RETURN(const int64_t added,
                      Deliver(session_, *destination_, std::exchange(conversation.batch(), {}), &bookmark_));
     added_ += added;
     sent_until_ = position;
-    return absl::OkStatus();
+    if (support().note_folders == nullptr) return absl::OkStatus();
+    return ScreenNotes(session_, *support().note_folders, path_, *destination_, notes);
   }
 
   const TranscriptSupport& support() const { return *format_.editor->transcripts; }
@@ -151,7 +155,7 @@ class TranscriptImport {
   std::optional<Destination> destination_;
   uint64_t sent_until_ = 0;  // The records up to here are read only for what they tell the reader.
   int64_t added_ = 0;
-  bool was_read_ = false;
+  bool owes_list_ = false;  // Of the turns that stand, which takes another reading from the start.
   bool is_recognised_ = false;
 };
 

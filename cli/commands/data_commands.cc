@@ -93,11 +93,13 @@ void PrintSummary(const v1::ImportResponse& result) {
 absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& context,
                                                              const DataOptions& options) {
   ProgressBar bar;
-  capture::Session session(context.settings,
-                           {.agent = options.agent.empty() ? context.agent() : options.agent,
-                            .project = options.project == "auto" ? std::nullopt : options.project,
-                            .dry_run = options.dry_run,
-                            .progress = [&bar](double share) { bar.Show("Importing", share); }});
+  capture::Session session(
+      context.settings,
+      {.agent = options.agent.empty() ? context.agent() : options.agent,
+       .project = options.project == "auto" ? std::nullopt : options.project,
+       .dry_run = options.dry_run,
+       .occasion = options.history ? capture::Occasion::kHistory : capture::Occasion::kNamed,
+       .progress = [&bar](double share) { bar.Show("Importing", share); }});
   for (const std::string& problem : session.exclusions().Problems()) PrintNotice(problem);
   if (session.exclusions().Covers(options.project.value_or(""), ""))
     return capture::ExcludedError(*options.project);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/utf8.h"
+
 namespace remora::cli::editors::claude_code {
 namespace {
 
@@ -15,6 +17,7 @@ bool IsCommand(std::string_view text) {
 }  // namespace
 
 void PromptQueue::Apply(std::string_view operation, std::string text, std::optional<absl::Time> time) {
+  text = std::string(utf8::Trim(text));
   if (operation == "enqueue") {
     if (prompts_.size() == kMostPrompts) prompts_.pop_front();
     prompts_.push_back({.text = std::move(text), .time = time});
@@ -30,14 +33,20 @@ void PromptQueue::Apply(std::string_view operation, std::string text, std::optio
 
 void PromptQueue::Attached(std::string_view text) {
   const auto same = std::ranges::find_if(
-      prompts_, [&](const Prompt& prompt) { return !prompt.is_recorded && prompt.text == text; });
-  if (same != prompts_.end()) same->is_recorded = true;
+      prompts_, [&](const Prompt& prompt) { return !prompt.is_recorded && prompt.text == utf8::Trim(text); });
+  if (same != prompts_.end()) {
+    same->is_recorded = true;
+    return;
+  }
+  // Several may be joined into one.
+  for (Prompt& prompt : prompts_) prompt.is_recorded |= text.find(prompt.text) != std::string_view::npos;
 }
 
 // Several may be joined into one prompt, and a command is spelt otherwise in its record.
 void PromptQueue::Submitted(std::string_view text) {
   const auto is_part = [&](const Prompt& prompt) {
-    return (prompt.is_handed_over ? text == prompt.text : text.find(prompt.text) != std::string_view::npos) ||
+    return (prompt.is_handed_over ? utf8::Trim(text) == prompt.text
+                                  : text.find(prompt.text) != std::string_view::npos) ||
            (IsCommand(prompt.text) && text.find("<command-name>") != std::string_view::npos);
   };
   if (std::erase_if(prompts_, is_part) == 0) DropWaiting();

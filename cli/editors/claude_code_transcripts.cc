@@ -24,9 +24,9 @@ bool IsFromMachine(Value holder) {
          holder["promptSource"].text() == "system" || !IsOneOf(origin, {"", "human"});
 }
 
-// `claude -p`. Editors' extensions have other entry points that begin with "sdk".
+// `claude -p` is "sdk-cli". Editors' extensions submit through "sdk-ts".
 bool IsScripted(Value line) {
-  return IsOneOf(line["entrypoint"].text(), {"sdk-cli", "claude-code-github-action"});
+  return IsOneOf(line["entrypoint"].text(), {"sdk-cli", "sdk-py", "claude-code-github-action"});
 }
 
 bool IsResult(Value block) { return block["type"].text() == "tool_result"; }
@@ -49,7 +49,8 @@ std::string TypedPart(std::string_view block) {
 
 // What programs that drive Claude Code put around the prompt, and what its hooks say in the user's place.
 std::string WithoutWrappers(std::string_view typed) {
-  if (OpensWith(typed, {"Operation stopped by hook", "UserPromptSubmit operation blocked by hook",
+  if (OpensWith(typed, {"Operation stopped by hook", "<channel source=", "Tool loaded.",
+                        "UserPromptSubmit operation blocked by hook",
                         "This session is being continued from a previous conversation"})) {
     return "";
   }
@@ -120,6 +121,7 @@ std::string_view FeedbackIn(Value line) {
 void ReadResults(Value line, Conversation& conversation) {
   const size_t before = conversation.batch().turns.size();
   Utterance said = UtteranceOf(line, Role::kUser, conversation);
+  said.mid_turn = true;
   const std::string id = said.id;
   if (said.text = FeedbackIn(line); !said.text.empty()) {
     Utterance feedback = said;
@@ -137,7 +139,12 @@ void ReadResults(Value line, Conversation& conversation) {
     }
     conversation.Add(said);
   }
-  if (conversation.batch().turns.size() == before) conversation.Skipped(Skip::kNotConversation);
+  // What the user types while approving a tool follows its result.
+  if (const auto blocks = TextBlocks(line["message"]["content"]); !blocks.empty() && !IsFromMachine(line)) {
+    AddPrompt({}, {.time = said.time, .id = id + " approval", .mid_turn = true, .scripted = said.scripted},
+              blocks, conversation);
+  } else if (conversation.batch().turns.size() == before)
+    conversation.Skipped(Skip::kNotConversation);
 }
 
 void ReadPrompt(Value line, Value content, Conversation& conversation) {
@@ -149,17 +156,20 @@ void ReadPrompt(Value line, Value content, Conversation& conversation) {
   } else if (IsFromMachine(line) || IsFromMachine(line["attachment"])) {
     conversation.Skipped(Skip::kInjected);
   } else {
-    AddPrompt(line, UtteranceOf(line, Role::kUser, conversation), blocks, conversation);
+    Utterance prompt = UtteranceOf(line, Role::kUser, conversation);
+    prompt.mid_turn = line["attachment"].exists();
+    AddPrompt(line, std::move(prompt), blocks, conversation);
   }
 }
 
 // Claude Code's own notes and plans are no part of the project.
-void ReadEdit(std::string_view file, const fs::path& transcript, Conversation& conversation) {
+void ReadEdit(Value line, std::string_view file, const fs::path& transcript, Conversation& conversation) {
   if (file.find("/memory/") != kNone || file.find("/plans/") != kNone) {
     const fs::path own = transcript.parent_path().parent_path().parent_path();
     const fs::path real = RealPath(file);
     const std::string inside = real.lexically_relative(own);
-    if (MatchesGlob("projects/*/memory/*", inside)) return conversation.Noted(real);
+    if (MatchesGlob("projects/*/memory/*", inside))
+      return conversation.Noted(real, line["timestamp"].time(), IsScripted(line));
     if (inside.starts_with("plans/")) return;
   }
   conversation.Edited(file);
@@ -175,7 +185,7 @@ void ReadReply(Value line, const fs::path& transcript, Conversation& conversatio
   for (const Value block : message["content"].items()) {
     const std::string_view tool = block["name"].text();
     if (IsOneOf(tool, {"Edit", "MultiEdit", "Write", "NotebookEdit"}))
-      ReadEdit(block["input"]["file_path"].Or(block["input"]["notebook_path"]).text(), transcript,
+      ReadEdit(line, block["input"]["file_path"].Or(block["input"]["notebook_path"]).text(), transcript,
                conversation);
     if (!tool.empty()) conversation.state()["called_server"] = tool.starts_with("mcp__") ? "1" : "";
   }
@@ -257,8 +267,8 @@ class ClaudeCodeReader final : public Reader {
       ReadPrompt(line, content, conversation);
     } else if (type == "assistant") {
       for (const PromptQueue::Prompt& queued : queue_.TakeUnrecorded())
-        AddPrompt({}, {.time = queued.time, .id = "queued", .scripted = IsScripted(line)}, {queued.text},
-                  conversation);
+        AddPrompt({}, {.time = queued.time, .id = "queued", .mid_turn = true, .scripted = IsScripted(line)},
+                  {queued.text}, conversation);
       ReadReply(line, transcript_, conversation);
     } else if (type == "attachment") {
       if (line["attachment"]["type"].text() == "queued_command")
@@ -321,12 +331,7 @@ std::string FindRemote(const fs::path& transcript) {
 }
 
 Paths FindNoteFolders(const Environment& environment) {
-  Paths folders;
-  for (const fs::path& note :
-       FindPaths(ConfiguredFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude"), "projects/*/memory/*.md")) {
-    if (folders.empty() || folders.back() != note.parent_path()) folders.push_back(note.parent_path());
-  }
-  return folders;
+  return FindPaths(ConfiguredFolder(environment, "CLAUDE_CONFIG_DIR", "~/.claude"), "projects/*/memory");
 }
 
 // A repository's subfolders and worktrees share the memory of its main folder.

@@ -46,12 +46,16 @@ class CopilotReader final : public Reader {
       questions_.clear();
       const bool is_typed =
           IsOneOf(data["source"].text(), {"", "user"}) && !data["isAutopilotContinuation"].is_true();
-      Add(line, {.text = is_typed ? JoinedText(data["content"]) : ""}, conversation, Skip::kInjected);
+      Add(line,
+          {.text = is_typed ? JoinedText(data["content"]) : "",
+           .mid_turn = data["delivery"].text() == "steering"},
+          conversation, Skip::kInjected);
     } else if (type == "assistant.message") {
       Add(line, {.role = Role::kAssistant, .text = JoinedText(data["content"])}, conversation);
     } else if (type == "permission.completed") {
       const bool is_users = data["result"]["kind"].text() == "denied-interactively-by-user";
-      Add(line, {.text = std::string(is_users ? data["result"]["feedback"].text() : "")}, conversation);
+      Add(line, {.text = std::string(is_users ? data["result"]["feedback"].text() : ""), .mid_turn = true},
+          conversation);
     } else if (const std::string call(data["toolCallId"].text());
                type == "tool.execution_complete" && questions_.contains(call)) {
       const auto asked = questions_.extract(call);
@@ -130,12 +134,19 @@ Paths FindTranscripts(const Environment& environment) {
 
 Selection Members() {
   const Selection arguments = {"path", "question", "message?", "content?", "summary?"};
-  const Selection data = {"content",          "sessionId",
-                          "context.cwd",      "cwd",
-                          "source",           "isAutopilotContinuation",
-                          "parentToolCallId", "toolCallId",
-                          "toolName",         "result.kind",
-                          "result.feedback",  "result.content^User "};
+  const Selection data = {"content",
+                          "sessionId",
+                          "context.cwd",
+                          "cwd",
+                          "source",
+                          "delivery",
+                          "isAutopilotContinuation",
+                          "parentToolCallId",
+                          "toolCallId",
+                          "toolName",
+                          "result.kind",
+                          "result.feedback",
+                          "result.content^User "};
   return Selection{"type", "id", "timestamp", "agentId"}.With("data", data.With("arguments", arguments));
 }
 

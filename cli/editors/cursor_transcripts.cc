@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cli/editors/support.h"
+#include "cli/transcripts/message_ids.h"
 #include "common/hash.h"
 
 namespace remora::cli::editors::cursor {
@@ -43,8 +44,6 @@ std::string WithoutReasoning(const std::string& reply) {
   return absl::StrJoin(lines, "\n");
 }
 
-// Lines have no ids. So a message is "the third 'yes' of this conversation", which takes a
-// reading from the top.
 class CursorReader final : public Reader {
  public:
   explicit CursorReader(const fs::path& transcript)
@@ -64,7 +63,8 @@ class CursorReader final : public Reader {
     }
     Utterance message{.role = role == "user" ? Role::kUser : Role::kAssistant};
     message.text = message.role == Role::kUser ? TypedText(content) : JoinedText(content);
-    message.id = fmt::format("{} {:016x}", name_, seen_[StableHash(message.text)]++);
+    message.id = ids_.Next(name_, message.text);
+    message.former_id = fmt::format("{} {:016x}", name_, seen_[StableHash(message.text)]++);
     if (message.role == Role::kUser) {
       message.time = TimeOfPrompt(JoinedText(content));
     } else {
@@ -85,6 +85,7 @@ class CursorReader final : public Reader {
  private:
   std::string name_;
   bool subagent_;
+  capture::MessageIds ids_;
   absl::flat_hash_map<uint64_t, uint64_t> seen_;  // How often each text has occurred.
 };
 

@@ -52,7 +52,10 @@ class Message {
     Add({.role = type_ == "user" ? Role::kUser : Role::kAssistant,
          .text = is_summary_ || (is_streamed_ && !has_ended_) ? "" : text_});
     for (const auto& [tool, arguments] : calls_) conversation_.Called(tool, Value(arguments));
-    for (Utterance& said : users_words_) Add(std::move(said));
+    for (Utterance& said : users_words_) {
+      said.mid_turn = true;
+      Add(std::move(said));
+    }
   }
 
  private:

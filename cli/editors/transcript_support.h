@@ -50,6 +50,9 @@ struct TranscriptSupport {
                                                   bool from_start) = nullptr;
   // Optional. It may read small files near the transcript.
   capture::PathHints (*path_hints)(const std::filesystem::path& transcript) = nullptr;
+  // Optional. Whether `file` knows better than the conversation's other record what stands, and is read after
+  // it.
+  bool (*has_last_word)(const std::filesystem::path& file) = nullptr;
   // Optional, and asked only if the conversation's folder is gone: a URL of the repository that it was about.
   std::string (*find_remote)(const std::filesystem::path& transcript) = nullptr;
   const NoteFolders* note_folders = nullptr;

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
-#include "common/hash.h"
 #include "common/utf8.h"
 
 namespace remora::cli::editors::vscode {
@@ -54,14 +53,16 @@ std::string AnswerOf(Value answer) {
 // One prompt and its response.
 class Exchange {
  public:
-  Exchange(Value request, MessageIds& ids, Conversation& conversation)
+  Exchange(Value request, ChatIds& ids, Conversation& conversation)
       : request_(request), ids_(ids), conversation_(conversation), time_(request["timestamp"].time()) {}
 
   void Read() {
     const bool is_typed = !request_["isSystemInitiated"].is_true() && !request_["confirmation"].exists() &&
                           !request_["requestHiddenFromTranscript"].is_true();
     const Value message = request_["message"];
-    Add({.text = std::string(is_typed ? message["text"].Or(message).text() : "")}, Skip::kInjected);
+    Utterance prompt{.text = std::string(message["text"].Or(message).text())};
+    if (!is_typed) prompt.kept = "";
+    Add(std::move(prompt), message["text"].is_text() || !is_typed ? Skip::kNotConversation : Skip::kUnknown);
     for (const Value part : request_["response"].items()) ReadPart(part);
     // The last part of a response that is pending, or that needs input, may still grow.
     const Value state = request_["modelState"]["value"];
@@ -107,12 +108,12 @@ class Exchange {
 
   void Add(Utterance message, Skip if_blank = Skip::kNotConversation) {
     message.time = time_;
-    message.id = ids_.Next(conversation_.id(), message);
+    ids_.Give(message, conversation_.id());
     conversation_.Add(std::move(message), if_blank);
   }
 
   const Value request_;
-  MessageIds& ids_;
+  ChatIds& ids_;
   Conversation& conversation_;
   const std::optional<absl::Time> time_;
   std::string reply_;
@@ -121,9 +122,17 @@ class Exchange {
 
 }  // namespace
 
-std::string MessageIds::Next(const std::string& conversation, const Utterance& message) {
-  const uint64_t text = StableHash(utf8::Trim(message.text)) + static_cast<uint64_t>(message.role);
-  return fmt::format("{} {:016x}", conversation, seen_[text]++);
+void ChatIds::Give(Utterance& message, const std::string& conversation) {
+  if (utf8::Trim(message.text).empty()) return;
+  if (message.role == Role::kAssistant) {
+    message.id = fmt::format("{} {} reply {:04}", conversation, prompt_, ++replies_);
+    message.is_known_by_id = true;
+    return;
+  }
+  message.id = prompts_.Next(conversation, message.text);
+  if (!message.question.empty()) return;
+  prompt_ = message.id;
+  replies_ = 0;
 }
 
 Chat::Chat() : document_(std::make_unique<Json>()) {}
@@ -194,7 +203,7 @@ void Chat::AddTurns(const std::string& name, Conversation& conversation) const {
   conversation.Describe(name);
   conversation.Title(chat["customTitle"].text());
   conversation.ListsAll();
-  MessageIds ids;
+  ChatIds ids;
   for (const Value request : chat["requests"].items()) {
     // An undo marks its requests, and the next prompt deletes them.
     const Value mark = request["shouldBeRemovedOnSend"];

@@ -1,24 +1,25 @@
 // VS Code's own store of chats. A chat is one JSON document, or a log of changes to one.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <memory>
 #include <string>
 
 #include "cli/transcripts/conversation.h"
+#include "cli/transcripts/message_ids.h"
 #include "cli/transcripts/sieve.h"
 
 namespace remora::cli::editors::vscode {
 
-// A chat may also have a transcript, with other ids and times, and both are rewritten under new ids. So in
-// either a message is "the third 'yes' of this conversation", which takes a reading from the top.
-class MessageIds {
+// A chat may also have a transcript, which has other ids and times, and spells a reply's links otherwise. So
+// in both a prompt is known by its words, and a reply by its place after the prompt.
+class ChatIds {
  public:
-  std::string Next(const std::string& conversation, const capture::Utterance& message);
+  void Give(capture::Utterance& message, const std::string& conversation);
 
  private:
-  absl::flat_hash_map<uint64_t, uint64_t> seen_;  // How often each text has occurred.
+  capture::MessageIds prompts_;
+  std::string prompt_;
+  int replies_ = 0;
 };
 
 class Chat {

@@ -1,10 +1,12 @@
 // VS Code's conversations, in <profile>/workspaceStorage/<hash>/. It keeps every chat in chatSessions/. While
 // there are hooks, Copilot also writes GitHub.copilot-chat/transcripts/<conversation>.jsonl, and keeps 20.
 #include <algorithm>
-#include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "cli/editors/support.h"
 #include "cli/editors/vscode_chats.h"
+#include "client/project/percent_encoding.h"
+#include "common/os/file.h"
 
 namespace remora::cli::editors::vscode {
 namespace {
@@ -37,7 +39,7 @@ class VsCodeReader final : public Reader {
                         .text = JoinedText(data["content"]),
                         .time = conversation.TimeOf(line["timestamp"]),
                         .former_id = std::string(line["id"].text())};
-      message.id = ids_.Next(conversation.id(), message);
+      ids_.Give(message, conversation.id());
       conversation.Add(std::move(message));
       return true;
     }
@@ -55,7 +57,7 @@ class VsCodeReader final : public Reader {
 
  private:
   const std::string name_;
-  MessageIds ids_;
+  ChatIds ids_;
   Chat chat_;
 };
 
@@ -75,19 +77,16 @@ bool RecognisesDocument(Value document, const fs::path& /*file*/) {
   return document["requests"].is_list() && document["creationDate"].exists();
 }
 
-// Empty unless `uri` names a file on this machine.
-std::string PathOfUri(std::string_view uri) {
-  constexpr std::string_view kScheme = "file://";
-  if (!uri.starts_with(kScheme)) return "";
-  std::string path;
-  for (uri.remove_prefix(kScheme.size()); !uri.empty();) {
-    unsigned char byte = 0;
-    const bool escaped = uri.size() >= 3 && uri.front() == '%' &&
-                         std::from_chars(uri.data() + 1, uri.data() + 3, byte, 16).ptr == uri.data() + 3;
-    path += escaped ? static_cast<char>(byte) : uri.front();
-    uri.remove_prefix(escaped ? 3 : 1);
+// Those of a window that was opened on a .code-workspace file, or else the folder of that file.
+Paths FoldersOfWorkspace(const fs::path& file) {
+  Paths folders;
+  const Json listed = ValueIn(file, {"folders"});
+  for (const Value folder : Value(listed).items()) {
+    const std::string path = folder["path"].exists() ? std::string(folder["path"].text())
+                                                     : client::PathOfUri(folder["uri"].text());
+    if (!path.empty()) folders.push_back(RealPath(file.parent_path() / path));
   }
-  return path;
+  return folders.empty() ? Paths{file.parent_path()} : folders;
 }
 
 PathHints HintsFromPath(const fs::path& transcript) {
@@ -95,13 +94,12 @@ PathHints HintsFromPath(const fs::path& transcript) {
   if (transcript.parent_path().filename() == "transcripts") storage = storage.parent_path();
   if (storage.parent_path().filename() != "workspaceStorage") return {};
   PathHints where{.slug = storage.filename()};
-  Skips ignored;
-  ForEachRecord(storage / "workspace.json", Framing::kDocument, {"folder"}, ignored,
-                [&](Value workspace, uint64_t /*position*/) {
-                  where.folder = PathOfUri(workspace["folder"].text());
-                  return absl::OkStatus();
-                })
-      .IgnoreError();
+  const Json opened = ValueIn(storage / "workspace.json", {});
+  where.folder = client::PathOfUri(Value(opened)["folder"].text());
+  if (const std::string file = client::PathOfUri(Value(opened)["workspace"].text()); !file.empty()) {
+    where.other_folders = FoldersOfWorkspace(file);
+    where.folder = where.other_folders.front();
+  }
   return where;
 }
 
@@ -122,6 +120,8 @@ Paths FindTranscripts(const Environment& environment) {
   });
   return found;
 }
+
+bool IsChat(const fs::path& file) { return file.parent_path().filename() != "transcripts"; }
 
 Selection Members() {
   return Selection{"type",
@@ -150,6 +150,7 @@ extern constexpr TranscriptSupport kTranscripts = {
     .members = Members,
     .make_reader = NewReader,
     .path_hints = HintsFromPath,
+    .has_last_word = IsChat,
 };
 
 }  // namespace remora::cli::editors::vscode

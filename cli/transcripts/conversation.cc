@@ -42,7 +42,8 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
     return "";
   }
   const std::string role_and_text = (utterance.role == Role::kUser ? 'u' : 'a') + Digest(text);
-  std::string key = Digest(PlaceOf(utterance)) + role_and_text;
+  std::string key =
+      Digest(PlaceOf(utterance)) + role_and_text.substr(0, utterance.is_known_by_id ? 1 : std::string::npos);
   std::string kept(utterance.kept ? utf8::Trim(*utterance.kept) : text);
   if (kept.empty()) {
     Skipped(Skip::kInjected);
@@ -69,9 +70,10 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
        .pasted = utterance.pasted,
        .scripted = utterance.scripted,
        .answers = !question.empty(),
+       .mid_turn = utterance.mid_turn || !question.empty(),
        .former_key = IsUniqueId(utterance.former_id) ? Digest(utterance.former_id) + role_and_text : "",
        .copied_from = std::string(utf8::Prefix(utterance.copied_from, kLongestId)),
-       .folder = state_["here"]});
+       .folder = Elsewhere()});
   return key;
 }
 
@@ -94,7 +96,8 @@ void Conversation::Called(std::string_view tool, Value arguments, Value time) {
       *role == Role::kStore ? arguments["content"].Or(arguments["summary"]).text() : "";
   if (*role == Role::kStore && (withheld_ || text.empty())) return;
   batch_.bytes += text.size();
-  batch_.turns.push_back({.role = *role, .text = std::string(text), .time = time.time().value_or(time_)});
+  batch_.turns.push_back(
+      {.role = *role, .text = std::string(text), .time = time.time().value_or(time_), .folder = Elsewhere()});
 }
 
 void Conversation::Retract(const std::string& key) {
@@ -132,6 +135,7 @@ void Conversation::MoveTo(std::string_view folder) {
   if (folder.empty() || folder.size() > kLongestPath || folder == state_["here"]) return;
   Describe("", folder);
   state_["here"] = folder;
+  if (folder != this->folder()) state_["has_moved"] = "1";
   withheld_ = is_excluded_ && is_excluded_(state_["here"]);
 }
 

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <functional>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -31,7 +30,9 @@ struct Utterance {
   // Otherwise something that every copy of the transcript has here, such as the id of the exchange. Messages
   // that share it are told apart by their order. By default it is the conversation and the time.
   std::string anchor;
-  std::string former_id;  // The `id` that it was once stored by, if that was another.
+  std::string former_id;        // The `id` that it was once stored by, if that was another.
+  bool is_known_by_id = false;  // Alone, because the editor's records word it differently.
+  bool mid_turn = false;        // The user said it while the agent was still working on the prompt before.
   // What to store, if that is not all of `text`. The key is made of `text`, so a reader can learn to cut more
   // without storing any turn twice. If it is blank, the message is the editor's.
   std::optional<std::string> kept;
@@ -50,9 +51,10 @@ struct Turn {
   bool pasted = false;
   bool scripted = false;
   bool answers = false;  // Its first line quotes the agent's question.
+  bool mid_turn = false;
   std::string former_key;
   std::string copied_from;
-  std::string folder;  // Where it was held, if the transcript says.
+  std::string folder;  // Where it was held, once the conversation has left the folder that it began in.
 };
 
 // All the turns of a conversation that stand, up to a time.
@@ -61,14 +63,21 @@ struct Standing {
   absl::Time until = absl::InfinitePast();
 };
 
+// A write to a file of the editor's own memory.
+struct NoteWrite {
+  std::string file;
+  absl::Time time;
+  bool is_excluded = false;  // The conversation was in an excluded folder.
+  bool scripted = false;
+};
+
 // What has been read and not yet sent.
 struct Batch {
   std::vector<Turn> turns;
   std::vector<std::string> retracted;
   std::optional<Standing> standing;
   std::set<std::string> files;
-  std::map<std::string, bool>
-      notes;  // Written in the editor's own memory, and whether in an excluded folder.
+  std::vector<NoteWrite> notes;
   std::string title;
   size_t bytes = 0;
 };
@@ -103,7 +112,9 @@ class Conversation {
   // The files that a "*** Begin Patch" text changes.
   void Patched(std::string_view patch);
   // The agent wrote this file of the editor's own memory.
-  void Noted(const std::string& file) { batch_.notes[file] |= withheld_; }
+  void Noted(std::string file, std::optional<absl::Time> time, bool scripted) {
+    batch_.notes.push_back({std::move(file), time.value_or(time_), withheld_, scripted});
+  }
   // The latest title of the highest rank wins.
   void Title(std::string_view title, uint64_t rank = 0);
   void Skipped(Skip reason) { ++skips_[reason]; }
@@ -127,6 +138,7 @@ class Conversation {
 
  private:
   std::string PlaceOf(const Utterance& utterance);
+  std::string Elsewhere() { return state_.contains("has_moved") ? state_["here"] : ""; }
 
   absl::Time time_;
   Fields state_;

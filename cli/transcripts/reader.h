@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cli/transcripts/conversation.h"
 #include "cli/transcripts/value.h"
@@ -35,6 +36,7 @@ struct PathHints {
   std::filesystem::path folder;  // The conversation's working folder.
   std::string slug;              // The editor's own name for that folder.
   std::string conversation;
+  std::vector<std::filesystem::path> other_folders;  // That were open too.
 };
 
 }  // namespace remora::cli::capture

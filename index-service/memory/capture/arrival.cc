@@ -96,10 +96,10 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
   }
 }
 
-std::vector<std::span<Arrival>> Exchanges(std::span<Arrival> arrivals) {
+std::vector<std::span<Arrival>> Exchanges(std::span<Arrival> arrivals, bool (Arrival::*opens)() const) {
   std::vector<std::span<Arrival>> exchanges;
   while (!arrivals.empty()) {
-    const auto next = std::ranges::find_if(arrivals.subspan(1), &Arrival::is_prompt);
+    const auto next = std::ranges::find_if(arrivals.subspan(1), opens);
     exchanges.emplace_back(arrivals.begin(), next);
     arrivals = {next, arrivals.end()};
   }

@@ -26,6 +26,7 @@ struct Arrival {
 
   bool is_call() const { return turn->role > Turn::Role::kAssistant; }
   bool is_prompt() const { return turn->role == Turn::Role::kUser; }
+  bool opens_turn() const { return is_prompt() && !turn->mid_turn; }
   bool is_new_turn() const { return !is_call() && fate == Fate::kNew; }
 };
 
@@ -40,7 +41,8 @@ absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& ca
 // Makes the pieces and the candidates, again if the text has changed.
 void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival);
 
-// Each starts with a prompt, except that the first may go on from an earlier batch.
-std::vector<std::span<Arrival>> Exchanges(std::span<Arrival> arrivals);
+// Each starts with an arrival that `opens` accepts, except that the first may go on from an earlier batch.
+std::vector<std::span<Arrival>> Exchanges(std::span<Arrival> arrivals,
+                                          bool (Arrival::*opens)() const = &Arrival::is_prompt);
 
 }  // namespace remora::capture

@@ -14,6 +14,7 @@
 #include "index-service/memory/changes/digests.h"
 #include "index-service/memory/changes/erasure.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/off_the_record.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/storage/engine.h"
 #include "index-service/storage/tables/bookmark_table.h"
@@ -95,8 +96,7 @@ class TurnFilter {
     if (retracted_.contains(arrival.turn->key)) return Fate::kForgotten;
     std::vector<std::string> ids = {arrival.id};
     if (arrival.turn->redacted) ids.push_back(storage::TurnId(arrival.turn->key));
-    if (const std::string& former = arrival.turn->former_key; !former.empty())
-      ids.insert(ids.end(), {storage::TurnId(former), IdWithoutText(former)});
+    if (!arrival.turn->former_key.empty()) ids.push_back(storage::TurnId(arrival.turn->former_key));
     for (std::string& id : ids) {
       ASSIGN_OR_RETURN(const auto erased, tombstones_.TimeOf(Tombstone::Kind::kTurn, id));
       if (erased) return Fate::kForgotten;
@@ -201,7 +201,7 @@ struct CaptureReceipt {
 
   auto ReceiptFields() {
     return std::tie(counts.added, counts.known, counts.forgotten, counts.boilerplate, counts.too_long,
-                    counts.candidates, digest_id, counts.off_the_record);
+                    counts.candidates, digest_id, counts.off_the_record, counts.removed);
   }
 };
 
@@ -221,9 +221,10 @@ absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& cal
                                      const Batch& batch, std::span<Arrival> arrivals) {
   ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(batch.agent));
   RETURN_IF_ERROR(Retract(core, connection, agent, batch));
-  RETURN_IF_ERROR(KeepOnlyStanding(core, connection, agent, batch));
+  ASSIGN_OR_RETURN(const int64_t removed, KeepOnlyStanding(core, connection, agent, batch));
   TurnFilter filter(connection, batch);
   RETURN_IF_ERROR(filter.Run(core, call, arrivals));
+  filter.counts.removed = removed;
   const Screened& screened = filter.screened;
   for (const Tombstone& tombstone : screened.tombstones)
     RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).Put(tombstone).status());
@@ -236,7 +237,7 @@ absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& cal
   ASSIGN_OR_RETURN(
       const std::optional<RecordRef> digest,
       memory::RenewDigest(
-          core, connection, agent, batch.conversation, batch.title,
+          core, connection, agent, batch.conversation, filter.is_away ? "" : batch.title,
           screened.off_the_record || filter.is_away ? std::span<const std::string>() : batch.files));
   if (!batch.transcript.empty()) {
     RETURN_IF_ERROR(storage::BookmarkTable(connection).Put(agent, batch.transcript, batch.bookmark));
@@ -274,6 +275,12 @@ absl::StatusOr<Captured> Capture(memory::Core& core, const memory::Call& call, c
   core.conversations().NoteSecretsRead(batch.agent, batch.conversation, batch.transcript);
   if (!arrivals.empty() && arrivals.back().turn->role == Turn::Role::kAssistant)
     core.conversations().NoteReply(batch.conversation, arrivals.back().time);
+  if (receipt.counts.off_the_record) {
+    ASSIGN_OR_RETURN(const memory::ConversationPauses pauses, core.Read([&](Connection& snapshot) {
+      return memory::ConversationPauses::Load(snapshot, batch.agent, batch.project, batch.conversation);
+    }));
+    receipt.counts.pauses = pauses.Spans(core.now());
+  }
   if (receipt.digest_id != 0) receipt.counts.digest = {RecordKind::kEpisode, receipt.digest_id};
   return receipt.counts;
 }

@@ -27,6 +27,7 @@ struct Turn {
   bool scripted = false;
   bool answers = false;    // The first line quotes the agent's question.
   std::string former_key;  // Another that it may have been stored or erased under.
+  bool mid_turn = false;   // Said while the agent was still working on the prompt before.
 };
 
 // All the turns that an editor's record of a conversation still has.
@@ -59,7 +60,9 @@ struct Captured {
   int64_t boilerplate = 0;
   int64_t too_long = 0;
   int64_t candidates = 0;
+  int64_t removed = 0;
   bool off_the_record = false;
+  std::vector<std::pair<absl::Time, absl::Time>> pauses;  // The conversation's, if `off_the_record`.
   std::optional<RecordRef> digest;
 };
 

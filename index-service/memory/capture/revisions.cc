@@ -27,10 +27,9 @@ absl::StatusOr<std::vector<std::string>> KeysToRetract(storage::TombstoneTable& 
   std::vector<std::string> keys = batch.retracted;
   for (const Turn& turn : batch.turns) {
     if (turn.former_key.empty()) continue;
-    for (const std::string& id : IdsOf(turn.former_key)) {
-      ASSIGN_OR_RETURN(const auto erased, tombstones.TimeOf(Tombstone::Kind::kTurn, id));
-      if (erased) keys.push_back(turn.redacted ? std::string(KeyWithoutText(turn.key)) : turn.key);
-    }
+    ASSIGN_OR_RETURN(const auto erased,
+                     tombstones.TimeOf(Tombstone::Kind::kTurn, storage::TurnId(turn.former_key)));
+    if (erased) keys.push_back(turn.redacted ? std::string(KeyWithoutText(turn.key)) : turn.key);
   }
   return keys;
 }
@@ -85,9 +84,9 @@ absl::Status Retract(memory::Core& core, Connection& connection, const LockedAge
   return erasure.Apply(agent, Erasure::Locked::kKept);
 }
 
-absl::Status KeepOnlyStanding(memory::Core& core, Connection& connection, const LockedAgent& agent,
-                              const Batch& batch) {
-  if (!batch.standing || batch.conversation.empty()) return absl::OkStatus();
+absl::StatusOr<int64_t> KeepOnlyStanding(memory::Core& core, Connection& connection, const LockedAgent& agent,
+                                         const Batch& batch) {
+  if (!batch.standing || batch.conversation.empty()) return 0;
   ASSIGN_OR_RETURN(const std::optional<absl::Time> until, memory::ReadTime("until", batch.standing->until));
   absl::flat_hash_set<std::string> ids;
   for (const std::string& key : batch.standing->keys) {
@@ -110,7 +109,8 @@ absl::Status KeepOnlyStanding(memory::Core& core, Connection& connection, const 
   Erasure erasure(core, connection, agent.id);
   erasure.LetItComeBack();
   for (const Memory& turn : gone) RETURN_IF_ERROR(erasure.AddRetracted(turn));
-  return erasure.Apply(agent, Erasure::Locked::kKept);
+  RETURN_IF_ERROR(erasure.Apply(agent, Erasure::Locked::kKept));
+  return std::ssize(gone);
 }
 
 absl::Status CorrectKnownTurns(memory::Core& core, Connection& connection, const LockedAgent& agent,

@@ -13,8 +13,9 @@ absl::Status Retract(memory::Core& core, storage::Connection& connection, const 
                      const Batch& batch);
 
 // Removes the exchanges that the editor no longer has, if the batch says which it has. They can come back.
-absl::Status KeepOnlyStanding(memory::Core& core, storage::Connection& connection,
-                              const storage::LockedAgent& agent, const Batch& batch);
+// Returns how many turns went.
+absl::StatusOr<int64_t> KeepOnlyStanding(memory::Core& core, storage::Connection& connection,
+                                         const storage::LockedAgent& agent, const Batch& batch);
 
 // A turn that is read again may prove to hold an editor's wrapper, or not to be the user's. It then loses
 // that text, and the candidates that came from it. No turn gains anything.

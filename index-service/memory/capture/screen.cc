@@ -47,12 +47,16 @@ class Screener {
         recent_(core.conversations().RecentErasures(batch.agent, now_)) {}
 
   absl::StatusOr<Screened> Run(std::span<Arrival> arrivals) && {
-    for (const Exchange exchange : Exchanges(arrivals)) {
-      if (IsPaused(exchange)) {
+    // The agent may ask back, or be interrupted, before it pauses. So a pause reaches back to the prompt that
+    // set it to work.
+    for (const Exchange work : Exchanges(arrivals, &Arrival::opens_turn)) {
+      if (IsPaused(work)) {
         screened_.off_the_record = true;
-        Withhold(exchange);
-      } else if (std::ranges::any_of(exchange, &Arrival::is_new_turn)) {
-        RETURN_IF_ERROR(CutErased(exchange));
+        Withhold(work);
+        continue;
+      }
+      for (const Exchange exchange : Exchanges(work)) {
+        if (std::ranges::any_of(exchange, &Arrival::is_new_turn)) RETURN_IF_ERROR(CutErased(exchange));
       }
     }
     screened_.off_the_record = screened_.off_the_record || pauses_.Cover(now_, now_);
@@ -81,7 +85,7 @@ class Screener {
       if (call.turn->role == Role::kPause &&
           (!opening.is_prompt() || opening.fate != Arrival::Fate::kForgotten)) {
         screened_.paused_in_stored_exchange |=
-            !opening.is_prompt() && !pauses_.Cover(first - kCallLag, first - kCallLag);
+            !opening.opens_turn() && !pauses_.Cover(first - kCallLag, first - kCallLag);
         // The service may have heard of it directly, and then of its end too.
         if (!pauses_.BeganWithin(call.time, call.time + kCallLag)) pauses_.Begin(call.time);
         paused = true;

@@ -66,12 +66,23 @@ absl::StatusOr<ConversationPauses> ConversationPauses::Load(storage::Connection&
   return pauses;
 }
 
-bool ConversationPauses::Overlaps(const storage::Tombstone& pause, absl::Time first, absl::Time last) const {
+absl::Time ConversationPauses::EndOf(const storage::Tombstone& pause) const {
   absl::Time until = absl::FromUnixMicros(pause.extent);
   for (const storage::Tombstone& resumption : resumptions_) {
     if (resumption.at >= pause.at) until = std::min(until, resumption.at);
   }
-  return WholeSecond(pause.at) <= last && first < WholeSecond(until);
+  return until;
+}
+
+bool ConversationPauses::Overlaps(const storage::Tombstone& pause, absl::Time first, absl::Time last) const {
+  return WholeSecond(pause.at) <= last && first < WholeSecond(EndOf(pause));
+}
+
+std::vector<std::pair<absl::Time, absl::Time>> ConversationPauses::Spans(absl::Time now) const {
+  std::vector<std::pair<absl::Time, absl::Time>> spans;
+  spans.reserve(own_.size());
+  for (const storage::Tombstone& pause : own_) spans.emplace_back(pause.at, std::min(EndOf(pause), now));
+  return spans;
 }
 
 bool ConversationPauses::Cover(absl::Time first, absl::Time last) const {

@@ -23,6 +23,8 @@ class ConversationPauses {
   bool BeganWithin(absl::Time first, absl::Time last) const;
   // Whether a conversation that `began` then is paused at `time`, or would be if it spoke.
   bool WouldCover(absl::Time began, absl::Time time) const;
+  // When each pause began and ended. One that goes on ends `now`.
+  std::vector<std::pair<absl::Time, absl::Time>> Spans(absl::Time now) const;
 
   void Begin(absl::Time at);
   void End(absl::Time at);
@@ -34,6 +36,7 @@ class ConversationPauses {
   const std::vector<storage::Tombstone>& changes() const { return changes_; }
 
  private:
+  absl::Time EndOf(const storage::Tombstone& pause) const;
   bool Overlaps(const storage::Tombstone& pause, absl::Time first, absl::Time last) const;
 
   std::string conversation_;

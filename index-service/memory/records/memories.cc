@@ -180,6 +180,18 @@ std::vector<Similar> SimilarTo(Core& core, const Memory& memory, int64_t id, con
   return similar;
 }
 
+// Another tool's note may say what was erased here, among other things. If that is all that it says, it is
+// left for WasErased.
+absl::Status CutErasedSentences(Connection& connection, Memory& memory) {
+  using Kind = storage::Tombstone::Kind;
+  ASSIGN_OR_RETURN(const auto tombstones,
+                   storage::TombstoneTable(connection, memory.agent).List(Kind::kText, Kind::kPhrase));
+  std::string rest = memory.content;
+  if (Erased(tombstones).CutSentences(rest, memory.project, absl::InfinitePast()) && !rest.empty())
+    memory.content = std::move(rest);
+  return absl::OkStatus();
+}
+
 DeclareInput AssociationsOf(const NewMemory& input, int64_t id) {
   return {.agent = input.agent,
           .project = input.project,
@@ -192,6 +204,8 @@ DeclareInput AssociationsOf(const NewMemory& input, int64_t id) {
 
 absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory& input) {
   ASSIGN_OR_RETURN(Memory memory, Prepare(core, call, input));
+  if (input.imported)
+    RETURN_IF_ERROR(core.Read([&](Connection& snapshot) { return CutErasedSentences(snapshot, memory); }));
   ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, input.timestamp));
   // This first look only saves embedding a repeat. The one under the lock decides.
   ASSIGN_OR_RETURN(const std::optional<Duplicate> likely, core.Read([&](Connection& connection) {

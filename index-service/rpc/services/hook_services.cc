@@ -73,7 +73,8 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in, const v1::CaptureRequest&
                            .redacted = turn.text() != sent.turns(i).text(),
                            .scripted = turn.scripted(),
                            .answers = turn.answers(),
-                           .former_key = turn.former_key()});
+                           .former_key = turn.former_key(),
+                           .mid_turn = turn.mid_turn()});
   }
   return batch;
 }
@@ -151,7 +152,12 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
       out->set_boilerplate(captured.boilerplate);
       out->set_too_long(captured.too_long);
       out->set_candidates(captured.candidates);
-      out->set_off_the_record(captured.off_the_record);
+      out->set_removed(captured.removed);
+      for (const auto& [from, until] : captured.pauses) {
+        v1::CaptureResponse::Pause& pause = *out->add_pauses();
+        pause.set_from(FormatTimestamp(from));
+        pause.set_until(FormatTimestamp(until));
+      }
       if (captured.digest) out->set_digest(captured.digest->ToString());
       return absl::OkStatus();
     });

@@ -315,3 +315,12 @@ def test_the_database_is_only_read_whether_opencode_is_writing_or_gone(store, da
     history(store)
     assert said(store) == exchanges("one", "two")
     assert database.path.read_bytes() == before
+
+
+@only_in(2)
+def test_a_changed_format_removes_nothing(store, database):
+    database.session().exchange("one")
+    history(store)
+    database.sql("UPDATE session_message SET type = 'new-' || type, time_updated = time_updated + 1")
+    assert history(store)["skipped"]["unknown"] == 2
+    assert said(store) == exchanges("one")

@@ -1,10 +1,11 @@
 """Claude Code's own memory folder is followed, so that its notes reach the other editors."""
 
+import os
 import re
 
 import pytest
 from harness import wait_until
-from harness.capture import Claude, digests, listed, repository, save
+from harness.capture import START, Claude, digests, listed, repository, save
 from harness.hooks import Editor
 
 FACT = "The bakery closes for the Lantern festival"
@@ -79,7 +80,8 @@ def test_a_note_that_was_erased_here_stays_so(store, notes):
 
 def test_a_note_written_off_the_record_or_in_an_excluded_project_stays_out(store, shop, notes):
     c = Claude(shop)
-    write(notes / "closing.md", FACT)
+    os.utime(write(notes / "closing.md", FACT), (0, START.timestamp() - 3600))
+    os.utime(write(notes / "by-shell.md", "SECRET: so is the van"), (0, START.timestamp() + 5))
     secret = write(notes / "sale.md", "SECRET: the bakery is for sale")
     calls = [tool("mcp__remora__pause_persistence"), tool("Write", file_path=str(secret))]
     save(notes.parent / f"{c.id}.jsonl", [c.user("Off the record"), c.assistant(*calls)])
@@ -97,3 +99,44 @@ def test_prose_in_the_index_is_a_note_even_with_a_link(store, notes):
     save(notes / "MEMORY.md", ["- [Ovens (all)](ovens.md) - which is which", "* [Flour](flour.md)", prose])
     store.run("import", notes)
     assert stored(store) == [prose]
+
+
+def test_an_erased_note_is_not_brought_back_by_an_edit_or_by_another_note(store, notes):
+    write(notes / "closing.md", f"{FACT}.")
+    store.run("import", "--history")
+    store.run("forget", f"mem:{listed(store, 'curated')[0]['id']}", "--yes")
+    write(notes / "closing.md", f"{FACT}.\n\nIt opens again on Monday.")
+    write(notes / "year.md", f"The flour comes on Mondays. {FACT}.")
+    store.run("import", "--history")
+    assert stored(store) == ["The flour comes on Mondays."]
+
+
+def test_a_note_is_followed_through_a_rename_a_deletion_and_a_restore(store, notes):
+    old = write(notes / "flour.md", "The flour comes on Mondays")
+    new = notes / "deliveries.md"
+    for change, expected in (
+        (lambda: None, ["The flour comes on Mondays"]),
+        (lambda: old.rename(new), ["The flour comes on Mondays"]),
+        (lambda: write(new, "The flour comes on Fridays"), ["The flour comes on Fridays"]),
+        (new.unlink, []),
+        (lambda: write(new, "The flour comes on Fridays"), ["The flour comes on Fridays"]),
+    ):
+        change()
+        store.run("import", "--history")
+        assert stored(store) == expected
+
+
+def test_a_note_goes_with_its_conversation_and_a_scripts_is_no_preference(store, shop, notes):
+    c = Claude(shop)
+    note = write(notes / "style.md", "Always answer in lowercase", "feedback")
+    lines = [
+        c.user("Note it", entrypoint="sdk-cli"),
+        c.assistant(tool("Write", file_path=str(note)), entrypoint="sdk-cli"),
+    ]
+    save(notes.parent / f"{c.id}.jsonl", lines)
+    write(notes / "closing.md", FACT)
+    store.run("import", "--history")
+    assert len(stored(store)) == 2
+    assert "lowercase" not in Editor(store, "codex", shop).start()
+    store.run("forget", "--conversation", c.id, "--yes")
+    assert stored(store) == [FACT]

@@ -68,8 +68,24 @@ def test_copilot_cli_rewinds_by_cutting_its_file_and_an_old_copy_erases_nothing(
     kept = [c.header(), *c.exchange("Ask one", "Answer one")]
     save(path, [*kept, *c.exchange("Ask wrong", "Answer wrong")])
     store.run("import", "--history")
-    save(path, [*kept, *c.exchange("Ask two", "Answer two")])
+    whole = save(path, [*kept, *c.exchange("Ask two", "Answer two")]).read_text()
+    path.write_text(whole[:-9])
     store.run("import", "--history")
-    store.run("import", save(c.path(tmp_path), kept))
+    path.write_text(whole)
+    store.run("import", "--history")
+    for _ in range(2):
+        store.run("import", save(c.path(tmp_path), kept))
     assert said(store) == ["Ask one", "Answer one", "Ask two", "Answer two"]
     assert '"copilot-cli"' in digests(store)[0]
+
+
+def test_what_is_said_after_leaving_a_repository_is_not_its(store, tmp_path):
+    code = tmp_path / "code"
+    shop = repository(code / "shop", "me/shop")
+    (code / "taxes").mkdir()
+    c = Claude(code)
+    lines = [c.user("Go into the shop"), c.assistant("In the shop", cwd=str(shop))]
+    lines += [c.user("My salary", cwd=str(shop)), c.assistant("Noted", cwd=str(code / "taxes"))]
+    import_lines(store, tmp_path / "t.jsonl", [*lines, c.line("ai-title", aiTitle="My salary")], stepwise=False)
+    assert list(projects(store).values()) == ["example.org/me/shop"] * 2 + [str(code)] * 2
+    assert "salary" not in digests(store)[0]

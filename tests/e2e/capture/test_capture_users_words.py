@@ -8,6 +8,7 @@ from harness.capture import (
     Codex,
     Copilot,
     candidates,
+    cursor_line,
     dialogue,
     import_lines,
     new_id,
@@ -176,3 +177,34 @@ def test_spoken_turns_and_long_pastes_in_chat_exports(store, tmp_path):
     store.run("import", tmp_path)
     assert sorted(said(store)) == sorted(["Which flour?", RULE, "Sum it up"])
     assert candidates(store) == []
+
+
+def test_words_typed_while_approving_a_tool(typed):
+    c = Claude()
+    done = {"type": "tool_result", "tool_use_id": "t", "content": "NOISE"}
+    asides = ["[Request interrupted by user for tool use]", "<system-reminder>NOISE</system-reminder>", "Tool loaded."]
+    assert typed([c.user([done, text(words)]) for words in (*asides, "and then the rye")]) == ["and then the rye"]
+
+
+def test_a_pause_reaches_back_past_an_answer_to_the_prompt_that_asked_for_it(store, tmp_path):
+    c = Claude()
+    lines = [
+        c.user("Bake"),
+        c.assistant("Baked"),
+        c.user("Off the record: SECRET"),
+        c.assistant(call("AskUserQuestion")),
+    ]
+    lines += [result(c, "", is_error=False, toolUseResult={"answers": {"Pause?": "Yes"}})]
+    lines += [
+        queue(c, "enqueue", "SECRET too"),
+        queue(c, "remove"),
+        c.assistant(call("mcp__remora__pause_persistence")),
+    ]
+    store.run("import", save(tmp_path / "t.jsonl", lines))
+    assert said(store) == ["Bake", "Baked"]
+
+
+def test_two_of_cursors_turns_that_hold_secrets_are_two_turns(store, tmp_path):
+    prompts = ["Try DB_PASSWORD=Fake2Willow9 first", "For staging it is DB_PASSWORD=Fake7Cedar44"]
+    store.run("import", save(tmp_path / "t.jsonl", [cursor_line("user", words) for words in prompts]))
+    assert [words.split()[0] for words in said(store)] == ["Try", "For"]

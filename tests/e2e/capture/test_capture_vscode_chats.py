@@ -438,3 +438,50 @@ def test_a_chat_that_was_copied_to_another_workspace_is_stored_once(store, chat)
     chat.exchange("two").write()
     history(store)
     assert said(store) == exchanges("one", "two")
+
+
+def test_a_reply_that_the_two_records_spell_differently_is_one_and_stays_erased(store, chat):
+    request = chat.request("Where?", "In [vault.py](vault.py), SECRET.")
+    chat.transcribe()
+    history(store)
+    store.run("forget", f"mem:{turns(store)[1]['id']}", "--yes")
+    reference = {"kind": "inlineReference", "inlineReference": uri("/vault.py")}
+    request["response"] = [markdown("In "), reference, markdown(", SECRET.")]
+    chat.write()
+    history(store)
+    assert said(store) == ["Where?"]
+
+
+@pytest.mark.parametrize("captured_before", [False, True])
+def test_the_chat_says_what_was_undone_though_the_transcript_has_it(store, chat, captured_before):
+    transcript = chat.exchange("one", "mistaken").transcribe()
+    if captured_before:
+        history(store)
+    chat.requests.pop()
+    chat.write()
+    transcript.touch()
+    history(store)
+    assert said(store) == exchanges("one")
+
+
+def test_a_request_of_an_unknown_shape_removes_nothing(store, chat):
+    chat.exchange("one").write()
+    history(store)
+    chat.requests[0]["message"] = {"words": "Ask one"}
+    chat.write()
+    assert history(store)["skipped"]["unknown"] == 1
+    assert said(store) == exchanges("one")
+
+
+def test_exclusions_hold_for_remote_and_multi_root_windows(store, form):
+    blog, client = repository(store.home / "blog", "me/blog"), repository(store.home / "clients/acme", "acme/site")
+    remote = Chat(workspace(store, "1", f"vscode-remote://wsl%2BUbuntu{client}"), form)
+    remote.exchange("SECRET").write()
+    for name, folders in (("SECRET", ["blog", "clients/acme"]), ("mine", ["blog"])):
+        listing = json.dumps({"folders": [{"path": folder} for folder in folders]})
+        file = save(blog.parent / f"{name}.code-workspace", ["// A comment", listing])
+        storage = workspace(store, name)
+        save(storage / "workspace.json", [{"workspace": file.as_uri()}])
+        Chat(storage, form).exchange(name).write()
+    history(store, capture_exclude="~/clients")
+    assert projects(store) == dict.fromkeys(exchanges("mine"), "example.org/me/blog")
