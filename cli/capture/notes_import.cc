@@ -313,7 +313,7 @@ absl::Status CopyPersona(Session& session, const std::string& name, const std::s
 
 }  // namespace
 
-std::string FileMark(const fs::path& file) { return fmt::format("{:016x}", StableHash(file.native())); }
+std::string FileMark(const fs::path& file) { return HexHash(file.native()); }
 
 absl::StatusOr<std::set<std::string>> FilesWithMemories(Session& session, const std::string& project) {
   return EarlierImports().Files(session, project);

@@ -9,8 +9,9 @@
 
 namespace remora::cli::capture {
 
-// New and changed notes become memories of the folder's project, and a deleted one's are retired. Does
-// nothing for a folder that is missing or excluded.
+// New and changed notes become memories of the folder's project, and a deleted one's are retired. A file
+// whose memories were erased, retired or superseded here is followed no further. Does nothing for a folder
+// that is missing or excluded.
 absl::Status FollowNotes(Session& session, const std::filesystem::path& folder);
 
 // Call after a part of `transcript` has been delivered, with its `writes`. A note that was written during one

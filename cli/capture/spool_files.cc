@@ -25,7 +25,7 @@ std::string DatabaseDigest(const Settings& settings) {
 }
 
 std::string SpoolName(const Settings& settings, std::string_view database_digest) {
-  const auto name = [](const std::string& store) { return fmt::format("{:016x}", StableHash(store)); };
+  const auto name = [](const std::string& store) { return HexHash(store); };
   // On a server, each agent may have a token of its own.
   if (!settings.address.empty())
     return name(fmt::format("{}\n{}", settings.address, Context{.settings = settings}.agent()));

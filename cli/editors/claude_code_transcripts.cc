@@ -168,9 +168,9 @@ void ReadEdit(Value line, std::string_view file, const fs::path& transcript, Con
     const fs::path own = transcript.parent_path().parent_path().parent_path();
     const fs::path real = RealPath(file);
     const std::string inside = real.lexically_relative(own);
-    if (MatchesGlob("projects/*/memory/*", inside))
-      return conversation.Noted(real, line["timestamp"].time(), IsScripted(line));
-    if (inside.starts_with("plans/")) return;
+    const bool is_note = MatchesGlob("projects/*/memory/*", inside);
+    if (is_note) conversation.Noted(real, line["timestamp"].time(), IsScripted(line));
+    if (is_note || inside.starts_with("plans/")) return;
   }
   conversation.Edited(file);
 }
@@ -319,14 +319,13 @@ Paths FindTranscripts(const Environment& environment) {
 // The repository of the conversation's first pull request.
 std::string FindRemote(const fs::path& transcript) {
   std::string remote;
-  Skips ignored;
-  ForEachRecord(transcript, Framing::kLines, {"prUrl"}, ignored, [&](Value line, uint64_t /*position*/) {
+  AnyRecord(transcript, {"prUrl"}, [&](Value line) {
     const std::string_view url = line["prUrl"].text();
     for (const std::string_view rest : {"/-/merge_requests/", "/pull/", "/pull-requests/"}) {
       if (const size_t at = url.rfind(rest); at != kNone) remote = url.substr(0, at);
     }
-    return remote.empty() ? absl::OkStatus() : absl::CancelledError();
-  }).IgnoreError();
+    return !remote.empty();
+  });
   return remote;
 }
 

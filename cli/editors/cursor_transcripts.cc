@@ -53,7 +53,8 @@ class CursorReader final : public Reader {
     const std::string_view role = line["role"].text();
     if (subagent_ || !IsOneOf(role, {"user", "assistant"})) {
       const bool known = !role.empty() || OpensWith(line["type"].text(), {"turn_", "error", "metadata"});
-      conversation.Skipped(subagent_ ? Skip::kSubagent : known ? Skip::kNotConversation : Skip::kUnknown);
+      const Skip reason = known ? Skip::kNotConversation : Skip::kUnknown;
+      conversation.Skipped(subagent_ ? Skip::kSubagent : reason);
       return true;
     }
     const Value content = line["message"]["content"];

@@ -62,7 +62,7 @@ class Exchange {
     const Value message = request_["message"];
     Utterance prompt{.text = std::string(message["text"].Or(message).text())};
     if (!is_typed) prompt.kept = "";
-    Add(std::move(prompt), message["text"].is_text() || !is_typed ? Skip::kNotConversation : Skip::kUnknown);
+    Add(std::move(prompt));
     for (const Value part : request_["response"].items()) ReadPart(part);
     // The last part of a response that is pending, or that needs input, may still grow.
     const Value state = request_["modelState"]["value"];
@@ -106,10 +106,10 @@ class Exchange {
 
   void EndReply() { Add({.role = Role::kAssistant, .text = std::exchange(reply_, {})}); }
 
-  void Add(Utterance message, Skip if_blank = Skip::kNotConversation) {
+  void Add(Utterance message) {
     message.time = time_;
     ids_.Give(message, conversation_.id());
-    conversation_.Add(std::move(message), if_blank);
+    conversation_.Add(std::move(message));
   }
 
   const Value request_;
@@ -211,6 +211,8 @@ void Chat::AddTurns(const std::string& name, Conversation& conversation) const {
       conversation.Skipped(Skip::kUndone);
     } else if (request["isHidden"].is_true() || request["hiddenFromTranscript"].is_true()) {
       conversation.Skipped(Skip::kInjected);
+    } else if (!request["message"]["text"].is_text() && !request["message"].is_text()) {
+      conversation.Skipped(Skip::kUnknown);
     } else {
       Exchange(request, ids, conversation).Read();
     }

@@ -45,7 +45,7 @@ std::string ContextOf(const Event& event) {
   if (event.conversation.empty() || (event.moment == Moment::kSubagentStart && event.subagent.empty()))
     return "";
   const std::string name = event.conversation + (event.subagent.empty() ? "" : "/" + event.subagent);
-  return name.size() <= kLongest ? name : fmt::format("{:016x}", StableHash(name));
+  return name.size() <= kLongest ? name : HexHash(name);
 }
 
 // The others hold up a compaction or the end of a turn, for something that can be done without.

@@ -18,8 +18,6 @@ namespace {
 using enum Change::Action;
 using enum Entry::Form;
 
-std::string Digest(const std::string& bytes) { return fmt::format("{:016x}", StableHash(bytes)); }
-
 bool IsAmong(const Entry& entry, const std::vector<Entry>& entries) {
   return std::ranges::any_of(entries, [&](const Entry& other) { return other.IsVersionOf(entry); });
 }
@@ -62,7 +60,7 @@ class Revision {
     std::error_code ignored;
     // What a link leads to is not the copy that we made, however alike.
     if (change_.first().form == kProgram && fs::is_symlink(change_.first().file, ignored)) return false;
-    return written_ != nullptr && before_ && Digest(*before_) == written_->digest;
+    return written_ != nullptr && before_ && HexHash(*before_) == written_->digest;
   }
   // Whether none of our entries will be in it.
   bool vacated() const { return staying_.empty() && change_.arriving.empty(); }
@@ -235,7 +233,7 @@ class Applier {
       RETURN_IF_ERROR(WritePrivateFile(SetupFolder(home_) / backup, *revision.before()));
     if (revision.vacated()) return absl::OkStatus();
 
-    Receipt::Written written{.file = entry.file, .digest = Digest(revision.after().value_or(""))};
+    Receipt::Written written{.file = entry.file, .digest = HexHash(revision.after().value_or(""))};
     if (revision.untouched()) {
       written.original = receipt_.FindFile(entry.file)->original;
     } else {

@@ -16,8 +16,6 @@ constexpr size_t kLongestPath = 4096;
 constexpr size_t kLongestTitle = 300;
 constexpr size_t kMostStanding = 50'000;
 
-std::string Digest(std::string_view text) { return fmt::format("{:016x}", StableHash(text)); }
-
 // A server may have any name. A store that is not ours matches no memory, so it does no harm.
 std::optional<Role> RoleOfCall(std::string_view tool) {
   const auto is = [&](std::string_view name) { return tool.ends_with(name); };
@@ -41,9 +39,9 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
     Skipped(if_blank);
     return "";
   }
-  const std::string role_and_text = (utterance.role == Role::kUser ? 'u' : 'a') + Digest(text);
+  const std::string role_and_text = (utterance.role == Role::kUser ? 'u' : 'a') + HexHash(text);
   std::string key =
-      Digest(PlaceOf(utterance)) + role_and_text.substr(0, utterance.is_known_by_id ? 1 : std::string::npos);
+      HexHash(PlaceOf(utterance)) + role_and_text.substr(0, utterance.is_known_by_id ? 1 : std::string::npos);
   std::string kept(utterance.kept ? utf8::Trim(*utterance.kept) : text);
   if (kept.empty()) {
     Skipped(Skip::kInjected);
@@ -71,7 +69,7 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
        .scripted = utterance.scripted,
        .answers = !question.empty(),
        .mid_turn = utterance.mid_turn || !question.empty(),
-       .former_key = IsUniqueId(utterance.former_id) ? Digest(utterance.former_id) + role_and_text : "",
+       .former_key = IsUniqueId(utterance.former_id) ? HexHash(utterance.former_id) + role_and_text : "",
        .copied_from = std::string(utf8::Prefix(utterance.copied_from, kLongestId)),
        .folder = Elsewhere()});
   return key;
@@ -82,7 +80,7 @@ std::string Conversation::PlaceOf(const Utterance& utterance) {
   const std::string when = utterance.time ? std::to_string(absl::ToUnixMillis(*utterance.time)) : "";
   if (!utterance.id.empty()) return fmt::format("{} {}", utterance.id, when.empty() ? id() : when);
 
-  const std::string anchor = Digest(utterance.anchor.empty() ? id() + when : utterance.anchor);
+  const std::string anchor = HexHash(utterance.anchor.empty() ? id() + when : utterance.anchor);
   const bool continues = std::exchange(state_["anchor"], anchor) == anchor;
   std::string& ordinal = state_["ordinal"];
   ordinal = std::to_string(continues ? AsNumber(ordinal) + 1 : 0);

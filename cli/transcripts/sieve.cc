@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/os/encoding.h"
+
 namespace remora::cli::capture {
 namespace {
 
@@ -186,7 +188,7 @@ std::string_view Scanner::Ahead() {
     status_ = piece.status();
     piece_ = piece.value_or("");
     MeasureLine();
-    if (position_ == 0 && piece_.starts_with("\xEF\xBB\xBF")) Advance(3);
+    if (position_ == 0 && piece_.starts_with(kUtf8Mark)) Advance(kUtf8Mark.size());
   }
   return piece_.substr(0, usable_);
 }
