@@ -63,6 +63,18 @@ def test_a_correction_typed_while_declining_a_tool_is_the_users_turn(claude, hom
     assert home.unknown_records(claude.transcripts) == 0
 
 
+def test_words_typed_while_approving_a_tool_are_the_users_turn(claude, home):
+    aside = "And afterwards sweep the floor."
+    with claude.conversation() as terminal:
+        script = claude.begin("Install what we need.", claude.shell("pip --no-such-flag flour"), "I will sweep next.")
+        terminal.wait_for("Do you want to proceed")
+        terminal.press("Tab")
+        claude.submit(aside, lambda: script.finished)
+        assert aside in claude.finish(script)[-1].text
+
+    assert home.said_by_user() == ["Install what we need.", aside]
+
+
 def test_an_answer_typed_to_the_agents_question_is_the_users_turn(claude, home):
     answer = "Rye, because the mill next door delivers it daily"
     options = [{"label": flour, "description": f"Bake with {flour}"} for flour in ["Wheat", "Spelt"]]

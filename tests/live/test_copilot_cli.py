@@ -57,3 +57,24 @@ def test_creating_a_file_brings_its_warning(copilot, home):
     assert home.source.read_text() == "BAGEL = 130\n"
     assert WARNING not in before.text
     assert after.injected.count(WARNING) == 1
+
+
+def test_an_answer_and_a_correction_typed_while_declining_are_the_users_turns(copilot, home):
+    answer, correction = "Rye, because the mill delivers it", "No, never delete a memory without asking."
+    question = Call("ask_user", {"question": "Which flour is the default?"})
+    with copilot.conversation() as terminal:
+        script = copilot.begin("Set up the recipes.", question, "So be it.")
+        terminal.wait_for("Which flour is the default?")
+        copilot.submit(answer, lambda: script.finished)
+        assert answer in copilot.finish(script)[-1].results[-1]
+        script = copilot.begin(
+            "Forget the first memory.", copilot.remora("delete_memory", memory_id=1), "I will ask first."
+        )
+        terminal.choose("No, and tell")
+        copilot.submit(correction, lambda: script.finished)
+        assert correction in copilot.finish(script)[-1].results[-1]
+
+    answered = f"> Which flour is the default?\n{answer}"
+    # The prompt that asked to forget something is never kept.
+    assert home.said_by_user() == ["Set up the recipes.", answered, correction]
+    assert home.unknown_records(copilot.transcripts) == 0
