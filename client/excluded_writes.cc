@@ -1,10 +1,13 @@
 #include "client/excluded_writes.h"
 
+#include <absl/synchronization/mutex.h>
+
 #include <algorithm>
 #include <array>
 
 #include "client/project/exclusions.h"
 #include "client/project/project.h"
+#include "common/os/file.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "proto/request_fields.h"
@@ -23,8 +26,22 @@ bool StoresText(const proto::pb::Message& request) {
 
 // A shim runs for hours, and an exclusion must hold from the moment that it is saved.
 Settings WithLatestExclusions(Settings settings) {
-  const absl::StatusOr<Settings> latest = LoadSettings({}, CurrentEnvironment());
-  if (latest.ok() && latest->home == settings.home) settings.capture_exclude = latest->capture_exclude;
+  struct Latest {
+    absl::Mutex mutex;
+    std::string source ABSL_GUARDED_BY(mutex);  // The home and its config.toml.
+    std::optional<std::string> exclusions ABSL_GUARDED_BY(mutex);
+  };
+  static auto* const latest = new Latest;
+  std::string source =
+      fmt::format("{}\n{}", settings.home.native(), ReadFile(settings.home / "config.toml").value_or(""));
+  const absl::MutexLock lock(&latest->mutex);
+  if (source != latest->source) {
+    const absl::StatusOr<Settings> loaded = LoadSettings({}, CurrentEnvironment());
+    latest->exclusions.reset();
+    if (loaded.ok() && loaded->home == settings.home) latest->exclusions = loaded->capture_exclude;
+    latest->source = std::move(source);
+  }
+  if (latest->exclusions) settings.capture_exclude = *latest->exclusions;
   return settings;
 }
 

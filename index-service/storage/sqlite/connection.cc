@@ -56,6 +56,10 @@ void SqliteConnection::Finalize::operator()(sqlite3_stmt* statement) const { sql
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const std::filesystem::path& path,
                                                                          Mode mode) {
+  // By default the journal of a savepoint goes to a temporary file from 64 KiB on, which one store exceeds.
+  constexpr int kJournalBytesInMemory = 4 << 20;
+  [[maybe_unused]] static const int configured =
+      sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, kJournalBytesInMemory);
   const int access = mode == Mode::kReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
   sqlite3* handle = nullptr;
   const int code = sqlite3_open_v2(path.c_str(), &handle, access | SQLITE_OPEN_NOMUTEX, nullptr);
