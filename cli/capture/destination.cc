@@ -48,7 +48,8 @@ absl::StatusOr<Destination> FindDestination(Session& session, const Editor& edit
   std::string& id = found.project.id;
   std::error_code error;
   const bool is_there = fs::exists(found.folder, error);
-  const bool is_lost = !is_there && entry.project.empty() && !found.project.is_repository;
+  const bool is_lost =
+      !is_there && stored_as.empty() && entry.project.empty() && !found.project.is_repository;
   if (is_lost && editor.transcripts->find_remote != nullptr)
     conversation.Describe("", "", editor.transcripts->find_remote(path));
   if (!is_there && !conversation.remote().empty()) id = conversation.remote();

@@ -319,6 +319,8 @@ Paths FindTranscripts(const Environment& environment) {
 // The repository of the conversation's first pull request.
 std::string FindRemote(const fs::path& transcript) {
   std::string remote;
+  constexpr int64_t kLookAhead = 100'000'000;
+  if (!capture::FileHolds(transcript, R"("prUrl")", kLookAhead)) return remote;
   AnyRecord(transcript, {"prUrl"}, [&](Value line) {
     const std::string_view url = line["prUrl"].text();
     for (const std::string_view rest : {"/-/merge_requests/", "/pull/", "/pull-requests/"}) {
@@ -354,7 +356,7 @@ Selection Members() {
           "forkedFrom.sessionId", "origin.kind",
           "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
           "summary", "aiTitle", "customTitle", "entrypoint", "planContent?", "operation", "content?",
-          "content.type", "content.text", "userFeedback", "feedbackTyped", "toolUseResult?",
+          "content.type", "content.text", "userFeedback", "feedbackTyped", "toolUseResult{}",
           "toolUseResult.answers.*", "toolUseResult.annotations.*.notes", "message.content.is_error",
           "message.content.content^The user doesn't want to",
           "message.content.content.text^The user doesn't want to",

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 
 #include "common/hash.h"
@@ -98,6 +99,21 @@ class Utf16Input final : public Input {
 };
 
 }  // namespace
+
+bool FileHolds(const fs::path& path, std::string_view bytes, int64_t length) {
+  const absl::StatusOr<std::unique_ptr<Input>> input = Input::Open(path);
+  std::string seam;  // The end of the piece before.
+  for (std::string_view piece; input.ok() && length > 0 && !(piece = (*input)->Read().value_or("")).empty();
+       length -= std::ssize(piece)) {
+    seam += piece.substr(0, bytes.size());
+    if (seam.find(bytes) != std::string::npos ||
+        memmem(piece.data(), piece.size(), bytes.data(), bytes.size()) != nullptr) {
+      return true;
+    }
+    seam = piece.substr(piece.size() - std::min(piece.size(), bytes.size()));
+  }
+  return false;
+}
 
 absl::StatusOr<std::string> ReadMagic(const fs::path& path) {
   ASSIGN_OR_RETURN(const File file, OpenRegularFile(path));

@@ -26,6 +26,9 @@ class Input {
   virtual uint64_t Fingerprint(uint64_t /*length*/) { return 0; }
 };
 
+// Whether the file's text has `bytes` in about its first `length`. Far quicker than reading its records.
+bool FileHolds(const std::filesystem::path& path, std::string_view bytes, int64_t length);
+
 // The first bytes of a regular file.
 absl::StatusOr<std::string> ReadMagic(const std::filesystem::path& path);
 

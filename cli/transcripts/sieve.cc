@@ -121,8 +121,10 @@ class Sieve {
       escaped = (slashes % 2 == 1) != (escaped && slashes == length);
       const bool at_quote = length < ahead.size();
       const bool ends = at_quote && !std::exchange(escaped, false);
-      if (limit > 0 && text.size() <= limit) text += ahead.substr(0, ends ? length : length + 1);
-      if (text.size() >= opening.size() && !text.starts_with(opening)) limit = 0;
+      if (limit > 0 && text.size() <= limit) {
+        text += ahead.substr(0, ends ? length : length + 1);
+        if (text.size() >= opening.size() && !text.starts_with(opening)) limit = 0;
+      }
       scanner_.Advance(at_quote ? length + 1 : length);
       if (ends) return true;
     }
@@ -153,8 +155,12 @@ class Sieve {
 Selection::Selection(std::initializer_list<std::string_view> paths) {
   for (std::string_view path : paths) {
     const size_t caret = std::min(path.find('^'), path.size());
-    const std::string_view opening = path.substr(std::min(caret + 1, path.size()));
+    std::string_view opening = path.substr(std::min(caret + 1, path.size()));
     path = path.substr(0, caret);
+    if (path.ends_with("{}")) {
+      path.remove_suffix(2);
+      opening = "\"";  // Which no text starts with, unescaped.
+    }
     const bool only_if_short = path.ends_with('?');
     if (only_if_short) path.remove_suffix(1);
     Selection* node = this;

@@ -16,7 +16,7 @@ namespace remora::cli::capture {
 // The members to keep, as paths such as "message.content.text". A list is looked through. An object that is
 // selected with "*" becomes a list of `{"key": ..., "value": ...}`. A path that ends with "?" is of a text
 // that is wanted only if it is short, and "PATH^OPENING" of one that is wanted only if it starts so, as JSON
-// spells it.
+// spells it. "PATH{}" is of an object, and a text in its place is not wanted.
 class Selection {
  public:
   Selection() = default;
