@@ -88,8 +88,9 @@ TEST_P(ReceiptsTest, Revise) {
 }
 
 TEST_P(ReceiptsTest, Capture) {
-  EXPECT_THAT(*capture::Capture(*core_, Served("1 2 3 4 5 6 7"), {.agent = "a"}),
-              FieldsAre(1, 2, 3, 4, 5, 6, RecordRef{RecordKind::kEpisode, 7}));
+  EXPECT_THAT(
+      *capture::Capture(*core_, Served("1 2 3 4 5 6 7"), {.agent = "a"}),
+      FieldsAre(1, 2, 3, 4, 5, 6, 0, false, ::testing::IsEmpty(), RecordRef{RecordKind::kEpisode, 7}));
   EXPECT_FALSE(capture::Capture(*core_, Served("1 2 3 4 5 6 0"), {.agent = "a"})->digest);
 }
 
