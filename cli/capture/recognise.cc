@@ -64,7 +64,9 @@ absl::StatusOr<Format> Recognise(const fs::path& path) {
   if (ReadMagic(path).value_or("") == "SQLi") {
     for (const Editor* editor : EditorsWithTranscripts()) {
       const auto open = editor->transcripts->open_database;
-      if (open != nullptr && open(path).ok()) return Format{.editor = editor};
+      // By name, because opening another program's database would leave files beside it.
+      if (open != nullptr && path.filename().native().starts_with(editor->name))
+        return Format{.editor = editor};
     }
   }
   absl::StatusOr<Format> document = Probe(path, Framing::kDocument);

@@ -51,7 +51,8 @@ absl::StatusOr<std::string> DefaultProject(const Context& context, const Json& s
   }
   const Project project = WorkingProject(context.settings);
   const std::string& named = context.settings.project;
-  return (named.empty() ? project.is_repository : named != "*") ? project.id : "";
+  const bool has_project = named.empty() ? project.is_repository : named != "*";
+  return has_project ? project.id : "";
 }
 
 absl::Status Store(const Context& context, const Arguments& options, const Words& words) {

@@ -143,8 +143,9 @@ void ReadResults(Value line, Conversation& conversation) {
   if (const auto blocks = TextBlocks(line["message"]["content"]); !blocks.empty() && !IsFromMachine(line)) {
     AddPrompt({}, {.time = said.time, .id = id + " approval", .mid_turn = true, .scripted = said.scripted},
               blocks, conversation);
-  } else if (conversation.batch().turns.size() == before)
+  } else if (conversation.batch().turns.size() == before) {
     conversation.Skipped(Skip::kNotConversation);
+  }
 }
 
 void ReadPrompt(Value line, Value content, Conversation& conversation) {

@@ -110,7 +110,7 @@ void WatchAndTell(const Context& context, const Options& options, const Folder& 
 
 // A folder in a repository may be pushed with it, so it gets that repository's memories and no others.
 absl::StatusOr<std::string> ProjectFor(const Context& context, const Options& options) {
-  const std::string given = options.project.value_or(context.settings.project);
+  std::string given = options.project.value_or(context.settings.project);
   if (!utf8::IsValid(given)) return InvalidArgument("the project's name is not UTF-8");
   if (given == "*") return "";
   if (options.project == "")

@@ -70,7 +70,8 @@ absl::Status Read(const std::filesystem::path& file) {
 }
 
 void Run(std::string_view input) {
-  const absl::Status status = Read(Save("transcript.jsonl", input));
+  const absl::Status status =
+      Read(Save(input.starts_with("SQLite") ? "opencode.db" : "transcript.jsonl", input));
   Require(status.ok() || !status.message().empty(), "a refusal has a cause");
 }
 

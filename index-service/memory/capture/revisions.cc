@@ -45,7 +45,8 @@ void Correct(const Arrival& arrival, Erasure& erasure) {
     if (row.traits.tier != Tier::kTurn) continue;
     const bool is_wrapped =
         is_whole && row.content != read.content && row.content.find(read.content) != std::string::npos;
-    if (!is_wrapped && !(is_not_users && row.voice != read.voice)) continue;
+    const bool is_misheard = is_not_users && row.voice != read.voice;
+    if (!is_wrapped && !is_misheard) continue;
     is_changed = true;
     row.voice = read.voice;
     row.source = read.source;

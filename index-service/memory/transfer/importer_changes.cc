@@ -46,6 +46,26 @@ bool HasLaterText(const WithVector<Memory>& line, const WithVector<Memory>& stor
          (line.record.provenance.at == stored.record.provenance.at && !we_know_lines);
 }
 
+// The text that loses is kept as an earlier one.
+void MergeTexts(const WithVector<Memory>& line, WithVector<Memory>& merged) {
+  const Memory& given = line.record;
+  Memory& memory = merged.record;
+  std::vector<Version> others = line.versions;
+  if (given.content != memory.content) {
+    others.push_back({given.content, given.provenance});
+    if (HasLaterText(line, merged)) {
+      merged.versions.push_back({memory.content, memory.provenance});
+      memory.content = given.content;
+      memory.provenance = given.provenance;
+    }
+  }
+  for (Version& version : others) {
+    if (version.content != memory.content && !HasText(merged.versions, version.content))
+      merged.versions.push_back(std::move(version));
+  }
+  std::ranges::stable_sort(merged.versions, {}, [](const Version& version) { return version.provenance.at; });
+}
+
 }  // namespace
 
 absl::StatusOr<Importer::Erasures*> Importer::ErasuresOf(const std::string& agent) {
@@ -161,21 +181,7 @@ absl::Status Importer::NoteEdit(const Memory& stored, WithVector<Memory>& line) 
   Memory& memory = merged.record;
   const Memory& given = line.record;
 
-  // The text that loses is kept as an earlier one.
-  std::vector<Version> others = line.versions;
-  if (given.content != memory.content) {
-    others.push_back({given.content, given.provenance});
-    if (HasLaterText(line, merged)) {
-      merged.versions.push_back({memory.content, memory.provenance});
-      memory.content = given.content;
-      memory.provenance = given.provenance;
-    }
-  }
-  for (Version& version : others) {
-    if (version.content != memory.content && !HasText(merged.versions, version.content))
-      merged.versions.push_back(std::move(version));
-  }
-  std::ranges::stable_sort(merged.versions, {}, [](const Version& version) { return version.provenance.at; });
+  MergeTexts(line, merged);
 
   // A file from before there were uids has no times of change, but a supersession is later than none.
   const bool is_later = given.changed > memory.changed || (has_own_uid_ && given.changed == memory.changed);

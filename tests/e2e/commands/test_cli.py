@@ -82,7 +82,7 @@ def test_a_bad_argument_is_named(store, arguments, named):
 
 def test_status_and_stop_start_nothing(store):
     assert "not running" in store.run("status").stdout
-    assert store.status() == {"running": False, "store": str(store.database)}
+    assert store.status() == {"running": False, "store": str(store.database), "editors": []}
     assert store.run_json("stop") == {"ok": True, "was_running": False}
     assert list(store.home.iterdir()) == []
 

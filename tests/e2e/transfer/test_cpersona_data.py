@@ -170,7 +170,7 @@ def test_a_store_path_that_holds_their_database_is_taken_over(store, database):
     shims[0].store("from now")
     assert store.status()["store"] == f"{database.path}.remora"
     store.stop()
-    assert store.status() == {"running": False, "store": f"{database.path}.remora"}
+    assert store.status() == {"running": False, "store": f"{database.path}.remora", "editors": []}
     assert contents(shims[0].memories()) == ["from now", "from before"]
     after = fingerprint(database.path.parent)
     assert {name: stat for name, stat in after.items() if ".remora" not in name} == before

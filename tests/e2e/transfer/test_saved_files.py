@@ -204,7 +204,10 @@ def test_a_transcript_that_has_grown_names_only_its_new_odd_lines(shared, write,
     path = write(name, text + "oops\n")
     assert shared.run_json("import", path)["errors"] == [f"{path}: line 2: it is not a JSON object"]
     write(name, text + 'oops\n\noops\n{"still": "being writ')
-    assert shared.run_json("import", path)["errors"] == [f"{path}: line 4: it is not a JSON object"]
+    assert shared.run_json("import", path)["errors"] == [
+        f"{path}: line 4: it is not a JSON object",
+        f"{path}: line 5: it is unfinished, and was left for the next import",
+    ]
 
 
 def test_a_transcript_in_a_legacy_encoding_is_named(shared, write):

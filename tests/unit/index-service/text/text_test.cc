@@ -72,7 +72,7 @@ TEST(TermsTest, AccentsThatPeopleLeaveOutDoNotCount) {
   EXPECT_EQ(Keys("Müller programmée Łódź smørbrød crème_brûlée καλημέρα ёлка"),
             Keys("muller programmee lodz smorbrod creme_brulee καλημερα елка"));
   EXPECT_EQ(Keys("thé"), "the");  // Which is no stop word.
-  EXPECT_NE(Keys("мой"), Keys("мои"));
+  EXPECT_NE(Keys("йод"), Keys("иод"));
   EXPECT_NE(Keys("バス"), Keys("パス"));
   EXPECT_NE(Keys("कुल"), Keys("कल"));
 }
