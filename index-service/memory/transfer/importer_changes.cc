@@ -47,7 +47,7 @@ bool HasLaterText(const WithVector<Memory>& line, const WithVector<Memory>& stor
 }
 
 // The text that loses is kept as an earlier one.
-void MergeTexts(const WithVector<Memory>& line, WithVector<Memory>& merged) {
+void MergeTextsAndSources(const WithVector<Memory>& line, WithVector<Memory>& merged) {
   const Memory& given = line.record;
   Memory& memory = merged.record;
   std::vector<Version> others = line.versions;
@@ -64,6 +64,9 @@ void MergeTexts(const WithVector<Memory>& line, WithVector<Memory>& merged) {
       merged.versions.push_back(std::move(version));
   }
   std::ranges::stable_sort(merged.versions, {}, [](const Version& version) { return version.provenance.at; });
+  for (const std::string& source : given.sources) {
+    if (std::ranges::count(memory.sources, source) == 0) memory.sources.push_back(source);
+  }
 }
 
 }  // namespace
@@ -181,7 +184,7 @@ absl::Status Importer::NoteEdit(const Memory& stored, WithVector<Memory>& line) 
   Memory& memory = merged.record;
   const Memory& given = line.record;
 
-  MergeTexts(line, merged);
+  MergeTextsAndSources(line, merged);
 
   // A file from before there were uids has no times of change, but a supersession is later than none.
   const bool is_later = given.changed > memory.changed || (has_own_uid_ && given.changed == memory.changed);
@@ -197,9 +200,6 @@ absl::Status Importer::NoteEdit(const Memory& stored, WithVector<Memory>& line) 
   }
   Validity& validity = memory.traits.validity;
   validity.successor = validity.superseded ? before.traits.validity.successor : 0;
-  for (const std::string& source : given.sources) {
-    if (std::ranges::count(memory.sources, source) == 0) memory.sources.push_back(source);
-  }
 
   const bool changes = memory.content != before.content || memory.traits != before.traits ||
                        memory.project != before.project || memory.locked != before.locked;

@@ -61,11 +61,14 @@ absl::Status RecordTable<Kind>::Insert(const LockedAgent& agent, Kind& record) {
 }
 
 template <typename Kind>
-absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, Kind record) {
-  if constexpr (Kind::kKind == RecordKind::kMemory)
-    record.changed =
-        std::max(absl::Now(), record.changed.value_or(absl::UnixEpoch()) + absl::Microseconds(1));
-  return Overwrite(agent, record);
+absl::Status RecordTable<Kind>::Replace(const LockedAgent& agent, const Kind& record) {
+  if constexpr (Kind::kKind == RecordKind::kMemory) {
+    Kind dated = record;
+    dated.changed = std::max(absl::Now(), record.changed.value_or(absl::UnixEpoch()) + absl::Microseconds(1));
+    return Overwrite(agent, dated);
+  } else {
+    return Overwrite(agent, record);
+  }
 }
 
 template <typename Kind>

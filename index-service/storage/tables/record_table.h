@@ -20,7 +20,7 @@ class RecordTable {
   // Gives `record` a new id, and `agent` as its owner.
   absl::Status Insert(const LockedAgent& agent, Kind& record);
   // Rewrites the row with `record`'s id, and notes that a memory has changed now.
-  absl::Status Replace(const LockedAgent& agent, Kind record);
+  absl::Status Replace(const LockedAgent& agent, const Kind& record);
   // The same for what is no change of its own, such as a link or another store's copy: `changed` is kept.
   absl::Status Overwrite(const LockedAgent& agent, const Kind& record);
   absl::Status Delete(const LockedAgent& agent, int64_t id);
