@@ -184,8 +184,12 @@ class ConversationsService final : public GuardedService<v1::Conversations> {
           if (in.conversation().empty() && call.is_ambiguous) return absl::OkStatus();
           // Nor does an editor pause or resume its whole project, as a person at a shell does.
           const bool is_editor = !call.by.host.empty() && call.by.host != "cli";
-          if (in.conversation().empty() && call.conversation.empty() && is_editor && in.action() != "ask")
-            return absl::OkStatus();
+          if (in.conversation().empty() && call.conversation.empty() && is_editor && in.action() != "ask") {
+            // Unless its hooks are at work there: they would capture what it was asked to keep out.
+            const std::string started = core().conversations().Resolve(
+                {in.agent_id(), in.project_id(), call.by.host}, "", core().now(), /*sure=*/false);
+            if (started.empty() || in.action() != "pause") return absl::OkStatus();
+          }
           memory::PauseChange change{
               .agent = in.agent_id(),
               .project = in.project_id(),

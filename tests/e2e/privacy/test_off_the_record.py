@@ -30,6 +30,14 @@ def test_a_pause_covers_its_conversation_until_it_is_resumed(store, named):
     assert store.files_holding("Tamarisk") == []
 
 
+def test_the_agents_pause_holds_though_no_hook_has_reported_its_prompt(store):
+    talk = Talk(store).connect(False)
+    talk.hooks.start()
+    talk.shim.call("pause_persistence")  # The transcript does not show the call either.
+    assert talk.say(*PRIVATE).capture().turns() == []
+    assert store.files_holding("Tamarisk") == []
+
+
 def test_the_core_tools_have_it(store):
     tools = Talk(store).connect().shim.request("tools/list")["result"]["tools"]
     assert {"pause_persistence", "resume_persistence"} <= {tool["name"] for tool in tools}
