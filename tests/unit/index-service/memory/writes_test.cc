@@ -44,6 +44,14 @@ class WritesTest : public CoreTest {
     return testing::Eventually([&] { return GetQueueStatus(*core_)->pending == 0; });
   }
 
+  bool RunnerGoesIdle() {
+    return testing::Eventually([&] {
+      const int before = counting_clock_.readings;
+      absl::SleepFor(absl::Milliseconds(100));
+      return counting_clock_.readings == before;
+    });
+  }
+
   CountingClock counting_clock_;
   std::atomic<int> embedder_calls_ = 0;
 };
@@ -55,11 +63,7 @@ TEST_P(WritesTest, APlainWriteWakesTheQueueWhichThenGoesIdle) {
     return core_->vectorizer().Save(connection, agent, record, {}).status();
   }));
   EXPECT_TRUE(QueueEmpties());
-  EXPECT_TRUE(testing::Eventually([&] {
-    const int before = counting_clock_.readings;
-    absl::SleepFor(absl::Milliseconds(100));
-    return counting_clock_.readings == before;
-  }));
+  EXPECT_TRUE(RunnerGoesIdle());
 }
 
 TEST_P(WritesTest, ARepairEmbedsEachRecordOnce) {
@@ -68,6 +72,7 @@ TEST_P(WritesTest, ARepairEmbedsEachRecordOnce) {
   ASSERT_OK(WriteLocked([&](storage::Connection& connection, const storage::LockedAgent& agent) {
     return storage::VectorTable(connection).Put(agent, record, storage::kNoModel, {});
   }));
+  ASSERT_TRUE(RunnerGoesIdle());  // That write has woken it.
   back_end_.on_call = [this](embed::Purpose /*purpose*/) {
     ++embedder_calls_;
     absl::SleepFor(absl::Milliseconds(100));  // Gives the runner its chance to take the same task.
