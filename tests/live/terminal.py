@@ -73,6 +73,7 @@ class Terminal:
         self.wait_for(f". {option}")
         while not (now := wait_until(marked, "an option is marked"))[-1].startswith(option):
             self.press_until("Down", lambda: marked() != now, "the mark moves")
+        time.sleep(1.5)  # A dialog that has just opened may show typed text without taking it.
 
     def type(self, text):
         """Returns once the text is shown, so that the next key is not taken for part of a paste."""
