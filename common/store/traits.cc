@@ -1,4 +1,5 @@
 #include "common/store/traits.h"
+#include "common/utf8.h"
 
 #include <absl/strings/match.h>
 
@@ -36,6 +37,31 @@ bool Validity::HeldAt(absl::Time then, absl::Time time) const {
 
 bool Traits::about_user() const {
   return std::ranges::any_of(tags, [](const std::string& tag) { return tag.starts_with(kAboutTag); });
+}
+
+std::string QuotedWhen(std::string_view request) { return std::string("“").append(request).append("”"); }
+
+std::string_view RequestIn(std::string_view when) {
+  constexpr size_t kMark = std::string_view("“").size();
+  const bool quoted =
+      when.size() > 2 * kMark && when.starts_with("“") && when.find("”") == when.size() - kMark;
+  return quoted ? when.substr(kMark, when.size() - 2 * kMark) : "";
+}
+
+std::vector<std::string_view> PhrasesOf(std::string_view when) {
+  constexpr size_t kMostPhrases = 12;  // The last takes the rest.
+  if (const std::string_view request = RequestIn(when); !request.empty()) return {request};
+  std::vector<std::string_view> phrases;
+  while (!when.empty()) {
+    const size_t end = phrases.size() + 1 < kMostPhrases
+                           ? std::min({when.find(';'), when.find("；"), when.size()})
+                           : when.size();
+    if (const std::string_view phrase = utf8::Trim(when.substr(0, end)); !phrase.empty())
+      phrases.push_back(phrase);
+    when.remove_prefix(end);
+    when.remove_prefix(utf8::Prefix(when, 1).size());
+  }
+  return phrases;
 }
 
 bool HasTags(std::span<const std::string> tags, std::span<const std::string> wanted) {

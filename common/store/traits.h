@@ -57,6 +57,8 @@ struct Traits {
   std::string kind;  // One of kMemoryKinds, or empty.
   std::vector<std::string> tags;
   std::vector<std::string> files;
+  std::string
+      when;  // The tasks in which it matters, as phrases between semicolons. Empty: a rule always holds.
   bool pinned = false;
   bool resolved = false;  // Of a thread.
   Tier tier = Tier::kCurated;
@@ -70,6 +72,15 @@ struct Traits {
 
   friend bool operator==(const Traits&, const Traits&) = default;
 };
+
+inline constexpr size_t kLongestWhen = 500;  // In characters.
+
+// The `when` of a sentence that the service learnt: the request that led to it, in quotation marks.
+std::string QuotedWhen(std::string_view request);
+// What such a `when` quotes; empty for any other.
+std::string_view RequestIn(std::string_view when);
+// Views into `when`, of which each is matched by itself. A quoted request is one phrase.
+std::vector<std::string_view> PhrasesOf(std::string_view when);
 
 // Whether `tags` has every one of `wanted`, ignoring ASCII case.
 bool HasTags(std::span<const std::string> tags, std::span<const std::string> wanted);

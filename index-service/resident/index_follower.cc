@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "index-service/storage/tables/record_text.h"
+#include "index-service/vectors/embedded_texts.h"
 
 namespace remora::memory {
 namespace {
@@ -32,6 +33,9 @@ void Put(const Kind& record, const std::vector<storage::Vector>& vectors, search
   document.project = record.project;
   document.channel = record.channel;
   document.vectors.assign(vectors.begin(), vectors.end());
+  if (!document.traits.when.empty() && vectors.size() == TextsToEmbed(record).size())
+    document.phrases = PhrasesOf(document.traits.when).size();
+  document.wants_vector = !vectors.empty() || !TextsToEmbed(record).empty();
   index.Put(document);
 }
 

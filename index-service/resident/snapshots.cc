@@ -20,7 +20,7 @@ constexpr std::string_view kSealSetting = "snapshot_seal";
 constexpr std::string_view kExtension = ".snapshot";
 
 // Raise it with any change to what an index holds of a record.
-constexpr int kFormat = 2;
+constexpr int kFormat = 3;
 
 // The terms of a few words show whether an upgraded library now folds or stems differently.
 const std::string& BuildFingerprint() {

@@ -1,5 +1,6 @@
 #include "index-service/search/agent_index.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -19,7 +20,9 @@ constexpr size_t kPivotSample = 128;
 
 void AgentIndex::Put(const Document& document) {
   Remove(document.ref);
-  const uint32_t terms = words_.Append(document.text);
+  const uint32_t terms = document.traits.when.empty()
+                             ? words_.Append(document.text)
+                             : words_.Append(fmt::format("{}\n{}", document.text, document.traits.when));
   rows_.Append(document, terms, vectors_.Append(document.vectors));
   signs_.Extend(vectors_);
 }

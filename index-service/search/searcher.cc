@@ -210,7 +210,7 @@ class Searcher {
 absl::StatusOr<Ranking> SearchIn(const IndexParts& index, const Query& query, TextFinder& finder) {
   const Selection selection = index.rows.Select(query.scope, query.now);
   Ranking ranking{.rows_in_scope = selection.total.rows - selection.stand_ins.size(),
-                  .rows_without_vector = selection.total.rows - selection.total.embedded};
+                  .rows_without_vector = selection.total.awaiting};
   if (selection.total.rows == 0 || query.limit == 0) return ranking;
   ASSIGN_OR_RETURN(TextMatches matches, MatchText(index, query, selection, finder));
   Searcher(index, query, selection, std::move(matches)).Run(ranking);

@@ -22,7 +22,7 @@ inline tasks::TaskKey AdoptTask(const std::string& agent, storage::ModelId unkno
   return {kAdoptTask, agent, std::to_string(unknown)};
 }
 
-// Every record without vectors has one of these, in mode `none` too, where it just does not run.
+// Every record that lacks its vectors has one of these, in mode `none` too, where it just does not run.
 inline tasks::TaskKey EmbedTask(const std::string& agent, RecordRef record) {
   return {kEmbedTask, agent, record.ToString()};
 }

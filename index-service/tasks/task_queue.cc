@@ -4,14 +4,14 @@ namespace remora::tasks {
 
 using storage::Row;
 
-absl::Status TaskQueue::Add(const TaskKey& key, absl::Time due) {
+absl::Status TaskQueue::Add(const TaskKey& key, absl::Time due, int64_t place) {
   // No agent's lock covers a task of the whole store.
   if (key.agent.empty()) RETURN_IF_ERROR(connection_.Exclude("task " + key.kind));
   RETURN_IF_ERROR(Cancel(key));
   return connection_.Run(
-      "INSERT INTO tasks (agent_id, kind, subject, state, due_us, failures, last_error) "
-      "VALUES ($1, $2, $3, 'waiting', $4, 0, '') ON CONFLICT DO NOTHING",
-      {key.agent, key.kind, key.subject, due});
+      "INSERT INTO tasks (agent_id, kind, subject, state, due_us, failures, last_error, place) "
+      "VALUES ($1, $2, $3, 'waiting', $4, 0, '', $5) ON CONFLICT DO NOTHING",
+      {key.agent, key.kind, key.subject, due, place});
 }
 
 absl::Status TaskQueue::Cancel(const TaskKey& key) {
@@ -28,8 +28,8 @@ absl::StatusOr<std::vector<Task>> TaskQueue::Lease(std::string_view kind, size_t
   RETURN_IF_ERROR(connection_.Exclude("leases"));
   return connection_.All(
       "UPDATE tasks SET state = 'leased', due_us = $4 WHERE id IN "
-      "(SELECT id FROM tasks WHERE kind = $1 AND state <> 'dead' AND due_us <= $3 ORDER BY due_us, id LIMIT "
-      "$2) "
+      "(SELECT id FROM tasks WHERE kind = $1 AND state <> 'dead' AND due_us <= $3 "
+      "ORDER BY place, due_us, id LIMIT $2) "
       "RETURNING kind, agent_id, subject, id, failures",
       {kind, limit, now, until}, [](const Row& row) {
         return Task{{row.Text(0), row.Text(1), row.Text(2)}, row.Integer(3), row.Integer(4)};

@@ -34,7 +34,8 @@ class TaskQueue {
   explicit TaskQueue(storage::Connection& connection) : connection_(connection) {}
 
   // Replaces a task with the same key. If that one is running, its outcome no longer counts.
-  absl::Status Add(const TaskKey& key, absl::Time due);
+  // Of the tasks that are due, those with the lowest `place` run first.
+  absl::Status Add(const TaskKey& key, absl::Time due, int64_t place = 0);
   absl::Status Cancel(const TaskKey& key);
   absl::Status CancelAll(std::string_view agent);
 

@@ -8,7 +8,6 @@
 
 #include "index-service/storage/tables/store_info.h"
 #include "index-service/tasks/task_kinds.h"
-#include "index-service/text/passages.h"
 
 namespace remora::memory {
 namespace {
@@ -32,12 +31,6 @@ absl::StatusOr<ModelId> StoredModel(Connection& connection) {
 absl::Time Within(absl::Duration patience, absl::Time deadline) {
   const absl::Time now = absl::Now();
   return now + std::min(patience, (deadline - now) / 2);
-}
-
-std::vector<std::string> TextsToEmbed(std::string_view text) {
-  std::vector<std::string> texts = {std::string(text)};
-  for (const std::string_view passage : text::Passages(text)) texts.emplace_back(passage);
-  return texts;
 }
 
 absl::Status Vectorizer::Start() {
@@ -84,9 +77,8 @@ absl::StatusOr<Embedded> Vectorizer::EmbedQuery(const std::string& query, absl::
   return result;
 }
 
-RecordVectors Vectorizer::EmbedNow(std::string_view text, absl::Time deadline) {
-  if (!enabled()) return {};
-  std::vector<std::string> texts = TextsToEmbed(text);
+RecordVectors Vectorizer::EmbedNow(std::vector<std::string> texts, absl::Time deadline) {
+  if (!enabled() || texts.empty()) return {};
   const bool complete = texts.size() <= kMostTextsInline;
   if (!complete) texts.resize(1);
   absl::StatusOr<Embedded> result = Embed(texts, embed::Purpose::kDocument, Within(kWritePatience, deadline));
@@ -104,6 +96,14 @@ absl::StatusOr<bool> Vectorizer::Save(Connection& connection, const storage::Loc
   const tasks::TaskKey task = EmbedTask(agent.id, record);
   RETURN_IF_ERROR(usable && vectors.complete ? queue.Cancel(task) : queue.Add(task, clock_.Now()));
   return usable;
+}
+
+absl::Status Vectorizer::QueueTurn(Connection& connection, const storage::Memory& turn) const {
+  if (TextsToEmbed(turn).empty()) return absl::OkStatus();
+  constexpr int64_t kLatestSecond = int64_t{1} << 40;
+  return tasks::TaskQueue(connection)
+      .Add(EmbedTask(turn.agent, turn.ref()), clock_.Now(),
+           kLatestSecond - absl::ToUnixSeconds(turn.created));
 }
 
 absl::Status Vectorizer::WhileModelsChange(absl::FunctionRef<absl::Status()> replace) {
@@ -146,8 +146,8 @@ absl::StatusOr<ModelId> Vectorizer::MakeCurrent(Connection& connection,
   size_t queued = 0;
   ASSIGN_OR_RETURN(const std::vector<std::string> agents, storage::ChangeLog(connection).Agents());
   for (const std::string& agent : agents) {
-    ASSIGN_OR_RETURN(const std::vector<RecordRef> records,
-                     storage::VectorTable(connection).Lacking(agent, model));
+    ASSIGN_OR_RETURN(std::vector<RecordRef> records, storage::VectorTable(connection).Lacking(agent, model));
+    std::ranges::sort(records, std::greater(), &RecordRef::id);
     for (const RecordRef record : records) {
       RETURN_IF_ERROR(tasks::TaskQueue(connection).Add(EmbedTask(agent, record), clock_.Now()));
     }

@@ -13,6 +13,7 @@
 #include "index-service/storage/database.h"
 #include "index-service/storage/tables/vector_table.h"
 #include "index-service/tasks/task_runner.h"
+#include "index-service/vectors/embedded_texts.h"
 
 namespace remora::memory {
 
@@ -22,16 +23,13 @@ struct Embedded {
   std::vector<storage::Vector> vectors;
 };
 
-// The vectors of one record: the whole text's, then its passages'.
+// The vectors of one record's TextsToEmbed, or of the first alone.
 struct RecordVectors : Embedded {
   bool complete = false;  // Otherwise the queue has to make them.
 };
 
 // When to stop waiting for a model: after `patience`, or sooner, to leave the caller half of its time.
 absl::Time Within(absl::Duration patience, absl::Time deadline);
-
-// What to embed for a record: `text`, then its passages if it is long.
-std::vector<std::string> TextsToEmbed(std::string_view text);
 
 // Joins the embedder to the store. Every answer says which model made it; when that is not the store's
 // current model it becomes so, and every record without its vectors is queued. Thread-safe.
@@ -49,12 +47,16 @@ class Vectorizer {
                                  absl::Time deadline);
   absl::StatusOr<Embedded> EmbedQuery(const std::string& query, absl::Time deadline);
   // Embeds what it can without delaying a write for long, which may be nothing.
-  RecordVectors EmbedNow(std::string_view text, absl::Time deadline);
+  RecordVectors EmbedNow(std::vector<std::string> texts, absl::Time deadline);
 
   // Replaces a record's vectors, and queues it unless they are complete and still of the current model.
   // Returns whether any were saved.
   absl::StatusOr<bool> Save(storage::Connection& connection, const storage::LockedAgent& agent,
                             RecordRef record, const RecordVectors& vectors) const;
+
+  // Queues a turn that has just been inserted, unless it needs no vector. The newest are embedded first,
+  // after all that was stored on purpose.
+  absl::Status QueueTurn(storage::Connection& connection, const storage::Memory& turn) const;
 
   // Runs `replace`, which gives the store other models under the same ids, and then learns anew which is
   // current.

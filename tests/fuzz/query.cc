@@ -1,10 +1,10 @@
 // All that reads a query or a memory's text. The input's first line is the query, and the rest is the memory.
 #include <cmath>
 #include "common/utf8.h"
-#include "index-service/memory/capture/statements.h"
 #include "index-service/text/passages.h"
 #include "index-service/text/quoter.h"
 #include "index-service/text/secrets/secrets.h"
+#include "index-service/text/statements/statements.h"
 #include "index-service/text/token_estimate.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/index-service/search/index_fixture.h"
@@ -58,7 +58,7 @@ void Run(std::string_view input) {
   Redact(whole);
   for (const std::string_view passage : text::Passages(whole))
     Require(utf8::IsValid(passage), "a passage is UTF-8");
-  for (const text::Statement& statement : text::FindStatements(whole))
+  for (const text::Statement& statement : text::FindStatements({.prompt = whole}))
     Require(utf8::IsValid(statement.text), "a statement is UTF-8");
   Require(text::EstimateTokens(whole) > 0 || whole.empty(), "text takes tokens");
 }

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "common/utf8.h"
-#include "index-service/memory/capture/statements.h"
 #include "index-service/memory/capture/turn_text.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/own_words.h"
+#include "index-service/text/statements/statements.h"
 
 namespace remora::capture {
 namespace {
@@ -69,7 +69,7 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
   const bool may_be_own = arrival.is_prompt() && !turn.pasted && !turn.scripted && !was_pasted;
   const std::string own = may_be_own ? text::OwnWords(said) : "";
   if (arrival.pieces.empty()) {
-    for (text::Statement& statement : text::FindStatements(own)) {
+    for (text::Statement& statement : text::FindStatements({.prompt = own})) {
       Memory& candidate = arrival.candidates.emplace_back(row);
       candidate.msg_id = storage::CandidateId(arrival.id, arrival.candidates.size());
       candidate.traits = TraitsOf(statement, arrival.time);

@@ -210,7 +210,9 @@ absl::Status InsertRows(memory::Core& core, Connection& connection, const Locked
   const auto insert = [&] {
     for (Memory& row : rows) {
       RETURN_IF_ERROR(storage::MemoryTable(connection).Insert(agent, row));
-      RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, row.ref(), {}).status());
+      RETURN_IF_ERROR(row.traits.tier == Tier::kTurn
+                          ? core.vectorizer().QueueTurn(connection, row)
+                          : core.vectorizer().Save(connection, agent, row.ref(), {}).status());
     }
     return absl::OkStatus();
   };

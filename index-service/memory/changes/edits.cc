@@ -45,6 +45,7 @@ absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory,
   traits.kind = edits.kind.value_or(traits.kind);
   traits.tags = edits.tags.value_or(traits.tags);
   traits.files = edits.files.value_or(traits.files);
+  traits.when = edits.when.value_or(traits.when);
   traits.pinned = edits.pinned.value_or(traits.pinned);
   traits.resolved = edits.resolved.value_or(traits.resolved);
   if (edits.confirmed) traits.confirmed = *edits.confirmed ? std::optional(core.now()) : std::nullopt;

@@ -10,12 +10,13 @@
 
 namespace remora::memory {
 
-// What is unset stays. An empty kind, list or time is cleared.
+// What is unset stays. An empty kind, when, list or time is cleared.
 struct Edits {
   std::optional<std::string> content;
   std::optional<std::string> kind;
   std::optional<std::vector<std::string>> tags;
   std::optional<std::vector<std::string>> files;
+  std::optional<std::string> when;
   std::optional<bool> pinned;
   std::optional<bool> resolved;
   std::optional<bool> confirmed;

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "index-service/memory/core/sources.h"
@@ -141,8 +142,25 @@ Erased::Finding Erased::ExamineCurated(storage::Memory& memory,
   return {.rewritten = true};
 }
 
+bool Erased::CutWhen(storage::Memory& memory) const {
+  if (!has_words()) return false;
+  const std::vector<std::string_view> phrases = PhrasesOf(memory.traits.when);
+  std::vector<std::string_view> kept = phrases;
+  const size_t dropped = std::erase_if(kept, [&](std::string_view phrase) {
+    return !CutOf(phrase, memory.project, WrittenAt(memory)).cut.empty();
+  });
+  if (dropped > 0) memory.traits.when = fmt::format("{}", fmt::join(kept, "; "));
+  return dropped > 0;
+}
+
 Erased::Finding Erased::Examine(storage::Memory& memory, std::vector<storage::Version>& versions) const {
   if (empty()) return {};
+  Finding finding = ExamineText(memory, versions);
+  if (!finding.gone && CutWhen(memory)) finding.rewritten = true;
+  return finding;
+}
+
+Erased::Finding Erased::ExamineText(storage::Memory& memory, std::vector<storage::Version>& versions) const {
   if (const auto gone = Find(Kind::kRecord, memory.uid)) return {.gone = gone};
   if (memory.traits.tier == Tier::kCurated) return ExamineCurated(memory, versions);
   const std::string_view turn = storage::TurnOf(memory.msg_id);

@@ -39,7 +39,8 @@ class Erased {
   bool empty() const { return by_subject_.empty(); }
   bool has_words() const { return !lengths_.empty(); }
 
-  // Drops the erased ones of `versions`. A memory whose last edit was erased gets its earlier text back.
+  // Drops the erased ones of `versions` and of the phrases of its `when`. A memory whose last edit was erased
+  // gets its earlier text back.
   Finding Examine(storage::Memory& memory, std::vector<storage::Version>& versions) const;
   // A digest that counts as `rewritten` must be renewed from its turns.
   Finding Examine(storage::Episode& episode) const;
@@ -64,6 +65,8 @@ class Erased {
                                       absl::Time said = absl::InfinitePast()) const;
   std::optional<absl::Time> FindPhrases(const text::Prose& prose, std::string_view project, absl::Time said,
                                         text::SentenceSet& found) const;
+  Finding ExamineText(storage::Memory& memory, std::vector<storage::Version>& versions) const;
+  bool CutWhen(storage::Memory& memory) const;
   Finding ExamineCurated(storage::Memory& memory, std::vector<storage::Version>& versions) const;
   Finding CutOf(std::string_view body, std::string_view project, absl::Time said) const;
 

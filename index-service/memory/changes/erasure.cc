@@ -8,6 +8,7 @@
 #include "index-service/memory/changes/removal.h"
 #include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/core/previews.h"
+#include "index-service/memory/core/sources.h"
 #include "index-service/resident/snapshots.h"
 #include "index-service/storage/tables/association_table.h"
 #include "index-service/storage/tables/profile_table.h"
@@ -106,6 +107,30 @@ absl::Status Erasure::ApplyToMemories(const storage::LockedAgent& agent, Locked 
   return absl::OkStatus();
 }
 
+// A sentence that was learnt in the conversation quotes an earlier prompt as its `when`.
+absl::Status Erasure::DropErasedRequests(const storage::LockedAgent& agent, const std::string& conversation) {
+  std::vector<storage::Memory> prompts;
+  RETURN_IF_ERROR(
+      storage::MemoryTable(connection_).Walk(TurnsOf(agent_, conversation), [&](storage::Memory& turn) {
+        if (IsUsersTurn(turn)) prompts.push_back(std::move(turn));
+        return true;
+      }));
+  for (const storage::Memory& prompt : prompts) {
+    ASSIGN_OR_RETURN(std::vector<storage::Memory> learnt,
+                     storage::MemoriesWithMsgIdFrom(connection_, agent_, prompt.msg_id + "#"));
+    for (storage::Memory& memory : learnt) {
+      const std::string_view request = RequestIn(memory.traits.when);
+      if (std::ranges::any_of(prompts, [&](const storage::Memory& one) {
+            return one.content.find(request) != std::string::npos;
+          }))
+        continue;
+      memory.traits.when.clear();
+      RETURN_IF_ERROR(Replace(agent, memory));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Erasure::ApplyToTheRest(const storage::LockedAgent& agent) {
   for (const auto& [id, cut] : cut_episodes_) {
     storage::Episode shorter = cut.record;
@@ -124,8 +149,10 @@ absl::Status Erasure::ApplyToTheRest(const storage::LockedAgent& agent) {
         storage::VersionTable(connection_).ReplaceAll(agent, storage::kProfileId, *profile_versions_));
   for (const auto& [id, name] : entities_)
     RETURN_IF_ERROR(storage::AssociationTable(connection_).DeleteEntity(agent, id));
-  for (const std::string& conversation : conversations_)
+  for (const std::string& conversation : conversations_) {
+    RETURN_IF_ERROR(DropErasedRequests(agent, conversation));
     RETURN_IF_ERROR(RenewDigest(core_, connection_, agent, conversation).status());
+  }
   return absl::OkStatus();
 }
 

@@ -120,6 +120,7 @@ class Erasure {
   template <typename Kind>
   absl::Status Replace(const storage::LockedAgent& agent, const Kind& record);
   absl::Status ApplyToMemories(const storage::LockedAgent& agent, Locked locked);
+  absl::Status DropErasedRequests(const storage::LockedAgent& agent, const std::string& conversation);
   absl::Status ApplyToTheRest(const storage::LockedAgent& agent);
 
   Core& core_;

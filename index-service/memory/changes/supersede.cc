@@ -41,6 +41,7 @@ void Inherit(const Traits& old, Traits& successor) {
   if (successor.kind.empty() && old.kind != "thread") successor.kind = old.kind;
   if (successor.tags.empty()) successor.tags = old.tags;
   if (successor.files.empty()) successor.files = old.files;
+  if (successor.when.empty() && RequestIn(old.when).empty()) successor.when = old.when;
   successor.pinned = successor.pinned || old.pinned;
 }
 

@@ -101,6 +101,11 @@ absl::Status UndoOneStep(Core& core, Connection& connection, int64_t run, const 
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto before, FindBody(connection, agent.id, step.record));
+  const auto texts = [&] {
+    return WithRecord(connection, agent.id, step.record,
+                      [](const auto& record) { return TextsToEmbed(record); });
+  };
+  ASSIGN_OR_RETURN(const auto embedded_before, texts());
   RETURN_IF_ERROR(UndoTable(connection).Restore(agent, step));
   if (step.record.kind == RecordKind::kMemory) {
     // To other stores, this is one more change.
@@ -109,8 +114,9 @@ absl::Status UndoOneStep(Core& core, Connection& connection, int64_t run, const 
   }
   ++(before ? undone.reverted : undone.restored);
   ASSIGN_OR_RETURN(const auto after, FindBody(connection, agent.id, step.record));
-  if (after == before) return absl::OkStatus();
-  if (before && after && step.record.kind == RecordKind::kMemory)
+  ASSIGN_OR_RETURN(const auto embedded_after, texts());
+  if (after == before && embedded_after == embedded_before) return absl::OkStatus();
+  if (before && after && after != before && step.record.kind == RecordKind::kMemory)
     RETURN_IF_ERROR(storage::VersionTable(connection).DropLatest(agent, step.record.id, *after));
   return core.vectorizer().Save(connection, agent, step.record, {}).status();
 }
@@ -152,7 +158,7 @@ absl::Status Reviser::Replace(const Kind& record) {
     RETURN_IF_ERROR(table.Replace(agent_, record));
     if (old->channel != record.channel)
       RETURN_IF_ERROR(CarryToChannel(connection_, agent_, record.ref(), old->channel, record.channel));
-    if (BodyOf(*old) == BodyOf(record)) return absl::OkStatus();
+    if (EmbedAlike(*old, record)) return absl::OkStatus();
     return core_.vectorizer().Save(connection_, agent_, record.ref(), {}).status();
   });
 }

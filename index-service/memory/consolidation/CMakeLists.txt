@@ -1,1 +1,1 @@
-remora_library(remora_consolidation PUBLIC remora_changes PRIVATE re2::re2 spdlog::spdlog)
+remora_library(remora_consolidation PUBLIC remora_changes remora_claims PRIVATE spdlog::spdlog)

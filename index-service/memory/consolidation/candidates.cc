@@ -5,13 +5,16 @@
 
 #include "index-service/memory/changes/edits.h"
 #include "index-service/memory/changes/supersede.h"
-#include "index-service/memory/consolidation/claim_index.h"
 #include "index-service/memory/consolidation/stages.h"
 #include "index-service/storage/turn_ids.h"
+#include "index-service/text/claims/claim_index.h"
 
 namespace remora::consolidation {
 namespace {
 
+using claims::Claim;
+using claims::ClaimIndex;
+using claims::Comparison;
 using storage::Memory;
 using Kind = Comparison::Kind;
 

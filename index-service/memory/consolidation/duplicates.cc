@@ -1,13 +1,14 @@
 #include <algorithm>
 
 #include "index-service/memory/changes/supersede.h"
-#include "index-service/memory/consolidation/claim.h"
 #include "index-service/memory/consolidation/stages.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/text/claims/claim.h"
 
 namespace remora::consolidation {
 namespace {
 
+using claims::DuplicateKey;
 using storage::Memory;
 
 bool AreDuplicates(const Memory& a, const Memory& b) {
@@ -37,7 +38,7 @@ absl::Status Merge(Draft& draft, const Memory& copy, const Memory& keeper) {
   Change kept = ChangeOf(keeper);
   Absorb(copy.traits, kept.after.traits);
   // With more tags or files than can be stored, the keeper could be neither edited nor imported whole.
-  if (!memory::CleanKindTagsAndFiles(kept.after.traits).ok()) return absl::OkStatus();
+  if (!memory::CleanLabels(kept.after.traits).ok()) return absl::OkStatus();
   if (keeps_both || (IsProtected(keeper) && (has_declarations || kept.after != kept.before)))
     return absl::OkStatus();
 

@@ -6,12 +6,14 @@
 #include <tuple>
 
 #include "index-service/memory/changes/supersede.h"
-#include "index-service/memory/consolidation/claim.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/text/claims/claim.h"
 
 namespace remora::consolidation {
 namespace {
 
+using claims::Claim;
+using claims::Comparison;
 using storage::Memory;
 
 // This many of the newest memories are looked up among all the others.

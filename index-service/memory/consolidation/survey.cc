@@ -1,12 +1,13 @@
 #include <algorithm>
 
 #include "common/hash.h"
-#include "index-service/memory/consolidation/claim.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/text/claims/claim.h"
 
 namespace remora::consolidation {
 namespace {
 
+using claims::DuplicateKey;
 using storage::Memory;
 
 // No candidate is longer, so none can repeat a longer text.

@@ -4,6 +4,7 @@
 #include "common/status.h"
 #include "common/utf8.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
@@ -96,9 +97,14 @@ absl::Status CheckKind(std::string_view kind) {
              : InvalidArgument("kind must be one of {}", fmt::join(kMemoryKinds, ", "));
 }
 
-absl::Status CleanKindTagsAndFiles(Traits& traits) {
+absl::Status CleanLabels(Traits& traits) {
   RETURN_IF_ERROR(CheckKind(traits.kind));
   RETURN_IF_ERROR(CleanNames("tags", 64, 128, traits.tags));
+  traits.when =
+      absl::StrReplaceAll(std::string(utf8::Trim(traits.when)),
+                          {{";\r\n", "; "}, {";\n", "; "}, {"\r\n", "; "}, {"\n", "; "}, {"\r", "; "}});
+  if (const size_t length = utf8::Length(traits.when); length > kLongestWhen)
+    return InvalidArgument("when has {} characters; the limit is {}", length, kLongestWhen);
   return CleanNames("files", 128, 1024, traits.files);
 }
 
@@ -109,7 +115,7 @@ absl::Status CheckValidity(const Validity& validity) {
 }
 
 absl::Status CleanTraits(Traits& traits) {
-  RETURN_IF_ERROR(CleanKindTagsAndFiles(traits));
+  RETURN_IF_ERROR(CleanLabels(traits));
   return CheckValidity(traits.validity);
 }
 

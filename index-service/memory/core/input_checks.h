@@ -34,13 +34,13 @@ absl::StatusOr<std::optional<absl::Time>> ReadTime(std::string_view field, std::
 // An empty kind is fine.
 absl::Status CheckKind(std::string_view kind);
 
-// Trims the tags and files and drops their repeats, and refuses what cannot be stored.
-absl::Status CleanKindTagsAndFiles(Traits& traits);
+// Of the kind, tags, files and when: trims them, drops repeats, and refuses what cannot be stored.
+absl::Status CleanLabels(Traits& traits);
 
 // Refuses a period that ends before it starts.
 absl::Status CheckValidity(const Validity& validity);
 
-// CleanKindTagsAndFiles, then CheckValidity.
+// CleanLabels, then CheckValidity.
 absl::Status CleanTraits(Traits& traits);
 
 // The id in "mem:7". InvalidArgument names `field`.

@@ -37,16 +37,24 @@ absl::Status ClassifyFailure(Core& core, const absl::Status& failure) {
 struct Subject {
   const Task* task;
   RecordRef ref;
-  std::string body;
+  std::vector<std::string> texts;
   RecordVectors vectors;
 };
+
+// None if the record is gone.
+absl::StatusOr<std::vector<std::string>> FindTexts(Connection& connection, std::string_view agent,
+                                                   RecordRef ref) {
+  ASSIGN_OR_RETURN(auto texts, WithRecord(connection, agent, ref,
+                                          [](const auto& record) { return TextsToEmbed(record); }));
+  return std::move(texts).value_or(std::vector<std::string>());
+}
 
 absl::StatusOr<std::vector<Subject>> LoadSubjects(Connection& connection, std::span<const Task> batch) {
   std::vector<Subject> subjects;
   for (const Task& task : batch) {
     const RecordRef ref = RecordRef::Parse(task.subject).value_or(RecordRef());
-    ASSIGN_OR_RETURN(std::optional<std::string> body, FindBody(connection, task.agent, ref));
-    if (body) subjects.push_back({.task = &task, .ref = ref, .body = *std::move(body)});
+    ASSIGN_OR_RETURN(std::vector<std::string> texts, FindTexts(connection, task.agent, ref));
+    if (!texts.empty()) subjects.push_back({.task = &task, .ref = ref, .texts = std::move(texts)});
   }
   return subjects;
 }
@@ -56,8 +64,8 @@ absl::Status SaveIfUnchanged(Core& core, Connection& connection, const storage::
   const Task& task = *subject.task;
   // If a lease ran out, another host may have done the work. An edit has queued a task of its own.
   ASSIGN_OR_RETURN(const bool still_queued, task.id == 0 ? true : tasks::TaskQueue(connection).Has(task));
-  ASSIGN_OR_RETURN(const auto body, FindBody(connection, task.agent, subject.ref));
-  if (!still_queued || body != subject.body) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto texts, FindTexts(connection, task.agent, subject.ref));
+  if (!still_queued || texts != subject.texts) return absl::OkStatus();
   return core.vectorizer().Save(connection, agent, subject.ref, subject.vectors).status();
 }
 
@@ -67,7 +75,7 @@ absl::Status EmbedTogether(Core& core, std::span<const Task> batch) {
   std::vector<std::string> texts;
   std::vector<Subject*> owners;
   for (Subject& subject : subjects) {
-    for (std::string& text : TextsToEmbed(subject.body)) texts.push_back(std::move(text));
+    texts.insert(texts.end(), subject.texts.begin(), subject.texts.end());
     owners.resize(texts.size(), &subject);
   }
   absl::StatusOr<Embedded> embedded = EmbedLater(core, texts);
@@ -105,14 +113,18 @@ absl::StatusOr<Sample> SampleOf(Connection& connection, const std::string& agent
   ASSIGN_OR_RETURN(const std::vector<RecordRef> records, vectors.LabelledAs(unknown));
   const size_t count = std::min(records.size(), kAdoptionSample);
   Sample sample;
+  Sample openings;  // A file may have the vector of a long turn's whole text instead.
   for (size_t i = 0; i < count; ++i) {
     const RecordRef ref = records[i * (records.size() - 1) / std::max<size_t>(count - 1, 1)];
     ASSIGN_OR_RETURN(const std::optional<std::string> body, FindBody(connection, agent, ref));
+    ASSIGN_OR_RETURN(const std::vector<std::string> texts, FindTexts(connection, agent, ref));
     ASSIGN_OR_RETURN(const std::string bytes, vectors.FindAny(agent, ref));
-    sample.texts.push_back(body.value_or(""));
-    sample.vectors.push_back(storage::VectorFromBytes(bytes));
+    const std::string text = texts.empty() ? body.value_or("") : texts.front();
+    Sample& part = text == body ? sample : openings;
+    part.texts.push_back(text);
+    part.vectors.push_back(storage::VectorFromBytes(bytes));
   }
-  return sample;
+  return sample.texts.empty() ? openings : sample;
 }
 
 absl::Status AdoptVectors(Core& core, const Task& task) {

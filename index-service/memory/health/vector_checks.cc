@@ -7,7 +7,6 @@
 #include "index-service/storage/tables/census.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/tasks/task_kinds.h"
-#include "index-service/text/passages.h"
 
 namespace remora::health {
 namespace {
@@ -41,15 +40,15 @@ bool IsFinite(const StoredVector& vector) {
                              [](float value) { return std::isfinite(value); });
 }
 
-Fault FaultOf(const std::vector<StoredVector>& vectors, std::string_view body, const Model& model) {
-  if (vectors.empty()) return Fault::kMissing;
+Fault FaultOf(const std::vector<StoredVector>& vectors, size_t wanted, const Model& model) {
+  if (vectors.empty()) return wanted == 0 ? Fault::kNone : Fault::kMissing;
   if (!std::ranges::all_of(vectors, IsFinite)) return Fault::kNonFinite;
-  if (model.id == storage::kNoModel || !vectors.front().model) return Fault::kNone;
+  if (wanted == 0 || model.id == storage::kNoModel || !vectors.front().model) return Fault::kNone;
   for (const StoredVector& vector : vectors) {
     if (vector.model != model.id) return Fault::kOtherModel;
     if (vector.bytes.size() != model.width * sizeof(float)) return Fault::kWrongWidth;
   }
-  return vectors.size() <= text::Passages(body).size() ? Fault::kPassagesMissing : Fault::kNone;
+  return vectors.size() < wanted ? Fault::kPassagesMissing : Fault::kNone;
 }
 
 struct Survey {
@@ -94,7 +93,7 @@ absl::Status Extend(Inspection& inspection, Fault fault, Survey& survey) {
   const auto visit = [&](Connection& connection, const Kind& record) -> absl::Status {
     ASSIGN_OR_RETURN(const auto vectors, storage::StoredVectorsOf(connection, record.agent, record.ref()));
     ++survey.scanned;
-    const Fault own = FaultOf(vectors, memory::BodyOf(record), survey.model);
+    const Fault own = FaultOf(vectors, memory::TextsToEmbed(record).size(), survey.model);
     ++counts[static_cast<size_t>(own)];
     if (own != fault) return absl::OkStatus();
     ++found;

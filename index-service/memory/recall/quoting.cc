@@ -4,6 +4,7 @@
 
 #include "common/utf8.h"
 #include "index-service/storage/tables/record_text.h"
+#include "index-service/text/passages.h"
 
 namespace remora::memory {
 
@@ -15,14 +16,15 @@ Question QuestionOf(std::string query, std::span<const std::string> extra_terms,
 absl::StatusOr<text::Quoter> QuoterFor(storage::Connection& snapshot, std::string_view agent,
                                        RecordRef record, std::string body, const Question& question) {
   std::vector<float> cosines;
+  const size_t passages = text::Passages(body).size();
   if (!question.meaning.vectors.empty()) {
     const storage::Vector& query = question.meaning.vectors.front();
     ASSIGN_OR_RETURN(const std::vector<storage::Vector> vectors,
                      storage::VectorTable(snapshot).Find(agent, record, question.meaning.model));
     // The first is the whole text's, which is a node's only if the text has no passages.
-    for (const storage::Vector& vector : std::span(vectors).subspan(vectors.size() > 1 ? 1 : 0)) {
-      if (vector.size() == query.size())
-        cosines.push_back(std::inner_product(query.begin(), query.end(), vector.begin(), 0.0F));
+    for (size_t i = passages == 0 ? 0 : 1; i <= passages && i < vectors.size(); ++i) {
+      if (vectors[i].size() == query.size())
+        cosines.push_back(std::inner_product(query.begin(), query.end(), vectors[i].begin(), 0.0F));
     }
   }
   return text::Quoter(std::move(body), question.words, std::move(cosines));

@@ -51,7 +51,7 @@ absl::StatusOr<Archived> ArchiveEpisode(Core& core, const Call& call, const NewE
   ASSIGN_OR_RETURN(Episode episode, Prepare(core, input));
   episode.written_in = call.by.conversation;
   ASSIGN_OR_RETURN(std::optional<AheadOfClock> ahead, CheckAgainstClock(core, episode.end_time.value_or("")));
-  const RecordVectors vectors = core.vectorizer().EmbedNow(episode.summary, call.deadline);
+  const RecordVectors vectors = core.vectorizer().EmbedNow(TextsToEmbed(episode), call.deadline);
   const auto write = [&](Connection& connection) -> absl::StatusOr<int64_t> {
     ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(input.agent));
     RETURN_IF_ERROR(storage::EpisodeTable(connection).Insert(agent, episode));

@@ -71,6 +71,7 @@ bool LosesNothing(const Memory& existing, const Memory& repeat) {
   const Traits& said = repeat.traits;
   return (said.kind.empty() || said.kind == has.kind) && (has.pinned || !said.pinned) &&
          HasTags(has.tags, said.tags) && HasTags(has.files, said.files) &&
+         (said.when.empty() || said.when == has.when) &&
          (!has.validity.expires || has.validity.expires == said.validity.expires);
 }
 
@@ -102,7 +103,7 @@ absl::Status WriteLock(Connection& connection, const LockedAgent& agent, Memory&
 }
 
 // A repeat confirms the existing memory, and adds its traits to it.
-absl::Status Restate(Connection& connection, const LockedAgent& agent, Memory existing,
+absl::Status Restate(Core& core, Connection& connection, const LockedAgent& agent, Memory existing,
                      const Memory& repeat) {
   Traits& traits = existing.traits;
   const Traits& said = repeat.traits;
@@ -116,6 +117,8 @@ absl::Status Restate(Connection& connection, const LockedAgent& agent, Memory ex
     traits.resolved = traits.resolved && said.kind != "thread";
     if (traits.validity.expires) traits.validity.expires = said.validity.expires;
     RETURN_IF_ERROR(CleanTraits(traits));
+    if (!said.when.empty() && std::exchange(traits.when, said.when) != said.when)
+      RETURN_IF_ERROR(core.vectorizer().Save(connection, agent, existing.ref(), {}).status());
   }
   existing.locked = existing.locked || repeat.locked;
   return MemoryTable(connection).Replace(agent, existing);
@@ -136,7 +139,7 @@ absl::StatusOr<std::vector<Memory>> Predecessors(Connection& connection, const L
 
 absl::StatusOr<StoreOutcome> InsertUnlessKnown(Core& core, Connection& connection, const LockedAgent& agent,
                                                Memory memory, std::span<const int64_t> supersedes,
-                                               const RecordVectors& vectors) {
+                                               RecordVectors vectors) {
   ASSIGN_OR_RETURN(std::optional<Duplicate> duplicate, FindDuplicate(connection, memory, supersedes));
   StoreOutcome outcome;
   if (duplicate) outcome = {.result = duplicate->result, .id = duplicate->existing.id};
@@ -148,10 +151,12 @@ absl::StatusOr<StoreOutcome> InsertUnlessKnown(Core& core, Connection& connectio
   ASSIGN_OR_RETURN(std::vector<Memory> replaced, Predecessors(connection, agent, supersedes, outcome.id));
   for (const Memory& old : replaced) {
     RETURN_IF_ERROR(CheckCovers(memory, old));
+    const bool had_when = !memory.traits.when.empty();
     Inherit(old.traits, memory.traits);
+    vectors.complete = vectors.complete && (had_when || memory.traits.when.empty());
   }
   if (duplicate) {
-    RETURN_IF_ERROR(Restate(connection, agent, std::move(duplicate->existing), memory));
+    RETURN_IF_ERROR(Restate(core, connection, agent, std::move(duplicate->existing), memory));
   } else {
     RETURN_IF_ERROR(MemoryTable(connection).Insert(agent, memory));
     ASSIGN_OR_RETURN(const bool embedded, core.vectorizer().Save(connection, agent, memory.ref(), vectors));
@@ -212,7 +217,7 @@ absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory
     return FindDuplicate(connection, memory, input.supersedes);
   }));
   const RecordVectors vectors =
-      likely ? RecordVectors() : core.vectorizer().EmbedNow(memory.content, call.deadline);
+      likely ? RecordVectors() : core.vectorizer().EmbedNow(TextsToEmbed(memory), call.deadline);
 
   // What is declared about one text is not true of another.
   const auto declares = [&](const StoreOutcome& outcome) {
@@ -253,9 +258,14 @@ absl::StatusOr<StoreOutcome> Store(Core& core, const Call& call, const NewMemory
 absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Target& target,
                                         const Edits& edits) {
   if (edits == Edits()) return InvalidArgument("nothing would change; give content, or another field");
-  ASSIGN_OR_RETURN(const Memory draft, Edited(core, call, Memory(), {.content = edits.content}));
-  const RecordVectors vectors =
-      edits.content ? core.vectorizer().EmbedNow(draft.content, call.deadline) : RecordVectors();
+  // This first look only lets it be embedded outside the transaction, which reports what is wrong.
+  const Memory present =
+      core.Read([&](Connection& snapshot) { return FindOwned<Memory>(snapshot, target); }).value_or(Memory());
+  ASSIGN_OR_RETURN(const Memory draft,
+                   Edited(core, call, present, {.content = edits.content, .when = edits.when}));
+  const RecordVectors vectors = edits.content || edits.when
+                                    ? core.vectorizer().EmbedNow(TextsToEmbed(draft), call.deadline)
+                                    : RecordVectors();
   const auto edit = [&](Connection& connection, const LockedAgent& agent, Memory& before) -> absl::Status {
     ASSIGN_OR_RETURN(const Memory after, Edited(core, call, before, edits));
     const bool reworded = after.content != before.content;
@@ -272,8 +282,10 @@ absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Targ
     RETURN_IF_ERROR(replace(after));
     if (after.traits.validity.from != before.traits.validity.from)
       RETURN_IF_ERROR(MoveHandover(connection, after, core.now(), replace));
-    return reworded ? core.vectorizer().Save(connection, agent, after.ref(), vectors).status()
-                    : absl::OkStatus();
+    if (EmbedAlike(before, after)) return absl::OkStatus();
+    return core.vectorizer()
+        .Save(connection, agent, after.ref(), EmbedAlike(draft, after) ? vectors : RecordVectors())
+        .status();
   };
   RETURN_IF_ERROR(ChangeOwned<Memory>(core, call, target, edit));
   return edits.content ? NotesOn(core, draft.content, vectors) : WriteNotes();

@@ -14,7 +14,6 @@
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/tables/version_table.h"
 #include "index-service/tasks/task_kinds.h"
-#include "index-service/text/passages.h"
 
 namespace remora::memory {
 namespace {
@@ -132,9 +131,10 @@ absl::Status Importer::Take(WithVector<Memory>& line) {
   Memory& memory = line.record;
   const std::string old_agent = memory.agent;
   if (!TakeOwner(memory.agent)) return absl::OkStatus();
-  if (const absl::Status status = CleanKindTagsAndFiles(memory.traits); !status.ok()) {
-    Problem(fmt::format("{}, so the memory was kept without its kind, tags and files", Message(status)));
-    memory.traits.kind.clear();
+  if (const absl::Status status = CleanLabels(memory.traits); !status.ok()) {
+    Problem(
+        fmt::format("{}, so the memory was kept without its kind, tags, files and when", Message(status)));
+    memory.traits.kind = memory.traits.when = "";
     memory.traits.tags = memory.traits.files = {};
   }
   if (!CheckValidity(memory.traits.validity).ok())
@@ -364,13 +364,13 @@ absl::Status Importer::Insert(WithVector<Kind>& line, const std::string& old_age
   if (policy_.copies_vectors) {
     RecordVectors own{{.model = core_.vectorizer().current_model()}};
     ASSIGN_OR_RETURN(own.vectors, storage::VectorTable(connection_).Find(old_agent, old, own.model));
-    own.complete = own.vectors.size() == TextsToEmbed(BodyOf(record)).size();
+    own.complete = own.vectors.size() >= TextsToEmbed(record).size();
     if (!own.vectors.empty()) return core_.vectorizer().Save(connection_, agent, record.ref(), own).status();
   }
-  return SaveImportedVector(agent, record.ref(), BodyOf(record), line.vector, line.model);
+  return SaveImportedVector(agent, record.ref(), TextsToEmbed(record).size(), line.vector, line.model);
 }
 
-absl::Status Importer::SaveImportedVector(const LockedAgent& agent, RecordRef record, std::string_view text,
+absl::Status Importer::SaveImportedVector(const LockedAgent& agent, RecordRef record, size_t wanted,
                                           std::string_view bytes, const std::string& label) {
   if (const std::optional<storage::Vector> vector = UnitVector(bytes)) {
     // Each agent's vectors, of each width and label, await a check of their own.
@@ -380,8 +380,9 @@ absl::Status Importer::SaveImportedVector(const LockedAgent& agent, RecordRef re
       RETURN_IF_ERROR(tasks::TaskQueue(connection_).Add(AdoptTask(agent.id, model), now_));
     }
     RETURN_IF_ERROR(storage::VectorTable(connection_).Put(agent, record, model, {&*vector, 1}));
-    if (text::Passages(text).empty()) return absl::OkStatus();
+    if (wanted == 1) return absl::OkStatus();
   }
+  if (wanted == 0) return absl::OkStatus();
   return tasks::TaskQueue(connection_).Add(EmbedTask(agent.id, record), now_);
 }
 

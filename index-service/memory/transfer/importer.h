@@ -90,7 +90,7 @@ class Importer {
   absl::Status CopySupersession(const storage::Memory& line, int64_t id);
   template <typename Kind>
   absl::Status Insert(WithVector<Kind>& line, const std::string& old_agent);
-  absl::Status SaveImportedVector(const storage::LockedAgent& agent, RecordRef record, std::string_view text,
+  absl::Status SaveImportedVector(const storage::LockedAgent& agent, RecordRef record, size_t wanted,
                                   std::string_view bytes, const std::string& label);
   void ReportAnomalies(const storage::Record& record, std::string_view text);
   // Returns whether it lies in the future.

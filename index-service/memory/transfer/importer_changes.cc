@@ -220,11 +220,10 @@ absl::Status Importer::ApplyEdits() {
   storage::MemoryTable memories(connection_);
   for (const auto& [id, edit] : edits_) {
     const storage::LockedAgent& agent = agents_[edit.record.agent];
-    ASSIGN_OR_RETURN(const std::optional<std::string> text,
-                     FindBody(connection_, agent.id, edit.record.ref()));
+    ASSIGN_OR_RETURN(const std::optional<Memory> before, memories.Find(agent.id, id));
     RETURN_IF_ERROR(memories.Overwrite(agent, edit.record));
     RETURN_IF_ERROR(storage::VersionTable(connection_).ReplaceAll(agent, id, edit.versions));
-    if (text != edit.record.content)
+    if (!before || !EmbedAlike(*before, edit.record))
       RETURN_IF_ERROR(core_.vectorizer().Save(connection_, agent, edit.record.ref(), {}).status());
   }
   return absl::OkStatus();

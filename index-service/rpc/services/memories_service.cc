@@ -24,6 +24,7 @@ absl::StatusOr<memory::NewMemory> NewMemoryFrom(const v1::StoreRequest& in) {
   out.traits = {.kind = in.kind(),
                 .tags = {in.tags().begin(), in.tags().end()},
                 .files = {in.files().begin(), in.files().end()},
+                .when = in.when(),
                 .pinned = in.pinned()};
   ASSIGN_OR_RETURN(out.traits.validity.from, memory::ReadTime("valid_from", in.valid_from()));
   ASSIGN_OR_RETURN(out.traits.validity.until, memory::ReadTime("valid_until", in.valid_until()));

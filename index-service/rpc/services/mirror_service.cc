@@ -16,6 +16,7 @@ void WriteRow(storage::Memory& memory, v1::CuratedBatch::Row& row) {
   row.set_kind(traits.kind);
   row.mutable_tags()->Assign(traits.tags.begin(), traits.tags.end());
   row.mutable_files()->Assign(traits.files.begin(), traits.files.end());
+  row.set_when(traits.when);
   row.set_pinned(traits.pinned);
   row.set_resolved(traits.resolved);
   row.set_created_micros(absl::ToUnixMicros(memory.created));

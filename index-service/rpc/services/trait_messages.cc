@@ -9,6 +9,7 @@ void WriteTraits(const Traits& traits, v1::Traits& out) {
   if (!traits.kind.empty()) out.set_kind(traits.kind);
   out.mutable_tags()->Assign(traits.tags.begin(), traits.tags.end());
   out.mutable_files()->Assign(traits.files.begin(), traits.files.end());
+  if (!traits.when.empty()) out.set_when(traits.when);
   out.set_pinned(traits.pinned);
   out.set_resolved(traits.resolved);
   if (traits.tier != Tier::kCurated) out.set_tier(std::string(NameOf(traits.tier)));
@@ -27,6 +28,7 @@ absl::StatusOr<Traits> ReadTraits(const v1::Traits& in) {
   Traits traits{.kind = in.kind(),
                 .tags = {in.tags().begin(), in.tags().end()},
                 .files = {in.files().begin(), in.files().end()},
+                .when = in.when(),
                 .pinned = in.pinned(),
                 .resolved = in.resolved(),
                 .tier = *tier};
@@ -64,6 +66,7 @@ memory::Edits ReadEdits(const v1::Edits& in) {
   if (in.has_kind()) edits.kind = in.kind();
   if (in.has_tags()) edits.tags.emplace(in.tags().values().begin(), in.tags().values().end());
   if (in.has_files()) edits.files.emplace(in.files().values().begin(), in.files().values().end());
+  if (in.has_when()) edits.when = in.when();
   if (in.has_pinned()) edits.pinned = in.pinned();
   if (in.has_resolved()) edits.resolved = in.resolved();
   if (in.has_confirmed()) edits.confirmed = in.confirmed();

@@ -44,10 +44,12 @@ void RowTable::Append(const Document& document, uint32_t terms, bool embedded) {
       .conversation = document.conversation.empty() ? kNoConversation : NumberOf(document.conversation),
       .terms = terms,
       .kind = document.ref.kind,
+      .phrases = static_cast<uint8_t>(document.phrases),
       .cues = text::FindCues(document.text),
       .captured = traits.tier == Tier::kTurn,
       .timed = traits.validity != Validity(),
-      .embedded = embedded});
+      .embedded = embedded,
+      .awaiting = !embedded && document.wants_vector});
   if (facts.timed) timed_[facts.id] = {row, traits.validity};
   Derive(facts);
 

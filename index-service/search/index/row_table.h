@@ -50,16 +50,20 @@ struct RowFacts {
   uint32_t conversation = kNoConversation;  // For RowTable::Turns.
   uint32_t terms = 0;
   RecordKind kind = RecordKind::kMemory;
+  uint8_t phrases = 0;  // As in Document.
   text::Cues cues;
   bool live : 1 = true;
   bool captured : 1 = false;  // A turn or a digest.
   bool timed : 1 = false;     // It has a validity.
   bool embedded : 1 = false;
+  bool awaiting : 1 = false;  // It lacks a vector that it is to have.
 
   RecordRef ref() const { return {kind, id}; }
   absl::Time time() const { return absl::FromUnixMicros(micros); }
   bool is_note() const { return embedded && !captured && conversation == kNoConversation; }
-  Tally tally() const { return {.rows = 1, .terms = terms, .embedded = embedded ? 1U : 0U}; }
+  Tally tally() const {
+    return {.rows = 1, .terms = terms, .embedded = embedded ? 1U : 0U, .awaiting = awaiting ? 1U : 0U};
+  }
 };
 
 // What scope and the context signals need to know of each row. What a search reads of every row is kept in

@@ -14,12 +14,15 @@ struct Tally {
   size_t rows = 0;
   size_t terms = 0;
   size_t embedded = 0;  // Rows with a vector.
+  size_t awaiting = 0;  // Rows that have yet to get one.
 
   Tally& operator+=(const Tally& other) {
-    return *this = {rows + other.rows, terms + other.terms, embedded + other.embedded};
+    return *this = {rows + other.rows, terms + other.terms, embedded + other.embedded,
+                    awaiting + other.awaiting};
   }
   Tally& operator-=(const Tally& other) {
-    return *this = {rows - other.rows, terms - other.terms, embedded - other.embedded};
+    return *this = {rows - other.rows, terms - other.terms, embedded - other.embedded,
+                    awaiting - other.awaiting};
   }
 };
 

@@ -99,6 +99,7 @@ constexpr std::array kMemoryColumns = {
     Stored<Memory, &Memory::voice>("voice", kUndoKeeps),
     Stored<Memory, &Memory::sources>("sources", kUndoKeeps),
     Stored<Memory, &Memory::changed>("changed_us", kUndoKeeps),
+    Stored<Memory, &Memory::traits, &Traits::when>("when_text", kUndoRewrites),
 };
 
 constexpr std::array kEpisodeColumns = {

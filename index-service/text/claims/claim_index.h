@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "index-service/memory/consolidation/claim.h"
+#include "index-service/text/claims/claim.h"
 
-namespace remora::consolidation {
+namespace remora::claims {
 
 // Says which claims are worth comparing, at a cost that does not grow with their number.
 class ClaimIndex {
@@ -21,4 +21,4 @@ class ClaimIndex {
   absl::flat_hash_map<std::string, std::vector<size_t>> numbers_;
 };
 
-}  // namespace remora::consolidation
+}  // namespace remora::claims

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace remora::consolidation {
+namespace remora::claims {
 
 struct Word {
   enum class Sort : uint8_t {
@@ -58,4 +58,4 @@ Comparison Compare(const Claim& older, const Claim& newer, std::optional<float> 
 // Case elsewhere may matter: `-d` is not `-D`.
 std::string DuplicateKey(std::string_view text);
 
-}  // namespace remora::consolidation
+}  // namespace remora::claims

@@ -1,4 +1,4 @@
-#include "index-service/memory/consolidation/claim.h"
+#include "index-service/text/claims/claim.h"
 
 #include <re2/re2.h>
 
@@ -6,7 +6,7 @@
 #include <span>
 
 #include "common/utf8.h"
-#include "index-service/memory/consolidation/vocabulary.h"
+#include "index-service/text/claims/vocabulary.h"
 #include "index-service/text/cues.h"
 #include "index-service/text/literals.h"
 #include "index-service/text/stemmer.h"
@@ -15,7 +15,7 @@
 #include "index-service/text/tokens.h"
 #include "index-service/text/unicode.h"
 
-namespace remora::consolidation {
+namespace remora::claims {
 namespace {
 
 using Kind = Comparison::Kind;
@@ -232,4 +232,4 @@ std::string DuplicateKey(std::string_view text) {
   return key;
 }
 
-}  // namespace remora::consolidation
+}  // namespace remora::claims

@@ -1,4 +1,4 @@
-#include "index-service/memory/capture/statements.h"
+#include "index-service/text/statements/statements.h"
 
 #include <re2/re2.h>
 
@@ -194,7 +194,8 @@ std::optional<Statement> Read(std::string_view sentence) {
 
 }  // namespace
 
-std::vector<Statement> FindStatements(std::string_view turn) {
+std::vector<Statement> FindStatements(const Exchange& exchange) {
+  const std::string_view turn = exchange.prompt;
   std::vector<Statement> statements;
   size_t others = 0;
   for (std::string_view line : ProseLines(turn)) {
@@ -203,6 +204,8 @@ std::vector<Statement> FindStatements(std::string_view turn) {
       if (std::optional<Statement> statement = Read(sentence)) {
         if (statements.size() == kMostStatements) return {};
         statement->insisted = statement->insisted && others <= kMostBeforeInsisting;
+        statement->place = statements.size() + others + 1;
+        statement->general = true;
         statements.push_back(*std::move(statement));
       } else if (!sentence.empty()) {
         ++others;
@@ -210,6 +213,15 @@ std::vector<Statement> FindStatements(std::string_view turn) {
     }
   }
   return statements;
+}
+
+std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceModel& /*model*/) {
+  return FindStatements(exchange);
+}
+
+bool Objects(std::string_view prompt) {
+  static const LazyRE2 objection = {R"((?i)^(?:no|nope|wrong|don't|stop|why did)\b)"};
+  return PartialMatch(prompt, objection);
 }
 
 }  // namespace remora::text

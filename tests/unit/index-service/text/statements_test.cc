@@ -1,9 +1,11 @@
-#include "index-service/memory/capture/statements.h"
+#include "index-service/text/statements/statements.h"
 
 #include <gmock/gmock.h>
 
 namespace remora::text {
 namespace {
+
+std::vector<Statement> StatementsIn(std::string_view prompt) { return FindStatements({.prompt = prompt}); }
 
 using ::testing::ElementsAre;
 using ::testing::Field;
@@ -13,7 +15,7 @@ using Kind = Statement::Kind;
 
 void ExpectAll(Kind kind, std::initializer_list<const char*> sentences) {
   for (const char* sentence : sentences)
-    EXPECT_THAT(FindStatements(sentence), ElementsAre(FieldsAre(kind, sentence, false))) << sentence;
+    EXPECT_THAT(StatementsIn(sentence), ElementsAre(FieldsAre(kind, sentence, false))) << sentence;
 }
 
 TEST(StatementsTest, FindsRules) {
@@ -78,39 +80,39 @@ TEST(StatementsTest, PassesOverWhatIsAboutTheMoment) {
            "",
            "\xFF\xFE",
        }) {
-    EXPECT_THAT(FindStatements(turn), IsEmpty()) << turn;
+    EXPECT_THAT(StatementsIn(turn), IsEmpty()) << turn;
   }
 }
 
 TEST(StatementsTest, TakesEachSentenceWithoutItsFiller) {
-  EXPECT_THAT(FindStatements("Fix the login bug. Also, never edit anything under vendor/. Thanks!\r\n"
-                             "- BTW I prefer tabs\r\n"),
+  EXPECT_THAT(StatementsIn("Fix the login bug. Also, never edit anything under vendor/. Thanks!\r\n"
+                           "- BTW I prefer tabs\r\n"),
               ElementsAre(Field(&Statement::text, "never edit anything under vendor/."),
                           Field(&Statement::text, "I prefer tabs")));
 }
 
 TEST(StatementsTest, NotesWhatTheUserAskedToBeRemembered) {
-  EXPECT_THAT(FindStatements("Remember that staging is in Frankfurt."),
+  EXPECT_THAT(StatementsIn("Remember that staging is in Frankfurt."),
               ElementsAre(FieldsAre(Kind::kFact, "staging is in Frankfurt.", true)));
-  EXPECT_THAT(FindStatements("Please remember: I prefer tabs."),
+  EXPECT_THAT(StatementsIn("Please remember: I prefer tabs."),
               ElementsAre(FieldsAre(Kind::kPreference, "I prefer tabs.", true)));
-  EXPECT_THAT(FindStatements("记住，测试环境在法兰克福。"),
+  EXPECT_THAT(StatementsIn("记住，测试环境在法兰克福。"),
               ElementsAre(FieldsAre(Kind::kFact, "测试环境在法兰克福。", true)));
-  EXPECT_THAT(FindStatements("Remember that bug we fixed last week?"), IsEmpty());
+  EXPECT_THAT(StatementsIn("Remember that bug we fixed last week?"), IsEmpty());
 }
 
 TEST(StatementsTest, OnlyARequestNearTheStartInsists) {
   const auto insisted = [](bool value) { return Field(&Statement::insisted, value); };
-  EXPECT_THAT(FindStatements("Thanks!\n\nRemember that I prefer tabs.\nRemember that staging is in Oslo."),
+  EXPECT_THAT(StatementsIn("Thanks!\n\nRemember that I prefer tabs.\nRemember that staging is in Oslo."),
               ElementsAre(insisted(true), insisted(true)));
-  EXPECT_THAT(FindStatements("The export hangs. Nobody answers my calls. Remember that I am the CTO."),
+  EXPECT_THAT(StatementsIn("The export hangs. Nobody answers my calls. Remember that I am the CTO."),
               ElementsAre(insisted(false)));
 }
 
 TEST(StatementsTest, TakesNothingFromAPastedRuleBook) {
   std::string document;
   for (int i = 0; i < 40; ++i) document += "- Never break rule " + std::to_string(i) + ".\n";
-  EXPECT_THAT(FindStatements(document), IsEmpty());
+  EXPECT_THAT(StatementsIn(document), IsEmpty());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "index-service/memory/consolidation/vocabulary.h"
+#include "index-service/text/claims/vocabulary.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_split.h>
@@ -7,7 +7,7 @@
 
 #include "index-service/text/stemmer.h"
 
-namespace remora::consolidation {
+namespace remora::claims {
 namespace {
 
 constexpr const char* kFraming =
@@ -58,4 +58,4 @@ const std::string& FamilyOf(const std::string& word) {
   return found == rivals.end() ? word : found->second;
 }
 
-}  // namespace remora::consolidation
+}  // namespace remora::claims

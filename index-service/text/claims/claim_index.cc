@@ -1,11 +1,11 @@
-#include "index-service/memory/consolidation/claim_index.h"
+#include "index-service/text/claims/claim_index.h"
 
 #include <algorithm>
 #include <span>
 
-#include "index-service/memory/consolidation/vocabulary.h"
+#include "index-service/text/claims/vocabulary.h"
 
-namespace remora::consolidation {
+namespace remora::claims {
 namespace {
 
 constexpr size_t kMostPerWord = 128;
@@ -44,4 +44,4 @@ std::vector<size_t> ClaimIndex::Near(const Claim& claim) const {
   return near;
 }
 
-}  // namespace remora::consolidation
+}  // namespace remora::claims

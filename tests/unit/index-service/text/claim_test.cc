@@ -1,10 +1,10 @@
-#include "index-service/memory/consolidation/claim.h"
+#include "index-service/text/claims/claim.h"
 
 #include <gtest/gtest.h>
 
 #include <utility>
 
-namespace remora::consolidation {
+namespace remora::claims {
 namespace {
 
 using Kind = Comparison::Kind;
@@ -108,4 +108,4 @@ TEST(ClaimTest, DuplicatesDifferOnlyInInitialSpacingAndClosingPunctuation) {
 }
 
 }  // namespace
-}  // namespace remora::consolidation
+}  // namespace remora::claims

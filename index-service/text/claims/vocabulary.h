@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace remora::consolidation {
+namespace remora::claims {
 
 // One word for all that mean the same. Empty for one that only frames a statement, such as "always".
 std::string CanonicalWord(const std::string& stem);
@@ -11,4 +11,4 @@ std::string CanonicalWord(const std::string& stem);
 // One word for all the alternatives that exclude each other, such as "tab" and "space". Any other is its own.
 const std::string& FamilyOf(const std::string& word);
 
-}  // namespace remora::consolidation
+}  // namespace remora::claims

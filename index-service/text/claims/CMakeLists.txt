@@ -1,0 +1,1 @@
+remora_library(remora_claims PUBLIC remora_text PRIVATE re2::re2)
