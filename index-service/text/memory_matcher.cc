@@ -23,8 +23,8 @@ constexpr size_t kTellingTerms = 4;
 bool OnlyFrames(uint64_t term) {
   static const auto* const framing = [] {
     auto* terms = new absl::flat_hash_set<uint64_t>;
-    ForEachTerm("remember noted always ok okay yes sure thanks user fyi btw actually",
-                [&](const Term& word) { terms->insert(StableHash(word.key)); });
+    ForEachTermInAnyContext("remember noted always ok okay yes sure thanks user fyi btw actually",
+                            [&](const Term& word) { terms->insert(StableHash(word.key)); });
     return terms;
   }();
   return framing->contains(term);
@@ -39,7 +39,7 @@ void SortAndDropRepeats(std::vector<uint64_t>& terms) {
 std::vector<std::string> FragmentsOf(std::string_view sentence) {
   constexpr size_t kFragmentsInGroup = 5;
   std::vector<std::string> fragments;
-  ForEachTerm(sentence, [&](const Term& term) {
+  ForEachTermInAnyContext(sentence, [&](const Term& term) {
     if (term.kind == TermKind::kCompound || OnlyFrames(StableHash(term.key))) return;
     std::string word = absl::AsciiStrToLower(std::string(term.written));
     const auto stem = static_cast<size_t>(std::ranges::mismatch(word, term.key).in1 - word.begin());
@@ -107,7 +107,7 @@ bool IsQuestion(std::string_view sentence) {
 SentenceTerms::SentenceTerms(std::string_view sentence) {
   const std::string_view start =
       utf8::TrimStart(sentence.substr(std::min(sentence.find_first_not_of("-*# "), sentence.size())));
-  ForEachTerm(sentence, [&](const Term& term) {
+  ForEachTermInAnyContext(sentence, [&](const Term& term) {
     const bool opens = in_order_.empty() && start.starts_with(term.written);
     const bool has_capital = ClassAt(term.written, 0) == CharClass::kUpper;
     const uint64_t hash = StableHash(term.key);
@@ -125,7 +125,7 @@ SentenceTerms::SentenceTerms(std::string_view sentence) {
   if (!HasNegation(sentence)) return;
   for (const std::string_view clause : ClausesOf(sentence)) {
     if (HasNegation(clause))
-      ForEachTerm(clause, [&](const Term& term) { denied_.push_back(StableHash(term.key)); });
+      ForEachTermInAnyContext(clause, [&](const Term& term) { denied_.push_back(StableHash(term.key)); });
   }
   SortAndDropRepeats(denied_);
 }

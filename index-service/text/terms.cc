@@ -90,19 +90,30 @@ bool IsPlainWord(std::string_view token) {
          IsLetter(ClassAt(token, 0));
 }
 
+void VisitToken(const Token& token, Visitor visit) {
+  if (token.unspaced) {
+    VisitGrams(token.text, visit);
+  } else if (IsPlainWord(token.text)) {  // Most are, and need no taking apart.
+    VisitWord(token.text, visit);
+  } else {
+    VisitIdentifier(token.text, kSeparators, visit);
+  }
+}
+
 }  // namespace
 
 void ForEachTerm(std::string_view text, Visitor visit) {
   const std::string normalized = Normalize(text);
-  for (const Token& token : Tokens(normalized)) {
-    if (token.unspaced) {
-      VisitGrams(token.text, visit);
-    } else if (IsPlainWord(token.text)) {  // Most are, and need no taking apart.
-      VisitWord(token.text, visit);
-    } else {
-      VisitIdentifier(token.text, kSeparators, visit);
-    }
+  const std::vector<Token> tokens = Tokens(normalized);
+  const std::vector<bool> is_stop_word = FindForeignStopWords(normalized, tokens);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (!is_stop_word[i]) VisitToken(tokens[i], visit);
   }
+}
+
+void ForEachTermInAnyContext(std::string_view text, Visitor visit) {
+  const std::string normalized = Normalize(text);
+  for (const Token& token : Tokens(normalized)) VisitToken(token, visit);
 }
 
 }  // namespace remora::text

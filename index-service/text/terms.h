@@ -25,4 +25,8 @@ struct Term {
 // "seat_map.ts", "SeatMap" and "seat". Thread-safe.
 void ForEachTerm(std::string_view text, absl::FunctionRef<void(const Term&)> visit);
 
+// Likewise, but leaves out English stop words only, so that a phrase has the same terms whatever stands
+// around it.
+void ForEachTermInAnyContext(std::string_view text, absl::FunctionRef<void(const Term&)> visit);
+
 }  // namespace remora::text

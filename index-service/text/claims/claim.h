@@ -22,6 +22,7 @@ struct Word {
 
   std::string key;  // Folded and stemmed; the same for common synonyms.
   Sort sort = Sort::kPlain;
+  bool limits = false;  // It says where or when the claim holds: "frontend" in "use jest for the frontend".
 };
 
 struct Claim {
@@ -30,7 +31,11 @@ struct Claim {
   std::vector<Word> words;    // In order, each once, without those that only frame it: "please", "always".
   std::vector<Word> against;  // "npm" in "we use pnpm, not npm".
   bool negated = false;
-  bool ordered = false;  // Its words in another order would say something else.
+  bool replaces = false;  // `against` is what `words` take the place of, and not a rule of its own.
+  bool permits = false;   // It leaves a choice: "you can", "no need to", "not every".
+  bool lists = false;     // It joins several things: "test and lint".
+  bool foreign = false;   // Not in English.
+  bool ordered = false;   // Its words in another order would say something else.
   bool tells_change = false;
 };
 

@@ -90,6 +90,89 @@ TEST(ClaimTest, LeavesCompatibleClaimsAlone) {
   }
 }
 
+TEST(ClaimTest, KnowsARuleThatIsSaidAgain) {
+  for (const auto& [a, b] : Pairs{
+           {"don't use pip, use uv", "ugh, I told you to use uv"},
+           {"why did you use pip? we're on uv", "use uv instead of pip"},
+           {"don't use pip use uv", "always use uv for installing packages"},
+           {"stop adding comments to every line", "I said no comments on every line"},
+           {"No, never use console.log here. Use logger.debug.", "use logger.debug, not console.log"},
+           {"Always run the tests", "why didn't you run the tests?"},
+           {"never push to main", "How many times do I have to tell you not to push to main?"},
+           {"never use pip, it is too slow", "you used pip again"},
+           {"In tests, never use mocks", "don't use mocks in tests"},
+           {"Benutze immer pnpm", "Nein, bitte pnpm statt npm verwenden"},
+           {"Nunca uses npm", "No uses npm, por favor"},
+           {"N'utilise jamais npm", "Ne pas utiliser npm"},
+           {"Всегда используй uv", "используй uv, а не pip"},
+           {"npmではなくpnpmを使って", "必ずpnpmを使ってください"},
+           {"不要用npm，用pnpm", "请使用pnpm"},
+       }) {
+    EXPECT_TRUE(Between(a, b).agrees()) << a;
+    EXPECT_TRUE(Between(b, a).agrees()) << b;
+  }
+}
+
+TEST(ClaimTest, KnowsARuleThatIsTakenBack) {
+  for (const auto& [a, b] : Pairs{
+           {"Always use npm", "from now on use pnpm, never npm"},
+           {"Always use npm to install packages.", "don't use npm, use pnpm"},
+           {"use tabs", "we use spaces now"},
+           {"never commit to main", "you can commit to main from now on"},
+           {"Always use requests", "Instead of requests, use httpx"},
+           {"Always add docstrings", "stop adding docstrings"},
+           {"never use npm", "use npm, not pnpm"},
+           {"Benutze immer npm", "Ab jetzt pnpm statt npm"},
+           {"Usa siempre npm", "A partir de ahora usa pnpm en vez de npm"},
+           {"Utilise toujours npm", "N'utilise plus npm"},
+           {"Usa sempre npm", "Non usare mai npm"},
+           {"Sempre use npm no frontend", "Nunca use npm no frontend"},
+           {"Gebruik altijd npm", "Gebruik voortaan pnpm in plaats van npm"},
+           {"Zawsze używaj npm", "Nigdy nie używaj npm"},
+           {"Всегда используй npm", "Теперь используй pnpm вместо npm"},
+           {"常にnpmを使って", "npmは使わないで、pnpmを使って"},
+           {"总是使用npm", "以后用pnpm，不要用npm"},
+       }) {
+    EXPECT_EQ(Between(a, b).kind, Kind::kReverses) << a << " / " << b;
+  }
+}
+
+TEST(ClaimTest, ANearMissEndsNeitherRule) {
+  for (const auto& [a, b] : Pairs{
+           {"use pnpm, not npm", "never use npm"},
+           {"use uv, not pip", "use ruff, not flake8"},
+           {"never deploy on Friday", "never deploy on Monday"},
+           {"use jest for the frontend", "use pytest for the backend"},
+           {"use npm in docs/", "use pnpm in web/"},
+           {"We always rebase on main", "we always rebase"},
+           {"never push to main", "never force push to main"},
+           {"Always use Postgres", "In tests use SQLite, not Postgres"},
+           {"Always use npm", "use pnpm instead of npm in web/"},
+           {"Always run the tests. Never push to main.", "Always run the tests."},
+           {"Always run the tests. Never push to main.", "you can push to main"},
+           {"Use tabs. Never use emojis.", "Use tabs."},
+           {"Use tabs. Never use emojis.", "Use spaces."},
+           {"use tabs in Go and spaces in Python", "use spaces in Go and tabs in Python"},
+           {"never commit to main", "you can commit to main this time"},
+           {"always commit to main", "you can commit to main"},
+           {"Always run tests before committing", "Always run tests and lint before committing"},
+           {"Don't commit all files", "Don't commit files"},
+           {"Use ruff", "Don't just use ruff, also run mypy"},
+           {"Scale up the workers at night", "Scale down the workers at night"},
+           {"We use npm", "We also use yarn"},
+           {"Never use npm, yarn or bun", "Always use yarn or bun"},
+           {"write docstrings for public methods", "write docstrings for private methods"},
+           {"never run npm install", "never run npm"},
+           {"Don't merge if the tests don't pass", "Don't merge if the tests pass"},
+           {"Никогда не удаляй старые логи", "Никогда не удаляй старые ветки и теги"},
+       }) {
+    for (const Comparison comparison : {Between(a, b), Between(a, b, 0.95F), Between(b, a, 0.95F)}) {
+      EXPECT_FALSE(comparison.agrees()) << a << " / " << b;
+      EXPECT_NE(comparison.kind, Kind::kReverses) << a << " / " << b;
+    }
+  }
+}
+
 TEST(ClaimTest, DuplicatesDifferOnlyInInitialSpacingAndClosingPunctuation) {
   EXPECT_EQ(DuplicateKey("  Use  tabs\nhere. "), DuplicateKey("use tabs here"));
   EXPECT_EQ(DuplicateKey("Never edit vendor/."), DuplicateKey("never edit vendor/!"));

@@ -68,6 +68,30 @@ TEST(TermsTest, StemsWordsAndDropsStopWords) {
   EXPECT_EQ(Keys("серверы"), Keys("Сервера"));
 }
 
+TEST(TermsTest, EachLanguageHasItsStopWords) {
+  for (const char* text : {"Die ist für das nginx und mit dem redis", "¿Qué es el nginx y por qué con redis?",
+                           "C'est le nginx qui est dans ce redis", "Il nginx che non è con il redis",
+                           "O nginx não está com os redis", "Het is de nginx van een redis",
+                           "Czy ten nginx nie ma w redis", "Это не nginx, а redis"}) {
+    EXPECT_EQ(Keys(text), Keys("nginx redis")) << text;
+  }
+}
+
+TEST(TermsTest, StopWordsOfOtherLanguagesStayWhereTheyMeanSomething) {
+  EXPECT_EQ(Keys("die war man bin hat os net ci io com ui ai car jest"),
+            "die war man bin hat os net ci io com ui ai car jest");
+  EXPECT_EQ(Keys("das ist MIT und `bin` und die_hard"), "mit bin diehard die hard");
+  EXPECT_EQ(Keys("ask Priya Das"), "ask priya das");
+  EXPECT_EQ(Keys("und os"), "os");  // Which is Portuguese.
+  EXPECT_EQ(KeyList("und " + Repeat("word ", 20) + "die").back(), "die");
+}
+
+TEST(TermsTest, TermsForAnyContextKeepTheStopWordsOfOtherLanguages) {
+  std::vector<std::string> keys;
+  ForEachTermInAnyContext("the die und", [&](const Term& term) { keys.emplace_back(term.key); });
+  EXPECT_THAT(keys, ElementsAre("die", "und"));
+}
+
 TEST(TermsTest, AccentsThatPeopleLeaveOutDoNotCount) {
   EXPECT_EQ(Keys("Müller programmée Łódź smørbrød crème_brûlée καλημέρα ёлка"),
             Keys("muller programmee lodz smorbrod creme_brulee καλημερα елка"));
