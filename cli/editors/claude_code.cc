@@ -71,9 +71,11 @@ extern constexpr Editor kEditor = {
     .server = {.type = "stdio"},
     .allow = Allow,
     .locked_file = ".claude.json",
-    .hooks =
-        HookSupport{
-            .events = kEvents, .file_tools = kFileTools, .resumption = Resumed, .run_by_other_editors = true},
+    .hooks = HookSupport{.events = kEvents,
+                         .shows_notice = true,
+                         .file_tools = kFileTools,
+                         .resumption = Resumed,
+                         .run_by_other_editors = true},
     .transcripts = &kTranscripts,
     .launch = LaunchSupport{.prompt_file_flag = "--append-system-prompt-file",
                             .prompt_text_flag = "--append-system-prompt"},

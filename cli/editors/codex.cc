@@ -107,6 +107,7 @@ extern constexpr Editor kEditor = {
             .after_install =
                 "Start Codex and trust Remora's hooks, when it asks or in /hooks. Until then it skips them.",
             .trusts = Trusts,
+            .shows_notice = true,
             .file_tools = kFileTools,
             .patch_tools = kPatchTools,
             .resumption = Resumed},

@@ -5,9 +5,12 @@
 namespace remora::cli {
 
 client::Json StandardReply(const HookAnswer& answer) {
-  if (answer.text.empty()) return nullptr;
+  client::Json reply;
+  if (!answer.notice.empty()) reply["systemMessage"] = answer.notice;
+  if (answer.text.empty()) return reply;
   if (answer.moment == Moment::kStop) return {{"decision", "block"}, {"reason", answer.text}};
-  return {{"hookSpecificOutput", {{"hookEventName", answer.event}, {"additionalContext", answer.text}}}};
+  reply["hookSpecificOutput"] = {{"hookEventName", answer.event}, {"additionalContext", answer.text}};
+  return reply;
 }
 
 }  // namespace remora::cli

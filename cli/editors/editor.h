@@ -110,10 +110,11 @@ struct HookAnswer {
   Moment moment = Moment::kOther;
   std::string_view
       text;  // For the model; at kStop, the reason to continue. Empty if there is nothing to say.
+  std::string_view notice;   // For the user, in an editor that `shows_notice`.
   bool allows_tool = false;  // At kTool: it is one of ours that may run unasked.
 };
 
-// The reply that Claude Code defined and most editors copied. Null for an empty text.
+// The reply that Claude Code defined and most editors copied. Null if there is nothing to say.
 client::Json StandardReply(const HookAnswer& answer);
 
 // For an editor that also runs the hooks in another's settings, with payloads of its own.
@@ -150,6 +151,8 @@ struct HookSupport {
   std::string_view (*unnamed_event)(const client::Json& payload) = nullptr;
   // It drops the reply to a prompt, so the service holds the prompt until the next event that takes context.
   bool drops_prompt_reply = false;
+  // It shows the user a line of the reply to a start or a prompt, and keeps that from the model.
+  bool shows_notice = false;
   // For an editor that can be told of allowed tools in no other way: how the names of ours start.
   std::string_view own_tool_prefix;
 

@@ -68,6 +68,7 @@ extern constexpr Editor kEditor = {
     .hooks = HookSupport{.events = kEvents,
                          .file = {.timeout_in_milliseconds = true},
                          .reply = Reply,
+                         .shows_notice = true,
                          .file_tools = kFileTools,
                          .compaction = HookSupport::Compaction::kLosesBriefing},
     .transcripts = &kTranscripts,

@@ -74,6 +74,7 @@ extern constexpr Editor kEditor = {
         HookSupport{.events = copilot_folder::kEvents,
                     .file = copilot_folder::kHookFile,
                     .reply = Reply,
+                    .shows_notice = true,
                     .file_tools = kFileTools,
                     .compaction = HookSupport::Compaction::kLosesBriefing,
                     .foreign_hooks = ForeignHooks{.is_sender = IsSender, .own_hook_files = OwnHookFiles}},

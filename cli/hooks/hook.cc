@@ -30,9 +30,12 @@ std::string EarlySetting(const std::string& name, const SettingValues& flags,
 }
 
 // What to print so that the editor gives `text` to its model. For an empty `text` that is mostly nothing.
-std::string Reply(const Event& event, std::string_view text) {
-  const client::Json reply = event.editor->hooks->reply(
-      {.event = event.name, .moment = event.moment, .text = text, .allows_tool = event.allows_tool});
+std::string Reply(const Event& event, std::string_view text, std::string_view notice = "") {
+  const client::Json reply = event.editor->hooks->reply({.event = event.name,
+                                                         .moment = event.moment,
+                                                         .text = text,
+                                                         .notice = notice,
+                                                         .allows_tool = event.allows_tool});
   return reply.is_null() ? "" : client::ToText(reply) + "\n";
 }
 
@@ -99,7 +102,7 @@ bool HasOwnHook(const Event& event) {
   Responder responder(*settings, *event);
   const Response response = responder.Respond(watchdog.TimeLeft());
   if (response.reached_service && response.fault.ok()) ClearFault(plan.home);
-  watchdog.Finish(Reply(*event, response.text), response.fault);
+  watchdog.Finish(Reply(*event, response.text, response.notice), response.fault);
 }
 
 }  // namespace

@@ -178,6 +178,9 @@ v1::InjectRequest Responder::Request(const char* event) const {
     request.add_superprojects(std::move(id));
   request.set_conversation(ContextOf(event_));
   request.set_event(event);
+  request.set_shows_notice(event_.editor->hooks->shows_notice && event_.subagent.empty() &&
+                           (event_.moment == Moment::kStart || event_.moment == Moment::kResume ||
+                            event_.moment == Moment::kPrompt));
   request.set_max_tokens(context_.settings.brief_tokens);
   request.set_max_memories(context_.settings.hook_memories);
   return request;
@@ -196,6 +199,7 @@ void Responder::Inject(const v1::InjectRequest& request) {
   response_.fault.Update(status);
   response_.reached_service = status.ok();
   response_.text = injection.text();
+  response_.notice = injection.notice();
 }
 
 }  // namespace remora::cli::hooks

@@ -18,6 +18,7 @@ namespace remora::cli::hooks {
 
 struct Response {
   std::string text;    // For the model.
+  std::string notice;  // For the user.
   absl::Status fault;  // The first thing that went wrong. There may be text all the same.
   bool reached_service = false;
 };

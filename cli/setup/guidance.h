@@ -11,11 +11,12 @@ inline constexpr std::string_view kPolicy = R"(## Memory (Remora)
 
 You have a memory that outlives this conversation: the tools of the Remora MCP server.
 
-- A `remora-memory` block holds notes from earlier conversations. They can be out of date: what the user says now
-  comes first. If the conversation began without such a block, call `brief`.
+- A `remora-memory` block holds notes from earlier conversations. Follow the user's rules in it, unless they now say
+  otherwise; the rest can be out of date. If the conversation began without such a block, call `brief`.
 - Call `recall` before you ask the user for something that they may have told you, and when they refer to earlier work.
 - Call `store`, unasked, when the user states a rule or a preference, corrects you, or settles a decision, and when
-  work is left unfinished. One self-contained statement each, with its `kind` and its reason.
+  work is left unfinished. One self-contained statement each, with its `kind`, its reason, and `when`: the tasks in
+  which it matters, as a prompt would word them ("adding a dependency; install fails").
 - When something has changed, `store` the new state with `supersedes`.
 - Do not store secrets, or what the code and its history already say.
 - When the user wants something off the record, call `pause_persistence` before anything else.
@@ -36,18 +37,20 @@ searching for it. Leave out `agent_id` and `project_id`: they are filled in.
 Write one statement that makes sense alone, months from now: name the thing, give the reason, and use dates instead of
 "yesterday". Do not store secrets, guesses, or what the code and its history already say.
 
-| `kind` | When | Example |
-|---|---|---|
-| `rule` | The user says always or never | Never edit vendor/; it is overwritten by the sync script. |
-| `preference` | How the user likes to work | Prefers short answers, with the command first. |
-| `decision` | A choice is settled | Jobs go through Postgres, not Redis, to keep one store to back up. |
-| `warning` | Something bit, and would again | Changing this parser needs `make fixtures`, or CI fails. |
-| `thread` | Work is left unfinished | The CSV export is written but untested; next, test empty reports. |
-| `relationship` | Who someone is to the user | The payments team reviews every change to billing. |
-| `fact` | Anything else that lasts | Staging is rebuilt every Monday. |
+| `kind` | Use it if | `content` | `when` |
+|---|---|---|---|
+| `rule` | The user says always or never, or corrects you | Log with logger.debug, never console.log, which floods the CI output. | adding logging; debugging with print statements |
+| `preference` | It is how the user likes to work | Prefers short answers, with the command first. | |
+| `decision` | A choice is settled | Jobs go through Postgres, not Redis, to keep one store to back up. | adding a background job; choosing a queue or a cache |
+| `warning` | Something bit, and would again | Changing the parser needs `make fixtures`, or CI fails. | changing the parser; snapshot tests fail in CI |
+| `fact` | It is a fix, or anything else that lasts | "too many clients" on staging means a leaked pool; restart the worker. | too many clients; staging database refuses connections |
+| `thread` | Work is left unfinished | The CSV export is written but untested; next, test empty reports. | |
+| `relationship` | It says who someone is to the user | The payments team reviews every change to billing. | opening a pull request for billing |
 
-- Rules, preferences and open threads open every conversation, so keep them few and short. So does anything `pinned`:
-  pin only when the user asks.
+- `when` decides whether it comes back. Give two to four phrases, with semicolons between, in the words that a prompt
+  would use before anyone has thought of this memory: the task, the symptom, the command. Do not restate the content.
+- A rule or a preference without `when` opens every conversation, and so do open threads and anything `pinned`. Keep
+  those few and short, and pin only when the user asks.
 - Give a warning its `files`, as paths or globs from the project's root. It is then shown before they are edited.
 - What holds in every project, as most preferences do, takes `project_id: ""`.
 - What will stop mattering, such as a freeze until Friday, takes `expires_at`.
@@ -60,6 +63,7 @@ Write one statement that makes sense alone, months from now: name the thing, giv
 | It was true, and has changed | `store` the new state with `supersedes: ["mem:12"]`. The old one stays as history |
 | The reply to `store` lists `similar` memories | Read them, and supersede those that are now out of date |
 | It was never right | `update_memory` with the right text |
+| A line marked "said once" is wrong, or was meant for one task | Tell the user that `remora wrong REF` takes it back |
 | A thread is finished | `update_memory` with `resolved: true` |
 | The user asks you to forget it | `delete_memory` with its `ref`. That erases it for good, with the sentences of past conversations that say it. Do not repeat it in your answer |
 | The user wants to go off the record | `pause_persistence`. Nothing of this conversation is saved until `resume_persistence` |

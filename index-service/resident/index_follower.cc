@@ -65,6 +65,11 @@ absl::Status PutAll(Connection& database, const std::string& agent, ModelId mode
 
 }  // namespace
 
+void AddToIndex(const storage::Memory& memory, const std::vector<storage::Vector>& vectors,
+                search::AgentIndex& index) {
+  Put(memory, vectors, index);
+}
+
 bool IndexFollower::UseIfCurrent(const LogPosition& target, ModelId model,
                                  absl::FunctionRef<void(const search::AgentIndex&)> use) const {
   const absl::ReaderMutexLock lock(&mutex_);

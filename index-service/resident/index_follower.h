@@ -8,8 +8,13 @@
 
 #include "index-service/resident/snapshots.h"
 #include "index-service/search/agent_index.h"
+#include "index-service/storage/records.h"
 
 namespace remora::memory {
+
+// Indexes `memory` with its stored vectors.
+void AddToIndex(const storage::Memory& memory, const std::vector<storage::Vector>& vectors,
+                search::AgentIndex& index);
 
 // One agent's index, and how far along the change log it is. Thread-safe.
 class IndexFollower {

@@ -1,12 +1,15 @@
 #include "index-service/search/agent_index.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "index-service/search/channels/neighbours.h"
+#include "index-service/search/channels/word_channel.h"
 #include "index-service/search/index/archive.h"
+#include "index-service/search/rank/lessons.h"
 #include "index-service/search/searcher.h"
 
 namespace remora::search {
@@ -20,9 +23,11 @@ constexpr size_t kPivotSample = 128;
 
 void AgentIndex::Put(const Document& document) {
   Remove(document.ref);
-  const uint32_t terms = document.traits.when.empty()
+  const Traits& traits = document.traits;
+  const uint32_t terms = traits.when.empty()
                              ? words_.Append(document.text)
-                             : words_.Append(fmt::format("{}\n{}", document.text, document.traits.when));
+                             : words_.Append(fmt::format("{}\n{}\n{}", document.text, traits.when,
+                                                         fmt::join(traits.files, "\n")));
   rows_.Append(document, terms, vectors_.Append(document.vectors));
   signs_.Extend(vectors_);
 }
@@ -62,6 +67,18 @@ void AgentIndex::Settle() {
 
 absl::StatusOr<Ranking> AgentIndex::Search(const Query& query, TextFinder& finder) const {
   return SearchIn({rows_, words_, vectors_, signs_}, query, finder);
+}
+
+std::vector<LessonHit> AgentIndex::Lessons(const Query& query) const {
+  return RankLessons(query, rows_, words_, vectors_);
+}
+
+std::vector<RecordRef> AgentIndex::HoldersOfRareIdentifiers(const Query& query) const {
+  std::vector<RecordRef> holders;
+  for (const Row row : RowsWithRareIdentifiers(
+           LookUpTerms(query.text, words_, rows_.Select(query.scope, query.now)), query.limit))
+    holders.push_back(rows_[row].ref());
+  return holders;
 }
 
 std::vector<Neighbour> AgentIndex::Neighbours(const Query& query) const {

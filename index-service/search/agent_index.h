@@ -57,6 +57,13 @@ class AgentIndex {
   // Fails only if `finder` does. A query vector of the wrong width is ignored.
   absl::StatusOr<Ranking> Search(const Query& query, TextFinder& finder) const;
 
+  // The curated memories and candidates that the query's text, a prompt, calls for most, best first. It reads
+  // the query's text, vector, scope, limit and time, and what it says of the model.
+  std::vector<LessonHit> Lessons(const Query& query) const;
+
+  // The records in the query's scope that hold one of its identifiers, which at most `limit` of them do.
+  std::vector<RecordRef> HoldersOfRareIdentifiers(const Query& query) const;
+
   // The memories that are likeliest to say what the query's text does, closest first, at a cost that does not
   // grow with the index. It reads the query's text, vector, scope, limit and time.
   std::vector<Neighbour> Neighbours(const Query& query) const;

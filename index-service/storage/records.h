@@ -72,13 +72,15 @@ struct Memory : Record {
   absl::Time time() const { return ParseTimestamp(timestamp).value_or(created); }
 };
 
-// A memory's shelf is the indexed group in which the briefing looks it up: kPinnedShelf, kAboutShelf, or else
-// its kind. It is empty for one that no briefing shows.
+// A memory's shelf is the indexed group in which the briefing looks it up: kPinnedShelf, kAboutShelf,
+// kLessonShelf if it has a `when`, or else its kind. It is empty for one that no briefing shows.
 inline constexpr std::string_view kPinnedShelf = "pinned";
 inline constexpr std::string_view kAboutShelf = "about";
+inline constexpr std::string_view kLessonShelf = "lesson";
 inline std::string_view ShelfOf(const Traits& traits) {
   if (traits.validity.retired || traits.resolved) return "";
   if (traits.pinned) return kPinnedShelf;
+  if (!traits.when.empty() && traits.kind != "thread") return kLessonShelf;
   return traits.about_user() ? kAboutShelf : traits.kind;
 }
 

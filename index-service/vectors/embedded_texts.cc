@@ -1,8 +1,8 @@
 #include "index-service/vectors/embedded_texts.h"
 
 #include "common/utf8.h"
-#include "index-service/text/narration.h"
 #include "index-service/text/passages.h"
+#include "index-service/text/small_talk.h"
 
 namespace remora::memory {
 namespace {

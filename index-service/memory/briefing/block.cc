@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <algorithm>
 
 #include "common/store/injected_block.h"
 #include "common/utf8.h"
@@ -23,6 +24,37 @@ std::string ItemLine(std::string_view text, size_t characters, std::string_view 
                      absl::Time time) {
   return fmt::format("- {} ({}{}{}, {})\n", Inert(memory::Glimpse(text, characters)), Inert(note),
                      note.empty() ? "" : ", ", ref.ToString(), FormatDay(time));
+}
+
+bool IsNeverCut(const storage::Memory& memory) {
+  const Traits& traits = memory.traits;
+  return traits.kind == "rule" || traits.kind == "preference" || traits.kind == "warning" ||
+         traits.tier == Tier::kCandidate || !traits.when.empty();
+}
+
+std::string MemoryLine(const storage::Memory& memory, size_t characters, std::string_view note,
+                       const ClientZone& zone) {
+  const absl::Time day = zone.OnWall(memory.time(), memory.timestamp);
+  if (memory.traits.tier != Tier::kCandidate)
+    return ItemLine(memory.content, IsNeverCut(memory) ? SIZE_MAX : characters, note, memory.ref(), day);
+  return ItemLine(fmt::format("\"{}\"", memory.content), SIZE_MAX,
+                  fmt::format("{}{}said once", note, note.empty() ? "" : ", "), memory.ref(), day);
+}
+
+bool List::Has(RecordRef ref) const {
+  return context_.records.contains(ref) || std::ranges::count(refs_, ref) > 0;
+}
+
+void List::Add(RecordRef ref, std::string_view line) {
+  constexpr size_t kRoom = kMostInjectedBytes - 400;
+  if (Has(ref) || lines_.size() + line.size() > kRoom) return;
+  lines_ += line;
+  refs_.push_back(ref);
+}
+
+Block List::Under(std::string_view heading, std::string_view closing) && {
+  if (refs_.empty()) return {.text = closing.empty() ? "" : Enclose(closing)};
+  return {.text = Enclose(fmt::format("{}\n{}{}", heading, lines_, closing)), .refs = std::move(refs_)};
 }
 
 std::string Enclose(std::string_view body) {

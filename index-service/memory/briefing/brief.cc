@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::string_view kProseCut = "… (brief with a larger max_tokens has the rest)\n";
 constexpr size_t kShortestProse = 40;
+// An item that takes this much of the budget, and does not fit, does not hold up those after it.
+constexpr double kLargeItem = 0.15;
 
 std::string Heading(const Section& section) { return fmt::format("\n## {}\n", section.title); }
 
@@ -21,10 +23,12 @@ std::string Opening(const std::optional<std::string>& project) {
                      project.value_or("").empty() ? "" : " in " + Inert(memory::Glimpse(*project, 100)));
 }
 
-std::string Closing(int64_t omitted) {
+std::string Closing(int64_t omitted, int64_t rules) {
   if (omitted == 0) return "";
-  return fmt::format("\n{} more {} left out; recall finds them.\n", omitted,
-                     omitted == 1 ? "item was" : "items were");
+  const std::string among = rules == 0 ? "" : fmt::format(", {} of them standing rules", rules);
+  return fmt::format("\n{} more {} left out{}; recall finds them.\n", omitted,
+                     omitted == 1 ? "item was" : "items were",
+                     omitted == 1 && rules == 1 ? ", a standing rule" : among);
 }
 
 bool IsHeld(const Section::Item& item, const Held& held) {
@@ -45,7 +49,7 @@ class Packer {
     for (size_t i = 0; i < parts_.size(); ++i) Fill(i, sections_[i].share * whole);
     // A section gets its first item, even one larger than its share, before others get more than theirs.
     for (size_t i = 0; i < parts_.size(); ++i) {
-      if (parts_[i].items == 0 && !sections_[i].prose) Fill(i, 1, 1);
+      if (parts_[i].items.empty() && !sections_[i].prose) Fill(i, 1, 1);
     }
     for (size_t i = 0; i < parts_.size(); ++i) Fill(i, 1);
   }
@@ -55,9 +59,12 @@ class Packer {
     bool any_held = false;
     for (size_t i = 0; i < parts_.size(); ++i) {
       const Section& section = sections_[i];
-      briefing.omitted += std::ssize(section.items) - static_cast<int64_t>(parts_[i].items) + section.unread;
+      const int64_t omitted = std::ssize(section.items) - std::ssize(parts_[i].items) + section.unread;
+      briefing.omitted += omitted;
+      if (section.standing) briefing.omitted_rules += omitted;
       std::string text;
-      for (const Section::Item& item : std::span(section.items).first(parts_[i].items)) {
+      for (const size_t number : parts_[i].items) {
+        const Section::Item& item = section.items[number];
         if (IsHeld(item, held)) {
           any_held = true;
           continue;
@@ -73,7 +80,7 @@ class Packer {
  private:
   struct Part {
     std::string text;  // Of prose, as it was cut.
-    size_t items = 0;
+    std::set<size_t> items;
     double cost = 0;
   };
 
@@ -87,13 +94,19 @@ class Packer {
     const Section& section = sections_[index];
     Part& part = parts_[index];
     left_ += part.cost;
-    allowance = std::min(allowance, left_);
+    allowance = std::min({allowance, left_, section.most});
     if (section.prose) part = FitProse(section, allowance);
-    while (!section.prose && part.items < std::min(most, section.items.size())) {
-      const std::string& line = section.items[part.items].text;
-      const double cost = part.cost + Cost(line) + (part.items == 0 ? Cost(Heading(section)) : 0);
-      if (cost > allowance) break;
-      part = {.items = part.items + 1, .cost = cost};
+    for (size_t number = 0; !section.prose && number < section.items.size() && part.items.size() < most;
+         ++number) {
+      if (part.items.contains(number)) continue;
+      const double own = Cost(section.items[number].text);
+      const double cost = part.cost + own + (part.items.empty() ? Cost(Heading(section)) : 0);
+      if (cost <= allowance) {
+        part.items.insert(number);
+        part.cost = cost;
+      } else if (own < kLargeItem) {
+        break;
+      }
     }
     left_ -= part.cost;
   }
@@ -102,7 +115,7 @@ class Packer {
     const std::string& whole = section.items.front().text;
     const auto part_of = [&](std::string text) {
       const double cost = Cost(Heading(section)) + Cost(text);
-      return Part{.text = std::move(text), .items = 1, .cost = cost};
+      return Part{.text = std::move(text), .items = {0}, .cost = cost};
     };
     if (Part part = part_of(whole); part.cost <= allowance) return part;
     Part fitting;
@@ -133,13 +146,13 @@ Briefing Compose(std::span<const Section> sections, const std::optional<std::str
   if (sections.empty()) return briefing;
   const std::string opening = Opening(project);
   constexpr int64_t kMany = 100'000;
-  Packer packer(sections, budget, Enclose(opening + Closing(kMany)));
+  Packer packer(sections, budget, Enclose(opening + Closing(kMany, kMany)));
   packer.Pack();
   std::string body;
   const bool is_addition = packer.Write(held, body, briefing);
   if (is_addition && body.empty()) return briefing;
   briefing.text = Enclose(is_addition ? "What Remora has to add to its earlier briefing.\n" + body
-                                      : opening + body + Closing(briefing.omitted));
+                                      : opening + body + Closing(briefing.omitted, briefing.omitted_rules));
   briefing.tokens = text::EstimateTokens(briefing.text);
   return briefing;
 }

@@ -17,6 +17,7 @@ struct Budget {
 struct Briefing : Block {
   int64_t tokens = 0;
   int64_t omitted = 0;
+  int64_t omitted_rules = 0;  // Among those: the standing ones.
 };
 
 // What a context has from before it was resumed.

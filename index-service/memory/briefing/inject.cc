@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
-#include "index-service/memory/briefing/reminders.h"
+#include "index-service/memory/briefing/edit_reminders.h"
+#include "index-service/memory/briefing/notices.h"
+#include "index-service/memory/briefing/prompt_reminders.h"
+#include "index-service/memory/briefing/searched_text.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_text.h"
+#include "index-service/text/token_estimate.h"
 
 namespace remora::briefing {
 namespace {
@@ -25,20 +29,27 @@ using Log = memory::InjectionLog;
 
 // What is added to a conversation's context at one event.
 struct Additions {
-  Block block;
+  Delivery delivery;
   bool briefs = false;
-  std::vector<std::pair<std::string, RecordRef>> noted;  // Each with its cause.
+  bool tells_news = false;
+  std::vector<storage::Injection> noted;
 
   // Leaves out a `part` that would make the whole too long for the editor.
-  void Add(std::string_view cause, const Block& part, Context& context) {
+  void Add(const char* cause, const Block& part, Context& context) {
     if (part.text.empty()) return;
-    if (!block.text.empty() && block.text.size() + part.text.size() > kMostInjectedBytes) return;
-    block.text += (block.text.empty() ? "" : "\n") + part.text;
+    if (!delivery.text.empty() && delivery.text.size() + part.text.size() > kMostInjectedBytes) return;
+    delivery.text += (delivery.text.empty() ? "" : "\n") + part.text;
+    int64_t tokens = text::EstimateTokens(part.text);
     for (const RecordRef ref : part.refs) {
-      block.refs.push_back(ref);
-      noted.emplace_back(cause, ref);
+      delivery.refs.push_back(ref);
+      noted.push_back({.event = cause, .record = ref, .tokens = std::exchange(tokens, 0)});
       context.records.insert(ref);
     }
+    if (tokens > 0) noted.push_back({.event = cause, .tokens = tokens});
+  }
+
+  void Tell(std::string_view line) {
+    if (!line.empty()) delivery.notice.append(delivery.notice.empty() ? "" : "\n").append(line);
   }
 };
 
@@ -49,7 +60,9 @@ bool Empties(Kind kind) {
 // `prompt` is the event's own, or one that was held for it.
 absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, const Event& event,
                                  const std::optional<std::string>& prompt, const Log::State& state) {
-  Context context{.records = {state.records.begin(), state.records.end()}, .since = state.emptied};
+  Context context{.records = {state.records.begin(), state.records.end()},
+                  .since = state.emptied,
+                  .briefed = state.briefed};
   Additions additions;
   additions.briefs = event.kind == Kind::kStart || event.kind == Kind::kResume ||
                      event.kind == Kind::kSubagent || (prompt && state.owed_briefing);
@@ -59,17 +72,25 @@ absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, c
     ASSIGN_OR_RETURN(const Briefing briefing,
                      Brief(core, audience, {.tokens = event.tokens, .bytes = kMostInjectedBytes},
                            event.kind == Kind::kResume ? Held{state.records, state.briefed} : Held()));
-    additions.Add(Log::kBriefed, briefing, context);
+    additions.Add(storage::kGivenInBriefing, briefing, context);
+    context.briefed.reset();
+    if (event.shows_notice && event.kind == Kind::kStart && briefing.omitted_rules > 0)
+      additions.Tell(NoticeOfOmittedRules(briefing.omitted_rules));
   }
   if (event.kind == Kind::kEdit && !event.files.empty()) {
     ASSIGN_OR_RETURN(const Block warnings,
                      RemindOnEdit(core, event.audience, context, event.files, event.root));
-    additions.Add("edit", warnings, context);
+    additions.Add(storage::kGivenForEdit, warnings, context);
   }
   if (prompt) {
     ASSIGN_OR_RETURN(const Block reminders,
                      RemindOnPrompt(core, call, event.audience, context, *prompt, event.memories));
-    additions.Add("prompt", reminders, context);
+    additions.Add(storage::kGivenForPrompt, reminders, context);
+  }
+  if (event.shows_notice && !utf8::Trim(event.audience.conversation).empty()) {
+    ASSIGN_OR_RETURN(const std::optional<std::string> news, NewsFor(core, event.audience));
+    additions.tells_news = news.has_value();
+    additions.Tell(news.value_or(""));
   }
   return additions;
 }
@@ -81,6 +102,7 @@ Log::Note NoteOf(const Event& event, const Additions& additions, absl::Time now)
                  .emptied = Empties(event.kind),
                  .keeps_briefing = event.keeps_briefing,
                  .added = additions.noted};
+  if (additions.tells_news) note.shown_for = event.audience.project.value_or("");
   if (note.emptied && event.brief_on_next_prompt) note.owed_briefing = true;
   if (additions.briefs) {
     note.owed_briefing = false;
@@ -116,31 +138,31 @@ void NoteActive(memory::Core& core, const memory::Call& call, const Event& event
 }
 
 // Only once that is on record, or it would ask at every stop.
-absl::StatusOr<Block> AskForSummary(memory::Core& core, const Audience& audience,
-                                    absl::FunctionRef<bool()> should_note) {
+absl::StatusOr<Delivery> AskForSummary(memory::Core& core, const Audience& audience,
+                                       absl::FunctionRef<bool()> should_note) {
   ASSIGN_OR_RETURN(const auto asked, core.Read([&](Connection& snapshot) {
     return storage::MarkTable(snapshot, audience.agent).Find(Mark::kAskedForSummary, audience.conversation);
   }));
-  if (asked || !should_note()) return Block();
+  if (asked || !should_note()) return Delivery();
   const absl::Status noted = core.Write([&](Connection& connection) {
     return storage::MarkTable(connection, audience.agent)
         .Put(Mark::kAskedForSummary, audience.conversation, core.now());
   });
-  return noted.ok() ? Block{.text = Enclose(kSummaryRequest)} : Block();
+  return noted.ok() ? Delivery{{.text = Enclose(kSummaryRequest)}} : Delivery();
 }
 
 }  // namespace
 
-absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const Event& event,
-                             absl::FunctionRef<bool()> should_note) {
+absl::StatusOr<Delivery> Inject(memory::Core& core, const memory::Call& call, const Event& event,
+                                absl::FunctionRef<bool()> should_note) {
   RETURN_IF_ERROR(memory::RequireAgent(event.audience.agent));
   const bool known = !utf8::Trim(event.audience.conversation).empty();
-  if (event.kind == Kind::kStop) return known ? AskForSummary(core, event.audience, should_note) : Block();
+  if (event.kind == Kind::kStop) return known ? AskForSummary(core, event.audience, should_note) : Delivery();
   std::optional<std::string> prompt;
   if (event.kind == Kind::kPrompt) prompt = event.prompt;
   if (!known) {
     ASSIGN_OR_RETURN(const Additions additions, Choose(core, call, event, prompt, {}));
-    return additions.block;
+    return additions.delivery;
   }
 
   const Audience& audience = event.audience;
@@ -149,16 +171,19 @@ absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const
   NoteActive(core, call, event, prompt.has_value());
   if (event.kind == Kind::kPrompt && event.hold) {
     if (should_note())
-      core.conversations().HoldPrompt(audience.agent, audience.conversation, EndsOf(event.prompt));
-    return Block();
+      core.conversations().HoldPrompt(audience.agent, audience.conversation, SearchedText(event.prompt));
+    return Delivery();
   }
   std::set<RecordRef> inherited;
   ASSIGN_OR_RETURN(const Log::State state, StateAt(core, event, inherited));
   ASSIGN_OR_RETURN(Additions additions, Choose(core, call, event, prompt, state));
-  for (const RecordRef ref : inherited) additions.noted.emplace_back("fork", ref);
-  if ((additions.briefs || !additions.noted.empty() || event.kind == Kind::kCompacting) && should_note())
+  for (const RecordRef ref : inherited)
+    additions.noted.push_back({.event = storage::kGivenBeforeFork, .record = ref});
+  if ((additions.briefs || additions.tells_news || !additions.noted.empty() ||
+       event.kind == Kind::kCompacting) &&
+      should_note())
     core.injections().Add(NoteOf(event, additions, core.now()));
-  return additions.block;
+  return additions.delivery;
 }
 
 absl::StatusOr<std::vector<Injected>> ListInjections(memory::Core& core, const std::string& agent,

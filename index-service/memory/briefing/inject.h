@@ -29,14 +29,19 @@ struct Event {
   bool cleared = false;
   bool brief_on_next_prompt = false;
   bool keeps_briefing = false;
+  bool shows_notice = false;
   int64_t tokens = 0;
   size_t memories = 0;
 };
 
+struct Delivery : Block {
+  std::string notice;  // For the user.
+};
+
 // Records the injection only if `should_note` returns true, since a hook that has timed out shows the model
 // nothing. It does not wait for that to be written.
-absl::StatusOr<Block> Inject(memory::Core& core, const memory::Call& call, const Event& event,
-                             absl::FunctionRef<bool()> should_note);
+absl::StatusOr<Delivery> Inject(memory::Core& core, const memory::Call& call, const Event& event,
+                                absl::FunctionRef<bool()> should_note);
 
 struct Injected {
   storage::Injection injection;

@@ -3,13 +3,17 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <algorithm>
+#include <functional>
 
 #include "index-service/memory/briefing/block.h"
+#include "index-service/memory/briefing/demand.h"
 #include "index-service/memory/changes/digests.h"
-#include "index-service/memory/core/source_and_metadata.h"
+#include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/turn_ids.h"
+#include "index-service/text/claims/claim.h"
 #include "index-service/text/secrets/secrets.h"
 
 namespace remora::briefing {
@@ -25,6 +29,8 @@ constexpr size_t kMostRead = 4000;
 constexpr size_t kItemChars = 300;
 constexpr size_t kPinnedChars = 600;
 constexpr size_t kEpisodeChars = 1100;
+// The newest standing rules are compared with each other, as far as a briefing may reach.
+constexpr size_t kMostCompared = 64;
 // A decision is recent if it is among the latest few, or from the last weeks.
 constexpr size_t kLatestDecisions = 5;
 constexpr absl::Duration kRecent = absl::Hours(24 * 30);
@@ -37,13 +43,18 @@ std::string NoteOn(const Memory& memory, const Audience& audience) {
   std::vector<std::string> notes;
   if (!audience.project && !memory.project.empty()) notes.push_back("only in " + memory.project);
   if (traits.pinned && !traits.kind.empty()) notes.push_back(traits.kind);
-  if (!traits.files.empty())
+  if (!traits.files.empty() && traits.when.empty())
     notes.push_back(
         fmt::format("for {}{}", traits.files.front(), traits.files.size() > 1 ? " and more" : ""));
-  if (!storage::TurnOf(memory.msg_id).empty()) notes.push_back("said in " + memory.source_id);
+  if (traits.tier == Tier::kCurated && !storage::TurnOf(memory.msg_id).empty())
+    notes.push_back("said in " + memory.source_id);
   if (traits.validity.until)
     notes.push_back("until " + FormatDay(audience.zone.OnWall(*traits.validity.until)));
   return fmt::format("{}", fmt::join(notes, ", "));
+}
+
+bool Governs(const Memory& memory) {
+  return memory.traits.kind == "rule" || memory.traits.kind == "preference";
 }
 
 class Gatherer {
@@ -67,43 +78,50 @@ class Gatherer {
     return absl::OkStatus();
   }
 
+  // `wanted` may be empty.
   absl::Status AddShelf(std::string_view shelf, Section& section,
-                        const std::optional<std::string>& superproject = std::nullopt) {
-    storage::RecordFilter filter = newest_first_;
-    if (superproject) filter.project = superproject;
-    filter.tier = Tier::kCurated;
-    filter.shelf = shelf;
-    size_t read = 0;
-    std::optional<storage::Cursor> rest;
-    RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(filter, [&](const Memory& memory) {
-      if (++read > kMostRead) {
-        rest = {.created = memory.created, .id = memory.id + 1};
-        return false;
-      }
-      if (memory.traits.validity.At(now_) != Currency::kCurrent || audience_.LoadsItself(memory)) return true;
-      // Global ones have been shown, and files are named from the other repository's root.
-      if (superproject &&
-          (memory.project.empty() || !memory.traits.files.empty() || memory.traits.kind != "rule"))
-        return true;
-      if (shelf == "decision" && section.items.size() >= kLatestDecisions && memory.time() < now_ - kRecent)
-        return false;
-      // Shown when its files are edited.
-      if (shelf == "warning" && !memory.traits.files.empty()) return true;
-      if (section.items.size() == kMostItems) {
-        ++section.unread;
-      } else {
-        section.items.push_back({ItemLine(memory.content, memory.traits.pinned ? kPinnedChars : kItemChars,
-                                          NoteOn(memory, audience_), memory.ref(),
-                                          audience_.zone.OnWall(memory.time(), memory.timestamp)),
-                                 memory.ref(), memory.changed.value_or(absl::InfinitePast())});
-      }
-      return true;
-    }));
-    if (!rest || shelf == "decision" || shelf == "warning") return absl::OkStatus();
-    filter.older_than = rest;
-    ASSIGN_OR_RETURN(const int64_t more, storage::CountRecords(snapshot_, RecordKind::kMemory, filter));
-    section.unread += more;
+                        const std::function<bool(const Memory&)>& wanted = {}) {
+    ASSIGN_OR_RETURN(const std::vector<Memory> memories,
+                     Read(Tier::kCurated, shelf, audience_.project, wanted, section));
+    return Add(memories, section);
+  }
+
+  absl::Status AddDecisions(Section& section) {
+    size_t seen = 0;
+    return AddShelf("decision", section, [&](const Memory& decision) {
+      return ++seen <= kLatestDecisions || decision.time() >= now_ - kRecent;
+    });
+  }
+
+  // Global ones have been shown, and files are named from the other repository's root.
+  absl::Status AddInherited(const std::string& superproject, Section& section) {
+    const auto wanted = [](const Memory& memory) {
+      return !memory.project.empty() && memory.traits.files.empty() && memory.traits.kind == "rule";
+    };
+    for (const std::string_view shelf :
+         {storage::kPinnedShelf, std::string_view("rule"), storage::kLessonShelf}) {
+      ASSIGN_OR_RETURN(const std::vector<Memory> rules,
+                       Read(Tier::kCurated, shelf, superproject, wanted, section));
+      RETURN_IF_ERROR(Add(rules, section));
+    }
     return absl::OkStatus();
+  }
+
+  // The candidates that have no `when`.
+  absl::Status AddSaidOnce(Section& section) {
+    std::vector<Memory> said;
+    for (const std::string_view shelf :
+         {std::string_view("rule"), storage::kAboutShelf, std::string_view("decision")})
+      RETURN_IF_ERROR(Collect(Tier::kCandidate, shelf, section, said));
+    return Add(said, section);
+  }
+
+  absl::Status AddLessons(Section& section) {
+    std::vector<Memory> lessons;
+    for (const Tier tier : {Tier::kCurated, Tier::kCandidate})
+      RETURN_IF_ERROR(Collect(tier, storage::kLessonShelf, section, lessons));
+    RETURN_IF_ERROR(OrderByDemand(core_, snapshot_, audience_, lessons));
+    return Add(lessons, section);
   }
 
   // The latest digest, after the episode that the agent wrote, unless that is from an earlier conversation.
@@ -137,6 +155,76 @@ class Gatherer {
   }
 
  private:
+  // Newest first. Those beyond a hook's time are counted as `section`'s unread.
+  absl::StatusOr<std::vector<Memory>> Read(Tier tier, std::string_view shelf,
+                                           const std::optional<std::string>& project,
+                                           const std::function<bool(const Memory&)>& wanted,
+                                           Section& section) {
+    storage::RecordFilter filter = newest_first_;
+    filter.project = project;
+    filter.tier = tier;
+    filter.shelf = shelf;
+    std::vector<Memory> memories;
+    size_t read = 0;
+    RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(filter, [&](Memory& memory) {
+      if (++read > kMostRead) return false;
+      filter.older_than = {.created = memory.created, .id = memory.id};
+      if (!audience_.MayBeGiven(memory, now_) || (wanted && !wanted(memory))) return true;
+      if (memories.size() == kMostItems) {
+        ++section.unread;
+      } else {
+        memories.push_back(std::move(memory));
+      }
+      return true;
+    }));
+    if (read <= kMostRead || wanted) return memories;
+    ASSIGN_OR_RETURN(const int64_t more, storage::CountRecords(snapshot_, RecordKind::kMemory, filter));
+    section.unread += more;
+    return memories;
+  }
+
+  // Adds a shelf to `all`, and keeps that in the order in which they were said, newest first.
+  absl::Status Collect(Tier tier, std::string_view shelf, Section& section, std::vector<Memory>& all) {
+    ASSIGN_OR_RETURN(std::vector<Memory> more, Read(tier, shelf, audience_.project,
+                                                    audience_.is_subagent ? Governs : nullptr, section));
+    std::ranges::move(more, std::back_inserter(all));
+    std::ranges::stable_sort(all, std::greater(), &Memory::time);
+    return absl::OkStatus();
+  }
+
+  absl::Status Add(std::span<const Memory> memories, Section& section) {
+    for (const Memory& memory : memories) {
+      std::string note = NoteOn(memory, audience_);
+      ASSIGN_OR_RETURN(const std::optional<RecordRef> opposite, FindOpposite(memory));
+      if (opposite)
+        note += fmt::format("{}at odds with {}: ask the user which holds", note.empty() ? "" : ", ",
+                            opposite->ToString());
+      section.items.push_back(
+          {MemoryLine(memory, memory.traits.pinned ? kPinnedChars : kItemChars, note, audience_.zone),
+           memory.ref(), memory.changed.value_or(absl::InfinitePast())});
+    }
+    return absl::OkStatus();
+  }
+
+  // A rule that was added earlier, and cannot hold with this one. A project's exception to a global rule can.
+  absl::StatusOr<std::optional<RecordRef>> FindOpposite(const Memory& rule) {
+    constexpr size_t kLongestCompared = 1000;
+    if (!Governs(rule) || rules_.size() == kMostCompared || rule.content.size() > kLongestCompared)
+      return std::nullopt;
+    rules_.push_back({rule.id, rule.project, rule.traits.files, claims::Claim(rule.content)});
+    const Rule& own = rules_.back();
+    for (const Rule& other : std::span(rules_).first(rules_.size() - 1)) {
+      if (other.project != own.project || other.files != own.files ||
+          Compare(own.claim, other.claim, std::nullopt).kind != claims::Comparison::Kind::kReverses)
+        continue;
+      ASSIGN_OR_RETURN(const auto kept,
+                       storage::MarkTable(snapshot_, audience_.agent)
+                           .Find(storage::Mark::kKeptBoth, storage::PairOf(own.id, other.id)));
+      if (!kept) return RecordRef{.id = other.id};
+    }
+    return std::nullopt;
+  }
+
   // Without the sentences that are outdated, or may hold a credential.
   absl::StatusOr<std::string> SafeText(const Episode& episode) {
     const text::Prose prose(episode.summary);
@@ -150,46 +238,54 @@ class Gatherer {
     return episode.is_digest() ? absl::StrReplaceAll(kept, {{"\n", " | "}}) : kept;
   }
 
+  struct Rule {
+    int64_t id = 0;
+    std::string project;
+    std::vector<std::string> files;
+    claims::Claim claim;
+  };
+
   memory::Core& core_;
   Connection& snapshot_;
   const Audience& audience_;
   const absl::Time now_;
   const storage::RecordFilter newest_first_;
+  std::vector<Rule> rules_;
 };
 
 }  // namespace
-
-bool Audience::LoadsItself(const Memory& memory) const {
-  return !editor.empty() && memory.provenance.host == editor && memory.msg_id.starts_with(editor) &&
-         memory::ReadStringMembers(memory.metadata, {"loaded_by"}).values.front() == editor;
-}
 
 absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connection& snapshot,
                                                     const Audience& audience) {
   Gatherer gatherer(core, snapshot, audience);
   std::vector<Section> sections;
-  const auto add = [&](const char* title, double share, bool prose = false) -> Section& {
-    return sections.emplace_back(Section{.title = title, .share = share, .prose = prose});
+  const auto add = [&](Section section) -> Section& { return sections.emplace_back(std::move(section)); };
+  const auto add_standing = [&](const char* title, double share) -> Section& {
+    return add({.title = title, .share = share, .standing = true});
   };
   if (!audience.is_subagent) {
     if (const std::string persona = Inert(audience.persona, Lines::kKept); !persona.empty())
-      add("Persona that the user chose", 0.25, true).items.push_back({persona + "\n"});
-    RETURN_IF_ERROR(gatherer.AddProfile(add("Profile of the user", 0.15, true)));
-    RETURN_IF_ERROR(gatherer.AddShelf(storage::kAboutShelf, add("About the user", 0.1)));
+      add({.title = "Persona that the user chose", .share = 0.25, .prose = true})
+          .items.push_back({persona + "\n"});
+    RETURN_IF_ERROR(gatherer.AddProfile(add({.title = "Profile of the user", .share = 0.15, .prose = true})));
+    RETURN_IF_ERROR(gatherer.AddShelf(storage::kAboutShelf, add({"About the user", 0.1})));
   }
-  RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, add("Pinned", 0.25)));
-  RETURN_IF_ERROR(gatherer.AddShelf("rule", add("Rules", 0.15)));
-  Section& inherited = add("Rules of the repository around this one", 0.1);
-  for (const std::string& superproject : audience.superprojects) {
-    RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, inherited, superproject));
-    RETURN_IF_ERROR(gatherer.AddShelf("rule", inherited, superproject));
-  }
-  RETURN_IF_ERROR(gatherer.AddShelf("preference", add("Preferences", 0.08)));
+  RETURN_IF_ERROR(gatherer.AddShelf(storage::kPinnedShelf, add_standing("Pinned", 0.25)));
+  RETURN_IF_ERROR(gatherer.AddShelf("rule", add_standing("Rules", 0.15)));
+  Section& inherited = add_standing("Rules of the repository around this one", 0.1);
+  for (const std::string& superproject : audience.superprojects)
+    RETURN_IF_ERROR(gatherer.AddInherited(superproject, inherited));
+  RETURN_IF_ERROR(gatherer.AddShelf("preference", add_standing("Preferences", 0.08)));
+  RETURN_IF_ERROR(gatherer.AddSaidOnce(add({.title = "In the user's words", .share = 0.1, .most = 0.3})));
+  // Prompts bring the lessons that are left out, so these leave some of the budget unspent.
+  RETURN_IF_ERROR(gatherer.AddLessons(add({.title = "Lessons", .share = 0.15, .most = 0.5})));
   if (!audience.is_subagent) {
-    RETURN_IF_ERROR(gatherer.AddShelf("thread", add("Open threads", 0.1)));
-    RETURN_IF_ERROR(gatherer.AddLastConversation(add("Last conversation", 0.2)));
-    RETURN_IF_ERROR(gatherer.AddShelf("decision", add("Recent decisions", 0.1)));
-    RETURN_IF_ERROR(gatherer.AddShelf("warning", add("Warnings", 0.05)));
+    RETURN_IF_ERROR(gatherer.AddShelf("thread", add({"Open threads", 0.1})));
+    RETURN_IF_ERROR(gatherer.AddLastConversation(add({"Last conversation", 0.2})));
+    RETURN_IF_ERROR(gatherer.AddDecisions(add({"Recent decisions", 0.1})));
+    // The others are shown when their files are edited.
+    RETURN_IF_ERROR(gatherer.AddShelf("warning", add({"Warnings", 0.05}),
+                                      [](const Memory& warning) { return warning.traits.files.empty(); }));
   }
   std::erase_if(sections, [](const Section& section) { return section.items.empty(); });
   return sections;

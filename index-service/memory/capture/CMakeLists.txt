@@ -1,1 +1,1 @@
-remora_library(remora_capture PUBLIC remora_changes remora_statements PRIVATE re2::re2)
+remora_library(remora_capture PUBLIC remora_changes PRIVATE remora_consolidation re2::re2 spdlog::spdlog)

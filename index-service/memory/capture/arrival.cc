@@ -8,25 +8,11 @@
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/own_words.h"
-#include "index-service/text/statements/statements.h"
 
 namespace remora::capture {
 namespace {
 
 constexpr size_t kLongestTurn = 256'000;
-
-Traits TraitsOf(const text::Statement& statement, absl::Time time) {
-  using enum text::Statement::Kind;
-  Traits traits{.kind = "fact", .tier = Tier::kCandidate};
-  const auto about = [&](std::string_view what) { traits.tags = {fmt::format("{}{}", kAboutTag, what)}; };
-  if (statement.kind == kRule || statement.kind == kCorrection) traits.kind = "rule";
-  if (statement.kind == kDecision) traits.kind = "decision";
-  if (statement.kind == kPreference) about(traits.kind = "preference");
-  if (statement.kind == kRole) about("role");
-  if (statement.kind == kStack) about("stack");
-  if (statement.insisted) traits.confirmed = time;
-  return traits;
-}
 
 }  // namespace
 
@@ -67,22 +53,13 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
   if (turn.answers && said.starts_with('>'))
     said = utf8::TrimStart(said.substr(std::min(said.find('\n'), said.size())));
   const bool may_be_own = arrival.is_prompt() && !turn.pasted && !turn.scripted && !was_pasted;
-  const std::string own = may_be_own ? text::OwnWords(said) : "";
-  if (arrival.pieces.empty()) {
-    for (text::Statement& statement : text::FindStatements({.prompt = own})) {
-      Memory& candidate = arrival.candidates.emplace_back(row);
-      candidate.msg_id = storage::CandidateId(arrival.id, arrival.candidates.size());
-      candidate.traits = TraitsOf(statement, arrival.time);
-      candidate.content = std::move(statement.text);
-      candidate.sources = {arrival.id};
-    }
-  }
+  arrival.own_words = may_be_own ? text::OwnWords(said) : "";
   std::erase_if(arrival.candidates, [&](const Memory& candidate) {
     return arrival.text.find(candidate.content) == std::string::npos;
   });
 
   row.traits.tier = Tier::kTurn;
-  row.voice = own.size() == said.size() ? storage::Voice::kTyped : storage::Voice::kPasted;
+  row.voice = arrival.own_words.size() == said.size() ? storage::Voice::kTyped : storage::Voice::kPasted;
   if (turn.scripted) row.voice = storage::Voice::kScripted;
   if (!arrival.is_prompt()) row.voice = storage::Voice::kAgent;
   row.conversation = batch.conversation;

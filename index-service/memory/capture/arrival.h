@@ -1,6 +1,7 @@
 // A batch's turns on their way into the store.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,11 +18,13 @@ struct Arrival {
   std::string id;
   absl::Time time;
   std::string text;
+  std::string own_words;  // Of a prompt: what the person typed.
   Fate fate = Fate::kNew;
   bool too_long = false;
   // As it would be stored.
   std::vector<storage::Memory> pieces;
   std::vector<storage::Memory> candidates;
+  std::set<std::string> occasional;     // The ids of the candidates that may hold only for some tasks.
   std::vector<storage::Memory> stored;  // Of a known turn: its pieces, and what was taken from them.
 
   bool is_call() const { return turn->role > Turn::Role::kAssistant; }
@@ -38,7 +41,7 @@ std::string_view KeyWithoutText(std::string_view key);
 absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& call, const Batch& batch,
                                 const Turn& turn);
 
-// Makes the pieces and the candidates, again if the text has changed.
+// Makes the pieces, again if the text has changed, and drops the candidates that it no longer says.
 void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival);
 
 // Each starts with an arrival that `opens` accepts, except that the first may go on from an earlier batch.

@@ -8,6 +8,7 @@
 
 #include "common/hash.h"
 #include "common/utf8.h"
+#include "index-service/memory/capture/learning.h"
 #include "index-service/memory/capture/links.h"
 #include "index-service/memory/capture/revisions.h"
 #include "index-service/memory/capture/screen.h"
@@ -220,7 +221,8 @@ absl::Status InsertRows(memory::Core& core, Connection& connection, const Locked
 }
 
 absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& call, Connection& connection,
-                                     const Batch& batch, std::span<Arrival> arrivals) {
+                                     const Batch& batch, std::span<Arrival> arrivals,
+                                     std::vector<Memory>& candidates) {
   ASSIGN_OR_RETURN(const LockedAgent agent, storage::ChangeLog(connection).Lock(batch.agent));
   RETURN_IF_ERROR(Retract(core, connection, agent, batch));
   ASSIGN_OR_RETURN(const int64_t removed, KeepOnlyStanding(core, connection, agent, batch));
@@ -234,7 +236,12 @@ absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& cal
   RETURN_IF_ERROR(CorrectKnownTurns(core, connection, agent, arrivals));
   RETURN_IF_ERROR(
       EraseFromEarlierTurns(core, connection, agent, batch, screened.paused_in_stored_exchange, has_secrets));
+  RETURN_IF_ERROR(QuoteRequests(connection, batch, arrivals, filter.rows));
   RETURN_IF_ERROR(InsertRows(core, connection, agent, filter.rows));
+  candidates.clear();
+  std::ranges::copy_if(filter.rows, std::back_inserter(candidates),
+                       [](const Memory& row) { return row.traits.tier == Tier::kCandidate; });
+  if (!candidates.empty()) RETURN_IF_ERROR(NoteNews(connection, batch, filter.project, arrivals, core.now()));
   RETURN_IF_ERROR(LinkToSources(connection, agent, batch, filter.project, arrivals));
   ASSIGN_OR_RETURN(
       const std::optional<RecordRef> digest,
@@ -264,6 +271,7 @@ absl::StatusOr<Captured> Capture(memory::Core& core, const memory::Call& call, c
   for (const Turn& turn : batch.turns) {
     ASSIGN_OR_RETURN(arrivals.emplace_back(), Receive(core, call, batch, turn));
   }
+  RETURN_IF_ERROR(FindCandidates(core, call, batch, arrivals));
   if (batch.dry_run) {
     return core.Read([&](Connection& snapshot) -> absl::StatusOr<Captured> {
       TurnFilter filter(snapshot, batch);
@@ -271,9 +279,11 @@ absl::StatusOr<Captured> Capture(memory::Core& core, const memory::Call& call, c
       return filter.counts;
     });
   }
+  std::vector<Memory> candidates;
   ASSIGN_OR_RETURN(CaptureReceipt receipt, core.WriteOnce(call, [&](Connection& connection) {
-    return Write(core, call, connection, batch, arrivals);
+    return Write(core, call, connection, batch, arrivals, candidates);
   }));
+  SettleAtOnce(core, call, batch.agent, candidates);
   core.conversations().NoteSecretsRead(batch.agent, batch.conversation, batch.transcript);
   if (!arrivals.empty() && arrivals.back().turn->role == Turn::Role::kAssistant)
     core.conversations().NoteReply(batch.conversation, arrivals.back().time);

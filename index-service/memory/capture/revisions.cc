@@ -54,7 +54,7 @@ void Correct(const Arrival& arrival, Erasure& erasure) {
   }
   for (const Memory& row : arrival.stored) {
     if (is_changed && row.traits.tier == Tier::kCandidate &&
-        std::ranges::count(arrival.candidates, row.content, &Memory::content) == 0) {
+        arrival.own_words.find(row.content) == std::string::npos) {
       erasure.AddRow(row);
     }
   }

@@ -12,6 +12,8 @@
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/tables/tombstone_table.h"
 #include "index-service/text/own_words.h"
+#include "index-service/text/small_talk.h"
+#include "index-service/text/statements/statements.h"
 
 namespace remora::memory {
 namespace {
@@ -63,11 +65,13 @@ absl::StatusOr<End> ReadEnd(Connection& connection, storage::RecordFilter turns,
   End script{.is_scripted = true};
   bool has_person = false;
   std::vector<Memory> replies;  // Whose prompt is yet to be seen.
+  bool was_objected_to = false;
   int seen = 0;
   RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(turns, [&](Memory& turn) {
     if (!IsUsersTurn(turn)) {
-      replies.push_back(std::move(turn));
+      if (!was_objected_to && !text::IsNarration(turn.content)) replies.push_back(std::move(turn));
     } else {
+      was_objected_to = order == Order::kNewestFirst && text::Objects(turn.content);
       const bool is_scripted = turn.voice == storage::Voice::kScripted;
       End& taker = is_scripted ? script : end;
       has_person = has_person || !is_scripted;

@@ -19,6 +19,8 @@ using storage::Memory;
 using Kind = Comparison::Kind;
 
 constexpr size_t kConversationsToRecur = 2;
+// The cosine from which a memory that was stored in answer to a statement is taken to be about it.
+constexpr float kSameLesson = 0.4F;
 
 // A memory, ready to be compared.
 struct Statement {
@@ -43,6 +45,13 @@ struct Group {
   Statement first;  // The newest of the confirmed ones, else of all.
   std::vector<Memory> repeats;
   absl::Time stated;  // Most recently.
+};
+
+// Why a statement does not hold: the user has rejected it, or it was superseded.
+struct Ending {
+  bool is_rejected = false;
+  int64_t successor = 0;
+  absl::Time at;
 };
 
 // Whether `wide` applies wherever `narrow` does.
@@ -135,53 +144,103 @@ class Settler {
         std::ranges::any_of(local, [&](const Statement* known) { return is_elsewhere(known->memory); });
     memory::Promote(promoted, known_elsewhere || std::ranges::any_of(group.repeats, is_elsewhere));
 
-    bool outdated = false;
+    std::optional<Ending> ending;
+    std::vector<Memory> reversed;
     ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
     for (const auto& [other, cosine] : neighbours) {
-      if (!memory::Covers(other, promoted)) continue;
-      const Comparison comparison = Compare(Claim(other.content), first.claim, cosine);
-      if (Repeats(first, comparison)) {
+      const Claim claim(other.content);
+      const Comparison comparison = Compare(claim, first.claim, cosine);
+      const bool covers = memory::Covers(other, promoted);
+      if (covers && (Repeats(first, comparison) || IsAgentsVersion(other, claim, cosine, first))) {
         RETURN_IF_ERROR(RetireRepeats({&first.memory, 1}, other.id));
         return RetireRepeats(group.repeats, other.id);
       }
-      outdated |= comparison.kind == Kind::kReverses && StatedAt(other) > group.stated;
+      if (comparison.kind != Kind::kReverses) continue;
+      if (StatedAt(other) > group.stated) {
+        if (covers) ending = {.successor = other.id, .at = StatedAt(other)};
+      } else if (!IsProtected(other) && memory::Covers(promoted, other)) {
+        ASSIGN_OR_RETURN(const bool kept, draft_.KeepsBoth(other.id, first.memory.id));
+        if (!kept) reversed.push_back(other);
+      }
     }
 
-    ASSIGN_OR_RETURN(const bool qualifies, ShouldPromote(group, promoted, outdated, known_elsewhere));
-    if (qualifies) return Promote(group, promoted);
-    const absl::Time stale = group.stated + absl::Hours(24) * draft_.settings().candidate_days;
+    if (!ending) ending = ContradictionOf(group);
+    if (!ending || first.confirmed()) {
+      ASSIGN_OR_RETURN(ending, EndingOf(group, promoted));
+    }
+    if (ending) return End(group, *ending);
+    if (first.confirmed() || known_elsewhere || Recurs(group) || !reversed.empty())
+      return Promote(group, std::move(promoted), reversed);
+    RETURN_IF_ERROR(RetireRepeats(group.repeats, first.memory.id));
+    return draft_.is_for_fresh() ? absl::OkStatus() : RetireIfStale(group);
+  }
+
+  // Whether the agent stored `other` on being told the statement, in words of its own.
+  static bool IsAgentsVersion(const Memory& other, const Claim& claim, std::optional<float> cosine,
+                              const Statement& said) {
+    const std::string_view turn = storage::TurnOf(said.memory.msg_id);
+    if (turn.empty() || !storage::TurnOf(other.msg_id).empty() || other.traits.kind == "thread" ||
+        std::ranges::count(other.sources, turn) == 0)
+      return false;
+    const auto shared = std::ranges::count_if(said.claim.words, [&](const claims::Word& word) {
+      return std::ranges::count(claim.words, word.key, &claims::Word::key) +
+                 std::ranges::count(claim.against, word.key, &claims::Word::key) >
+             0;
+    });
+    return cosine >= kSameLesson || (shared > 0 && 3 * shared >= std::ssize(said.claim.words));
+  }
+
+  absl::Status RetireIfStale(const Group& group) {
+    ASSIGN_OR_RETURN(const absl::Time used, draft_.LastCalledFor(group.first.memory.id));
+    const absl::Time stale =
+        std::max(group.stated, used) + absl::Hours(24) * draft_.settings().candidate_days;
     draft_.NoteDue(stale);
     if (stale > draft_.now()) return absl::OkStatus();
-    RETURN_IF_ERROR(draft_.Propose(draft_.Retirement(first.memory, "stale")).status());
-    for (const Memory& repeat : group.repeats)
-      RETURN_IF_ERROR(draft_.Propose(draft_.Retirement(repeat, "stale")).status());
+    ASSIGN_OR_RETURN(const Memory memory, draft_.Load(group.first.memory.id));
+    return draft_.Propose(draft_.Retirement(memory, "stale")).status();
+  }
+
+  // What keeps a statement from holding even if the user has confirmed it.
+  absl::StatusOr<std::optional<Ending>> EndingOf(const Group& group, const Memory& promoted) {
+    const Statement& first = group.first;
+    for (const Statement& known : about_user_) {
+      if (known.stated > group.stated && memory::Covers(known.memory, promoted) && Exclude(first, known) &&
+          !Between(known, first).agrees())
+        return Ending{.successor = known.memory.id, .at = known.stated};
+    }
+    ASSIGN_OR_RETURN(const bool corrected, draft_.WasCorrectedAfter(first.memory, group.stated));
+    if (corrected) return Ending{.at = draft_.now()};
+    RETURN_IF_ERROR(ReadEnded());
+    for (const size_t number : ended_index_.Near(first.claim)) {
+      const Statement& ended = ended_[number];
+      if (!Covers(ended, first) || !Between(ended, first).agrees()) continue;
+      // Only a later confirmation overrides a rejection. A superseded statement may return if it is said
+      // again.
+      const Validity& validity = ended.memory.traits.validity;
+      if (validity.superseded > group.stated)
+        return Ending{.successor = validity.successor, .at = *validity.superseded};
+      if (!validity.superseded && validity.retired >= first.memory.traits.confirmed)
+        return Ending{.is_rejected = true};
+    }
+    return std::nullopt;
+  }
+
+  absl::Status End(const Group& group, const Ending& ending) {
+    std::vector<Memory> all = group.repeats;
+    all.push_back(group.first.memory);
+    for (const Memory& memory : all) {
+      Step step = ending.is_rejected ? draft_.Retirement(memory, "rejected") : Step();
+      if (!ending.is_rejected) AddSuperseding(memory, ending.successor, ending.at, step);
+      RETURN_IF_ERROR(draft_.Propose(std::move(step)).status());
+    }
     return absl::OkStatus();
   }
 
-  // `outdated`: a curated memory has since said the opposite.
-  absl::StatusOr<bool> ShouldPromote(const Group& group, const Memory& promoted, bool outdated,
-                                     bool known_elsewhere) {
-    const Statement& first = group.first;
-    if (!first.confirmed() && (outdated || !(known_elsewhere || Recurs(group)) || IsContradictedLater(group)))
-      return false;
-    if (std::ranges::any_of(about_user_, [&](const Statement& known) {
-          return known.stated > group.stated && memory::Covers(known.memory, promoted) &&
-                 Exclude(first, known) && !Between(known, first).agrees();
-        })) {
-      return false;
-    }
-    ASSIGN_OR_RETURN(const bool corrected, draft_.WasCorrectedAfter(first.memory, group.stated));
-    if (corrected) return false;
-    RETURN_IF_ERROR(ReadEnded());
-    return std::ranges::none_of(ended_index_.Near(first.claim), [&](size_t number) {
-      const Statement& ended = ended_[number];
-      if (!Covers(ended, first) || !Between(ended, first).agrees()) return false;
-      const Validity& validity = ended.memory.traits.validity;
-      // Only a later confirmation overrides a rejection. A superseded statement may return if it is said
-      // again.
-      return validity.superseded ? *validity.superseded > group.stated
-                                 : validity.retired >= first.memory.traits.confirmed;
-    });
+  void AddSuperseding(const Memory& old, int64_t successor, absl::Time at, Step& step) const {
+    Validity& validity = step.changes.emplace_back(ChangeOf(old)).after.traits.validity;
+    validity.superseded = std::min(std::max(at, old.time()), draft_.now());
+    validity.successor = successor;
+    step.retired.push_back({ItemOf(old), "superseded", successor});
   }
 
   // The memories that say the same about the user, and were learnt in one project.
@@ -203,16 +262,18 @@ class Settler {
     return conversations.size() >= kConversationsToRecur;
   }
 
-  // Whether the user has since said the opposite, if only once.
-  bool IsContradictedLater(const Group& group) const {
-    return std::ranges::any_of(group_index_.Near(group.first.claim), [&](size_t number) {
+  // The user has since said the opposite, if only once.
+  std::optional<Ending> ContradictionOf(const Group& group) const {
+    for (const size_t number : group_index_.Near(group.first.claim)) {
       const Group& other = groups_[number];
-      return other.stated > group.stated && Covers(other.first, group.first) &&
-             Between(group.first, other.first).kind == Kind::kReverses;
-    });
+      if (other.stated > group.stated && Covers(other.first, group.first) &&
+          Between(group.first, other.first).kind == Kind::kReverses)
+        return Ending{.successor = other.first.memory.id, .at = other.stated};
+    }
+    return std::nullopt;
   }
 
-  // Read on demand, because most runs have nothing to promote.
+  // Read on demand, because most runs have no candidate that gets this far.
   absl::Status ReadEnded() {
     if (std::exchange(has_read_ended_, true)) return absl::OkStatus();
     for (const int64_t id : survey_.ended) {
@@ -226,10 +287,15 @@ class Settler {
     return absl::OkStatus();
   }
 
-  absl::Status Promote(const Group& group, const Memory& promoted) {
+  // `reversed` are older curated memories that say the opposite.
+  absl::Status Promote(const Group& group, Memory promoted, std::span<const Memory> reversed) {
     const Statement& first = group.first;
+    // A rule that had to be repeated is not about one request.
+    if (Recurs(group) && promoted.traits.kind == "rule" && !RequestIn(promoted.traits.when).empty())
+      promoted.traits.when.clear();
+    const char* const unconfirmed = reversed.empty() ? "recurred" : "reverses";
     Step step{.changes = {ChangeOf(first.memory)},
-              .promoted = Outcome{ItemOf(promoted), first.confirmed() ? "confirmed" : "recurred"}};
+              .promoted = Outcome{ItemOf(promoted), first.confirmed() ? "confirmed" : unconfirmed}};
     step.changes.front().after = {promoted.project, promoted.traits};
     std::vector<int64_t> widened;
     for (const Statement* known : LearntInOneProject(first)) widened.push_back(known->memory.id);
@@ -240,10 +306,11 @@ class Settler {
     for (const Statement& known : about_user_) {
       if (!is_superseded(known)) continue;
       ASSIGN_OR_RETURN(const Memory old, draft_.Load(known.memory.id));
-      Validity& validity = step.changes.emplace_back(ChangeOf(old)).after.traits.validity;
-      validity.superseded = std::min(std::max(promoted.time(), old.time()), draft_.now());
-      validity.successor = promoted.id;
-      step.retired.push_back({ItemOf(old), "superseded", promoted.id});
+      AddSuperseding(old, promoted.id, promoted.time(), step);
+    }
+    for (const Memory& old : reversed) {
+      if (std::ranges::count(step.changes, old.id, &Change::id) == 0)
+        AddSuperseding(old, promoted.id, promoted.time(), step);
     }
     ASSIGN_OR_RETURN(const bool accepted, draft_.Propose(std::move(step)));
     if (!accepted) return absl::OkStatus();
@@ -259,7 +326,7 @@ class Settler {
       ASSIGN_OR_RETURN(const Memory keeper, draft_.Load(keeper_id));
       Step step = draft_.Retirement(repeat, "duplicate", keeper.id);
       Change& kept = step.changes.emplace_back(ChangeOf(keeper));
-      if (!IsProtected(keeper) && repeat.time() > StatedAt(keeper))
+      if (!IsProtected(keeper) && keeper.traits.tier == Tier::kCurated && repeat.time() > StatedAt(keeper))
         kept.after.traits.confirmed = repeat.time();
       for (Statement& known : about_user_) {
         if (known.memory.id == keeper.id) known.stated = std::max(known.stated, repeat.time());

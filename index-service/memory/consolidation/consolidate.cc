@@ -31,6 +31,11 @@ struct Plan {
 absl::StatusOr<Plan> MakePlan(memory::Core& core, Connection& snapshot, const Request& request, bool reviews,
                               Report& report) {
   Draft draft(core, snapshot, request);
+  if (!request.fresh.empty()) {
+    ASSIGN_OR_RETURN(const Survey around, SurveyAround(draft, request.fresh));
+    RETURN_IF_ERROR(SettleCandidates(draft, around));
+    return Plan{.steps = std::move(draft.steps()), .made = draft.now()};
+  }
   ASSIGN_OR_RETURN(const Survey survey, TakeSurvey(draft));
   const std::string state = fmt::format("{} {}", survey.fingerprint, core.settings().candidate_days);
   ASSIGN_OR_RETURN(const auto stored, storage::AgentSettings(snapshot).Find(request.agent, kSettledSurvey));
@@ -122,8 +127,9 @@ absl::StatusOr<Report> Consolidate(memory::Core& core, const memory::Call& call,
     return report;
   }
 
+  const char* const reason = request.unattended ? "idle consolidation" : "consolidation";
   ASSIGN_OR_RETURN(const int64_t run,
-                   memory::BeginRun(core, call, request.unattended ? "idle consolidation" : "consolidation"));
+                   memory::BeginRun(core, call, request.fresh.empty() ? reason : "learning"));
   for (std::span<const Step> rest = plan.steps; !rest.empty();) {
     if (!request.keep_going())
       return absl::CancelledError(

@@ -21,7 +21,8 @@ struct Item {
 
 struct Outcome {
   Item item;
-  // Promoted: "recurred" or "confirmed". Retired: "expired", "stale", "duplicate" or "superseded".
+  // Promoted: "recurred", "confirmed" or "reverses". Retired: "expired", "stale", "duplicate", "rejected" or
+  // "superseded".
   std::string_view reason;
   int64_t in_favour_of = 0;
 };
@@ -46,6 +47,8 @@ struct Request {
   bool dry_run = false;
   // An idle run: it looks for no pairs, and does not redo what has been undone.
   bool unattended = false;
+  // Unless empty, it settles only these new candidates, without reading every curated memory.
+  std::vector<int64_t> fresh;
   // Asked often. Once it is false the run ends as Cancelled, and what it has done can be undone.
   std::function<bool()> keep_going = [] { return true; };
 };

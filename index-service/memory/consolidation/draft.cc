@@ -6,6 +6,7 @@
 #include "common/utf8.h"
 #include "index-service/memory/graph/carry_declarations.h"
 #include "index-service/search/agent_index.h"
+#include "index-service/storage/tables/injection_table.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
 
@@ -60,6 +61,20 @@ absl::Status Draft::ForEach(Tier tier, absl::FunctionRef<absl::Status(Memory&)> 
   });
 }
 
+absl::Status Draft::ForEachEndedOrAboutUser(absl::FunctionRef<absl::Status(Memory&)> visit) {
+  constexpr int64_t kLatest = 2000;
+  ASSIGN_OR_RETURN(std::vector<Memory> ended,
+                   storage::EndedMemories(snapshot_, request_.agent, absl::UnixEpoch(), kLatest));
+  for (Memory& memory : ended) {
+    if (memory.traits.validity.At(now_) != Currency::kCurrent) RETURN_IF_ERROR(visit(memory));
+  }
+  return MemoryTable(snapshot_).ForEach({.agent = request_.agent,
+                                         .order = storage::RecordFilter::Order::kOldestFirst,
+                                         .tier = Tier::kCurated,
+                                         .shelf = std::string(storage::kAboutShelf)},
+                                        visit);
+}
+
 absl::StatusOr<Memory> Draft::Load(int64_t id) {
   RETURN_IF_ERROR(CheckGoing());
   ASSIGN_OR_RETURN(std::optional<Memory> memory, MemoryTable(snapshot_).Find(request_.agent, id));
@@ -87,6 +102,12 @@ absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& me
         // To the index, what is about to be promoted is still a candidate.
         query.scope.tier = Tier::kCandidate;
         if (promotes_) std::ranges::copy(index.Neighbours(query), std::back_inserter(found));
+        // Among many turns, the words that two rules share may be too common to be followed.
+        for (const search::LessonHit& hit :
+             is_for_fresh() ? index.Lessons(query) : std::vector<search::LessonHit>()) {
+          if (std::ranges::count(found, RecordRef{.id = hit.id}, &search::Neighbour::ref) == 0)
+            found.push_back({{.id = hit.id}});
+        }
         return absl::OkStatus();
       }));
 
@@ -133,6 +154,15 @@ absl::StatusOr<bool> Draft::WasCorrectedAfter(const Memory& candidate, absl::Tim
       const std::optional<memory::Outdated> outdated,
       former->Check(snapshot_, text::Prose(candidate.content), candidate.project, candidate.created, now_));
   return outdated && outdated->current && outdated->current->provenance.at > time;
+}
+
+absl::StatusOr<absl::Time> Draft::LastCalledFor(int64_t id) {
+  if (!last_called_for_) {
+    ASSIGN_OR_RETURN(const auto times, storage::InjectionTable(snapshot_, request_.agent).LastCalledFor());
+    last_called_for_.emplace(times.begin(), times.end());
+  }
+  const auto found = last_called_for_->find(id);
+  return found == last_called_for_->end() ? absl::InfinitePast() : found->second;
 }
 
 absl::StatusOr<bool> Draft::KeepsBoth(int64_t a, int64_t b) {

@@ -58,6 +58,8 @@ class Draft {
 
   // Reads the snapshot itself, by id.
   absl::Status ForEach(Tier tier, absl::FunctionRef<absl::Status(storage::Memory&)> visit);
+  // Of the curated memories: the latest that were superseded or retired, and those about the user.
+  absl::Status ForEachEndedOrAboutUser(absl::FunctionRef<absl::Status(storage::Memory&)> visit);
 
   // These see the planned steps. Cancelled: the request's `keep_going` returned false.
   absl::StatusOr<storage::Memory> Load(int64_t id);
@@ -74,6 +76,8 @@ class Draft {
   absl::StatusOr<bool> WasRejected(const storage::Memory& memory);
   // Whether `candidate` says what a memory did until it was given another text, after `time`.
   absl::StatusOr<bool> WasCorrectedAfter(const storage::Memory& candidate, absl::Time time);
+  // When a prompt last called for it, as far as the log of injections goes back.
+  absl::StatusOr<absl::Time> LastCalledFor(int64_t id);
   absl::StatusOr<bool> KeepsBoth(int64_t a, int64_t b);
   absl::StatusOr<bool> HasDeclarations(int64_t id);
 
@@ -84,6 +88,7 @@ class Draft {
   void NoteDue(absl::Time time);
 
   const Settings& settings() const { return core_.settings(); }
+  bool is_for_fresh() const { return !request_.fresh.empty(); }
   absl::Time now() const { return now_; }
   // Whether an unattended run has left out a step because it was undone.
   bool has_held_back() const { return has_held_back_; }
@@ -102,6 +107,7 @@ class Draft {
   absl::Time next_due_ = absl::InfiniteFuture();
   std::vector<Step> steps_;
   absl::flat_hash_map<int64_t, size_t> last_steps_;  // For each memory that is named in a step.
+  std::optional<absl::flat_hash_map<int64_t, absl::Time>> last_called_for_;
   bool promotes_ = false;
   bool has_held_back_ = false;
 };

@@ -20,9 +20,12 @@ struct Survey {
 // Also retires what has expired.
 absl::StatusOr<Survey> TakeSurvey(Draft& draft);
 
+// Only what bears on the candidates `fresh`. It has no `current`, `copies` or `fingerprint`.
+absl::StatusOr<Survey> SurveyAround(Draft& draft, std::span<const int64_t> fresh);
+
 absl::Status RetireDuplicates(Draft& draft, const Survey& survey);
 
-// Promotes candidates, and retires those that are repeats or stale.
+// Promotes candidates, and ends those that are repeats, reversed, rejected or stale.
 absl::Status SettleCandidates(Draft& draft, const Survey& survey);
 
 absl::StatusOr<std::vector<Pair>> FindPairs(Draft& draft, const Survey& survey);

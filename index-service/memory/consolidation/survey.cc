@@ -1,8 +1,10 @@
+#include <absl/container/flat_hash_set.h>
 #include <algorithm>
 
 #include "common/hash.h"
 #include "index-service/memory/consolidation/stages.h"
 #include "index-service/text/claims/claim.h"
+#include "index-service/text/terms.h"
 
 namespace remora::consolidation {
 namespace {
@@ -76,6 +78,35 @@ absl::StatusOr<Survey> TakeSurvey(Draft& draft) {
     RETURN_IF_ERROR(
         draft.ForEach(tier, [&](const Memory& memory) { return Note(draft, memory, survey, hashes); }));
   survey.copies = SetsOfEqual(std::move(hashes));
+  return survey;
+}
+
+absl::StatusOr<Survey> SurveyAround(Draft& draft, std::span<const int64_t> fresh) {
+  absl::flat_hash_set<std::string> terms;
+  for (const int64_t id : fresh) {
+    ASSIGN_OR_RETURN(const Memory candidate, draft.Load(id));
+    text::ForEachTerm(candidate.content, [&](const text::Term& term) { terms.emplace(term.key); });
+  }
+  Survey survey;
+  const auto note = [&](const Memory& memory) {
+    bool bears = memory.traits.about_user();
+    if (memory.content.size() <= kLongestStatement)
+      text::ForEachTerm(memory.content, [&](const text::Term& term) {
+        bears = bears || terms.contains(std::string(term.key));
+      });
+    const Validity& validity = memory.traits.validity;
+    const Currency currency = validity.At(draft.now());
+    if (bears && (currency == Currency::kRetired || currency == Currency::kSuperseded)) {
+      survey.ended.push_back(memory.id);
+    } else if (bears && currency == Currency::kCurrent && !validity.superseded) {
+      if (memory.traits.tier == Tier::kCurated) survey.about_user.push_back(memory.id);
+      if (memory.traits.tier == Tier::kCandidate && !IsProtected(memory))
+        survey.candidates.push_back(memory.id);
+    }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(draft.ForEach(Tier::kCandidate, note));
+  RETURN_IF_ERROR(draft.ForEachEndedOrAboutUser(note));
   return survey;
 }
 

@@ -20,7 +20,7 @@ absl::Status WriteNote(storage::Connection& connection, const InjectionLog::Note
   storage::MarkTable marks(connection, note.agent);
   if (note.emptied) {
     RETURN_IF_ERROR(
-        injections.EmptyContext(note.conversation, note.keeps_briefing ? InjectionLog::kBriefed : ""));
+        injections.EmptyContext(note.conversation, note.keeps_briefing ? storage::kGivenInBriefing : ""));
     RETURN_IF_ERROR(marks.Put(Mark::kCompacted, note.conversation, note.at));
     for (const Mark mark : {Mark::kCompacted, Mark::kOwedBriefing, Mark::kAskedForSummary, Mark::kBriefed})
       RETURN_IF_ERROR(marks.DeleteBefore(mark, note.at - kKeptFor));
@@ -32,8 +32,9 @@ absl::Status WriteNote(storage::Connection& connection, const InjectionLog::Note
   }
   if (note.briefed_as)
     RETURN_IF_ERROR(marks.Put(Mark::kBriefed, BriefedSubject(note.conversation, *note.briefed_as), note.at));
-  for (const auto& [event, record] : note.added)
-    RETURN_IF_ERROR(injections.Add({note.conversation, note.at, event, record}));
+  if (note.shown_for) RETURN_IF_ERROR(marks.Delete(Mark::kUnshown, *note.shown_for));
+  for (const storage::Injection& given : note.added)
+    RETURN_IF_ERROR(injections.Add({note.conversation, note.at, given.event, given.record, given.tokens}));
   return absl::OkStatus();
 }
 
@@ -78,18 +79,27 @@ absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
   for (const Note& note : notes) {
     if (note.emptied) {
       state.emptied = note.at;
-      std::erase_if(held, [&](const auto& item) { return !note.keeps_briefing || item.event != kBriefed; });
+      std::erase_if(held, [&](const auto& item) {
+        return !note.keeps_briefing || item.event != storage::kGivenInBriefing;
+      });
     }
     state.owed_briefing = note.owed_briefing.value_or(state.owed_briefing);
     if (note.briefed_as == persona) state.briefed = note.at;
-    for (const auto& [event, record] : note.added) held.push_back({conversation, note.at, event, record});
+    for (const storage::Injection& given : note.added)
+      held.push_back({conversation, note.at, given.event, given.record});
   }
   for (const storage::Injection& item : held) {
-    if (item.at <= until) state.records.insert(item.record);
+    if (item.at <= until && item.record.id != 0) state.records.insert(item.record);
   }
   if (state.briefed > until) state.briefed = until;
   if (state.briefed < state.emptied) state.briefed.reset();
   return state;
+}
+
+bool InjectionLog::HasJustShown(const std::string& agent, const std::string& project) {
+  const absl::MutexLock lock(&mutex_);
+  return std::ranges::any_of(
+      unwritten_, [&](const Note& note) { return note.agent == agent && note.shown_for == project; });
 }
 
 void InjectionLog::Flush() {

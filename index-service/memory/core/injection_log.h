@@ -19,9 +19,6 @@ namespace remora::memory {
 // Thread-safe.
 class InjectionLog {
  public:
-  // The event under which a briefing's records are noted.
-  static constexpr const char* kBriefed = "briefing";
-
   // What one event did to a context.
   struct Note {
     std::string agent;
@@ -30,8 +27,9 @@ class InjectionLog {
     bool emptied = false;
     bool keeps_briefing = false;  // Though emptied.
     std::optional<bool> owed_briefing;
-    std::optional<std::string> briefed_as;                 // If it gave the briefing: the persona.
-    std::vector<std::pair<std::string, RecordRef>> added;  // Each with its event.
+    std::optional<std::string> briefed_as;  // If it gave the briefing: the persona.
+    std::vector<storage::Injection> added;  // Without their conversation and time, which are the note's.
+    std::optional<std::string> shown_for;   // The project whose news the user has been told.
   };
 
   struct State {
@@ -53,6 +51,8 @@ class InjectionLog {
   // Leaves out what was added after `until`.
   absl::StatusOr<State> Read(const std::string& agent, const std::string& conversation,
                              const std::string& persona, absl::Time until);
+  // Whether a note that is yet to be written says that the user was told the news of `project`.
+  bool HasJustShown(const std::string& agent, const std::string& project);
   // Waits for the notes that have been added to be written.
   void Flush();
 

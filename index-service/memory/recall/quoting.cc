@@ -30,6 +30,14 @@ absl::StatusOr<text::Quoter> QuoterFor(storage::Connection& snapshot, std::strin
   return text::Quoter(std::move(body), question.words, std::move(cosines));
 }
 
+absl::StatusOr<std::string> Excerpt(storage::Connection& snapshot, std::string_view agent, RecordRef record,
+                                    const std::string& body, const Question& question, size_t characters) {
+  if (utf8::Length(body) <= characters) return body;
+  ASSIGN_OR_RETURN(const text::Quoter quoter, QuoterFor(snapshot, agent, record, body, question));
+  const std::string best = quoter.Best(characters - 2).content;
+  return body.starts_with(utf8::Prefix(best, 20)) ? best : "…" + best;
+}
+
 absl::Status AddExcerpts(Core& core, std::string_view agent, const Question& question,
                          std::span<Recalled> rows) {
   const auto limit = static_cast<size_t>(core.settings().recall_excerpt_chars);

@@ -27,4 +27,8 @@ absl::StatusOr<text::Quoter> QuoterFor(storage::Connection& snapshot, std::strin
 absl::Status AddExcerpts(Core& core, std::string_view agent, const Question& question,
                          std::span<Recalled> rows);
 
+// `body` if it has at most `characters`, else the part of that size that best answers `question`.
+absl::StatusOr<std::string> Excerpt(storage::Connection& snapshot, std::string_view agent, RecordRef record,
+                                    const std::string& body, const Question& question, size_t characters);
+
 }  // namespace remora::memory

@@ -39,6 +39,7 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, const Cal
                .cleared = in.cleared(),
                .brief_on_next_prompt = in.brief_on_next_prompt(),
                .keeps_briefing = in.keeps_briefing(),
+               .shows_notice = in.shows_notice(),
                .tokens = in.max_tokens() > 0 ? in.max_tokens() : briefing::Budget().tokens,
                .memories = static_cast<size_t>(in.max_memories())};
 }
@@ -113,8 +114,10 @@ class BriefingService final : public GuardedService<v1::Briefing> {
             const bool is_lost = context->IsCancelled() && event.kind != briefing::Event::Kind::kCompacting;
             return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;
           };
-          ASSIGN_OR_RETURN(const briefing::Block block, briefing::Inject(core(), call, event, should_note));
+          ASSIGN_OR_RETURN(const briefing::Delivery block,
+                           briefing::Inject(core(), call, event, should_note));
           out->set_text(block.text);
+          out->set_notice(block.notice);
           for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());
           return absl::OkStatus();
         });

@@ -98,6 +98,12 @@ struct Ranking {
   Explanation explanation;         // If the query asks for one.
 };
 
+// How strongly a prompt calls for a lesson, on the scale of the default model's cosines.
+struct LessonHit {
+  int64_t id = 0;
+  float score = 0;
+};
+
 // A row that may be a duplicate or a paraphrase of some text.
 struct Neighbour {
   RecordRef ref;

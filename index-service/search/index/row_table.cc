@@ -191,6 +191,7 @@ bool InScope(const Origin& origin, const Scope& scope) {
   if (scope.project && !origin.project.empty() && origin.project != *scope.project) return false;
   if (!scope.channel.empty() && !origin.channel.empty() && origin.channel != scope.channel) return false;
   if (!scope.Wants(origin.traits)) return false;
+  if (scope.lessons && origin.kind == RecordKind::kEpisode) return false;
   if (!scope.digests && origin.kind == RecordKind::kEpisode && origin.traits.tier == Tier::kTurn)
     return false;
   if (scope.source.empty()) return true;

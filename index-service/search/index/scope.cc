@@ -14,8 +14,9 @@ bool SourceMatches(std::string_view filter, std::string_view source_id) {
 }
 
 bool Scope::Wants(const Traits& traits) const {
-  return (tier ? traits.tier == *tier : traits.tier != Tier::kCandidate) &&
-         (kind.empty() || traits.kind == kind) && HasTags(traits.tags, tags);
+  const Tier left_out = lessons ? Tier::kTurn : Tier::kCandidate;
+  return (tier ? traits.tier == *tier : traits.tier != left_out) && (kind.empty() || traits.kind == kind) &&
+         HasTags(traits.tags, tags);
 }
 
 bool Scope::Holds(const Validity& validity, absl::Time time, absl::Time now) const {

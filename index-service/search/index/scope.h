@@ -21,6 +21,7 @@ struct Scope {
   std::string kind;               // Unless empty, keeps the memories of this kind,
   std::vector<std::string> tags;  // and those with all of these tags.
   std::optional<Tier> tier;       // Unset: all but candidates.
+  bool lessons = false;           // Candidates instead of turns and episodes.
   bool digests = true;
   std::optional<absl::Time> as_of;  // Unset: what holds now.
   // The turns of this conversation from that time on are left out: the caller has them in its context.

@@ -22,6 +22,7 @@ enum class Mark : uint8_t {
   kMovedProject = 18,  // By the move's token.
   kHeldSecrets = 19,   // Values were removed from this transcript.
   kBriefed = 24,  // A conversation was given the briefing. The subject is the conversation and its persona.
+  kUnshown = 25,  // The user has yet to be told of what was learnt in this project, from that time on.
 };
 
 inline std::string PairOf(int64_t a, int64_t b) {

@@ -94,6 +94,28 @@ absl::StatusOr<std::map<int64_t, std::vector<Vector>>> VectorTable::FindBetween(
   return found;
 }
 
+// Each statement may be a round trip, so it names many. The last is filled up, to be the same statement.
+absl::StatusOr<std::map<int64_t, std::vector<Vector>>> VectorTable::FindEach(std::string_view agent,
+                                                                             std::span<const int64_t> ids,
+                                                                             ModelId model) {
+  constexpr size_t kAtOnce = 32;
+  std::string sql =
+      "SELECT record_id, vector FROM vectors WHERE agent_id = $1 AND kind = $2 "
+      "AND (SELECT same_as FROM models WHERE id = model_id) = $3 AND record_id IN ($4";
+  for (size_t i = 1; i < kAtOnce; ++i) sql += fmt::format(", ${}", i + 4);
+  sql += ") ORDER BY record_id, passage";
+  std::map<int64_t, std::vector<Vector>> found;
+  for (size_t first = 0; first < ids.size() && model != kNoModel; first += kAtOnce) {
+    Values arguments = {agent, RecordKind::kMemory, model};
+    for (size_t i = first; i < first + kAtOnce; ++i) arguments.emplace_back(ids[std::min(i, ids.size() - 1)]);
+    RETURN_IF_ERROR(connection_.QueryAtOnce(sql, arguments, [&](const Row& row) {
+      found[row.Integer(0)].push_back(VectorFromBytes(row.Bytes(1)));
+      return true;
+    }));
+  }
+  return found;
+}
+
 absl::StatusOr<std::string> VectorTable::FindAny(std::string_view agent, RecordRef record) {
   ASSIGN_OR_RETURN(
       auto bytes,

@@ -58,6 +58,10 @@ class VectorTable {
   absl::StatusOr<std::map<int64_t, std::vector<Vector>>> FindBetween(std::string_view agent, RecordKind kind,
                                                                      int64_t first, int64_t last,
                                                                      ModelId model);
+  // The same for the memories with these ids.
+  absl::StatusOr<std::map<int64_t, std::vector<Vector>>> FindEach(std::string_view agent,
+                                                                  std::span<const int64_t> ids,
+                                                                  ModelId model);
   // The bytes of the whole text's vector, whichever model made it; empty if there is none.
   absl::StatusOr<std::string> FindAny(std::string_view agent, RecordRef record);
 

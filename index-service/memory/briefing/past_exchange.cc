@@ -1,0 +1,196 @@
+#include "index-service/memory/briefing/past_exchange.h"
+
+#include <algorithm>
+
+#include "index-service/memory/core/sources.h"
+#include "index-service/memory/recall/recall.h"
+#include "index-service/search/agent_index.h"
+#include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
+#include "index-service/text/literals.h"
+#include "index-service/text/own_words.h"
+#include "index-service/text/secrets/secrets.h"
+#include "index-service/text/small_talk.h"
+#include "index-service/text/statements/statements.h"
+#include "index-service/text/terms.h"
+
+namespace remora::briefing {
+namespace {
+
+using storage::Connection;
+using storage::Memory;
+
+constexpr size_t kRowsConsidered = 4;
+constexpr size_t kRequestChars = 200;
+constexpr size_t kReplyChars = 500;
+constexpr int kLongestExchange = 64;
+constexpr size_t kFewestTerms = 3;
+// A term is rare if no more turns of the project hold it.
+constexpr size_t kMostHolders = 4;
+
+size_t CountTerms(std::string_view text) {
+  size_t terms = 0;
+  text::ForEachTerm(utf8::Prefix(text, kReplyChars), [&](const text::Term& /*term*/) { ++terms; });
+  return terms;
+}
+
+bool IsQuestion(std::string_view text) { return text.ends_with('?') || text.ends_with("？"); }
+
+// What follows a turn: the agent's last reply before the user speaks again, and what they then say.
+struct Sequel {
+  std::optional<Memory> reply;
+  bool objects = false;
+};
+
+absl::StatusOr<Sequel> SequelOf(Connection& snapshot, const Memory& turn) {
+  storage::RecordFilter later = memory::TurnsOf(turn.agent, turn.conversation);
+  later.newer_than = {turn.created, turn.id};
+  Sequel sequel;
+  std::string next_prompt;
+  int seen = 0;
+  RETURN_IF_ERROR(storage::MemoryTable(snapshot).Walk(later, [&](Memory& next) {
+    if (memory::IsUsersTurn(next)) {
+      if (storage::TurnOf(next.msg_id) == storage::TurnOf(turn.msg_id)) return true;
+      sequel.objects = text::Objects(next.content);
+      next_prompt = next.msg_id;
+      return false;
+    }
+    if (!text::IsNarration(next.content)) sequel.reply = std::move(next);
+    return ++seen < kLongestExchange;
+  }));
+  if (sequel.objects || next_prompt.empty()) return sequel;
+  // A rule in answer to a reply is a correction of it, however politely it is put.
+  ASSIGN_OR_RETURN(const std::vector<Memory> taught,
+                   storage::MemoriesWithMsgIdFrom(snapshot, turn.agent, next_prompt + "#"));
+  sequel.objects = std::ranges::any_of(taught, [](const Memory& one) { return one.traits.kind == "rule"; });
+  return sequel;
+}
+
+class ExchangeQuoter {
+ public:
+  ExchangeQuoter(memory::Core& core, Connection& snapshot, const Audience& audience,
+                 const memory::Question& question, List& list)
+      : core_(core), snapshot_(snapshot), audience_(audience), question_(question), list_(list) {}
+
+  absl::Status AddSummary(const memory::Recalled& row, const search::Hit& hit) {
+    list_.Add(hit.ref, ItemLine(row.content, kReplyChars, "", hit.ref,
+                                audience_.zone.OnWall(hit.time, row.timestamp)));
+    return absl::OkStatus();
+  }
+
+  absl::Status AddTurn(int64_t id) {
+    ASSIGN_OR_RETURN(const std::optional<Memory> turn,
+                     storage::MemoryTable(snapshot_).Find(audience_.agent, id));
+    if (!turn || text::MayHoldCredential(turn->content)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::vector<Memory> exchange,
+                     memory::ExchangeOf(snapshot_, turn->agent, storage::TurnOf(turn->msg_id)));
+    if (turn->voice == storage::Voice::kScripted ||
+        (!exchange.empty() && exchange.front().voice == storage::Voice::kScripted))
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(Sequel sequel, SequelOf(snapshot_, *turn));
+    if (sequel.objects) return absl::OkStatus();
+    if (memory::IsUsersTurn(*turn)) return AddPrompt(*turn, std::move(sequel.reply));
+    if (text::IsNarration(turn->content) || CountTerms(turn->content) < kFewestTerms) return absl::OkStatus();
+    return Quote(*turn, turn->content, kReplyChars, "the agent said");
+  }
+
+ private:
+  // A prompt matches earlier prompts, but their answers are what helps.
+  absl::Status AddPrompt(const Memory& prompt, std::optional<Memory> answer) {
+    // What it taught comes as a lesson, unless that has been taken back.
+    ASSIGN_OR_RETURN(const std::vector<Memory> taught,
+                     storage::MemoriesWithMsgIdFrom(snapshot_, prompt.agent, prompt.msg_id + "#"));
+    const bool pasted = prompt.voice == storage::Voice::kPasted;
+    const std::string said = pasted ? text::OwnWords(prompt.content) : prompt.content;
+    if (!taught.empty() || said.empty() ||
+        (!pasted && (text::IsRoutine(said) || CountTerms(said) < kFewestTerms)))
+      return absl::OkStatus();
+    if (answer) {
+      ASSIGN_OR_RETURN(const auto former, core_.former_texts().Of(snapshot_, audience_.agent));
+      ASSIGN_OR_RETURN(const auto outdated, former->Check(snapshot_, text::Prose(answer->content),
+                                                          answer->project, answer->created, core_.now()));
+      if (outdated && outdated->current) {
+        const Memory& current = *outdated->current;
+        list_.Add(current.ref(), MemoryLine(current, kReplyChars, current.traits.kind, audience_.zone));
+      }
+      if (outdated) return absl::OkStatus();
+      if (CountTerms(answer->content) < (IsQuestion(said) ? 1 : kFewestTerms) ||
+          text::MayHoldCredential(answer->content) || answer->traits.validity.retired)
+        answer.reset();
+    }
+    if (!answer && (pasted || IsQuestion(said))) return absl::OkStatus();
+    RETURN_IF_ERROR(Quote(prompt, said, answer ? kRequestChars : kReplyChars,
+                          pasted ? "the user said, with pasted text" : "the user said"));
+    return answer ? Quote(*answer, answer->content, kReplyChars, "the agent answered", "  ")
+                  : absl::OkStatus();
+  }
+
+  absl::Status Quote(const Memory& turn, const std::string& text, size_t characters, std::string_view note,
+                     const std::string& indent = "") {
+    ASSIGN_OR_RETURN(const std::string part,
+                     Excerpt(snapshot_, audience_.agent, turn.ref(), text, question_, characters));
+    list_.Add(turn.ref(),
+              indent + ItemLine(part, characters, note, turn.ref(), audience_.zone.OnWall(turn.time())));
+    return absl::OkStatus();
+  }
+
+  memory::Core& core_;
+  Connection& snapshot_;
+  const Audience& audience_;
+  const memory::Question& question_;
+  List& list_;
+};
+
+// The records that hold one of the prompt's identifiers, which few do.
+absl::StatusOr<std::vector<RecordRef>> HoldersOfRareTerms(memory::Core& core,
+                                                          const memory::RecallQuery& query,
+                                                          storage::ModelId model) {
+  std::vector<RecordRef> holders;
+  if (text::Literals(query.text).empty()) return holders;
+  RETURN_IF_ERROR(core.Read([&](Connection& snapshot) {
+    return core.indexes().With(snapshot, query.agent, model, [&](const search::AgentIndex& index) {
+      holders = index.HoldersOfRareIdentifiers(
+          {.text = query.text, .scope = query.scope, .limit = kMostHolders, .now = core.now()});
+      return absl::OkStatus();
+    });
+  }));
+  return holders;
+}
+
+}  // namespace
+
+absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const Audience& audience,
+                             const Context& context, const memory::Question& question, List& list) {
+  if (text::IsRoutine(question.words)) return absl::OkStatus();
+  const memory::RecallQuery query{.agent = audience.agent,
+                                  .text = question.words,
+                                  .scope = {.project = audience.project,
+                                            .digests = false,
+                                            .own_conversation = audience.conversation,
+                                            .own_since = context.since},
+                                  .limit = kRowsConsidered,
+                                  .strict = true};
+  const bool points_back = text::PointsAtThePast(query.text);
+  ASSIGN_OR_RETURN(
+      const std::vector<RecordRef> holders,
+      points_back ? std::vector<RecordRef>() : HoldersOfRareTerms(core, query, question.meaning.model));
+  if (!points_back && holders.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
+  return core.Read([&](Connection& snapshot) {
+    ExchangeQuoter quoter(core, snapshot, audience, question, list);
+    const size_t before = list.size();
+    for (const memory::Recalled& row : ranked.rows) {
+      if (!row.match || row.outdated) continue;
+      const RecordRef ref = row.match->ref;
+      const bool is_lesson = ref.kind == RecordKind::kMemory && row.traits.tier != Tier::kTurn;
+      if (!points_back && std::ranges::count(holders, ref) == 0) continue;
+      if (list.Has(ref) || list.size() > before) break;
+      if (!is_lesson)
+        RETURN_IF_ERROR(ref.kind == RecordKind::kEpisode ? quoter.AddSummary(row, *row.match)
+                                                         : quoter.AddTurn(ref.id));
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace remora::briefing

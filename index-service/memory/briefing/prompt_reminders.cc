@@ -1,0 +1,172 @@
+#include "index-service/memory/briefing/prompt_reminders.h"
+
+#include <algorithm>
+
+#include "index-service/memory/briefing/past_exchange.h"
+#include "index-service/memory/briefing/searched_text.h"
+#include "index-service/memory/core/off_the_record.h"
+#include "index-service/memory/core/sources.h"
+#include "index-service/memory/core/statement_finder.h"
+#include "index-service/memory/recall/quoting.h"
+#include "index-service/search/agent_index.h"
+#include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
+#include "index-service/text/own_words.h"
+#include "index-service/text/small_talk.h"
+
+namespace remora::briefing {
+namespace {
+
+using storage::Connection;
+using storage::Memory;
+
+// No score tells whether a lesson is needed. But they are short, and one that comes early is still there when
+// it is. So the bar is low, and a budget does the rest.
+constexpr float kLowBar = 0.4F;
+// Only the best few count, or each prompt would dig up weaker matches than the one before.
+constexpr size_t kContenders = 6;
+// Once a prompt has been given this much, it gets no further lesson.
+constexpr size_t kBudgetBytes = 600;
+constexpr size_t kExcerptChars = 400;
+
+// A sentence is captured only when its turn ends.
+constexpr absl::Duration kLongestTurn = absl::Hours(1);
+constexpr int kNewestLookedAt = 200;
+
+constexpr size_t kLongestTypedBytes = 20'000;
+constexpr std::string_view kStoreRequest =
+    "If this prompt gives a lasting rule or correction, save it with Remora's store tool, with kind and "
+    "when.\n";
+
+class LessonChooser {
+ public:
+  LessonChooser(memory::Core& core, Connection& snapshot, const Audience& audience, const Context& context,
+                size_t limit, List& list)
+      : core_(core),
+        snapshot_(snapshot),
+        audience_(audience),
+        context_(context),
+        limit_(limit),
+        list_(list) {}
+
+  // The rules that other conversations have taught since this one was briefed, whatever the prompt is about.
+  absl::Status AddNewRules() {
+    if (!context_.briefed) return absl::OkStatus();
+    for (const Tier tier : {Tier::kCurated, Tier::kCandidate}) {
+      int seen = 0;
+      RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(
+          {.agent = audience_.agent,
+           .order = storage::RecordFilter::Order::kNewestFirst,
+           .newer_than = storage::Cursor{*context_.briefed - kLongestTurn},
+           .tier = tier},
+          [&](const Memory& memory) {
+            const Traits& traits = memory.traits;
+            const bool is_new = !storage::TurnOf(memory.msg_id).empty() ||
+                                memory.time() > *context_.briefed - absl::Seconds(1);
+            if (is_new && (traits.kind == "rule" || traits.kind == "preference") && traits.files.empty() &&
+                (memory.project.empty() || memory.project == audience_.project) && Lacks(memory)) {
+              list_.Add(memory.ref(), LineOf(memory));
+            }
+            return HasRoom() && ++seen < kNewestLookedAt;
+          }));
+      if (!HasRoom()) break;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddCalledFor(const memory::Question& question, float fluency) {
+    search::Query query{.text = question.words,
+                        .scope = {.project = audience_.project},
+                        .limit = std::max(kContenders, limit_),
+                        .model_similarity = static_cast<float>(core_.model_similarity()),
+                        .fluency = fluency,
+                        .now = now_};
+    if (!question.meaning.vectors.empty()) query.vector = question.meaning.vectors.front();
+    std::vector<search::LessonHit> hits;
+    RETURN_IF_ERROR(core_.indexes().With(snapshot_, audience_.agent, question.meaning.model,
+                                         [&](const search::AgentIndex& index) {
+                                           hits = index.Lessons(query);
+                                           return absl::OkStatus();
+                                         }));
+    absl::flat_hash_set<std::string> texts;
+    for (const search::LessonHit& hit : hits) {
+      if (hit.score < kLowBar || !HasRoom()) break;
+      ASSIGN_OR_RETURN(std::optional<Memory> memory,
+                       storage::MemoryTable(snapshot_).Find(audience_.agent, hit.id));
+      if (!memory || !texts.insert(memory->content).second || !Lacks(*memory)) continue;
+      if (!IsNeverCut(*memory)) {
+        ASSIGN_OR_RETURN(memory->content, Excerpt(snapshot_, audience_.agent, memory->ref(), memory->content,
+                                                  question, kExcerptChars));
+      }
+      list_.Add(memory->ref(), LineOf(*memory));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  bool HasRoom() const { return list_.size() < limit_ && list_.bytes() < kBudgetBytes; }
+
+  bool Lacks(const Memory& memory) const {
+    const bool was_said_here = !audience_.conversation.empty() &&
+                               memory.provenance.conversation == audience_.conversation &&
+                               memory::WrittenAt(memory) >= context_.since;
+    return !was_said_here && !list_.Has(memory.ref()) && audience_.MayBeGiven(memory, now_);
+  }
+
+  std::string LineOf(const Memory& memory) const {
+    const Traits& traits = memory.traits;
+    const std::string kind = traits.tier == Tier::kCandidate ? "" : traits.kind;
+    return MemoryLine(memory, kExcerptChars, traits.resolved ? "resolved " + kind : kind, audience_.zone);
+  }
+
+  memory::Core& core_;
+  Connection& snapshot_;
+  const Audience& audience_;
+  const Context& context_;
+  const size_t limit_;
+  List& list_;
+  const absl::Time now_ = core_.now();
+};
+
+absl::StatusOr<bool> ShouldAskToStore(memory::Core& core, const memory::Call& call, const Audience& audience,
+                                      std::string_view prompt) {
+  if (prompt.size() > kLongestTypedBytes) return false;
+  ASSIGN_OR_RETURN(const std::string reply, core.Read([&](Connection& snapshot) {
+    return memory::ReplyBefore(snapshot, audience.agent, audience.conversation, core.now());
+  }));
+  const std::string own = text::OwnWords(prompt);
+  if (memory::StatementFinder(core, call).Find({.reply = reply, .prompt = own}).empty()) return false;
+  ASSIGN_OR_RETURN(const memory::ConversationPauses pauses, core.Read([&](Connection& snapshot) {
+    return memory::ConversationPauses::Load(snapshot, audience.agent, audience.project.value_or(""),
+                                            audience.conversation);
+  }));
+  return !pauses.WouldCover(core.now(), core.now());
+}
+
+}  // namespace
+
+absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,
+                                     const Context& context, std::string_view prompt, size_t limit) {
+  if (limit == 0) return Block();
+  memory::Vectorizer& vectorizer = core.vectorizer();
+  memory::Question question{.words = SearchedText(prompt), .meaning = {.model = vectorizer.current_model()}};
+  const bool asks = !text::IsApproval(question.words);
+  float fluency = 0;
+  if (asks && vectorizer.enabled()) {
+    question.meaning = vectorizer.EmbedQuery(question.words, call.deadline).value_or(question.meaning);
+    if (!question.meaning.vectors.empty())
+      fluency = core.fluency().Of(question.words, question.meaning.model, call.deadline).value_or(0);
+  }
+  List list(context);
+  RETURN_IF_ERROR(core.Read([&](Connection& snapshot) {
+    LessonChooser chooser(core, snapshot, audience, context, limit, list);
+    RETURN_IF_ERROR(chooser.AddNewRules());
+    return asks ? chooser.AddCalledFor(question, fluency) : absl::OkStatus();
+  }));
+  if (asks && list.size() < limit)
+    RETURN_IF_ERROR(AddPastExchange(core, call, audience, context, question, list));
+  ASSIGN_OR_RETURN(const bool states_rule, asks ? ShouldAskToStore(core, call, audience, prompt) : false);
+  return std::move(list).Under("From earlier conversations:", states_rule ? kStoreRequest : "");
+}
+
+}  // namespace remora::briefing

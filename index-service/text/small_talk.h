@@ -1,0 +1,21 @@
+// What is said in a conversation without telling anything, and what a prompt says of the past.
+#pragma once
+
+#include <string_view>
+
+namespace remora::text {
+
+// Whether an agent's message only says what it is about to do: "Now let me check the tests:". A finding
+// before that, as in "The cache is keyed by path, so renames miss it. Let me fix that", makes it more.
+bool IsNarration(std::string_view reply);
+
+// Whether a prompt only lets the agent go on, or thanks it: "yes, do it", "looks good, thanks".
+bool IsApproval(std::string_view prompt);
+
+// Whether it is that, or asks only for a chore that ends every task: "commit this and open a PR".
+bool IsRoutine(std::string_view prompt);
+
+// Whether it speaks of earlier work: "like last time", "I thought we fixed this".
+bool PointsAtThePast(std::string_view prompt);
+
+}  // namespace remora::text
