@@ -18,13 +18,14 @@ constexpr char kGaveMemory = '+';  // After a stamp.
 constexpr size_t kMostStamps = 1500;
 
 // Such a conversation may have written a note, and its transcript has yet to say so.
-bool HasPausedConversation(Session& session, const std::string& project) {
+absl::StatusOr<bool> HasPausedConversation(Session& session, const std::string& project) {
   v1::PauseConversationRequest request;
   request.set_agent_id(session.options().agent);
   request.set_project_id(project);
   request.set_action("ask");
   v1::PauseConversationResponse response;
-  return session.Call("PauseConversation", request, response).ok() && response.paused();
+  RETURN_IF_ERROR(session.Call("PauseConversation", request, response));
+  return response.paused();
 }
 
 absl::Status Withhold(Session& session, const fs::path& file) {
@@ -78,7 +79,8 @@ absl::Status FollowNotes(Session& session, const fs::path& folder) {
   session.SpeakFor(notes.source);
   const std::string project = session.options().project.value_or(
       notes.folder.empty() ? notes.project : FolderProject(notes.folder, session.settings().home).id);
-  if (HasPausedConversation(session, project)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool paused, HasPausedConversation(session, project));
+  if (paused) return absl::OkStatus();
   ASSIGN_OR_RETURN(std::set<std::string> held, FilesWithMemories(session, project));
   for (auto& [mark, stamp] : stamps) {
     if (stamp.ends_with(kGaveMemory) && !held.contains(mark) && changed.erase(mark) > 0) stamp = kWithheld;

@@ -131,12 +131,25 @@ class TranscriptImport {
     state["readers"] = kReadersVersion;
     state["conversation"] = is_stored ? destination_->conversation : "";
     const std::vector<NoteWrite> notes = conversation.batch().notes;
+    // Until its notes have been screened, the transcript counts as unread.
+    const bool has_notes = support().note_folders != nullptr && (!notes.empty() || HasNoteFolder());
+    const Bookmark unread{.transcript = bookmark_.transcript,
+                          .state = {{"conversation", state["conversation"]}}};
     ASSIGN_OR_RETURN(const int64_t added,
-                     Deliver(session_, *destination_, std::exchange(conversation.batch(), {}), &bookmark_));
+                     Deliver(session_, *destination_, std::exchange(conversation.batch(), {}),
+                             has_notes ? &unread : &bookmark_));
     added_ += added;
     sent_until_ = position;
-    if (support().note_folders == nullptr) return absl::OkStatus();
-    return ScreenNotes(session_, *support().note_folders, path_, *destination_, notes);
+    if (!has_notes) return absl::OkStatus();
+    RETURN_IF_ERROR(ScreenNotes(session_, *support().note_folders, path_, *destination_, notes));
+    return SaveBookmark(session_, bookmark_);
+  }
+
+  bool HasNoteFolder() const {
+    std::error_code error;
+    return std::ranges::any_of(
+        support().note_folders->of_conversation(path_, destination_->folder),
+        [&](const std::filesystem::path& folder) { return std::filesystem::is_directory(folder, error); });
   }
 
   const TranscriptSupport& support() const { return *format_.editor->transcripts; }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "index-service/search/channels/neighbours.h"
-#include "index-service/search/channels/word_channel.h"
+#include "index-service/search/channels/rare_terms.h"
 #include "index-service/search/index/archive.h"
 #include "index-service/search/rank/lessons.h"
 #include "index-service/search/searcher.h"
@@ -73,10 +73,9 @@ std::vector<LessonHit> AgentIndex::Lessons(const Query& query) const {
   return RankLessons(query, rows_, words_, vectors_);
 }
 
-std::vector<RecordRef> AgentIndex::HoldersOfRareIdentifiers(const Query& query) const {
+std::vector<RecordRef> AgentIndex::HoldersOfRareTerms(const Query& query) const {
   std::vector<RecordRef> holders;
-  for (const Row row : RowsWithRareIdentifiers(
-           LookUpTerms(query.text, words_, rows_.Select(query.scope, query.now)), query.limit))
+  for (const Row row : RowsWithRareTerms(query.text, words_, rows_.Select(query.scope, query.now)))
     holders.push_back(rows_[row].ref());
   return holders;
 }

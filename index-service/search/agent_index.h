@@ -61,8 +61,8 @@ class AgentIndex {
   // the query's text, vector, scope, limit and time, and what it says of the model.
   std::vector<LessonHit> Lessons(const Query& query) const;
 
-  // The records in the query's scope that hold one of its identifiers, which at most `limit` of them do.
-  std::vector<RecordRef> HoldersOfRareIdentifiers(const Query& query) const;
+  // The records in the query's scope that share a rare, specific term with it. See RowsWithRareTerms.
+  std::vector<RecordRef> HoldersOfRareTerms(const Query& query) const;
 
   // The memories that are likeliest to say what the query's text does, closest first, at a cost that does not
   // grow with the index. It reads the query's text, vector, scope, limit and time.

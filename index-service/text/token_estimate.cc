@@ -54,9 +54,14 @@ double MarkTokens(char mark, std::string_view rest) {
   return absl::ascii_iscntrl(mark) ? 4 : 1;
 }
 
-}  // namespace
+double TypicalWordTokens(std::string_view word) { return std::max(1.0, std::floor(WordTokens(word) / 2)); }
 
-int64_t EstimateTokens(std::string_view text) {
+double TypicalMarkTokens(char mark, std::string_view rest) {
+  return mark == ' ' && !rest.empty() && !absl::ascii_isdigit(rest[0]) ? 0.05 : 1;
+}
+
+int64_t Count(std::string_view text, double (*word_tokens)(std::string_view),
+              double (*mark_tokens)(char, std::string_view)) {
   double tokens = 0;
   for (size_t at = 0; at < text.size();) {
     const size_t start = at;
@@ -66,12 +71,12 @@ int64_t EstimateTokens(std::string_view text) {
     if (absl::ascii_isalpha(text[at])) {
       skip(absl::ascii_isupper);
       skip(absl::ascii_islower);
-      tokens += WordTokens(text.substr(start, at - start));
+      tokens += word_tokens(text.substr(start, at - start));
     } else if (absl::ascii_isdigit(text[at])) {
       skip(absl::ascii_isdigit);
       tokens += std::ceil(static_cast<double>(at - start) / 3);
     } else if (const char32_t character = utf8::Next(text, at); character < 0x80) {
-      tokens += MarkTokens(text[start], text.substr(at));
+      tokens += mark_tokens(text[start], text.substr(at));
     } else {
       const auto* script = std::ranges::find_if(kScriptCosts, [&](const ScriptCost& known) {
         return known.first <= character && character <= known.last;
@@ -81,5 +86,11 @@ int64_t EstimateTokens(std::string_view text) {
   }
   return static_cast<int64_t>(std::ceil(tokens));
 }
+
+}  // namespace
+
+int64_t EstimateTokens(std::string_view text) { return Count(text, WordTokens, MarkTokens); }
+
+int64_t TypicalTokens(std::string_view text) { return Count(text, TypicalWordTokens, TypicalMarkTokens); }
 
 }  // namespace remora::text

@@ -9,4 +9,7 @@ namespace remora::text {
 // It needs no vocabulary, and errs high. docs/reconstruct.md says by how much.
 int64_t EstimateTokens(std::string_view text);
 
+// The same for plain text, as it mostly comes out: common words take one token, and nothing is escaped.
+int64_t TypicalTokens(std::string_view text);
+
 }  // namespace remora::text

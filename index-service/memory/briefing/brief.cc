@@ -85,7 +85,7 @@ class Packer {
   };
 
   double Cost(std::string_view text) const {
-    return std::max(static_cast<double>(text::EstimateTokens(text)) / static_cast<double>(budget_.tokens),
+    return std::max(static_cast<double>(text::TypicalTokens(text)) / static_cast<double>(budget_.tokens),
                     static_cast<double>(text.size()) / static_cast<double>(budget_.bytes));
   }
 
@@ -153,7 +153,7 @@ Briefing Compose(std::span<const Section> sections, const std::optional<std::str
   if (is_addition && body.empty()) return briefing;
   briefing.text = Enclose(is_addition ? "What Remora has to add to its earlier briefing.\n" + body
                                       : opening + body + Closing(briefing.omitted, briefing.omitted_rules));
-  briefing.tokens = text::EstimateTokens(briefing.text);
+  briefing.tokens = text::TypicalTokens(briefing.text);
   return briefing;
 }
 

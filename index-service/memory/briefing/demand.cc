@@ -22,7 +22,7 @@ constexpr size_t kMostTurnsRead = 2000;
 // A prompt counts for its best lesson, if that is a clear match.
 constexpr float kClearMatch = 0.5F;
 
-constexpr size_t kNewRules = 3;
+const size_t kNewRules = getenv("REMORA_X_NEW") ? atoi(getenv("REMORA_X_NEW")) : 3;
 constexpr absl::Duration kNewFor = absl::Hours(24 * 7);
 
 absl::StatusOr<std::vector<Memory>> LatestPrompts(Connection& snapshot, const Audience& audience) {

@@ -39,7 +39,7 @@ struct Additions {
     if (part.text.empty()) return;
     if (!delivery.text.empty() && delivery.text.size() + part.text.size() > kMostInjectedBytes) return;
     delivery.text += (delivery.text.empty() ? "" : "\n") + part.text;
-    int64_t tokens = text::EstimateTokens(part.text);
+    int64_t tokens = text::TypicalTokens(part.text);
     for (const RecordRef ref : part.refs) {
       delivery.refs.push_back(ref);
       noted.push_back({.event = cause, .record = ref, .tokens = std::exchange(tokens, 0)});

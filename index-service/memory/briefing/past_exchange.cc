@@ -7,7 +7,7 @@
 #include "index-service/search/agent_index.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/turn_ids.h"
-#include "index-service/text/literals.h"
+#include "index-service/text/best_run.h"
 #include "index-service/text/own_words.h"
 #include "index-service/text/secrets/secrets.h"
 #include "index-service/text/small_talk.h"
@@ -21,16 +21,19 @@ using storage::Connection;
 using storage::Memory;
 
 constexpr size_t kRowsConsidered = 4;
-constexpr size_t kRequestChars = 200;
-constexpr size_t kReplyChars = 500;
+constexpr size_t kRequestBytes = 300;
+constexpr size_t kReplyBytes = 500;
 constexpr int kLongestExchange = 64;
 constexpr size_t kFewestTerms = 3;
-// A term is rare if no more turns of the project hold it.
-constexpr size_t kMostHolders = 4;
+// How much of the prompt one passage must say.
+constexpr float kShare = 0.6F;
+constexpr float kShareWithIdentifier = 0.3F;
+constexpr float kShareIfAsked = 0.4F;
+constexpr float kCosineIfAsked = 0.5F;
 
 size_t CountTerms(std::string_view text) {
   size_t terms = 0;
-  text::ForEachTerm(utf8::Prefix(text, kReplyChars), [&](const text::Term& /*term*/) { ++terms; });
+  text::ForEachTerm(utf8::Prefix(text, kReplyBytes), [&](const text::Term& /*term*/) { ++terms; });
   return terms;
 }
 
@@ -68,12 +71,22 @@ absl::StatusOr<Sequel> SequelOf(Connection& snapshot, const Memory& turn) {
 
 class ExchangeQuoter {
  public:
-  ExchangeQuoter(memory::Core& core, Connection& snapshot, const Audience& audience,
-                 const memory::Question& question, List& list)
-      : core_(core), snapshot_(snapshot), audience_(audience), question_(question), list_(list) {}
+  ExchangeQuoter(memory::Core& core, Connection& snapshot, const Audience& audience, std::string_view prompt,
+                 List& list)
+      : core_(core), snapshot_(snapshot), audience_(audience), prompt_(prompt), list_(list) {}
+
+  // Whether one passage of `text` is about what the prompt is. Less will do if the prompt asks for the past.
+  bool BearsOn(std::string_view text, const search::Hit& hit, bool points_back) const {
+    const text::SentenceRun run = text::BestRun(text, prompt_, kReplyBytes);
+    if (run.has_identifier && run.share >= kShareWithIdentifier) return true;
+    if (!points_back) return run.shared >= 2 && run.share >= kShare;
+    const float cosine =
+        search::OnCommonScale(hit.cosine.value_or(0), static_cast<float>(core_.model_similarity()));
+    return run.share >= kShareIfAsked || (text.size() <= kReplyBytes && cosine >= kCosineIfAsked);
+  }
 
   absl::Status AddSummary(const memory::Recalled& row, const search::Hit& hit) {
-    list_.Add(hit.ref, ItemLine(row.content, kReplyChars, "", hit.ref,
+    list_.Add(hit.ref, ItemLine(text::BestRun(row.content, prompt_, kReplyBytes).text, SIZE_MAX, "", hit.ref,
                                 audience_.zone.OnWall(hit.time, row.timestamp)));
     return absl::OkStatus();
   }
@@ -84,14 +97,17 @@ class ExchangeQuoter {
     if (!turn || text::MayHoldCredential(turn->content)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::vector<Memory> exchange,
                      memory::ExchangeOf(snapshot_, turn->agent, storage::TurnOf(turn->msg_id)));
-    if (turn->voice == storage::Voice::kScripted ||
-        (!exchange.empty() && exchange.front().voice == storage::Voice::kScripted))
+    const Memory& opening = exchange.empty() ? *turn : exchange.front();
+    if (opening.voice == storage::Voice::kScripted || turn->voice == storage::Voice::kScripted)
       return absl::OkStatus();
     ASSIGN_OR_RETURN(Sequel sequel, SequelOf(snapshot_, *turn));
     if (sequel.objects) return absl::OkStatus();
     if (memory::IsUsersTurn(*turn)) return AddPrompt(*turn, std::move(sequel.reply));
-    if (text::IsNarration(turn->content) || CountTerms(turn->content) < kFewestTerms) return absl::OkStatus();
-    return Quote(*turn, turn->content, kReplyChars, "the agent said");
+    // A short message on the way to the result is a step of the work.
+    const bool is_step = sequel.reply && turn->content.size() < kReplyBytes;
+    if (!is_step && !text::IsNarration(turn->content) && CountTerms(turn->content) >= kFewestTerms)
+      Quote(*turn, turn->content, kReplyBytes, "the agent said");
+    return absl::OkStatus();
   }
 
  private:
@@ -111,7 +127,7 @@ class ExchangeQuoter {
                                                           answer->project, answer->created, core_.now()));
       if (outdated && outdated->current) {
         const Memory& current = *outdated->current;
-        list_.Add(current.ref(), MemoryLine(current, kReplyChars, current.traits.kind, audience_.zone));
+        list_.Add(current.ref(), MemoryLine(current, kReplyBytes, current.traits.kind, audience_.zone));
       }
       if (outdated) return absl::OkStatus();
       if (CountTerms(answer->content) < (IsQuestion(said) ? 1 : kFewestTerms) ||
@@ -119,38 +135,32 @@ class ExchangeQuoter {
         answer.reset();
     }
     if (!answer && (pasted || IsQuestion(said))) return absl::OkStatus();
-    RETURN_IF_ERROR(Quote(prompt, said, answer ? kRequestChars : kReplyChars,
-                          pasted ? "the user said, with pasted text" : "the user said"));
-    return answer ? Quote(*answer, answer->content, kReplyChars, "the agent answered", "  ")
-                  : absl::OkStatus();
+    Quote(prompt, said, answer ? kRequestBytes : kReplyBytes,
+          pasted ? "the user said, with pasted text" : "the user said");
+    if (answer) Quote(*answer, answer->content, kReplyBytes, "the agent answered", "  ");
+    return absl::OkStatus();
   }
 
-  absl::Status Quote(const Memory& turn, const std::string& text, size_t characters, std::string_view note,
-                     const std::string& indent = "") {
-    ASSIGN_OR_RETURN(const std::string part,
-                     Excerpt(snapshot_, audience_.agent, turn.ref(), text, question_, characters));
-    list_.Add(turn.ref(),
-              indent + ItemLine(part, characters, note, turn.ref(), audience_.zone.OnWall(turn.time())));
-    return absl::OkStatus();
+  void Quote(const Memory& turn, std::string_view text, size_t bytes, std::string_view note,
+             const std::string& indent = "") {
+    list_.Add(turn.ref(), indent + ItemLine(text::BestRun(text, prompt_, bytes).text, SIZE_MAX, note,
+                                            turn.ref(), audience_.zone.OnWall(turn.time())));
   }
 
   memory::Core& core_;
   Connection& snapshot_;
   const Audience& audience_;
-  const memory::Question& question_;
+  const std::string_view prompt_;
   List& list_;
 };
 
-// The records that hold one of the prompt's identifiers, which few do.
 absl::StatusOr<std::vector<RecordRef>> HoldersOfRareTerms(memory::Core& core,
                                                           const memory::RecallQuery& query,
                                                           storage::ModelId model) {
   std::vector<RecordRef> holders;
-  if (text::Literals(query.text).empty()) return holders;
   RETURN_IF_ERROR(core.Read([&](Connection& snapshot) {
     return core.indexes().With(snapshot, query.agent, model, [&](const search::AgentIndex& index) {
-      holders = index.HoldersOfRareIdentifiers(
-          {.text = query.text, .scope = query.scope, .limit = kMostHolders, .now = core.now()});
+      holders = index.HoldersOfRareTerms({.text = query.text, .scope = query.scope, .now = core.now()});
       return absl::OkStatus();
     });
   }));
@@ -177,7 +187,7 @@ absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const
   if (!points_back && holders.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
   return core.Read([&](Connection& snapshot) {
-    ExchangeQuoter quoter(core, snapshot, audience, question, list);
+    ExchangeQuoter quoter(core, snapshot, audience, query.text, list);
     const size_t before = list.size();
     for (const memory::Recalled& row : ranked.rows) {
       if (!row.match || row.outdated) continue;
@@ -185,7 +195,7 @@ absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const
       const bool is_lesson = ref.kind == RecordKind::kMemory && row.traits.tier != Tier::kTurn;
       if (!points_back && std::ranges::count(holders, ref) == 0) continue;
       if (list.Has(ref) || list.size() > before) break;
-      if (!is_lesson)
+      if (!is_lesson && quoter.BearsOn(row.content, *row.match, points_back))
         RETURN_IF_ERROR(ref.kind == RecordKind::kEpisode ? quoter.AddSummary(row, *row.match)
                                                          : quoter.AddTurn(ref.id));
     }

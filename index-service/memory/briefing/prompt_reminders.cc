@@ -22,11 +22,15 @@ using storage::Memory;
 
 // No score tells whether a lesson is needed. But they are short, and one that comes early is still there when
 // it is. So the bar is low, and a budget does the rest.
-constexpr float kLowBar = 0.4F;
+float K(const char* n, float d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
+const float kLowBar = K("REMORA_X_BAR", 0.4F);
 // Only the best few count, or each prompt would dig up weaker matches than the one before.
-constexpr size_t kContenders = 6;
+const size_t kContenders = K("REMORA_X_CONT", 6);
 // Once a prompt has been given this much, it gets no further lesson.
-constexpr size_t kBudgetBytes = 600;
+const size_t kBudgetBytes = K("REMORA_X_BUD", 600);
 constexpr size_t kExcerptChars = 400;
 
 // A sentence is captured only when its turn ends.

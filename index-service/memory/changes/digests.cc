@@ -25,9 +25,9 @@ using Order = storage::RecordFilter::Order;
 
 constexpr size_t kTitleChars = 100;
 constexpr size_t kRequestChars = 240;
-constexpr size_t kOutcomeChars = 480;
+constexpr size_t kOutcomeChars = 280;
 constexpr size_t kFilesKept = 100;
-constexpr size_t kFilesShown = 8;
+constexpr size_t kFilesShown = 5;
 constexpr int kTurnsLookedAt = 64;
 // Shorter turns, such as "thanks", "go on" and "Done.", are quoted only if there is nothing longer.
 constexpr size_t kLeastInformativeBytes = 24;

@@ -1,5 +1,4 @@
 #include "index-service/search/channels/word_channel.h"
-#include "index-service/text/literals.h"
 
 #include <absl/container/flat_hash_set.h>
 
@@ -69,19 +68,6 @@ void AddAliasTerms(std::span<const std::string> aliases, const WordIndex& words,
       terms.push_back(std::move(part));
     }
   }
-}
-
-std::vector<Row> RowsWithRareIdentifiers(std::span<const QueryTerm> terms, size_t most) {
-  constexpr size_t kShortest = 5;  // "e.g" and "v2" name nothing.
-  std::vector<Row> rows;
-  for (const QueryTerm& term : terms) {
-    if (term.postings.size() > most || term.key.size() < kShortest || !text::IsIdentifier(term.written))
-      continue;
-    for (const Posting& posting : term.postings) rows.push_back(posting.row);
-  }
-  std::ranges::sort(rows);
-  rows.erase(std::ranges::unique(rows).begin(), rows.end());
-  return rows;
 }
 
 WordScores ScoreWords(std::span<const QueryTerm> terms, const WordIndex& words, const Selection& selection) {

@@ -32,10 +32,6 @@ std::vector<QueryTerm> LookUpTerms(std::string_view query, const WordIndex& word
 void AddAliasTerms(std::span<const std::string> aliases, const WordIndex& words, const Selection& selection,
                    std::vector<QueryTerm>& terms);
 
-// The rows that hold an identifier, a path or an error code among `terms`, which at most `most` do.
-// Ascending.
-std::vector<Row> RowsWithRareIdentifiers(std::span<const QueryTerm> terms, size_t most);
-
 struct WordScores {
   // By row, for ranking.
   std::vector<float> bm25;

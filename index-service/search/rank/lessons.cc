@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "index-service/search/channels/rare_terms.h"
 #include "index-service/search/channels/word_channel.h"
 #include "index-service/search/index/fixed_vector.h"
 

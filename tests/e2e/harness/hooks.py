@@ -29,6 +29,10 @@ def text_of(host, event, output):
     reply = json.loads(output) if output else {}
     if event == "beforeSubmitPrompt":
         assert reply.pop("continue") is True
+    if "systemMessage" in reply:
+        assert host in ("claude-code", "codex", "gemini-cli", "vscode")
+        assert event in (names["start"], names["prompt"])
+        del reply["systemMessage"]
     if not reply:
         return ""
     assert event in (names["start"], "SubagentStart", names["prompt"], names["tool"], names["stop"]), reply
@@ -82,6 +86,7 @@ class Editor:
         self.folder = folder or store.home
         self.conversation = str(uuid.uuid4()) if conversation is None else conversation
         self.transcript = None
+        self.notices = []  # What the user has been shown.
         self.command = ["hook", host]
         # The longest allowed, so that a busy machine fails no test.
         self.environment = store.environment(**{"hook_deadline_ms": 8000, **settings})
@@ -113,7 +118,10 @@ class Editor:
 
     def send(self, moment, **fields):
         payload = self.payload(moment, **fields)
-        return text_of(self.host, payload["hook_event_name"], self.run(json.dumps(payload).encode()))
+        output = self.run(json.dumps(payload).encode())
+        if notice := json.loads(output or "{}").get("systemMessage"):
+            self.notices.append(notice)
+        return text_of(self.host, payload["hook_event_name"], output)
 
     def start(self, source="startup", **fields):
         return self.send("start", source=source, **fields)
