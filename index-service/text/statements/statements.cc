@@ -1,227 +1,190 @@
 #include "index-service/text/statements/statements.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
-#include <array>
-#include <deque>
-#include <optional>
+#include <cmath>
 
 #include "common/utf8.h"
-#include "index-service/text/patterns.h"
+#include "index-service/text/statements/classifier.h"
+#include "index-service/text/statements/features.h"
 
 namespace remora::text {
 namespace {
 
+using statements::Cue;
+using statements::Reading;
 using Kind = Statement::Kind;
 
-// A turn with more statements is a pasted document. An overlong sentence is not taken either.
+// A prompt with more statements is a pasted document.
 constexpr size_t kMostStatements = 12;
-constexpr size_t kLongestSentence = 300;
+// These two bound the time that a prompt takes.
+constexpr size_t kMostSentences = 200;
+constexpr size_t kMostEmbedded = 8;
 // After more other sentences than this, "remember that" may be part of a paste that nothing marks.
 constexpr size_t kMostBeforeInsisting = 1;
+// A longer prompt has no more statements than one of this many sentences, so each is less likely to be one.
+constexpr float kUsualSentences = 4;
+constexpr size_t kLongestSequelWords = 12;
+constexpr size_t kOpeningBytes = 600;
+constexpr size_t kOpeningSentences = 2;
 
-// Removes what `pattern` matches from the start of `text`.
-bool Strip(std::string_view& text, const LazyRE2& pattern) {
-  re2::StringPiece rest(text.data(), text.size());
-  if (!RE2::Consume(&rest, *pattern)) return false;
-  text = {rest.data(), rest.size()};
-  return true;
-}
-
-// The lines that are the user's own prose: not code, quotations, markup or pasted output.
-std::vector<std::string_view> ProseLines(std::string_view turn) {
-  static const LazyRE2 foreign = {R"(^(?:    |\t)|^\s*(?:[>#$|<{\[+]|//|/\*|--|\w+: .*: )|[;{}]\s*$)"};
-  static const LazyRE2 bullet = {R"(\s*(?:[-*•]|\d{1,2}[.)])\s+)"};
-  std::vector<std::string_view> lines;
-  bool fenced = false;
-  while (!turn.empty()) {
-    const size_t end = std::min(turn.find('\n'), turn.size());
-    std::string_view line = turn.substr(0, end);
-    turn.remove_prefix(std::min(end + 1, turn.size()));
-    const std::string_view trimmed = utf8::Trim(line);
-    if (trimmed.starts_with("```") || trimmed.starts_with("~~~")) {
-      if (trimmed.find("```", 3) == std::string_view::npos) fenced = !fenced;
-    } else if (!fenced && !PartialMatch(line, foreign)) {
-      Strip(line, bullet);
-      lines.push_back(line);
-    }
-  }
-  return lines;
-}
-
-// Takes the first sentence off `line`. A quotation or a code span is never split.
-std::string_view NextSentence(std::string_view& line) {
-  static const LazyRE2 abbreviation = {R"((?i)\b(?:e\.g|i\.e|vs|cf|mr|ms|dr)\.$)"};
-  constexpr size_t kLongestAbbreviation = 5;
-  char32_t closer = 0;
-  size_t end = 0;
-  while (end < line.size()) {
-    const char32_t c = utf8::Next(line, end);
-    if (closer != 0) {
-      if (c == closer) closer = 0;
-    } else if (c == U'"' || c == U'`') {
-      closer = c;
-    } else if (c == U'“' || c == U'「') {
-      closer = c + 1;
-    } else if (c == U'«' || c == U'„') {
-      closer = c == U'«' ? U'»' : U'“';
-    } else if (c == U'。' || c == U'！' || c == U'？') {
-      break;
-    } else if ((c == U'.' || c == U'!' || c == U'?') && end < line.size() && line[end] == ' ') {
-      const size_t tail = std::min(end, kLongestAbbreviation);
-      if (!PartialMatch(line.substr(end - tail, tail), abbreviation)) break;
-    }
-  }
-  const std::string_view sentence = line.substr(0, end);
-  line.remove_prefix(end);
-  return utf8::Trim(sentence);
-}
-
-// What the patterns read: plain apostrophes, no emphasis, and a stand-in for whatever is quoted.
-std::string Plain(std::string_view sentence) {
-  static const LazyRE2 quoted = {R"("[^"]*"|“[^”]*”|`[^`]*`|「[^」]*」|«[^»]*»|„[^“]*“)"};
-  static const LazyRE2 apostrophe = {"’"};
-  static const LazyRE2 emphasis = {R"(\*\*)"};
-  std::string plain(sentence);
-  RE2::GlobalReplace(&plain, *quoted, "Quoted");
-  RE2::GlobalReplace(&plain, *apostrophe, "'");
-  RE2::GlobalReplace(&plain, *emphasis, "");
-  return plain;
-}
-
-struct Form {
-  Kind kind;
-  const char* pattern;
+struct Verdict {
+  float word_score = 0;
+  bool lasting = false;
 };
 
-// The first that fits decides. Case is ignored.
-constexpr auto kForms = std::to_array<Form>({
-    {Kind::kRole,
-     R"(^(?:i'm|i am|i work as|i'm working as|i've become|i became|i (?:was|got) promoted to)(?: now| currently)? )"
-     R"((?:an? |the )?(?:[\w/+#.-]+ ){0,3}(?:engineer|developer|dev|programmer|scientist|analyst|designer|)"
-     R"(architect|manager|researcher|student|teacher|professor|consultant|freelancer|contractor|founder|lead|)"
-     R"(maintainer|administrator|admin|sysadmin|tester|writer|director|intern|cto|ceo|sre|dba)(?:[.,!;]|$| )"
-     R"((?:at|on|in|for|with|of|and|but|who|so|by|now|these|here|working)\b)|^my (?:role|job|title|job title) is |)"
-     R"(^(?:私|僕|自分)は.{0,20}(?:エンジニア|開発者|デザイナー|研究者|学生|マネージャー|プログラマー?)(?:です|だ|をして)|)"
-     R"(^我是.{0,15}(?:工程师|开发者|程序员|设计师|研究员|学生|经理|架构师))"},
-    {Kind::kStack,
-     R"(^i (?:mostly|mainly|usually|primarily|normally|generally) (?:write|code|program|develop|use|work (?:in|with|on)) |)"
-     R"(^i (?:code|program|develop) (?:in|on) |^i (?:write|use|work (?:in|with)) .* (?:mostly|daily|every day|all day|at work|for everything)\b|)"
-     R"(^my (?:(?:main|primary|usual|daily) \w+|editor|shell|stack|ide|os) is (?:an? )?(?:(?-i:[A-Z])|\w*(?:vim|sh|macs)\b)|)"
-     R"(^i(?:'m| am) new to |^i(?:'ve| have) been (?:writing|using|programming in) .* for \w+ years|)"
-     R"(^(?:私は|僕は)?(?:普段|主に)は?.{1,30}(?:書いて|使って)(?:います|いる|ます|る)|^我(?:主要|平时|一般|通常)(?:用|使用|写))"},
-    {Kind::kPreference,
-     R"(^i (?:(?:really|much|strongly|generally|usually|always|personally|now|still|do|don't|do not|no longer) )*)"
-     R"((?:prefer|dislike|hate|can't stand) |^i (?:(?:really|don't|do not|no longer) )*(?:like|love) )"
-     R"((?:it when |my |to (?:keep|have|see|use|work|write) |(?:[\w-]+ )?[\w-]+s(?:[.,!]|$| (?:over|better|more|that|with|in|any)))|)"
-     R"(^i (?:always|never) (?:want|use|write) |^my (?:preference is|preferred \w+|favou?rite \w+)|^(?:please )?call me (?-i:[A-Z])|)"
-     R"((?:が好き|が好み|が嫌い|を好み)(?:です|ます|だ)?[。！]?$|^我(?:更|比较|不)?(?:喜欢|偏好|讨厌|习惯))"},
-    {Kind::kCorrection,
-     R"(^(?:no|nope|wrong|actually|that's (?:wrong|not right))[,.:!;— -]+(?:we|our \w+|(?:this|the) (?:project|repo|team|codebase)) )"
-     R"((?:don't |do not |doesn't |never |always |only |no longer )?(?:uses?|keeps?|runs?|deploys?|stores?|calls?|writes?|targets?|supports?) |)"
-     R"(^(?:no|nope|wrong|actually)[,.:!;— -]+(?:always|never) [\w-]+ |^(?:i(?:'ve| have)? (?:already )?told you|i keep telling you)\b.*\b(?:not|never|always|don't) |)"
-     R"(^we use .*(?:, not|instead of|rather than) |^(?:いいえ|いや|違います|違う)[、。].*(?:ではなく|じゃなく).*使|^不对?[，,]我们(?:用|使用))"},
-    {Kind::kDecision,
-     R"(^(?:let's|let us|we'll|we will|we're going to) (?:go with|stick with|stick to|standardi[sz]e on|settle on|adopt) |)"
-     R"(^(?:let's|we'll|we will|we're going to) use .* (?:for|as|instead of) |^we(?:'re| are) (?:going|sticking) with |)"
-     R"(^(?:we|i)(?:'ve| have)? (?:decided|agreed|settled on|opted)\b|^we(?:'ve| have)? (?:chose|chosen|picked|switched|migrated|standardi[sz]ed)\b|)"
-     R"(^(?:decision|decided): |^the decision is |(?:ことに(?:しました|した|します|決めた)|に決めました|に決定|を採用(?:します|する|しました))[。！]?$|^(?:我们)?决定)"},
-    {Kind::kRule,
-     R"(^(?:please )?(?:you (?:should|must) )?(?:always|never|don't ever|do not ever) [\w-]+ |^(?:please )?(?:make sure (?:to|you)|be sure to) (?:always|never) |)"
-     R"(^(?:from now on|going forward|in (?:the )?future|as a rule|by convention)\b|\b(?:from now on|going forward)[.!]?$|)"
-     R"(^(?:in|for) this (?:project|repo|repository|codebase),? (?:we|always|never|use|don't|do not|all) |)"
-     R"(^(?:we|our team|the team) (?:always|never|only (?:use|support|deploy)|(?:don't|do not|no longer) (?:use|allow|commit|support|deploy|merge|push)|)"
-     R"(use|uses|keep|prefer|require|follow|indent|deploy (?:on|to|from|with)|store all|write all)\b|)"
-     R"(^(?:[\w/.-]+ ){1,5}(?:must|should) (?:always|never) |^(?:all|every) (?:[\w/.-]+ ){1,4}must |^(?:our|the) (?:rule|convention|policy) is |^rule: |)"
-     R"(^(?:whenever|every time) you \w+ .*, |^(?:please )?(?:don't|do not) .*\b(?:without asking|ever again|in this (?:project|repo|codebase))\b|)"
-     R"(^(?:please )?(?:don't|do not) (?:use|commit|push) .*\b(?:anywhere|directly|to (?:main|master))\b|)"
-     R"((?:必ず|常に|絶対に?|今後は?|これからは|いつも).*(?:ください|こと|ないで|して|使って)[。！]?$|禁止(?:です)?[。！]?$|)"
-     R"(^请?(?:永远|始终|总是|一律|以后|今后|从现在[起开]|绝对不|千万不|禁止)|^我们(?:一律|总是|从不|统一))"},
-});
+// Whether it says enough to stand by itself, and is no question, heading or remark about the moment.
+bool CouldState(const Reading& reading) {
+  if (reading.words.size() < 3 || reading.sentence.text.ends_with(':')) return false;
+  return !reading.sentence.question ||
+         reading.cues.HasAny({Cue::kWhyYou, Cue::kTold, Cue::kStop, Cue::kHenceforth, Cue::kRequest});
+}
 
-std::optional<Kind> KindOf(std::string_view plain) {
-  static const std::deque<RE2>& patterns = *[] {
-    auto* compiled = new std::deque<RE2>;
-    for (const Form& form : kForms) compiled->emplace_back(std::string("(?i)") + form.pattern);
-    return compiled;
-  }();
-  for (size_t i = 0; i < kForms.size(); ++i) {
-    if (RE2::PartialMatch({plain.data(), plain.size()}, patterns[i])) return kForms[i].kind;
+float LengthPenalty(std::span<const Reading> prompt) {
+  return std::log(std::max(1.0F, static_cast<float>(prompt.size()) / kUsualSentences));
+}
+
+std::vector<Verdict> JudgeByWords(std::span<const Reading> prompt, bool after_reply) {
+  std::vector<Verdict> verdicts;
+  for (size_t i = 0; i < prompt.size(); ++i) {
+    const float score = statements::TrainedWeights().lasting.Score(FeaturesInExchange(prompt, i, after_reply));
+    verdicts.push_back({.word_score = score,
+                        .lasting = CouldState(prompt[i]) && score >= statements::kLeastWordScore});
   }
-  return std::nullopt;
+  return verdicts;
 }
 
-// Whether a sentence in the form of a statement is only about the current task, or depends on earlier
-// context.
-bool IsTransient(std::string_view plain) {
-  static const LazyRE2 passing = {
-      R"((?i)\b(?:for now|right now|for the moment|this time|this once|today|tonight|yet|for this (?:one|task|change|)"
-      R"(pr|commit|test|run|step|fix)|maybe|perhaps|i guess|not sure|(?:the|your) (?:first|second|third|last|other|latter|former) )"
-      R"((?:one|option|approach|version|idea)|option (?:\d|[a-d])|the (?:latter|former)|your (?:suggestion|plan|approach|idea|version))\b|)"
-      R"(\b(?:with|on|pick|picked|chose|chosen|prefer) (?:(?:plan|approach|variant|version|number|choice) |#|\()?)"
-      R"((?:[a-e]|\d)\)?(?:[.!]*$|,| (?:then|and|please|instead|here|but)\b)|)"
-      R"(\b(?:with|prefer|hate|dislike|do|use|on|like) (?:it|that|this|these|those|them)(?: one| way| approach| again)?(?:[.,!]|$)|)"
-      R"(^(?:never|always) (?:mind|(?:seen|heard|been|had|got|gets|thought|knew|happy|good|nice|the|an?|fails|returns|shows|works|\w{2,}[^eb]ed)\b)|)"
-      R"(^we (?:keep|always|never) (?:\w+ing|get|got|see|saw|hit|had|did|reach|\w+[^e]ed)\b|^i (?:really )?(?:like|love) (?:the|these|those|this|your) |)"
-      R"(:$|今回|とりあえず|一旦|这次|暂时)"};
-  return PartialMatch(plain, passing);
+bool IsDocument(std::span<const Verdict> verdicts) {
+  return static_cast<size_t>(std::ranges::count_if(verdicts, &Verdict::lasting)) > kMostStatements;
 }
 
-std::optional<Statement> Read(std::string_view sentence) {
-  static const LazyRE2 question = {R"([?？][!"')]*$|(?:ですか|ますか|吗|呢)。?$)"};
-  static const LazyRE2 filler = {
-      R"((?i)(?:(?:also|and|but|oh|ok|okay|so|well|btw|by the way|fyi|just so you know|one more thing|again|anyway|)"
-      R"(alright|right|yes|yeah|great|good|thanks|hi|hey|note|important|for context|for the record|in general|personally))"
-      R"([,:]\s+|(?:also|and|but|oh|btw|fyi|ok|okay|so)\s+|(?:あと|それと|ちなみに|なお|另外|还有|对了)[、，,])+)"};
-  static const LazyRE2 request = {
-      R"((?i)(?:please )?(?:(?:remember|keep in mind|bear in mind)(?: that |(?: this)?: |, )|)"
-      R"(for future reference[,:]? |(?:覚えておいて(?:ください)?|请?记住)[、，,:：] ?))"};
-  static const LazyRE2 reminder = {R"((?i)(?:please )?(?:remember|don't forget)(?: to| that)? )"};
-  static const LazyRE2 closing_request = {R"(.{6}(?:を|と)覚えておいて(?:ください)?[。！]?$)"};
-  static const LazyRE2 substantial = {R"(\S+ \S+ \S|[\p{Han}\p{Hiragana}\p{Katakana}].{4})"};
-  if (utf8::Length(sentence) > kLongestSentence || PartialMatch(sentence, question)) return std::nullopt;
-  Strip(sentence, filler);
-  const bool insisted = Strip(sentence, request) || PartialMatch(sentence, closing_request);
-  // "Remember to run the tests" is about the task at hand, unless what follows is lasting by itself.
-  if (!insisted) Strip(sentence, reminder);
-  const std::string plain = Plain(sentence);
-  if (!PartialMatch(plain, substantial)) return std::nullopt;
-  const std::optional<Kind> kind = KindOf(plain);
-  if (!insisted && (!kind || IsTransient(plain))) return std::nullopt;
-  return Statement{.kind = kind.value_or(Kind::kFact), .text = std::string(sentence), .insisted = insisted};
+void AllowForLength(std::span<const Reading> prompt, std::span<Verdict> verdicts) {
+  for (Verdict& verdict : verdicts) {
+    verdict.word_score -= LengthPenalty(prompt);
+    verdict.lasting = verdict.lasting && verdict.word_score >= statements::kLeastWordScore;
+  }
+}
+
+void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model, std::span<Verdict> verdicts) {
+  const std::span<const statements::VectorHead> heads = statements::TrainedWeights().vectors;
+  const auto head = std::ranges::find(heads, model.name, &statements::VectorHead::model);
+  if (head == heads.end()) return;
+  std::vector<size_t> doubtful;
+  for (size_t i = 0; i < prompt.size(); ++i) {
+    if (CouldState(prompt[i]) && !prompt[i].sentence.requested && (prompt[i].english || head->multilingual) &&
+        statements::IsDoubtful(verdicts[i].word_score)) {
+      doubtful.push_back(i);
+    }
+  }
+  if (doubtful.empty()) return;
+  std::ranges::stable_sort(doubtful, std::greater(), [&](size_t i) { return verdicts[i].word_score; });
+  doubtful.resize(std::min(doubtful.size(), kMostEmbedded));
+  std::vector<std::string> texts;
+  texts.reserve(doubtful.size());
+  for (const size_t i : doubtful) texts.emplace_back(prompt[i].sentence.text);
+  const std::vector<std::vector<float>> vectors = model.embed(texts);
+  if (vectors.size() != texts.size()) return;
+  for (size_t i = 0; i < vectors.size(); ++i) {
+    Verdict& verdict = verdicts[doubtful[i]];
+    if (vectors[i].size() == head->weights.size())
+      verdict.lasting = head->Score(verdict.word_score, vectors[i]) >= statements::kLeastVectorScore;
+  }
+}
+
+bool IsReproach(const Reading& reading) {
+  return reading.cues.Has(Cue::kWhyYou) || (reading.sentence.question && reading.cues.Has(Cue::kTold));
+}
+
+// Whether `next` says what to do in place of what `first` complains of or forbids.
+bool Completes(const Reading& first, const Reading& next, bool next_is_lasting) {
+  if (next.sentence.line != first.sentence.line || next.sentence.place != first.sentence.place + 1 ||
+      next.sentence.question || next.sentence.requested || next.cues.Has(Cue::kForNow)) {
+    return false;
+  }
+  if (IsReproach(first)) return next_is_lasting || next.cues.HasAny({Cue::kWeDo, Cue::kProject, Cue::kUse});
+  if (!first.cues.HasAny({Cue::kNever, Cue::kDont, Cue::kStop, Cue::kNot}) ||
+      next.cues.HasAny({Cue::kAlways, Cue::kNever, Cue::kDont, Cue::kStop, Cue::kHenceforth})) {
+    return false;
+  }
+  // "Use tabs for indentation" is a rule of its own, where "Use logger.debug" needs the one before.
+  const bool is_bare = next.words.size() <= 4 && next.cues.HasAny({Cue::kUse, Cue::kWeDo}) &&
+                       std::ranges::count(next.words, "for") == 0;
+  const bool refers_back = (next.cues.Has(Cue::kInstead) && std::ranges::count(next.words, "instead") > 0) ||
+                           (next_is_lasting && next.cues.Has(Cue::kPointing) && !next.cues.Has(Cue::kProject));
+  return is_bare || (refers_back && next.words.size() <= kLongestSequelWords);
+}
+
+bool IsGeneral(const Reading& reading) {
+  const statements::Cues& cues = reading.cues;
+  return cues.HasAny({Cue::kAlways, Cue::kNever, Cue::kHenceforth, Cue::kWhenever, Cue::kCommanding, Cue::kStop}) ||
+         (cues.Has(Cue::kConduct) && !cues.Has(Cue::kForNow)) ||
+         (cues.Has(Cue::kDont) && cues.Has(Cue::kProviso));
+}
+
+// `run` is one sentence, or two that follow each other on a line.
+Statement StatementOf(std::span<const Reading> run, bool judged_lasting) {
+  const Reading& first = run.front();
+  Kind kind = Kind::kFact;
+  if (IsReproach(first)) {
+    kind = Kind::kCorrection;
+  } else if (judged_lasting) {
+    kind = static_cast<Kind>(BestOf(statements::TrainedWeights().kinds, OwnFeatures(first)));
+  }
+  const std::string_view last = run.back().sentence.text;
+  return {.kind = kind,
+          .text = std::string(first.sentence.text.data(), last.data() + last.size()),
+          .place = first.sentence.place,
+          .general = std::ranges::any_of(run, IsGeneral)};
+}
+
+std::vector<Statement> Gather(std::span<const Reading> prompt, std::span<const Verdict> verdicts) {
+  std::vector<Statement> found;
+  size_t taken = 0;
+  for (size_t i = 0; i < prompt.size(); ++i) {
+    const Reading& reading = prompt[i];
+    const bool requested = reading.sentence.requested && reading.words.size() >= 3;
+    const bool joined = i + 1 < prompt.size() && Completes(reading, prompt[i + 1], verdicts[i + 1].lasting);
+    const bool answered = joined && IsReproach(reading) && verdicts[i + 1].lasting;
+    // A reproach alone says what was done, but not what holds.
+    const bool states = verdicts[i].lasting && (joined || !reading.cues.Has(Cue::kWhyYou) ||
+                                                std::ranges::count(reading.words, ",") > 0 ||
+                                                reading.cues.HasAny({Cue::kWe, Cue::kProject, Cue::kInstead, Cue::kTold}));
+    if (!states && !requested && !answered) continue;
+    const size_t count = joined ? 2 : 1;
+    Statement& statement = found.emplace_back(StatementOf(prompt.subspan(i, count), verdicts[i].lasting));
+    statement.insisted = requested && reading.sentence.place - 1 - taken <= kMostBeforeInsisting;
+    taken += count;
+    i += count - 1;
+  }
+  if (found.size() > kMostStatements) found.clear();
+  return found;
 }
 
 }  // namespace
 
-std::vector<Statement> FindStatements(const Exchange& exchange) {
-  const std::string_view turn = exchange.prompt;
-  std::vector<Statement> statements;
-  size_t others = 0;
-  for (std::string_view line : ProseLines(turn)) {
-    while (!line.empty()) {
-      const std::string_view sentence = NextSentence(line);
-      if (std::optional<Statement> statement = Read(sentence)) {
-        if (statements.size() == kMostStatements) return {};
-        statement->insisted = statement->insisted && others <= kMostBeforeInsisting;
-        statement->place = statements.size() + others + 1;
-        statement->general = true;
-        statements.push_back(*std::move(statement));
-      } else if (!sentence.empty()) {
-        ++others;
-      }
-    }
-  }
-  return statements;
+std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceModel& model) {
+  const std::vector<Reading> prompt = statements::Read(exchange.prompt, kMostSentences);
+  std::vector<Verdict> verdicts = JudgeByWords(prompt, !exchange.reply.empty());
+  if (IsDocument(verdicts)) return {};
+  AllowForLength(prompt, verdicts);
+  JudgeByVectors(prompt, model, verdicts);
+  return Gather(prompt, verdicts);
 }
 
-std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceModel& /*model*/) {
-  return FindStatements(exchange);
+std::vector<Statement> FindStatements(const Exchange& exchange) {
+  const auto nothing = [](std::span<const std::string>) { return std::vector<std::vector<float>>(); };
+  return FindStatements(exchange, {.name = {}, .embed = nothing});
 }
 
 bool Objects(std::string_view prompt) {
-  static const LazyRE2 objection = {R"((?i)^(?:no|nope|wrong|don't|stop|why did)\b)"};
-  return PartialMatch(prompt, objection);
+  // An overlong sentence is not read, but its start may well object.
+  const std::string opening = utf8::Repair(prompt.substr(0, kOpeningBytes));
+  return std::ranges::any_of(
+      statements::Read(utf8::Prefix(opening, 280), kOpeningSentences), [](const Reading& reading) {
+        return reading.cues.HasAny({Cue::kTold, Cue::kWhyYou, Cue::kStop}) ||
+               reading.opening.HasAny({Cue::kRejection, Cue::kDont}) ||
+               statements::TrainedWeights().objection.Score(OwnFeatures(reading)) >=
+                   statements::kLeastObjectionScore;
+      });
 }
 
 }  // namespace remora::text

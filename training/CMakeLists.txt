@@ -1,0 +1,2 @@
+remora_library(remora_training PUBLIC remora_statements remora_embed)
+remora_program(remora-train remora_training)
