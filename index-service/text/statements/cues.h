@@ -15,6 +15,7 @@ enum class Cue : uint8_t {
   kHenceforth,  // "from now on"
   kWhenever,
   kCommanding,  // "Always ..." or "never ..." where an order would have it.
+  kRecurring,   // "always fails", "never seen"
   kEvery,
   kProject,     // "in this repo"
   kConvention,  // "policy", "forbidden"

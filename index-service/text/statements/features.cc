@@ -12,6 +12,7 @@ namespace {
 
 enum class Family : uint8_t {
   kBias,
+  kMarked,
   kCue,
   kOpeningCue,
   kCuePair,
@@ -84,6 +85,18 @@ std::vector<Reading> Read(std::string_view prompt, size_t limit) {
   return readings;
 }
 
+bool IsMarked(const Reading& reading) {
+  using enum Cue;
+  const Cues& cues = reading.cues;
+  if (cues.Has(kForNow) && !cues.Has(kHenceforth)) return false;
+  if (cues.HasAny({kHenceforth, kWhenever, kConvention, kStop, kTold, kHabit, kNote})) return true;
+  if (cues.HasAny({kAlways, kNever, kCommanding, kWeDo})) return !cues.Has(kRecurring);
+  if (cues.HasAny({kPrefer, kDecided})) return !cues.Has(kOption);
+  if (cues.Has(kIAm)) return cues.Has(kJob);
+  if (cues.Has(kProject) && cues.HasAny({kWe, kUse, kDont, kEvery})) return true;
+  return cues.Has(kDont) && cues.HasAny({kUse, kProviso, kConduct, kCraft, kEvery});
+}
+
 Features OwnFeatures(const Reading& reading) {
   Features features;
   Add(features, kBiasValue, Family::kBias);
@@ -93,6 +106,10 @@ Features OwnFeatures(const Reading& reading) {
   const float damping = std::sqrt(kUsualWords / std::max(length, kUsualWords));
   Add(features, kCueValue, Family::kLength, std::bit_width(static_cast<unsigned>(length)));
 
+  if (IsMarked(reading)) {
+    Add(features, kCueValue, Family::kMarked);
+    if (reading.cues.Has(Cue::kCommanding)) Add(features, kCueValue, Family::kMarked, 1);
+  }
   AddEach(features, kCueValue * damping, Family::kCue, reading.cues);
   AddEach(features, kCuePairValue, Family::kOpeningCue, reading.opening);
   const std::vector<uint64_t> cues = NumbersOf(reading.cues);

@@ -24,6 +24,9 @@ struct Reading {
 // The first `limit` sentences of `prompt`, which must outlive them.
 std::vector<Reading> Read(std::string_view prompt, size_t limit);
 
+// Whether its wording claims that it outlasts the task, whatever else it says.
+bool IsMarked(const Reading& reading);
+
 struct Feature {
   uint32_t id = 0;  // A hash of 24 bits.
   float value = 0;

@@ -78,6 +78,23 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 "^всегда|^никогда не",
 "^必ず|^常に|^絶対に|は必ず|に必ず",
 "^永远|^始终|^一律|^绝对不|^千万|^禁止"}},
+{Cue::kRecurring,
+{"never mind|never seen|never heard|never had|never been|never got|never gets|never saw|"
+"never thought|never knew|never used|never did|never called|never fires|never runs|never returns|"
+"never shows|never reaches|never finishes|never worked|never released|never figured|ive never|"
+"i never|it never|it always|is always|is never|was never|always fail*|always crash*|"
+"always returns|always shows|always gets|always get|always got|always times|always the|"
+"always been|always happy|always good|keep getting|keep seeing|keep hitting",
+"noch nie|immer noch|schon immer|immer wieder|nie gesehen",
+"nunca había|nunca he|siempre falla|siempre devuelve|siempre da|siempre sale",
+"toujours pas|jamais vu|plante toujours|échoue toujours|renvoie toujours|est toujours",
+"mai visto|va sempre in|fallisce sempre|dà sempre",
+"nunca vi|sempre falha|sempre dá|sempre retorna|sempre chega",
+"nog nooit|nog altijd|loopt altijd",
+"zawsze pada|zawsze zwraca|nigdy nie widzia*",
+"всегда падает|всегда возвращает|никогда не видел*",
+"必ず落ち|必ず失敗|いつも失敗|常にnull",
+"总是报错|总是失败|总是超时|从来没"}},
 {Cue::kEvery,
 {"every|all|any|each|everywhere|anywhere|everything|anything|only|across|throughout|all over",
 "jede*|alle|alles|überall|nirgend*|nur|ausschließlich",
