@@ -10,6 +10,7 @@
 
 #include "index-service/text/statements/features.h"
 #include "index-service/text/statements/statements.h"
+#include "index-service/text/statements/thresholds.h"
 
 namespace remora::training {
 
@@ -19,6 +20,7 @@ struct Example {
   std::string text;
   text::statements::Features own;
   text::statements::Features in_exchange;
+  text::statements::Thresholds thresholds{};
   std::optional<text::Statement::Kind> kind;  // None unless it is lasting.
   std::optional<bool> objects;                // None where its label does not tell.
   bool english = false;                       // By its file's name.

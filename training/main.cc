@@ -113,7 +113,7 @@ std::vector<float> ValidateWords(Examples examples) {
       const Example& example = examples[i];
       if (example.fold != fold) continue;
       scores[i] = lasting_fit.head().Score(example.in_exchange);
-      lasting.Add(example, example.kind.has_value(), scores[i] >= statements::kLeastWordScore);
+      lasting.Add(example, example.kind.has_value(), scores[i] >= example.thresholds.by_words);
       if (example.objects) {
         objections.Add(example, *example.objects,
                        objection_fit.head().Score(example.own) >= statements::kLeastObjectionScore);
@@ -139,7 +139,7 @@ absl::StatusOr<VectorFit> TrainVectors(Examples examples, std::span<const float>
       embedded.push_back(i);
       texts.push_back(examples[i].text);
     } else {
-      tally.Add(examples[i], examples[i].kind.has_value(), word_scores[i] >= statements::kLeastWordScore);
+      tally.Add(examples[i], examples[i].kind.has_value(), word_scores[i] >= examples[i].thresholds.by_words);
     }
   }
   ASSIGN_OR_RETURN(const auto vectors, VectorsOf(texts, model.name, models, cache));
@@ -158,9 +158,9 @@ absl::StatusOr<VectorFit> TrainVectors(Examples examples, std::span<const float>
       const size_t i = embedded[row];
       if (examples[i].fold != fold) continue;
       tally.Add(examples[i], examples[i].kind.has_value(),
-                statements::IsDoubtful(word_scores[i])
-                    ? fit.head().Score(word_scores[i], vectors[row]) >= statements::kLeastVectorScore
-                    : word_scores[i] >= statements::kLeastWordScore);
+                examples[i].thresholds.IsDoubtful(word_scores[i])
+                    ? fit.head().Score(word_scores[i], vectors[row]) >= examples[i].thresholds.by_vector
+                    : word_scores[i] >= examples[i].thresholds.by_words);
     }
   }
   tally.Print(model.name);
@@ -186,7 +186,10 @@ absl::Status Train(const fs::path& folder, const fs::path& models, const fs::pat
   ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(output));
   RETURN_IF_ERROR(file.Write(SourceOf(
       {.lasting = lasting.head(), .objection = objection.head(), .kinds = HeadsOf(kinds), .vectors = vector_heads})));
-  return file.Commit();
+  RETURN_IF_ERROR(file.Commit());
+  std::error_code ignored;
+  fs::permissions(output, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add, ignored);
+  return absl::OkStatus();
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Linear models over a sentence's features and its vector. A score is the logarithm of odds.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -8,14 +9,6 @@
 #include "index-service/text/statements/features.h"
 
 namespace remora::text::statements {
-
-// The examples are a third statements, and real prompts have far fewer, so even odds are not enough.
-inline constexpr float kLeastWordScore = 1.0F;
-inline constexpr float kLeastVectorScore = 1.0F;
-// Outside these word scores, a vector hardly ever changes the verdict.
-inline constexpr float kLeastDoubtfulScore = -1.0F;
-inline constexpr float kLeastCertainScore = 4.0F;
-inline constexpr float kLeastObjectionScore = -1.0F;
 
 struct WordHead {
   // Ascending. A feature's id is above the lowest byte, which is its weight in steps, plus 128.
@@ -50,9 +43,5 @@ const Weights& TrainedWeights();
 
 // The index of the head that scores highest.
 size_t BestOf(std::span<const WordHead> heads, const Features& features);
-
-inline bool IsDoubtful(float word_score) {
-  return word_score >= kLeastDoubtfulScore && word_score < kLeastCertainScore;
-}
 
 }  // namespace remora::text::statements

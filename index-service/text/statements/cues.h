@@ -15,7 +15,7 @@ enum class Cue : uint8_t {
   kHenceforth,  // "from now on"
   kWhenever,
   kCommanding,  // "Always ..." or "never ..." where an order would have it.
-  kRecurring,   // "always fails", "never seen"
+  kLookalike,   // Has another cue's words without its sense: "always fails", "never mind".
   kEvery,
   kProject,     // "in this repo"
   kConvention,  // "policy", "forbidden"
@@ -59,6 +59,7 @@ enum class Cue : uint8_t {
 class Cues {
  public:
   void Add(Cue cue) { bits_ |= Bit(cue); }
+  void Remove(Cue cue) { bits_ &= ~Bit(cue); }
   bool Has(Cue cue) const { return (bits_ & Bit(cue)) != 0; }
   bool HasAny(std::initializer_list<Cue> cues) const;
 

@@ -6,13 +6,14 @@
 
 #include "common/hash.h"
 #include "index-service/text/statements/words.h"
+#include "index-service/text/unicode.h"
 
 namespace remora::text::statements {
 namespace {
 
 enum class Family : uint8_t {
   kBias,
-  kMarked,
+  kWording,
   kCue,
   kOpeningCue,
   kCuePair,
@@ -67,6 +68,24 @@ bool StopsAHabit(std::span<const std::string> words) {
   return false;
 }
 
+// In most of the other languages an order puts its verb first: "Ändere niemals ...", "Ne modifie jamais ...".
+bool CommandsAfterAVerb(std::span<const std::string> words) {
+  if (words.size() < 4) return false;
+  const size_t adverb = words[0] == "ne" || words[0] == "n" || words[0] == "non" ? 2 : 1;
+  return FindCues(words.subspan(adverb)).opening.HasAny({Cue::kAlways, Cue::kNever});
+}
+
+bool IsMarked(const Cues& cues) {
+  using enum Cue;
+  if (cues.Has(kForNow) && !cues.Has(kHenceforth)) return false;
+  if (cues.HasAny({kHenceforth, kWhenever, kCommanding, kConvention, kStop, kTold, kHabit, kNote, kWeDo})) return true;
+  if (cues.HasAny({kAlways, kNever})) return !cues.Has(kLookalike);
+  if (cues.HasAny({kPrefer, kDecided})) return !cues.Has(kOption);
+  if (cues.Has(kIAm)) return cues.Has(kJob);
+  if (cues.Has(kProject) && cues.HasAny({kWe, kUse, kDont, kEvery})) return true;
+  return cues.Has(kDont) && cues.HasAny({kUse, kProviso, kConduct, kCraft, kEvery});
+}
+
 }  // namespace
 
 std::vector<Reading> Read(std::string_view prompt, size_t limit) {
@@ -75,6 +94,13 @@ std::vector<Reading> Read(std::string_view prompt, size_t limit) {
     std::vector<std::string> words = WordsOf(sentence.text);
     CuesFound found = FindCues(words);
     if (StopsAHabit(words)) found.all.Add(Cue::kStop);
+    if (!found.english && CommandsAfterAVerb(words)) found.all.Add(Cue::kCommanding);
+    if (found.all.Has(Cue::kLookalike)) {
+      for (const Cue cue : {Cue::kCommanding, Cue::kWeDo, Cue::kIAm, Cue::kJob}) {
+        found.all.Remove(cue);
+        found.opening.Remove(cue);
+      }
+    }
     if (sentence.requested) found.all.Add(Cue::kNote);
     readings.push_back({.sentence = sentence,
                         .words = std::move(words),
@@ -85,16 +111,12 @@ std::vector<Reading> Read(std::string_view prompt, size_t limit) {
   return readings;
 }
 
-bool IsMarked(const Reading& reading) {
+Wording WordingOf(const Reading& reading) {
   using enum Cue;
-  const Cues& cues = reading.cues;
-  if (cues.Has(kForNow) && !cues.Has(kHenceforth)) return false;
-  if (cues.HasAny({kHenceforth, kWhenever, kConvention, kStop, kTold, kHabit, kNote})) return true;
-  if (cues.HasAny({kAlways, kNever, kCommanding, kWeDo})) return !cues.Has(kRecurring);
-  if (cues.HasAny({kPrefer, kDecided})) return !cues.Has(kOption);
-  if (cues.Has(kIAm)) return cues.Has(kJob);
-  if (cues.Has(kProject) && cues.HasAny({kWe, kUse, kDont, kEvery})) return true;
-  return cues.Has(kDont) && cues.HasAny({kUse, kProviso, kConduct, kCraft, kEvery});
+  if (!IsMarked(reading.cues)) return Wording::kUnmarked;
+  const bool is_explicit = reading.cues.HasAny({kCommanding, kHenceforth, kStop}) ||
+                           reading.opening.HasAny({kTold, kDecided, kPrefer, kHabit, kIAm, kWeDo});
+  return is_explicit ? Wording::kExplicit : Wording::kMarked;
 }
 
 Features OwnFeatures(const Reading& reading) {
@@ -102,14 +124,11 @@ Features OwnFeatures(const Reading& reading) {
   Add(features, kBiasValue, Family::kBias);
   // About two characters of Chinese or Japanese make a word.
   float length = 0;
-  for (const std::string& word : reading.words) length += word.size() == 3 && word[0] >= '\xE3' && word[0] <= '\xE9' ? 0.5F : 1;
+  for (const std::string& word : reading.words) length += ClassAt(word, 0) == CharClass::kUnspaced ? 0.5F : 1;
   const float damping = std::sqrt(kUsualWords / std::max(length, kUsualWords));
   Add(features, kCueValue, Family::kLength, std::bit_width(static_cast<unsigned>(length)));
 
-  if (IsMarked(reading)) {
-    Add(features, kCueValue, Family::kMarked);
-    if (reading.cues.Has(Cue::kCommanding)) Add(features, kCueValue, Family::kMarked, 1);
-  }
+  Add(features, kCueValue, Family::kWording, static_cast<uint64_t>(WordingOf(reading)));
   AddEach(features, kCueValue * damping, Family::kCue, reading.cues);
   AddEach(features, kCuePairValue, Family::kOpeningCue, reading.opening);
   const std::vector<uint64_t> cues = NumbersOf(reading.cues);

@@ -24,8 +24,14 @@ struct Reading {
 // The first `limit` sentences of `prompt`, which must outlive them.
 std::vector<Reading> Read(std::string_view prompt, size_t limit);
 
-// Whether its wording claims that it outlasts the task, whatever else it says.
-bool IsMarked(const Reading& reading);
+// How plainly a sentence's own words claim that it outlasts the task.
+enum class Wording : uint8_t {
+  kUnmarked,  // "Handlers return a status." Most such sentences are about the task at hand.
+  kMarked,    // It has such words somewhere.
+  kExplicit,  // It opens with them, or they have no other use: "Never ...", "from now on".
+};
+
+Wording WordingOf(const Reading& reading);
 
 struct Feature {
   uint32_t id = 0;  // A hash of 24 bits.

@@ -62,9 +62,9 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 "たびに|ときは|時は|際は|たら必ず",
 "每次|每当|凡是"}},
 {Cue::kCommanding,
-{"^always|^never|^dont ever|^do not ever|should always|should never|must always|must never|"
-"you always have|to always|to never|we always|we never|you never|and always|and never|but never|"
-"but always",
+{"^always|^never|^dont ever|^do not ever|you should always|you should never|we should always|"
+"we should never|must always be|must never be|you must always|you must never|you always have|"
+"sure to always|sure to never|sure you always|sure you never",
 "^immer|^nie|^niemals|bitte immer|bitte nie|wir immer|wir nie|sollst nie|sollst immer|muss immer|"
 "müssen immer|verwende immer|benutze immer|nutze immer|schreib immer|schreibe immer",
 "^nunca|^jamás|usa siempre|siempre usa|siempre usamos|utiliza siempre|ejecuta siempre|"
@@ -78,13 +78,14 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 "^всегда|^никогда не",
 "^必ず|^常に|^絶対に|は必ず|に必ず",
 "^永远|^始终|^一律|^绝对不|^千万|^禁止"}},
-{Cue::kRecurring,
-{"never mind|never seen|never heard|never had|never been|never got|never gets|never saw|"
-"never thought|never knew|never used|never did|never called|never fires|never runs|never returns|"
-"never shows|never reaches|never finishes|never worked|never released|never figured|ive never|"
-"i never|it never|it always|is always|is never|was never|always fail*|always crash*|"
-"always returns|always shows|always gets|always get|always got|always times|always the|"
-"always been|always happy|always good|keep getting|keep seeing|keep hitting",
+{Cue::kLookalike,
+{"im a bit|im a little|i am a bit|i am a little|im the only|im the one|never mind|never seen|"
+"never heard|never had|never been|never got|never gets|never saw|never thought|never knew|"
+"never used|never did|never called|never fires|never runs|never returns|never shows|never reaches|"
+"never finishes|never worked|never released|never figured|ive never|i never said|i never asked|"
+"it never|it always|is always|is never|was never|always fail*|always crash*|always returns|"
+"always shows|always gets|always get|always got|always times|always the|always been|always happy|"
+"always good|keep getting|keep seeing|keep hitting",
 "noch nie|immer noch|schon immer|immer wieder|nie gesehen",
 "nunca había|nunca he|siempre falla|siempre devuelve|siempre da|siempre sale",
 "toujours pas|jamais vu|plante toujours|échoue toujours|renvoie toujours|est toujours",
@@ -294,9 +295,9 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 "コミット|コメント|依存|マイグレーション|命名|変数名",
 "提交|注释|依赖|迁移|命名|变量名"}},
 {Cue::kTold,
-{"told you|i said|ive said|i already said|keep telling|keep saying|how many times|didnt i|you keep|"
-"you always|for the last time|i asked you|didnt ask|you again|again with|you forgot|"
-"as i mentioned|supposed to use",
+{"i told you|ive told you|i already told you|told you|i said|ive said|i already said|keep telling|"
+"keep saying|how many times|didnt i|you keep|you always|for the last time|i asked you|didnt ask|"
+"you again|again with|you forgot|as i mentioned|supposed to use",
 "gesagt|wie oft|schon wieder|du sollst",
 "te dije|te he dicho|ya te|cuántas veces|otra vez",
 "je t'ai dit|déjà dit|combien de fois|encore une fois",
@@ -406,11 +407,14 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 "głównie|na co dzień|zwykle|piszę w",
 "в основном|обычно|пишу на|мой редактор",
 "普段|主に|メインは|ほぼ",
-"主要用|主要写|平时|我一般|我通常"}},
+"我主要|主要用|主要写|平时|我一般|我通常"}},
 {Cue::kDecided,
-{"decided|decision|agreed|settled on|settle on|opted|go with|going with|stick with|sticking with|"
-"standardi*|adopt|we chose|weve chosen|we picked|we switched|weve switched|we migrated|"
-"we moved to|staying on|staying with|^well use|we will use|going to use|switching to|dropping",
+{"we decided|weve decided|we have decided|i decided|ive decided|we agreed|weve agreed|lets go with|"
+"lets stick with|lets standardi*|lets adopt|lets settle on|well go with|were going with|"
+"were sticking with|decided|decision|agreed|settled on|settle on|opted|go with|going with|"
+"stick with|sticking with|standardi*|adopt|we chose|weve chosen|we picked|we switched|"
+"weve switched|we migrated|we moved to|staying on|staying with|^well use|we will use|going to use|"
+"switching to|dropping",
 "entschieden|beschlossen|setzen wir auf|wir bleiben bei|wir setzen auf|entscheidung",
 "decidi*|nos quedamos con|vamos con|vamos a usar|usaremos|optamos",
 "décidé|on part sur|on reste sur|on va utiliser|on garde|décision",
@@ -420,7 +424,7 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 "zdecydowa*|zostajemy przy|idziemy w|wybieramy|stawiamy na|decyzja",
 "решили|решено|остаёмся на|выбираем|будем использовать|переходим на|берём",
 "ことにし|に決め|に決定|を採用|でいき|で行き|にします",
-"决定|就用|定了|采用|选用"}},
+"我们决定|决定|就用|定了|采用|选用"}},
 {Cue::kLets,
 {"lets|let us|we will|we can|we could|we should|we need|we want|i want|id like|i need",
 "lass uns|lasst uns|ich will|ich möchte|ich brauche",
@@ -489,7 +493,8 @@ constexpr auto kPhrases = std::to_array<Phrases>({
 {"option 1|option a|option b|option c|plan b|approach 1|first one|second one|third one|last one|"
 "other one|the first$|the second$|the latter|the former|first option|second option|first approach|"
 "second approach|your suggestion|your plan|your approach|your idea|your version|with that$|"
-"with this$|with it$|with 1$|with a$|with b$|that one|this one|step 1|phase 1|line 1|the other",
+"with this$|with it$|with 1$|with a$|with b$|that one|this one|step 1|phase 1|line 1|the other|"
+"i like the|i like these|i like this|i like that|i like your|i love the|i love it|i like it$",
 "die erste|die zweite|den zweiten|variante 1|option 1|schritt 1",
 "la primera|la segunda|el segundo|opción 1|paso 1",
 "le premier|le deuxième|la deuxième|la première|option 1|étape 1",

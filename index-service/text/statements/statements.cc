@@ -6,6 +6,7 @@
 #include "common/utf8.h"
 #include "index-service/text/statements/classifier.h"
 #include "index-service/text/statements/features.h"
+#include "index-service/text/statements/thresholds.h"
 
 namespace remora::text {
 namespace {
@@ -24,10 +25,12 @@ constexpr size_t kMostBeforeInsisting = 1;
 // A longer prompt has no more statements than one of this many sentences, so each is less likely to be one.
 constexpr float kUsualSentences = 4;
 constexpr size_t kLongestSequelWords = 12;
-constexpr size_t kOpeningBytes = 600;
+// No more than the longest sentence that is read, so that the start of an overlong one counts.
+constexpr size_t kOpeningBytes = 300;
 constexpr size_t kOpeningSentences = 2;
 
 struct Verdict {
+  statements::Thresholds thresholds;
   float word_score = 0;
   bool lasting = false;
 };
@@ -47,8 +50,8 @@ std::vector<Verdict> JudgeByWords(std::span<const Reading> prompt, bool after_re
   std::vector<Verdict> verdicts;
   for (size_t i = 0; i < prompt.size(); ++i) {
     const float score = statements::TrainedWeights().lasting.Score(FeaturesInExchange(prompt, i, after_reply));
-    verdicts.push_back({.word_score = score,
-                        .lasting = CouldState(prompt[i]) && score >= statements::kLeastWordScore});
+    const statements::Thresholds thresholds = ThresholdsFor(WordingOf(prompt[i]));
+    verdicts.push_back({.thresholds = thresholds, .word_score = score, .lasting = CouldState(prompt[i]) && score >= thresholds.by_words});
   }
   return verdicts;
 }
@@ -58,9 +61,11 @@ bool IsDocument(std::span<const Verdict> verdicts) {
 }
 
 void AllowForLength(std::span<const Reading> prompt, std::span<Verdict> verdicts) {
-  for (Verdict& verdict : verdicts) {
+  for (size_t i = 0; i < prompt.size(); ++i) {
+    if (WordingOf(prompt[i]) == statements::Wording::kExplicit) continue;
+    Verdict& verdict = verdicts[i];
     verdict.word_score -= LengthPenalty(prompt);
-    verdict.lasting = verdict.lasting && verdict.word_score >= statements::kLeastWordScore;
+    verdict.lasting = verdict.lasting && verdict.word_score >= verdict.thresholds.by_words;
   }
 }
 
@@ -71,7 +76,7 @@ void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model,
   std::vector<size_t> doubtful;
   for (size_t i = 0; i < prompt.size(); ++i) {
     if (CouldState(prompt[i]) && !prompt[i].sentence.requested && (prompt[i].english || head->multilingual) &&
-        statements::IsDoubtful(verdicts[i].word_score)) {
+        verdicts[i].thresholds.IsDoubtful(verdicts[i].word_score)) {
       doubtful.push_back(i);
     }
   }
@@ -86,12 +91,18 @@ void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model,
   for (size_t i = 0; i < vectors.size(); ++i) {
     Verdict& verdict = verdicts[doubtful[i]];
     if (vectors[i].size() == head->weights.size())
-      verdict.lasting = head->Score(verdict.word_score, vectors[i]) >= statements::kLeastVectorScore;
+      verdict.lasting = head->Score(verdict.word_score, vectors[i]) >= verdict.thresholds.by_vector;
   }
 }
 
 bool IsReproach(const Reading& reading) {
   return reading.cues.Has(Cue::kWhyYou) || (reading.sentence.question && reading.cues.Has(Cue::kTold));
+}
+
+// It says what was done, but not what holds.
+bool IsBareReproach(const Reading& reading) {
+  return reading.cues.Has(Cue::kWhyYou) && std::ranges::count(reading.words, ",") == 0 &&
+         !reading.cues.HasAny({Cue::kWe, Cue::kProject, Cue::kInstead, Cue::kTold});
 }
 
 // Whether `next` says what to do in place of what `first` complains of or forbids.
@@ -144,10 +155,7 @@ std::vector<Statement> Gather(std::span<const Reading> prompt, std::span<const V
     const bool requested = reading.sentence.requested && reading.words.size() >= 3;
     const bool joined = i + 1 < prompt.size() && Completes(reading, prompt[i + 1], verdicts[i + 1].lasting);
     const bool answered = joined && IsReproach(reading) && verdicts[i + 1].lasting;
-    // A reproach alone says what was done, but not what holds.
-    const bool states = verdicts[i].lasting && (joined || !reading.cues.Has(Cue::kWhyYou) ||
-                                                std::ranges::count(reading.words, ",") > 0 ||
-                                                reading.cues.HasAny({Cue::kWe, Cue::kProject, Cue::kInstead, Cue::kTold}));
+    const bool states = verdicts[i].lasting && (joined || !IsBareReproach(reading));
     if (!states && !requested && !answered) continue;
     const size_t count = joined ? 2 : 1;
     Statement& statement = found.emplace_back(StatementOf(prompt.subspan(i, count), verdicts[i].lasting));
@@ -176,12 +184,11 @@ std::vector<Statement> FindStatements(const Exchange& exchange) {
 }
 
 bool Objects(std::string_view prompt) {
-  // An overlong sentence is not read, but its start may well object.
   const std::string opening = utf8::Repair(prompt.substr(0, kOpeningBytes));
   return std::ranges::any_of(
-      statements::Read(utf8::Prefix(opening, 280), kOpeningSentences), [](const Reading& reading) {
-        return reading.cues.HasAny({Cue::kTold, Cue::kWhyYou, Cue::kStop}) ||
-               reading.opening.HasAny({Cue::kRejection, Cue::kDont}) ||
+      statements::Read(opening, kOpeningSentences), [](const Reading& reading) {
+        return reading.cues.HasAny({Cue::kTold, Cue::kWhyYou, Cue::kStop, Cue::kRejection}) ||
+               reading.opening.HasAny({Cue::kDont, Cue::kFailure}) ||
                statements::TrainedWeights().objection.Score(OwnFeatures(reading)) >=
                    statements::kLeastObjectionScore;
       });

@@ -254,17 +254,17 @@ TEST(StatementModelTest, EmbedsOnlyDoubtfulSentencesThatTheModelKnows) {
     embedded.insert(embedded.end(), texts.begin(), texts.end());
     return Vectors();
   };
-  const Exchange exchange = {.prompt = "Can you fix it now? I like small commits. Ich mag kleine Commits."};
+  const Exchange exchange = {.prompt = "Fix it now. Never use goto. Logs go to stderr. Logs gehen nach stderr."};
   FindStatements(exchange, {.name = "someone/unknown", .embed = embed});
   EXPECT_THAT(embedded, IsEmpty());
   FindStatements(exchange, {.name = kDefaultModel, .embed = embed});
-  EXPECT_THAT(embedded, ElementsAre("I like small commits."));
+  EXPECT_THAT(embedded, ElementsAre("Logs go to stderr."));
 }
 
 TEST(StatementModelTest, FallsBackOnWordsIfTheAnswerIsUseless) {
   for (const Vectors& answer : {Vectors(), Vectors(1, {1.0F}), Vectors(3, std::vector<float>(384))}) {
     const auto embed = [&](Texts) { return answer; };
-    EXPECT_THAT(FindStatements({.prompt = "I like small commits."}, {.name = kDefaultModel, .embed = embed}),
+    EXPECT_THAT(FindStatements({.prompt = "dont put secrets in the compose file"}, {.name = kDefaultModel, .embed = embed}),
                 SizeIs(1));
   }
 }
