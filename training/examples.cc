@@ -54,8 +54,8 @@ void AddExamples(const Block& block, bool english, size_t fold, std::vector<Exam
     Example example = {.text = std::string(sentence),
                        .own = OwnFeatures(readings[i]),
                        .in_exchange = FeaturesInExchange(readings, i, block.after_reply),
-.thresholds = ThresholdsFor(WordingOf(readings[i])),
-.english = english,
+                       .thresholds = ThresholdsFor(WordingOf(readings[i])),
+                       .english = english,
                        .fold = fold};
     if (label < kObjection) example.kind = static_cast<text::Statement::Kind>(label);
     // A bug report that opens a conversation would be an objection after a reply.

@@ -129,8 +129,8 @@ std::vector<float> ValidateWords(Examples examples) {
 }
 
 // Prints the figures with `model`. The fit learns from held-out word scores, as those in use will be.
-absl::StatusOr<VectorFit> TrainVectors(Examples examples, std::span<const float> word_scores, const Model& model,
-                                       const fs::path& models, const fs::path& cache) {
+absl::StatusOr<VectorFit> TrainVectors(Examples examples, std::span<const float> word_scores,
+                                       const Model& model, const fs::path& models, const fs::path& cache) {
   std::vector<size_t> embedded;
   std::vector<std::string> texts;
   Tally tally;
@@ -167,10 +167,12 @@ absl::StatusOr<VectorFit> TrainVectors(Examples examples, std::span<const float>
   return fit_without(kNoFold);
 }
 
-absl::Status Train(const fs::path& folder, const fs::path& models, const fs::path& cache, const fs::path& output) {
+absl::Status Train(const fs::path& folder, const fs::path& models, const fs::path& cache,
+                   const fs::path& output) {
   ASSIGN_OR_RETURN(const std::vector<Example> examples, ReadExamples(folder));
   fmt::print("{:60} {:>16} {:>19}\n{:60} precision recall    precision recall\n",
-             fmt::format("{} sentences, {} folds", examples.size(), kFolds), "English", "Other languages", "");
+             fmt::format("{} sentences, {} folds", examples.size(), kFolds), "English", "Other languages",
+             "");
   const std::vector<float> word_scores = ValidateWords(examples);
   std::deque<VectorFit> vector_fits;
   std::vector<statements::VectorHead> vector_heads;
@@ -184,8 +186,10 @@ absl::Status Train(const fs::path& folder, const fs::path& models, const fs::pat
   const WordFit objection = FitObjection(examples, kNoFold);
   const std::vector<WordFit> kinds = FitKinds(examples, kNoFold);
   ASSIGN_OR_RETURN(AtomicFile file, AtomicFile::Create(output));
-  RETURN_IF_ERROR(file.Write(SourceOf(
-      {.lasting = lasting.head(), .objection = objection.head(), .kinds = HeadsOf(kinds), .vectors = vector_heads})));
+  RETURN_IF_ERROR(file.Write(SourceOf({.lasting = lasting.head(),
+                                       .objection = objection.head(),
+                                       .kinds = HeadsOf(kinds),
+                                       .vectors = vector_heads})));
   RETURN_IF_ERROR(file.Commit());
   std::error_code ignored;
   fs::permissions(output, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add, ignored);

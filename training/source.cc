@@ -12,7 +12,8 @@ std::string ArrayOf(std::string_view type, std::string_view name, std::span<cons
                     size_t per_line) {
   std::string source = fmt::format("constexpr std::array<{}, {}> {} = {{\n", type, numbers.size(), name);
   for (size_t i = 0; i < numbers.size(); i += per_line)
-    source += fmt::format("{},\n", fmt::join(numbers.subspan(i, std::min(per_line, numbers.size() - i)), ","));
+    source +=
+        fmt::format("{},\n", fmt::join(numbers.subspan(i, std::min(per_line, numbers.size() - i)), ","));
   return source + "};\n\n";
 }
 
@@ -46,8 +47,8 @@ namespace {
     const text::statements::VectorHead& head = weights.vectors[i];
     const std::string name = fmt::format("kVectorWeights{}", i);
     source += ArrayOf("int8_t", name, head.weights, 24);
-    vectors += fmt::format("    {{\"{}\", {}, {}, {:.6f}F, {:.4f}F, {:.4f}F}},\n", head.model, head.multilingual,
-                           name, head.step, head.word_weight, head.bias);
+    vectors += fmt::format("    {{\"{}\", {}, {}, {:.6f}F, {:.4f}F, {:.4f}F}},\n", head.model,
+                           head.multilingual, name, head.step, head.word_weight, head.bias);
   }
   return source + fmt::format(R"(constexpr auto kKindHeads = std::to_array<WordHead>({{
 {}}});

@@ -83,7 +83,8 @@ CuesFound FindCues(std::span<const std::string> words) {
   }
   const auto language = static_cast<size_t>(std::ranges::max_element(covered) - covered.begin());
   // The commonest language in prompts wins a tie, but it is not written in other scripts.
-  found[0].english = covered[0] > 0 || std::ranges::all_of(spelling, [](unsigned char c) { return c < 0x80; });
+  found[0].english =
+      covered[0] > 0 || std::ranges::all_of(spelling, [](unsigned char c) { return c < 0x80; });
   return found[language];
 }
 

@@ -78,7 +78,8 @@ bool CommandsAfterAVerb(std::span<const std::string> words) {
 bool IsMarked(const Cues& cues) {
   using enum Cue;
   if (cues.Has(kForNow) && !cues.Has(kHenceforth)) return false;
-  if (cues.HasAny({kHenceforth, kWhenever, kCommanding, kConvention, kStop, kTold, kHabit, kNote, kWeDo})) return true;
+  if (cues.HasAny({kHenceforth, kWhenever, kCommanding, kConvention, kStop, kTold, kHabit, kNote, kWeDo}))
+    return true;
   if (cues.HasAny({kAlways, kNever})) return !cues.Has(kLookalike);
   if (cues.HasAny({kPrefer, kDecided})) return !cues.Has(kOption);
   if (cues.Has(kIAm)) return cues.Has(kJob);
@@ -133,7 +134,8 @@ Features OwnFeatures(const Reading& reading) {
   AddEach(features, kCuePairValue, Family::kOpeningCue, reading.opening);
   const std::vector<uint64_t> cues = NumbersOf(reading.cues);
   for (size_t i = 0; i < cues.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) Add(features, kCuePairValue * damping * damping, Family::kCuePair, cues[j], cues[i]);
+    for (size_t j = 0; j < i; ++j)
+      Add(features, kCuePairValue * damping * damping, Family::kCuePair, cues[j], cues[i]);
   }
   if (reading.sentence.question) {
     Add(features, kCueValue, Family::kQuestion);
@@ -160,7 +162,8 @@ Features FeaturesInExchange(std::span<const Reading> prompt, size_t index, bool 
     if (prompt[0].cues.HasAny({Cue::kRejection, Cue::kTold, Cue::kWhyYou, Cue::kStop}))
       Add(features, kCuePairValue, Family::kAfterObjection);
   }
-  if (index + 1 < prompt.size()) AddEach(features, kNeighbourValue, Family::kCueAfter, prompt[index + 1].cues);
+  if (index + 1 < prompt.size())
+    AddEach(features, kNeighbourValue, Family::kCueAfter, prompt[index + 1].cues);
   return features;
 }
 

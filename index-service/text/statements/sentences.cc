@@ -92,7 +92,8 @@ bool StripRequest(std::string_view& sentence) {
 
 // "Remember to run the tests" is about the task at hand, unless what follows is lasting by itself.
 void StripReminder(std::string_view& sentence) {
-  static const LazyRE2 reminder = {R"((?i)(?:please )?(?:remember|don't forget)(?: to| that)? (always|never) )"};
+  static const LazyRE2 reminder = {
+      R"((?i)(?:please )?(?:remember|don't forget)(?: to| that)? (always|never) )"};
   re2::StringPiece rest(sentence.data(), sentence.size());
   re2::StringPiece adverb;
   if (RE2::Consume(&rest, *reminder, &adverb))

@@ -49,9 +49,12 @@ float LengthPenalty(std::span<const Reading> prompt) {
 std::vector<Verdict> JudgeByWords(std::span<const Reading> prompt, bool after_reply) {
   std::vector<Verdict> verdicts;
   for (size_t i = 0; i < prompt.size(); ++i) {
-    const float score = statements::TrainedWeights().lasting.Score(FeaturesInExchange(prompt, i, after_reply));
+    const float score =
+        statements::TrainedWeights().lasting.Score(FeaturesInExchange(prompt, i, after_reply));
     const statements::Thresholds thresholds = ThresholdsFor(WordingOf(prompt[i]));
-    verdicts.push_back({.thresholds = thresholds, .word_score = score, .lasting = CouldState(prompt[i]) && score >= thresholds.by_words});
+    verdicts.push_back({.thresholds = thresholds,
+                        .word_score = score,
+                        .lasting = CouldState(prompt[i]) && score >= thresholds.by_words});
   }
   return verdicts;
 }
@@ -69,7 +72,8 @@ void AllowForLength(std::span<const Reading> prompt, std::span<Verdict> verdicts
   }
 }
 
-void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model, std::span<Verdict> verdicts) {
+void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model,
+                    std::span<Verdict> verdicts) {
   const std::span<const statements::VectorHead> heads = statements::TrainedWeights().vectors;
   const auto head = std::ranges::find(heads, model.name, &statements::VectorHead::model);
   if (head == heads.end()) return;
@@ -119,14 +123,16 @@ bool Completes(const Reading& first, const Reading& next, bool next_is_lasting) 
   // "Use tabs for indentation" is a rule of its own, where "Use logger.debug" needs the one before.
   const bool is_bare = next.words.size() <= 4 && next.cues.HasAny({Cue::kUse, Cue::kWeDo}) &&
                        std::ranges::count(next.words, "for") == 0;
-  const bool refers_back = (next.cues.Has(Cue::kInstead) && std::ranges::count(next.words, "instead") > 0) ||
-                           (next_is_lasting && next.cues.Has(Cue::kPointing) && !next.cues.Has(Cue::kProject));
+  const bool refers_back =
+      (next.cues.Has(Cue::kInstead) && std::ranges::count(next.words, "instead") > 0) ||
+      (next_is_lasting && next.cues.Has(Cue::kPointing) && !next.cues.Has(Cue::kProject));
   return is_bare || (refers_back && next.words.size() <= kLongestSequelWords);
 }
 
 bool IsGeneral(const Reading& reading) {
   const statements::Cues& cues = reading.cues;
-  return cues.HasAny({Cue::kAlways, Cue::kNever, Cue::kHenceforth, Cue::kWhenever, Cue::kCommanding, Cue::kStop}) ||
+  return cues.HasAny(
+             {Cue::kAlways, Cue::kNever, Cue::kHenceforth, Cue::kWhenever, Cue::kCommanding, Cue::kStop}) ||
          (cues.Has(Cue::kConduct) && !cues.Has(Cue::kForNow)) ||
          (cues.Has(Cue::kDont) && cues.Has(Cue::kProviso));
 }
@@ -139,6 +145,10 @@ Statement StatementOf(std::span<const Reading> run, bool judged_lasting) {
     kind = Kind::kCorrection;
   } else if (judged_lasting) {
     kind = static_cast<Kind>(BestOf(statements::TrainedWeights().kinds, OwnFeatures(first)));
+    // The two kinds shade into each other, and a plain order corrects nothing by itself.
+    if (kind == Kind::kCorrection && first.cues.Has(Cue::kCommanding) &&
+        !first.cues.HasAny({Cue::kRejection, Cue::kTold}))
+      kind = Kind::kRule;
   }
   const std::string_view last = run.back().sentence.text;
   return {.kind = kind,
@@ -185,13 +195,12 @@ std::vector<Statement> FindStatements(const Exchange& exchange) {
 
 bool Objects(std::string_view prompt) {
   const std::string opening = utf8::Repair(prompt.substr(0, kOpeningBytes));
-  return std::ranges::any_of(
-      statements::Read(opening, kOpeningSentences), [](const Reading& reading) {
-        return reading.cues.HasAny({Cue::kTold, Cue::kWhyYou, Cue::kStop, Cue::kRejection}) ||
-               reading.opening.HasAny({Cue::kDont, Cue::kFailure}) ||
-               statements::TrainedWeights().objection.Score(OwnFeatures(reading)) >=
-                   statements::kLeastObjectionScore;
-      });
+  return std::ranges::any_of(statements::Read(opening, kOpeningSentences), [](const Reading& reading) {
+    return reading.cues.HasAny({Cue::kTold, Cue::kWhyYou, Cue::kStop, Cue::kRejection}) ||
+           reading.opening.HasAny({Cue::kDont, Cue::kFailure}) ||
+           statements::TrainedWeights().objection.Score(OwnFeatures(reading)) >=
+               statements::kLeastObjectionScore;
+  });
 }
 
 }  // namespace remora::text

@@ -12,15 +12,17 @@ struct Thresholds {
   float least_doubtful;
   float least_certain;
 
-  bool IsDoubtful(float word_score) const { return word_score >= least_doubtful && word_score < least_certain; }
+  bool IsDoubtful(float word_score) const {
+    return word_score >= least_doubtful && word_score < least_certain;
+  }
 };
 
 // A third of the examples are statements, but few sentences of real prompts, and fewest of the unmarked ones.
-// So even odds are enough only where the wording is explicit.
+// So about even odds are enough only where the wording is explicit.
 constexpr Thresholds ThresholdsFor(Wording wording) {
   switch (wording) {
     case Wording::kExplicit:
-      return {.by_words = 0, .by_vector = 0.5F, .least_doubtful = -1.5F, .least_certain = 0};
+      return {.by_words = -0.75F, .by_vector = 0, .least_doubtful = -2, .least_certain = -0.75F};
     case Wording::kMarked:
       return {.by_words = 1.25F, .by_vector = 1.25F, .least_doubtful = -1, .least_certain = 2.5F};
     case Wording::kUnmarked:

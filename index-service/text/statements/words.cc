@@ -37,7 +37,8 @@ std::string_view LettersAt(std::string_view text, size_t start) {
 
 // Steps past the word at `position`.
 std::string TakeWord(std::string_view text, size_t& position) {
-  static constexpr auto kContractions = std::to_array<std::string_view>({"t", "s", "m", "d", "re", "ve", "ll"});
+  static constexpr auto kContractions =
+      std::to_array<std::string_view>({"t", "s", "m", "d", "re", "ve", "ll"});
   std::string word(LettersAt(text, position));
   position += word.size();
   if (word[0] >= '0' && word[0] <= '9') word = "0";

@@ -30,7 +30,8 @@ Vectors EmbedByDefaultModel(Texts texts) {
                                      .local_model = std::string(kDefaultModel),
                                      .models_folder = models == nullptr ? "build/models" : models,
                                      .hub_url = "no hub"});
-    while (made->state().phase == embed::EmbedderState::Phase::kPreparing) absl::SleepFor(absl::Milliseconds(10));
+    while (made->state().phase == embed::EmbedderState::Phase::kPreparing)
+      absl::SleepFor(absl::Milliseconds(10));
     return made.release();
   }();
   const auto made = embedder->Embed(texts, embed::Purpose::kDocument, absl::InfiniteFuture());
@@ -196,15 +197,16 @@ TEST_P(StatementsTest, FindsNearlyAllEverydayCorrections) {
 }
 
 TEST_P(StatementsTest, FindsRulesInOtherLanguages) {
-  EXPECT_THAT(Missed({"Verwende immer pnpm statt npm.", "Ändere niemals Dateien im Ordner dist.",
-                      "Nunca subas contraseñas al repositorio.", "A partir de ahora escribe los commits en inglés.",
-                      "Utilise toujours des chemins relatifs.", "Ne modifie jamais les fichiers générés.",
-                      "D'ora in poi scrivi i commenti in inglese.", "Nunca faça push direto na main.",
-                      "Gebruik voortaan altijd tabs.", "Zawsze uruchamiaj testy przed commitem.",
-                      "Никогда не коммить в main напрямую.", "Всегда запускай линтер перед коммитом.",
-                      "今後はコメントを英語で書いてください。", "mainには絶対に直接pushしないで。",
-                      "提交之前一律先跑测试。", "永远不要把密钥写进代码。"}),
-              IsEmpty());
+  EXPECT_THAT(
+      Missed({"Verwende immer pnpm statt npm.", "Ändere niemals Dateien im Ordner dist.",
+              "Nunca subas contraseñas al repositorio.", "A partir de ahora escribe los commits en inglés.",
+              "Utilise toujours des chemins relatifs.", "Ne modifie jamais les fichiers générés.",
+              "D'ora in poi scrivi i commenti in inglese.", "Nunca faça push direto na main.",
+              "Gebruik voortaan altijd tabs.", "Zawsze uruchamiaj testy przed commitem.",
+              "Никогда не коммить в main напрямую.", "Всегда запускай линтер перед коммитом.",
+              "今後はコメントを英語で書いてください。", "mainには絶対に直接pushしないで。",
+              "提交之前一律先跑测试。", "永远不要把密钥写进代码。"}),
+      IsEmpty());
 }
 
 TEST_P(StatementsTest, PassesOverOneOffInstructions) {
@@ -224,14 +226,16 @@ TEST_P(StatementsTest, JoinsWhatBelongsTogether) {
        {"No, never use console.log here. Use logger.debug.", "why did you use npm? we're on pnpm"}) {
     EXPECT_THAT(StatementsIn(prompt, kReply), ElementsAre(Text(prompt)));
   }
-  EXPECT_THAT(StatementsIn("Look at the build. Never edit vendor/. Always use tabs. I prefer short answers."),
-              ElementsAre(FieldsAre(_, "Never edit vendor/.", 2, _, _), FieldsAre(_, "Always use tabs.", 3, _, _),
-                          FieldsAre(_, "I prefer short answers.", 4, _, _)));
+  EXPECT_THAT(
+      StatementsIn("Look at the build. Never edit vendor/. Always use tabs. I prefer short answers."),
+      ElementsAre(FieldsAre(_, "Never edit vendor/.", 2, _, _), FieldsAre(_, "Always use tabs.", 3, _, _),
+                  FieldsAre(_, "I prefer short answers.", 4, _, _)));
 }
 
 TEST_P(StatementsTest, NotesWhatSaysThatItAlwaysHolds) {
-  for (const char* prompt : {"Never squash release commits.", "stop prefixing every branch with my name",
-                             "Don't install packages without asking.", "Ab sofort keine Emojis in Commits."}) {
+  for (const char* prompt :
+       {"Never squash release commits.", "stop prefixing every branch with my name",
+        "Don't install packages without asking.", "Ab sofort keine Emojis in Commits."}) {
     EXPECT_THAT(StatementsIn(prompt, kReply), ElementsAre(Field(&Statement::general, true))) << prompt;
   }
   EXPECT_THAT(StatementsIn("No, we use pnpm, not npm."), ElementsAre(Field(&Statement::general, false)));
@@ -254,17 +258,19 @@ TEST(StatementModelTest, EmbedsOnlyDoubtfulSentencesThatTheModelKnows) {
     embedded.insert(embedded.end(), texts.begin(), texts.end());
     return Vectors();
   };
-  const Exchange exchange = {.prompt = "Fix it now. Never use goto. Logs go to stderr. Logs gehen nach stderr."};
+  const Exchange exchange = {
+      .prompt = "Fix it now. Never use goto. No mocks in integration tests. Keine Mocks in den Tests."};
   FindStatements(exchange, {.name = "someone/unknown", .embed = embed});
   EXPECT_THAT(embedded, IsEmpty());
   FindStatements(exchange, {.name = kDefaultModel, .embed = embed});
-  EXPECT_THAT(embedded, ElementsAre("Logs go to stderr."));
+  EXPECT_THAT(embedded, ElementsAre("No mocks in integration tests."));
 }
 
 TEST(StatementModelTest, FallsBackOnWordsIfTheAnswerIsUseless) {
   for (const Vectors& answer : {Vectors(), Vectors(1, {1.0F}), Vectors(3, std::vector<float>(384))}) {
     const auto embed = [&](Texts) { return answer; };
-    EXPECT_THAT(FindStatements({.prompt = "dont put secrets in the compose file"}, {.name = kDefaultModel, .embed = embed}),
+    EXPECT_THAT(FindStatements({.reply = kReply, .prompt = "no mocks in integration tests please"},
+                               {.name = kDefaultModel, .embed = embed}),
                 SizeIs(1));
   }
 }
@@ -277,7 +283,7 @@ TEST(ObjectsTest, HearsRejectionsAndFailures) {
     EXPECT_TRUE(Objects(prompt)) << prompt;
   }
   EXPECT_TRUE(Objects("no, " + std::string(2000, 'x')));
-  for (const char* prompt : {"", "\xFF", "thanks, looks good", "yes please", "now add a settings page",
+  for (const char* prompt : {"", "\xFF", "thanks, looks good", "yes, go on", "now add a settings page",
                              "commit and push", "Danke, passt.", "ありがとう"}) {
     EXPECT_FALSE(Objects(prompt)) << prompt;
   }
