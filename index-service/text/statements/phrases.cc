@@ -264,9 +264,9 @@ constexpr auto kPhrases = std::to_array<Phrases>({
     {Cue::kPrefer,
      {"i prefer|id prefer|i much prefer|i really prefer|i strongly prefer|i generally prefer|"
       "i now prefer|id rather|i would rather|much rather|i like|i love|i hate|i dislike|i dont like|"
-      "i do not like|i really like|i really hate|i really dont like|cant stand|my preference|"
-      "my preferred|my favo*|i favo*|not a fan|call me|i always want|i never want|i always use|"
-      "i never use",
+      "i do not like|i really like|i really hate|i really dont like|i cant stand|cant stand|"
+      "my preference|my preferred|my favo*|i favo*|not a fan|call me|i always want|i never want|"
+      "i always use|i never use",
       "ich mag|mag ich|bevorzug*|lieber|ich hasse|nenn mich", "prefiero|me gusta*|odio|llámame|no soporto",
       "je préfère|j'aime|je n'aime|je déteste|appelle moi", "preferisco|mi piac*|odio|chiamami",
       "prefiro|gosto de|odeio|me chame", "liever|ik hou van|voorkeur|ik haat|noem me",
@@ -358,11 +358,13 @@ constexpr auto kPhrases = std::to_array<Phrases>({
       "ça|cela|ce|cette|celui", "questo|questa|quello|quella", "isso|isto|esse|essa", "dit|dat|deze",
       "to|ten|tego", "это|этот|эту|там", "これ|それ|この|その", "这个|那个|它|这里"}},
     {Cue::kOption,
-     {"option 1|option a|option b|option c|plan b|approach 1|first one|second one|third one|last one|"
-      "other one|the first$|the second$|the latter|the former|first option|second option|first approach|"
-      "second approach|your suggestion|your plan|your approach|your idea|your version|with that$|"
-      "with this$|with it$|with 1$|with a$|with b$|that one|this one|step 1|phase 1|line 1|the other|"
-      "i like the|i like these|i like this|i like that|i like your|i love the|i love it|i like it$",
+     {"option 1|option a|option b|option c|plan a|plan b|plan c|approach a|approach b|variant 1|"
+      "number 1|with 1 ,|with 1 then|with 1 and|with 1 please|with a ,|with a then|with b|with that ,|"
+      "with this ,|approach 1|first one|second one|third one|last one|other one|the first$|the second$|"
+      "the latter|the former|first option|second option|first approach|second approach|your suggestion|"
+      "your plan|your approach|your idea|your version|with that$|with this$|with it$|with 1$|with a$|"
+      "that one|this one|step 1|phase 1|line 1|the other|i like the|i like these|i like this|"
+      "i like that|i like your|i love the|i love it|i like it$",
       "die erste|die zweite|den zweiten|variante 1|option 1|schritt 1",
       "la primera|la segunda|el segundo|opción 1|paso 1",
       "le premier|le deuxième|la deuxième|la première|option 1|étape 1",
@@ -434,7 +436,7 @@ constexpr auto kPhrases = std::to_array<Phrases>({
       "ありがとう|いいね|^はい|了解", "谢谢|好的|不错|可以了"}},
     {Cue::kCommon,
      {"the|a|an|to|of|in|on|for|with|and|or|is|are|be|i|you|my|me|so|as|at|if|do|from|but|when|by|"
-      "please|have|has|use|test|tests|code|file|files|commit|run|will|new|up|out|change|per|plan|main",
+      "please|have|has|use|file|files|run|will|new|up|out|change|per",
       "der|die|den|dem|ein|eine|einen|und|ist|sind|ich|du|mit|für|auf|zu|im|in|von|bei|bitte|auch|wird|"
       "werden|vor|nach|mir|aus",
       "el|la|los|las|un|una|de|del|en|que|y|es|con|para|por|se|lo|al|a|me|aquí|está|más",

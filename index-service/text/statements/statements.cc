@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <utility>
 
 #include "common/utf8.h"
 #include "index-service/text/statements/classifier.h"
@@ -24,6 +26,8 @@ constexpr size_t kMostEmbedded = 8;
 constexpr size_t kMostBeforeInsisting = 1;
 // A longer prompt has no more statements than one of this many sentences, so each is less likely to be one.
 constexpr float kUsualSentences = 4;
+constexpr size_t kFewestWords = 3;
+constexpr size_t kLongestBareWords = 4;
 constexpr size_t kLongestSequelWords = 12;
 // No more than the longest sentence that is read, so that the start of an overlong one counts.
 constexpr size_t kOpeningBytes = 300;
@@ -35,9 +39,25 @@ struct Verdict {
   bool lasting = false;
 };
 
-// Whether it says enough to stand by itself, and is no question, heading or remark about the moment.
+// A line of code or a command that nothing marks as such.
+bool IsCode(std::string_view text) {
+  constexpr size_t kMostSymbols = 3;
+  if (text.starts_with("SELECT ") || text.starts_with("INSERT ")) return true;
+  size_t symbols = 0;
+  bool in_span = false;
+  for (const char c : text) {
+    if (c == '`') in_span = !in_span;
+    if (!in_span && std::string_view("=[]{}|&(").find(c) != std::string_view::npos) ++symbols;
+  }
+  return symbols > kMostSymbols;
+}
+
+// Whether it is prose that says enough to stand by itself, and neither leads into something else nor only
+// asks.
 bool CouldState(const Reading& reading) {
-  if (reading.words.size() < 3 || reading.sentence.text.ends_with(':')) return false;
+  if (reading.words.size() < kFewestWords || reading.sentence.text.ends_with(':') ||
+      IsCode(reading.sentence.text))
+    return false;
   return !reading.sentence.question ||
          reading.cues.HasAny({Cue::kWhyYou, Cue::kTold, Cue::kStop, Cue::kHenceforth, Cue::kRequest});
 }
@@ -60,7 +80,7 @@ std::vector<Verdict> JudgeByWords(std::span<const Reading> prompt, bool after_re
 }
 
 bool IsDocument(std::span<const Verdict> verdicts) {
-  return static_cast<size_t>(std::ranges::count_if(verdicts, &Verdict::lasting)) > kMostStatements;
+  return std::cmp_greater(std::ranges::count_if(verdicts, &Verdict::lasting), kMostStatements);
 }
 
 void AllowForLength(std::span<const Reading> prompt, std::span<Verdict> verdicts) {
@@ -121,7 +141,7 @@ bool Completes(const Reading& first, const Reading& next, bool next_is_lasting) 
     return false;
   }
   // "Use tabs for indentation" is a rule of its own, where "Use logger.debug" needs the one before.
-  const bool is_bare = next.words.size() <= 4 && next.cues.HasAny({Cue::kUse, Cue::kWeDo}) &&
+  const bool is_bare = next.words.size() <= kLongestBareWords && next.cues.HasAny({Cue::kUse, Cue::kWeDo}) &&
                        std::ranges::count(next.words, "for") == 0;
   const bool refers_back =
       (next.cues.Has(Cue::kInstead) && std::ranges::count(next.words, "instead") > 0) ||
@@ -137,22 +157,24 @@ bool IsGeneral(const Reading& reading) {
          (cues.Has(Cue::kDont) && cues.Has(Cue::kProviso));
 }
 
+Kind KindOf(Reading reading, bool judged_lasting) {
+  if (IsReproach(reading)) return Kind::kCorrection;
+  if (!judged_lasting) return Kind::kFact;
+  // "Remember that" makes a fact only of what is nothing else.
+  if (WordingOf(reading) == statements::Wording::kExplicit) reading.cues.Remove(Cue::kNote);
+  const auto kind = static_cast<Kind>(BestOf(statements::TrainedWeights().kinds, OwnFeatures(reading)));
+  // The two kinds shade into each other, and a plain order corrects nothing by itself.
+  const bool plain_order =
+      reading.cues.Has(Cue::kCommanding) && !reading.cues.HasAny({Cue::kRejection, Cue::kTold});
+  return kind == Kind::kCorrection && plain_order ? Kind::kRule : kind;
+}
+
 // `run` is one sentence, or two that follow each other on a line.
 Statement StatementOf(std::span<const Reading> run, bool judged_lasting) {
   const Reading& first = run.front();
-  Kind kind = Kind::kFact;
-  if (IsReproach(first)) {
-    kind = Kind::kCorrection;
-  } else if (judged_lasting) {
-    kind = static_cast<Kind>(BestOf(statements::TrainedWeights().kinds, OwnFeatures(first)));
-    // The two kinds shade into each other, and a plain order corrects nothing by itself.
-    if (kind == Kind::kCorrection && first.cues.Has(Cue::kCommanding) &&
-        !first.cues.HasAny({Cue::kRejection, Cue::kTold}))
-      kind = Kind::kRule;
-  }
-  const std::string_view last = run.back().sentence.text;
-  return {.kind = kind,
-          .text = std::string(first.sentence.text.data(), last.data() + last.size()),
+  return {.kind = KindOf(first, judged_lasting),
+          .text = std::string(std::to_address(first.sentence.text.begin()),
+                              std::to_address(run.back().sentence.text.end())),
           .place = first.sentence.place,
           .general = std::ranges::any_of(run, IsGeneral)};
 }
@@ -162,7 +184,7 @@ std::vector<Statement> Gather(std::span<const Reading> prompt, std::span<const V
   size_t taken = 0;
   for (size_t i = 0; i < prompt.size(); ++i) {
     const Reading& reading = prompt[i];
-    const bool requested = reading.sentence.requested && reading.words.size() >= 3;
+    const bool requested = reading.sentence.requested && reading.words.size() >= kFewestWords;
     const bool joined = i + 1 < prompt.size() && Completes(reading, prompt[i + 1], verdicts[i + 1].lasting);
     const bool answered = joined && IsReproach(reading) && verdicts[i + 1].lasting;
     const bool states = verdicts[i].lasting && (joined || !IsBareReproach(reading));

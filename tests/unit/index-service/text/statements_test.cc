@@ -108,6 +108,10 @@ TEST_P(StatementsTest, PassesOverWhatIsAboutTheMoment) {
            "Don't touch the tests yet.",
            "Let's go with option 2.",
            "Let's go with that.",
+           "We'll go with #2, thanks",
+           "Let's go with plan A then",
+           "SELECT name, kind FROM records ORDER BY kind",
+           "run(limit=2, always=None, exclude=[all])",
            "Let's use a mock for now.",
            "I prefer the second one.",
            "I like the changes.",
@@ -145,6 +149,8 @@ TEST_P(StatementsTest, NotesWhatTheUserAskedToBeRemembered) {
               ElementsAre(FieldsAre(Kind::kFact, "staging is in Frankfurt.", 1, true, _)));
   EXPECT_THAT(StatementsIn("Please remember: I prefer tabs."),
               ElementsAre(FieldsAre(Kind::kPreference, "I prefer tabs.", 1, true, _)));
+  EXPECT_THAT(StatementsIn("Remember that we never rebase main."),
+              ElementsAre(FieldsAre(Kind::kRule, "we never rebase main.", 1, true, true)));
   EXPECT_THAT(StatementsIn("记住，测试环境在法兰克福。"),
               ElementsAre(FieldsAre(Kind::kFact, "测试环境在法兰克福。", 1, true, _)));
   EXPECT_THAT(StatementsIn("Remember that bug we fixed last week?"), IsEmpty());
