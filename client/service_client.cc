@@ -32,9 +32,9 @@ std::string AgentOf(const pb::Message& request) {
   return "";
 }
 
-// Only the briefing's calls have the service write days for people.
+// Only the briefing's calls and a recall have the service write days for people.
 CallOptions WithZone(CallOptions options, const pb::MethodDescriptor& method) {
-  if (method.service()->name() == "Briefing")
+  if (method.service()->name() == "Briefing" || method.name() == "Recall")
     options.metadata[ClientZone::kKey] = ClientZone::Describe(absl::Now());
   return options;
 }

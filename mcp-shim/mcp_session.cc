@@ -4,7 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "client/tools/tool_call.h"
+#include "client/tools/compact_replies.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "mcp-shim/briefing_offers.h"
@@ -298,10 +298,9 @@ McpSession::Answer McpSession::StartToolCall(Request request, const absl::Status
   }
   if (!fault.ok()) return Ready(request.Result(TextResult(Message(fault), true)));
   return Start(std::move(request), [this, tool](const Request& call, client::Cancellation& cancellation) {
-    const absl::StatusOr<Json> result =
-        client::CallTool(client_, *tool, Member(call.params, "arguments"), &cancellation);
-    return call.Result(result.ok() ? TextResult(client::ToText(*result), false)
-                                   : TextResult(Message(result.status()), true));
+    const absl::StatusOr<std::string> result =
+        client::CallToolForModel(client_, *tool, Member(call.params, "arguments"), &cancellation);
+    return call.Result(result.ok() ? TextResult(*result, false) : TextResult(Message(result.status()), true));
   });
 }
 

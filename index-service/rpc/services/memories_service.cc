@@ -80,9 +80,7 @@ void WriteOutcome(const memory::StoreOutcome& outcome, v1::StoreResponse& out) {
 // Returns the memory's id.
 absl::StatusOr<int64_t> SetLock(memory::Core& core, const Call& call, const v1::MemoryRequest& in,
                                 bool locked) {
-  ASSIGN_OR_RETURN(const RecordRef ref, NamedBy(in, RecordKind::kMemory, in.memory_id()));
-  if (ref.kind != RecordKind::kMemory)
-    return InvalidArgument("only a memory has a lock; its ref looks like mem:12");
+  ASSIGN_OR_RETURN(const RecordRef ref, NamedOfKind(in, RecordKind::kMemory, in.memory_id()));
   RETURN_IF_ERROR(memory::SetLocked(core, call, {in.agent_id(), ref.id, ProjectOf(in)}, locked));
   return ref.id;
 }
@@ -161,10 +159,11 @@ class MemoriesService final : public GuardedService<v1::Memories> {
   grpc::Status UpdateMemory(ServerContext* context, const v1::UpdateMemoryRequest* request,
                             v1::UpdateMemoryResponse* out) override {
     return Serve(__func__, context, request, out, [&](const Call& call, const auto& in) -> absl::Status {
-      ASSIGN_OR_RETURN(const memory::WriteNotes notes,
-                       memory::UpdateMemory(core(), call, {in.agent_id(), in.memory_id(), ProjectOf(in)},
-                                            ReadEdits(in.edits())));
-      out->set_updated_id(in.memory_id());
+      ASSIGN_OR_RETURN(const RecordRef ref, NamedOfKind(in, RecordKind::kMemory, in.memory_id()));
+      ASSIGN_OR_RETURN(
+          const memory::WriteNotes notes,
+          memory::UpdateMemory(core(), call, {in.agent_id(), ref.id, ProjectOf(in)}, ReadEdits(in.edits())));
+      out->set_updated_id(ref.id);
       WriteStoreNotes(notes, core().settings(), *out->mutable_notes());
       return absl::OkStatus();
     });

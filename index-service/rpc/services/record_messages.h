@@ -34,10 +34,22 @@ absl::StatusOr<RecordRef> NamedBy(const Request& in, RecordKind kind, int64_t id
   return *ref;
 }
 
+// The same, where a record of the other kind is a mistake.
+template <typename Request>
+absl::StatusOr<RecordRef> NamedOfKind(const Request& in, RecordKind kind, int64_t id) {
+  ASSIGN_OR_RETURN(const RecordRef ref, NamedBy(in, kind, id));
+  if (ref.kind == kind) return ref;
+  return kind == RecordKind::kMemory
+             ? InvalidArgument("{} is an episode, and this takes a memory, such as mem:12", ref.ToString())
+             : InvalidArgument("{} is a memory, and this takes an episode, such as ep:3", ref.ToString());
+}
+
+// delete_memory also takes an episode's ref, because it is the one eraser among the everyday tools.
 template <typename Request>
 absl::Status DeleteNamed(memory::Core& core, const memory::Call& call, const Request& in, RecordKind kind,
                          int64_t id, v1::DeleteResponse& out) {
-  ASSIGN_OR_RETURN(const RecordRef ref, NamedBy(in, kind, id));
+  ASSIGN_OR_RETURN(const RecordRef ref,
+                   kind == RecordKind::kMemory ? NamedBy(in, kind, id) : NamedOfKind(in, kind, id));
   ASSIGN_OR_RETURN(const memory::Went went,
                    memory::DeleteRecord(core, call, ref.kind, {in.agent_id(), ref.id, ProjectOf(in)}));
   out.set_deleted_id(ref.id);

@@ -142,6 +142,12 @@ class Shim:
         assert result.get("ok", True), result
         return result
 
+    def text(self, tool, **arguments):
+        """The result of a call that answers in plain text."""
+        result = self.reply(self.begin_call(tool, **arguments))["result"]
+        assert not result["isError"], result
+        return result["content"][0]["text"]
+
     def failure(self, tool, **arguments):
         """The error of a call that must fail the ordinary way, as `{ok: false, error}`."""
         result = payload(self.reply(self.begin_call(tool, **arguments)))

@@ -143,8 +143,11 @@ def test_a_superseded_fact_is_outdated_in_its_turns_too(store):
     assert "shipit" not in later.start() + later.prompt("how do I deploy, with the shipit script from tools?").replace(
         "deploy, with the shipit", ""
     )
-    *_, turn, best = talk.shim.call("recall", query="shipit script")["messages"]
+    *_, turn, best = store.shim().call("recall", query="shipit script")["messages"]
     assert (best["ref"], turn["outdated"], turn["corrected_by"]) == (new, True, new)
+    text = talk.shim.text("recall", query="shipit script")
+    assert text.startswith(f"- {new} ")
+    assert f"- {turn['ref']} (user, outdated by {new}): " in text
 
 
 def test_a_recognised_secret_goes_from_the_rest_of_the_conversation_even_after_a_restart(store):

@@ -106,7 +106,7 @@ def test_auto_follows_the_file_and_is_never_stored_as_a_name(store, shim):
 
 def test_the_operators_summary_follows_our_instructions(store):
     write_context(store, 'version = 1\n[instructions]\nsummary = "Tag everything."')
-    assert store.spawn().handshake()["result"]["instructions"].endswith("instruction.\n\nTag everything.")
+    assert store.spawn().handshake()["result"]["instructions"].endswith("out of date.\n\nTag everything.")
     assert "Tag" not in store.spawn(operating_context="off").handshake()["result"]["instructions"]
 
 

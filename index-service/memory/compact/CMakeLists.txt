@@ -1,0 +1,1 @@
+remora_library(remora_compact PUBLIC remora_briefing)
