@@ -85,9 +85,8 @@ class PageFiller {
   // False if there is no room for it.
   absl::StatusOr<bool> Add(const Entry& entry, bool is_best) {
     const std::string& whole = entry.row.content;
-    const double share = query_.full_content            ? 1
-                         : is_best || !entry.captured() ? kLongExcerpt
-                                                        : kShortExcerpt;
+    const double excerpt = is_best || !entry.captured() ? kLongExcerpt : kShortExcerpt;
+    const double share = query_.full_content ? 1 : excerpt;
     const double allowance = std::max(share * static_cast<double>(max_tokens_), kFewestTokens);
     const auto tokens = static_cast<double>(TokensOf(whole));
     const bool wanted_whole = entry.never_cut || query_.full_content;

@@ -1,6 +1,7 @@
 #include "index-service/memory/compact/worth.h"
 
 #include <algorithm>
+#include <span>
 
 #include "common/utf8.h"
 #include "index-service/text/prose.h"
@@ -32,6 +33,27 @@ bool Holds(const text::Prose& prose, text::Phrase phrase) {
   return std::ranges::count(found, true) > 0;
 }
 
+// `texts` are those of `entries`.
+bool Repeats(std::span<const Entry> entries, std::span<const text::Prose> texts, size_t row, size_t other) {
+  const Entry& one = entries[row];
+  const Entry& two = entries[other];
+  const bool same = utf8::Trim(one.row.content) == utf8::Trim(two.row.content);
+  if (one.captured() == two.captured()) return other < row && same;
+  return one.captured() && (same || Holds(texts[other], texts[row].Whole()));
+}
+
+// Whether `row` is a digest that quotes two other rows, as its request and its outcome.
+bool IsRetold(std::span<const Entry> entries, std::span<const text::Prose> texts, size_t row) {
+  if (!entries[row].captured() || entries[row].ref.kind != RecordKind::kEpisode) return false;
+  int quoted = 0;
+  for (size_t turn = 0; turn < entries.size(); ++turn) {
+    if (turn != row && entries[turn].conversation == entries[row].conversation &&
+        Holds(texts[row], texts[turn].Whole()))
+      ++quoted;
+  }
+  return quoted >= 2;
+}
+
 }  // namespace
 
 bool DropWeak(std::vector<Entry>& entries) {
@@ -54,29 +76,12 @@ void DropRepeats(std::vector<Entry>& entries) {
   std::vector<text::Prose> texts;
   texts.reserve(entries.size());
   for (const Entry& entry : entries) texts.emplace_back(entry.row.content);
-  const auto repeats = [&](size_t row, size_t other) {
-    const Entry& one = entries[row];
-    const Entry& two = entries[other];
-    const bool same = utf8::Trim(one.row.content) == utf8::Trim(two.row.content);
-    if (one.captured() == two.captured()) return other < row && same;
-    return one.captured() && (same || Holds(texts[other], texts[row].Whole()));
-  };
-  const auto is_retold = [&](size_t row) {
-    if (!entries[row].captured() || entries[row].ref.kind != RecordKind::kEpisode) return false;
-    int quoted = 0;
-    for (size_t turn = 0; turn < entries.size(); ++turn) {
-      if (turn != row && entries[turn].conversation == entries[row].conversation &&
-          Holds(texts[row], texts[turn].Whole()))
-        ++quoted;
-    }
-    return quoted >= 2;
-  };
   // A stored row that a better turn repeats takes that turn's place.
   std::vector<size_t> order;
   for (size_t row = 0; row < entries.size(); ++row) {
-    if (is_retold(row)) continue;
+    if (IsRetold(entries, texts, row)) continue;
     size_t other = 0;
-    while (other < entries.size() && !repeats(row, other)) ++other;
+    while (other < entries.size() && !Repeats(entries, texts, row, other)) ++other;
     const size_t kept = other < entries.size() ? other : row;
     if (kept >= row && std::ranges::count(order, kept) == 0) order.push_back(kept);
   }

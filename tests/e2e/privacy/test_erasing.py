@@ -147,7 +147,10 @@ def test_a_superseded_fact_is_outdated_in_its_turns_too(store):
     assert (best["ref"], turn["outdated"], turn["corrected_by"]) == (new, True, new)
     text = talk.shim.text("recall", query="shipit script")
     assert text.startswith(f"- {new} ")
-    assert f"- {turn['ref']} (user, outdated by {new}): " in text
+    assert all(
+        f", outdated by {new}" in line for line in text.split("\n") if line.startswith("  - ") and "shipit" in line
+    )
+    assert f"(user, outdated by {new}): " in text
 
 
 def test_a_recognised_secret_goes_from_the_rest_of_the_conversation_even_after_a_restart(store):
