@@ -27,6 +27,9 @@ constexpr size_t kMostBeforeInsisting = 1;
 // A longer prompt has no more statements than one of this many sentences, so each is less likely to be one.
 constexpr float kUsualSentences = 4;
 constexpr size_t kFewestWords = 3;
+constexpr size_t kLongestUnmarkedWords = 16;
+constexpr size_t kFewestWordsOfReproach = 9;
+constexpr float kContrastBonus = 1;
 constexpr size_t kLongestBareWords = 4;
 constexpr size_t kLongestSequelWords = 12;
 // No more than the longest sentence that is read, so that the start of an overlong one counts.
@@ -43,6 +46,7 @@ struct Verdict {
 bool IsCode(std::string_view text) {
   constexpr size_t kMostSymbols = 3;
   if (text.starts_with("SELECT ") || text.starts_with("INSERT ")) return true;
+  if (text.starts_with('"') && text.find("\": ") != std::string_view::npos) return true;
   size_t symbols = 0;
   bool in_span = false;
   for (const char c : text) {
@@ -52,14 +56,60 @@ bool IsCode(std::string_view text) {
   return symbols > kMostSymbols;
 }
 
+bool HasWord(const Reading& reading, std::initializer_list<std::string_view> words) {
+  return std::ranges::find_first_of(reading.words, words) != reading.words.end();
+}
+
+bool Contrasts(const Reading& reading) { return reading.cues.HasAny({Cue::kInstead, Cue::kNot, Cue::kDont}); }
+
+// "Make sure you do this next time" means nothing without the conversation.
+bool OnlyPointsAtARule(const Reading& reading) {
+  const auto points = [](const std::string& verb, const std::string& object) {
+    return (verb == "do" || verb == "follow" || verb == "remember") && (object == "this" || object == "that");
+  };
+  return !reading.sentence.requested && !reading.cues.HasAny({Cue::kInstead, Cue::kUse}) &&
+         std::ranges::adjacent_find(reading.words, points) != reading.words.end();
+}
+
+// It muses, or says what the program will do one day.
+bool IsUndecided(const Reading& reading) {
+  return HasWord(reading, {"maybe", "perhaps"}) ||
+         (reading.sentence.question && reading.cues.Has(Cue::kHedge)) ||
+         (HasWord(reading, {"future"}) && HasWord(reading, {"will", "may", "might"}));
+}
+
+// Most of what people type describes a task. Without a word that marks it as lasting, a sentence must be
+// short and no plain order, or else set one way against another.
+bool ReadsLikeATask(const Reading& reading) {
+  if (reading.cues.HasAny(
+          {Cue::kAlways, Cue::kNever, Cue::kHenceforth, Cue::kWhenever, Cue::kWhyYou, Cue::kTold}))
+    return false;
+  if (reading.opening.Has(Cue::kRequest)) return true;
+  if (!reading.english) return false;
+  const bool is_long = reading.words.size() > kLongestUnmarkedWords;
+  if (Contrasts(reading))
+    return is_long && WordingOf(reading) == statements::Wording::kMarked && !reading.cues.Has(Cue::kDont);
+  return (is_long || reading.opening.HasAny({Cue::kTask, Cue::kLets})) &&
+         WordingOf(reading) != statements::Wording::kExplicit && !reading.opening.Has(Cue::kEvery) &&
+         !reading.cues.HasAny({Cue::kProviso, Cue::kProject, Cue::kDecided});
+}
+
 // Whether it is prose that says enough to stand by itself, and neither leads into something else nor only
 // asks.
 bool CouldState(const Reading& reading) {
   if (reading.words.size() < kFewestWords || reading.sentence.text.ends_with(':') ||
       IsCode(reading.sentence.text))
     return false;
-  return !reading.sentence.question ||
-         reading.cues.HasAny({Cue::kWhyYou, Cue::kTold, Cue::kStop, Cue::kHenceforth, Cue::kRequest});
+  if (OnlyPointsAtARule(reading) || IsUndecided(reading) || ReadsLikeATask(reading)) return false;
+  if (!reading.sentence.question || reading.cues.HasAny({Cue::kWhyYou, Cue::kTold, Cue::kStop})) return true;
+  return reading.cues.HasAny({Cue::kHenceforth, Cue::kRequest}) && !reading.opening.Has(Cue::kAsking);
+}
+
+// One way set against another, in answer to the agent, is how most corrections are put.
+float ContrastBonus(const Reading& reading, bool after_reply) {
+  return after_reply && Contrasts(reading) && reading.cues.HasAny({Cue::kUse, Cue::kConduct, Cue::kCraft})
+             ? kContrastBonus
+             : 0;
 }
 
 float LengthPenalty(std::span<const Reading> prompt) {
@@ -70,7 +120,8 @@ std::vector<Verdict> JudgeByWords(std::span<const Reading> prompt, bool after_re
   std::vector<Verdict> verdicts;
   for (size_t i = 0; i < prompt.size(); ++i) {
     const float score =
-        statements::TrainedWeights().lasting.Score(FeaturesInExchange(prompt, i, after_reply));
+        statements::TrainedWeights().lasting.Score(FeaturesInExchange(prompt, i, after_reply)) +
+        ContrastBonus(prompt[i], after_reply);
     const statements::Thresholds thresholds = ThresholdsFor(WordingOf(prompt[i]));
     verdicts.push_back({.thresholds = thresholds,
                         .word_score = score,
@@ -125,7 +176,8 @@ bool IsReproach(const Reading& reading) {
 
 // It says what was done, but not what holds.
 bool IsBareReproach(const Reading& reading) {
-  return reading.cues.Has(Cue::kWhyYou) && std::ranges::count(reading.words, ",") == 0 &&
+  return reading.cues.Has(Cue::kWhyYou) && reading.words.size() < kFewestWordsOfReproach &&
+         std::ranges::count(reading.words, ",") == 0 &&
          !reading.cues.HasAny({Cue::kWe, Cue::kProject, Cue::kInstead, Cue::kTold});
 }
 
