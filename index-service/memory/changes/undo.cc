@@ -172,6 +172,7 @@ absl::Status Reviser::Add(storage::Memory& memory) {
       std::min(memory.created, memory.traits.validity.from.value_or(memory.time()));
   RETURN_IF_ERROR(storage::MemoryTable(connection_).Insert(agent_, retired));
   memory.id = retired.id;
+  memory.uid = retired.uid;
   memory.agent = retired.agent;
   RETURN_IF_ERROR(core_.vectorizer().Save(connection_, agent_, memory.ref(), {}).status());
   return Replace(memory);
