@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "common/os/bounded_run.h"
 #include "common/os/file.h"
 #include "common/os/platform.h"
 #include "common/os/retry.h"
@@ -56,6 +58,7 @@ struct SpawnOptions {
   // A new session, and no standard error: an editor waits for every holder of its pipes, and signals its
   // whole process group.
   bool daemon = false;
+  const File* errors = nullptr;  // A daemon's standard error, if it is to have one.
   const char* folder = nullptr;  // Null is our working folder.
 };
 
@@ -82,7 +85,7 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const Environment&
   if (!options.foreground) {
     Redirect(actions, STDIN_FILENO, options.input);
     Redirect(actions, STDOUT_FILENO, options.output);
-    if (options.daemon) Redirect(actions, STDERR_FILENO, nullptr);
+    if (options.daemon) Redirect(actions, STDERR_FILENO, options.errors);
     platform::AddCloseFrom(actions, STDERR_FILENO + 1);
   }
   if (options.folder != nullptr) platform::AddChangeFolder(actions, options.folder);
@@ -109,7 +112,57 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const Environment&
   return id;
 }
 
+int ShellStatus(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
+
+// Leaves the child to be reaped, so that its id still names its process group.
+absl::Status AwaitExit(pid_t child, const std::string& name, const RunBounds& bounds,
+                       const SpawnOptions& streams) {
+  const absl::Time deadline = absl::Now() + bounds.patience;
+  while (!WaitReadable(bounds.stop, absl::Now() + absl::Milliseconds(20))) {
+    siginfo_t exited{};
+    if (waitid(P_PID, static_cast<id_t>(child), &exited, WEXITED | WNOHANG | WNOWAIT) != 0)
+      return SystemError("wait for", name);
+    for (const File* stream : {streams.output, streams.errors}) {
+      struct stat facts{};
+      if (fstat(stream->descriptor(), &facts) == 0 && facts.st_size > bounds.most_bytes)
+        return ResourceExhausted("{} wrote more than {} bytes", name, bounds.most_bytes);
+    }
+    if (exited.si_pid != 0) return absl::OkStatus();
+    if (absl::Now() > deadline)
+      return DeadlineExceeded("{} did not finish within {}", name, absl::FormatDuration(bounds.patience));
+  }
+  return Cancelled("interrupted");
+}
+
+absl::StatusOr<std::string> ReadFromStart(const File& file) {
+  RETURN_IF_ERROR(file.Rewind());
+  return file.ReadToEnd();
+}
+
 }  // namespace
+
+// The streams are nameless files, so that neither side ever waits for the other to read.
+absl::StatusOr<FinishedRun> RunWithin(const RunBounds& bounds, const std::vector<std::string>& command,
+                                      const std::filesystem::path& folder, std::string_view input) {
+  ASSIGN_OR_RETURN(const File given, File::Scratch(folder));
+  ASSIGN_OR_RETURN(const File output, File::Scratch(folder));
+  ASSIGN_OR_RETURN(const File errors, File::Scratch(folder));
+  RETURN_IF_ERROR(given.Write(input));
+  RETURN_IF_ERROR(given.Rewind());
+  const SpawnOptions options{
+      .input = &given, .output = &output, .daemon = true, .errors = &errors, .folder = folder.c_str()};
+  ASSIGN_OR_RETURN(const pid_t child, Spawn(command, CurrentEnvironment(), options));
+  const absl::Status waited =
+      AwaitExit(child, std::filesystem::path(command.front()).filename(), bounds, options);
+  kill(-child, SIGKILL);
+  int status = 0;
+  RetryIfInterrupted([&] { return waitpid(child, &status, 0); });
+  RETURN_IF_ERROR(waited);
+  FinishedRun run{.exit_status = ShellStatus(status)};
+  ASSIGN_OR_RETURN(run.output, ReadFromStart(output));
+  ASSIGN_OR_RETURN(run.errors, ReadFromStart(errors));
+  return run;
+}
 
 absl::StatusOr<ChildProcess> ChildProcess::Start(const std::vector<std::string>& command,
                                                  const Environment& environment, Kind kind) {
@@ -149,7 +202,7 @@ absl::StatusOr<int> RunInForeground(const std::vector<std::string>& command) {
   int status = 0;
   if (RetryIfInterrupted([&] { return waitpid(child, &status, 0); }) < 0)
     return SystemError("wait for", command.front());
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return ShellStatus(status);
 }
 
 absl::StatusOr<std::filesystem::path> KeepForSuccessor(File file) {
