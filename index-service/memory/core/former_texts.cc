@@ -102,6 +102,8 @@ absl::Status FormerTexts::Load(storage::Connection& snapshot, const Set* earlier
                    storage::EndedMemories(snapshot, set.agent_, absl::UnixEpoch(), kMostOfEachEnding));
   for (const storage::Memory& memory : ended) {
     const Validity& validity = memory.traits.validity;
+    // An undo leaves a lesson as one that never held, which says nothing against its source.
+    if (!memory.sources.empty() && validity.retired && *validity.retired < memory.created) continue;
     add(memory, memory.content, WrittenAt(memory),
         validity.retired ? absl::InfinitePast() : validity.superseded.value_or(absl::InfinitePast()));
   }

@@ -55,6 +55,7 @@ ARGUMENTS = {
     "input_path": "in.jsonl",
     "records": [{"line": 1, "memory": {"content": "An imported text"}}],
     "last": True,
+    "part": {"conversation": "talk", "first_id": 1, "last_id": 1000},
 }
 SPECIAL = {
     "GetContents": {"refs": [{"ref": "mem:1"}, {"ref": "ep:1"}]},

@@ -1,0 +1,1 @@
+remora_library(remora_distill PUBLIC remora_records PRIVATE remora_consolidation)
