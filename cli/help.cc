@@ -134,6 +134,10 @@ remora doctor --fix)"},
 remora consolidate --dry-run
 remora consolidate
 remora consolidate --supersede mem:4 mem:9)"},
+    {kUpkeep, "distill", R"(
+remora distill --dry-run  # shows what would be sent
+remora distill
+remora distill --with codex --since 2026-01-01)"},
     {kUpkeep, "eval", R"(
 remora eval questions.jsonl --label "new model")"},
     {kUpkeep, "stop", R"(

@@ -9,6 +9,7 @@
 #include "cli/commands/demo.h"
 #include "cli/commands/reference.h"
 #include "cli/completion.h"
+#include "cli/distill/command.h"
 #include "cli/help.h"
 #include "cli/hooks/hook.h"
 #include "cli/markdown/command.h"
@@ -72,6 +73,7 @@ int Main(int argc, char** argv) {
   AddDoctorCommand(app, commands);
   AddUndoCommand(app, commands);
   AddConsolidateCommand(app, commands);
+  distill::AddDistillCommand(app, commands);
   AddReferenceCommand(app, commands);
   AddCompletionCommand(app, commands);
   ArrangeHelp(app);

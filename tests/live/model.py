@@ -67,6 +67,7 @@ class Script:
 
     prompt: str
     steps: tuple
+    toolless: bool = False  # Its requests offer no tools, and so look like those for a title.
     requests: list = field(default_factory=list)
     free: threading.Event = field(default_factory=threading.Event)
 
@@ -165,9 +166,9 @@ class Model(ThreadingHTTPServer):
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
-    def expect(self, prompt, *steps, held=False):
+    def expect(self, prompt, *steps, held=False, toolless=False):
         """Of several scripts that fit a request, the newest unfinished one answers."""
-        script = Script(prompt, steps)
+        script = Script(prompt, steps, toolless)
         if not held:
             script.free.set()
         self._scripts.insert(0, script)
@@ -178,9 +179,9 @@ class Model(ThreadingHTTPServer):
             with self._record.open("a") as record:
                 record.write(json.dumps(request.body) + "\n")
             number = next(self._numbers)
-            if chore := self._chore(request):
-                return chore, number
             script = next((s for s in self._scripts if not s.finished and request.asks(s.prompt)), None)
+            if not (script and script.toolless) and (chore := self._chore(request)):
+                return chore, number
             if not script:
                 return "Nothing to add.", number
             step = script.steps[len(script.requests)]

@@ -1,0 +1,1 @@
+remora_library(remora_cli_distill PUBLIC remora_cli_base)
