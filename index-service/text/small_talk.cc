@@ -31,7 +31,7 @@ constexpr const char* kChores =
     "everything "
     "git message ship review check";
 
-const Vocabulary& TermsOf(const std::string& words) {
+const Vocabulary& VocabularyOf(const std::string& words) {
   auto* terms = new Vocabulary;
   ForEachTerm(words, [&](const Term& term) { terms->emplace(term.key); });
   return *terms;
@@ -73,12 +73,12 @@ bool IsNarration(std::string_view reply) {
 }
 
 bool IsApproval(std::string_view prompt) {
-  static const Vocabulary& approvals = TermsOf(kApprovals);
+  static const Vocabulary& approvals = VocabularyOf(kApprovals);
   return SaysOnly(prompt, approvals);
 }
 
 bool IsRoutine(std::string_view prompt) {
-  static const Vocabulary& routine = TermsOf(std::string(kApprovals) + " " + kChores);
+  static const Vocabulary& routine = VocabularyOf(std::string(kApprovals) + " " + kChores);
   return SaysOnly(prompt, routine);
 }
 

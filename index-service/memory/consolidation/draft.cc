@@ -139,6 +139,8 @@ absl::StatusOr<bool> Draft::WasRejected(const Memory& memory) {
   Validity validity = memory.traits.validity;
   const std::optional<absl::Time> retired = std::exchange(validity.retired, std::nullopt);
   if (!retired || validity.At(*retired) != Currency::kCurrent) return false;
+  // An undo leaves what its run added as something that never held, which is no verdict on it.
+  if (memory.traits.tier == Tier::kCurated && *retired <= memory.created) return false;
   ASSIGN_OR_RETURN(const std::optional<absl::Time> by_upkeep,
                    MarkTable(snapshot_, request_.agent)
                        .Find(Mark::kConsolidated, MarkSubject(memory.id, memory.traits.tier)));
