@@ -20,6 +20,7 @@ Stamp::Stamp(std::string_view origin, const Place& place, std::string_view text,
   std::string marked = {marks.pinned ? 'p' : '-', marks.resolved ? 'r' : '-'};
   for (const std::string& tag : marks.tags) marked.append("\nt").append(tag);
   for (const std::string& file : marks.files) marked.append("\nf").append(file);
+  if (!marks.when.empty()) marked.append("\nw").append(marks.when);
   word_ = Digest(origin, kOrigin.length) + Digest(text, kText.length) +
           Digest(place.kind + " " + place.project, kPlace.length) + Digest(marked, kMarks.length);
 }

@@ -24,6 +24,7 @@ struct Marks {
   bool resolved = false;
   std::vector<std::string> tags;
   std::vector<std::string> files;
+  std::string when;
 
   friend bool operator==(const Marks&, const Marks&) = default;
 };

@@ -19,6 +19,8 @@ constexpr std::string_view kMarkerStart = "<!-- mem:";
 constexpr std::string_view kEndStart = "<!-- remora:end ";
 constexpr std::string_view kCommentEnd = "-->";
 constexpr std::string_view kFilePrefix = "file:";
+constexpr std::string_view kWhenStart = "when:\"";
+constexpr std::string_view kEscapedInWhen = "\"<>";
 constexpr std::string_view kEscapedInMarker = " <>";
 
 // Not utf8::Trim: other spaces are written unescaped, and must read back.
@@ -81,7 +83,24 @@ bool Interrupts(std::string_view line) {
          !FenceOf(line).empty() || (line.starts_with("<!--") && !line.starts_with(kMarkerStart));
 }
 
-absl::Status ReadMarker(const std::string& inside, Block& block) {
+// Takes `when:"..."` out of a marker, whose other parts hold no space.
+absl::Status TakeWhen(std::string& inside, std::string& when) {
+  size_t start = inside.find(kWhenStart);
+  while (start != kNone &&
+         (start == 0 || !absl::ascii_isblank(static_cast<unsigned char>(inside[start - 1]))))
+    start = inside.find(kWhenStart, start + 1);
+  if (start == kNone) return absl::OkStatus();
+  const size_t text = start + kWhenStart.size();
+  const size_t end = inside.find('"', text);
+  if (end == kNone) return InvalidArgument("the marker's when has lost its closing quotation mark");
+  when = UnescapeName(std::string_view(inside).substr(text, end - text));
+  inside.erase(start, end + 1 - start);
+  return utf8::IsValid(when) ? absl::OkStatus()
+                             : InvalidArgument("the marker holds a %-escape that is not UTF-8");
+}
+
+absl::Status ReadMarker(std::string inside, Block& block) {
+  RETURN_IF_ERROR(TakeWhen(inside, block.marks.when));
   const std::vector<std::string> words = absl::StrSplit(inside, absl::ByAnyChar(" \t"), absl::SkipEmpty());
   if (words.empty() || !absl::SimpleAtoi(words[0], &block.id) || block.id <= 0)
     return InvalidArgument("the marker has lost its number; put it back, or remove the marker");
@@ -100,7 +119,8 @@ absl::Status ReadMarker(const std::string& inside, Block& block) {
       block.marks.resolved = true;
     } else if (word != "locked") {
       return InvalidArgument(
-          "\"{}\" means nothing in a marker; it takes pinned, resolved, #TAG and file:PATH", word);
+          R"("{}" means nothing in a marker; it takes pinned, resolved, #TAG, file:PATH and one when:"TEXT")",
+          word);
     }
   }
   return absl::OkStatus();
@@ -253,6 +273,8 @@ std::string Bullet(const Memory& memory, const Stamp& stamp) {
     bullet.append(" #").append(EscapeName(tag, kEscapedInMarker));
   for (const std::string& file : memory.marks.files)
     bullet.append(" ").append(kFilePrefix).append(EscapeName(file, kEscapedInMarker));
+  if (!memory.marks.when.empty())
+    bullet += fmt::format(" {}{}\"", kWhenStart, EscapeName(memory.marks.when, kEscapedInWhen));
   return bullet.append(" ").append(kCommentEnd);
 }
 

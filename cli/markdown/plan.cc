@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "common/store/traits.h"
 #include "common/utf8.h"
 
 namespace remora::cli::files {
@@ -42,7 +43,29 @@ Marks Union(Marks marks, const Marks& more) {
   marks.resolved |= more.resolved;
   Unite(marks.tags, more.tags);
   Unite(marks.files, more.files);
+  for (const std::string_view phrase : PhrasesOf(more.when)) {
+    if (std::ranges::count(PhrasesOf(marks.when), phrase) == 0)
+      marks.when.append(marks.when.empty() ? "" : "; ").append(phrase);
+  }
   return marks;
+}
+
+// Of marks that both sides have changed since they were `written`. A `when` that one side alone has changed
+// is that side's.
+Marks Joined(Marks stored, Marks typed, const Stamp& written) {
+  const auto was_written = [&](Marks marks, const std::string& when) {
+    marks.when = when;
+    return Stamp("", {}, "", marks).SameMarks(written);
+  };
+  if (was_written(stored, typed.when)) {
+    typed.when = stored.when;
+    return typed;
+  }
+  if (was_written(typed, stored.when)) {
+    stored.when = typed.when;
+    return stored;
+  }
+  return Union(std::move(stored), typed);
 }
 
 class Planner {
@@ -169,7 +192,8 @@ void Planner::Merge(const Memory& memory, const Line& line, const Stamp& written
   if (stored.SameText(written) || stored.SameText(line.now) || base_.Wrote(memory, written)) {
     if (!line.now.SamePlace(written)) wanted.place = line.sheet->place;
     if (!line.now.SameMarks(written))
-      wanted.marks = stored.SameMarks(written) ? line.block->marks : Union(memory.marks, line.block->marks);
+      wanted.marks =
+          stored.SameMarks(written) ? line.block->marks : Joined(memory.marks, line.block->marks, written);
   }
   if (!retyped && wanted.place == memory.place && wanted.marks == memory.marks) return;
   if (memory.locked) {

@@ -31,7 +31,8 @@ Memory FromRow(v1::CuratedBatch::Row& row) {
           .marks = {.pinned = row.pinned(),
                     .resolved = row.resolved(),
                     .tags = {row.tags().begin(), row.tags().end()},
-                    .files = {row.files().begin(), row.files().end()}},
+                    .files = {row.files().begin(), row.files().end()},
+                    .when = row.when()},
           .born = row.created_micros(),
           .locked = row.locked(),
           .retired = row.retired()};
@@ -55,6 +56,7 @@ void WriteChange(const Change& change, v1::ReviseRequest::Change& out) {
   const Marks& marks = wanted.marks;
   if (marks.pinned != was.marks.pinned) edits.set_pinned(marks.pinned);
   if (marks.resolved != was.marks.resolved) edits.set_resolved(marks.resolved);
+  if (marks.when != was.marks.when) edits.set_when(marks.when);
   if (marks.tags != was.marks.tags)
     edits.mutable_tags()->mutable_values()->Assign(marks.tags.begin(), marks.tags.end());
   if (marks.files != was.marks.files)

@@ -19,7 +19,8 @@ absl::StatusOr<files::Page> Parse(const std::string& text) {
 
 void CheckRoundTrip(const std::string& text) {
   Require(files::UnescapeName(files::EscapeName(text, "/")) == text, "a name reads back");
-  const files::Memory memory = {.id = 7, .text = text, .marks = {.tags = {text}, .files = {text}}};
+  const files::Memory memory = {
+      .id = 7, .text = text, .marks = {.tags = {text}, .files = {text}, .when = text}};
   files::PageWriter writer;
   writer.AddMemory(memory, files::Stamp("origin", memory));
   const absl::StatusOr<files::Page> page = Parse(writer.Finish(memory.place, "edition"));
