@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "index-service/memory/changes/wrong_episodes.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/memory/recall/recall.h"
 #include "index-service/search/agent_index.h"
@@ -86,6 +87,9 @@ class ExchangeQuoter {
   }
 
   absl::Status AddSummary(const memory::Recalled& row, const search::Hit& hit) {
+    ASSIGN_OR_RETURN(const auto episode, storage::EpisodeTable(snapshot_).Find(audience_.agent, hit.ref.id));
+    ASSIGN_OR_RETURN(const bool is_wrong, episode ? memory::IsMarkedWrong(snapshot_, *episode) : true);
+    if (is_wrong) return absl::OkStatus();
     list_.Add(hit.ref, ItemLine(text::BestRun(row.content, prompt_, kReplyBytes).text, SIZE_MAX, "", hit.ref,
                                 audience_.zone.OnWall(hit.time, row.timestamp)));
     return absl::OkStatus();

@@ -9,6 +9,7 @@
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/briefing/demand.h"
 #include "index-service/memory/changes/digests.h"
+#include "index-service/memory/changes/wrong_episodes.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
@@ -142,8 +143,9 @@ class Gatherer {
       return !written || (!digest && time > written->created - absl::Hours(1));
     }));
     if (written && digest && digest->created < written->created - absl::Hours(1)) digest.reset();
-    for (const std::optional<Episode>& episode : {written, digest}) {
+    for (std::optional<Episode> episode : {written, digest}) {
       if (!episode) continue;
+      ASSIGN_OR_RETURN(episode->summary, memory::SummaryWithoutWrong(snapshot_, *episode));
       ASSIGN_OR_RETURN(const std::string text, SafeText(*episode));
       if (text.empty()) continue;
       const std::string note = episode->is_digest() ? "in " + episode->host : "the agent's summary";

@@ -33,6 +33,8 @@ constexpr int kTurnsLookedAt = 64;
 constexpr size_t kLeastInformativeBytes = 24;
 constexpr std::string_view kRequestLabel = "Request: ";
 constexpr std::string_view kScriptLabel = "Script: ";
+constexpr std::string_view kLastRequestLabel = "Last request: ";
+constexpr std::string_view kOutcomeLabel = "Outcome: ";
 
 std::string OneLine(std::string_view text, size_t characters) {
   const std::vector<std::string> words = absl::StrSplit(std::string(utf8::Prefix(text, 4 * characters)),
@@ -112,8 +114,8 @@ std::string Summarise(const std::string& title, const End& first, const End& las
   if (!first.request.empty() && !is_scripted)
     lines.push_back(std::string(kRequestLabel) + OneLine(first.request, kRequestChars));
   if (last.request != first.request && last.request.size() >= kLeastInformativeBytes)
-    lines.push_back("Last request: " + OneLine(last.request, kRequestChars));
-  if (!last.reply.empty()) lines.push_back("Outcome: " + OneLine(last.reply, kOutcomeChars));
+    lines.push_back(std::string(kLastRequestLabel) + OneLine(last.request, kRequestChars));
+  if (!last.reply.empty()) lines.push_back(std::string(kOutcomeLabel) + OneLine(last.reply, kOutcomeChars));
   if (!files.empty()) {
     const size_t shown = std::min(files.size(), kFilesShown);
     lines.push_back("Files: " + absl::StrJoin(files.last(shown), ", "));
@@ -122,7 +124,43 @@ std::string Summarise(const std::string& title, const End& first, const End& las
   return lines.empty() ? "Pasted text" : absl::StrJoin(lines, "\n");
 }
 
+// `quote` is the start of a turn. A turn takes all of it, and a candidate its own sentence.
+void CutFromQuote(const Memory& row, std::string& quote) {
+  constexpr std::string_view kEllipsis = "…";
+  const bool is_cut = quote.ends_with(kEllipsis);
+  const std::string_view shown =
+      std::string_view(quote).substr(0, quote.size() - (is_cut ? kEllipsis.size() : 0));
+  const std::string said = OneLine(
+      row.voice == storage::Voice::kPasted ? text::OwnWords(row.content) : row.content, kOutcomeChars);
+  if (row.traits.tier == Tier::kTurn) {
+    if (is_cut ? said.starts_with(shown) : said == shown) quote.clear();
+    return;
+  }
+  const size_t start = shown.find(utf8::Prefix(said, kLeastInformativeBytes));
+  if (start != std::string_view::npos &&
+      (shown.substr(start).starts_with(said) || (is_cut && said.starts_with(shown.substr(start)))))
+    quote.erase(start, said.size());
+}
+
 }  // namespace
+
+std::string DigestWithout(const Episode& digest, std::span<const Memory> rows) {
+  constexpr std::array kLabels = {kRequestLabel, kScriptLabel, kLastRequestLabel, kOutcomeLabel};
+  const std::vector<std::string> lines = absl::StrSplit(digest.summary, '\n');
+  std::vector<std::string> kept;
+  for (const std::string& line : lines) {
+    const auto* const label =
+        std::ranges::find_if(kLabels, [&](std::string_view one) { return line.starts_with(one); });
+    if (label == kLabels.end()) {
+      kept.push_back(line);
+      continue;
+    }
+    std::string quote = line.substr(label->size());
+    for (const Memory& row : rows) CutFromQuote(row, quote);
+    if (!utf8::Trim(quote).empty()) kept.push_back(std::string(*label).append(utf8::Trim(quote)));
+  }
+  return absl::StrJoin(kept, "\n");
+}
 
 bool IsSmallTalk(const Episode& episode) {
   constexpr size_t kShortestRequest = 12;

@@ -17,6 +17,9 @@ bool IsSmallTalk(const storage::Episode& episode);
 // Whether it is the digest of a conversation in which only a program spoke to the agent.
 bool IsScriptedRun(const storage::Episode& episode);
 
+// The summary of `digest`, without what it quotes from these turns and candidates.
+std::string DigestWithout(const storage::Episode& digest, std::span<const storage::Memory> rows);
+
 // Creates, rewrites or erases the digest, to match the turns that are stored, and returns it. An empty
 // `title` leaves the title as it is, and `files` join those that it has. One that the user has deleted stays
 // so.

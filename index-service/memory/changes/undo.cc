@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include "common/hash.h"
 #include "index-service/memory/changes/removal.h"
+#include "index-service/memory/changes/wrong_episodes.h"
 #include "index-service/memory/graph/carry_declarations.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_text.h"
@@ -39,6 +40,7 @@ int64_t Fingerprint(const storage::Memory& m) {
                                                      micros(v.superseded), micros(v.retired), v.successor},
                               " "));
   }
+  if (!t.when.empty()) state += "|" + t.when;
   return HashOf({m.project, m.channel, m.content, m.msg_id, m.timestamp, m.source, m.metadata, state});
 }
 
@@ -95,6 +97,10 @@ absl::Status UndoOneStep(Core& core, Connection& connection, int64_t run, const 
                          Undone& undone) {
   ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(step.agent));
   if (step.record.id == storage::kProfileId) return UndoProfileStep(core, connection, agent, step, undone);
+  if (step.outcome == kMarkedWrong) {
+    ++undone.reverted;
+    return UndoWrongMark(connection, step);
+  }
   ASSIGN_OR_RETURN(const bool can_undo, CanUndo(connection, run, step));
   if (!can_undo) {
     ++undone.left;

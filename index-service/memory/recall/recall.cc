@@ -1,4 +1,5 @@
 #include "index-service/memory/recall/recall.h"
+#include "index-service/storage/tables/retired_captures.h"
 
 #include <absl/time/clock.h>
 
@@ -217,6 +218,11 @@ class Recaller {
       if (record.traits.tier == Tier::kCurated) return std::nullopt;
     }
     if (query_.scope.as_of) return std::nullopt;
+    if constexpr (Kind::kKind == RecordKind::kMemory) {
+      ASSIGN_OR_RETURN(const bool is_wrong, storage::RepeatsRetiredTurn(snapshot_, record));
+      if (is_wrong)
+        return Outdated{.sentences = text::SentenceSet(text::Prose(record.content).sentences().size(), true)};
+    }
     if (former_texts_ == nullptr) {
       ASSIGN_OR_RETURN(former_texts_, core_.former_texts().Of(snapshot_, query_.agent));
     }

@@ -1,6 +1,9 @@
+#include "index-service/memory/records/wrong.h"
 #include "index-service/memory/status/dashboard_counts.h"
+#include "index-service/memory/status/injection_stats.h"
 #include "index-service/rpc/services/request_scope.h"
 #include "index-service/rpc/services/services.h"
+#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/dashboard.grpc.pb.h"
 
 namespace remora::rpc {
@@ -52,6 +55,52 @@ void Write(const memory::EntityGraph& graph, v1::GetGraphResponse& out) {
   out.set_entities_omitted(graph.entities_omitted);
 }
 
+void Write(const memory::InjectionStats::Lessons& lessons, v1::GetInjectionStatsResponse::Lessons& out) {
+  out.set_count(lessons.count);
+  for (const auto& [memory, use] : lessons.first) {
+    v1::GetInjectionStatsResponse::Lesson& lesson = *out.add_lessons();
+    lesson.set_ref(memory.ref().ToString());
+    lesson.set_content(memory.content);
+    lesson.set_project_id(memory.project);
+    lesson.set_timestamp(memory.timestamp);
+    WriteTraits(memory.traits, *lesson.mutable_traits());
+    lesson.set_given(use.given);
+    lesson.set_called_for(use.called_for);
+    lesson.set_corrected(use.corrected);
+  }
+}
+
+void Write(const memory::InjectionStats& stats, v1::GetInjectionStatsResponse& out) {
+  if (stats.since) out.set_since(FormatInstant(*stats.since));
+  v1::GetInjectionStatsResponse::Tokens& tokens = *out.mutable_tokens();
+  tokens.set_total(stats.tokens.total());
+  tokens.set_briefing(stats.tokens.briefing);
+  tokens.set_prompt(stats.tokens.prompt);
+  tokens.set_edit(stats.tokens.edit);
+  out.set_conversations(stats.conversations);
+  out.set_median_tokens(stats.median_tokens);
+  for (const auto& [cost, title] : stats.costliest) {
+    v1::GetInjectionStatsResponse::Conversation& conversation = *out.add_costliest();
+    conversation.set_conversation(cost.conversation);
+    conversation.set_title(title);
+    conversation.set_last_at(FormatInstant(cost.last));
+    conversation.set_tokens(cost.tokens.total());
+  }
+  Write(stats.given_most, *out.mutable_given_most());
+  Write(stats.never_given, *out.mutable_never_given());
+  Write(stats.corrected_again, *out.mutable_corrected_again());
+}
+
+void Write(const memory::MarkedWrong& marked, v1::MarkWrongResponse& out) {
+  out.set_run(marked.run);
+  for (const auto& [ref, what, glimpse] : marked.rows) {
+    v1::MarkWrongResponse::Row& row = *out.add_marked();
+    row.set_ref(ref.ToString());
+    row.set_what(std::string(what));
+    row.set_content(glimpse);
+  }
+}
+
 class DashboardService final : public GuardedService<v1::Dashboard> {
  public:
   using GuardedService::GuardedService;
@@ -100,6 +149,30 @@ class DashboardService final : public GuardedService<v1::Dashboard> {
           }
           return absl::OkStatus();
         });
+  }
+
+  grpc::Status GetInjectionStats(grpc::ServerContext* context, const v1::GetInjectionStatsRequest* request,
+                                 v1::GetInjectionStatsResponse* out) override {
+    return Serve(__func__, context, request, out,
+                 [&](const memory::Call& /*call*/, const auto& in) -> absl::Status {
+                   ASSIGN_OR_RETURN(const memory::InjectionStats stats,
+                                    memory::GetInjectionStats(core(), in.agent_id(), ProjectOf(in),
+                                                              static_cast<size_t>(in.limit())));
+                   Write(stats, *out);
+                   return absl::OkStatus();
+                 });
+  }
+
+  grpc::Status MarkWrong(grpc::ServerContext* context, const v1::MarkWrongRequest* request,
+                         v1::MarkWrongResponse* out) override {
+    return Serve(__func__, context, request, out,
+                 [&](const memory::Call& call, const auto& in) -> absl::Status {
+                   const std::vector<std::string> refs(in.refs().begin(), in.refs().end());
+                   ASSIGN_OR_RETURN(const memory::MarkedWrong marked,
+                                    memory::MarkWrong(core(), call, in.agent_id(), refs));
+                   Write(marked, *out);
+                   return absl::OkStatus();
+                 });
   }
 };
 

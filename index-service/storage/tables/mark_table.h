@@ -23,6 +23,7 @@ enum class Mark : uint8_t {
   kHeldSecrets = 19,   // Values were removed from this transcript.
   kBriefed = 24,  // A conversation was given the briefing. The subject is the conversation and its persona.
   kUnshown = 25,  // The user has yet to be told of what was learnt in this project, from that time on.
+  kWrongEpisode = 32,  // The user does not want it injected.
 };
 
 inline std::string PairOf(int64_t a, int64_t b) {

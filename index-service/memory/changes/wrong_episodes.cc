@@ -1,0 +1,55 @@
+#include "index-service/memory/changes/wrong_episodes.h"
+
+#include "index-service/memory/changes/digests.h"
+#include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/tables/retired_captures.h"
+
+namespace remora::memory {
+namespace {
+
+// An erasure may cut sentences from a summary, which its uid outlasts.
+std::vector<std::string> WrongMarkSubjects(const storage::Episode& episode) {
+  if (episode.is_digest()) return {"digest " + episode.conversation};
+  return {fmt::format("uid {}", episode.uid), "summary " + episode.summary};
+}
+
+}  // namespace
+
+absl::StatusOr<bool> IsMarkedWrong(storage::Connection& connection, const storage::Episode& episode) {
+  for (const std::string& subject : WrongMarkSubjects(episode)) {
+    ASSIGN_OR_RETURN(
+        const auto marked,
+        storage::MarkTable(connection, episode.agent).Find(storage::Mark::kWrongEpisode, subject));
+    if (marked) return true;
+  }
+  return false;
+}
+
+absl::Status MarkEpisodeWrong(storage::Connection& connection, const storage::LockedAgent& agent, int64_t run,
+                              const storage::Episode& episode, absl::Time now) {
+  storage::UndoTable steps(connection);
+  ASSIGN_OR_RETURN(storage::UndoStep step, steps.Open(agent, run, episode.ref()));
+  for (const std::string& subject : WrongMarkSubjects(episode))
+    RETURN_IF_ERROR(storage::MarkTable(connection, agent.id).Put(storage::Mark::kWrongEpisode, subject, now));
+  step.outcome = kMarkedWrong;
+  return steps.Close(step, 0);
+}
+
+absl::Status UndoWrongMark(storage::Connection& connection, const storage::UndoStep& step) {
+  ASSIGN_OR_RETURN(const auto episode, storage::EpisodeTable(connection).Find(step.agent, step.record.id));
+  for (const std::string& subject : episode ? WrongMarkSubjects(*episode) : std::vector<std::string>())
+    RETURN_IF_ERROR(storage::MarkTable(connection, step.agent).Delete(storage::Mark::kWrongEpisode, subject));
+  return storage::UndoTable(connection).Drop(step.id);
+}
+
+absl::StatusOr<std::string> SummaryWithoutWrong(storage::Connection& connection,
+                                                const storage::Episode& episode) {
+  ASSIGN_OR_RETURN(const bool marked, IsMarkedWrong(connection, episode));
+  if (marked) return "";
+  if (!episode.is_digest()) return episode.summary;
+  ASSIGN_OR_RETURN(const auto retired, storage::RetiredCapturesOf(connection, episode));
+  return DigestWithout(episode, retired);
+}
+
+}  // namespace remora::memory
