@@ -55,16 +55,21 @@ REMORA_DASHBOARD_PORT=7700 remora ui --no-open)"},
     {kChange, "store", R"(
 remora store "Releases ship on Tuesdays"
 remora store "Generated; edit schema.sql instead" --kind warning --file 'db/*.cc'
+remora store "Run make schema first" --kind rule --when "adding a column; writing a migration"
 remora store "Prefers short answers" --kind preference --global
 remora store "The retry limit is 9" --supersedes 12)"},
     {kChange, "edit", R"(
 remora edit 7
 remora edit 7 --text "Never edit third_party/" --tag build
+remora edit 8 --when "releasing; tagging a version"
 remora edit 9 --resolve)"},
     {kChange, "pin", R"(
 remora pin 7 12)"},
     {kChange, "unpin", R"(
 remora unpin 7)"},
+    {kChange, "wrong", R"(
+remora wrong mem:12
+remora wrong 12 ep:3)"},
     {kChange, "files", R"(
 remora files docs/memory
 remora files ~/notes/memory --project '*' --watch)"},
@@ -85,6 +90,9 @@ remora resume)"},
     {kAgents, "brief", R"(
 remora brief
 remora brief --max-tokens 400)"},
+    {kAgents, "stats", R"(
+remora stats
+remora stats --project . --limit 50)"},
     {kAgents, "persona", R"(
 remora persona list
 remora persona edit reviewer

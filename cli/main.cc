@@ -59,6 +59,7 @@ int Main(int argc, char** argv) {
   AddBriefingCommands(app, commands);
   AddBrowseCommands(app, commands);
   AddEditCommands(app, commands);
+  AddLessonCommands(app, commands);
   AddForgetCommand(app, commands);
   AddPauseCommands(app, commands);
   AddCallCommand(app, commands);

@@ -41,7 +41,8 @@ void PrintListed(const Json& row, bool full) {
   const std::string project = row.value("project_id", "");
   PrintRow(fmt::format("mem:{}", row["id"].get<int64_t>()), row.value("timestamp", ""),
            Badges(row) + (full ? Printable(content, kRowIndent) : Preview(content, kPreviewCharacters)) +
-               (project.empty() ? "" : "  " + Styled(Style::kFaint, "(" + PrintableLine(project) + ")")));
+               (project.empty() ? "" : "  " + Styled(Style::kFaint, "(" + PrintableLine(project) + ")")) +
+               WhenLine(row));
 }
 
 // A reply that has spent its budget holds only the start of a text.
@@ -62,8 +63,8 @@ std::string WhyNothingIsListed(const Context& context, Json arguments) {
     const absl::StatusOr<Json> turns = RunTool(context, "list_memories", arguments);
     if (turns.ok() && !Member(*turns, "memories").empty()) {
       return "Conversations have been captured, but nothing from them is curated yet. `remora list --tier "
-             "turn` "
-             "lists their turns, and `remora recall WORDS` searches them.";
+             "candidate` lists what was learnt from them, `remora list --tier turn` lists their turns, and "
+             "`remora recall WORDS` searches them.";
     }
   }
   for (const char* filter : {"kind", "tags", "pinned", "status", "conversation"}) {
@@ -144,6 +145,7 @@ void PrintRecord(const Json& record) {
                                    {"confirmed_at", "Confirmed"}}) {
     line(label, ShownLocally(record.value(key, "")));
   }
+  line("When", record.value("when", ""));
   line("Files", absl::StrJoin(record.value("files", std::vector<std::string>()), ", "));
   line("Written by", Author(record));
   if (const Json& metadata = Member(record, "metadata"); !metadata.empty())
@@ -172,11 +174,12 @@ void PrintHistory(const Json& result) {
   for (const Json& entry : result["history"]) {
     const std::string status = entry.value("status", "");
     const std::string author = Author(entry);
-    PrintRow(entry.value("ref", ""), entry.value("at", ""),
-             fmt::format("{}{}\n{}{}{}", Styled(status == "current" ? Style::kGreen : Style::kYellow, status),
-                         Styled(Style::kFaint, author.empty() ? "" : "; written by " + PrintableLine(author)),
-                         kRowIndent, Printable(entry.value("content", ""), kRowIndent),
-                         entry.contains("content_truncated") ? "…" : ""));
+    PrintRow(
+        entry.value("ref", ""), entry.value("at", ""),
+        fmt::format("{}{}\n{}{}{}{}", Styled(status == "current" ? Style::kGreen : Style::kYellow, status),
+                    Styled(Style::kFaint, author.empty() ? "" : "; written by " + PrintableLine(author)),
+                    kRowIndent, Printable(entry.value("content", ""), kRowIndent),
+                    entry.contains("content_truncated") ? "…" : "", WhenLine(entry)));
   }
 }
 

@@ -133,6 +133,7 @@ void AddEditCommands(CLI::App& app, std::vector<Command>& commands) {
   const Arguments edits(edit);
   edits.Text("--text", "content", "TEXT", "The whole new text; - reads it from standard input");
   edits.Kind("Its new kind");
+  edits.Text("--when", "when", "TEXT", "The tasks in which it matters, between semicolons; '' clears it");
   edits.Tags("Its tags, in place of those it has; '' for none");
   edits.List("--file", "files", "PATH", "Its files, in place of those it has; '' for none");
   edits.Project("Move it to this project; . is this folder's, and '' is all");

@@ -111,7 +111,9 @@ void AddMemoryCommands(CLI::App& app, std::vector<Command>& commands) {
   CLI::Option* project =
       fact.Project("The project that it holds in; by default, this repository's, or all outside one");
   fact.Flag("-g,--global", "global", "It holds in every project")->excludes(project);
-  fact.Kind("Rules, preferences and open threads open every conversation");
+  fact.Kind("Open threads, and rules and preferences without --when, open every conversation");
+  fact.Text("--when", "when", "TEXT",
+            "The tasks in which it matters, between semicolons; a rule without any always holds");
   fact.Tags("A tag; repeat it, or separate several by commas");
   fact.List("--file", "files", "PATH", "A path or glob in the project that it is about; may be repeated");
   fact.Flag("--pin", "pinned", "Put it in every briefing");

@@ -45,6 +45,13 @@ void PrintRow(std::string_view ref, std::string_view time, std::string_view text
              text);
 }
 
+std::string WhenLine(const Json& row) {
+  const std::string when = row.value("when", "");
+  return when.empty()
+             ? ""
+             : fmt::format("\n{}{}", kRowIndent, Styled(Style::kFaint, "when: " + PrintableLine(when)));
+}
+
 void PrintRedactedIn(const Json& result) {
   if (const Json& redacted = Member(result, "redacted"); redacted.is_object())
     PrintRedacted(redacted.get<std::map<std::string, int64_t>>());

@@ -21,6 +21,9 @@ void PrintRow(std::string_view ref, std::string_view time, std::string_view text
 // What further lines of such a text start with.
 inline constexpr std::string_view kRowIndent = "                       ";
 
+// A further line with the `when` of `row`, after its line break. Empty if it has none.
+std::string WhenLine(const client::Json& row);
+
 // What the reply to a write says about secrets.
 void PrintRedactedIn(const client::Json& result);
 
