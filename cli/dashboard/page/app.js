@@ -13,6 +13,7 @@ import { changes } from "./views/changes.js";
 import { conversations } from "./views/conversations.js";
 import { graph } from "./views/graph.js";
 import { health } from "./views/health.js";
+import { lessons } from "./views/lessons.js";
 import { memories } from "./views/memories.js";
 import { quality } from "./views/quality.js";
 import { review } from "./views/review.js";
@@ -26,6 +27,7 @@ const VIEWS = [
   { name: "graph", title: "Graph", key: "g", render: graph },
   { name: "review", title: "Review", key: "r", render: review },
   { name: "briefing", title: "Briefing", key: "b", render: briefing },
+  { name: "lessons", title: "Lessons", key: "l", render: lessons },
   { name: "changes", title: "Changes", key: "u", render: changes, symbol: "undo" },
   { name: "health", title: "Health", key: "h", render: health },
   { name: "quality", title: "Quality", key: "q", render: quality },

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from harness import AGENT, PATIENCE, contents, write_jsonl
 from harness.dashboard import Dashboard
+from harness.hooks import Editor
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
@@ -160,7 +161,7 @@ def test_the_review_queue_decides_candidates_and_contradictions(store, shim, das
     expect(page.locator(".candidate")).to_have_count(1)
     expect(page.locator(".candidate")).to_be_focused()
     page.keyboard.press("a")
-    expect(page.get_by_text("No candidates are waiting")).to_be_visible()
+    expect(page.get_by_text("There are no candidates")).to_be_visible()
     current = sorted(contents(shim.memories(status="current")))
     assert current == ["Never edit vendor/", "The upload worker's retry limit is 9"]
 
@@ -170,11 +171,61 @@ def test_the_review_queue_decides_candidates_and_contradictions(store, shim, das
     assert contents(shim.memories(tier="candidate")) == ["I prefer short answers"]
 
 
+def test_lessons_show_their_use_and_take_a_when(store, shim, dashboard, page):
+    shim.store("Keep commits small", kind="rule")
+    shim.store("Generated; edit schema.sql", kind="warning", files=["db/*"])
+    Editor(store).start()
+    page.goto(dashboard.url)
+    visit(page, "Lessons")
+    total = store.run_json("stats")["tokens"]["total"]
+    expect(page.locator(".tile", has_text="Tokens injected").locator("b")).to_have_text(str(total))
+    expect(page.locator("section", has_text="Given most")).to_contain_text(re.compile("Keep commits small.*1 time"))
+    page.locator("section", has_text="Never given").locator(".row").click()
+    press(page.locator("#panel"), "Edit")
+    page.get_by_label("When it matters").fill("adding a column")
+    press(page, "Save")
+    expect(page.locator("#panel")).to_contain_text("adding a column")
+    expect(page.locator("main")).to_contain_text("When: adding a column")
+    assert shim.memories()[0]["when"] == "adding a column"
+
+
+def test_one_key_marks_anything_as_wrong(store, shim, dashboard, page):
+    shim.store("Keep commits small", kind="rule")
+    shim.store("Sign every tag", kind="rule", lock=True)
+    store.seed(["I prefer short answers"], tier="candidate")
+    import_conversation(store, ("user", "Look into the billing totals"), ("assistant", "They were off by a cent."))
+    Editor(store, conversation="later").start()
+    toast = page.get_by_role("status")
+
+    def mark(row, outcome):
+        row.focus()
+        page.keyboard.press("w")
+        expect(toast).to_contain_text(outcome)
+
+    page.goto(dashboard.url)
+    visit(page, "Review")
+    mark(page.locator(".candidate"), "Rejected mem:3")
+    visit(page, "Conversations")
+    page.locator("a.row").click()
+    mark(page.locator(".turn [data-ref='mem:5']"), "mem:5 will not be injected again")
+    visit(page, "Briefing")
+    page.locator("a.row").click()
+    mark(page.locator(".quote", has_text="Sign every tag"), "mem:2 is locked")
+    mark(page.locator(".quote", has_text="Keep commits"), "mem:1 will not be injected again")
+    page.locator(".quote", has_text="billing").click()
+    mark(page.locator("#panel").get_by_role("button", name="Wrong"), "ep:1 will not be injected again")
+    text = Editor(store).start()
+    assert [words for words in ("Sign every tag", "Keep commits", "billing") if words in text] == ["Sign every tag"]
+    page.keyboard.press("z")
+    expect(toast).to_contain_text("Undone")
+    assert "billing" in Editor(store).start()
+
+
 def test_markup_stays_text_in_every_view(store, shim, dashboard, page):
     tag = "<script>ran=1</script>"
     relations = [{"subject": tag, "predicate": "<b>uses</b>", "object": "queue"}]
     associations = {"entities": [{"name": tag}], "relations": relations}
-    shim.store(f"Rule {MARKUP}", kind="rule", tags=[tag], files=[tag], associations=associations)
+    shim.store(f"Rule {MARKUP}", kind="rule", when=f"if {MARKUP}", tags=[tag], files=[tag], associations=associations)
     store.seed([f"Candidate {MARKUP}"], tier="candidate", project_id=tag.replace("/", ""))
     import_conversation(store, ("user", f"Title {MARKUP}"), ("assistant", f"Answer {MARKUP}"))
     start = f'{{"hook_event_name": "SessionStart", "source": "startup", "session_id": "talk", "cwd": "{store.home}"}}'
@@ -196,6 +247,7 @@ def test_markup_stays_text_in_every_view(store, shim, dashboard, page):
         ("Timeline", f"Rule {MARKUP}"),
         ("Review", f"Candidate {MARKUP}"),
         ("Briefing", "window.ran = 1"),
+        ("Lessons", f"When: if {MARKUP}"),
         ("Health", f"#{tag}"),
         ("Quality", f"Zebra {MARKUP}"),
         ("Conversations", "Title <script>"),

@@ -38,6 +38,16 @@ export function revise(done, change) {
 export const change = (done, action, ref, rest = {}) =>
   revise(done, { action, memory_id: idOf(ref), ...rest }).catch(toastError);
 
+/** Keeps a memory, a candidate, a turn or an episode from being injected again. */
+export function markWrong(ref) {
+  const owner = agent();
+  const describe = ({ run, marked }) =>
+    run
+      ? [`${marked.map((row) => row.ref).join(", ")} will not be injected again`, () => undo(run, owner)]
+      : ["Nothing was changed"];
+  return write("MarkWrong", { ...owner, refs: [ref] }, describe).catch(toastError);
+}
+
 export function setLocked(ref, locked, owner = agent()) {
   const describe = () => [`${locked ? "Locked" : "Unlocked"} ${ref}`, () => setLocked(ref, !locked, owner)];
   return write(locked ? "LockMemory" : "UnlockMemory", { ...owner, memory_id: idOf(ref) }, describe).catch(toastError);

@@ -28,7 +28,7 @@ const PURPOSES = {
     title: "Accept candidate",
     action: "Accept",
     done: "Accepted",
-    hint: "Reword it so that it makes sense on its own.",
+    hint: "It is in use already. Accepted, it no longer fades, and recall finds it. Reword it to make sense on its own.",
   },
 };
 
@@ -68,6 +68,7 @@ export async function openEditor(purpose, memory = { content: "", project_id: pa
       memory.kind ?? "fact",
     ),
     project_id: await projectChoice(memory.project_id ?? ""),
+    when: h("input", { value: memory.when, dir: "auto", placeholder: "adding a column; writing a migration" }),
     tags: h("input", { value: memory.tags?.join(", "), placeholder: "ci, database" }),
     files: h("input", { value: memory.files?.join(", "), placeholder: "src/billing/**" }),
     expires_at: h("input", { type: "date", value: expiry && dayOf(expiry) }),
@@ -93,6 +94,7 @@ export async function openEditor(purpose, memory = { content: "", project_id: pa
   const content = [
     hint && h("p.muted", hint),
     field("Text", controls.content),
+    field("When it matters (a rule without this always holds)", controls.when),
     h(
       "div.fields",
       field("Kind", controls.kind),

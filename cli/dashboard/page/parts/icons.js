@@ -20,6 +20,8 @@ const PATHS = {
   edit: "M4 20l1-4.5L16 4.5 19.5 8l-11 11zM13.5 7l3.5 3.5",
   supersede: "M5 4v7a4 4 0 0 0 4 4h10M15 11l4 4-4 4",
   trash: "M4.5 7h15M9.5 7V4.5h5V7M6.5 7l1 13h9l1-13",
+  wrong: `${circle(12, 12, 8.5)}M6 6l12 12`,
+  lessons: "M9.5 20.5h5M9.5 17v-1.5a6 6 0 1 1 5 0V17z",
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
   close: "M6 6l12 12M18 6 6 18",

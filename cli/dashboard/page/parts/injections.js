@@ -5,7 +5,12 @@ import { count } from "../lib/format.js";
 import { opener } from "./records.js";
 import { time } from "./widgets.js";
 
-const EVENTS = { briefing: "In the briefing", prompt: "With a prompt", edit: "Before an edit" };
+const EVENTS = {
+  briefing: "In the briefing",
+  prompt: "With a prompt",
+  edit: "Before an edit",
+  fork: "Before the fork",
+};
 
 /** `injections` are one conversation's, oldest first. Those of one moment stand together. */
 export function injectionList(injections) {

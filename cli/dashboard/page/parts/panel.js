@@ -5,7 +5,7 @@ import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { count, dateAndTime, words } from "../lib/format.js";
 import { agent, linkTo, params, setParams } from "../lib/route.js";
-import { change, erase, setLocked } from "./changes.js";
+import { change, erase, markWrong, setLocked } from "./changes.js";
 import { openEditor } from "./editor.js";
 import { explanation } from "./ranking.js";
 import { labels } from "./records.js";
@@ -21,21 +21,27 @@ async function load(ref, signal) {
   return { record: { ...latest, ...item }, history, omitted };
 }
 
+const wrongButton = (ref, options) =>
+  button("Wrong", () => markWrong(ref), { symbol: "wrong", key: "w", title: "Never inject it again (w)", ...options });
+
 function memoryActions(memory) {
   const { ref, locked, pinned, resolved, status, tier } = memory;
   const unlessLocked = locked ? { disabled: true, title: "Unlock it first" } : {};
   const act = (label, action, options) => button(label, action, { ...options, ...unlessLocked });
   const lock = button(locked ? "Unlock" : "Lock", () => setLocked(ref, !locked), { symbol: "lock", key: "l" });
   const restore = act("Restore", () => change("Restored", "restore", ref), { symbol: "undo" });
-  const remove = act(
-    tier === "candidate" ? "Reject" : "Delete",
-    () => change(tier === "candidate" ? "Rejected" : "Deleted", "retire", ref),
-    { symbol: "trash", key: "d" },
-  );
+  const remove = act("Delete", () => change("Deleted", "retire", ref), { symbol: "trash", key: "d" });
+  const wrong = wrongButton(ref, unlessLocked);
   if (status === "retired") return [restore, locked && lock];
-  if (tier === "turn") return [remove, locked && lock];
-  if (tier === "candidate")
-    return [act("Accept", () => openEditor("accept", memory), { symbol: "check", key: "e" }), remove, locked && lock];
+  if (tier === "turn") return [wrong, remove, locked && lock];
+  if (tier === "candidate") {
+    return [
+      act("Accept", () => openEditor("accept", memory), { symbol: "check", key: "a" }),
+      act("Edit", () => openEditor("edit", memory), { symbol: "edit", key: "e" }),
+      wrong,
+      locked && lock,
+    ];
+  }
   return [
     act("Edit", () => openEditor("edit", memory), { symbol: "edit", key: "e" }),
     status === "superseded"
@@ -52,6 +58,7 @@ function memoryActions(memory) {
       key: "p",
     }),
     lock,
+    wrong,
     remove,
   ];
 }
@@ -63,6 +70,7 @@ function particulars(record) {
   const at = (text) => time(text, dateAndTime);
   return facts([
     ["Project", "status" in record && (record.project_id || "Every project")],
+    ["When", record.when],
     ["Tags", record.tags?.map((tag) => h("a.tag", { href: linkTo("memories", { tag }) }, `#${tag}`))],
     ["Files", record.files?.map((file) => h("code", file))],
     ["Dated", at(record.timestamp)],
@@ -99,7 +107,7 @@ async function render(ref, signal) {
   return [
     h("div.meta", labels(record)),
     h("p.content", { dir: "auto" }, record.content),
-    ref.startsWith("mem:") && h("div.actions", memoryActions(record)),
+    h("div.actions", ref.startsWith("mem:") ? memoryActions(record) : wrongButton(ref)),
     particulars(record),
     explanation(ref),
     history.length > 0 &&

@@ -48,6 +48,8 @@ function highlighted(text, query) {
 export const opener = (selector, ref, ...content) =>
   h(selector, { type: "button", "data-ref": ref, "data-row": true, onclick: () => setParams({ ref }) }, content);
 
+export const whenLine = ({ when }) => when && h("span.when", { dir: "auto" }, `When: ${when}`);
+
 export function recordRow(record, { query, aside, when } = {}) {
   const text = record.excerpt ?? record.content ?? (record.digest?.title || record.summary);
   return opener(
@@ -56,6 +58,7 @@ export function recordRow(record, { query, aside, when } = {}) {
     h(
       "span.body",
       h("span.text", { dir: "auto" }, highlighted(text, query)),
+      whenLine(record),
       h(
         "span.meta",
         labels(record),

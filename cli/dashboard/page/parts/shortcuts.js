@@ -3,6 +3,7 @@
 import { CSS, document } from "../lib/browser.js";
 import { h } from "../lib/dom.js";
 import { linkTo, params } from "../lib/route.js";
+import { markWrong } from "./changes.js";
 import { openDialog } from "./dialog.js";
 import { openEditor } from "./editor.js";
 import { closePanel } from "./panel.js";
@@ -13,6 +14,7 @@ const GENERAL = [
   ["Enter", "Open the row"],
   ["Esc", "Close, or leave the field"],
   ["n", "New memory"],
+  ["w", "Wrong: never inject this again"],
   ["z", "Undo the change just made"],
   ["t", "Light or dark"],
   ["?", "This list"],
@@ -79,11 +81,17 @@ function search() {
 
 /** Presses the button for `key`: the one in the focused row, or else one that is in no row. */
 function press(key) {
-  const selector = `[data-key="${CSS.escape(key)}"]`;
+  const selector = `[data-key~="${CSS.escape(key)}"]`;
   const target =
     document.activeElement.closest("[data-row]")?.querySelector(selector) ??
     [...document.querySelectorAll(selector)].find((candidate) => !candidate.closest("[data-row]"));
   return target && (() => target.click());
+}
+
+/** For the row that has the focus, if no button does it. */
+function markRowWrong() {
+  const ref = document.activeElement.closest("[data-row]")?.dataset.ref;
+  return ref && (() => markWrong(ref));
 }
 
 function actionInField({ key, target }) {
@@ -101,7 +109,7 @@ function actionOutsideFields({ key, target, repeat }) {
     Escape: closePanel,
     ...arrows,
   };
-  return actions[key] ?? (!repeat && press(key));
+  return actions[key] ?? (!repeat && (press(key) ?? (key === "w" && markRowWrong())));
 }
 
 export function listenForKeys(views) {

@@ -44,7 +44,7 @@ async function overview(signal) {
       notice(`The embedder is failing, so recall goes by words alone: ${embedder.detail}`),
     h(
       "div.tiles",
-      tile("Curated memories", number(total.curated), `${count(total.candidates, "candidate")} waiting`),
+      tile("Curated memories", number(total.curated), `and ${count(total.candidates, "candidate")}`),
       tile("Captured turns", number(total.turns), count(total.episodes, "episode")),
       tile("Store", bytes(status.store_bytes), `Remora ${status.version}, ${count(status.clients, "client")}`),
       tile("Embedder", words(embedder.state), embedder.model || "Recall goes by words"),

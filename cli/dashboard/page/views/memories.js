@@ -72,7 +72,7 @@ async function searchResults(signal, showMore) {
     return empty(
       "review",
       "Candidates are not searched",
-      "They stay out of recall until they are accepted.",
+      "The hooks give them to agents, but recall finds them only once they are curated.",
       h("a", { href: linkTo("review") }, "Review them"),
     );
   }

@@ -9,7 +9,7 @@ import { getUpkeepPlan } from "../lib/summaries.js";
 import { change, consolidate } from "../parts/changes.js";
 import { openEditor } from "../parts/editor.js";
 import { paged, Pager } from "../parts/paging.js";
-import { kindBadge, opener, refOf } from "../parts/records.js";
+import { kindBadge, opener, refOf, whenLine } from "../parts/records.js";
 import { toastError } from "../parts/toast.js";
 import { badge, button, empty, heading, live, section, time } from "../parts/widgets.js";
 
@@ -34,13 +34,14 @@ function candidate(row, decide) {
     h(
       "div.body",
       h("p.text", { dir: "auto" }, row.content),
+      whenLine(row),
       h("div.meta", kindBadge(row), h("span", projectName(row.project_id)), time(row.timestamp)),
     ),
     h(
       "div.actions",
       button("Accept", () => decide("Accepted", "accept", ref), { symbol: "check", key: "a" }),
       button("Reword", () => reword(ref, row).catch(toastError), { style: "quiet" }),
-      button("Reject", () => decide("Rejected", "retire", ref), { style: "quiet", key: "r" }),
+      button("Reject", () => decide("Rejected", "retire", ref), { style: "quiet", key: "r w" }),
     ),
   );
 }
@@ -107,7 +108,7 @@ export function review(lifetime) {
     });
     return section(
       "Candidates",
-      "Things that you said in conversations, and that sound worth keeping. They stay out of the briefing until they are accepted or promoted.",
+      "What Remora has learnt from your own words. Agents are given these already, marked “said once”. Accept one to keep it for good, or reject it to stop that.",
       pager.rows.length
         ? paged(pager, (all) =>
             h(
@@ -119,7 +120,7 @@ export function review(lifetime) {
             "div.card",
             empty(
               "check",
-              "No candidates are waiting",
+              "There are no candidates",
               "Tell an agent “never edit vendor/” or “I prefer short answers”, and it turns up here.",
             ),
           ),
@@ -142,5 +143,5 @@ export function review(lifetime) {
       upkeep(plan),
     ];
   });
-  return [heading("Review", "What Remora will not decide for you."), candidates, pairs];
+  return [heading("Review", "What Remora has learnt by itself, and what it will not decide for you."), candidates, pairs];
 }
