@@ -7,6 +7,7 @@
 #include "index-service/memory/recall/recall.h"
 #include "index-service/search/agent_index.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/tables/retired_captures.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/best_run.h"
 #include "index-service/text/own_words.h"
@@ -134,8 +135,11 @@ class ExchangeQuoter {
         list_.Add(current.ref(), MemoryLine(current, kReplyBytes, current.traits.kind, audience_.zone));
       }
       if (outdated) return absl::OkStatus();
+      ASSIGN_OR_RETURN(const bool is_wrong, answer->traits.validity.retired
+                                                ? true
+                                                : storage::RepeatsRetiredTurn(snapshot_, *answer));
       if (CountTerms(answer->content) < (IsQuestion(said) ? 1 : kFewestTerms) ||
-          text::MayHoldCredential(answer->content) || answer->traits.validity.retired)
+          text::MayHoldCredential(answer->content) || is_wrong)
         answer.reset();
     }
     if (!answer && (pasted || IsQuestion(said))) return absl::OkStatus();

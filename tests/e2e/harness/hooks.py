@@ -27,7 +27,6 @@ def text_of(host, event, output):
     """What the model is given. The reply must have exactly the shape that `host` takes at `event`."""
     names = event_names(host)
     reply = json.loads(output) if output else {}
-    reply.pop("systemMessage", None)  # For the user.
     if event == "beforeSubmitPrompt":
         assert reply.pop("continue") is True
     if "systemMessage" in reply:
