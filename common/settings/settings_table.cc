@@ -44,7 +44,7 @@ constexpr SettingSpec kHooks[] = {
     {.name = "HOOK_DEADLINE_MS", .member = &Settings::hook_deadline_ms, .fallback = "2000", .reach = kClient,
      .description = "How long a hook waits for the service before it says nothing.", .minimum = 1, .maximum = 8000},
     {.name = "HOOK_MEMORIES", .member = &Settings::hook_memories, .fallback = "3", .reach = kClient,
-     .description = "The most memories that one prompt is given. 0 gives none.", .maximum = 20},
+     .description = "The most lessons that one prompt is given. 0 gives none.", .maximum = 20},
     {.name = "HOOK_ASK_SUMMARY", .member = &Settings::hook_ask_summary, .fallback = "false", .reach = kClient,
      .description = "Whether the agent is asked, once in a conversation, to archive an episode before it stops."},
     {.name = "CAPTURE", .member = &Settings::capture, .fallback = "true", .reach = kClient,
@@ -60,7 +60,7 @@ constexpr SettingSpec kUpkeep[] = {
     {.name = "CONSOLIDATE_IDLE_SECONDS", .member = &Settings::consolidate_idle_seconds, .fallback = "300",
      .description = "How long after its last call the service [consolidates](consolidation.md). 0 means never."},
     {.name = "CANDIDATE_DAYS", .member = &Settings::candidate_days, .fallback = "90",
-     .description = "How long a candidate waits to recur or be confirmed.", .minimum = 1, .maximum = 1e5},
+     .description = "How long what was said once holds, unless it is said again or a prompt calls for it.", .minimum = 1, .maximum = 1e5},
     {.name = "DASHBOARD_PORT", .member = &Settings::dashboard_port, .fallback = "0", .reach = kClient,
      .description = "The dashboard's port on loopback. 0 takes any that is free.", .maximum = 65535},
 };

@@ -21,13 +21,15 @@ struct Wanted {
 };
 using Terms = absl::flat_hash_map<std::string, Wanted>;
 
+// Without the names of files, which say where the work is and not what it is.
 Terms TermsOf(std::string_view query) {
-  static const LazyRE2 file = {R"(/|\.[a-z]{1,4}$)"};
+  static const LazyRE2 file = {R"([\w@~./-]*(?:/[\w.-]+|\w\.[a-z]{1,4})\b)"};
+  std::string rest(query);
+  RE2::GlobalReplace(&rest, *file, " ");
   Terms terms;
-  ForEachTerm(query, [&](const Term& term) {
-    terms[std::string(term.key)] = {
-        .counts = term.kind != TermKind::kCompound,
-        .is_identifier = IsIdentifier(term.written) && !PartialMatch(term.written, file)};
+  ForEachTerm(rest, [&](const Term& term) {
+    terms[std::string(term.key)] = {.counts = term.kind != TermKind::kCompound,
+                                    .is_identifier = IsIdentifier(term.written)};
   });
   return terms;
 }

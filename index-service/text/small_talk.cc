@@ -82,6 +82,13 @@ bool IsRoutine(std::string_view prompt) {
   return SaysOnly(prompt, routine);
 }
 
+bool IsFollowUp(std::string_view prompt) {
+  constexpr size_t kOpeningChars = 60;
+  static const LazyRE2 leans = {
+      R"((?i)^(?:(?:ok|okay|yes|yeah|no|and|but|also|now|then|hmm|ah|oh|go)\b|[>\d])|\b(?:this|that|these|those|it|the same)\b)"};
+  return PartialMatch(utf8::Prefix(prompt, kOpeningChars), leans);
+}
+
 bool PointsAtThePast(std::string_view prompt) {
   static const LazyRE2 past = {
       R"((?i)\b(?:last (?:time|week|month|night|session|conversation)|yesterday|the other day|(?:days?|weeks?|months?|while) ago|)"

@@ -15,6 +15,10 @@ bool IsApproval(std::string_view prompt);
 // Whether it is that, or asks only for a chore that ends every task: "commit this and open a PR".
 bool IsRoutine(std::string_view prompt);
 
+// Whether it leans on what was just said, so that its own words do not tell what it is about: "and now do the
+// same for that one".
+bool IsFollowUp(std::string_view prompt);
+
 // Whether it speaks of earlier work: "like last time", "I thought we fixed this".
 bool PointsAtThePast(std::string_view prompt);
 

@@ -1,29 +1,36 @@
-"""The whole prompt hook, against the same recall through a running shim.
+"""The whole prompt hook, in a project with captured turns and lessons.
 
-Both sides get the same prompts, in turns, and the query cache is off, so the real model embeds each one.
+Each build that is measured gets the same store and the same prompts, in turns. The query cache is off, so the real
+model embeds each prompt.
 """
 
+import contextlib
+import functools
 import itertools
 import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
-from importing import fill_with_real_vectors, sentences_for
+from importing import fill_with_real_vectors, sentences_for, write_export
 from options import Options
 from report import Figures, Table, progress
 from sandbox import Sandbox
-from shim import AGENT
+from shim import AGENT, Json
 from timing import p50, p95, timed
 
 PROJECT = "example.com/shop/api"
 WARM_UP = 10
 PROMPTS_PER_CONVERSATION = 10
+TURNS_IN_CONVERSATION = 40
+TURNS_PER_LESSON = 50
 
 AREAS = ["invoice", "refund", "search", "login", "catalogue", "shipping", "tax", "coupon", "review", "warehouse"]
 PARTS = ["exporter", "cache", "worker", "gateway", "scheduler", "migration", "webhook", "parser", "index", "client"]
 ACTS = ["retries twice", "times out", "drops rows", "logs a warning", "skips validation", "runs slowly", "deadlocks"]
 CAUSES = ["at midnight", "under load", "on staging", "after a deploy", "with an empty cart", "when the disk is full"]
+CURES = ["Raise its pool size", "Pin its client", "Replay its queue", "Clear its lock file", "Roll back its flag"]
 ASKS = ["Any idea why the {} {} {} {}?", "The {} {} {} {}; please look into it and add a regression test."]
 
 
@@ -34,31 +41,43 @@ def make_repository(folder: Path) -> Path:
     return folder
 
 
-def measure(sandbox: Sandbox, prompts: list[str]) -> dict[str, Figures]:
-    folder = make_repository(sandbox.home / "api")
-    with sandbox.shim(folder) as shim:
+def turn(row: int) -> Json:
+    conversation = {"session_id": f"past-{row // TURNS_IN_CONVERSATION}"}
+    return {"project_id": PROJECT, "tier": "turn", "voice": ("typed", "agent")[row % 2], "metadata": conversation}
 
-        def hook(prompt: str, conversation: int) -> bool:
-            event = {"hook_event_name": "UserPromptSubmit", "session_id": str(conversation), "cwd": str(folder)}
-            return bool(sandbox.remora("hook", "claude-code", stdin=json.dumps({**event, "prompt": prompt}).encode()))
 
-        def recall(prompt: str, _: int) -> bool:
-            return bool(shim.recall(prompt, limit=3)["messages"])
+def lesson(number: int, topic: tuple[str, ...]) -> Json:
+    area, part, act, cause = topic
+    content = f"{CURES[number % len(CURES)]} if the {area} {part} {act} {cause}."
+    return {"project_id": PROJECT, "kind": "warning", "content": content, "when": f"changing the {area} {part}; {act}"}
 
-        sides = {"The whole hook": hook, "A running shim": recall}
-        samples: dict[str, list[tuple[float, bool]]] = {side: [] for side in sides}
-        for number, prompt in enumerate(prompts):
-            for side in sorted(sides, reverse=number % 2 == 0):
-                samples[side].append(timed(sides[side], prompt, number // PROMPTS_PER_CONVERSATION))
-            if number >= WARM_UP and (fault := sandbox.home / ".remora/hook-fault").exists():
+
+def hook(sandbox: Sandbox, name: str, conversation: int, **fields: str) -> bool:
+    event = {"hook_event_name": name, "session_id": str(conversation), "cwd": str(sandbox.home / "api"), **fields}
+    return bool(sandbox.remora("hook", "claude-code", stdin=json.dumps(event).encode()))
+
+
+def measure(sandboxes: dict[str, Sandbox], prompts: list[str]) -> dict[str, Figures]:
+    samples: dict[str, list[tuple[float, bool]]] = {}
+    for number, prompt in enumerate(prompts):
+        conversation, place = divmod(number, PROMPTS_PER_CONVERSATION)
+        for name, sandbox in sorted(sandboxes.items(), reverse=number % 2 == 0):
+            taken = {}
+            if place == 0:
+                taken["A start"] = timed(functools.partial(hook, sandbox, "SessionStart", conversation))
+            taken["A prompt"] = timed(functools.partial(hook, sandbox, "UserPromptSubmit", conversation, prompt=prompt))
+            if number < WARM_UP:
+                continue
+            if (fault := sandbox.home / ".remora/hook-fault").exists():
                 raise SystemExit(f"a hook failed: {fault.read_text()}")
-    return {side: summary(taken[WARM_UP:]) for side, taken in samples.items()}
+            for event, sample in taken.items():
+                samples.setdefault(event + name, []).append(sample)
+    return {side: summary(samples[side]) for side in sorted(samples)}
 
 
 def summary(samples: list[tuple[float, bool]]) -> Figures:
     times = [milliseconds for milliseconds, _ in samples]
-    answered = sum(answer for _, answer in samples)
-    return {"p50, ms": p50(times), "p95, ms": p95(times), f"Prompts answered, of {len(samples)}": answered}
+    return {"p50, ms": p50(times), "p95, ms": p95(times), "Share answered": fmean(answer for _, answer in samples)}
 
 
 def run(options: Options) -> Iterator[Table]:
@@ -66,11 +85,20 @@ def run(options: Options) -> Iterator[Table]:
     topics = list(itertools.product(AREAS, PARTS, ACTS, CAUSES))
     embedded = generator.sample(topics, min(len(topics), sentences_for(options.model_rows)))
     sentences = ["The {} {} {} {}".format(*topic) for topic in embedded]
+    taught = generator.sample(topics, min(len(topics), options.model_rows // TURNS_PER_LESSON))
     asked = generator.choices(topics, k=options.queries + WARM_UP)
     prompts = [generator.choice(ASKS).format(*topic) for topic in asked]
     settings = {"agent": AGENT, "project": "auto", "models_dir": options.models, "embedding_cache_size": 0}
-    with Sandbox(options.programs, **settings) as sandbox:
-        progress(f"hook: filling {options.model_rows:,} rows")
-        fill_with_real_vectors(sandbox, sentences, options.model_rows, lambda _: {"project_id": PROJECT})
+    builds = {"": options.programs} | ({", the other build": options.against} if options.against else {})
+    with contextlib.ExitStack() as stack:
+        sandboxes = {name: stack.enter_context(Sandbox(programs, **settings)) for name, programs in builds.items()}
+        for sandbox in sandboxes.values():
+            progress(f"hook: filling {options.model_rows:,} turns and {len(taught):,} lessons")
+            shim = stack.enter_context(sandbox.shim(make_repository(sandbox.home / "api")))
+            fill_with_real_vectors(sandbox, sentences, options.model_rows, turn)
+            shim.import_file(write_export(sandbox, itertools.starmap(lesson, enumerate(taught))))
+            shim.drain()
+        for sandbox in sandboxes.values():
+            sandbox.service().settle()
         progress("hook: timing prompts")
-        yield Table(f"A prompt, {options.model_rows:,} rows", measure(sandbox, prompts))
+        yield Table(f"Hooks, {options.model_rows:,} turns and {len(taught):,} lessons", measure(sandboxes, prompts))

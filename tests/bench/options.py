@@ -7,6 +7,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Options:
     programs: Path
+    against: Path | None
     models: Path
     sizes: list[int]
     model_rows: int

@@ -5,7 +5,7 @@ parts:
   model       default and deep recall with the local model and the reranker, at --model-rows
   load        recall on that store at rest, beside writers and during a backfill; the CPU of an idle service
   agreement   the vector top 10 against an exact float scan, at --model-rows real embeddings
-  hook        the prompt hook against a running shim, at --model-rows
+  hook        the hooks of a start and of a prompt, at --model-rows turns and a fiftieth as many lessons
   transcript  the import of a transcript of --megabytes
   upkeep      the CPU of importing repeated turns, and of doctor and consolidate at --model-rows turns
   soak        memory, threads, descriptors and files through --soak-calls mixed calls
@@ -71,6 +71,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--database-url", default="", metavar="URL", help="for `scale`, an empty PostgreSQL database")
     add("--texts", type=path, metavar="FILE", help="for `agreement`, one to a line; default: generated")
     add("--programs", type=path, metavar="DIR", help="measure these programs, and build nothing")
+    add("--against", type=path, metavar="DIR", help="another build, which the part `hook` measures in turns")
     add("--models", type=path, default=REPO / "build/models", metavar="DIR", help="default: build/models")
     add("--peers", type=path, action="append", default=[], metavar="JSON", help="more series, as plot.py reads them")
     add("--output", type=path, default=REPO / "build/bench", metavar="DIR", help="default: build/bench")
@@ -128,6 +129,7 @@ def main() -> None:
     parts = [part for part in PARTS if part in (arguments.parts or PARTS)]
     options = Options(
         programs=arguments.programs or build(parts),
+        against=arguments.against,
         models=arguments.models,
         sizes=arguments.sizes,
         model_rows=arguments.model_rows,

@@ -45,3 +45,19 @@ def test_a_note_in_claude_codes_own_memory_reaches_codex_and_is_not_given_back(c
     with codex.conversation():
         [request] = codex.say(question, "My notes say when it closes.")
     assert request.injected.count(fact) == 1
+
+
+def test_a_correction_typed_in_claude_code_arrives_in_codex_and_the_user_is_told(claude, codex, home):
+    correction = "No, never use console.log here. Use logger.debug."
+    with claude.conversation():
+        claude.say("Add some logging to the oven timer.", "Added console.log calls to the oven timer.")
+        [request] = claude.say(correction, "I have replaced them all.")
+        assert "store tool" in request.injected
+        wait_until(lambda: correction in home.texts("candidate"), "the correction is learnt")
+        [request] = claude.say("That is all for today, thank you.", "Goodbye, and enjoy your evening.")
+        wait_until(lambda: "Remora learnt" in claude.terminal.screen(), "the user is told")
+        assert "remora wrong" not in request.text
+    with codex.conversation():
+        [request] = codex.say("Add some logging to the till.", "I used the logger.")
+    assert f'"{correction}" (said once' in request.injected
+    assert "Added console.log" not in request.injected

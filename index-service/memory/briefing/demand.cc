@@ -1,6 +1,7 @@
 #include "index-service/memory/briefing/demand.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "index-service/memory/briefing/searched_text.h"
 #include "index-service/memory/core/sources.h"
@@ -19,10 +20,11 @@ constexpr size_t kMostRanked = 500;
 constexpr size_t kMostPrompts = 256;
 constexpr size_t kMostTurnsRead = 2000;
 
-// A prompt counts for its best lesson, if that is a clear match.
+// A prompt calls for those of its best few lessons that match it clearly.
+constexpr size_t kCalledByPrompt = 3;
 constexpr float kClearMatch = 0.5F;
 
-const size_t kNewRules = getenv("REMORA_X_NEW") ? atoi(getenv("REMORA_X_NEW")) : 3;
+constexpr size_t kNewRules = 3;
 constexpr absl::Duration kNewFor = absl::Hours(24 * 7);
 
 absl::StatusOr<std::vector<Memory>> LatestPrompts(Connection& snapshot, const Audience& audience) {
@@ -51,10 +53,10 @@ absl::StatusOr<std::vector<Memory>> LatestPrompts(Connection& snapshot, const Au
   return prompts;
 }
 
-absl::StatusOr<absl::flat_hash_map<int64_t, int>> CountCalls(memory::Core& core, Connection& snapshot,
-                                                             const Audience& audience,
-                                                             std::span<const Memory> lessons) {
-  absl::flat_hash_map<int64_t, int> calls;
+absl::StatusOr<absl::flat_hash_map<int64_t, double>> CountCalls(memory::Core& core, Connection& snapshot,
+                                                                const Audience& audience,
+                                                                std::span<const Memory> lessons) {
+  absl::flat_hash_map<int64_t, double> calls;
   ASSIGN_OR_RETURN(const std::vector<Memory> prompts, LatestPrompts(snapshot, audience));
   if (prompts.empty()) return calls;
   std::vector<int64_t> ids;
@@ -62,17 +64,21 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> CountCalls(memory::Core& core,
   for (const Memory& prompt : prompts) ids.push_back(prompt.id);
   ASSIGN_OR_RETURN(auto vectors, storage::VectorTable(snapshot).FindEach(audience.agent, ids,
                                                                          core.vectorizer().current_model()));
+  absl::flat_hash_map<std::pair<int64_t, std::string>, int> in_conversation;
   search::AgentIndex index;
   for (const Memory& lesson : lessons) memory::AddToIndex(lesson, vectors[lesson.id], index);
   for (const Memory& prompt : prompts) {
     search::Query query{.text = SearchedText(prompt.content),
-                        .limit = 1,
+                        .limit = kCalledByPrompt,
                         .model_similarity = static_cast<float>(core.model_similarity()),
                         .now = core.now()};
     if (const std::vector<storage::Vector>& own = vectors[prompt.id]; !own.empty())
       query.vector = own.front();
-    for (const search::LessonHit& hit : index.Lessons(query))
-      calls[hit.id] += hit.score >= kClearMatch ? 1 : 0;
+    for (const search::LessonHit& hit : index.Lessons(query)) {
+      // A conversation that dwells on a subject says less about the next than several that touch it.
+      if (hit.score >= kClearMatch)
+        calls[hit.id] += 1 / std::sqrt(++in_conversation[{hit.id, prompt.conversation}]);
+    }
   }
   return calls;
 }

@@ -6,6 +6,7 @@
 #include "index-service/memory/core/sources.h"
 #include "index-service/memory/recall/recall.h"
 #include "index-service/search/agent_index.h"
+#include "index-service/search/rank/lessons.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/tables/retired_captures.h"
 #include "index-service/storage/turn_ids.h"
@@ -22,7 +23,8 @@ namespace {
 using storage::Connection;
 using storage::Memory;
 
-constexpr size_t kRowsConsidered = 4;
+constexpr size_t kRowsConsidered = 16;
+constexpr size_t kBestRows = 4;
 constexpr size_t kRequestBytes = 300;
 constexpr size_t kReplyBytes = 500;
 constexpr int kLongestExchange = 64;
@@ -30,8 +32,10 @@ constexpr size_t kFewestTerms = 3;
 // How much of the prompt one passage must say.
 constexpr float kShare = 0.6F;
 constexpr float kShareWithIdentifier = 0.3F;
-constexpr float kShareIfAsked = 0.4F;
+constexpr float kShareIfAsked = 0.5F;
 constexpr float kCosineIfAsked = 0.5F;
+// The score, on the scale of lessons', from which two requests are for the same thing.
+constexpr float kSameRequest = 0.75F;
 
 size_t CountTerms(std::string_view text) {
   size_t terms = 0;
@@ -76,16 +80,6 @@ class ExchangeQuoter {
   ExchangeQuoter(memory::Core& core, Connection& snapshot, const Audience& audience, std::string_view prompt,
                  List& list)
       : core_(core), snapshot_(snapshot), audience_(audience), prompt_(prompt), list_(list) {}
-
-  // Whether one passage of `text` is about what the prompt is. Less will do if the prompt asks for the past.
-  bool BearsOn(std::string_view text, const search::Hit& hit, bool points_back) const {
-    const text::SentenceRun run = text::BestRun(text, prompt_, kReplyBytes);
-    if (run.has_identifier && run.share >= kShareWithIdentifier) return true;
-    if (!points_back) return run.shared >= 2 && run.share >= kShare;
-    const float cosine =
-        search::OnCommonScale(hit.cosine.value_or(0), static_cast<float>(core_.model_similarity()));
-    return run.share >= kShareIfAsked || (text.size() <= kReplyBytes && cosine >= kCosineIfAsked);
-  }
 
   absl::Status AddSummary(const memory::Recalled& row, const search::Hit& hit) {
     ASSIGN_OR_RETURN(const auto episode, storage::EpisodeTable(snapshot_).Find(audience_.agent, hit.ref.id));
@@ -145,14 +139,21 @@ class ExchangeQuoter {
     if (!answer && (pasted || IsQuestion(said))) return absl::OkStatus();
     Quote(prompt, said, answer ? kRequestBytes : kReplyBytes,
           pasted ? "the user said, with pasted text" : "the user said");
-    if (answer) Quote(*answer, answer->content, kReplyBytes, "the agent answered", "  ");
+    // A report of work opens with its result.
+    if (answer)
+      list_.Add(
+          answer->ref(),
+          "  " + LineOf(*answer, text::BestRun(answer->content, IsQuestion(said) ? prompt_ : "", kReplyBytes),
+                        "the agent answered"));
     return absl::OkStatus();
   }
 
-  void Quote(const Memory& turn, std::string_view text, size_t bytes, std::string_view note,
-             const std::string& indent = "") {
-    list_.Add(turn.ref(), indent + ItemLine(text::BestRun(text, prompt_, bytes).text, SIZE_MAX, note,
-                                            turn.ref(), audience_.zone.OnWall(turn.time())));
+  void Quote(const Memory& turn, std::string_view text, size_t bytes, std::string_view note) {
+    list_.Add(turn.ref(), LineOf(turn, text::BestRun(text, prompt_, bytes), note));
+  }
+
+  std::string LineOf(const Memory& turn, const text::SentenceRun& run, std::string_view note) const {
+    return ItemLine(run.text, SIZE_MAX, note, turn.ref(), audience_.zone.OnWall(turn.time()));
   }
 
   memory::Core& core_;
@@ -175,10 +176,34 @@ absl::StatusOr<std::vector<RecordRef>> HoldersOfRareTerms(memory::Core& core,
   return holders;
 }
 
+// The three reasons to give a turn unasked.
+struct Grounds {
+  bool points_back = false;
+  std::vector<RecordRef> rare_term_holders;
+  bool stands_alone = false;  // So it may be a request that was made before.
+
+  bool any() const { return points_back || stands_alone || !rare_term_holders.empty(); }
+};
+
+bool BearsOn(const memory::Recalled& row, const search::Hit& hit, std::string_view prompt,
+             const Grounds& grounds, size_t rank, float cosine) {
+  const bool is_request = row.traits.tier == Tier::kTurn && row.source.find(R"("User")") != std::string::npos;
+  if (grounds.stands_alone && is_request &&
+      search::LessonScore(cosine, hit.words, CountTerms(prompt), 1) >= kSameRequest)
+    return true;
+  const bool has_rare_term = std::ranges::count(grounds.rare_term_holders, hit.ref) > 0;
+  if (rank >= kBestRows || !(grounds.points_back || has_rare_term)) return false;
+  const text::SentenceRun run = text::BestRun(row.content, prompt, kReplyBytes);
+  if (run.has_identifier && run.share >= kShareWithIdentifier) return true;
+  if (!grounds.points_back) return run.shared >= 2 && run.share >= kShare;
+  return run.share >= kShareIfAsked || (row.content.size() <= kReplyBytes && cosine >= kCosineIfAsked);
+}
+
 }  // namespace
 
 absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const Audience& audience,
-                             const Context& context, const memory::Question& question, List& list) {
+                             const Context& context, const memory::Question& question, bool has_lesson,
+                             List& list) {
   if (text::IsRoutine(question.words)) return absl::OkStatus();
   const memory::RecallQuery query{.agent = audience.agent,
                                   .text = question.words,
@@ -188,24 +213,28 @@ absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const
                                             .own_since = context.since},
                                   .limit = kRowsConsidered,
                                   .strict = true};
-  const bool points_back = text::PointsAtThePast(query.text);
-  ASSIGN_OR_RETURN(
-      const std::vector<RecordRef> holders,
-      points_back ? std::vector<RecordRef>() : HoldersOfRareTerms(core, query, question.meaning.model));
-  if (!points_back && holders.empty()) return absl::OkStatus();
+  Grounds grounds{.points_back = text::PointsAtThePast(query.text)};
+  if (!has_lesson && !grounds.points_back) {
+    ASSIGN_OR_RETURN(grounds.rare_term_holders, HoldersOfRareTerms(core, query, question.meaning.model));
+    grounds.stands_alone = !question.meaning.vectors.empty() && !text::IsFollowUp(query.text) &&
+                           CountTerms(query.text) >= kFewestTerms;
+  }
+  if (!grounds.any()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
   return core.Read([&](Connection& snapshot) {
     ExchangeQuoter quoter(core, snapshot, audience, query.text, list);
     const size_t before = list.size();
-    for (const memory::Recalled& row : ranked.rows) {
+    for (size_t rank = 0; rank < ranked.rows.size() && list.size() == before; ++rank) {
+      const memory::Recalled& row = ranked.rows[rank];
       if (!row.match || row.outdated) continue;
-      const RecordRef ref = row.match->ref;
-      const bool is_lesson = ref.kind == RecordKind::kMemory && row.traits.tier != Tier::kTurn;
-      if (!points_back && std::ranges::count(holders, ref) == 0) continue;
-      if (list.Has(ref) || list.size() > before) break;
-      if (!is_lesson && quoter.BearsOn(row.content, *row.match, points_back))
-        RETURN_IF_ERROR(ref.kind == RecordKind::kEpisode ? quoter.AddSummary(row, *row.match)
-                                                         : quoter.AddTurn(ref.id));
+      const search::Hit& hit = *row.match;
+      const float cosine =
+          search::OnCommonScale(hit.cosine.value_or(0), static_cast<float>(core.model_similarity()));
+      if (!BearsOn(row, hit, query.text, grounds, rank, cosine)) continue;
+      // Or each prompt would dig up a weaker match than the one before.
+      if (list.Has(hit.ref)) break;
+      if (hit.ref.kind == RecordKind::kEpisode) RETURN_IF_ERROR(quoter.AddSummary(row, hit));
+      if (row.traits.tier == Tier::kTurn) RETURN_IF_ERROR(quoter.AddTurn(hit.ref.id));
     }
     return absl::OkStatus();
   });

@@ -8,9 +8,10 @@
 
 namespace remora::briefing {
 
-// Adds the one earlier exchange or summary that answers a prompt best, if the prompt points at the past, or
-// shares a rare and specific term with it.
+// Adds the one earlier exchange or summary that answers a prompt best, if the prompt points at the past.
+// Unless it `has_lesson`, also if it shares a rare and specific term with it, or asks what was asked then.
 absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const Audience& audience,
-                             const Context& context, const memory::Question& question, List& list);
+                             const Context& context, const memory::Question& question, bool has_lesson,
+                             List& list);
 
 }  // namespace remora::briefing

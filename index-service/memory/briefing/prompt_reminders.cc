@@ -22,15 +22,12 @@ using storage::Memory;
 
 // No score tells whether a lesson is needed. But they are short, and one that comes early is still there when
 // it is. So the bar is low, and a budget does the rest.
-float K(const char* n, float d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-const float kLowBar = K("REMORA_X_BAR", 0.4F);
+constexpr float kLowBar = 0.4F;
 // Only the best few count, or each prompt would dig up weaker matches than the one before.
-const size_t kContenders = K("REMORA_X_CONT", 6);
+constexpr size_t kContenders = 5;
 // Once a prompt has been given this much, it gets no further lesson.
-const size_t kBudgetBytes = K("REMORA_X_BUD", 600);
+constexpr size_t kBudgetBytes = 600;
+constexpr float kCoversThePrompt = 0.6F;
 constexpr size_t kExcerptChars = 400;
 
 // A sentence is captured only when its turn ends.
@@ -94,6 +91,7 @@ class LessonChooser {
                                          }));
     absl::flat_hash_set<std::string> texts;
     for (const search::LessonHit& hit : hits) {
+      has_clear_match_ = has_clear_match_ || hit.score >= kCoversThePrompt;
       if (hit.score < kLowBar || !HasRoom()) break;
       ASSIGN_OR_RETURN(std::optional<Memory> memory,
                        storage::MemoryTable(snapshot_).Find(audience_.agent, hit.id));
@@ -106,6 +104,9 @@ class LessonChooser {
     }
     return absl::OkStatus();
   }
+
+  // Whether the context has, or now gets, a lesson that is about the prompt.
+  bool has_clear_match() const { return has_clear_match_; }
 
  private:
   bool HasRoom() const { return list_.size() < limit_ && list_.bytes() < kBudgetBytes; }
@@ -130,6 +131,7 @@ class LessonChooser {
   const size_t limit_;
   List& list_;
   const absl::Time now_ = core_.now();
+  bool has_clear_match_ = false;
 };
 
 absl::StatusOr<bool> ShouldAskToStore(memory::Core& core, const memory::Call& call, const Audience& audience,
@@ -162,13 +164,16 @@ absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& cal
       fluency = core.fluency().Of(question.words, question.meaning.model, call.deadline).value_or(0);
   }
   List list(context);
+  bool has_lesson = false;
   RETURN_IF_ERROR(core.Read([&](Connection& snapshot) {
     LessonChooser chooser(core, snapshot, audience, context, limit, list);
     RETURN_IF_ERROR(chooser.AddNewRules());
-    return asks ? chooser.AddCalledFor(question, fluency) : absl::OkStatus();
+    if (asks) RETURN_IF_ERROR(chooser.AddCalledFor(question, fluency));
+    has_lesson = chooser.has_clear_match() || list.size() > 1;
+    return absl::OkStatus();
   }));
   if (asks && list.size() < limit)
-    RETURN_IF_ERROR(AddPastExchange(core, call, audience, context, question, list));
+    RETURN_IF_ERROR(AddPastExchange(core, call, audience, context, question, has_lesson, list));
   ASSIGN_OR_RETURN(const bool states_rule, asks ? ShouldAskToStore(core, call, audience, prompt) : false);
   return std::move(list).Under("From earlier conversations:", states_rule ? kStoreRequest : "");
 }

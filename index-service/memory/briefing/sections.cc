@@ -280,10 +280,7 @@ absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connecti
   RETURN_IF_ERROR(gatherer.AddShelf("preference", add_standing("Preferences", 0.08)));
   RETURN_IF_ERROR(gatherer.AddSaidOnce(add({.title = "In the user's words", .share = 0.1, .most = 0.3})));
   // Prompts bring the lessons that are left out, so these leave some of the budget unspent.
-  RETURN_IF_ERROR(
-      gatherer.AddLessons(add({.title = "Lessons",
-                               .share = 0.15,
-                               .most = getenv("REMORA_X_MOST") ? atof(getenv("REMORA_X_MOST")) : 0.6})));
+  RETURN_IF_ERROR(gatherer.AddLessons(add({.title = "Lessons", .share = 0.15, .most = 0.6})));
   if (!audience.is_subagent) {
     RETURN_IF_ERROR(gatherer.AddShelf("thread", add({"Open threads", 0.1})));
     RETURN_IF_ERROR(gatherer.AddLastConversation(add({"Last conversation", 0.2})));

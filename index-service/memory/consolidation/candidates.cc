@@ -6,6 +6,7 @@
 #include "index-service/memory/changes/edits.h"
 #include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/memory/core/sources.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/claims/claim_index.h"
 
@@ -179,8 +180,12 @@ class Settler {
   static bool IsAgentsVersion(const Memory& other, const Claim& claim, std::optional<float> cosine,
                               const Statement& said) {
     const std::string_view turn = storage::TurnOf(said.memory.msg_id);
+    const bool is_linked = std::ranges::count(other.sources, turn) > 0;
+    const absl::Duration later = other.time() - said.memory.time();
+    const bool is_dated_then =
+        other.sources.empty() && later >= absl::ZeroDuration() && later < memory::kSaidAfter;
     if (turn.empty() || !storage::TurnOf(other.msg_id).empty() || other.traits.kind == "thread" ||
-        std::ranges::count(other.sources, turn) == 0)
+        !(is_linked || is_dated_then))
       return false;
     const auto shared = std::ranges::count_if(said.claim.words, [&](const claims::Word& word) {
       return std::ranges::count(claim.words, word.key, &claims::Word::key) +

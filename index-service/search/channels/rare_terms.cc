@@ -8,12 +8,8 @@ namespace remora::search {
 namespace {
 
 constexpr size_t kMostHolders = 4;
-float KX(const char* n, float d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-const float kCoverageWithWord = KX("REMORA_X_CW", 0.6F);
-const float kCoverageWithIdentifier = KX("REMORA_X_CI", 0.3F);
+constexpr float kCoverageWithWord = 0.6F;
+constexpr float kCoverageWithIdentifier = 0.3F;
 
 bool IsSpecific(const QueryTerm& term) {
   constexpr size_t kShortest = 5;  // "e.g" and "v2" name nothing.

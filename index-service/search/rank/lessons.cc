@@ -46,6 +46,11 @@ std::vector<std::optional<float>> MeaningOf(std::span<const Row> selected, const
 
 }  // namespace
 
+float LessonScore(float cosine, float bm25, size_t terms, float trust) {
+  const float length = std::sqrt(static_cast<float>(std::max<size_t>(terms, 1)));
+  return trust * cosine + std::lerp(kWordsAlone, kWordsBesideMeaning, trust) * bm25 / length;
+}
+
 std::vector<LessonHit> RankLessons(const Query& query, const RowTable& rows, const WordIndex& words,
                                    const VectorIndex& vectors) {
   Scope scope = query.scope;
@@ -58,15 +63,13 @@ std::vector<LessonHit> RankLessons(const Query& query, const RowTable& rows, con
   const std::vector<Row> named = RowsWithRareIdentifiers(terms, kFewHolders);
   const std::vector<std::optional<float>> meaning =
       MeaningOf(selected, ToFixedUnit(query.vector, vectors), rows, vectors);
-  const float length = std::sqrt(static_cast<float>(std::max<size_t>(terms.size(), 1)));
 
   std::vector<LessonHit> hits;
   hits.reserve(selected.size());
   for (size_t i = 0; i < selected.size(); ++i) {
     const Row row = selected[i];
-    const float trust = meaning[i] ? query.fluency : 0;
-    const float score = trust * OnCommonScale(meaning[i].value_or(0), query.model_similarity) +
-                        std::lerp(kWordsAlone, kWordsBesideMeaning, trust) * bm25[row] / length +
+    const float cosine = OnCommonScale(meaning[i].value_or(0), query.model_similarity);
+    const float score = LessonScore(cosine, bm25[row], terms.size(), meaning[i] ? query.fluency : 0) +
                         (std::ranges::binary_search(named, row) ? kIdentifierBonus : 0);
     const auto stand_in = selection.stand_ins.find(row);
     hits.push_back({rows[stand_in == selection.stand_ins.end() ? row : stand_in->second].id, score});

@@ -10,6 +10,9 @@
 
 namespace remora::search {
 
+// `cosine` is on the common scale, and is trusted from 0 to 1. `terms` counts the prompt's.
+float LessonScore(float cosine, float bm25, size_t terms, float trust);
+
 // See AgentIndex::Lessons.
 std::vector<LessonHit> RankLessons(const Query& query, const RowTable& rows, const WordIndex& words,
                                    const VectorIndex& vectors);

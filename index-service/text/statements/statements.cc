@@ -28,6 +28,7 @@ constexpr size_t kMostBeforeInsisting = 1;
 constexpr float kUsualSentences = 4;
 constexpr size_t kFewestWords = 3;
 constexpr size_t kLongestUnmarkedWords = 16;
+constexpr size_t kLongestRemarkBytes = 320;
 constexpr size_t kFewestWordsOfReproach = 9;
 constexpr float kContrastBonus = 1;
 constexpr size_t kLongestBareWords = 4;
@@ -143,6 +144,16 @@ void AllowForLength(std::span<const Reading> prompt, std::span<Verdict> verdicts
   }
 }
 
+bool IsReproach(const Reading& reading) {
+  return reading.cues.Has(Cue::kWhyYou) || (reading.sentence.question && reading.cues.Has(Cue::kTold));
+}
+
+// In a long prompt, a sentence that nothing marks as a rule or an order is a part of the task, or of a paste.
+bool IsLostInALongPrompt(const Reading& reading, size_t prompt_bytes) {
+  return prompt_bytes > kLongestRemarkBytes && WordingOf(reading) == statements::Wording::kUnmarked &&
+         !IsReproach(reading) && !reading.opening.HasAny({Cue::kUse, Cue::kDont, Cue::kEvery});
+}
+
 void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model,
                     std::span<Verdict> verdicts) {
   const std::span<const statements::VectorHead> heads = statements::TrainedWeights().vectors;
@@ -168,10 +179,6 @@ void JudgeByVectors(std::span<const Reading> prompt, const SentenceModel& model,
     if (vectors[i].size() == head->weights.size())
       verdict.lasting = head->Score(verdict.word_score, vectors[i]) >= verdict.thresholds.by_vector;
   }
-}
-
-bool IsReproach(const Reading& reading) {
-  return reading.cues.Has(Cue::kWhyYou) || (reading.sentence.question && reading.cues.Has(Cue::kTold));
 }
 
 // It says what was done, but not what holds.
@@ -258,6 +265,9 @@ std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceMo
   std::vector<Verdict> verdicts = JudgeByWords(prompt, !exchange.reply.empty());
   if (IsDocument(verdicts)) return {};
   AllowForLength(prompt, verdicts);
+  for (size_t i = 0; i < prompt.size(); ++i) {
+    if (IsLostInALongPrompt(prompt[i], exchange.prompt.size())) verdicts[i] = {.word_score = -INFINITY};
+  }
   JudgeByVectors(prompt, model, verdicts);
   return Gather(prompt, verdicts);
 }

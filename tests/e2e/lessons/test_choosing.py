@@ -43,7 +43,7 @@ def test_a_prompt_gets_few_lessons_and_later_ones_do_not_dig_up_the_rest(keep, e
         keep(f"Flush the {part} queue first.", when="deploying the release")
     conversation = editor()
     given = [len(items(conversation.prompt("deploy the release and flush each queue"))) for _ in range(4)]
-    assert given == [3, 3, 0, 0]
+    assert given == [3, 2, 0, 0]
 
 
 @pytest.mark.usefixtures("either_way")
@@ -106,7 +106,7 @@ def test_a_turn_comes_only_for_a_prompt_that_points_back_or_has_a_rare_term(say,
     for part in PARTS:
         say(f"the {part} export is slow", f"The {part} export is slow because it lacks an index.")
     say("the nightly job dies with ENOSPC_INODES", "The thumbnails used up the inodes, so I pruned them.")
-    assert editor().prompt("the export is slow") == ""
+    assert editor().prompt("ok, but this export is slow") == ""
     assert "lacks an index" in editor().prompt("last time the export was slow, what was it?")
     assert "pruned them" in editor().prompt("ENOSPC_INODES on the runner")
 
@@ -135,3 +135,12 @@ def test_a_subagent_gets_the_rules_that_have_a_when_since_it_has_no_prompts(keep
     keep("Log with logger.debug.", when="adding logging")
     keep("Jobs go through Postgres.", "decision", when="adding a job")
     assert items(editor().send("SubagentStart", agent_id="helper")) == ["Log with logger.debug."]
+
+
+def test_a_request_that_was_made_before_gets_what_came_of_it(local_model, say, editor):
+    for part in PARTS:
+        say(f"regenerate the {part} fixtures from production", f"Ran make fixtures PART={part}, which needs the VPN.")
+    assert items(editor().prompt("regenerate the coupon fixtures from production data")) == [
+        "regenerate the coupon fixtures from production",
+        "Ran make fixtures PART=coupon, which needs the VPN.",
+    ]
