@@ -55,7 +55,10 @@ std::string LikelyCommand(const CLI::App& app, const std::string& word) {
   std::string nearest;
   size_t least = std::min<size_t>(3, word.size() / 2 + 1);
   for (const CLI::App* command : app.get_subcommands({})) {
-    if (const size_t distance = EditDistance(word, command->get_name()); distance < least) {
+    size_t distance = EditDistance(word, command->get_name());
+    // Two letters that changed places are the likeliest slip.
+    if (distance == 2 && std::ranges::is_permutation(word, command->get_name())) distance = 0;
+    if (distance < least) {
       least = distance;
       nearest = command->get_name();
     }

@@ -11,12 +11,12 @@ inline constexpr std::string_view kPolicy = R"(## Memory (Remora)
 
 You have a memory that outlives this conversation: the tools of the Remora MCP server.
 
-- A `remora-memory` block holds notes from earlier conversations. Follow the user's rules in it, unless they now say
-  otherwise; the rest can be out of date. If the conversation began without such a block, call `brief`.
-- Call `recall` before you ask the user for something that they may have told you, and when they refer to earlier work.
+- A `remora-memory` block holds earlier notes. Follow the user's rules in it, unless they now say otherwise; the rest
+  can be out of date. If the conversation began without one, call `brief`.
+- Call `recall` before you ask for something that the user may have told you, and when they refer to earlier work.
 - Call `store`, unasked, when the user states a rule or a preference, corrects you, or settles a decision, and when
-  work is left unfinished. One self-contained statement each, with its `kind`, its reason, and `when`: the tasks in
-  which it matters, as a prompt would word them ("adding a dependency; install fails").
+  work is left unfinished. One self-contained statement each, with its `kind`, its reason, and `when` it matters, as a
+  prompt would word it: "adding a dependency; install fails".
 - When something has changed, `store` the new state with `supersedes`.
 - Do not store secrets, or what the code and its history already say.
 - When the user wants something off the record, call `pause_persistence` before anything else.

@@ -119,13 +119,11 @@ Json DescribeTools(const Settings& settings, std::string_view revision, bool ove
 
 std::string Instructions(const Settings& settings) {
   return fmt::format(
-      "Remora is your memory across conversations and editors. Unless you have a remora-memory block, call "
-      "brief first. Before a task, call recall; the best match is {}. When you learn a lasting rule, "
-      "decision, preference or gotcha, store it at once, with `when` (the tasks in which it matters) and "
-      "what "
-      "it supersedes. When work ends, call archive_episode. {} agent_id, and {}. Follow the user's rules and "
-      "preferences that you find there, unless they now say otherwise. The rest tells what was said or done "
-      "then, and can be out of date.",
+      "Remora is your memory across conversations. Unless you have a remora-memory block, call brief first. "
+      "Before a task, call recall; the best match is {}. Store a lasting rule, decision or gotcha at once, "
+      "with "
+      "`when` it matters and what it supersedes. When work ends, call archive_episode. {} agent_id, and {}. "
+      "Follow the user's recalled rules, unless they now say otherwise; the rest can be out of date.",
       settings.tools == "core" ? "first" : "last",
       settings.agent.empty() ? "Always use the same" : "Leave out",
       settings.project.empty()

@@ -89,7 +89,7 @@ bool IsFollowUp(std::string_view prompt) {
   return PartialMatch(utf8::Prefix(prompt, kOpeningChars), leans);
 }
 
-bool PointsAtThePast(std::string_view prompt) {
+std::optional<std::string> SubjectInThePast(std::string_view prompt) {
   static const LazyRE2 past = {
       R"((?i)\b(?:last (?:time|week|month|night|session|conversation)|yesterday|the other day|(?:days?|weeks?|months?|while) ago|)"
       R"(earlier|previous(?:ly| (?:session|conversation|chat|task|fix|work))|(?:as|like|than|did|this|that|it) before|)"
@@ -100,7 +100,8 @@ bool PointsAtThePast(std::string_view prompt) {
       R"((?:continue|resume|keep) (?:work(?:ing)? on|with)|pick up|)"
       R"(letzte[sn]? mal|gestern|damals|schon wieder|la derni[eè]re fois|hier soir|la [uú]ltima vez|ayer|otra vez|ontem|ieri|vorige keer|ostatnio)\b|)"
       R"(в прошлый раз|вчера|опять|前回|以前|昨日|この前|上次|之前|昨天)"};
-  return PartialMatch(prompt, past);
+  std::string subject(prompt);
+  return RE2::GlobalReplace(&subject, *past, " ") > 0 ? std::optional(subject) : std::nullopt;
 }
 
 }  // namespace remora::text

@@ -1,6 +1,8 @@
 // What is said in a conversation without telling anything, and what a prompt says of the past.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace remora::text {
@@ -19,7 +21,8 @@ bool IsRoutine(std::string_view prompt);
 // same for that one".
 bool IsFollowUp(std::string_view prompt);
 
-// Whether it speaks of earlier work: "like last time", "I thought we fixed this".
-bool PointsAtThePast(std::string_view prompt);
+// If it speaks of earlier work ("like last time", "I thought we fixed this"): the rest of it, which says
+// what.
+std::optional<std::string> SubjectInThePast(std::string_view prompt);
 
 }  // namespace remora::text

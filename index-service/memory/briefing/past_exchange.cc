@@ -205,15 +205,17 @@ absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const
                              const Context& context, const memory::Question& question, bool has_lesson,
                              List& list) {
   if (text::IsRoutine(question.words)) return absl::OkStatus();
+  const std::optional<std::string> past = text::SubjectInThePast(question.words);
+  if (past && text::IsRoutine(*past)) return absl::OkStatus();
   const memory::RecallQuery query{.agent = audience.agent,
-                                  .text = question.words,
+                                  .text = past.value_or(question.words),
                                   .scope = {.project = audience.project,
                                             .digests = false,
                                             .own_conversation = audience.conversation,
                                             .own_since = context.since},
                                   .limit = kRowsConsidered,
                                   .strict = true};
-  Grounds grounds{.points_back = text::PointsAtThePast(query.text)};
+  Grounds grounds{.points_back = past.has_value()};
   if (!has_lesson && !grounds.points_back) {
     ASSIGN_OR_RETURN(grounds.rare_term_holders, HoldersOfRareTerms(core, query, question.meaning.model));
     grounds.stands_alone = !question.meaning.vectors.empty() && !text::IsFollowUp(query.text) &&

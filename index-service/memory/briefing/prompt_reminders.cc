@@ -89,6 +89,8 @@ class LessonChooser {
                                            hits = index.Lessons(query);
                                            return absl::OkStatus();
                                          }));
+    // A chore has too few words to say what it is about, but a `when` may name it.
+    const bool is_chore = text::IsRoutine(question.words);
     absl::flat_hash_set<std::string> texts;
     for (const search::LessonHit& hit : hits) {
       has_clear_match_ = has_clear_match_ || hit.score >= kCoversThePrompt;
@@ -96,6 +98,7 @@ class LessonChooser {
       ASSIGN_OR_RETURN(std::optional<Memory> memory,
                        storage::MemoryTable(snapshot_).Find(audience_.agent, hit.id));
       if (!memory || !texts.insert(memory->content).second || !Lacks(*memory)) continue;
+      if (is_chore && memory->traits.when.empty() && !IsNeverCut(*memory)) continue;
       if (!IsNeverCut(*memory)) {
         ASSIGN_OR_RETURN(memory->content, Excerpt(snapshot_, audience_.agent, memory->ref(), memory->content,
                                                   question, kExcerptChars));

@@ -165,6 +165,12 @@ class Settler {
       }
     }
 
+    for (const Statement& known : about_user_) {
+      if (known.stated < group.stated && !IsProtected(known.memory) &&
+          memory::Covers(promoted, known.memory) && Exclude(first, known) && !Between(known, first).agrees())
+        reversed.push_back(known.memory);
+    }
+
     if (!ending) ending = ContradictionOf(group);
     if (!ending || first.confirmed()) {
       ASSIGN_OR_RETURN(ending, EndingOf(group, promoted));

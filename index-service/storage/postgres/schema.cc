@@ -339,11 +339,6 @@ ALTER TABLE undo_memories ADD COLUMN uid bigint NOT NULL DEFAULT 0;
 ALTER TABLE undo_memories ADD COLUMN voice bigint NOT NULL DEFAULT 0;
 ALTER TABLE undo_memories ADD COLUMN sources text COLLATE "C" NOT NULL DEFAULT '';
 ALTER TABLE undo_memories ADD COLUMN changed_us bigint;
-ALTER TABLE memories ADD COLUMN when_text text COLLATE "C" NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN when_text text COLLATE "C" NOT NULL DEFAULT '';
-ALTER TABLE injections ADD COLUMN tokens bigint NOT NULL DEFAULT 0;
-ALTER TABLE tasks ADD COLUMN place bigint NOT NULL DEFAULT 0;
-CREATE INDEX tasks_by_place ON tasks (kind, place, due_us, id) WHERE state <> 'dead';
 ALTER TABLE episodes ADD COLUMN uid bigint NOT NULL DEFAULT 0;
 ALTER TABLE episodes ADD COLUMN by_conversation text COLLATE "C" NOT NULL DEFAULT '';
 ALTER TABLE undo_episodes ADD COLUMN uid bigint NOT NULL DEFAULT 0;
@@ -374,8 +369,17 @@ CREATE TABLE aliases (
 );
 )sql";
 
+constexpr std::string_view kVersion8 = R"sql(
+ALTER TABLE memories ADD COLUMN when_text text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN when_text text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE injections ADD COLUMN tokens bigint NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN place bigint NOT NULL DEFAULT 0;
+CREATE INDEX tasks_by_place ON tasks (kind, place, due_us, id) WHERE state <> 'dead';
+)sql";
+
 constexpr std::array kMigrations = {SchemaMigration{6, kVersion6},
-                                    SchemaMigration{7, kVersion7, FillVersion7}};
+                                    SchemaMigration{7, kVersion7, FillVersion7},
+                                    SchemaMigration{8, kVersion8}};
 
 }  // namespace
 

@@ -350,7 +350,7 @@ CREATE INDEX injections_by_conversation ON injections (agent_id, conversation);
 CREATE INDEX injections_by_age ON injections (agent_id, at_us);
 )sql";
 
-// Identity, lineage and lessons.
+// Identity and lineage.
 constexpr std::string_view kVersion7 = R"sql(
 ALTER TABLE memories ADD COLUMN uid INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN voice INTEGER NOT NULL DEFAULT 0;
@@ -369,14 +369,6 @@ CREATE INDEX episodes_by_uid ON episodes (agent_id, uid);
 CREATE INDEX memories_by_text ON memories (agent_id, content_hash) WHERE tier <> 2;
 CREATE INDEX superseded_memories ON memories (agent_id, superseded_us) WHERE superseded_us IS NOT NULL;
 CREATE INDEX retired_memories ON memories (agent_id, retired_us) WHERE retired_us IS NOT NULL AND tier = 0;
-
-ALTER TABLE memories ADD COLUMN when_text TEXT NOT NULL DEFAULT '';
-ALTER TABLE undo_memories ADD COLUMN when_text TEXT NOT NULL DEFAULT '';
-ALTER TABLE injections ADD COLUMN tokens INTEGER NOT NULL DEFAULT 0;
-
--- Of the tasks that are due, those with the lowest place run first.
-ALTER TABLE tasks ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX tasks_by_place ON tasks (kind, place, due_us, id) WHERE state <> 'dead';
 
 -- The project that a step's record was in, once that project has moved.
 ALTER TABLE undo_steps ADD COLUMN former_project TEXT;
@@ -401,8 +393,20 @@ CREATE TABLE aliases (
 ) STRICT, WITHOUT ROWID;
 )sql";
 
+// Lessons.
+constexpr std::string_view kVersion8 = R"sql(
+ALTER TABLE memories ADD COLUMN when_text TEXT NOT NULL DEFAULT '';
+ALTER TABLE undo_memories ADD COLUMN when_text TEXT NOT NULL DEFAULT '';
+ALTER TABLE injections ADD COLUMN tokens INTEGER NOT NULL DEFAULT 0;
+
+-- Of the tasks that are due, those with the lowest place run first.
+ALTER TABLE tasks ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX tasks_by_place ON tasks (kind, place, due_us, id) WHERE state <> 'dead';
+)sql";
+
 constexpr std::array kMigrations = {SchemaMigration{6, kVersion6},
-                                    SchemaMigration{7, kVersion7, FillVersion7}};
+                                    SchemaMigration{7, kVersion7, FillVersion7},
+                                    SchemaMigration{8, kVersion8}};
 
 }  // namespace
 

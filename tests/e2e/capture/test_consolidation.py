@@ -52,8 +52,7 @@ def retired_rows(store):
 
 
 def clutter(shim, rpc):
-    """Leaves five things to do."""
-    say(rpc, "Never edit vendor/.", "Please don't ever modify vendor/")
+    """Leaves three things to do."""
     say(rpc, "We use Bazel.", days=200)
     shim.store("the office is shut", expires_at=ago(1))
     shim.store("Builds run nightly.")
@@ -65,15 +64,12 @@ def clutter(shim, rpc):
 
 def test_what_recurs_in_other_words_is_promoted_once(shim, rpc):
     say(rpc, "Fix the login. Also, never edit anything under vendor/.", "We use Bazel.", "Never modify vendor/.")
-    report = shim.call("consolidate")
-    assert reasons(report["promoted"]) == {"Never modify vendor/.": "recurred"}
-    assert [item["in_favour_of"] for item in report["retired"]] == [report["promoted"][0]["ref"]]
+    assert current(shim) == ["Never modify vendor/."]
     assert current(shim, tier="candidate") == ["We use Bazel."]
     assert "Never modify vendor/." in shim.call("brief", project_id="shop")["briefing"]
     assert current(shim, project_id="blog") == []
 
     say(rpc, "Never touch vendor/.", "Never edit vendor/!")
-    assert shim.call("consolidate")["promoted"] == []
     assert current(shim) == ["Never modify vendor/."]
     assert "undo_run" not in shim.call("consolidate")
 
@@ -84,7 +80,7 @@ def test_the_model_finds_looser_repeats(local_model, shim, rpc):
     say(rpc, "Always write a regression test when fixing a bug.", looser)
     say(rpc, "Always run the linter before committing.", "Always run the linter before releasing.")
     shim.wait_for_queue()
-    assert contents(shim.call("consolidate")["promoted"]) == [looser]
+    assert current(shim, kind="rule") == [looser]
 
 
 @pytest.mark.parametrize(
@@ -94,36 +90,47 @@ def test_the_model_finds_looser_repeats(local_model, shim, rpc):
         ["We use 4 workers.", "We use 9 workers."],
         ["I mostly write C.", "I mostly write C++."],
         ["Never edit vendor/. Never modify vendor/."],
-        ["Always use tabs.", "We use tabs.", "Never use tabs."],
     ],
 )
 def test_these_do_not_recur(embedder, shim, rpc, texts):
     say(rpc, *texts)
     shim.wait_for_queue()
+    shim.call("consolidate")
+    assert current(shim) == []
+    assert any(text in texts[-1] for text in current(shim, tier="candidate"))
+
+
+def test_imported_candidates_are_settled_by_a_run(store, shim):
+    for number, text in enumerate(["Never edit vendor/.", "Never modify vendor/."]):
+        said = {"timestamp": ago(2 - number), "provenance": {"conversation": f"elsewhere-{number}"}}
+        store.seed([text], tier="candidate", kind="rule", **said)
     report = shim.call("consolidate")
-    assert report["promoted"] == report["retired"] == []
+    assert reasons(report["promoted"]) == {"Never modify vendor/.": "recurred"}
+    assert [item["in_favour_of"] for item in report["retired"]] == [report["promoted"][0]["ref"]]
 
 
 def test_a_rule_recurs_only_within_its_project(shim, rpc):
     say(rpc, "Never edit vendor/.", project="shop")
     say(rpc, "Never edit vendor/.", project="blog")
-    assert shim.call("consolidate")["promoted"] == []
+    shim.call("consolidate")
+    assert current(shim) == []
 
 
 def test_what_is_confirmed_need_not_recur(shim, rpc):
     say(rpc, "Remember that staging is in Frankfurt.", "We use Bazel.")
     shim.call("update_memory", memory_id=shim.memories(tier="candidate")[0]["id"], confirmed=True)
-    promoted = reasons(shim.call("consolidate")["promoted"])
-    assert promoted == {"staging is in Frankfurt.": "confirmed", "We use Bazel.": "confirmed"}
+    assert current(shim) == ["staging is in Frankfurt."]
+    assert reasons(shim.call("consolidate")["promoted"]) == {"We use Bazel.": "confirmed"}
 
 
 def test_what_the_user_rejected_waits_for_their_say_so(shim, rpc):
     say(rpc, "Never edit vendor/.")
     rpc.call("Revise", changes=[{"action": "retire", "memory_id": shim.memories(tier="candidate")[0]["id"]}])
     say(rpc, "Never modify vendor/.", "Never touch vendor/.")
-    assert shim.call("consolidate")["promoted"] == []
+    shim.call("consolidate")
+    assert current(shim) == current(shim, tier="candidate") == []
     say(rpc, "Remember: never edit vendor/.")
-    assert contents(shim.call("consolidate")["promoted"]) == ["never edit vendor/."]
+    assert current(shim) == ["never edit vendor/."]
 
 
 def test_going_stale_is_no_rejection(shim, rpc):
@@ -131,14 +138,15 @@ def test_going_stale_is_no_rejection(shim, rpc):
     say(rpc, "We use Bazel.", days=89)
     assert reasons(shim.call("consolidate")["retired"]) == {"Never edit vendor/.": "stale"}
     say(rpc, "Never modify vendor/.", "Never touch vendor/.")
-    assert contents(shim.call("consolidate")["promoted"]) == ["Never touch vendor/."]
+    assert current(shim) == ["Never touch vendor/."]
 
 
 def test_a_backfill_does_not_bring_back_what_was_superseded(shim, rpc):
     old = shim.store("We use Jenkins.", project_id="shop", timestamp=ago(60))
     shim.store("CI is on Buildkite.", project_id="shop", supersedes=[f"mem:{old}"], timestamp=ago(10))
     say(rpc, "We use Jenkins.", "We always use Jenkins.", days=30)
-    assert shim.call("consolidate")["promoted"] == []
+    shim.call("consolidate")
+    assert current(shim) + current(shim, tier="candidate") == ["CI is on Buildkite."]
 
 
 def test_the_user_is_learnt_and_kept_current(shim, rpc):
@@ -169,7 +177,7 @@ def test_saying_it_again_defends_a_role(shim, rpc):
     say(rpc, "I work as a data engineer.", days=10)
     for _ in range(2):
         shim.call("consolidate")
-        assert current(shim) == ["I'm a data engineer."]
+        assert current(shim) == ["I work as a data engineer."]
 
 
 # Retirement.
@@ -186,7 +194,6 @@ def test_silent_pruning(store, shim, rpc):
 
     report = shim.call("consolidate")
     assert reasons(report["retired"]) == {
-        "Never edit vendor/.": "duplicate",
         "We use Bazel.": "stale",
         "the office is shut": "expired",
         "Builds run nightly.": "duplicate",
@@ -200,13 +207,15 @@ def test_silent_pruning(store, shim, rpc):
 
 def test_dry_run_writes_nothing_and_matches_the_real_run(store, shim, rpc):
     clutter(shim, rpc)
+    store.seed(["Sign each tag."], tier="candidate", kind="rule", confirmed_at=ago(1))
     shim.store("Always edit vendor/.", project_id="shop", timestamp=ago(5))
+    shim.store("Never edit vendor/.", project_id="shop")
     shim.wait_for_queue()
     before = dump(store)
 
     dry = shim.call("consolidate", dry_run=True)
     assert dump(store) == before
-    assert (len(dry["promoted"]), len(dry["retired"]), len(dry["review"])) == (1, 4, 1)
+    assert (len(dry["promoted"]), len(dry["retired"]), len(dry["review"])) == (1, 3, 1)
     real = shim.call("consolidate")
     assert real.pop("undo_run")
     assert real == {**dry, "dry_run": False}

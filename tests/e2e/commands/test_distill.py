@@ -14,7 +14,7 @@ from harness.talk import Talk
 
 ASKED = "Add a retry to the invoice export."
 REPLY = "The export failed because the ledger locks its table at midnight, so it now retries with back-off."
-SAID = "Amounts belong in whole cents around here, floats bit us in March."
+SAID = "We keep amounts in whole cents around here, as the bank does."
 RULE = {"kind": "rule", "content": "Keep amounts in whole cents.", "when": "adding a price", "quote": SAID}
 WARNING = {
     "kind": "warning",

@@ -58,7 +58,8 @@ def test_an_entry_made_by_hand_keeps_its_memories_and_shares_them(machine):
     assert list(machine.servers("claude-code")) == ["cpersona"]
     assert machine.command_line("claude-code", "cpersona")[-2:] == ["--log-level", "debug"]
     for shim in machine.shim("claude-code", machine.home, "cpersona"), machine.shim("codex", machine.home):
-        assert contents(call(shim, "recall", query="Tuesdays")["messages"]) == ["Releases go out on Tuesdays"]
+        reply = shim.request("tools/call", {"name": "recall", "arguments": {"query": "Tuesdays"}})
+        assert "Releases go out on Tuesdays" in reply["result"]["content"][0]["text"]
     assert machine.setup()["changes"] == []
 
     machine.replace(".claude.json", '"a": 1', '"a": 2')

@@ -33,7 +33,7 @@ def decide_in_claude_code(editors, folder):
     transcript = editors.write(".claude/projects/shop-api/first.jsonl", "")
     session = {"session_id": "first", "transcript_path": str(transcript)}
     assert editors.fire("claude-code", "SessionStart", folder, source="startup", **session) == ""
-    assert editors.fire("claude-code", "UserPromptSubmit", folder, prompt=SAID, **session) == ""
+    assert "store tool" in editors.fire("claude-code", "UserPromptSubmit", folder, prompt=SAID, **session)
 
     shim = editors.shim("claude-code", folder)
     stored = shim.request("tools/call", {"name": "store", "arguments": {"content": STORED, "kind": "decision"}})

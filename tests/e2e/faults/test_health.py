@@ -45,7 +45,7 @@ def declare(store, memory, channel=""):
 def rows(store):
     """Without two columns of a memory that an undo renews: its text's hash, and the time of its last change."""
     found = {table: store.sql(f"SELECT * FROM {table}") for table in ("memories", "episodes", "mentions", "relations")}
-    return found | {"memories": [row[:5] + row[6:-1] for row in found["memories"]]}
+    return found | {"memories": [row[:5] + row[6:-2] + row[-1:] for row in found["memories"]]}
 
 
 def test_a_store_in_ordinary_use_has_no_issues(embedder, shim):
@@ -247,7 +247,7 @@ def test_an_outage_is_reported_and_no_repair_is_claimed(embedder, shim):
 def test_a_dead_task_is_restarted_and_not_dropped(store, embedder, shim):
     memory = shim.store("automobile tyres")
     store.sql("DELETE FROM vectors")
-    store.sql(f"INSERT INTO tasks VALUES (900, '{AGENT}', 'embed', 'mem:{memory}', 'dead', 0, 4, 'refused')")
+    store.sql(f"INSERT INTO tasks VALUES (900, '{AGENT}', 'embed', 'mem:{memory}', 'dead', 0, 4, 'refused', 0)")
     issue = repair(shim, "stale_pending_tasks")
     assert (issue["dead"], issue["last_error"]) == (1, "refused")
     wait_until(lambda: store.sql("SELECT 1 FROM vectors"), "the task has run")

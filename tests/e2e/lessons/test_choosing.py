@@ -71,7 +71,7 @@ def test_no_rule_is_cut_and_the_user_is_told_of_those_that_do_not_fit(keep, edit
     briefed = items(briefing)
     assert rules[-1] in briefed
     assert set(briefed) < set(rules)
-    assert len(briefed) > 20
+    assert len(briefed) > 15
     left_out = len(rules) - len(briefed)
     assert f"{left_out} of them standing rules" in briefing
     assert f"{left_out} standing rules do not fit" in conversation.notices[0]

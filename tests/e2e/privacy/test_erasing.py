@@ -54,7 +54,7 @@ def test_a_deleted_rule_is_not_promoted_again(store):
     talk = Talk(store).user("Remember that we always sign tags before a release.")
     ref = talk.call("store", content="Always sign tags before a release.", kind="rule")["ref"]
     talk.agent("Noted.").capture()
-    assert talk.shim.memories(tier="candidate")
+    assert talk.shim.memories(tier="candidate", status="all")
     talk.shim.call("delete_memory", ref=ref)
     store.run("consolidate")
     assert_gone(store, "sign tags")
