@@ -110,10 +110,17 @@ const std::vector<const pb::MethodDescriptor*>& AllMethods() {
   return all;
 }
 
+// Building a file's descriptors takes a fifth of a millisecond, and a hook needs only the first two files.
 const pb::MethodDescriptor& Method(std::string_view name) {
-  const auto found = std::ranges::find(AllMethods(), name, &pb::MethodDescriptor::name);
-  if (found == AllMethods().end()) std::abort();
-  return **found;
+  for (const absl::string_view file :
+       absl::StrSplit("remora/v1/control.proto remora/v1/briefing.proto " REMORA_PROTO_FILES, ' ')) {
+    const pb::FileDescriptor& descriptor =
+        *pb::DescriptorPool::generated_pool()->FindFileByName(std::string(file));
+    if (descriptor.service_count() == 0) continue;
+    if (const pb::MethodDescriptor* method = descriptor.service(0)->FindMethodByName(std::string(name)))
+      return *method;
+  }
+  std::abort();
 }
 
 std::string PathOf(const pb::MethodDescriptor& method) {

@@ -97,9 +97,10 @@ Moment MomentOf(const Event& event, const Json& payload) {
 }
 
 std::string HumanPrompt(const Json& payload) {
-  constexpr std::array<std::string_view, 5> kMachineOpenings = {"<task-notification>", "<teammate-message",
-                                                                "<subagent_notification>", "<hook_prompt",
-                                                                "Stop hook feedback:"};
+  constexpr std::array<std::string_view, 6> kMachineOpenings = {
+      "<task-notification>",     "<teammate-message",
+      "<subagent_notification>", "<hook_prompt",
+      "Stop hook feedback:",     "This session is being continued from a previous conversation"};
   // Editor extensions submit what is typed into them through the SDK.
   const std::string source = TextOf(payload, {"source"});
   if (!source.empty() && source != "user" && source != "sdk") return "";

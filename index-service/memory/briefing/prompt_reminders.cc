@@ -12,6 +12,7 @@
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/own_words.h"
+#include "index-service/text/patterns.h"
 #include "index-service/text/small_talk.h"
 
 namespace remora::briefing {
@@ -31,7 +32,7 @@ constexpr float kCoversThePrompt = 0.6F;
 constexpr size_t kExcerptChars = 400;
 
 // A sentence is captured only when its turn ends.
-constexpr absl::Duration kLongestTurn = absl::Hours(1);
+constexpr absl::Duration kLongestTurn = absl::Hours(12);
 constexpr int kNewestLookedAt = 200;
 
 constexpr size_t kLongestTypedBytes = 20'000;
@@ -53,26 +54,12 @@ class LessonChooser {
   // The rules that other conversations have taught since this one was briefed, whatever the prompt is about.
   absl::Status AddNewRules() {
     if (!context_.briefed) return absl::OkStatus();
-    for (const Tier tier : {Tier::kCurated, Tier::kCandidate}) {
-      int seen = 0;
-      RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(
-          {.agent = audience_.agent,
-           .order = storage::RecordFilter::Order::kNewestFirst,
-           .newer_than = storage::Cursor{*context_.briefed - kLongestTurn},
-           .tier = tier},
-          [&](const Memory& memory) {
-            const Traits& traits = memory.traits;
-            const bool is_new = !storage::TurnOf(memory.msg_id).empty() ||
-                                memory.time() > *context_.briefed - absl::Seconds(1);
-            if (is_new && (traits.kind == "rule" || traits.kind == "preference") && traits.files.empty() &&
-                (memory.project.empty() || memory.project == audience_.project) && Lacks(memory)) {
-              list_.Add(memory.ref(), LineOf(memory));
-            }
-            return HasRoom() && ++seen < kNewestLookedAt;
-          }));
-      if (!HasRoom()) break;
-    }
-    return absl::OkStatus();
+    // A sentence is dated to when it was said, also once it has been promoted.
+    const absl::Time stored = *context_.briefed - absl::Seconds(1);
+    const absl::Time said = *context_.briefed - kLongestTurn;
+    RETURN_IF_ERROR(AddRulesSince(stored, Tier::kCurated, ""));
+    RETURN_IF_ERROR(AddRulesSince(said, Tier::kCurated, "rule"));
+    return AddRulesSince(said, Tier::kCandidate, "");
   }
 
   absl::Status AddCalledFor(const memory::Question& question, float fluency) {
@@ -112,6 +99,27 @@ class LessonChooser {
   bool has_clear_match() const { return has_clear_match_; }
 
  private:
+  absl::Status AddRulesSince(absl::Time time, Tier tier, std::string shelf) {
+    int seen = 0;
+    const auto add = [&](const Memory& memory) {
+      const Traits& traits = memory.traits;
+      const bool is_new =
+          !storage::TurnOf(memory.msg_id).empty() || memory.time() > *context_.briefed - absl::Seconds(1);
+      if (is_new && HasRoom() && (traits.kind == "rule" || traits.kind == "preference") &&
+          traits.files.empty() && (memory.project.empty() || memory.project == audience_.project) &&
+          Lacks(memory)) {
+        list_.Add(memory.ref(), LineOf(memory));
+      }
+      return HasRoom() && ++seen < kNewestLookedAt;
+    };
+    return storage::MemoryTable(snapshot_).Walk({.agent = audience_.agent,
+                                                 .order = storage::RecordFilter::Order::kNewestFirst,
+                                                 .newer_than = storage::Cursor{time},
+                                                 .tier = tier,
+                                                 .shelf = std::move(shelf)},
+                                                add);
+  }
+
   bool HasRoom() const { return list_.size() < limit_ && list_.bytes() < kBudgetBytes; }
 
   bool Lacks(const Memory& memory) const {
@@ -139,7 +147,9 @@ class LessonChooser {
 
 absl::StatusOr<bool> ShouldAskToStore(memory::Core& core, const memory::Call& call, const Audience& audience,
                                       std::string_view prompt) {
-  if (prompt.size() > kLongestTypedBytes) return false;
+  // What editors add to a prompt, or mark as pasted, stands in tags.
+  static const LazyRE2 wrapped = {R"(</[a-z]+[_-][a-z_-]+>)"};
+  if (prompt.size() > kLongestTypedBytes || text::PartialMatch(prompt, wrapped)) return false;
   ASSIGN_OR_RETURN(const std::string reply, core.Read([&](Connection& snapshot) {
     return memory::ReplyBefore(snapshot, audience.agent, audience.conversation, core.now());
   }));

@@ -157,8 +157,9 @@ class TurnFilter {
     if (!statements_.insert(candidate.content).second) return true;
     ASSIGN_OR_RETURN(const auto twins,
                      storage::MemoryTable(connection_).WithText(batch_.agent, candidate.content));
-    return std::ranges::any_of(
-        twins, [&](const Memory& twin) { return twin.provenance.conversation == batch_.conversation; });
+    return std::ranges::any_of(twins, [&](const Memory& twin) {
+      return twin.provenance.conversation == batch_.conversation && !storage::TurnOf(twin.msg_id).empty();
+    });
   }
 
   Connection& connection_;

@@ -12,7 +12,6 @@
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/turn_ids.h"
-#include "index-service/text/own_words.h"
 #include "index-service/text/secrets/secrets.h"
 #include "index-service/text/small_talk.h"
 
@@ -55,11 +54,10 @@ void AddCandidate(Arrival& prompt, Statement statement) {
   if (!always) prompt.occasional.insert(candidate.msg_id);
 }
 
-// The first line of what `turn` asks for, word for word. Empty unless it is a person's request for some work.
+// The first line of what `turn` asks for, word for word. Empty unless it is a typed request for some work.
 std::string RequestOf(const Memory& turn) {
-  if (turn.voice != storage::Voice::kTyped && turn.voice != storage::Voice::kPasted) return "";
-  const std::string own = turn.voice == storage::Voice::kPasted ? text::OwnWords(turn.content) : turn.content;
-  std::string_view line = utf8::Trim(own);
+  if (turn.voice != storage::Voice::kTyped) return "";
+  std::string_view line = utf8::Trim(turn.content);
   line = line.substr(0, std::min({line.find_first_of("\r\n"), line.find("”"), line.size()}));
   const std::string_view start = utf8::Prefix(line, kRequestChars);
   line = utf8::Trim(start.size() < line.size() ? start.substr(0, start.rfind(' ')) : line);

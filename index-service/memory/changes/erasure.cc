@@ -171,7 +171,9 @@ absl::Status Erasure::Apply(const storage::LockedAgent& agent, Locked locked) {
   storage::UndoTable undo(connection_);
   RETURN_IF_ERROR(undo.ForgetCopies<storage::Memory>(agent, [&](storage::Memory& copy) {
     std::vector<storage::Version> none;
-    return is_found(erased.Examine(copy, none));
+    const bool may_quote_erased =
+        !RequestIn(copy.traits.when).empty() && conversations_.contains(copy.provenance.conversation);
+    return may_quote_erased || is_found(erased.Examine(copy, none));
   }));
   RETURN_IF_ERROR(undo.ForgetCopies<storage::Episode>(
       agent, [&](storage::Episode& copy) { return is_found(erased.Examine(copy)); }));

@@ -102,7 +102,13 @@ absl::Status Erasure::AddTurn(const Memory& turn, bool with_promoted) {
   ASSIGN_OR_RETURN(const std::vector<Memory> derived,
                    storage::MemoriesWithMsgIdFrom(connection_, agent_, id));
   for (const Memory& row : derived) {
-    if (with_promoted || row.traits.tier != Tier::kCurated) AddRow(row);
+    if (with_promoted || row.traits.tier != Tier::kCurated) {
+      AddRow(row);
+    } else if (!RequestIn(row.traits.when).empty()) {
+      // Without its turn, a later erasure of the request would not find it.
+      ASSIGN_OR_RETURN(auto versions, storage::VersionTable(connection_).Of(agent_, row.id));
+      (rewrites_[row.id] = {row, row, std::move(versions)}).after.traits.when.clear();
+    }
   }
   return absl::OkStatus();
 }

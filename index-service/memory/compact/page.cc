@@ -10,7 +10,6 @@
 
 #include "common/utf8.h"
 #include "index-service/memory/briefing/block.h"
-#include "index-service/text/stop_words.h"
 #include "index-service/text/token_estimate.h"
 
 namespace remora::compact {
@@ -31,26 +30,10 @@ std::string LineOf(const Entry& entry, std::string_view text, bool cut) {
                      when.empty() ? "" : "\n    when: " + briefing::Inert(when));
 }
 
-bool IsEnglishProse(std::string_view text) {
-  constexpr size_t kWordsPerStopWord = 5;
-  constexpr size_t kLongestMeanWord = 8;  // In bytes, with its space. Hashes and other scripts raise it.
-  size_t words = 0;
-  size_t stop_words = 0;
-  for (const absl::string_view word :
-       absl::StrSplit(absl::string_view(text.data(), text.size()), ' ', absl::SkipEmpty())) {
-    ++words;
-    if (text::IsStopWord({word.data(), word.size()})) ++stop_words;
-  }
-  return words <= stop_words * kWordsPerStopWord && text.size() <= words * kLongestMeanWord;
-}
-
 }  // namespace
 
 int64_t TokensOf(std::string_view text) {
-  // The estimate is about 1.5 times the count for English, but hardly above it for some other texts.
-  const int64_t estimate = text::EstimateTokens(text);
-  return std::max(IsEnglishProse(text) ? estimate - estimate / 4 : estimate,
-                  static_cast<int64_t>((utf8::Length(text) + 3) / 4));
+  return std::max(text::TypicalTokens(text), static_cast<int64_t>((utf8::Length(text) + 3) / 4));
 }
 
 bool Page::Show(const Entry& entry, std::string_view text) {

@@ -5,10 +5,11 @@
 
 #include "index-service/memory/changes/edits.h"
 #include "index-service/memory/changes/supersede.h"
+#include "index-service/memory/consolidation/agents_version.h"
 #include "index-service/memory/consolidation/stages.h"
-#include "index-service/memory/core/sources.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/claims/claim_index.h"
+#include "index-service/text/statements/statements.h"
 
 namespace remora::consolidation {
 namespace {
@@ -20,8 +21,6 @@ using storage::Memory;
 using Kind = Comparison::Kind;
 
 constexpr size_t kConversationsToRecur = 2;
-// The cosine from which a memory that was stored in answer to a statement is taken to be about it.
-constexpr float kSameLesson = 0.4F;
 
 // A memory, ready to be compared.
 struct Statement {
@@ -54,6 +53,18 @@ struct Ending {
   int64_t successor = 0;
   absl::Time at;
 };
+
+// How a statement stands to the curated memories.
+struct Standing {
+  std::optional<Memory> keeper;  // It says the same.
+  std::optional<Ending> ending;
+  std::vector<Memory> reversed;  // Older ones that say the opposite.
+};
+
+// "Don't run the tests" may be about one task, so it ends no rule. The briefing marks such a pair instead.
+bool IsMeantToLast(const Memory& candidate) {
+  return std::ranges::any_of(text::FindStatements({.prompt = candidate.content}), &text::Statement::general);
+}
 
 // Whether `wide` applies wherever `narrow` does.
 bool Covers(const Statement& wide, const Statement& narrow) {
@@ -145,32 +156,9 @@ class Settler {
         std::ranges::any_of(local, [&](const Statement* known) { return is_elsewhere(known->memory); });
     memory::Promote(promoted, known_elsewhere || std::ranges::any_of(group.repeats, is_elsewhere));
 
-    std::optional<Ending> ending;
-    std::vector<Memory> reversed;
-    ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
-    for (const auto& [other, cosine] : neighbours) {
-      const Claim claim(other.content);
-      const Comparison comparison = Compare(claim, first.claim, cosine);
-      const bool covers = memory::Covers(other, promoted);
-      if (covers && (Repeats(first, comparison) || IsAgentsVersion(other, claim, cosine, first))) {
-        RETURN_IF_ERROR(RetireRepeats({&first.memory, 1}, other.id));
-        return RetireRepeats(group.repeats, other.id);
-      }
-      if (comparison.kind != Kind::kReverses) continue;
-      if (StatedAt(other) > group.stated) {
-        if (covers) ending = {.successor = other.id, .at = StatedAt(other)};
-      } else if (!IsProtected(other) && memory::Covers(promoted, other)) {
-        ASSIGN_OR_RETURN(const bool kept, draft_.KeepsBoth(other.id, first.memory.id));
-        if (!kept) reversed.push_back(other);
-      }
-    }
-
-    for (const Statement& known : about_user_) {
-      if (known.stated < group.stated && !IsProtected(known.memory) &&
-          memory::Covers(promoted, known.memory) && Exclude(first, known) && !Between(known, first).agrees())
-        reversed.push_back(known.memory);
-    }
-
+    ASSIGN_OR_RETURN(Standing standing, AmongCurated(group, promoted));
+    auto& [keeper, ending, reversed] = standing;
+    if (keeper) return GiveWay(group, *keeper, reversed);
     if (!ending) ending = ContradictionOf(group);
     if (!ending || first.confirmed()) {
       ASSIGN_OR_RETURN(ending, EndingOf(group, promoted));
@@ -182,23 +170,46 @@ class Settler {
     return draft_.is_for_fresh() ? absl::OkStatus() : RetireIfStale(group);
   }
 
-  // Whether the agent stored `other` on being told the statement, in words of its own.
-  static bool IsAgentsVersion(const Memory& other, const Claim& claim, std::optional<float> cosine,
-                              const Statement& said) {
-    const std::string_view turn = storage::TurnOf(said.memory.msg_id);
-    const bool is_linked = std::ranges::count(other.sources, turn) > 0;
-    const absl::Duration later = other.time() - said.memory.time();
-    const bool is_dated_then =
-        other.sources.empty() && later >= absl::ZeroDuration() && later < memory::kSaidAfter;
-    if (turn.empty() || !storage::TurnOf(other.msg_id).empty() || other.traits.kind == "thread" ||
-        !(is_linked || is_dated_then))
-      return false;
-    const auto shared = std::ranges::count_if(said.claim.words, [&](const claims::Word& word) {
-      return std::ranges::count(claim.words, word.key, &claims::Word::key) +
-                 std::ranges::count(claim.against, word.key, &claims::Word::key) >
-             0;
-    });
-    return cosine >= kSameLesson || (shared > 0 && 3 * shared >= std::ssize(said.claim.words));
+  absl::StatusOr<Standing> AmongCurated(const Group& group, const Memory& promoted) {
+    const Statement& first = group.first;
+    Standing standing;
+    ASSIGN_OR_RETURN(const std::vector<Memory> siblings, draft_.SiblingsOf(first.memory));
+    ASSIGN_OR_RETURN(const std::vector<Draft::Neighbour> neighbours, draft_.Neighbours(promoted));
+    for (const auto& [other, cosine] : neighbours) {
+      const Comparison comparison = Compare(Claim(other.content), first.claim, cosine);
+      const bool covers = memory::Covers(other, promoted);
+      const bool says_it = (Repeats(first, comparison) && other.traits.files.empty()) ||
+                           IsAgentsVersion(other, first.memory, siblings, cosine);
+      if (covers && says_it && !standing.keeper) standing.keeper = other;
+      if (comparison.kind != Kind::kReverses || !other.traits.files.empty()) continue;
+      if (StatedAt(other) > group.stated) {
+        if (covers) standing.ending = {.successor = other.id, .at = StatedAt(other)};
+      } else if (!IsProtected(other) && memory::Covers(promoted, other) &&
+                 (first.confirmed() || IsMeantToLast(first.memory))) {
+        ASSIGN_OR_RETURN(const bool kept, draft_.KeepsBoth(other.id, first.memory.id));
+        if (!kept) standing.reversed.push_back(other);
+      }
+    }
+    for (const Statement& known : about_user_) {
+      if (known.stated < group.stated && !IsProtected(known.memory) &&
+          memory::Covers(promoted, known.memory) && Exclude(first, known) &&
+          !Between(known, first).agrees() &&
+          std::ranges::count(standing.reversed, known.memory.id, &Memory::id) == 0)
+        standing.reversed.push_back(known.memory);
+    }
+    return standing;
+  }
+
+  // What the statement reverses is superseded by the memory that says it instead.
+  absl::Status GiveWay(const Group& group, const Memory& keeper, std::span<const Memory> reversed) {
+    for (const Memory& old : reversed) {
+      if (old.id == keeper.id || !memory::Covers(keeper, old)) continue;
+      Step step;
+      AddSuperseding(old, keeper.id, group.stated, step);
+      RETURN_IF_ERROR(draft_.Propose(std::move(step)).status());
+    }
+    RETURN_IF_ERROR(RetireRepeats({&group.first.memory, 1}, keeper.id));
+    return RetireRepeats(group.repeats, keeper.id);
   }
 
   absl::Status RetireIfStale(const Group& group) {

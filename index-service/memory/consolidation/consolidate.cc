@@ -109,6 +109,12 @@ absl::StatusOr<std::vector<const Step*>> Apply(memory::Core& core, Connection& c
     RETURN_IF_ERROR(
         storage::MarkTable(connection, agent)
             .Put(storage::Mark::kConsolidated, MarkSubject(first.id, first.before.traits.tier), planned));
+    for (const Outcome& outcome : step.retired) {
+      if (outcome.reason == "superseded")
+        RETURN_IF_ERROR(
+            storage::MarkTable(connection, agent)
+                .Put(storage::Mark::kReversed, RecordRef{.id = outcome.item.id}.ToString(), planned));
+    }
     applied.push_back(&step);
   }
   return applied;

@@ -9,6 +9,7 @@
 #include "index-service/storage/tables/injection_table.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
 
 namespace remora::consolidation {
 namespace {
@@ -87,6 +88,12 @@ absl::StatusOr<std::vector<Memory>> Draft::Predecessors(int64_t id) {
   ASSIGN_OR_RETURN(std::vector<Memory> memories, storage::PredecessorsOf(snapshot_, request_.agent, id));
   for (Memory& memory : memories) Overlay(memory);
   return memories;
+}
+
+absl::StatusOr<std::vector<Memory>> Draft::SiblingsOf(const Memory& candidate) {
+  const std::string turn(storage::TurnOf(candidate.msg_id));
+  if (turn.empty()) return std::vector<Memory>();
+  return storage::MemoriesWithMsgIdFrom(snapshot_, request_.agent, turn + "#");
 }
 
 absl::StatusOr<std::vector<Draft::Neighbour>> Draft::Neighbours(const Memory& memory) {

@@ -64,6 +64,8 @@ class Draft {
   // These see the planned steps. Cancelled: the request's `keep_going` returned false.
   absl::StatusOr<storage::Memory> Load(int64_t id);
   absl::StatusOr<std::vector<storage::Memory>> Predecessors(int64_t id);
+  // The candidates of the prompt that `candidate` is from, whatever has become of them.
+  absl::StatusOr<std::vector<storage::Memory>> SiblingsOf(const storage::Memory& candidate);
   // A few curated memories that hold now and may say what `memory` does, wherever both can be seen together.
   absl::StatusOr<std::vector<Neighbour>> Neighbours(const storage::Memory& memory);
 

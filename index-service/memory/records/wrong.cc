@@ -8,6 +8,7 @@
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/previews.h"
+#include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/storage/turn_ids.h"
 
@@ -74,6 +75,41 @@ class WrongMarker {
       row.traits.validity.retired = now_;
       RETURN_IF_ERROR(reviser_.Rewrite(row));
       marked_.push_back(row.ref().ToString());
+      RETURN_IF_ERROR(RestoreReversed(row));
+      RETURN_IF_ERROR(RejectReplaced(row));
+    }
+    return absl::OkStatus();
+  }
+
+  // What upkeep ended on the strength of `wrong` holds again.
+  absl::Status RestoreReversed(const storage::Memory& wrong) {
+    ASSIGN_OR_RETURN(std::vector<storage::Memory> earlier,
+                     storage::PredecessorsOf(connection_, agent_.id, wrong.id));
+    for (storage::Memory& old : earlier) {
+      ASSIGN_OR_RETURN(
+          const auto reversed,
+          storage::MarkTable(connection_, agent_.id).Find(storage::Mark::kReversed, old.ref().ToString()));
+      if (!reversed || old.locked) continue;
+      old.traits.validity.superseded.reset();
+      old.traits.validity.successor = 0;
+      RETURN_IF_ERROR(reviser_.Rewrite(old));
+    }
+    return absl::OkStatus();
+  }
+
+  // The sentence that it replaced then counts as retired by the user, and is not learnt again.
+  absl::Status RejectReplaced(const storage::Memory& wrong) {
+    if (!storage::TurnOf(wrong.msg_id).empty()) return absl::OkStatus();
+    for (const std::string& turn : wrong.sources) {
+      ASSIGN_OR_RETURN(std::vector<storage::Memory> said,
+                       storage::MemoriesWithMsgIdFrom(connection_, agent_.id, turn + "#"));
+      for (storage::Memory& candidate : said) {
+        if (candidate.traits.tier != Tier::kCandidate || !candidate.traits.validity.retired ||
+            candidate.locked)
+          continue;
+        candidate.traits.validity.retired = now_;
+        RETURN_IF_ERROR(reviser_.Rewrite(candidate));
+      }
     }
     return absl::OkStatus();
   }

@@ -21,8 +21,9 @@ enum class Mark : uint8_t {
   kConsolidated = 8,
   kMovedProject = 18,  // By the move's token.
   kHeldSecrets = 19,   // Values were removed from this transcript.
-  kBriefed = 24,  // A conversation was given the briefing. The subject is the conversation and its persona.
-  kUnshown = 25,  // The user has yet to be told of what was learnt in this project, from that time on.
+  kBriefed = 24,   // A conversation was given the briefing. The subject is the conversation and its persona.
+  kUnshown = 25,   // The user has yet to be told of what was learnt in this project, from that time on.
+  kReversed = 26,  // Upkeep superseded the memory with this ref, because the user said the opposite.
   kWrongEpisode = 32,  // The user does not want it injected.
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/utf8.h"
+#include "index-service/text/paste_cues.h"
 #include "index-service/text/patterns.h"
 
 namespace remora::text::statements {
@@ -33,7 +34,7 @@ std::vector<std::string_view> ProseLines(std::string_view turn) {
     const std::string_view trimmed = utf8::Trim(line);
     if (trimmed.starts_with("```") || trimmed.starts_with("~~~")) {
       if (trimmed.find("```", 3) == std::string_view::npos) fenced = !fenced;
-    } else if (!fenced && !PartialMatch(line, foreign)) {
+    } else if (!fenced && !PartialMatch(line, foreign) && !paste_cues::IsOutput(trimmed)) {
       Strip(line, bullet);
       lines.push_back(line);
     }

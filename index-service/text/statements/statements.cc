@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/utf8.h"
+#include "index-service/text/patterns.h"
 #include "index-service/text/statements/classifier.h"
 #include "index-service/text/statements/features.h"
 #include "index-service/text/statements/thresholds.h"
@@ -72,6 +73,23 @@ bool OnlyPointsAtARule(const Reading& reading) {
          std::ranges::adjacent_find(reading.words, points) != reading.words.end();
 }
 
+// "Bob says we should ...".
+bool ReportsAnother(const Reading& reading) {
+  static const LazyRE2 reports = {
+      R"((?i)^(?:according to\b|(?:[\w'’.@-]+ ){1,3}(?:says?|said|writes|wrote|thinks|claims?|recommends?|suggests?|suggested|insists?)\b))"};
+  using enum Cue;
+  return !reading.opening.HasAny({kTold, kCommanding, kDont, kNever, kAlways, kStop}) &&
+         !HasWord(reading, {"i", "ive"}) && PartialMatch(reading.sentence.text, reports);
+}
+
+// It asks for a text to be written, so the orders from here on are that text's, and are for its readers.
+bool Dictates(const Reading& reading) {
+  static const LazyRE2 dictates = {
+      R"((?i)\b(?:write|draft|add|append|put|insert|create|make|translate)\b.{0,40}\b(?:system prompt|prompt for|instructions for|)"
+      R"((?:this|these|the following) (?:line|sentence|text|paragraph|note|wording)s?|(?:that|which) (?:says|reads)|saying)\b)"};
+  return PartialMatch(reading.sentence.text, dictates);
+}
+
 // It muses, or says what the program will do one day.
 bool IsUndecided(const Reading& reading) {
   return HasWord(reading, {"maybe", "perhaps"}) ||
@@ -101,7 +119,9 @@ bool CouldState(const Reading& reading) {
   if (reading.words.size() < kFewestWords || reading.sentence.text.ends_with(':') ||
       IsCode(reading.sentence.text))
     return false;
-  if (OnlyPointsAtARule(reading) || IsUndecided(reading) || ReadsLikeATask(reading)) return false;
+  if (OnlyPointsAtARule(reading) || ReportsAnother(reading) || IsUndecided(reading) ||
+      ReadsLikeATask(reading))
+    return false;
   if (!reading.sentence.question || reading.cues.HasAny({Cue::kWhyYou, Cue::kTold, Cue::kStop})) return true;
   return reading.cues.HasAny({Cue::kHenceforth, Cue::kRequest}) && !reading.opening.Has(Cue::kAsking);
 }
@@ -261,7 +281,8 @@ std::vector<Statement> Gather(std::span<const Reading> prompt, std::span<const V
 }  // namespace
 
 std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceModel& model) {
-  const std::vector<Reading> prompt = statements::Read(exchange.prompt, kMostSentences);
+  std::vector<Reading> prompt = statements::Read(exchange.prompt, kMostSentences);
+  prompt.erase(std::ranges::find_if(prompt, Dictates), prompt.end());
   std::vector<Verdict> verdicts = JudgeByWords(prompt, !exchange.reply.empty());
   if (IsDocument(verdicts)) return {};
   AllowForLength(prompt, verdicts);

@@ -337,16 +337,16 @@ def test_an_idle_service_consolidates_and_respects_an_undo(store):
     with connect(store) as rpc:
         clutter(shim, rpc)
     assert shim.call("get_queue_status")["pending"] == 0
-    wait_until(lambda: retired_rows(store) == 4, "the idle run has done its work")
-    assert "Please don't ever modify vendor/" in current(shim)
+    wait_until(lambda: retired_rows(store) == 3, "the idle run has done its work")
+    assert current(shim, tier="candidate") == []
 
     for run in store.run_json("undo", "--list")["runs"]:
         store.run("undo", str(run["run"]))
     shim.store("another closure", expires_at=ago(1))
     wait_until(lambda: retired_rows(store), "the next idle run")
     assert contents(shim.memories(tier="all", status="retired")) == ["another closure"]
-    assert len(current(shim, tier="candidate")) == 3
-    assert len(shim.call("consolidate")["retired"]) == 4
+    assert len(current(shim, tier="candidate")) == 1
+    assert len(shim.call("consolidate")["retired"]) == 3
 
 
 def test_an_idle_service_looks_only_at_what_changed_or_is_due(store):

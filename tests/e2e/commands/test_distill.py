@@ -65,7 +65,7 @@ class Distiller:
         self.replies(lessons())
 
     def talk(self, *turns, **options):
-        return Talk(self.store, **options).say(*turns or (ASKED, REPLY, SAID)).capture()
+        return Talk(self.store, **options).say(*turns or (SAID, REPLY, ASKED)).capture()
 
     def replies(self, *replies):
         (self.programs / "replies").write_text(json.dumps(replies))

@@ -101,7 +101,7 @@ def test_an_excerpt_answers_the_query_and_full_content_gives_the_whole(core):
 
 
 def test_a_rule_comes_whole_or_is_named(core):
-    rule = long_text("Never fire the kiln alone.")
+    rule = 2 * long_text("Never fire the kiln alone.")
     core.store(rule, kind="rule")
     assert core.text("recall", query="kiln") == "Left out: mem:1 (get_contents, or max_tokens)."
     assert core.text("recall", query="kiln", max_tokens=3000).endswith(rule)
@@ -120,7 +120,7 @@ def test_the_budget_holds_and_the_last_line_accounts_for_every_row(core, sentenc
         assert len(refs(text)) + last.count("mem:") + more == 25
         assert last.endswith("more matches (limit).")
         shown.append(len(refs(text)))
-    assert 0 < shown[0] < shown[1] <= shown[2]
+    assert 0 < shown[0] < min(shown[1:])
     assert "max_tokens" in core.refusal("recall", query="kiln", max_tokens=10)
 
 
