@@ -7,8 +7,8 @@
 namespace remora::memory {
 namespace {
 
-// About a hundred tokens, in any script.
-constexpr size_t kOpeningBytes = 420;
+// Two or three sentences, in any script.
+constexpr size_t kOpeningBytes = 200;
 
 std::string OpeningOf(std::string_view text) {
   size_t end = std::min(text.size(), kOpeningBytes);

@@ -16,6 +16,7 @@
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/claims/claim.h"
 #include "index-service/text/secrets/secrets.h"
+#include "index-service/text/statements/statements.h"
 
 namespace remora::briefing {
 namespace {
@@ -108,17 +109,23 @@ class Gatherer {
     return absl::OkStatus();
   }
 
-  // The candidates that have no `when`.
+  // Of the candidates that have no `when`, those that are about the user or say that they always hold. The
+  // others are left for AddLessons.
   absl::Status AddSaidOnce(Section& section) {
     std::vector<Memory> said;
     for (const std::string_view shelf :
          {std::string_view("rule"), storage::kAboutShelf, std::string_view("decision")})
       RETURN_IF_ERROR(Collect(Tier::kCandidate, shelf, section, said));
+    const auto occasional = std::ranges::stable_partition(said, [](const Memory& memory) {
+      return memory.traits.about_user() || text::HoldsAlways(memory.content);
+    });
+    std::ranges::move(occasional, std::back_inserter(occasional_));
+    said.erase(occasional.begin(), occasional.end());
     return Add(said, section);
   }
 
   absl::Status AddLessons(Section& section) {
-    std::vector<Memory> lessons;
+    std::vector<Memory> lessons = std::move(occasional_);
     for (const Tier tier : {Tier::kCurated, Tier::kCandidate})
       RETURN_IF_ERROR(Collect(tier, storage::kLessonShelf, section, lessons));
     RETURN_IF_ERROR(OrderByDemand(core_, snapshot_, audience_, lessons));
@@ -253,6 +260,7 @@ class Gatherer {
   const absl::Time now_;
   const storage::RecordFilter newest_first_;
   std::vector<Rule> rules_;
+  std::vector<Memory> occasional_;
 };
 
 }  // namespace

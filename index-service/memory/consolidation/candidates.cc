@@ -61,11 +61,6 @@ struct Standing {
   std::vector<Memory> reversed;  // Older ones that say the opposite.
 };
 
-// "Don't run the tests" may be about one task, so it ends no rule. The briefing marks such a pair instead.
-bool IsMeantToLast(const Memory& candidate) {
-  return std::ranges::any_of(text::FindStatements({.prompt = candidate.content}), &text::Statement::general);
-}
-
 // Whether `wide` applies wherever `narrow` does.
 bool Covers(const Statement& wide, const Statement& narrow) {
   return (wide.home().empty() || wide.home() == narrow.home()) &&
@@ -182,10 +177,11 @@ class Settler {
                            IsAgentsVersion(other, first.memory, siblings, cosine);
       if (covers && says_it && !standing.keeper) standing.keeper = other;
       if (comparison.kind != Kind::kReverses || !other.traits.files.empty()) continue;
+      // "Don't run the tests" may be about one task, so it ends no rule. The briefing marks such a pair.
       if (StatedAt(other) > group.stated) {
         if (covers) standing.ending = {.successor = other.id, .at = StatedAt(other)};
       } else if (!IsProtected(other) && memory::Covers(promoted, other) &&
-                 (first.confirmed() || IsMeantToLast(first.memory))) {
+                 (first.confirmed() || text::HoldsAlways(first.memory.content))) {
         ASSIGN_OR_RETURN(const bool kept, draft_.KeepsBoth(other.id, first.memory.id));
         if (!kept) standing.reversed.push_back(other);
       }

@@ -12,7 +12,7 @@ namespace {
 
 // Of BM25 over the root of the number of the prompt's terms: beside a cosine, and where none can be trusted.
 constexpr float kWordsBesideMeaning = 0.06F;
-constexpr float kWordsAlone = 0.22F;
+constexpr float kWordsAlone = 0.25F;
 
 // An identifier, a path or an error code that this few lessons hold calls for them, however long the prompt.
 constexpr size_t kFewHolders = 2;

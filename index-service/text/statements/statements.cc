@@ -105,6 +105,10 @@ bool ReadsLikeATask(const Reading& reading) {
     return false;
   if (reading.opening.Has(Cue::kRequest)) return true;
   if (!reading.english) return false;
+  if (reading.opening.Has(Cue::kTask) && HasWord(reading, {"it", "this"}) && !reading.cues.Has(Cue::kProject))
+    return true;
+  if (WordingOf(reading) == statements::Wording::kUnmarked && HasWord(reading, {"continue", "proceed"}))
+    return true;
   const bool is_long = reading.words.size() > kLongestUnmarkedWords;
   if (Contrasts(reading))
     return is_long && WordingOf(reading) == statements::Wording::kMarked && !reading.cues.Has(Cue::kDont);
@@ -296,6 +300,10 @@ std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceMo
 std::vector<Statement> FindStatements(const Exchange& exchange) {
   const auto nothing = [](std::span<const std::string>) { return std::vector<std::vector<float>>(); };
   return FindStatements(exchange, {.name = {}, .embed = nothing});
+}
+
+bool HoldsAlways(std::string_view statement) {
+  return std::ranges::any_of(statements::Read(statement, kOpeningSentences), IsGeneral);
 }
 
 bool Objects(std::string_view prompt) {

@@ -48,6 +48,9 @@ std::vector<Statement> FindStatements(const Exchange& exchange, const SentenceMo
 // By cue words alone.
 std::vector<Statement> FindStatements(const Exchange& exchange);
 
+// Whether a statement that was found says itself that it always holds.
+bool HoldsAlways(std::string_view statement);
+
 // Whether a prompt rejects the reply before it, or says that it did not work. Thread-safe.
 bool Objects(std::string_view prompt);
 

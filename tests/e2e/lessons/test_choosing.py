@@ -43,7 +43,7 @@ def test_a_prompt_gets_few_lessons_and_later_ones_do_not_dig_up_the_rest(keep, e
         keep(f"Flush the {part} queue first.", when="deploying the release")
     conversation = editor()
     given = [len(items(conversation.prompt("deploy the release and flush each queue"))) for _ in range(4)]
-    assert given == [3, 2, 0, 0]
+    assert given == [3, 3, 0, 0]
 
 
 @pytest.mark.usefixtures("either_way")

@@ -111,7 +111,7 @@ def test_a_rule_comes_whole_or_is_named(core):
 def test_the_budget_holds_and_the_last_line_accounts_for_every_row(core, sentence):
     for row in range(30):
         core.store(f"Kiln log {row}. " + " ".join(sentence.format(f"{row}{line}") for line in range(30)))
-    shown = []
+    sizes = []
     for budget in (200, None, 4000):
         text = core.text("recall", query="kiln", limit=25, max_tokens=budget)
         assert len(text) / 4 <= (budget or 900)
@@ -119,8 +119,9 @@ def test_the_budget_holds_and_the_last_line_accounts_for_every_row(core, sentenc
         more = sum(map(int, re.findall(r"(\d+) more \(", last)))
         assert len(refs(text)) + last.count("mem:") + more == 25
         assert last.endswith("more matches (limit).")
-        shown.append(len(refs(text)))
-    assert 0 < shown[0] < min(shown[1:])
+        assert refs(text)
+        sizes.append(len(text))
+    assert sizes[0] < sizes[1] < sizes[2]
     assert "max_tokens" in core.refusal("recall", query="kiln", max_tokens=10)
 
 
