@@ -20,11 +20,11 @@ constexpr size_t kMostRanked = 500;
 constexpr size_t kMostPrompts = 256;
 constexpr size_t kMostTurnsRead = 2000;
 
-// A prompt calls for its best lesson, if that matches it clearly.
+// A prompt calls for those of its best lessons that match it clearly.
+constexpr size_t kCalledByPrompt = 2;
 constexpr float kClearMatch = 0.5F;
 constexpr double kUnseenCalls = 0.5;
 
-constexpr size_t kNewRules = 3;
 constexpr absl::Duration kNewFor = absl::Hours(24 * 7);
 
 absl::StatusOr<std::vector<Memory>> LatestPrompts(Connection& snapshot, const Audience& audience) {
@@ -69,7 +69,7 @@ absl::StatusOr<absl::flat_hash_map<int64_t, double>> CountCalls(memory::Core& co
   for (const Memory& lesson : lessons) memory::AddToIndex(lesson, vectors[lesson.id], index);
   for (const Memory& prompt : prompts) {
     search::Query query{.text = SearchedText(prompt.content),
-                        .limit = 1,
+                        .limit = kCalledByPrompt,
                         .model_similarity = static_cast<float>(core.model_similarity()),
                         .now = core.now()};
     if (const std::vector<storage::Vector>& own = vectors[prompt.id]; !own.empty())
@@ -90,11 +90,9 @@ absl::Status OrderByDemand(memory::Core& core, Connection& snapshot, const Audie
   if (lessons.size() < 2) return absl::OkStatus();
   const std::span<Memory> ranked = std::span(lessons).first(std::min(lessons.size(), kMostRanked));
   ASSIGN_OR_RETURN(auto calls, CountCalls(core, snapshot, audience, ranked));
-  size_t new_rules = 0;
-  for (const Memory& lesson : ranked) {
-    if (lesson.traits.kind == "rule" && lesson.time() > core.now() - kNewFor && ++new_rules <= kNewRules)
-      calls[lesson.id] = 2 * kMostPrompts;
-  }
+  const auto newest =
+      std::ranges::find(ranked, "rule", [](const Memory& lesson) { return lesson.traits.kind; });
+  if (newest != ranked.end() && newest->time() > core.now() - kNewFor) calls[newest->id] = 2 * kMostPrompts;
   std::ranges::stable_sort(ranked, std::greater(), [&](const Memory& lesson) {
     // A decision or a fact is missed less than what keeps the agent from a mistake.
     const bool guards = lesson.traits.kind == "rule" || lesson.traits.kind == "warning";

@@ -9,8 +9,8 @@
 namespace remora::briefing {
 
 // Orders `lessons`, which come newest first, by how many of the project's latest prompts called for each. The
-// last few rules go before all, since no prompt has had the time to. It reads stored vectors, and needs
-// neither the resident index nor the model.
+// newest rule goes before all for a week, since no prompt has had the time to. It reads stored vectors, and
+// needs neither the resident index nor the model.
 absl::Status OrderByDemand(memory::Core& core, storage::Connection& snapshot, const Audience& audience,
                            std::vector<storage::Memory>& lessons);
 

@@ -23,7 +23,7 @@ using storage::Memory;
 
 // No score tells whether a lesson is needed. But they are short, and one that comes early is still there when
 // it is. So the bar is low, and a budget does the rest.
-constexpr float kLowBar = 0.45F;
+constexpr float kLowBar = 0.42F;
 // Only the best few count, or each prompt would dig up weaker matches than the one before.
 constexpr size_t kContenders = 6;
 // Once a prompt has been given this much, it gets no further lesson.
