@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import AGENT, BIN, contents
+from harness import AGENT, BIN
 from harness.machine import (
     PROGRAMS,
     call,

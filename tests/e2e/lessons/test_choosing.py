@@ -5,7 +5,7 @@ import re
 import pytest
 
 LONG_AGO = "2025-01-01T00:00:00Z"
-PARTS = "invoice refund search login catalogue shipping tax coupon review warehouse".split()
+PARTS = ["invoice", "refund", "search", "login", "catalogue", "shipping", "tax", "coupon", "review", "warehouse"]
 
 
 def items(text):
