@@ -60,7 +60,7 @@ SentenceRun BestRun(std::string_view text, std::string_view query, size_t bytes)
     }
     if (first > 0 && shared.size() <= best.size()) continue;
     best = std::move(shared);
-    chosen = utf8::Prefix({sentences[first].data(), size}, bytes);
+    chosen = utf8::Prefix(text.substr(sentences[first].begin() - text.begin(), size), bytes);
   }
   SentenceRun run{.text = std::string(utf8::Trim(chosen)),
                   .shared = static_cast<size_t>(std::ranges::count_if(best, &Wanted::counts)),

@@ -199,6 +199,26 @@ bool BearsOn(const memory::Recalled& row, const search::Hit& hit, std::string_vi
   return run.share >= kShareIfAsked || (row.content.size() <= kReplyBytes && cosine >= kCosineIfAsked);
 }
 
+absl::Status AddBest(memory::Core& core, Connection& snapshot, const Audience& audience,
+                     std::string_view prompt, const Grounds& grounds, std::span<const memory::Recalled> rows,
+                     List& list) {
+  ExchangeQuoter quoter(core, snapshot, audience, prompt, list);
+  const size_t before = list.size();
+  for (size_t rank = 0; rank < rows.size() && list.size() == before; ++rank) {
+    const memory::Recalled& row = rows[rank];
+    if (!row.match || row.outdated) continue;
+    const search::Hit& hit = *row.match;
+    const float cosine =
+        search::OnCommonScale(hit.cosine.value_or(0), static_cast<float>(core.model_similarity()));
+    if (!BearsOn(row, hit, prompt, grounds, rank, cosine)) continue;
+    // Or each prompt would dig up a weaker match than the one before.
+    if (list.Has(hit.ref)) break;
+    if (hit.ref.kind == RecordKind::kEpisode) RETURN_IF_ERROR(quoter.AddSummary(row, hit));
+    if (row.traits.tier == Tier::kTurn) RETURN_IF_ERROR(quoter.AddTurn(hit.ref.id));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const Audience& audience,
@@ -224,21 +244,7 @@ absl::Status AddPastExchange(memory::Core& core, const memory::Call& call, const
   if (!grounds.any()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const memory::RankedRows ranked, memory::RankRows(core, call, query));
   return core.Read([&](Connection& snapshot) {
-    ExchangeQuoter quoter(core, snapshot, audience, query.text, list);
-    const size_t before = list.size();
-    for (size_t rank = 0; rank < ranked.rows.size() && list.size() == before; ++rank) {
-      const memory::Recalled& row = ranked.rows[rank];
-      if (!row.match || row.outdated) continue;
-      const search::Hit& hit = *row.match;
-      const float cosine =
-          search::OnCommonScale(hit.cosine.value_or(0), static_cast<float>(core.model_similarity()));
-      if (!BearsOn(row, hit, query.text, grounds, rank, cosine)) continue;
-      // Or each prompt would dig up a weaker match than the one before.
-      if (list.Has(hit.ref)) break;
-      if (hit.ref.kind == RecordKind::kEpisode) RETURN_IF_ERROR(quoter.AddSummary(row, hit));
-      if (row.traits.tier == Tier::kTurn) RETURN_IF_ERROR(quoter.AddTurn(hit.ref.id));
-    }
-    return absl::OkStatus();
+    return AddBest(core, snapshot, audience, query.text, grounds, ranked.rows, list);
   });
 }
 
