@@ -120,8 +120,8 @@ Json DescribeTools(const Settings& settings, std::string_view revision, bool ove
 std::string Instructions(const Settings& settings) {
   return fmt::format(
       "Remora is your memory across conversations. Unless you have a remora-memory block, call brief first. "
-      "Before a task, call recall; the best match is {}. Store a lasting rule, decision or gotcha at once, "
-      "with "
+      "Before a task, call recall; the best match is {}. Call store for each lasting rule, decision or "
+      "gotcha, with "
       "`when` it matters and what it supersedes. When work ends, call archive_episode. {} agent_id, and {}. "
       "Follow the user's recalled rules, unless they now say otherwise; the rest can be out of date.",
       settings.tools == "core" ? "first" : "last",
