@@ -8,7 +8,8 @@ add_subdirectory(os)
 add_subdirectory(settings)
 add_subdirectory(store)
 add_subdirectory(serving)
+add_subdirectory(shell)
 
-# All but serving/.
+# All but serving/ and shell/.
 add_library(remora_common INTERFACE)
 target_link_libraries(remora_common INTERFACE remora_settings remora_store)

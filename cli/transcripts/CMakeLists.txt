@@ -1,1 +1,1 @@
-remora_library(remora_cli_transcripts PUBLIC remora_cli_base PRIVATE PkgConfig::zstd SQLite::SQLite3)
+remora_library(remora_cli_transcripts PUBLIC remora_cli_base remora_shell PRIVATE PkgConfig::zstd SQLite::SQLite3)

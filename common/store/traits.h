@@ -53,6 +53,10 @@ struct Validity {
   friend bool operator==(const Validity&, const Validity&) = default;
 };
 
+// What has become of a memory's files since it was written or last confirmed. The numbers are stored.
+enum class Drift : uint8_t { kNone = 0, kGone = 1, kRewritten = 2 };
+inline constexpr std::array<std::string_view, 3> kDriftNames = {"", "gone", "rewritten"};
+
 struct Traits {
   std::string kind;  // One of kMemoryKinds, or empty.
   std::vector<std::string> tags;
@@ -61,6 +65,8 @@ struct Traits {
       when;  // The tasks in which it matters, as phrases between semicolons. Empty: a rule always holds.
   bool pinned = false;
   bool resolved = false;  // Of a thread.
+  bool guard = false;     // The editor is to ask before an action that it names.
+  Drift drift = Drift::kNone;
   Tier tier = Tier::kCurated;
   Validity validity;
   // When it was last stored again; of a candidate, when the user agreed with it.

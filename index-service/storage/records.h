@@ -42,8 +42,13 @@ enum class Voice : uint8_t {
   kPasted = 2,  // A prompt that hands over somebody else's text.
   kAgent = 3,
   kScripted = 4,  // A prompt that a program sent.
+  // Nobody's words, but what the agent did with its tools: see text/work/steps.h.
+  kWork = 5,
+  kFix = 6,  // A failure, and what overcame it.
 };
-inline constexpr std::array<std::string_view, 5> kVoiceNames = {"", "typed", "pasted", "agent", "scripted"};
+inline constexpr std::array<std::string_view, 7> kVoiceNames = {"",         "typed", "pasted", "agent",
+                                                                "scripted", "work",  "fix"};
+constexpr bool IsWork(Voice voice) { return voice >= Voice::kWork; }
 
 struct Memory : Record {
   static constexpr RecordKind kKind = RecordKind::kMemory;
@@ -77,6 +82,7 @@ struct Memory : Record {
 inline constexpr std::string_view kPinnedShelf = "pinned";
 inline constexpr std::string_view kAboutShelf = "about";
 inline constexpr std::string_view kLessonShelf = "lesson";
+inline constexpr std::string_view kFixShelf = "fix";  // Of the turns with that voice.
 inline std::string_view ShelfOf(const Traits& traits) {
   if (traits.validity.retired || traits.resolved) return "";
   if (traits.pinned) return kPinnedShelf;

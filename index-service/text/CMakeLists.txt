@@ -2,3 +2,4 @@ remora_library(remora_text PUBLIC remora_common PRIVATE ICU::uc ICU::data re2::r
 add_subdirectory(secrets)
 add_subdirectory(claims)
 add_subdirectory(statements)
+add_subdirectory(work)

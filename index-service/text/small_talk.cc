@@ -31,6 +31,11 @@ constexpr const char* kChores =
     "everything "
     "git message ship review check";
 
+constexpr const char* kLeaveTaking =
+    "today tonight tomorrow later night evening morning day week weekend see talk stop stopping wrap call "
+    "enough help "
+    "appreciate much lot job well goodbye pick rest break leave time finish finished";
+
 const Vocabulary& VocabularyOf(const std::string& words) {
   auto* terms = new Vocabulary;
   ForEachTerm(words, [&](const Term& term) { terms->emplace(term.key); });
@@ -80,6 +85,20 @@ bool IsApproval(std::string_view prompt) {
 bool IsRoutine(std::string_view prompt) {
   static const Vocabulary& routine = VocabularyOf(std::string(kApprovals) + " " + kChores);
   return SaysOnly(prompt, routine);
+}
+
+bool IsCourtesy(std::string_view prompt) {
+  static const Vocabulary& courteous = VocabularyOf(std::string(kApprovals) + " " + kLeaveTaking);
+  return SaysOnly(prompt, courteous);
+}
+
+bool IsPleasantry(std::string_view reply) {
+  constexpr size_t kLongestBytes = 200;
+  static const LazyRE2 pleasantry = {
+      R"((?i)^(?:\pL+[,.!] +)?(?:you['’]re (?:very )?welcome|(?:glad|happy) (?:to|it|I|that)\b|no problem[.!]|any ?time[.!]|my pleasure|)"
+      R"(have a (?:good|great|nice)|good ?(?:night|bye)|see you|gern geschehen|gerne[.!]|de rien|avec plaisir|de nada|prego[.!]|)"
+      R"(пожалуйста[.!]|どういたしまして|不客气))"};
+  return reply.size() <= kLongestBytes && PartialMatch(reply, pleasantry);
 }
 
 bool IsFollowUp(std::string_view prompt) {

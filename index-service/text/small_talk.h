@@ -17,8 +17,14 @@ bool IsApproval(std::string_view prompt);
 // Whether it is that, or asks only for a chore that ends every task: "commit this and open a PR".
 bool IsRoutine(std::string_view prompt);
 
-// Whether it leans on what was just said, so that its own words do not tell what it is about: "and now do the
-// same for that one".
+// Whether it only thanks the agent or takes leave: "great, that's all for today".
+bool IsCourtesy(std::string_view prompt);
+
+// Whether an agent's message only answers that: "You're welcome! Have a good evening."
+bool IsPleasantry(std::string_view reply);
+
+// Whether a prompt leans on what was just said, so that its own words do not tell what it is about: "and now
+// do the same for that one".
 bool IsFollowUp(std::string_view prompt);
 
 // If it speaks of earlier work ("like last time", "I thought we fixed this"): the rest of it, which says

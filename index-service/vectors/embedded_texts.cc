@@ -26,6 +26,8 @@ std::vector<std::string> WithPassages(std::string_view text) {
 
 std::vector<std::string> TextsToEmbed(const storage::Memory& memory) {
   if (memory.traits.tier == Tier::kTurn) {
+    // Commands and errors are found by their words.
+    if (storage::IsWork(memory.voice)) return {};
     if (memory.voice == storage::Voice::kAgent && text::IsNarration(memory.content)) return {};
     return {OpeningOf(memory.content)};
   }

@@ -21,6 +21,9 @@ struct Audience {
   bool is_subagent = false;  // It has a task, and needs only what governs the work.
   std::string editor;
   std::vector<std::string> superprojects;  // That hold the project as a submodule.
+  std::string branch;
+  std::string folder;          // Where it works, from the project's root.
+  bool was_compacted = false;  // It needs its own task back.
 
   // Whether `memory` holds at `now`, and is not a note that the editor loads from its own folder.
   bool MayBeGiven(const storage::Memory& memory, absl::Time now) const;

@@ -60,7 +60,7 @@ class Packer {
     for (size_t i = 0; i < parts_.size(); ++i) {
       const Section& section = sections_[i];
       const int64_t omitted = std::ssize(section.items) - std::ssize(parts_[i].items) + section.unread;
-      briefing.omitted += omitted;
+      if (section.is_counted) briefing.omitted += omitted;
       if (section.standing) briefing.omitted_rules += omitted;
       std::string text;
       for (const size_t number : parts_[i].items) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "index-service/memory/briefing/edit_reminders.h"
+#include "index-service/memory/briefing/fix_reminders.h"
 #include "index-service/memory/briefing/notices.h"
 #include "index-service/memory/briefing/prompt_reminders.h"
 #include "index-service/memory/briefing/searched_text.h"
@@ -69,6 +70,7 @@ absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, c
   if (additions.briefs) {
     Audience audience = event.audience;
     audience.is_subagent = event.kind == Kind::kSubagent;
+    audience.was_compacted = event.compacted || (prompt && state.owed_briefing);
     ASSIGN_OR_RETURN(const Briefing briefing,
                      Brief(core, audience, {.tokens = event.tokens, .bytes = kMostInjectedBytes},
                            event.kind == Kind::kResume ? Held{state.records, state.briefed} : Held()));
@@ -81,6 +83,10 @@ absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, c
     ASSIGN_OR_RETURN(const Block warnings,
                      RemindOnEdit(core, event.audience, context, event.files, event.root));
     additions.Add(storage::kGivenForEdit, warnings, context);
+  }
+  if (event.kind == Kind::kFailure) {
+    ASSIGN_OR_RETURN(const Block fixes, RemindOnFailure(core, event.audience, context, event.errors));
+    additions.Add(storage::kGivenForFailure, fixes, context);
   }
   if (prompt) {
     ASSIGN_OR_RETURN(const Block reminders,

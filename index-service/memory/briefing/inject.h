@@ -14,19 +14,21 @@ namespace remora::briefing {
 
 // proto/remora/v1/briefing.proto says what each means.
 struct Event {
-  enum class Kind : uint8_t { kStart, kResume, kCompacting, kPrompt, kEdit, kStop, kSubagent };
-  static constexpr std::array<std::string_view, 7> kNames = {"start", "resume", "compacting", "prompt",
-                                                             "edit",  "stop",   "subagent"};
+  enum class Kind : uint8_t { kStart, kResume, kCompacting, kPrompt, kEdit, kStop, kSubagent, kFailure };
+  static constexpr std::array<std::string_view, 8> kNames = {"start", "resume", "compacting", "prompt",
+                                                             "edit",  "stop",   "subagent",   "failure"};
 
   Kind kind = Kind::kStart;
   Audience audience;
   std::string prompt;
   std::vector<std::string> files;
   std::string root;
+  std::vector<std::string> errors;
   std::string forked_from;
   absl::Duration unsaved;
   bool hold = false;
   bool cleared = false;
+  bool compacted = false;
   bool brief_on_next_prompt = false;
   bool keeps_briefing = false;
   bool shows_notice = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "index-service/memory/briefing/sequel.h"
 #include "index-service/memory/changes/wrong_episodes.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/memory/recall/recall.h"
@@ -14,7 +15,6 @@
 #include "index-service/text/own_words.h"
 #include "index-service/text/secrets/secrets.h"
 #include "index-service/text/small_talk.h"
-#include "index-service/text/statements/statements.h"
 #include "index-service/text/terms.h"
 
 namespace remora::briefing {
@@ -27,7 +27,6 @@ constexpr size_t kRowsConsidered = 16;
 constexpr size_t kBestRows = 4;
 constexpr size_t kRequestBytes = 300;
 constexpr size_t kReplyBytes = 500;
-constexpr int kLongestExchange = 64;
 constexpr size_t kFewestTerms = 3;
 // How much of the prompt one passage must say.
 constexpr float kShare = 0.6F;
@@ -44,36 +43,6 @@ size_t CountTerms(std::string_view text) {
 }
 
 bool IsQuestion(std::string_view text) { return text.ends_with('?') || text.ends_with("？"); }
-
-// What follows a turn: the agent's last reply before the user speaks again, and what they then say.
-struct Sequel {
-  std::optional<Memory> reply;
-  bool objects = false;
-};
-
-absl::StatusOr<Sequel> SequelOf(Connection& snapshot, const Memory& turn) {
-  storage::RecordFilter later = memory::TurnsOf(turn.agent, turn.conversation);
-  later.newer_than = {turn.created, turn.id};
-  Sequel sequel;
-  std::string next_prompt;
-  int seen = 0;
-  RETURN_IF_ERROR(storage::MemoryTable(snapshot).Walk(later, [&](Memory& next) {
-    if (memory::IsUsersTurn(next)) {
-      if (storage::TurnOf(next.msg_id) == storage::TurnOf(turn.msg_id)) return true;
-      sequel.objects = text::Objects(next.content);
-      next_prompt = next.msg_id;
-      return false;
-    }
-    if (!text::IsNarration(next.content)) sequel.reply = std::move(next);
-    return ++seen < kLongestExchange;
-  }));
-  if (sequel.objects || next_prompt.empty()) return sequel;
-  // A rule in answer to a reply is a correction of it, however politely it is put.
-  ASSIGN_OR_RETURN(const std::vector<Memory> taught,
-                   storage::MemoriesWithMsgIdFrom(snapshot, turn.agent, next_prompt + "#"));
-  sequel.objects = std::ranges::any_of(taught, [](const Memory& one) { return one.traits.kind == "rule"; });
-  return sequel;
-}
 
 class ExchangeQuoter {
  public:
@@ -93,7 +62,8 @@ class ExchangeQuoter {
   absl::Status AddTurn(int64_t id) {
     ASSIGN_OR_RETURN(const std::optional<Memory> turn,
                      storage::MemoryTable(snapshot_).Find(audience_.agent, id));
-    if (!turn || text::MayHoldCredential(turn->content)) return absl::OkStatus();
+    if (!turn || storage::IsWork(turn->voice) || text::MayHoldCredential(turn->content))
+      return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::vector<Memory> exchange,
                      memory::ExchangeOf(snapshot_, turn->agent, storage::TurnOf(turn->msg_id)));
     const Memory& opening = exchange.empty() ? *turn : exchange.front();

@@ -1,6 +1,5 @@
 #include "index-service/memory/briefing/sections.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
@@ -8,21 +7,18 @@
 
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/briefing/demand.h"
-#include "index-service/memory/changes/digests.h"
-#include "index-service/memory/changes/wrong_episodes.h"
+#include "index-service/memory/briefing/recent_work.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/turn_ids.h"
 #include "index-service/text/claims/claim.h"
-#include "index-service/text/secrets/secrets.h"
 #include "index-service/text/statements/statements.h"
 
 namespace remora::briefing {
 namespace {
 
 using storage::Connection;
-using storage::Episode;
 using storage::Memory;
 
 constexpr size_t kMostItems = 1000;
@@ -30,15 +26,11 @@ constexpr size_t kMostItems = 1000;
 constexpr size_t kMostRead = 4000;
 constexpr size_t kItemChars = 300;
 constexpr size_t kPinnedChars = 600;
-constexpr size_t kEpisodeChars = 1100;
 // The newest standing rules are compared with each other, as far as a briefing may reach.
 constexpr size_t kMostCompared = 64;
 // A decision is recent if it is among the latest few, or from the last weeks.
 constexpr size_t kLatestDecisions = 5;
 constexpr absl::Duration kRecent = absl::Hours(24 * 30);
-
-// A conversation from so far ahead had a wrong clock.
-constexpr absl::Duration kMisdated = absl::Hours(1);
 
 std::string NoteOn(const Memory& memory, const Audience& audience) {
   const Traits& traits = memory.traits;
@@ -132,37 +124,6 @@ class Gatherer {
     return Add(lessons, section);
   }
 
-  // The latest digest, after the episode that the agent wrote, unless that is from an earlier conversation.
-  absl::Status AddLastConversation(Section& section) {
-    std::optional<Episode> digest;
-    std::optional<Episode> written;
-    RETURN_IF_ERROR(storage::EpisodeTable(snapshot_).Walk(newest_first_, [&](Episode& episode) {
-      if (digest && episode.created < digest->time()) return false;
-      // None of these is where work stopped.
-      if (memory::IsSmallTalk(episode) || memory::IsScriptedRun(episode) ||
-          episode.created > now_ + kMisdated)
-        return true;
-      const absl::Time time = episode.created;
-      std::optional<Episode>& latest = episode.is_digest() ? digest : written;
-      if (!latest && (!episode.is_digest() || episode.conversation != audience_.conversation))
-        latest = std::move(episode);
-      // A digest that ended more than a moment before the agent wrote is another conversation's.
-      return !written || (!digest && time > written->created - absl::Hours(1));
-    }));
-    if (written && digest && digest->created < written->created - absl::Hours(1)) digest.reset();
-    for (std::optional<Episode> episode : {written, digest}) {
-      if (!episode) continue;
-      ASSIGN_OR_RETURN(episode->summary, memory::SummaryWithoutWrong(snapshot_, *episode));
-      ASSIGN_OR_RETURN(const std::string text, SafeText(*episode));
-      if (text.empty()) continue;
-      const std::string note = episode->is_digest() ? "in " + episode->host : "the agent's summary";
-      section.items.push_back(
-          {ItemLine(text, kEpisodeChars, note, episode->ref(), audience_.zone.OnWall(episode->created)),
-           episode->ref()});
-    }
-    return absl::OkStatus();
-  }
-
  private:
   // Newest first. Those beyond a hook's time are counted as `section`'s unread.
   absl::StatusOr<std::vector<Memory>> Read(Tier tier, std::string_view shelf,
@@ -234,19 +195,6 @@ class Gatherer {
     return std::nullopt;
   }
 
-  // Without the sentences that are outdated, or may hold a credential.
-  absl::StatusOr<std::string> SafeText(const Episode& episode) {
-    const text::Prose prose(episode.summary);
-    ASSIGN_OR_RETURN(const auto former, core_.former_texts().Of(snapshot_, audience_.agent));
-    ASSIGN_OR_RETURN(const auto outdated,
-                     former->Check(snapshot_, prose, episode.project, episode.created, now_));
-    text::SentenceSet cut = outdated ? outdated->sentences : text::SentenceSet(prose.sentences().size());
-    for (size_t i = 0; i < cut.size(); ++i) cut[i] = cut[i] || text::MayHoldCredential(prose.sentences()[i]);
-    std::string kept = prose.Without(cut);
-    if (text::MayHoldCredential(kept)) return "";
-    return episode.is_digest() ? absl::StrReplaceAll(kept, {{"\n", " | "}}) : kept;
-  }
-
   struct Rule {
     int64_t id = 0;
     std::string project;
@@ -273,6 +221,10 @@ absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connecti
   const auto add_standing = [&](const char* title, double share) -> Section& {
     return add({.title = title, .share = share, .standing = true});
   };
+  if (audience.was_compacted) {
+    ASSIGN_OR_RETURN(sections.emplace_back(), OwnTask(core, snapshot, audience));
+  }
+  const bool has_task = !sections.empty() && !sections.front().items.empty();
   if (!audience.is_subagent) {
     if (const std::string persona = Inert(audience.persona, Lines::kKept); !persona.empty())
       add({.title = "Persona that the user chose", .share = 0.25, .prose = true})
@@ -291,7 +243,10 @@ absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connecti
   RETURN_IF_ERROR(gatherer.AddLessons(add({.title = "Lessons", .share = 0.15, .most = 0.6})));
   if (!audience.is_subagent) {
     RETURN_IF_ERROR(gatherer.AddShelf("thread", add({"Open threads", 0.1})));
-    RETURN_IF_ERROR(gatherer.AddLastConversation(add({"Last conversation", 0.2})));
+    if (!has_task) {
+      ASSIGN_OR_RETURN(std::vector<Section> recent, RecentConversations(core, snapshot, audience));
+      std::ranges::move(recent, std::back_inserter(sections));
+    }
     RETURN_IF_ERROR(gatherer.AddDecisions(add({"Recent decisions", 0.1})));
     // The others are shown when their files are edited.
     RETURN_IF_ERROR(gatherer.AddShelf("warning", add({"Warnings", 0.05}),

@@ -24,6 +24,7 @@ struct Section {
   double most = 1;          // And the most that it may take.
   bool standing = false;    // Its items hold for every task, so the user is told if they do not fit.
   bool prose = false;       // Its one item is a text that may be cut anywhere.
+  bool is_counted = true;   // The last line tells of the items that do not fit.
   std::vector<Item> items;  // Most important first.
   int64_t unread = 0;       // Further items, more than any briefing has room for.
 };

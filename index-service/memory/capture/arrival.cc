@@ -37,15 +37,24 @@ absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& ca
   return arrival;
 }
 
-void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival) {
-  using storage::Memory;
+storage::Memory BlankRow(const memory::Call& call, const Batch& batch, const Arrival& arrival) {
   const Turn& turn = *arrival.turn;
-  Memory row{{.created_at = FormatRowTime(arrival.time), .created = arrival.time}};
+  storage::Memory row{{.created_at = FormatRowTime(arrival.time), .created = arrival.time}};
   row.timestamp = turn.time.empty() ? FormatTimestamp(arrival.time) : turn.time;
   row.source = memory::MakeSource(arrival.is_prompt() ? "User" : "Agent", batch.host, "");
   row.provenance = {
       .at = arrival.time, .client = call.by.client, .host = batch.host, .conversation = batch.conversation};
   row.source_id = batch.host;
+  row.traits.tier = Tier::kTurn;
+  row.conversation = batch.conversation;
+  memory::AddMember(row.metadata, "session_id", batch.conversation);
+  return row;
+}
+
+void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival) {
+  using storage::Memory;
+  const Turn& turn = *arrival.turn;
+  Memory row = BlankRow(call, batch, arrival);
 
   // A cut may take the very line that handed a document over, so the person's words are those of the whole.
   const bool was_pasted = !arrival.pieces.empty() && arrival.pieces.front().voice == storage::Voice::kPasted;
@@ -58,12 +67,9 @@ void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& b
     return arrival.text.find(candidate.content) == std::string::npos;
   });
 
-  row.traits.tier = Tier::kTurn;
   row.voice = arrival.own_words.size() == said.size() ? storage::Voice::kTyped : storage::Voice::kPasted;
   if (turn.scripted) row.voice = storage::Voice::kScripted;
   if (!arrival.is_prompt()) row.voice = storage::Voice::kAgent;
-  row.conversation = batch.conversation;
-  memory::AddMember(row.metadata, "session_id", batch.conversation);
   arrival.pieces.clear();
   for (const std::string_view part :
        SplitIntoPieces(arrival.text, static_cast<size_t>(core.settings().max_content_length))) {

@@ -30,6 +30,7 @@ struct Arrival {
   bool is_call() const { return turn->role > Turn::Role::kAssistant; }
   bool is_prompt() const { return turn->role == Turn::Role::kUser; }
   bool opens_turn() const { return is_prompt() && !turn->mid_turn; }
+  bool is_new_step() const { return turn->role >= Turn::Role::kRan && fate == Fate::kNew; }
   bool is_new_turn() const { return !is_call() && fate == Fate::kNew; }
 };
 
@@ -40,6 +41,9 @@ std::string_view KeyWithoutText(std::string_view key);
 
 absl::StatusOr<Arrival> Receive(const memory::Core& core, const memory::Call& call, const Batch& batch,
                                 const Turn& turn);
+
+// A row of the conversation from the time of `arrival`, without a text, an id or a voice.
+storage::Memory BlankRow(const memory::Call& call, const Batch& batch, const Arrival& arrival);
 
 // Makes the pieces, again if the text has changed, and drops the candidates that it no longer says.
 void MakeRows(const memory::Core& core, const memory::Call& call, const Batch& batch, Arrival& arrival);

@@ -12,6 +12,7 @@
 #include "index-service/memory/capture/links.h"
 #include "index-service/memory/capture/revisions.h"
 #include "index-service/memory/capture/screen.h"
+#include "index-service/memory/capture/work_rows.h"
 #include "index-service/memory/changes/digests.h"
 #include "index-service/memory/changes/erasure.h"
 #include "index-service/memory/core/input_checks.h"
@@ -64,12 +65,17 @@ class TurnFilter {
     }
     ASSIGN_OR_RETURN(screened, Screen(core, call, connection_, batch_, project, began, arrivals));
     counts.off_the_record = screened.off_the_record;
-    for (const Arrival& arrival : arrivals) {
-      if (arrival.is_new_turn()) {
-        RETURN_IF_ERROR(Take(arrival));
-      } else if (!arrival.is_call()) {
-        ++(arrival.fate == Fate::kKnown ? counts.known : counts.forgotten);
+    WorkRows work(connection_, call, batch_, project);
+    for (const std::span<const Arrival> exchange : Exchanges(arrivals)) {
+      for (const Arrival& arrival : exchange) {
+        if (arrival.is_new_turn()) {
+          RETURN_IF_ERROR(Take(arrival));
+        } else if (!arrival.is_call()) {
+          ++(arrival.fate == Fate::kKnown ? counts.known : counts.forgotten);
+        }
       }
+      ASSIGN_OR_RETURN(std::vector<Memory> done, work.Of(exchange));
+      std::ranges::move(done, std::back_inserter(rows));
     }
     return absl::OkStatus();
   }
@@ -179,7 +185,7 @@ absl::Status EraseFromEarlierTurns(memory::Core& core, Connection& connection, c
       secrets ? core.conversations().LearnSecrets(agent.id, batch.conversation, {}) : text::KnownSecrets();
   if (!last_exchange && known.empty()) return absl::OkStatus();
   memory::Erasure erasure(core, connection, agent.id);
-  storage::RecordFilter turns = memory::TurnsOf(agent.id, batch.conversation);
+  storage::RecordFilter turns = memory::RowsOf(agent.id, batch.conversation);
   turns.order = storage::RecordFilter::Order::kNewestFirst;
   int seen = 0;
   absl::Status added;
@@ -244,11 +250,11 @@ absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& cal
                        [](const Memory& row) { return row.traits.tier == Tier::kCandidate; });
   if (!candidates.empty()) RETURN_IF_ERROR(NoteNews(connection, batch, filter.project, arrivals, core.now()));
   RETURN_IF_ERROR(LinkToSources(connection, agent, batch, filter.project, arrivals));
-  ASSIGN_OR_RETURN(
-      const std::optional<RecordRef> digest,
-      memory::RenewDigest(
-          core, connection, agent, batch.conversation, filter.is_away ? "" : batch.title,
-          screened.off_the_record || filter.is_away ? std::span<const std::string>() : batch.files));
+  memory::DigestNews news;
+  if (!filter.is_away && !screened.off_the_record) news = {.branch = batch.branch, .files = batch.files};
+  if (!filter.is_away) news.title = batch.title;
+  ASSIGN_OR_RETURN(const std::optional<RecordRef> digest,
+                   memory::RenewDigest(core, connection, agent, batch.conversation, news));
   if (!batch.transcript.empty()) {
     RETURN_IF_ERROR(storage::BookmarkTable(connection).Put(agent, batch.transcript, batch.bookmark));
     if (has_secrets)

@@ -12,10 +12,25 @@
 namespace remora::capture {
 
 struct Turn {
-  // The last four are no turns, but the agent's calls of Remora's own tools, in their place among them.
-  enum class Role : uint8_t { kUser, kAssistant, kStore, kErase, kPause, kResume };
-  static constexpr std::array<std::string_view, 6> kRoleNames = {"user",  "assistant", "store",
-                                                                 "erase", "pause",     "resume"};
+  // The rest are no turns, but in their place among them: the agent's calls of Remora's own tools, and from
+  // kRan on its steps, in the order of work::Step's kinds.
+  enum class Role : uint8_t {
+    kUser,
+    kAssistant,
+    kStore,
+    kErase,
+    kPause,
+    kResume,
+    kRan,
+    kFailed,
+    kEdited,
+    kCommitted,
+    kToDos,
+    kToDo
+  };
+  static constexpr std::array<std::string_view, 12> kRoleNames = {"user",   "assistant", "store",  "erase",
+                                                                  "pause",  "resume",    "ran",    "failed",
+                                                                  "edited", "committed", "to_dos", "to_do"};
 
   std::string key;
   Role role = Role::kUser;
@@ -25,9 +40,10 @@ struct Turn {
   std::string copied_from;  // A conversation that may hold it under another key.
   bool redacted = false;    // A secret has been removed from `text`.
   bool scripted = false;
-  bool answers = false;    // The first line quotes the agent's question.
-  std::string former_key;  // Another that it may have been stored or erased under.
-  bool mid_turn = false;   // Said while the agent was still working on the prompt before.
+  bool answers = false;             // The first line quotes the agent's question.
+  std::string former_key;           // Another that it may have been stored or erased under.
+  bool mid_turn = false;            // Said while the agent was still working on the prompt before.
+  std::vector<std::string> errors;  // Of a kFailed.
 };
 
 // All the turns that an editor's record of a conversation still has.
@@ -42,6 +58,7 @@ struct Batch {
   std::string conversation;
   std::string host;
   std::string title;
+  std::string branch;
   std::vector<std::string> files;
   std::vector<Turn> turns;
   std::vector<std::string> retracted;  // Keys.

@@ -56,7 +56,9 @@ class Screener {
         continue;
       }
       for (const Exchange exchange : Exchanges(work)) {
-        if (std::ranges::any_of(exchange, &Arrival::is_new_turn)) RETURN_IF_ERROR(CutErased(exchange));
+        if (std::ranges::any_of(exchange, &Arrival::is_new_turn) ||
+            std::ranges::any_of(exchange, &Arrival::is_new_step))
+          RETURN_IF_ERROR(CutErased(exchange));
       }
     }
     screened_.off_the_record = screened_.off_the_record || pauses_.Cover(now_, now_);
@@ -142,6 +144,9 @@ class Screener {
     const bool asks = erases || AsksToForget(exchange);
     bool singled_out = false;
     for (Arrival& arrival : exchange) {
+      if (arrival.is_new_step() &&
+          SaysErased(arrival, suspects, asks ? absl::InfinitePast() : std::min(arrival.time, began_)))
+        arrival.fate = Arrival::Fate::kForgotten;
       if (!arrival.is_new_turn()) continue;
       // The user may say it anew. An agent only repeats what its context held from before.
       const absl::Time said = arrival.is_prompt() ? arrival.time : std::min(arrival.time, began_);
@@ -150,6 +155,16 @@ class Screener {
     }
     if ((erases || is_source) && !singled_out) Withhold(exchange);
     return absl::OkStatus();
+  }
+
+  // Half a command would mislead, so a step goes whole.
+  bool SaysErased(const Arrival& step, std::span<const Suspect> suspects, absl::Time said) const {
+    std::string text = step.text;
+    for (const std::string& error : step.turn->errors) text += "\n" + error;
+    const auto is_said = [&](const Suspect& suspect) {
+      return said <= suspect.erased && memory::Says(text, *suspect.matcher, suspect.closeness);
+    };
+    return std::ranges::any_of(suspects, is_said) || erased_.CutSentences(text, project_, said);
   }
 
   absl::StatusOr<bool> Cut(Arrival& arrival, std::span<const Suspect> suspects, absl::Time said) {

@@ -1,1 +1,1 @@
-remora_library(remora_changes PUBLIC remora_graph PRIVATE remora_sqlite)
+remora_library(remora_changes PUBLIC remora_graph remora_work PRIVATE remora_sqlite)

@@ -47,7 +47,8 @@ class Erasure {
   absl::Status Add(const storage::Memory& memory);
   absl::Status Add(const storage::Episode& episode);
 
-  // A turn that the user took back, with its candidates. Its conversation keeps its title.
+  // A turn that the user took back, with its candidates and the work that it asked for. Its conversation
+  // keeps its title.
   absl::Status AddRetracted(const storage::Memory& turn);
   // Everything in the project, and what was learnt about the user from its turns.
   absl::Status AddProject(const std::string& project);

@@ -92,6 +92,13 @@ absl::Status Erasure::Add(const Memory& memory) {
 
 absl::Status Erasure::AddRetracted(const Memory& turn) {
   conversations_.insert(turn.conversation);
+  if (IsUsersTurn(turn) && !storage::TurnOf(turn.msg_id).empty()) {
+    ASSIGN_OR_RETURN(const std::vector<Memory> exchange,
+                     ExchangeOf(connection_, agent_, storage::TurnOf(turn.msg_id)));
+    for (const Memory& row : exchange) {
+      if (storage::IsWork(row.voice)) AddRow(row);
+    }
+  }
   return AddTurn(turn, false);
 }
 
@@ -226,7 +233,8 @@ absl::Status Erasure::AddExchange(const Sought& sought, std::span<const Memory> 
   for (const Memory& turn : exchange) {
     if (turn.created > sought.until) continue;
     if (!IsUsersTurn(turn)) {
-      singled_out = CutIfSaid(sought, turn, Closeness::kSource) || singled_out;
+      const bool was_cut = CutIfSaid(sought, turn, Closeness::kSource);
+      singled_out = singled_out || (was_cut && !storage::IsWork(turn.voice));
       continue;
     }
     // Of a prompt in pieces, those that do not say it stay if another does.

@@ -1,6 +1,6 @@
 #include "index-service/memory/changes/wrong_episodes.h"
 
-#include "index-service/memory/changes/digests.h"
+#include "index-service/memory/changes/digest_text.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/tables/retired_captures.h"

@@ -17,6 +17,7 @@ std::string Name(std::string_view text) { return briefing::Inert(memory::Glimpse
 
 std::string SpeakerOf(Voice voice) {
   if (voice == Voice::kAgent) return "agent";
+  if (storage::IsWork(voice)) return std::string(storage::kVoiceNames.at(static_cast<size_t>(voice)));
   if (voice == Voice::kPasted) return "user, with pasted text";
   return voice == Voice::kScripted ? "script" : "user";
 }

@@ -19,7 +19,7 @@ constexpr float kLeastShare = 0.6F;
 constexpr size_t kFewestRepeatedWords = 4;
 
 bool IsSmallTalk(const Entry& entry) {
-  if (entry.voice == storage::Voice::kNone) return false;
+  if (entry.voice == storage::Voice::kNone || storage::IsWork(entry.voice)) return false;
   return entry.voice == storage::Voice::kAgent ? text::IsNarration(entry.row.content)
                                                : text::IsApproval(entry.row.content);
 }

@@ -80,6 +80,12 @@ absl::Status TraceOlderRow(Connection& connection, const storage::LockedAgent& a
 }  // namespace
 
 storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation) {
+  storage::RecordFilter turns = RowsOf(agent, conversation);
+  turns.work = false;
+  return turns;
+}
+
+storage::RecordFilter RowsOf(const std::string& agent, const std::string& conversation) {
   return {.agent = agent, .order = Order::kOldestFirst, .tier = Tier::kTurn, .conversation = conversation};
 }
 
@@ -111,7 +117,7 @@ absl::StatusOr<std::vector<Memory>> ExchangeOf(Connection& connection, const std
   ASSIGN_OR_RETURN(std::vector<Memory> turns, storage::MemoriesWithMsgIdFrom(connection, agent, turn_id));
   std::erase_if(turns, [](const Memory& row) { return row.traits.tier != Tier::kTurn; });
   if (turns.empty()) return turns;
-  storage::RecordFilter earlier = TurnsOf(agent, turns.front().conversation);
+  storage::RecordFilter earlier = RowsOf(agent, turns.front().conversation);
   storage::RecordFilter later = earlier;
   later.newer_than = {turns.back().created, turns.back().id};
   earlier.older_than = {turns.front().created, turns.front().id};

@@ -15,7 +15,9 @@ namespace remora::memory {
 inline constexpr absl::Duration kSaidBefore = absl::Minutes(30);
 inline constexpr absl::Duration kSaidAfter = absl::Minutes(10);
 
-inline bool IsUsersTurn(const storage::Memory& turn) { return turn.voice != storage::Voice::kAgent; }
+inline bool IsUsersTurn(const storage::Memory& turn) {
+  return turn.voice != storage::Voice::kAgent && !storage::IsWork(turn.voice);
+}
 inline absl::Time WrittenAt(const storage::Memory& memory) {
   return memory.provenance.at.value_or(memory.created);
 }
@@ -26,13 +28,15 @@ inline bool Reaches(std::string_view project, const storage::Record& record) {
 
 // One conversation's turns, oldest first.
 storage::RecordFilter TurnsOf(const std::string& agent, const std::string& conversation);
+// The same, with the rows of its work among them.
+storage::RecordFilter RowsOf(const std::string& agent, const std::string& conversation);
 
 // The rows of `tier` from around `time` in `project`, or in any if that is empty. A few hundred at most.
 absl::StatusOr<std::vector<storage::Memory>> RowsAround(storage::Connection& connection,
                                                         const std::string& agent, const std::string& project,
                                                         Tier tier, absl::Time time);
 
-// The stored turns of the exchange that has the turn with this id, oldest first.
+// The stored turns and work of the exchange that has the turn with this id, oldest first.
 absl::StatusOr<std::vector<storage::Memory>> ExchangeOf(storage::Connection& connection,
                                                         const std::string& agent, std::string_view turn_id);
 

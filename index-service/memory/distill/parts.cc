@@ -24,6 +24,7 @@ constexpr size_t kKnownBytes = 12'000;
 absl::StatusOr<std::vector<std::string>> ConversationsIn(Connection& snapshot, storage::RecordFilter turns) {
   turns.order = Order::kNewestFirst;
   turns.tier = Tier::kTurn;
+  turns.work = false;
   std::vector<std::string> conversations;
   std::set<std::string> seen;
   RETURN_IF_ERROR(storage::MemoryTable(snapshot).Walk(turns, [&](const Memory& turn) {

@@ -70,6 +70,7 @@ absl::StatusOr<Page<Kind>> List(Core& core, const ListQuery& query, PageLimits l
   if constexpr (Kind::kKind == RecordKind::kMemory) {
     RETURN_IF_ERROR(CheckKind(query.kind));
     filter.tier = query.conversation.empty() ? query.tier : Tier::kTurn;
+    filter.work = false;
     filter.kind = query.kind;
     filter.conversation = query.conversation;
   }

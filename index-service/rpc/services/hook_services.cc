@@ -29,14 +29,18 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, const Cal
                             .persona = in.persona(),
                             .zone = std::move(zone),
                             .editor = call.by.host,
-                            .superprojects = {in.superprojects().begin(), in.superprojects().end()}},
+                            .superprojects = {in.superprojects().begin(), in.superprojects().end()},
+                            .branch = in.branch(),
+                            .folder = in.folder()},
                .prompt = in.prompt(),
                .files = {in.files().begin(), in.files().end()},
                .root = in.root(),
+               .errors = {in.errors().begin(), in.errors().end()},
                .forked_from = in.forked_from(),
                .unsaved = absl::Seconds(in.unsaved_seconds()),
                .hold = in.hold(),
                .cleared = in.cleared(),
+               .compacted = in.compacted(),
                .brief_on_next_prompt = in.brief_on_next_prompt(),
                .keeps_briefing = in.keeps_briefing(),
                .shows_notice = in.shows_notice(),
@@ -51,6 +55,7 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in, const v1::CaptureRequest&
                        .conversation = in.conversation(),
                        .host = in.host(),
                        .title = in.title(),
+                       .branch = in.branch(),
                        .files = {in.files().begin(), in.files().end()},
                        .retracted = {in.retracted().begin(), in.retracted().end()},
                        .transcript = in.bookmark().transcript(),
@@ -71,11 +76,13 @@ capture::Batch BatchFrom(const v1::CaptureRequest& in, const v1::CaptureRequest&
                            .time = turn.time(),
                            .pasted = turn.pasted(),
                            .copied_from = turn.copied_from(),
-                           .redacted = turn.text() != sent.turns(i).text(),
+                           .redacted = turn.text() != sent.turns(i).text() ||
+                                       !std::ranges::equal(turn.errors(), sent.turns(i).errors()),
                            .scripted = turn.scripted(),
                            .answers = turn.answers(),
                            .former_key = turn.former_key(),
-                           .mid_turn = turn.mid_turn()});
+                           .mid_turn = turn.mid_turn(),
+                           .errors = {turn.errors().begin(), turn.errors().end()}});
   }
   return batch;
 }
@@ -95,7 +102,9 @@ class BriefingService final : public GuardedService<v1::Briefing> {
           .persona = in.persona(),
           .zone = ZoneOf(*context),
           .editor = call.by.host,
-          .superprojects = {in.superprojects().begin(), in.superprojects().end()}};
+          .superprojects = {in.superprojects().begin(), in.superprojects().end()},
+          .branch = in.branch(),
+          .folder = in.folder()};
       ASSIGN_OR_RETURN(const briefing::Briefing briefing, briefing::Brief(core(), audience, budget));
       out->set_briefing(briefing.text);
       out->set_tokens(briefing.tokens);

@@ -12,6 +12,9 @@ void WriteTraits(const Traits& traits, v1::Traits& out) {
   if (!traits.when.empty()) out.set_when(traits.when);
   out.set_pinned(traits.pinned);
   out.set_resolved(traits.resolved);
+  out.set_guard(traits.guard);
+  if (traits.drift != Drift::kNone)
+    out.set_drift(std::string(kDriftNames.at(static_cast<size_t>(traits.drift))));
   if (traits.tier != Tier::kCurated) out.set_tier(std::string(NameOf(traits.tier)));
   if (validity.from) out.set_valid_from(FormatInstant(*validity.from));
   if (validity.until) out.set_valid_until(FormatInstant(*validity.until));
@@ -31,6 +34,7 @@ absl::StatusOr<Traits> ReadTraits(const v1::Traits& in) {
                 .when = in.when(),
                 .pinned = in.pinned(),
                 .resolved = in.resolved(),
+                .guard = in.guard(),
                 .tier = *tier};
   Validity& validity = traits.validity;
   ASSIGN_OR_RETURN(validity.from, memory::ReadTime("valid_from", in.valid_from()));

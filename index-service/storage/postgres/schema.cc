@@ -372,6 +372,10 @@ CREATE TABLE aliases (
 constexpr std::string_view kVersion8 = R"sql(
 ALTER TABLE memories ADD COLUMN when_text text COLLATE "C" NOT NULL DEFAULT '';
 ALTER TABLE undo_memories ADD COLUMN when_text text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN guard bigint NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN drift bigint NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN guard bigint NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN drift bigint NOT NULL DEFAULT 0;
 ALTER TABLE injections ADD COLUMN tokens bigint NOT NULL DEFAULT 0;
 ALTER TABLE tasks ADD COLUMN place bigint NOT NULL DEFAULT 0;
 CREATE INDEX tasks_by_place ON tasks (kind, place, due_us, id) WHERE state <> 'dead';

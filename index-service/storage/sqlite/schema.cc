@@ -393,10 +393,14 @@ CREATE TABLE aliases (
 ) STRICT, WITHOUT ROWID;
 )sql";
 
-// Lessons.
+// Lessons and work.
 constexpr std::string_view kVersion8 = R"sql(
 ALTER TABLE memories ADD COLUMN when_text TEXT NOT NULL DEFAULT '';
 ALTER TABLE undo_memories ADD COLUMN when_text TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN guard INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN drift INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN guard INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE undo_memories ADD COLUMN drift INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE injections ADD COLUMN tokens INTEGER NOT NULL DEFAULT 0;
 
 -- Of the tasks that are due, those with the lowest place run first.

@@ -11,6 +11,7 @@ namespace remora::storage {
 inline constexpr const char* kGivenInBriefing = "briefing";
 inline constexpr const char* kGivenForPrompt = "prompt";
 inline constexpr const char* kGivenForEdit = "edit";
+inline constexpr const char* kGivenForFailure = "failure";
 inline constexpr const char* kGivenBeforeFork = "fork";  // To the conversation that this one copies.
 // Nothing was given: the user had to say it again in a conversation that had it.
 inline constexpr const char* kCorrectedAgain = "corrected";

@@ -59,7 +59,8 @@ absl::StatusOr<bool> ProjectTable::HasRecords(std::string_view project) {
 absl::StatusOr<std::vector<ProjectSize>> ProjectTable::Sizes() {
   std::map<std::string, ProjectSize> by_id;
   RETURN_IF_ERROR(connection_.QueryAtOnce(
-      "SELECT project_id, count(*) FILTER (WHERE tier = 0), count(*) FILTER (WHERE tier = 2), 0, "
+      "SELECT project_id, count(*) FILTER (WHERE tier = 0), count(*) FILTER (WHERE tier = 2 AND voice < 5), "
+      "0, "
       "max(created_us) FROM memories WHERE agent_id = $1 GROUP BY project_id UNION ALL "
       "SELECT project_id, 0, 0, count(*), max(created_us) FROM episodes WHERE agent_id = $1 GROUP BY "
       "project_id",

@@ -54,7 +54,9 @@ constexpr RecordColumn<Kind> Computed(std::string_view name) {
 
 int64_t ContentHash(const Memory& memory) { return TextHash(memory.content); }
 int64_t SummaryHash(const Episode& episode) { return TextHash(episode.summary); }
-std::string_view MemoryShelf(const Memory& memory) { return ShelfOf(memory.traits); }
+std::string_view MemoryShelf(const Memory& memory) {
+  return memory.voice == Voice::kFix && !memory.traits.validity.retired ? kFixShelf : ShelfOf(memory.traits);
+}
 
 constexpr OnUndo kUndoKeeps = OnUndo::kKeep;
 constexpr OnUndo kUndoRewrites = OnUndo::kRewrite;
@@ -100,6 +102,8 @@ constexpr std::array kMemoryColumns = {
     Stored<Memory, &Memory::sources>("sources", kUndoKeeps),
     Stored<Memory, &Memory::changed>("changed_us", kUndoKeeps),
     Stored<Memory, &Memory::traits, &Traits::when>("when_text", kUndoRewrites),
+    Stored<Memory, &Memory::traits, &Traits::guard>("guard", kUndoRewrites),
+    Stored<Memory, &Memory::traits, &Traits::drift>("drift", kUndoKeeps),
 };
 
 constexpr std::array kEpisodeColumns = {

@@ -16,6 +16,8 @@ std::string RecordFilter::Where() const {
   if (!kind.empty()) sql += " AND memory_kind = $8";
   if (!shelf.empty()) sql += " AND shelf = $9 AND shelf <> ''";
   if (!conversation.empty()) sql += " AND conversation = $10";
+  if (work) sql += fmt::format(" AND voice {} {}", *work ? ">=" : "<", static_cast<int>(Voice::kWork));
+  if (!containing.empty()) sql += " AND content LIKE $11";
   return sql;
 }
 
@@ -27,15 +29,21 @@ std::string_view RecordFilter::OrderBy() const {
 Values RecordFilter::arguments() const {
   const Cursor older = older_than.value_or(Cursor());
   const Cursor newer = newer_than.value_or(Cursor());
-  return {agent,         project,  channel, older.created, older.id,
-          newer.created, newer.id, kind,    shelf,         conversation};
+  return {agent,    project, channel, older.created, older.id,  newer.created,
+          newer.id, kind,    shelf,   conversation,  containing};
+}
+
+std::string InOrder(std::span<const std::string> fragments) {
+  std::string pattern = "%";
+  for (const std::string& fragment : fragments) pattern.append(fragment).append("%");
+  return pattern;
 }
 
 absl::StatusOr<int64_t> CountRecords(Connection& connection, RecordKind kind, const RecordFilter& filter,
                                      int64_t at_most) {
   Values arguments = filter.arguments();
   arguments.emplace_back(at_most);
-  return connection.Number(fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} {} LIMIT $11) AS found",
+  return connection.Number(fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} {} LIMIT $12) AS found",
                                        TableOf(kind), filter.Where()),
                            arguments);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "common/store/traits.h"
@@ -29,12 +30,17 @@ struct RecordFilter {
   std::string kind;
   std::string shelf;
   std::string conversation;
+  std::optional<bool> work;  // Whether its voice IsWork.
+  std::string containing;    // From InOrder. It narrows no index, and case may or may not count.
 
   // "WHERE ..." and "ORDER BY ...", with placeholders for arguments().
   std::string Where() const;
   std::string_view OrderBy() const;
   Values arguments() const;
 };
+
+// For a text that has `fragments`, which are letters and digits, in this order.
+std::string InOrder(std::span<const std::string> fragments);
 
 // How many records pass `filter`, counting no further than `at_most`.
 absl::StatusOr<int64_t> CountRecords(Connection& connection, RecordKind kind, const RecordFilter& filter,

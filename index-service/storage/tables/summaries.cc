@@ -13,7 +13,7 @@ absl::Status WalkOutlines(Connection& connection, std::string_view agent,
                           absl::FunctionRef<void(const Outline&)> visit) {
   return connection.Query(
       "SELECT tier, created_us, project_id, memory_kind, tags FROM memories "
-      "WHERE agent_id = $1 AND retired_us IS NULL "
+      "WHERE agent_id = $1 AND retired_us IS NULL AND voice < 5 "
       "UNION ALL SELECT NULL, created_us, project_id, '', '' FROM episodes WHERE agent_id = $1",
       {agent}, [&](const Row& row) {
         Outline outline;

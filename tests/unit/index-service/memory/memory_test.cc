@@ -218,7 +218,7 @@ TEST_P(CoreTest, ADigestNamesALongPathOnce) {
   ASSERT_OK(core_->Write([&](storage::Connection& connection) -> absl::Status {
     ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock("a"));
     RETURN_IF_ERROR(storage::MemoryTable(connection).Insert(agent, turn));
-    return RenewDigest(*core_, connection, agent, "c", "", files).status();
+    return RenewDigest(*core_, connection, agent, "c", {.files = files}).status();
   }));
   ASSERT_OK_AND_ASSIGN(const auto page, ListEpisodes(*core_, {.agent = "a", .limit = 1}));
   EXPECT_EQ(page.rows.at(0).record.keywords, std::string(240, 'x'));
