@@ -6,6 +6,7 @@ parts:
   load        recall on that store at rest, beside writers and during a backfill; the CPU of an idle service
   agreement   the vector top 10 against an exact float scan, at --model-rows real embeddings
   hook        the hooks of a start and of a prompt, at --model-rows turns and a fiftieth as many lessons
+  work        the growth of a store by commands, edits and fixes; the hook after a failure
   transcript  the import of a transcript of --megabytes
   upkeep      the CPU of importing repeated turns, and of doctor and consolidate at --model-rows turns
   soak        memory, threads, descriptors and files through --soak-calls mixed calls
@@ -36,12 +37,13 @@ import scale
 import soak
 import transcript
 import upkeep
+import work
 from options import Options
 from report import Table, progress
 from sandbox import Sandbox
 
 REPO = Path(__file__).resolve().parents[2]
-PARTS = ("scale", "model", "load", "agreement", "hook", "transcript", "upkeep", "soak", "kernels")
+PARTS = ("scale", "model", "load", "agreement", "hook", "work", "transcript", "upkeep", "soak", "kernels")
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -158,6 +160,7 @@ def main() -> None:
             "load": lambda options: load.run(real_store(), options),
             "agreement": agreement.run,
             "hook": hook.run,
+            "work": work.run,
             "transcript": transcript.run,
             "upkeep": upkeep.run,
             "soak": soak.run,

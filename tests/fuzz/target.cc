@@ -35,8 +35,9 @@ std::vector<std::string> Target::Seeds() const {
 }
 
 std::span<const Target> AllTargets() {
-  static const std::array kTargets = {EditorSettings(), GitConfig(),   Import(),   JsonRpc(),   Markdown(),
-                                      Query(),          Safetensors(), Snapshot(), Tokenizer(), Transcript()};
+  static const std::array kTargets = {EditorSettings(), GitConfig(), Import(),      JsonRpc(),
+                                      Markdown(),       Query(),     Safetensors(), Shell(),
+                                      Snapshot(),       Tokenizer(), Transcript()};
   return kTargets;
 }
 

@@ -25,6 +25,7 @@ Target JsonRpc();
 Target Markdown();
 Target Query();
 Target Safetensors();
+Target Shell();
 Target Snapshot();
 Target Tokenizer();
 Target Transcript();

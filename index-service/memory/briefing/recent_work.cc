@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "common/utf8.h"
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/briefing/safe_text.h"
 #include "index-service/memory/changes/digest_text.h"
 #include "index-service/memory/changes/wrong_episodes.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/storage/tables/record_table.h"
-#include "index-service/text/best_run.h"
 
 namespace remora::briefing {
 namespace {
@@ -23,11 +23,11 @@ using storage::Episode;
 constexpr size_t kDigestsConsidered = 50;
 constexpr size_t kEarlierShown = 2;
 constexpr size_t kSummaryChars = 1100;
-constexpr size_t kAskedBytes = 160;
-constexpr size_t kOutcomeBytes = 280;
-constexpr size_t kSubjectBytes = 100;
-constexpr size_t kOwnRequestBytes = 900;
-constexpr size_t kCorrectionBytes = 400;
+constexpr size_t kAskedChars = 160;
+constexpr size_t kOutcomeChars = 280;
+constexpr size_t kSubjectChars = 100;
+constexpr size_t kOwnRequestChars = 900;
+constexpr size_t kCorrectionChars = 400;
 constexpr size_t kCorrectionsShown = 5;
 // Before the latest conversation. Older ones are not where anything stopped.
 constexpr absl::Duration kSameStretch = absl::Hours(24 * 30);
@@ -36,12 +36,26 @@ constexpr absl::Duration kMisdated = absl::Hours(1);
 // An agent writes its summary about when the conversation ends.
 constexpr absl::Duration kSummaryLag = absl::Hours(1);
 
-// Whole sentences, without Markdown's emphasis and headings, or an opening cheer.
-std::string Opening(std::string text, size_t bytes) {
+// Up to the end of a sentence, unless that would lose half; otherwise of a word.
+std::string StartOf(std::string text, size_t characters) {
+  static const LazyRE2 sentences = {R"(^(?s)(.*(?:[^\d\s][.!?]\s|[。！？]|\s-\s)))"};
+  static const LazyRE2 loose_end = {R"((?:\s+\d+\.|[\s:;,-])+$)"};
+  if (utf8::Length(text) <= characters && !text.ends_with("…")) return text;
+  text.resize(utf8::Prefix(text, std::min(characters, utf8::Length(text) - 1)).size());
+  std::string whole;
+  RE2::PartialMatch(text, *sentences, &whole);
+  const size_t end = whole.size() > text.size() / 2 ? whole.size() : text.rfind(' ');
+  if (end != std::string::npos && end > text.size() / 2) text.resize(end);
+  RE2::Replace(&text, *loose_end, "");
+  return text + " …";
+}
+
+// Without Markdown's emphasis and headings, or an opening cheer.
+std::string Opening(std::string text, size_t characters) {
   static const LazyRE2 marks = {
       R"(\*\*|(?:^|\B)#{1,4} +(?:Summary:? +)?|^(?:(?:Perfect|Great|Excellent|Awesome)! +)+|[✅🎉] *)"};
   RE2::GlobalReplace(&text, *marks, "");
-  return text.size() <= bytes ? text : text::BestRun(text, "", bytes).text;
+  return StartOf(std::move(text), characters);
 }
 
 // The next lines with the same label join the first.
@@ -62,9 +76,9 @@ std::string Retold(std::vector<DigestLine> lines) {
   std::string_view last_label;
   for (DigestLine& line : lines) {
     if (line.label == DigestLine::kAlsoAsked) continue;
-    if (line.label == DigestLine::kOutcome) line.text = Opening(line.text, kOutcomeBytes);
+    if (line.label == DigestLine::kOutcome) line.text = Opening(line.text, kOutcomeChars);
     if (line.label.ends_with("equest") || line.label == DigestLine::kLastOutcome)
-      line.text = Opening(line.text, kAskedBytes);
+      line.text = Opening(line.text, kAskedChars);
     AppendLine(line, last_label, text);
   }
   return text;
@@ -77,8 +91,9 @@ std::string Mentioned(std::vector<DigestLine> lines) {
   std::string_view last_label;
   size_t to_dos = 0;
   for (DigestLine& line : lines) {
-    if (text.empty() && (line.label.empty() || line.label == DigestLine::kRequest)) {
-      text = Opening(line.text, kSubjectBytes);
+    if (text.empty() &&
+        (line.label.empty() || line.label.ends_with("equest") || line.label == DigestLine::kOutcome)) {
+      text = Opening(line.text, kSubjectChars);
     } else if (!text.empty() && (line.label == DigestLine::kBranch ||
                                  (line.label == DigestLine::kToDo && ++to_dos <= kToDosShown))) {
       AppendLine(line, last_label, text);
@@ -155,11 +170,15 @@ class TaskTeller {
       if ((task.is_substantial || course.tasks.size() == 1) && !(corrects && is_taken_back))
         (corrects ? corrections : requests).push_back(&task);
     }
-    if (!requests.empty()) RETURN_IF_ERROR(Quote("Request", *requests.front(), kOwnRequestBytes));
-    if (requests.size() > 1) RETURN_IF_ERROR(Quote("Latest request", *requests.back(), kOwnRequestBytes));
+    // An editor may start a conversation with the agent's plan from the one before.
+    if (course.first && course.first->voice == storage::Voice::kAgent)
+      RETURN_IF_ERROR(
+          Quote("Plan", {.prompt = *course.first, .request = course.first->content}, kOwnRequestChars));
+    if (!requests.empty()) RETURN_IF_ERROR(Quote("Request", *requests.front(), kOwnRequestChars));
+    if (requests.size() > 1) RETURN_IF_ERROR(Quote("Latest request", *requests.back(), kOwnRequestChars));
     if (course.last_work) RETURN_IF_ERROR(AddState(course.progress, *course.last_work));
     for (const memory::Task* task : std::views::reverse(corrections) | std::views::take(kCorrectionsShown))
-      RETURN_IF_ERROR(Quote("The user corrected", *task, kCorrectionBytes));
+      RETURN_IF_ERROR(Quote("The user corrected", *task, kCorrectionChars));
     return absl::OkStatus();
   }
 
@@ -175,9 +194,9 @@ class TaskTeller {
                row);
   }
 
-  absl::Status Quote(std::string_view label, const memory::Task& task, size_t bytes) {
+  absl::Status Quote(std::string_view label, const memory::Task& task, size_t characters) {
     if (task.prompt.traits.validity.retired) return absl::OkStatus();
-    return Add(label, text::BestRun(task.request, "", bytes).text, task.prompt);
+    return Add(label, StartOf(task.request, characters), task.prompt);
   }
 
   absl::Status Add(std::string_view label, std::string_view text, const storage::Memory& row) {

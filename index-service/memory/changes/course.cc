@@ -67,6 +67,8 @@ class CourseReader {
       next.prompt = prompt;
       next.request =
           prompt.voice == storage::Voice::kPasted ? text::OwnWords(prompt.content) : prompt.content;
+      // "Do the following:" says nothing without what it hands over.
+      if (next.request.ends_with(':') && next.request.size() < kLeastReportBytes / 2) next.request.clear();
     }
     const bool is_goodbye = text::IsCourtesy(next.request) || (next.work == 0 && exchange.size() > 1 &&
                                                                text::IsPleasantry(exchange.back().content));
@@ -74,7 +76,7 @@ class CourseReader {
     next.is_substantial =
         next.request.size() >= kLeastRequestBytes && !is_goodbye && !text::IsRoutine(next.request);
     std::vector<Task>& tasks = course_.tasks;
-    if (tasks.empty() || next.is_substantial) {
+    if (tasks.empty() || next.is_substantial || (next.request.empty() && next.work > 0)) {
       tasks.push_back(std::move(next));
       return;
     }

@@ -42,7 +42,8 @@ void AddLine(std::string_view label, std::string_view text, size_t characters, s
 void AddTasks(const Course& course, std::vector<Line>& lines) {
   std::vector<const Task*> tasks;
   for (const Task& task : course.tasks) {
-    if (task.is_substantial || course.tasks.size() == 1) tasks.push_back(&task);
+    if (task.is_substantial || (task.request.empty() && !task.result.empty()) || course.tasks.size() == 1)
+      tasks.push_back(&task);
   }
   if (tasks.empty()) return;
   std::vector<const Task*> by_work(tasks.rbegin(), tasks.rend());
