@@ -14,15 +14,15 @@ absl::StatusOr<bool> ImportConversation(Session& session, const Editor& editor, 
                                         ConversationDatabase& database,
                                         const ConversationDatabase::Entry& listed) {
   ASSIGN_OR_RETURN(Bookmark bookmark, FetchBookmark(session, RealPath(entry.transcript) / listed.id));
-  if (bookmark.state["revision"] == listed.revision) return false;
-  bookmark.state = {{"revision", listed.revision}};
+  const Fields state = {{"revision", listed.revision}, {"readers", std::string(kReadersVersion)}};
+  if (std::exchange(bookmark.state, state) == state) return false;
 
   Conversation conversation(absl::Now());
+  conversation.Exclude([&](const std::string& folder) { return session.exclusions().Covers("", folder); });
   std::optional<Destination> destination;
   int64_t added = 0;
   int64_t messages = 0;
-  const auto flush = [&](const Bookmark* last) -> absl::Status {
-    Batch batch = std::exchange(conversation.batch(), {});
+  const auto flush = [&](Batch batch, const Bookmark* last) -> absl::Status {
     if (!destination) {
       const absl::Time active = batch.turns.empty() ? absl::Now() : batch.turns.back().time;
       ASSIGN_OR_RETURN(destination, FindDestination(session, editor, entry, conversation, listed.id, active));
@@ -33,10 +33,12 @@ absl::StatusOr<bool> ImportConversation(Session& session, const Editor& editor, 
   };
   ASSIGN_OR_RETURN(const std::vector<std::string> damaged, database.Read(listed.id, conversation, [&] {
     ++messages;
-    return IsFull(conversation.batch()) ? flush(nullptr) : absl::OkStatus();
+    Batch& batch = conversation.batch();
+    if (batch.load.is_full() && batch.LastOpening() > 0) return flush(batch.TakeEarlier(), nullptr);
+    return batch.load.is_overfull() ? flush(std::exchange(batch, {}), nullptr) : absl::OkStatus();
   }));
   if (damaged.empty()) ListStanding(session, conversation, absl::InfiniteFuture());
-  RETURN_IF_ERROR(flush(&bookmark));
+  RETURN_IF_ERROR(flush(std::move(conversation.batch()), &bookmark));
 
   Report& report = session.report();
   if (!damaged.empty()) {

@@ -9,10 +9,6 @@
 namespace remora::cli::capture {
 namespace {
 
-// Small enough that other clients' writes do not wait long behind one.
-constexpr size_t kMostTurns = 200;
-constexpr size_t kMostBytes = size_t{512} << 10U;
-
 v1::CaptureRequest EmptyRequest(const Session& session, const Destination& destination) {
   v1::CaptureRequest request;
   request.set_agent_id(session.options().agent);
@@ -52,6 +48,7 @@ void AddTurn(Turn turn, v1::CaptureRequest& request) {
   sent.set_mid_turn(turn.mid_turn);
   sent.set_former_key(std::move(turn.former_key));
   sent.set_copied_from(std::move(turn.copied_from));
+  for (std::string& error : turn.errors) sent.add_errors(std::move(error));
 }
 
 // An exchange was held where it ended: "go into shop and fix the test" is about shop.
@@ -59,23 +56,35 @@ void PlaceExchanges(std::vector<Turn>& turns) {
   std::string folder;
   for (Turn& turn : std::views::reverse(turns)) {
     if (folder.empty()) folder = turn.folder;
-    turn.folder = turn.role == Role::kUser && !turn.mid_turn ? std::exchange(folder, {}) : folder;
+    turn.folder = turn.opens_exchange() ? std::exchange(folder, {}) : folder;
   }
 }
 
-void AddFiles(Session& session, Destination& destination, const Batch& batch, v1::CaptureRequest& request) {
-  for (const std::string& file : batch.files) {
-    const std::filesystem::path folder = (destination.folder / file).parent_path();
-    const std::string& repository = destination.ProjectIn(session, folder);
-    if (destination.folder.empty()) {
-      request.add_files(file);
-    } else if (repository.empty()) {
-      request.add_files(destination.project.Relative(file, destination.folder));
-    } else if (repository == request.project_id()) {
-      request.add_files(ProjectOf(folder).Relative(file, destination.folder));
-    }
+// The names that edited files have in their projects.
+class FileNames {
+ public:
+  FileNames(Session& session, Destination& destination) : session_(session), destination_(destination) {}
+
+  // Empty for a file of a repository other than `project`.
+  const std::string& In(const std::string& project, const std::string& file) {
+    const auto [known, is_new] = names_.try_emplace({project, file});
+    if (is_new) known->second = Find(project, file);
+    return known->second;
   }
-}
+
+ private:
+  std::string Find(const std::string& project, const std::string& file) {
+    if (destination_.folder.empty()) return file;
+    const std::filesystem::path folder = (destination_.folder / file).parent_path();
+    const std::string& repository = destination_.ProjectIn(session_, folder);
+    if (repository.empty()) return destination_.project.Relative(file, destination_.folder);
+    return repository == project ? ProjectOf(folder).Relative(file, destination_.folder) : "";
+  }
+
+  Session& session_;
+  Destination& destination_;
+  std::map<std::pair<std::string, std::string>, std::string> names_;
+};
 
 void AddBookmark(const Bookmark& bookmark, v1::CaptureRequest& request) {
   request.mutable_bookmark()->set_transcript(bookmark.transcript);
@@ -84,13 +93,12 @@ void AddBookmark(const Bookmark& bookmark, v1::CaptureRequest& request) {
 
 }  // namespace
 
-bool IsFull(const Batch& batch) { return batch.turns.size() >= kMostTurns || batch.bytes >= kMostBytes; }
-
 absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batch batch,
                                 const Bookmark* bookmark) {
   v1::CaptureRequest request = EmptyRequest(session, destination);
   int64_t added = 0;
-  size_t bytes = 0;
+  Load load;
+  FileNames names(session, destination);
   const auto send = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const v1::CaptureResponse response, Send(session, request));
     added += response.added();
@@ -99,25 +107,26 @@ absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batc
           ParseTimestamp(pause.until()).value_or(absl::InfiniteFuture());
     }
     request.clear_turns();
-    bytes = 0;
+    load = {};
     return absl::OkStatus();
   };
   if (destination.follows_repositories) PlaceExchanges(batch.turns);
   for (Turn& turn : batch.turns) {
     const std::string& repository = destination.ProjectIn(session, turn.folder);
     const std::string& project = repository.empty() ? destination.project.id : repository;
-    // An exchange is judged as a whole, so it is split only if it is very long.
-    const size_t slack = turn.role == Role::kUser && !turn.mid_turn ? 1 : 2;
-    if (std::cmp_greater_equal(request.turns_size(), slack * kMostTurns) || bytes >= slack * kMostBytes ||
+    if (turn.role == Role::kEdited) turn.text = names.In(project, turn.text);
+    if (turn.role == Role::kEdited && turn.text.empty()) continue;
+    if ((turn.opens_exchange() ? load.is_full() : load.is_overfull()) ||
         (request.turns_size() > 0 && project != request.project_id())) {
       RETURN_IF_ERROR(send());
     }
     request.set_project_id(project);
     request.set_moved(destination.follows_repositories && !turn.folder.empty());
-    bytes += turn.text.size();
+    load.Add(turn);
     AddTurn(std::move(turn), request);
   }
   request.set_title(batch.title);
+  request.set_branch(batch.branch);
   for (std::string& key : batch.retracted) request.add_retracted(std::move(key));
   if (batch.standing) {
     v1::CaptureRequest::Standing& standing = *request.mutable_standing();
@@ -125,7 +134,10 @@ absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batc
     if (batch.standing->until != absl::InfiniteFuture())
       standing.set_until(FormatTimestamp(std::max(batch.standing->until, absl::UnixEpoch())));
   }
-  AddFiles(session, destination, batch, request);
+  for (const std::string& file : batch.files) {
+    if (const std::string& name = names.In(request.project_id(), file); !name.empty())
+      request.add_files(name);
+  }
   if (bookmark != nullptr) AddBookmark(*bookmark, request);
   RETURN_IF_ERROR(send());
   return added;

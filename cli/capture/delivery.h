@@ -8,14 +8,14 @@
 
 namespace remora::cli::capture {
 
+// Raise it when readers learn to hear more. Transcripts are then read again, and give only what is new.
+inline constexpr std::string_view kReadersVersion = "3";
+
 struct Bookmark {
   std::string transcript;
   Fields state;
   bool read_again = false;  // From the start, so that the service learns its secrets anew.
 };
-
-// Whether `batch` is large enough to be sent before more is read.
-bool IsFull(const Batch& batch);
 
 // Sends `batch`, and with the last of it `bookmark`, if there is one. Returns how many turns were new.
 absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batch batch,

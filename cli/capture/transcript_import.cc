@@ -15,12 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Raise it when readers learn to hear more. Transcripts are then read again, and give only what is new.
-constexpr std::string_view kReadersVersion = "2";
-
 // One import of one transcript. Its bookmark holds the conversation's state, and:
 //   offset, fingerprint  how far it was read, and what the file was like up to there
 //   resumable            whether reading can go on from there without what came before
+//   calls_from           where the calls start whose results were still awaited there
 //   size, modified       of the file, once it has been read to its end
 //   conversation         the name that it is stored under
 //   readers              the kReadersVersion that read it
@@ -62,6 +60,41 @@ class TranscriptImport {
   }
 
  private:
+  // Between two records, with all that a later pass needs to go on from there.
+  struct Place {
+    Fields state;
+    uint64_t position = 0;
+    uint64_t calls_from = 0;
+    bool is_resumable = false;
+  };
+
+  Place PlaceOf(Conversation& conversation, uint64_t position) const {
+    return {conversation.state(), position, calls_from_, reader_->CanResume() && !owes_list_};
+  }
+
+  Conversation NewConversation(Fields state, Flaws* flaws) {
+    Conversation conversation(stamp_.modified, std::move(state), flaws);
+    conversation.Exclude([this](const fs::path& folder) { return session_.exclusions().Covers("", folder); });
+    return conversation;
+  }
+
+  // A bookmark holds no text, so the calls that were awaited at it are read again.
+  absl::StatusOr<std::vector<Call>> ReadAwaitedCalls(const Selection& members) {
+    ASSIGN_OR_RETURN(const std::unique_ptr<Input> input, Input::Open(path_));
+    input->Seek(calls_from_);
+    Flaws ignored(path_);
+    Records records(*input, format_.framing, members, ignored, calls_from_);
+    Conversation earlier = NewConversation(bookmark_.state, nullptr);
+    const std::unique_ptr<Reader> reader = support().make_reader(path_, false);
+    while (records.position() < sent_until_) {
+      ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(earlier.skips()));
+      if (!record) break;
+      if (record->exists()) reader->Read(*record, earlier);
+      earlier.batch() = {};
+    }
+    return std::move(earlier.awaited());
+  }
+
   // Leaves `reader_` null, unless the file needs another reading, from the start.
   absl::Status ReadOnce(bool from_start) {
     ASSIGN_OR_RETURN(const std::unique_ptr<Input> input, Input::Open(path_));
@@ -69,12 +102,20 @@ class TranscriptImport {
     input->Seek(start);
     Flaws flaws(path_);
     const Selection members = support().members();
+    const Selection with_results = support().AllMembers();
     Records records(*input, format_.framing, members, flaws, start);
-    Conversation conversation(stamp_.modified, from_start ? Fields() : bookmark_.state, &flaws);
-    conversation.Exclude([this](const fs::path& folder) { return session_.exclusions().Covers("", folder); });
+    Conversation conversation = NewConversation(from_start ? Fields() : bookmark_.state, &flaws);
+    calls_from_ = from_start ? 0 : AsNumber(bookmark_.state["calls_from"]);
+    if (calls_from_ < start) {
+      ASSIGN_OR_RETURN(conversation.awaited(), ReadAwaitedCalls(with_results));
+    }
     int64_t count = 0;
     bool is_damaged = false;
     while (true) {
+      records.Select(conversation.awaited().empty() ? members : with_results);
+      std::optional<Place> before;
+      if (conversation.batch().load.is_full()) before = PlaceOf(conversation, records.position());
+      const size_t turns_before = conversation.batch().turns.size();
       ASSIGN_OR_RETURN(const std::optional<Value> record, records.Next(conversation.skips()));
       if (!record) break;
       if (record->exists() && !reader_->Read(*record, conversation)) {
@@ -82,6 +123,7 @@ class TranscriptImport {
         return absl::OkStatus();
       }
       ++count;
+      if (conversation.awaited().empty()) calls_from_ = records.position();
       is_damaged = is_damaged || !record->exists() || conversation.skips().contains(Skip::kTooLong) ||
                    conversation.skips().contains(Skip::kUnknown);
       if (records.position() <= sent_until_) {
@@ -90,56 +132,71 @@ class TranscriptImport {
         conversation.skips().clear();
         flaws.Clear();
       }
-      if (IsFull(conversation.batch()))
-        RETURN_IF_ERROR(Flush(conversation, *input, records.position(), false));
+      RETURN_IF_ERROR(FlushIfFull(conversation, *input, before, turns_before, records.position()));
       if (input->is_plain()) session_.Reached(records.position());
     }
     std::unique_ptr<Reader> next = reader_->SecondAttempt();
-    if (next == nullptr) {
-      reader_->Finish(conversation);
-      const bool is_unfinished = conversation.skips().contains(Skip::kUnfinished);
-      // After a hook, the editor is just writing it.
-      if (is_unfinished && session_.options().occasion != Occasion::kHook)
-        flaws.Add("it is unfinished, and was left for the next import");
-      owes_list_ = is_unfinished && conversation.TakeStanding();
-      if (!is_damaged) ListStanding(session_, conversation, stamp_.modified);
-      const int64_t unknown = NoteUnknownRecords(session_, format_.editor->name, count, conversation.skips());
-      if (!is_recognised_ && unknown > 0 && added_ == 0 && conversation.batch().turns.empty())
-        return UnknownFormatError();
-      RETURN_IF_ERROR(Flush(conversation, *input, records.position(), true));
-      session_.report().Add(conversation.skips());
-      session_.report().AddProblems(flaws.Problems());
-    }
+    if (next == nullptr)
+      RETURN_IF_ERROR(Finish(conversation, *input, flaws, records.position(), count, is_damaged));
     reader_ = std::move(next);
     return absl::OkStatus();
   }
 
-  absl::Status Flush(Conversation& conversation, Input& input, uint64_t position, bool at_end) {
+  absl::Status Finish(Conversation& conversation, Input& input, Flaws& flaws, uint64_t position,
+                      int64_t records, bool is_damaged) {
+    reader_->Finish(conversation);
+    const bool is_unfinished = conversation.skips().contains(Skip::kUnfinished);
+    // After a hook, the editor is just writing it.
+    if (is_unfinished && session_.options().occasion != Occasion::kHook)
+      flaws.Add("it is unfinished, and was left for the next import");
+    owes_list_ = is_unfinished && conversation.TakeStanding();
+    if (!is_damaged) ListStanding(session_, conversation, stamp_.modified);
+    const int64_t unknown = NoteUnknownRecords(session_, format_.editor->name, records, conversation.skips());
+    if (!is_recognised_ && unknown > 0 && added_ == 0 && conversation.batch().turns.empty())
+      return UnknownFormatError();
+    RETURN_IF_ERROR(
+        Flush(conversation, std::move(conversation.batch()), input, PlaceOf(conversation, position), true));
+    session_.report().Add(conversation.skips());
+    session_.report().AddProblems(flaws.Problems());
+    return absl::OkStatus();
+  }
+
+  // A full batch waits for the record that opens the next exchange, and ends `before` that one. Steps that
+  // came without their prompt would be kept even if the prompt has been erased.
+  absl::Status FlushIfFull(Conversation& conversation, Input& input, const std::optional<Place>& before,
+                           size_t turns_before, uint64_t position) {
+    Batch& batch = conversation.batch();
+    if (before && batch.turns.size() > turns_before && batch.LastOpening() >= turns_before)
+      return Flush(conversation, batch.TakeEarlier(), input, *before, false);
+    if (!batch.load.is_overfull()) return absl::OkStatus();
+    return Flush(conversation, std::exchange(batch, {}), input, PlaceOf(conversation, position), false);
+  }
+
+  absl::Status Flush(Conversation& conversation, Batch batch, Input& input, const Place& place, bool at_end) {
     if (!destination_) {
       ASSIGN_OR_RETURN(destination_, FindDestination(session_, *format_.editor, entry_, conversation,
                                                      bookmark_.state["conversation"], stamp_.modified));
     }
     // Until something is stored, later lines may still say better.
-    const bool is_stored =
-        !conversation.batch().turns.empty() || added_ > 0 || !bookmark_.state["conversation"].empty();
-    Fields& state = bookmark_.state = conversation.state();
-    state["offset"] = std::to_string(position);
-    state["fingerprint"] = std::to_string(input.Fingerprint(position));
-    state["resumable"] = reader_->CanResume() && !owes_list_ ? "yes" : "";
+    const bool is_stored = !batch.turns.empty() || added_ > 0 || !bookmark_.state["conversation"].empty();
+    Fields& state = bookmark_.state = place.state;
+    state["offset"] = std::to_string(place.position);
+    state["fingerprint"] = std::to_string(input.Fingerprint(place.position));
+    state["calls_from"] = std::to_string(place.calls_from);
+    state["resumable"] = place.is_resumable ? "yes" : "";
     state["size"] = at_end ? std::to_string(stamp_.size) : "";
     state["modified"] = Modified();
     state["readers"] = kReadersVersion;
     state["conversation"] = is_stored ? destination_->conversation : "";
-    const std::vector<NoteWrite> notes = conversation.batch().notes;
+    const std::vector<NoteWrite> notes = batch.notes;
     // Until its notes have been screened, the transcript counts as unread.
     const bool has_notes = support().note_folders != nullptr && (!notes.empty() || HasNoteFolder());
     const Bookmark unread{.transcript = bookmark_.transcript,
                           .state = {{"conversation", state["conversation"]}}};
     ASSIGN_OR_RETURN(const int64_t added,
-                     Deliver(session_, *destination_, std::exchange(conversation.batch(), {}),
-                             has_notes ? &unread : &bookmark_));
+                     Deliver(session_, *destination_, std::move(batch), has_notes ? &unread : &bookmark_));
     added_ += added;
-    sent_until_ = position;
+    sent_until_ = place.position;
     if (!has_notes) return absl::OkStatus();
     RETURN_IF_ERROR(ScreenNotes(session_, *support().note_folders, path_, *destination_, notes));
     return SaveBookmark(session_, bookmark_);
@@ -167,6 +224,7 @@ class TranscriptImport {
   std::unique_ptr<Reader> reader_;
   std::optional<Destination> destination_;
   uint64_t sent_until_ = 0;  // The records up to here are read only for what they tell the reader.
+  uint64_t calls_from_ = 0;  // The last place at which no call was awaited.
   int64_t added_ = 0;
   bool owes_list_ = false;  // Of the turns that stand, which takes another reading from the start.
   bool is_recognised_ = false;

@@ -25,7 +25,7 @@ struct Counts {
 fs::path FileIn(const fs::path& home) { return home / "unknown-records"; }
 
 // By editor. Another version knows other records, so its counts are dropped.
-Fields Load(const fs::path& home) {
+Fields LoadCounts(const fs::path& home) {
   Fields fields = DecodeFields(ReadFile(FileIn(home)).value_or(""));
   const auto version = fields.extract("version");
   return version && version.mapped() == Version() ? fields : Fields();
@@ -43,7 +43,7 @@ int64_t NoteUnknownRecords(const Session& session, std::string_view editor, int6
   const int64_t unknown = skips.contains(Skip::kUnknown) ? skips.at(Skip::kUnknown) : 0;
   if (session.options().dry_run || records == 0) return unknown;
   const fs::path& home = session.settings().home;
-  Fields fields = Load(home);
+  Fields fields = LoadCounts(home);
   const std::string name(editor);
   if (unknown == 0 && !fields.contains(name)) return 0;
   Counts counts = CountsOf(fields[name]);
@@ -59,7 +59,7 @@ int64_t NoteUnknownRecords(const Session& session, std::string_view editor, int6
 
 std::vector<ChangedFormat> ChangedFormats(const fs::path& home) {
   std::vector<ChangedFormat> changed;
-  for (const auto& [editor, field] : Load(home)) {
+  for (const auto& [editor, field] : LoadCounts(home)) {
     const auto [unknown, all] = CountsOf(field);
     if (unknown >= kFewestUnknown && unknown <= all && 100 * unknown >= kLeastPercent * all)
       changed.push_back({.editor = editor, .percent_unknown = static_cast<int>(100 * unknown / all)});

@@ -1,4 +1,4 @@
-remora_library(remora_cli_editors PUBLIC remora_cli_transcripts remora_cli_documents)
+remora_library(remora_cli_editors PUBLIC remora_cli_transcripts remora_cli_documents PRIVATE re2::re2)
 
 # The plug-in, as a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS opencode_plugin.js)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/editors/claude_code_queue.h"
+#include "cli/editors/claude_code_work.h"
 #include "cli/editors/support.h"
 #include "cli/transcripts/rewinds.h"
 #include "client/project/repository.h"
@@ -107,7 +108,8 @@ std::string_view FeedbackIn(Value line) {
   for (const Value result : line["message"]["content"].items()) {
     for (const std::string_view text : TextBlocks(result["content"])) {
       const size_t lead = text.find(kLead);
-      if (feedback.empty() && result["is_error"].is_true() && lead != kNone)
+      if (feedback.empty() && result["is_error"].is_true() && lead != kNone &&
+          text.starts_with("The user doesn't want to"))
         feedback = text.substr(lead + kLead.size());
     }
   }
@@ -163,20 +165,22 @@ void ReadPrompt(Value line, Value content, Conversation& conversation) {
   }
 }
 
-// Claude Code's own notes and plans are no part of the project.
-void ReadEdit(Value line, std::string_view file, const fs::path& transcript, Conversation& conversation) {
+// The file that `block` edits, if any. Claude Code's own notes and plans are no part of the project.
+std::string_view ReadEdit(Value line, Value block, const fs::path& transcript, Conversation& conversation) {
+  if (!IsOneOf(block["name"].text(), {"Edit", "MultiEdit", "Write", "NotebookEdit"})) return "";
+  const std::string_view file = block["input"]["file_path"].Or(block["input"]["notebook_path"]).text();
   if (file.find("/memory/") != kNone || file.find("/plans/") != kNone) {
     const fs::path own = transcript.parent_path().parent_path().parent_path();
     const fs::path real = RealPath(file);
     const std::string inside = real.lexically_relative(own);
     const bool is_note = MatchesGlob("projects/*/memory/*", inside);
     if (is_note) conversation.Noted(real, line["timestamp"].time(), IsScripted(line));
-    if (is_note || inside.starts_with("plans/")) return;
+    if (is_note || inside.starts_with("plans/")) return "";
   }
-  conversation.Edited(file);
+  return file;
 }
 
-void ReadReply(Value line, const fs::path& transcript, Conversation& conversation) {
+void ReadReply(Value line, const fs::path& transcript, bool is_repeat, Conversation& conversation) {
   const Value message = line["message"];
   if (message["model"].text() == "<synthetic>" || line["isApiErrorMessage"].is_true() ||
       line["isMeta"].is_true()) {
@@ -185,9 +189,8 @@ void ReadReply(Value line, const fs::path& transcript, Conversation& conversatio
   }
   for (const Value block : message["content"].items()) {
     const std::string_view tool = block["name"].text();
-    if (IsOneOf(tool, {"Edit", "MultiEdit", "Write", "NotebookEdit"}))
-      ReadEdit(line, block["input"]["file_path"].Or(block["input"]["notebook_path"]).text(), transcript,
-               conversation);
+    const std::string_view file = ReadEdit(line, block, transcript, conversation);
+    if (!is_repeat) ReadCall(block, file, conversation);
     if (!tool.empty()) conversation.state()["called_server"] = tool.starts_with("mcp__") ? "1" : "";
   }
   Utterance reply = UtteranceOf(line, Role::kAssistant, conversation);
@@ -256,6 +259,7 @@ class ClaudeCodeReader final : public Reader {
   void ReadLine(Value line, Conversation& conversation) {
     conversation.Describe(line["sessionId"].text());
     conversation.MoveTo(line["cwd"].text());
+    if (!line["isSidechain"].is_true()) conversation.OnBranch(line["gitBranch"].text());
     const std::string_view type = line["type"].text();
     if (line["isSidechain"].is_true()) {
       conversation.Skipped(Skip::kSubagent);
@@ -265,12 +269,13 @@ class ClaudeCodeReader final : public Reader {
           !OpensWith(JoinedText(content), {"[Request interrupted"})) {
         queue_.Submitted(JoinedText(content));
       }
+      ReadCallResults(line, conversation);
       ReadPrompt(line, content, conversation);
     } else if (type == "assistant") {
       for (const PromptQueue::Prompt& queued : queue_.TakeUnrecorded())
         AddPrompt({}, {.time = queued.time, .id = "queued", .mid_turn = true, .scripted = IsScripted(line)},
                   {queued.text}, conversation);
-      ReadReply(line, transcript_, conversation);
+      ReadReply(line, transcript_, rewinds_.Knows(line["uuid"]), conversation);
     } else if (type == "attachment") {
       if (line["attachment"]["type"].text() == "queued_command")
         queue_.Attached(JoinedText(line["attachment"]["prompt"]));
@@ -353,7 +358,8 @@ constexpr NoteFolders kNoteFolders = {.find = FindNoteFolders, .of_conversation 
 
 Selection Members() {
   // clang-format off
-  return {"type", "uuid", "parentUuid", "timestamp", "sessionId", "cwd", "forkedFrom.messageUuid",
+  const Selection talk = {
+          "type", "uuid", "parentUuid", "timestamp", "sessionId", "cwd", "gitBranch", "forkedFrom.messageUuid",
           "forkedFrom.sessionId", "origin.kind",
           "promptSource", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage",
           "summary", "aiTitle", "customTitle", "entrypoint", "planContent?", "operation", "content?",
@@ -367,6 +373,7 @@ Selection Members() {
           "attachment.type", "attachment.commandMode", "attachment.isMeta", "attachment.origin.kind",
           "attachment.prompt.type", "attachment.prompt.text"};
   // clang-format on
+  return talk.With("", CallMembers());
 }
 
 }  // namespace
@@ -377,6 +384,7 @@ extern constexpr TranscriptSupport kTranscripts = {
     .recognises = Recognises,
     .recognises_loosely = true,
     .members = Members,
+    .result_members = ResultMembers,
     .make_reader = NewReader,
     .path_hints = HintsFromPath,
     .find_remote = FindRemote,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/editors/codex_work.h"
 #include "cli/editors/support.h"
 #include "common/hash.h"
 #include "common/utf8.h"
@@ -47,26 +48,23 @@ std::string WithoutDirectives(std::string_view reply) {
   return kept;
 }
 
-void ReadChanges(Value holder, Conversation& conversation) {
-  if (holder["success"].is_false() || IsOneOf(holder["status"].text(), {"failed", "declined"})) return;
-  for (const Value change : holder["changes"].items()) conversation.Edited(change["key"].text());
-}
-
 Selection Members() {
   // clang-format off
-  return {"type", "timestamp", "id", "git.repository_url", "role", "content.type", "content.text",
+  const Selection talk = {
+          "type", "timestamp", "id", "git.repository_url", "git.branch", "payload.git.branch",
+          "role", "content.type", "content.text",
           "payload.type", "payload.id", "payload.timestamp", "payload.cwd", "payload.forked_from_id",
           "payload.git.repository_url", "payload.source.subagent", "payload.turn_id",
           "ordinal", "payload.originator", "payload.history_base.end_ordinal_exclusive", "payload.thread_name",
           "payload.call_id", "payload.arguments?", R"(payload.output^{\"answers\")",
           "payload.num_turns", "payload.message", "payload.role", "payload.content.type",
-          "payload.content.text", "payload.name", "payload.input", "payload.success",
-          "payload.changes.*", "payload.item.type", "payload.item.status", "payload.item.changes.*",
+          "payload.content.text", "payload.name", "payload.input", "payload.item.type",
           "payload.item.content.type", "payload.item.content.text", "payload.namespace",
           "payload.item.server", "payload.item.tool", "payload.item.arguments.content?",
           "payload.item.arguments.summary?", "payload.invocation.server", "payload.invocation.tool",
           "payload.invocation.arguments.content?", "payload.invocation.arguments.summary?"};
   // clang-format on
+  return talk.With("", WorkMembers());
 }
 
 // Every message is written twice: as an event, and as the model saw it, among text that Codex injected. The
@@ -133,6 +131,7 @@ class CodexReader final : public Reader {
     if (conversation.id().empty() && header["source"]["subagent"].exists())
       conversation.state()["subagent"] = "1";
     if (conversation.id().empty()) {
+      conversation.OnBranch(header["git"]["branch"].text());
       const bool is_exec = header["originator"].text() == "codex_exec" || header["source"].text() == "exec";
       conversation.state()["scripted"] = is_exec ? "1" : "";
       if (const Value end = header["history_base"]["end_ordinal_exclusive"]; end.exists())
@@ -172,6 +171,12 @@ class CodexReader final : public Reader {
     }
   }
 
+  // Not before it is clear that this attempt is the one that finds the messages.
+  bool HearsWork(Conversation& conversation) const {
+    return (saw_message_event_ || source_ == Source::kModelMessages) &&
+           conversation.state()["copied"].empty();
+  }
+
   void ReadEvent(Value event, Conversation& conversation) {
     const Value item = event["item"];
     const bool paginated = event["type"].text() == "item_completed";
@@ -185,7 +190,7 @@ class CodexReader final : public Reader {
     }
     if (type == "thread_name_updated") conversation.Title(event["thread_name"].text());
     if (IsOneOf(type, {"task_complete", "turn_aborted"})) questions_ = nullptr;
-    if (IsOneOf(type, {"FileChange", "patch_apply_end"})) ReadChanges(paginated ? item : event, conversation);
+    if (HearsWork(conversation)) ReadWorkEvent(paginated ? item : event, time_.time(), conversation);
     if (const Value call = paginated ? item : event["invocation"];
         IsOneOf(type, {"McpToolCall", "mcp_tool_call_end"}))
       conversation.Called(fmt::format("{} {}", call["server"].text(), call["tool"].text()), call["arguments"],
@@ -194,7 +199,7 @@ class CodexReader final : public Reader {
   }
 
   void ReadModelItem(Value item, Conversation& conversation) {
-    if (item["name"].text() == "apply_patch") conversation.Patched(item["input"].text());
+    if (HearsWork(conversation)) ReadWorkItem(item, time_.time(), conversation);
     if (item["type"].text() == "function_call")
       conversation.Called(fmt::format("{} {}", item["namespace"].text(), item["name"].text()), {}, time_);
     if (item["name"].text() == "request_user_input") {
@@ -307,6 +312,7 @@ extern constexpr TranscriptSupport kTranscripts = {
     .identifying_members = IdentifyingMembers,
     .recognises = Recognises,
     .members = Members,
+    .result_members = ResultMembers,
     .make_reader = MakeEventReader,
 };
 

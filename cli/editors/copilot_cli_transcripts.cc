@@ -2,6 +2,7 @@
 // short.
 #include <absl/container/flat_hash_map.h>
 
+#include "cli/editors/copilot_cli_work.h"
 #include "cli/editors/support.h"
 
 namespace remora::cli::editors::copilot_cli {
@@ -86,7 +87,11 @@ class CopilotReader final : public Reader {
     const std::string_view type = line["type"].text();
     const Value data = line["data"];
     if (type == "session.start") conversation.Describe(data["sessionId"].text());
-    if (type.starts_with("session.")) conversation.MoveTo(data["context"]["cwd"].Or(data["cwd"]).text());
+    if (type.starts_with("session.")) {
+      conversation.MoveTo(data["context"]["cwd"].Or(data["cwd"]).text());
+      conversation.OnBranch(data["context"]["branch"].Or(data["branch"]).text());
+    }
+    if (type == "tool.execution_complete") ReadCallResult(data, line["timestamp"].time(), conversation);
     if (type == "system.message") {
       // Only its system prompt tells that it was started with -p.
       const bool is_scripted =
@@ -96,8 +101,7 @@ class CopilotReader final : public Reader {
     if (type == "tool.execution_start") {
       const std::string_view tool = data["toolName"].text();
       const Value arguments = data["arguments"];
-      if (IsOneOf(tool, {"edit", "create"})) conversation.Edited(arguments["path"].text());
-      if (tool == "apply_patch") conversation.Patched(arguments.text());
+      ReadCall(data, conversation);
       if (tool == "ask_user")
         questions_[std::string(data["toolCallId"].text())] =
             arguments["question"].Or(arguments["message"]).text();
@@ -133,11 +137,14 @@ Paths FindTranscripts(const Environment& environment) {
 }
 
 Selection Members() {
-  const Selection arguments = {"path", "question", "message?", "content?", "summary?"};
+  const Selection arguments = {"path",     "question", "message?", "content?", "summary?",
+                               "command~", "shellId",  "todos?",   "query?"};
   const Selection data = {"content",
                           "sessionId",
                           "context.cwd",
                           "cwd",
+                          "context.branch",
+                          "branch",
                           "source",
                           "delivery",
                           "isAutopilotContinuation",
@@ -150,6 +157,8 @@ Selection Members() {
   return Selection{"type", "id", "timestamp", "agentId"}.With("data", data.With("arguments", arguments));
 }
 
+Selection ResultMembers() { return {"data.success", "data.result.content~"}; }
+
 }  // namespace
 
 extern constexpr TranscriptSupport kTranscripts = {
@@ -157,6 +166,7 @@ extern constexpr TranscriptSupport kTranscripts = {
     .identifying_members = IdentifyingMembers,
     .recognises = Recognises,
     .members = Members,
+    .result_members = ResultMembers,
     .make_reader = NewReader,
 };
 

@@ -60,7 +60,7 @@ class CursorReader final : public Reader {
     const Value content = line["message"]["content"];
     for (const Value block : content.items()) {
       if (IsOneOf(block["name"].text(), {"Write", "StrReplace", "Edit", "MultiEdit", "Delete"}))
-        conversation.Edited(block["input"]["path"].Or(block["input"]["file_path"]).text());
+        conversation.Did(Edit(block["input"]["path"].Or(block["input"]["file_path"]).text()), std::nullopt);
     }
     Utterance message{.role = role == "user" ? Role::kUser : Role::kAssistant};
     message.text = message.role == Role::kUser ? TypedText(content) : JoinedText(content);

@@ -2,9 +2,11 @@
 // session-*.json.
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "cli/editors/support.h"
+#include "common/hash.h"
 #include "common/os/text_file.h"
 #include "common/utf8.h"
 
@@ -21,6 +23,46 @@ std::string TypedText(Value message) {
     if (files != std::string_view::npos) break;
   }
   return text;
+}
+
+// The model is told "Output: ...", and then "Exit Code: 1" unless it was 0. Older versions begin with the
+// command, and give every field, if only as "(none)".
+void ReadCommand(Value call, std::optional<absl::Time> time, Conversation& conversation) {
+  const Value arguments = call["args"];
+  const std::vector<Value> results = call["result"].items();
+  if (results.empty() || arguments["is_background"].is_true()) return;
+  const Value response = results.front()["functionResponse"]["response"]["output"];
+  std::string_view output = response.text();
+  const std::string_view signal = AfterLast("\nSignal: ", output);
+  if (!response.is_text() || (!signal.empty() && !OpensWith(signal, {"(none)", "0"})) ||
+      OpensWith(output,
+                {"Command was ", "Command moved to background", "Command is running in background"})) {
+    return;
+  }
+  const std::optional<int> code = ExitCodeAt(AfterLast("\nExit Code: ", output));
+  if (code) output = output.substr(0, output.rfind("\nExit Code: "));
+  if (const size_t none = output.rfind("\nError: (none)"); none != std::string_view::npos)
+    output = output.substr(0, none);
+  bool is_whole = false;  // And not a model's summary of it.
+  for (const std::string_view label : {"Output: ", "Stdout: "}) {
+    const size_t at = output.find(label);
+    if (is_whole || at == std::string_view::npos || (at > 0 && output[at - 1] != '\n')) continue;
+    output.remove_prefix(at + label.size());
+    is_whole = true;
+  }
+  Complete(conversation,
+           {.command = std::string(arguments["command"].text()),
+            .folder = std::string(arguments["dir_path"].Or(arguments["directory"]).text())},
+           {.time = time, .output = output, .exit_code = is_whole ? code.value_or(0) : code});
+}
+
+void ReadWork(Value call, std::optional<absl::Time> time, Conversation& conversation) {
+  const std::string_view tool = call["name"].text();
+  const Value arguments = call["args"];
+  if (IsOneOf(tool, {"write_file", "replace"})) conversation.Did(Edit(arguments["file_path"].text()), time);
+  if (tool == "write_todos" && arguments["todos"].is_list())
+    conversation.Did(ToDosOf(arguments["todos"]), time);
+  if (tool == "run_shell_command") ReadCommand(call, time, conversation);
 }
 
 // Any record can revise any message before it, so a reading always starts at the top.
@@ -57,18 +99,19 @@ class GeminiReader final : public Reader {
       utterance.role = Role::kAssistant;
       for (const std::string_view piece : TextBlocks(message["content"])) utterance.text += piece;
     }
-    for (const Value call : message["toolCalls"].items()) {
-      if (IsOneOf(call["name"].text(), {"write_file", "replace"}) &&
-          !IsOneOf(call["status"].text(), {"error", "cancelled"})) {
-        conversation.Edited(call["args"]["file_path"].text());
-      }
-    }
     const bool known = IsOneOf(type, {"user", "gemini", "info", "error", "warning"});
     const std::string key =
         conversation.Add(std::move(utterance), known ? Skip::kNotConversation : Skip::kUnknown);
     if (!id.empty()) NoteKey(id, key, conversation);
-    for (const Value call : message["toolCalls"].items())
+    size_t number = 0;
+    for (const Value call : message["toolCalls"].items()) {
       conversation.Called(call["name"].text(), call["args"], call["timestamp"]);
+      // A message is written again whenever it gains a call.
+      const std::string place = fmt::format("{} {}", id, number++);
+      if (IsOneOf(call["status"].text(), {"", "success"}) &&
+          (id.empty() || calls_.insert(StableHash(place)).second))
+        ReadWork(call, call["timestamp"].Or(message["timestamp"]).time(), conversation);
+    }
   }
 
   void NoteKey(const std::string& id, const std::string& key, Conversation& conversation) {
@@ -79,6 +122,7 @@ class GeminiReader final : public Reader {
       conversation.Retract(std::exchange(earlier->second, key));
     } else if (!key.empty()) {
       conversation.batch().turns.pop_back();  // Written again, with its tokens or its tool calls.
+      conversation.batch().Weigh();
     }
   }
 
@@ -107,6 +151,7 @@ class GeminiReader final : public Reader {
   bool subagent_ = false;
   std::vector<std::string> order_;                      // The ids of the messages that stand.
   absl::flat_hash_map<std::string, std::string> keys_;  // By id.
+  absl::flat_hash_set<uint64_t> calls_;                 // Those whose work has been read.
 };
 
 Selection IdentifyingMembers() { return {"type", "sessionId", "projectHash", "startTime", "messages"}; }
@@ -159,6 +204,13 @@ Selection Members() {
                              "toolCalls.name",
                              "toolCalls.status",
                              "toolCalls.timestamp",
+                             "toolCalls.result.functionResponse.response.output~",
+                             "toolCalls.args.command?",
+                             "toolCalls.args.dir_path",
+                             "toolCalls.args.directory",
+                             "toolCalls.args.is_background",
+                             "toolCalls.args.todos.description?",
+                             "toolCalls.args.todos.status",
                              "toolCalls.args.file_path",
                              "toolCalls.args.content?",
                              "toolCalls.args.summary?"};

@@ -43,7 +43,7 @@ class Message {
 
   void ReadPart(Value part) {
     is_streamed_ = is_streamed_ || part["type"].text() == "step-start";
-    if (part["type"].text() == "tool") ReadTool(part["tool"].Or(part["name"]).text(), part["state"]);
+    if (part["type"].text() == "tool") ReadTool(part);
     if (part["type"].text() == "text" && !part["synthetic"].is_true() && !part["ignored"].is_true())
       AppendBlock(text_, part["text"].text());
   }
@@ -51,6 +51,9 @@ class Message {
   void Finish() {
     Add({.role = type_ == "user" ? Role::kUser : Role::kAssistant,
          .text = is_summary_ || (is_streamed_ && !has_ended_) ? "" : text_});
+    for (const Work& work : work_)
+      Complete(conversation_, work.call,
+               {.time = work.time, .output = work.output, .exit_code = work.exit_code});
     for (const auto& [tool, arguments] : calls_) conversation_.Called(tool, Value(arguments));
     for (Utterance& said : users_words_) {
       said.mid_turn = true;
@@ -59,6 +62,38 @@ class Message {
   }
 
  private:
+  struct Work {
+    Call call;
+    std::optional<absl::Time> time;
+    std::string output;
+    std::optional<int> exit_code;
+  };
+
+  void ReadWork(std::string_view tool, Value part) {
+    const Value state = part["state"];
+    const Value input = state["input"];
+    const bool has_ended = state["status"].text() == "completed";
+    Work work{.time = has_ended ? state["time"]["end"].Or(part["time"]["completed"]).time() : std::nullopt};
+    if (has_ended && !work.time) work.time = time_;
+    if (IsOneOf(tool, {"edit", "multiedit", "write"})) {
+      work.call.steps = {Edit(input["filePath"].Or(input["path"]).text())};
+    } else if (IsOneOf(tool, {"patch", "apply_patch"})) {
+      work.call.steps = EditsOfPatch(input["patchText"].text());
+    } else if (tool == "todowrite" && input["todos"].is_list()) {
+      work.call.steps = {ToDosOf(input["todos"])};
+    } else if (IsOneOf(tool, {"bash", "shell"})) {
+      // A command that was stopped, or left running, has no exit code.
+      work.exit_code = ExitCodeOf(state["metadata"]["exit"].Or(state["structured"]["exit"]));
+      if (!work.exit_code) return;
+      work.call = {.command = std::string(input["command"].text()),
+                   .folder = std::string(input["workdir"].text())};
+      work.output = JoinedText(state["output"].Or(state["content"]));
+    } else {
+      return;
+    }
+    work_.push_back(std::move(work));
+  }
+
   // A fork's copies get new ids but keep their times.
   void Add(Utterance said) {
     said.time = time_;
@@ -68,7 +103,9 @@ class Message {
     conversation_.Add(std::move(said));
   }
 
-  void ReadTool(std::string_view tool, Value state) {
+  void ReadTool(Value part) {
+    const std::string_view tool = part["tool"].Or(part["name"]).text();
+    const Value state = part["state"];
     constexpr std::string_view kDeclined =
         "The user rejected permission to use this specific tool call with the following feedback: ";
     const Value input = state["input"];
@@ -82,9 +119,7 @@ class Message {
       users_words_.push_back({.text = std::string(error)});
     }
     if (state["status"].text() == "error") return;
-    if (IsOneOf(tool, {"edit", "multiedit", "write"}))
-      conversation_.Edited(input["filePath"].Or(input["path"]).text());
-    if (IsOneOf(tool, {"patch", "apply_patch"})) conversation_.Patched(input["patchText"].text());
+    ReadWork(tool, part);
     if (tool.find('_') != std::string_view::npos)
       calls_.emplace_back(tool, Json{{"content", input["content"].Or(input["summary"]).text()}});
     if (tool != "question") return;
@@ -104,6 +139,7 @@ class Message {
   bool is_streamed_;  // Its text then grows until it has ended.
   std::string text_;
   std::vector<std::pair<std::string, Json>> calls_;
+  std::vector<Work> work_;
   std::vector<Utterance> users_words_;
   int added_ = 0;
 };

@@ -13,16 +13,24 @@
 #include "cli/transcripts/markup.h"
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/records.h"
+#include "cli/transcripts/work.h"
 
 namespace remora::cli::editors {
 
 namespace fs = std::filesystem;
 
+using capture::AfterLast;
 using capture::AppendBlock;
 using capture::AsNumber;
 using capture::BareName;
+using capture::Call;
 using capture::Conversation;
+using capture::Edit;
+using capture::EditsOfPatch;
 using capture::ElementText;
+using capture::Ending;
+using capture::ExitCodeAt;
+using capture::ExitCodeOf;
 using capture::Fields;
 using capture::FindPaths;
 using capture::FolderOfSlug;
@@ -38,7 +46,10 @@ using capture::Role;
 using capture::Selection;
 using capture::Skip;
 using capture::Skips;
+using capture::Step;
 using capture::TextBlocks;
+using capture::ToDo;
+using capture::ToDosOf;
 using capture::Unwrap;
 using capture::Utterance;
 using capture::Value;

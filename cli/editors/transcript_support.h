@@ -45,6 +45,8 @@ struct TranscriptSupport {
 
   // The members that the reader needs. The others are skipped without being parsed.
   capture::Selection (*members)() = nullptr;
+  // Optional. Those that it needs as well while the result of a call is awaited.
+  capture::Selection (*result_members)() = nullptr;
   // `from_start` is false if the pass continues where an earlier one ended.
   std::unique_ptr<capture::Reader> (*make_reader)(const std::filesystem::path& transcript,
                                                   bool from_start) = nullptr;
@@ -56,6 +58,10 @@ struct TranscriptSupport {
   // Optional, and asked only if the conversation's folder is gone: a URL of the repository that it was about.
   std::string (*find_remote)(const std::filesystem::path& transcript) = nullptr;
   const NoteFolders* note_folders = nullptr;
+
+  capture::Selection AllMembers() const {
+    return result_members == nullptr ? members() : members().With("", result_members());
+  }
 };
 
 }  // namespace remora::cli

@@ -78,7 +78,7 @@ class Exchange {
     } else if (kind == "inlineReference") {
       reply_ += fmt::format("`{}`", NameOfReference(part));
     } else if (IsOneOf(kind, {"textEditGroup", "notebookEditGroup"})) {
-      conversation_.Edited(part["uri"]["path"].text());
+      conversation_.Did(Edit(part["uri"]["path"].text()), time_);
       // The fences around an edit hold no text.
       if (utf8::Trim(reply_).ends_with("```")) reply_.erase(reply_.rfind("```"));
       in_edit_ = true;
@@ -86,12 +86,25 @@ class Exchange {
     } else if (kind == "toolInvocationSerialized") {
       EndReply();
       conversation_.Called(part["toolId"].text(), {}, request_["timestamp"]);
+      ReadWork(part["toolSpecificData"]);
     } else if (kind == "questionCarousel" && !part["autoReply"].is_true()) {
       EndReply();
       ReadAnswers(part);
     }
     if (std::exchange(in_edit_, false) && utf8::Trim(part["value"].text()) == "```")
       reply_.erase(std::min(reply_.rfind("```"), reply_.size()));
+  }
+
+  void ReadWork(Value details) {
+    if (details["todoList"].is_list()) conversation_.Did(ToDosOf(details["todoList"]), time_);
+    // A command that was declined, or left running, has no exit code.
+    const std::optional<int> code = ExitCodeOf(details["terminalCommandState"]["exitCode"]);
+    if (!code) return;
+    const Value line = details["commandLine"];
+    Complete(conversation_,
+             {.command = std::string(line["userEdited"].Or(line["original"]).text()),
+              .folder = std::string(details["cwd"]["path"].text())},
+             {.time = time_, .output = details["terminalCommandOutput"]["text"].text(), .exit_code = code});
   }
 
   void ReadAnswers(Value carousel) {
@@ -145,6 +158,13 @@ Selection Chat::Members() {
                           "name",
                           "uri.path",
                           "toolId",
+                          "toolSpecificData.commandLine.original?",
+                          "toolSpecificData.commandLine.userEdited?",
+                          "toolSpecificData.cwd.path",
+                          "toolSpecificData.terminalCommandState.exitCode",
+                          "toolSpecificData.terminalCommandOutput.text~",
+                          "toolSpecificData.todoList.title?",
+                          "toolSpecificData.todoList.status",
                           "autoReply",
                           "inlineReference.name",
                           "inlineReference.path",

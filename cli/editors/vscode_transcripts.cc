@@ -11,15 +11,30 @@
 namespace remora::cli::editors::vscode {
 namespace {
 
-void ReadToolCall(Value call, Conversation& conversation) {
-  if (!IsOneOf(call["toolName"].text(),
-               {"create_file", "replace_string_in_file", "multi_replace_string_in_file",
-                "insert_edit_into_file", "edit_notebook_file"})) {
+// A transcript says whether a tool worked, but not how a command ended. Only the chat has that.
+void ReadToolCall(Value line, Conversation& conversation) {
+  const Value data = line["data"];
+  const Value arguments = data["arguments"];
+  const std::string_view tool = data["toolName"].text();
+  Call call{.id = std::string(data["toolCallId"].text())};
+  if (line["type"].text() == "tool.execution_complete") {
+    const std::optional<absl::Time> time = line["timestamp"].time();
+    if (const std::optional<Call> done = TakeCall(conversation, call.id, time))
+      data["success"].is_false() ? Abandon(conversation, *done)
+                                 : Complete(conversation, *done, {.time = time});
     return;
   }
-  conversation.Edited(call["arguments"]["filePath"].text());
-  for (const Value edit : call["arguments"]["replacements"].items())
-    conversation.Edited(edit["filePath"].text());
+  if (IsOneOf(tool, {"create_file", "replace_string_in_file", "multi_replace_string_in_file",
+                     "insert_edit_into_file", "edit_notebook_file"})) {
+    call.steps = {Edit(arguments["filePath"].text())};
+    for (const Value edit : arguments["replacements"].items())
+      call.steps.push_back(Edit(edit["filePath"].text()));
+  } else if (tool == "apply_patch") {
+    call.steps = EditsOfPatch(arguments["input"].text());
+  } else if (tool == "manage_todo_list" && arguments["todoList"].is_list()) {
+    call.steps = {ToDosOf(arguments["todoList"])};
+  }
+  Await(conversation, std::move(call));
 }
 
 class VsCodeReader final : public Reader {
@@ -45,7 +60,7 @@ class VsCodeReader final : public Reader {
     }
     if (type == "session.start")
       conversation.Describe(data["sessionId"].text(), data["context"]["cwd"].text());
-    ReadToolCall(data, conversation);
+    ReadToolCall(line, conversation);
     conversation.Called(data["toolName"].text(), data["arguments"], line["timestamp"]);
     const bool known = OpensWith(type, {"session.", "assistant.", "tool."});
     conversation.Skipped(known ? Skip::kNotConversation : Skip::kUnknown);
@@ -132,6 +147,11 @@ Selection Members() {
                    "data.sessionId",
                    "data.context.cwd",
                    "data.toolName",
+                   "data.toolCallId",
+                   "data.success",
+                   "data.arguments.input?",
+                   "data.arguments.todoList.title?",
+                   "data.arguments.todoList.status",
                    "data.arguments.content?",
                    "data.arguments.summary?",
                    "data.arguments.filePath",

@@ -4,6 +4,8 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "client/project/project.h"
 #include "common/hash.h"
 #include "common/utf8.h"
@@ -47,6 +49,7 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
     Skipped(Skip::kInjected);
     return "";
   }
+  if (utterance.role == Role::kUser && !utterance.mid_turn && utterance.question.empty()) awaited_.clear();
   if (standing_ && standing_->keys.size() == kMostStanding) standing_.reset();
   if (standing_) {
     standing_->keys.push_back(key);
@@ -59,8 +62,11 @@ std::string Conversation::Add(Utterance utterance, Skip if_blank) {
   const std::string question =
       absl::StrReplaceAll(std::string(utf8::Trim(utterance.question)), {{"\n", " "}});
   if (!question.empty()) kept = fmt::format("> {}\n{}", question, kept);
-  batch_.bytes += kept.size();
-  batch_.turns.push_back(
+  if (utterance.role == Role::kUser) {
+    prompt_ = key;
+    prompt_is_retracted_ = false;
+  }
+  batch_.Add(
       {.key = key,
        .role = utterance.by_agent ? Role::kAssistant : utterance.role,
        .text = std::move(kept),
@@ -93,29 +99,44 @@ void Conversation::Called(std::string_view tool, Value arguments, Value time) {
   const std::string_view text =
       *role == Role::kStore ? arguments["content"].Or(arguments["summary"]).text() : "";
   if (*role == Role::kStore && (withheld_ || text.empty())) return;
-  batch_.bytes += text.size();
-  batch_.turns.push_back(
+  batch_.Add(
       {.role = *role, .text = std::string(text), .time = time.time().value_or(time_), .folder = Elsewhere()});
 }
 
 void Conversation::Retract(const std::string& key) {
   if (key.empty()) return;
-  std::erase_if(batch_.turns, [&key](const Turn& turn) { return turn.key == key; });
+  std::erase_if(batch_.turns, [&key](const Turn& turn) { return turn.key == key || turn.prompt == key; });
+  batch_.Weigh();
+  prompt_is_retracted_ = prompt_is_retracted_ || key == prompt_;
   batch_.retracted.push_back(key);
   Skipped(Skip::kUndone);
 }
 
-void Conversation::Edited(std::string_view file) {
-  if (!withheld_ && !file.empty() && file.size() <= kLongestPath) batch_.files.emplace(file);
+void Conversation::Did(Step step, std::optional<absl::Time> time) {
+  if (withheld_ || (step.text.empty() && step.role != Role::kToDos)) return;
+  if (step.role == Role::kEdited) {
+    if (step.text.size() > kLongestPath ||
+        IsExcluded(std::filesystem::path(step.text).parent_path().native()))
+      return;
+    batch_.files.insert(step.text);
+  }
+  if (!time || prompt_is_retracted_) return;
+  // Steps that share a time are told apart by their order.
+  std::string& latest = state_["step_time"];
+  const absl::Time before = absl::FromUnixMicros(static_cast<int64_t>(AsNumber(latest)));
+  if (*time <= before && before - *time < absl::Seconds(1)) time = before + absl::Microseconds(1);
+  latest = std::to_string(absl::ToUnixMicros(*time));
+  batch_.Add({.role = step.role,
+              .text = std::move(step.text),
+              .time = *time,
+              .folder = Elsewhere(),
+              .errors = std::move(step.errors),
+              .prompt = prompt_});
 }
 
-void Conversation::Patched(std::string_view patch) {
-  for (const std::string_view heading : {"\n*** Add File: ", "\n*** Update File: ", "\n*** Delete File: "}) {
-    for (size_t at = 0; (at = patch.find(heading, at)) != std::string_view::npos;) {
-      at += heading.size();
-      Edited(utf8::Trim(patch.substr(at, patch.find('\n', at) - at)));
-    }
-  }
+void Conversation::OnBranch(std::string_view branch) {
+  if (!withheld_ && !branch.empty() && branch != "HEAD" && branch.size() <= kLongestId)
+    batch_.branch = branch;
 }
 
 void Conversation::Title(std::string_view title, uint64_t rank) {
@@ -135,6 +156,18 @@ void Conversation::MoveTo(std::string_view folder) {
   state_["here"] = folder;
   if (folder != this->folder()) state_["has_moved"] = "1";
   withheld_ = is_excluded_ && is_excluded_(state_["here"]);
+}
+
+bool Conversation::IsExcluded(std::string_view folder) {
+  constexpr size_t kMostRemembered = 1000;
+  if (!is_excluded_ || folder.empty()) return false;
+  const std::filesystem::path here = state_["here"].empty() ? this->folder() : state_["here"];
+  const std::filesystem::path place = (here / folder).lexically_normal();
+  if (!place.is_absolute() || place.native().size() > kLongestPath) return false;
+  if (excluded_.size() == kMostRemembered) excluded_.clear();
+  const auto [known, is_new] = excluded_.try_emplace(place.native());
+  if (is_new) known->second = is_excluded_(known->first);
+  return known->second;
 }
 
 void Conversation::Describe(std::string_view id, std::string_view folder, std::string_view remote) {

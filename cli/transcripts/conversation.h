@@ -2,24 +2,19 @@
 
 #include <absl/time/time.h>
 
-#include <array>
 #include <functional>
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/transcripts/batch.h"
 #include "cli/transcripts/fields.h"
 #include "cli/transcripts/flaws.h"
 #include "cli/transcripts/skips.h"
 
 namespace remora::cli::capture {
-
-// The last four are no turns, but the agent's calls of Remora's own tools.
-enum class Role : uint8_t { kUser, kAssistant, kStore, kErase, kPause, kResume };
-inline constexpr std::array<const char*, 6> kRoleNames = {"user",  "assistant", "store",
-                                                          "erase", "pause",     "resume"};
 
 // A message as its transcript has it.
 struct Utterance {
@@ -43,43 +38,28 @@ struct Utterance {
   std::string copied_from;  // The conversation that a fork took it from.
 };
 
-struct Turn {
-  std::string key;
-  Role role = Role::kUser;
+// Something that the agent did.
+struct Step {
+  Role role = Role::kRan;
   std::string text;
-  absl::Time time;
-  bool pasted = false;
-  bool scripted = false;
-  bool answers = false;  // Its first line quotes the agent's question.
-  bool mid_turn = false;
-  std::string former_key;
-  std::string copied_from;
-  std::string folder;  // Where it was held, once the conversation has left the folder that it began in.
+  std::vector<std::string> errors;
 };
 
-// All the turns of a conversation that stand, up to a time.
-struct Standing {
-  std::vector<std::string> keys;
-  absl::Time until = absl::InfinitePast();
-};
+inline Step Edit(std::string_view file) { return {.role = Role::kEdited, .text = std::string(file)}; }
 
-// A write to a file of the editor's own memory.
-struct NoteWrite {
-  std::string file;
-  absl::Time time;
-  bool is_excluded = false;  // The conversation was in an excluded folder.
-  bool scripted = false;
-};
-
-// What has been read and not yet sent.
-struct Batch {
-  std::vector<Turn> turns;
-  std::vector<std::string> retracted;
-  std::optional<Standing> standing;
-  std::set<std::string> files;
-  std::vector<NoteWrite> notes;
-  std::string title;
-  size_t bytes = 0;
+// A call of a tool that runs a command, or that amounts to `steps` if it works.
+struct Call {
+  std::string id;
+  std::string command;
+  std::string folder;  // Where the command runs, if the call says.
+  std::vector<Step> steps;
+  bool needs_number = false;           // Its step is a to-do's title, and the result has the number.
+  std::vector<std::string> new_files;  // That are in the batch only for its sake.
+  // Of a command that outlasts its call: the editor's name for it, the latest call that asked for more, and
+  // the output so far.
+  std::string process;
+  std::string poll;
+  std::string output;
 };
 
 // Whether `id` is long enough to be unique beyond its own conversation, as "item-3" is not.
@@ -102,15 +82,16 @@ class Conversation {
   // The agent called the tool that its editor names so, with the server's name in it. Only some of Remora's
   // count. `arguments` needs only `content` and `summary`.
   void Called(std::string_view tool, Value arguments, Value time = {});
-  // Takes back a turn, sent or not.
+  // Takes back a turn, sent or not, and the steps that a prompt led to.
   void Retract(const std::string& key);
   // For an editor that removes undone turns from its record: this pass will add all that stand.
   void ListsAll() { standing_.emplace(); }
   // What it added since then. Nothing if they were too many to list.
   std::optional<Standing> TakeStanding() { return std::exchange(standing_, std::nullopt); }
-  void Edited(std::string_view file);
-  // The files that a "*** Begin Patch" text changes.
-  void Patched(std::string_view patch);
+  // The service knows a step by its time, which must be the same at every reading. Without one, all that is
+  // kept is that a file was edited.
+  void Did(Step step, std::optional<absl::Time> time);
+  void OnBranch(std::string_view branch);
   // The agent wrote this file of the editor's own memory.
   void Noted(std::string file, std::optional<absl::Time> time, bool scripted) {
     batch_.notes.push_back({std::move(file), time.value_or(time_), withheld_, scripted});
@@ -123,6 +104,9 @@ class Conversation {
   void Exclude(std::function<bool(const std::string& folder)> is_excluded);
   // Says where the next messages were held, if `folder` is not empty.
   void MoveTo(std::string_view folder);
+  bool is_withheld() const { return withheld_; }
+  // A relative `folder` is taken from where the conversation is.
+  bool IsExcluded(std::string_view folder);
 
   // The first that is given stays.
   void Describe(std::string_view id, std::string_view folder = "", std::string_view remote = "");
@@ -135,6 +119,8 @@ class Conversation {
   Fields& state() { return state_; }
   Batch& batch() { return batch_; }
   Skips& skips() { return skips_; }
+  // The calls since the last prompt whose results have not been read, oldest first. See work.h.
+  std::vector<Call>& awaited() { return awaited_; }
 
  private:
   std::string PlaceOf(const Utterance& utterance);
@@ -148,6 +134,10 @@ class Conversation {
   std::function<bool(const std::string&)> is_excluded_;
   bool withheld_ = false;
   std::optional<Standing> standing_;
+  std::vector<Call> awaited_;
+  std::string prompt_;  // The latest one's key.
+  bool prompt_is_retracted_ = false;
+  std::map<std::string, bool> excluded_;  // By folder.
 };
 
 }  // namespace remora::cli::capture

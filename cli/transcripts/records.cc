@@ -11,7 +11,7 @@ namespace remora::cli::capture {
 Records::Records(Input& input, Framing framing, const Selection& selection, Flaws& flaws, uint64_t position)
     : scanner_(input, position, framing == Framing::kLines),
       framing_(framing),
-      selection_(selection),
+      selection_(&selection),
       flaws_(flaws),
       position_(position),
       record_(std::make_unique<client::Json>()) {}
@@ -31,7 +31,7 @@ absl::StatusOr<std::optional<Value>> Records::NextLine(Skips& skips) {
   }
   flaws_.MoveTo(scanner_.position());
   const bool is_object = scanner_.Peek() == '{';
-  const Sifted sifted = is_object ? Sift(scanner_, selection_) : Sifted();
+  const Sifted sifted = is_object ? Sift(scanner_, *selection_) : Sifted();
   if (sifted.complete) {
     position_ = scanner_.position();
     return Parse(sifted, skips);
@@ -56,7 +56,7 @@ absl::StatusOr<std::optional<Value>> Records::NextInDocument(Skips& skips) {
   if (!in_list_ && scanner_.Peek() == 0) return std::nullopt;
   scanner_.Peek();  // The white space before a record may hold newlines.
   flaws_.MoveTo(scanner_.position());
-  const Sifted sifted = Sift(scanner_, selection_);
+  const Sifted sifted = Sift(scanner_, *selection_);
   if (!sifted.complete) {
     const std::string fault = SyntaxFault();
     return DataLoss("{}: {}", flaws_.PlaceOf(scanner_.position()), fault);

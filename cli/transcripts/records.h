@@ -31,6 +31,9 @@ class Records {
   // more can be read.
   absl::StatusOr<std::optional<Value>> Next(Skips& skips);
 
+  // For the records from here on. It must outlive this too.
+  void Select(const Selection& selection) { selection_ = &selection; }
+
   // Where a later reading can go on: after the last record, and before an unfinished one.
   uint64_t position() const { return position_; }
 
@@ -43,7 +46,7 @@ class Records {
 
   Scanner scanner_;
   Framing framing_;
-  const Selection& selection_;
+  const Selection* selection_;
   Flaws& flaws_;
   uint64_t position_;
   bool in_list_ = false;

@@ -47,6 +47,8 @@ bool Rewinds::Add(Kind kind, Value id, Value parent, std::vector<std::string> ke
   return true;
 }
 
+bool Rewinds::Knows(Value id) const { return id.is_text() && messages_.contains(StableHash(id.text())); }
+
 // 0 if the record does not say.
 uint64_t Rewinds::Answered(Value parent) const {
   if (parent.is_null()) return root_;

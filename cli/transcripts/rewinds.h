@@ -32,6 +32,8 @@ class Rewinds {
   // Call for each record, in order. `keys` are those of the turns that it made. Retracts what the record
   // undoes. Returns false if that may lie before the start of this pass.
   bool Add(Kind kind, Value id, Value parent, std::vector<std::string> keys, Conversation& conversation);
+  // Whether the record has been added before: a resume or a compaction may write one again.
+  bool Knows(Value id) const;
 
  private:
   struct Record {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/os/encoding.h"
+#include "common/shell/outcome.h"
 
 namespace remora::cli::capture {
 namespace {
@@ -13,6 +14,52 @@ constexpr size_t kLongestKey = 8192;
 constexpr size_t kMostBytes = size_t{24} << 20U;
 constexpr size_t kLongestShortText = size_t{64} << 10U;
 constexpr size_t kMostValues = 400'000;
+
+// For all the outputs of a record, which may be a whole conversation. They must not make it too large.
+constexpr size_t kMostEndBytes = size_t{8} << 20U;
+
+// Whether a "\n" starts at `at` in a piece of a JSON text. False if that depends on what precedes the piece.
+bool IsEscapedNewline(std::string_view text, size_t at, bool is_start) {
+  const size_t other = text.find_last_not_of('\\', at);
+  if (other == std::string_view::npos) return is_start && at % 2 == 0;
+  return (at - other) % 2 == 1;
+}
+
+// Gathers a text, still escaped, in bounded memory.
+class Ends {
+ public:
+  void Add(std::string_view piece) {
+    const size_t room = std::min(kEnd - head_.size(), piece.size());
+    head_ += piece.substr(0, room);
+    piece.remove_prefix(room);
+    rest_ += piece.size();
+    if (piece.size() >= kEnd) tail_.clear();
+    tail_ += piece.substr(piece.size() - std::min(piece.size(), kEnd));
+    if (tail_.size() > 2 * kEnd) tail_.erase(0, tail_.size() - kEnd);
+  }
+
+  // Half a line could be half a secret, or half a character.
+  std::string Take() && {
+    if (rest_ <= kEnd) return std::move(head_) + tail_;
+    constexpr size_t kNowhere = std::string_view::npos;
+    size_t end = head_.rfind("\\n");
+    while (end != kNowhere && !IsEscapedNewline(head_, end, true))
+      end = end == 0 ? kNowhere : head_.rfind("\\n", end - 1);
+    head_.resize(end == kNowhere ? 0 : end + 2);
+    const std::string_view tail = std::string_view(tail_).substr(tail_.size() - kEnd);
+    size_t start = tail.find("\\n");
+    while (start != kNowhere && !IsEscapedNewline(tail, start, false)) start = tail.find("\\n", start + 1);
+    if (start != kNowhere) head_ += tail.substr(start + 2);
+    return std::move(head_);
+  }
+
+ private:
+  static constexpr size_t kEnd = shell::kOutputEndBytes;
+
+  std::string head_;
+  std::string tail_;
+  size_t rest_ = 0;  // How much came after the head.
+};
 
 class Sieve {
  public:
@@ -25,7 +72,8 @@ class Sieve {
 
  private:
   bool CopyValue(const Selection& selection) {
-    result_.too_large = result_.too_large || ++values_ > kMostValues || result_.json.size() > kMostBytes;
+    result_.too_large =
+        result_.too_large || ++values_ > kMostValues || result_.json.size() > kMostBytes + end_bytes_;
     if (result_.too_large) result_.json.clear();
     switch (scanner_.Peek()) {
       case '{':
@@ -78,9 +126,17 @@ class Sieve {
   bool CopyText(const Selection& selection) {
     const size_t limit = selection.only_if_short() ? kLongestShortText : kLongestText;
     std::string text;
-    if (!ReadText(text, limit, selection.opening())) return false;
-    const bool is_wanted = text.starts_with(selection.opening());
-    if (!is_wanted || text.size() > limit) {
+    Ends ends;
+    const bool keeps_ends = selection.only_ends() && end_bytes_ < kMostEndBytes;
+    const bool may_be_whole = !selection.only_ends() || !selection.opening().empty();
+    if (!ReadText(text, may_be_whole ? limit : 0, selection.opening(), keeps_ends ? &ends : nullptr))
+      return false;
+    const bool is_wanted = may_be_whole && text.starts_with(selection.opening());
+    if (!is_wanted && keeps_ends) {
+      text = std::move(ends).Take();
+      end_bytes_ += text.size();
+      result_.json.append("\"").append(text).append("\"");
+    } else if (!is_wanted || text.size() > limit) {
       if (is_wanted && !selection.only_if_short()) ++result_.long_texts;
       result_.json += "null";
     } else {
@@ -109,8 +165,8 @@ class Sieve {
   }
 
   // Gives `text` what is between the quotes, still escaped. It stops growing once it is over `limit`, or
-  // proves not to start with `opening`.
-  bool ReadText(std::string& text, size_t limit, std::string_view opening = "") {
+  // proves not to start with `opening`. `both_ends` gets all of it.
+  bool ReadText(std::string& text, size_t limit, std::string_view opening = "", Ends* both_ends = nullptr) {
     if (!scanner_.Take('"')) return false;
     for (bool escaped = false;;) {
       const std::string_view ahead = scanner_.Ahead();
@@ -121,8 +177,10 @@ class Sieve {
       escaped = (slashes % 2 == 1) != (escaped && slashes == length);
       const bool at_quote = length < ahead.size();
       const bool ends = at_quote && !std::exchange(escaped, false);
+      const std::string_view piece = ahead.substr(0, ends ? length : length + 1);
+      if (both_ends != nullptr) both_ends->Add(piece);
       if (limit > 0 && text.size() <= limit) {
-        text += ahead.substr(0, ends ? length : length + 1);
+        text += piece;
         if (text.size() >= opening.size() && !text.starts_with(opening)) limit = 0;
       }
       scanner_.Advance(at_quote ? length + 1 : length);
@@ -148,6 +206,7 @@ class Sieve {
   Scanner& scanner_;
   Sifted result_;
   size_t values_ = 0;
+  size_t end_bytes_ = 0;
 };
 
 }  // namespace
@@ -162,7 +221,8 @@ Selection::Selection(std::initializer_list<std::string_view> paths) {
       opening = "\"";  // Which no text starts with, unescaped.
     }
     const bool only_if_short = path.ends_with('?');
-    if (only_if_short) path.remove_suffix(1);
+    const bool only_ends = path.ends_with('~');
+    if (only_if_short || only_ends) path.remove_suffix(1);
     Selection* node = this;
     while (!path.empty()) {
       const std::string_view key = path.substr(0, path.find('.'));
@@ -170,6 +230,7 @@ Selection::Selection(std::initializer_list<std::string_view> paths) {
       path.remove_prefix(std::min(key.size() + 1, path.size()));
     }
     node->only_if_short_ = only_if_short;
+    node->only_ends_ = only_ends;
     node->opening_ = opening;
   }
 }
@@ -177,6 +238,7 @@ Selection::Selection(std::initializer_list<std::string_view> paths) {
 Selection Selection::With(const std::string& key, const Selection& other) const {
   Selection both = *this;
   both.only_if_short_ = only_if_short_ || other.only_if_short_;
+  both.only_ends_ = only_ends_ || (key.empty() && other.only_ends_);
   if (key.empty() && !other.opening_.empty()) both.opening_ = other.opening_;
   auto& members = (key.empty() ? both : both.members_[key]).members_;
   for (const auto& [name, inner] : other.members_) members[name] = members[name].With("", inner);

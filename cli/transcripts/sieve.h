@@ -16,7 +16,9 @@ namespace remora::cli::capture {
 // The members to keep, as paths such as "message.content.text". A list is looked through. An object that is
 // selected with "*" becomes a list of `{"key": ..., "value": ...}`. A path that ends with "?" is of a text
 // that is wanted only if it is short, and "PATH^OPENING" of one that is wanted only if it starts so, as JSON
-// spells it. "PATH{}" is of an object, and a text in its place is not wanted.
+// spells it. "PATH{}" is of an object, and a text in its place is not wanted. "PATH~" is of a command or its
+// output: of a long one, the whole lines in shell::kOutputEndBytes at each end are wanted, unless it has the
+// OPENING.
 class Selection {
  public:
   Selection() = default;
@@ -27,11 +29,13 @@ class Selection {
 
   const Selection* Find(std::string_view key) const;
   bool only_if_short() const { return only_if_short_; }
+  bool only_ends() const { return only_ends_; }
   const std::string& opening() const { return opening_; }
 
  private:
   std::map<std::string, Selection, std::less<>> members_;
   bool only_if_short_ = false;
+  bool only_ends_ = false;
   std::string opening_;
 };
 

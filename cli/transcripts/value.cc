@@ -19,6 +19,7 @@ Value Value::Or(Value other) const { return !exists() || (is_text() && text().em
 bool Value::exists() const { return json_ != nullptr && !json_->is_null(); }
 bool Value::is_null() const { return json_ != nullptr && json_->is_null(); }
 bool Value::is_text() const { return exists() && json_->is_string(); }
+bool Value::is_number() const { return exists() && json_->is_number(); }
 bool Value::is_object() const { return exists() && json_->is_object(); }
 bool Value::is_list() const { return exists() && json_->is_array(); }
 bool Value::is_true() const { return exists() && json_->is_boolean() && json_->get<bool>(); }
@@ -28,7 +29,7 @@ std::string_view Value::text() const {
   return is_text() ? std::string_view(json_->get_ref<const std::string&>()) : "";
 }
 
-double Value::number() const { return exists() && json_->is_number() ? json_->get<double>() : 0; }
+double Value::number() const { return is_number() ? json_->get<double>() : 0; }
 
 std::optional<absl::Time> Value::time() const {
   if (is_text()) return ParseTimestamp(text());

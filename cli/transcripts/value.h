@@ -25,6 +25,7 @@ class Value {
   bool exists() const;   // And is not null.
   bool is_null() const;  // And is not merely absent.
   bool is_text() const;
+  bool is_number() const;
   bool is_object() const;
   bool is_list() const;
   bool is_true() const;

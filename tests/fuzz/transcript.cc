@@ -16,6 +16,7 @@ void Check(capture::Conversation& conversation) {
   for (const capture::Turn& turn : conversation.batch().turns) {
     Require(turn.role > capture::Role::kAssistant || (!turn.key.empty() && !turn.text.empty()),
             "a turn has a key and a text");
+    Require(std::ranges::all_of(turn.errors, utf8::IsValid), "an error is UTF-8");
     Require(utf8::IsValid(turn.key) && utf8::IsValid(turn.text), "a turn is UTF-8");
   }
   Require(utf8::IsValid(conversation.batch().title), "a title is UTF-8");
@@ -27,7 +28,7 @@ absl::Status ReadTranscript(const std::filesystem::path& file, const capture::Fo
   for (auto reader = format.editor->transcripts->make_reader(file, /*from_start=*/true); reader;
        reader = reader->SecondAttempt()) {
     capture::Conversation conversation(absl::UnixEpoch());
-    RETURN_IF_ERROR(ForEachRecord(file, format.framing, format.editor->transcripts->members(),
+    RETURN_IF_ERROR(ForEachRecord(file, format.framing, format.editor->transcripts->AllMembers(),
                                   conversation.skips(), [&](capture::Value record, uint64_t /*position*/) {
                                     reader->Read(record, conversation);
                                     return absl::OkStatus();

@@ -4,6 +4,7 @@ import itertools
 import json
 import uuid
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 START = datetime(2026, 3, 1, 9, tzinfo=UTC)
 
@@ -39,11 +40,22 @@ def text(words):
     return {"type": "text", "text": words}
 
 
+def to_do_list(member, titles, done):
+    return [{member: title, "status": "completed" if title in done else "pending"} for title in [*done, *titles]]
+
+
 class Writer:
-    def __init__(self, folder="/nowhere/bakery", start=START):
+    """`run`, `edit` and `to_dos` each return the records of one call. Claude Code's lines name `branch`, and the
+    headers of Codex and Copilot CLI."""
+
+    def __init__(self, folder="/nowhere/bakery", start=START, branch=None):
+        self.branch = branch
         self.id = new_id()
         self.folder = str(folder)
         self._times = (start + timedelta(seconds=n) for n in itertools.count())
+
+    def file(self, name):
+        return str(Path(self.folder, name))
 
     def now(self):
         return next(self._times).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -52,6 +64,8 @@ class Writer:
 class Claude(Writer):
     def line(self, kind, **fields):
         chain = {"uuid": new_id(), "timestamp": self.now(), "sessionId": self.id, "cwd": self.folder}
+        if self.branch:
+            chain["gitBranch"] = self.branch
         return {"type": kind, "isSidechain": False, **chain, **fields}
 
     def user(self, content, **fields):
@@ -63,6 +77,21 @@ class Claude(Writer):
 
     def result(self, output):
         return self.user([{"type": "tool_result", "tool_use_id": "t", "content": output}], toolUseResult=output)
+
+    def tool(self, name, arguments, output="Done.", error=False, **fields):
+        """A call and its result. `fields` go into the result's line."""
+        call = {"type": "tool_use", "id": f"toolu_{new_id()}", "name": name, "input": arguments}
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": output, "is_error": error}
+        return [self.assistant(call), self.user([result], **fields)]
+
+    def run(self, command, output="", code=0):
+        return self.tool("Bash", {"command": command}, f"Exit code {code}\n{output}" if code else output, code != 0)
+
+    def edit(self, file):
+        return self.tool("Edit", {"file_path": self.file(file), "old_string": "a", "new_string": "b"})
+
+    def to_dos(self, *titles, done=()):
+        return self.tool("TodoWrite", {"todos": to_do_list("content", titles, done)})
 
     def path(self, config):
         return config / "projects/some-slug" / f"{self.id}.jsonl"
@@ -79,7 +108,8 @@ class Codex(Writer):
         return {"timestamp": self.now(), "type": kind, "payload": payload}
 
     def header(self, **fields):
-        return self.line("session_meta", **{"id": self.id, "cwd": self.folder, "source": "cli", **fields})
+        git = {"git": {"branch": self.branch}} if self.branch else {}
+        return self.line("session_meta", **{"id": self.id, "cwd": self.folder, "source": "cli", **git, **fields})
 
     def item(self, role, *texts):
         kind = "output_text" if role == "assistant" else "input_text"
@@ -92,14 +122,45 @@ class Codex(Writer):
         item = {"type": f"{role}Message", "id": new_id(), "content": [block]}
         return [self.line("event_msg", type="item_completed", item=item)] if self.style == "paginated" else []
 
+    def prompt(self, words):
+        start = [self.line("event_msg", type="task_started", turn_id=new_id())] if self.style == "paginated" else []
+        return [*start, self.item("user", words), *self.events("User", words)]
+
+    def reply(self, words):
+        return [*self.events("Agent", words), self.item("assistant", words)]
+
     def exchange(self, prompt, reply):
-        return [
-            *([self.line("event_msg", type="task_started", turn_id=new_id())] if self.style == "paginated" else []),
-            self.item("user", prompt),
-            *self.events("User", prompt),
-            *self.events("Agent", reply),
-            self.item("assistant", reply),
-        ]
+        return [*self.prompt(prompt), *self.reply(reply)]
+
+    def tool(self, name, arguments, output, event=None):
+        """A call and its output as the model saw them, and between them the item of a paginated file."""
+        call = f"call_{new_id()}"
+        kind = "custom_tool_call" if isinstance(arguments, str) else "function_call"
+        given = {"input": arguments} if isinstance(arguments, str) else {"arguments": json.dumps(arguments)}
+        lines = [self.line("response_item", type=kind, name=name, call_id=call, **given)]
+        if event and self.style == "paginated":
+            lines.append(self.line("event_msg", type="item_completed", item={"id": call, **event}))
+        return [*lines, self.line("response_item", type=f"{kind}_output", call_id=call, output=output)]
+
+    def execution(self, command, output="", code=0):
+        ending = {"status": "failed" if code else "completed", "aggregated_output": output, "exit_code": code}
+        shell = ["/bin/bash", "-lc", command]
+        return {"type": "CommandExecution", "command": shell, "cwd": f"file://{self.folder}", **ending}
+
+    def run(self, command, output="", code=0):
+        if self.style == "bare":
+            wrapped = json.dumps({"output": output, "metadata": {"exit_code": code, "duration_seconds": 0.1}})
+            return self.tool("shell", {"command": ["bash", "-lc", command]}, wrapped)
+        told = f"Chunk ID: 3a078a\nWall time: 0.1 seconds\nProcess exited with code {code}\nOutput:\n{output}"
+        return self.tool("exec_command", {"cmd": command}, told, self.execution(command, output, code))
+
+    def edit(self, file):
+        patch = f"*** Begin Patch\n*** Update File: {file}\n@@\n-a\n+b\n*** End Patch\n"
+        change = {"type": "FileChange", "status": "completed", "changes": {self.file(file): {"type": "update"}}}
+        return self.tool("apply_patch", patch, f"Success. Updated the following files:\nM {file}\n", change)
+
+    def to_dos(self, *titles, done=()):
+        return self.tool("update_plan", {"plan": to_do_list("step", titles, done)}, "Plan updated")
 
     def roll_back(self, turns):
         return self.line("event_msg", type="thread_rolled_back", num_turns=turns)
@@ -115,13 +176,49 @@ class Gemini(Writer):
     def message(self, kind, content, **fields):
         return {"id": new_id(), "timestamp": self.now(), "type": kind, "content": content, **fields}
 
+    def tool(self, name, arguments, output="Done.", status="success"):
+        """The message is written again once its call has ended."""
+        message = self.message("gemini", "")
+        call = {"id": new_id(), "name": name, "args": arguments, "status": status, "timestamp": self.now()}
+        call["result"] = [{"functionResponse": {"id": call["id"], "name": name, "response": {"output": output}}}]
+        return [message, {**message, "toolCalls": [call]}]
+
+    def run(self, command, output="", code=0):
+        told = f"Output: {output or '(empty)'}" + (f"\nExit Code: {code}" if code else "") + "\nProcess Group PGID: 77"
+        return self.tool("run_shell_command", {"command": command}, told)
+
+    def edit(self, file):
+        return self.tool("replace", {"file_path": self.file(file)})
+
+    def to_dos(self, *titles, done=()):
+        return self.tool("write_todos", {"todos": to_do_list("description", titles, done)})
+
 
 class Copilot(Writer):
     def event(self, kind, **data):
         return {"type": kind, "data": data, "id": new_id(), "timestamp": self.now()}
 
     def header(self):
-        return self.event("session.start", sessionId=self.id, copilotVersion="1.0.57", context={"cwd": self.folder})
+        context = {"cwd": self.folder, **({"branch": self.branch} if self.branch else {})}
+        return self.event("session.start", sessionId=self.id, copilotVersion="1.0.57", context=context)
+
+    def tool(self, name, arguments, output="Done.", error=None):
+        call = new_id()
+        ending = {"error": {"message": error}} if error else {"result": {"content": output}}
+        return [
+            self.event("tool.execution_start", toolCallId=call, toolName=name, arguments=arguments),
+            self.event("tool.execution_complete", toolCallId=call, success=not error, **ending),
+        ]
+
+    def run(self, command, output="", code=0):
+        return self.tool("bash", {"command": command}, f"{output}\n<exited with exit code {code}>")
+
+    def edit(self, file):
+        return self.tool("edit", {"path": self.file(file), "old_str": "a", "new_str": "b"})
+
+    def to_dos(self, *titles, done=()):
+        checklist = [f"- [x] {title}" for title in done] + [f"- [ ] {title}" for title in titles]
+        return self.tool("update_todo", {"todos": "\n".join(checklist)})
 
     def exchange(self, prompt, reply):
         return [self.event("user.message", content=prompt), self.event("assistant.message", content=reply)]
@@ -138,6 +235,11 @@ def rows(store, kind):
     """The "memory" or "episode" records, in the order that they were stored."""
     records = (json.loads(line) for line in store.run("export").stdout.split("\n") if line)
     return sorted((record for record in records if record["_type"] == kind), key=lambda record: record["id"])
+
+
+def work(store, voice="work"):
+    """The lines of the rows with this voice, "work" or "fix", in order."""
+    return [line for row in rows(store, "memory") if row.get("voice") == voice for line in row["content"].split("\n")]
 
 
 def listed(store, tier, **arguments):

@@ -5,6 +5,7 @@
 
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/sieve.h"
+#include "common/shell/outcome.h"
 
 namespace remora::cli::capture {
 namespace {
@@ -85,6 +86,55 @@ TEST(SieveTest, HoldsNeitherALongTextNorAnEndlessList) {
   const Sifted list = SiftText(Json{{"a", std::vector<int>(450'000)}}.dump(), {"a"}, 4096);
   EXPECT_TRUE(list.complete && list.too_large);
   EXPECT_LT(list.json.size(), 10);
+}
+
+// The whole lines within `bytes` of each end, as JSON spells them.
+std::string EndsSlowly(const std::vector<std::string>& lines, size_t bytes) {
+  const auto spelt = [](const std::string& text) { return Json(text).dump(-1, ' ', true).size() - 2; };
+  std::string head;
+  for (size_t i = 0, used = 0; (used += spelt(lines.at(i))) <= bytes; ++i) head += lines[i];
+  std::string tail;
+  // A line is known to be whole by the "\n" before it, and that by a byte before it that is no backslash.
+  for (size_t i = lines.size() - 1, used = 0; (used += spelt(lines.at(i))) + 3 <= bytes; --i)
+    tail.insert(0, lines[i]);
+  return head + tail;
+}
+
+TEST(SieveTest, HoldsTheWholeLinesAtBothEndsOfAnOutput) {
+  const std::array<std::string, 6> parts = {"\\", "\\n", "n", "\"", "\U0001F35E", "dough "};
+  std::mt19937 random(11);
+  for (int round = 0; round < 60; ++round) {
+    std::vector<std::string> lines(3000);
+    std::string output;
+    for (std::string& line : lines) {
+      for (size_t count = random() % 12; count > 0; --count) line += parts.at(random() % parts.size());
+      output += line += ".\n";
+    }
+    const size_t piece_bytes = 1 + random() % (round % 2 == 0 ? 9 : 50'000);
+    const Sifted sifted = SiftText(Json{{"a", output}}.dump(-1, ' ', true), {"a~"}, piece_bytes);
+    ASSERT_EQ(Json::parse(sifted.json)["a"], EndsSlowly(lines, shell::kOutputEndBytes)) << round;
+  }
+}
+
+TEST(SieveTest, HoldsAShortOutputWholeAndNothingOfOneEndlessLine) {
+  const auto sift = [](const std::string& text, const Selection& selection) {
+    return Json::parse(SiftText(Json{{"a", text}}.dump(), selection, 4096).json)["a"];
+  };
+  const std::string most(2 * shell::kOutputEndBytes, 'x');
+  EXPECT_EQ(sift(most, {"a~"}), most);
+  EXPECT_EQ(sift(most + "x", {"a~"}), "");
+
+  const Selection either = Selection{"a^Said"}.With("", {"a~"});
+  EXPECT_EQ(sift("Said" + most, either), "Said" + most);
+  EXPECT_EQ(sift("One\n" + most + "\nTwo", either), "One\nTwo");
+}
+
+TEST(SieveTest, OutputsNeverMakeARecordTooLarge) {
+  const Json record = {{"a", std::vector(1000, std::string(30'000, 'x'))}, {"b", "kept"}};
+  const Sifted sifted = SiftText(record.dump(), {"a~", "b"}, 1 << 17);
+  ASSERT_FALSE(sifted.too_large);
+  EXPECT_LT(sifted.json.size(), 9 << 20);
+  EXPECT_EQ(Json::parse(sifted.json)["b"], "kept");
 }
 
 TEST(GlobTest, OnlyAStarIsSpecial) {

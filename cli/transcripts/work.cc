@@ -1,0 +1,168 @@
+#include "cli/transcripts/work.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "common/shell/command_line.h"
+#include "common/shell/outcome.h"
+#include "common/utf8.h"
+
+namespace remora::cli::capture {
+namespace {
+
+// More than the service keeps, so that it sees whole any secret that reaches into that.
+constexpr size_t kLongestCommand = 2000;
+constexpr size_t kLongestStepLine = 1000;
+constexpr size_t kMostErrors = 8;
+constexpr size_t kMostToDos = 40;
+constexpr size_t kMostAwaited = 64;
+
+// Half a word could be half a secret, which would not be recognised.
+std::string CutAtSpace(std::string_view text, size_t bytes) {
+  text = utf8::Trim(text);
+  if (text.size() <= bytes) return std::string(text);
+  const size_t space = text.find_last_of(" \t\r\n", bytes);
+  return space == std::string_view::npos ? "" : fmt::format("{} …", text.substr(0, space));
+}
+
+std::string AsOneLine(std::string_view text) {
+  std::string line = CutAtSpace(text, kLongestStepLine);
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return line;
+}
+
+// By SIGINT or SIGTERM, or by the editor, which then gives a negative code.
+bool WasStopped(int exit_code) { return exit_code < 0 || exit_code == 130 || exit_code == 143; }
+
+void AddCommand(Conversation& conversation, const Call& call, const Ending& ending) {
+  if (!ending.time || WasStopped(ending.exit_code.value_or(0)) || shell::IsLookup(call.command) ||
+      conversation.IsExcluded(call.folder)) {
+    return;
+  }
+  const std::string whole = call.output.empty() ? "" : call.output + std::string(ending.output);
+  shell::Outcome outcome =
+      shell::ReadOutcome(call.command, whole.empty() ? ending.output : whole,
+                         ending.exit_code ? std::optional(*ending.exit_code != 0) : std::nullopt);
+  outcome.errors.resize(std::min(outcome.errors.size(), kMostErrors));
+  for (std::string& error : outcome.errors) error = AsOneLine(error);
+  conversation.Did({.role = outcome.failed ? Role::kFailed : Role::kRan,
+                    .text = CutAtSpace(call.command, kLongestCommand),
+                    .errors = std::move(outcome.errors)},
+                   ending.time);
+  for (const std::string& commit : outcome.commits)
+    conversation.Did({.role = Role::kCommitted, .text = AsOneLine(commit)}, ending.time);
+}
+
+}  // namespace
+
+std::optional<int> ExitCodeAt(std::string_view text) {
+  int code = 0;
+  const bool is_read = std::from_chars(text.data(), text.data() + text.size(), code).ec == std::errc();
+  return is_read ? std::optional(code) : std::nullopt;
+}
+
+std::optional<int> ExitCodeOf(Value value) {
+  if (!value.is_number()) return std::nullopt;
+  return static_cast<int>(std::clamp(value.number(), -1.0, 256.0));
+}
+
+std::string_view AfterLast(std::string_view label, std::string_view text) {
+  const size_t at = text.rfind(label);
+  return at == std::string_view::npos ? "" : text.substr(at + label.size());
+}
+
+std::vector<Step> EditsOfPatch(std::string_view patch) {
+  std::vector<Step> edits;
+  for (size_t at = 0; (at = patch.find("\n*** ", at)) != std::string_view::npos;) {
+    ++at;
+    const std::string_view line = patch.substr(at, patch.find('\n', at) - at);
+    for (const std::string_view heading : {"*** Add File: ", "*** Update File: ", "*** Delete File: "}) {
+      if (line.starts_with(heading)) edits.push_back(Edit(utf8::Trim(line.substr(heading.size()))));
+    }
+  }
+  return edits;
+}
+
+Step ToDosOf(Value list) {
+  Step step{.role = Role::kToDos};
+  size_t count = 0;
+  for (const Value item : list.items()) {
+    if (IsOneOf(item["status"].text(), {"completed", "cancelled"}) || item["completed"].is_true()) continue;
+    const std::string title = AsOneLine(
+        item["content"].Or(item["step"]).Or(item["title"]).Or(item["text"]).Or(item["description"]).text());
+    if (!title.empty() && ++count <= kMostToDos) step.text += (count == 1 ? "" : "\n") + title;
+  }
+  return step;
+}
+
+Step ToDo(std::string_view id, std::string_view title) {
+  std::string name = AsOneLine(id);
+  std::ranges::replace(name, ' ', '-');
+  return {.role = Role::kToDo,
+          .text = name.empty() ? "" : std::string(utf8::Trim(fmt::format("#{} {}", name, AsOneLine(title))))};
+}
+
+void Await(Conversation& conversation, Call call) {
+  if (conversation.is_withheld() || (call.steps.empty() && shell::IsLookup(call.command))) return;
+  // The digest names a file even if the result is never written.
+  for (const Step& step : call.steps) {
+    if (step.role == Role::kEdited && !conversation.batch().files.contains(step.text)) {
+      conversation.Did(step, std::nullopt);
+      call.new_files.push_back(step.text);
+    }
+  }
+  std::vector<Call>& awaited = conversation.awaited();
+  if (awaited.size() == kMostAwaited) awaited.erase(awaited.begin());
+  awaited.push_back(std::move(call));
+}
+
+void AwaitMore(Conversation& conversation, std::string_view process, std::string_view id) {
+  for (Call& call : conversation.awaited()) {
+    if (!process.empty() && call.process == process) call.poll = id;
+  }
+}
+
+std::optional<Call> TakeCall(Conversation& conversation, std::string_view id,
+                             std::optional<absl::Time> time) {
+  std::vector<Call>& awaited = conversation.awaited();
+  const auto newest = std::ranges::find_if(std::views::reverse(awaited), [&](const Call& call) {
+    return call.id == id || (!id.empty() && call.poll == id);
+  });
+  if (newest == awaited.rend()) return std::nullopt;
+  Call call = std::move(*newest);
+  const auto later = awaited.erase(std::prev(newest.base()));
+  if (!call.steps.empty()) return call;
+  // An edit is over before the next command is, so nothing will say that it failed.
+  const auto edits = std::stable_partition(awaited.begin(), later, [](const Call& one) {
+    return one.steps.empty() || one.steps.front().role != Role::kEdited;
+  });
+  for (const Call& edit : std::ranges::subrange(edits, later)) Complete(conversation, edit, {.time = time});
+  awaited.erase(edits, later);
+  return call;
+}
+
+void Complete(Conversation& conversation, const Call& call, const Ending& ending) {
+  if (!call.command.empty()) AddCommand(conversation, call, ending);
+  for (const Step& step : call.steps) conversation.Did(step, ending.time);
+}
+
+void Abandon(Conversation& conversation, const Call& call) {
+  for (const std::string& file : call.new_files) conversation.batch().files.erase(file);
+}
+
+void KeepRunning(Conversation& conversation, Call call, std::string_view process, std::string_view output) {
+  call.process = process;
+  call.output += output;
+  constexpr size_t kEnd = shell::kOutputEndBytes;
+  if (call.output.size() > 2 * kEnd) {
+    const size_t head = call.output.rfind('\n', kEnd) + 1;
+    const size_t tail = std::min(call.output.find('\n', call.output.size() - kEnd), call.output.size());
+    call.output.erase(head, std::max(head, tail) - head);
+  }
+  conversation.awaited().push_back(std::move(call));
+}
+
+}  // namespace remora::cli::capture
