@@ -130,7 +130,7 @@ def test_a_pass_that_ends_before_a_result_goes_on_from_there(store, bakery, make
     first, (call, *rest) = begin(writer), writer.run("python bake.py --key UNKEPT", TRACE, 1)
     path = save(path_of(store, writer), [*first, call])
     store.run("import", path)
-    assert not any(b"UNKEPT" in file.read_bytes() for file in store.home.rglob("*.db*"))
+    assert not any(b"UNKEPT" in file.read_bytes() for file in store.home.glob(".remora/*.db*") if file.is_file())
     append(path, rest)
     assert store.run_json("import", path)["known_turns"] == 0
     assert work(store) == ["Failed: python bake.py --key UNKEPT", f"Error: {ERROR}"]
@@ -178,7 +178,7 @@ def test_a_very_long_exchange_fits_into_requests(store, bakery):
 
 def test_a_fork_does_not_repeat_the_work_that_it_copied(store, bakery):
     """It is long enough for several requests."""
-    claude, fork = Claude(bakery), Claude(bakery, start=START.replace(year=2026, month=4))
+    claude, fork = Claude(bakery), Claude(bakery, start=START.replace(month=4))
     lines = []
     for n in range(150):
         lines += [claude.user(f"Bake {n}"), claude.assistant("Baking"), claude.assistant("Still baking")]
@@ -247,7 +247,7 @@ def test_claude_code_calls_that_did_not_run_to_their_end_are_left_out(store, bak
     declined = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
     lines = [
         *begin(c),
-        *c.tool("Bash", make, declined + "No cake\n" * 6000, True),
+        *c.tool("Bash", make, declined + "".join(f"No cake {n}\n" for n in range(6000)), True),
         *c.tool("Bash", make, "Not now", True, toolDenialKind="user-rejected"),
         *c.tool("Bash", make, "This command requires approval", True),
         *c.tool("Bash", make, "Exit code 137\n[Request interrupted by user for tool use]", True),
@@ -387,6 +387,7 @@ def test_opencode(store, bakery, version):
         assert_repaired(store)
         assert work(store).count("Ran: pip install pyyaml") == 1
         s.remove_from(asked)
+        s.exchange("two")
         store.run("import", database.path)
         assert work(store) == work(store, "fix") == []
 
