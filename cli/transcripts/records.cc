@@ -7,6 +7,18 @@
 #include "common/utf8.h"
 
 namespace remora::cli::capture {
+namespace {
+
+void PutBack(const std::vector<std::string>& outputs, client::Json& value) {
+  if (!value.is_structured()) return;
+  if (const auto index = value.find("~"); index != value.end()) {
+    value = outputs.at(index->get<size_t>());
+    return;
+  }
+  for (client::Json& inner : value) PutBack(outputs, inner);
+}
+
+}  // namespace
 
 Records::Records(Input& input, Framing framing, const Selection& selection, Flaws& flaws, uint64_t position)
     : scanner_(input, position, framing == Framing::kLines),
@@ -76,6 +88,7 @@ Value Records::Parse(const Sifted& sifted, Skips& skips) {
   if (!client::ParseJson(sifted.json, *record_, client::BrokenText::kReplace).ok())
     return refuse(Skip::kBroken, "not valid JSON: the record holds a malformed word, number or text");
   if (!record_->is_object()) return refuse(Skip::kBroken, "it is not a JSON object");
+  if (!sifted.outputs.empty()) PutBack(sifted.outputs, *record_);
   if (sifted.long_texts > 0) {
     skips[Skip::kTooLong] += sifted.long_texts;
     flaws_.Add("a text of the record is too long, and was left out");

@@ -1,9 +1,12 @@
 #include "cli/transcripts/sieve.h"
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
 #include "common/os/encoding.h"
 #include "common/shell/outcome.h"
+#include "common/utf8.h"
 
 namespace remora::cli::capture {
 namespace {
@@ -15,7 +18,7 @@ constexpr size_t kMostBytes = size_t{24} << 20U;
 constexpr size_t kLongestShortText = size_t{64} << 10U;
 constexpr size_t kMostValues = 400'000;
 
-// For all the outputs of a record, which may be a whole conversation. They must not make it too large.
+// For all the outputs of a record, which may be a whole conversation. Any more become null.
 constexpr size_t kMostEndBytes = size_t{8} << 20U;
 
 // Whether a "\n" starts at `at` in a piece of a JSON text. False if that depends on what precedes the piece.
@@ -23,6 +26,46 @@ bool IsEscapedNewline(std::string_view text, size_t at, bool is_start) {
   const size_t other = text.find_last_not_of('\\', at);
   if (other == std::string_view::npos) return is_start && at % 2 == 0;
   return (at - other) % 2 == 1;
+}
+
+// Takes a "\uXXXX" from the start of `text`, if it is one and lies in this range.
+std::optional<char32_t> TakeCodeUnit(std::string_view& text, uint32_t least, uint32_t most) {
+  if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
+  uint32_t unit = 0;
+  const char* const end = text.data() + 6;
+  if (std::from_chars(text.data() + 2, end, unit, 16).ptr != end || unit < least || unit > most)
+    return std::nullopt;
+  text.remove_prefix(6);
+  return unit;
+}
+
+// `text` starts with a backslash. What is malformed becomes U+FFFD: a program may print anything.
+char32_t TakeEscape(std::string_view& text) {
+  constexpr char32_t kReplacement = 0xFFFD;
+  if (const std::optional<char32_t> unit = TakeCodeUnit(text, 0, 0xFFFF)) {
+    if (*unit < 0xD800 || *unit > 0xDFFF) return *unit;
+    const std::optional<char32_t> low = *unit < 0xDC00 ? TakeCodeUnit(text, 0xDC00, 0xDFFF) : std::nullopt;
+    return low ? 0x10000 + ((*unit - 0xD800) << 10U) + (*low - 0xDC00) : kReplacement;
+  }
+  constexpr std::string_view kLetters = R"(n"\trbf/)";
+  constexpr std::u32string_view kMeanings = U"\n\"\\\t\r\b\f/";
+  const size_t which = text.size() > 1 ? kLetters.find(text[1]) : std::string_view::npos;
+  text.remove_prefix(which == std::string_view::npos ? 1 : 2);
+  return which == std::string_view::npos ? kReplacement : kMeanings[which];
+}
+
+std::string Unescaped(std::string_view text) {
+  const bool is_ascii =
+      std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const size_t slash = std::min(text.find('\\'), text.size());
+    plain += text.substr(0, slash);
+    text.remove_prefix(slash);
+    if (!text.empty()) utf8::Append(TakeEscape(text), plain);
+  }
+  return is_ascii || utf8::IsValid(plain) ? plain : utf8::Repair(plain);
 }
 
 // Gathers a text, still escaped, in bounded memory.
@@ -72,8 +115,7 @@ class Sieve {
 
  private:
   bool CopyValue(const Selection& selection) {
-    result_.too_large =
-        result_.too_large || ++values_ > kMostValues || result_.json.size() > kMostBytes + end_bytes_;
+    result_.too_large = result_.too_large || ++values_ > kMostValues || result_.json.size() > kMostBytes;
     if (result_.too_large) result_.json.clear();
     switch (scanner_.Peek()) {
       case '{':
@@ -133,9 +175,8 @@ class Sieve {
       return false;
     const bool is_wanted = may_be_whole && text.starts_with(selection.opening());
     if (!is_wanted && keeps_ends) {
-      text = std::move(ends).Take();
-      end_bytes_ += text.size();
-      result_.json.append("\"").append(text).append("\"");
+      result_.json.append(R"({"~":)").append(std::to_string(result_.outputs.size())).append("}");
+      end_bytes_ += result_.outputs.emplace_back(Unescaped(std::move(ends).Take())).size();
     } else if (!is_wanted || text.size() > limit) {
       if (is_wanted && !selection.only_if_short()) ++result_.long_texts;
       result_.json += "null";

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/transcripts/input.h"
 
@@ -71,6 +72,9 @@ class Scanner {
 
 struct Sifted {
   std::string json;
+  // The texts that were selected with "~", unescaped and in UTF-8. They are most of what is kept, and parsing
+  // is slow, so `json` has only {"~": INDEX} in their places.
+  std::vector<std::string> outputs;
   bool complete =
       false;  // The value's brackets and quotes all closed. What was dropped is checked no further.
   bool too_large = false;  // Even what was selected. `json` is then useless.

@@ -42,7 +42,7 @@ def claude_code_session():
         {"type": "file-history-snapshot", "messageId": new_id(), "snapshot": {"trackedFileBackups": {"NOISE": {}}}},
         {"type": "queue-operation", "operation": "enqueue", "sessionId": c.id, "content": "NOISE"},
         c.user("Why is the loaf flat?"),
-        c.assistant({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "NOISE"}}),
+        c.assistant({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "cat NOISE"}}),
         c.line("progress", data={"type": "hook_progress", "command": "NOISE"}),
         c.result("NOISE"),
         c.assistant("The yeast was old."),

@@ -101,7 +101,7 @@ std::string EndsSlowly(const std::vector<std::string>& lines, size_t bytes) {
 }
 
 TEST(SieveTest, HoldsTheWholeLinesAtBothEndsOfAnOutput) {
-  const std::array<std::string, 6> parts = {"\\", "\\n", "n", "\"", "\U0001F35E", "dough "};
+  const std::array<std::string, 6> parts = {"\\", "\\n", "n", "\"", "\U0001F35E", "d\t\r\b\f\x1b\u00e9 "};
   std::mt19937 random(11);
   for (int round = 0; round < 60; ++round) {
     std::vector<std::string> lines(3000);
@@ -112,13 +112,14 @@ TEST(SieveTest, HoldsTheWholeLinesAtBothEndsOfAnOutput) {
     }
     const size_t piece_bytes = 1 + random() % (round % 2 == 0 ? 9 : 50'000);
     const Sifted sifted = SiftText(Json{{"a", output}}.dump(-1, ' ', true), {"a~"}, piece_bytes);
-    ASSERT_EQ(Json::parse(sifted.json)["a"], EndsSlowly(lines, shell::kOutputEndBytes)) << round;
+    ASSERT_EQ(sifted.outputs.at(0), EndsSlowly(lines, shell::kOutputEndBytes)) << round;
   }
 }
 
 TEST(SieveTest, HoldsAShortOutputWholeAndNothingOfOneEndlessLine) {
   const auto sift = [](const std::string& text, const Selection& selection) {
-    return Json::parse(SiftText(Json{{"a", text}}.dump(), selection, 4096).json)["a"];
+    const Sifted sifted = SiftText(Json{{"a", text}}.dump(), selection, 4096);
+    return sifted.outputs.empty() ? Json::parse(sifted.json)["a"].get<std::string>() : sifted.outputs.front();
   };
   const std::string most(2 * shell::kOutputEndBytes, 'x');
   EXPECT_EQ(sift(most, {"a~"}), most);
@@ -129,11 +130,19 @@ TEST(SieveTest, HoldsAShortOutputWholeAndNothingOfOneEndlessLine) {
   EXPECT_EQ(sift("One\n" + most + "\nTwo", either), "One\nTwo");
 }
 
+TEST(SieveTest, MendsWhatIsMalformedInAnOutput) {
+  const Sifted sifted = SiftText(R"({"a":"\ud83c \udf5e \q \u12 \/ )"
+                                 "\xff\"}",
+                                 {"a~"}, 3);
+  EXPECT_EQ(sifted.json, R"({"a":{"~":0}})");
+  EXPECT_EQ(sifted.outputs.at(0), "\uFFFD \uFFFD \uFFFDq \uFFFDu12 / \uFFFD");
+}
+
 TEST(SieveTest, OutputsNeverMakeARecordTooLarge) {
   const Json record = {{"a", std::vector(1000, std::string(30'000, 'x'))}, {"b", "kept"}};
   const Sifted sifted = SiftText(record.dump(), {"a~", "b"}, 1 << 17);
   ASSERT_FALSE(sifted.too_large);
-  EXPECT_LT(sifted.json.size(), 9 << 20);
+  EXPECT_LT(sifted.outputs.size() * 30'000, 9 << 20);
   EXPECT_EQ(Json::parse(sifted.json)["b"], "kept");
 }
 
