@@ -113,7 +113,8 @@ class ErrorFinder {
     static const LazyRE2 failed = {R"(^ *--- FAIL: (\S+))"};
     static const LazyRE2 logged = {R"(^ +\S+\.go:\d+: (.+))"};
     static const LazyRE2 next_test = {R"(^ *(?:---|===) |^panic: |^FAIL)"};
-    static const LazyRE2 frame = {R"(^(?:\S+/)?((?:main|[^rt]\w*|r[^u]\w*|t[^e]\w*)\.\S+)\(.*\)$)"};
+    // The first function that is neither the runtime's nor the test runner's, without its package.
+    static const LazyRE2 frame = {R"(^(?:\S+/\w+|main|[^rt\W]\w*)\.([^/\s]+)\(.*\)$)"};
     static const LazyRE2 end = {"^exit status|^FAIL"};
     std::string text;
     if (RE2::PartialMatch(line, *running, &test_)) return true;
@@ -139,7 +140,7 @@ class ErrorFinder {
         R"(^\S+(?: -|:) (?:fatal )?error\b|^error TS\d+|^(?:fatal|panic|fatal error|ERROR): |^(?:vet: )?\S+\.go:\d+(?::\d+)?: |)"
         R"(^(?:Uncaught )?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: |^Exception in thread|^CMake Error|)"
         R"(undefined reference to|multiple definition of|: cannot find -l|: command not found|^\S*sh: \d+: \S+: not found|)"
-        R"(^ +\d+:\d+ +error |^ *● .+ › |^\S+: error while loading|^g?make(?:\[\d+\])?: \*\*\* |import cycle not allowed)"};
+        R"(^ +\d+:\d+ +error |^ *● .+ › |^\S+: error while loading|^g?make(?:\[\d+\])?: \*\*\* |import cycle not allowed|^SUMMARY: \w+Sanitizer: )"};
     static const LazyRE2 likely = {
         R"((?i)\berr(?:or)?\b|\bfail(?:ed|ure|s)\b|\bfatal\b|denied|refused|rejected|not found|no such|cannot|can't|could not|)"
         R"(unable to|timed out|undefined|unexpected|invalid|missing|unknown|segmentation fault|^go: |^\S+\.\w+:\d+:\d+: )"};

@@ -48,12 +48,11 @@ std::vector<std::string> CommitsIn(const std::string& output) {
 Outcome ReadOutcome(std::string_view command, std::string_view output, std::optional<bool> exited_badly) {
   const std::vector<SimpleCommand> commands = SplitCommandLine(command);
   if (std::ranges::all_of(commands, [](const SimpleCommand& one) { return IsLookup(one); })) return {};
-  const std::string text = utf8::Repair(OutputEnds(output));
   Outcome outcome;
-  if (std::ranges::any_of(commands, IsCommit)) outcome.commits = CommitsIn(text);
+  if (std::ranges::any_of(commands, IsCommit)) outcome.commits = CommitsIn(utf8::Repair(OutputEnds(output)));
   const bool is_told = exited_badly && ShowsStatus(commands);
   if (is_told && !*exited_badly) return outcome;
-  ErrorLines lines = FindErrorLines(text);
+  ErrorLines lines = FindErrorLines(OutputEnds(output));
   // A pipe into `grep error` fails when all is well.
   outcome.failed = is_told || lines.has_verdict || !lines.definite.empty() ||
                    (exited_badly.value_or(false) && !lines.likely.empty());

@@ -22,7 +22,7 @@ std::string WithoutCircumstances(std::string_view line) {
   static const LazyRE2 incidental = {
       R"([^\s'"`(]*\.\w+(?::\d+)+|\(\d+,\d+\)|\S+:\(\.\S*\)|\b(?:line|column|col|pid|PID|offset|position|goroutine)[ =]\d+|)"
       R"(\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{12,}\b|\b(?:\d{1,3}\.){3}\d{1,3}\b|)"
-      R"(\d{4}[-/]\d\d[-/]\d\dT?|\d\d?:\d\d:\d\d[\d.,:+Z-]*|\b\d+(?:\.\d+)? ?(?:[mnµ]?s|seconds?)\b|\b\d{5,}\b|\btmp\w{6,})"};
+      R"(\d{4}[-/]\d\d[-/]\d\dT?|\d\d?:\d\d:\d\d[\d.,:+Z-]*|\b\d+(?:\.\d+)? ?(?:[mnµ]?s|seconds?)\b|\(imported by \S+\)|\b\d{5,}\b|\btmp\w{6,})"};
   std::string text(line);
   RE2::Replace(&text, *suggestion, "");
   RE2::Replace(&text, *exception, R"(\1)");
