@@ -1,14 +1,16 @@
 #include "client/project/repository.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/time/clock.h>
 
 #include <algorithm>
 #include <array>
 #include <optional>
 
+#include "client/project/git.h"
 #include "client/project/git_config.h"
-#include "common/os/subprocess.h"
+#include "client/project/workplace.h"
+#include "common/os/file.h"
+#include "common/os/process.h"
 #include "common/utf8.h"
 
 namespace remora {
@@ -87,27 +89,38 @@ std::string CreationStamp(const fs::path& git_folder) {
   return error ? "" : std::to_string(written.time_since_epoch().count());
 }
 
+std::string CurrentBranch(const fs::path& folder) {
+  const Site site = SiteOf(folder);
+  if (site.git_folder.empty()) return "";
+  const fs::path own = FollowPointer(site.root / ".git", "gitdir:").value_or(site.git_folder);
+  // A rebase detaches HEAD, and notes where it came from.
+  for (const char* file : {"HEAD", "rebase-merge/head-name", "rebase-apply/head-name"}) {
+    const std::string text = utf8::Repair(ReadBytes(own / file).value_or(""));
+    std::string_view name = utf8::Trim(text);
+    if (name.starts_with("ref:")) name = utf8::Trim(name.substr(4));
+    constexpr std::string_view kBranches = "refs/heads/";
+    // With reftable, HEAD is a placeholder.
+    if (name.starts_with(kBranches) && !name.ends_with("/.invalid"))
+      return std::string(name.substr(kBranches.size()));
+  }
+  return "";
+}
+
+std::string FolderInRepository(const fs::path& folder) {
+  const fs::path relative = RealPath(folder).lexically_relative(SiteOf(folder).root);
+  return relative == "." ? "" : utf8::Repair(relative.native());
+}
+
 std::string RootCommit(const fs::path& git_folder, absl::Duration patience) {
-  const absl::Time deadline = absl::Now() + patience;
   if (std::error_code error; patience <= absl::ZeroDuration() || fs::exists(git_folder / "shallow", error))
     return "";
-  // Some editors give their servers no PATH of use.
-  const std::string path = CurrentEnvironment()["PATH"] + ":/usr/local/bin:/usr/bin";
-  const absl::StatusOr<fs::path> git = FindProgram("git", {{"PATH", path}});
+  const absl::StatusOr<Git> git = Git::ForHistory(git_folder);
   if (!git.ok()) return "";
-  // The repository's configuration may be a stranger's, so git may neither run a program nor fetch.
-  absl::StatusOr<ChildProcess> child = ChildProcess::Start(
-      {*git, "--no-pager", "--no-replace-objects", "--git-dir=" + git_folder.native(), "-c",
-       "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "rev-list", "--max-parents=0",
-       "--first-parent", "HEAD", "--"},
-      {{"PATH", path}, {"GIT_ALLOW_PROTOCOL", ""}, {"GIT_NO_LAZY_FETCH", "1"}}, ChildProcess::Kind::kDaemon);
-  if (!child.ok()) return "";
-  std::array<char, 128> line{};
-  const size_t size = WaitReadable(child->output(), deadline)
-                          ? child->output().Read(line.data(), line.size()).value_or(0)
-                          : 0;
-  child->Kill();
-  const std::string_view commit = utf8::Trim(std::string_view(line.data(), size));
+  const std::string line =
+      git->Read({.arguments = {"rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"},
+                 .patience = patience})
+          .value_or("");
+  const std::string_view commit = utf8::Trim(line);
   return commit.size() >= 40 && std::ranges::all_of(commit, absl::ascii_isxdigit) ? std::string(commit) : "";
 }
 

@@ -2,11 +2,13 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -17,6 +19,7 @@
 #include "common/os/file.h"
 #include "common/os/platform.h"
 #include "common/os/retry.h"
+#include "common/os/streamed_run.h"
 #include "common/status.h"
 
 namespace remora {
@@ -139,7 +142,76 @@ absl::StatusOr<std::string> ReadFromStart(const File& file) {
   return file.ReadToEnd();
 }
 
+// Our ends of a child's standard streams. Each is closed when it is done with.
+struct ChildStreams {
+  File input;
+  File output;
+  File errors;
+};
+
+// Returns whether the child closed its outputs, as opposed to `read` having had enough.
+absl::StatusOr<bool> Converse(ChildStreams streams, std::string_view input, absl::Duration patience,
+                              absl::FunctionRef<bool(std::string_view)> read, std::string& errors) {
+  constexpr size_t kMostErrorBytes = 4096;
+  if (fcntl(streams.input.descriptor(), F_SETFL, O_NONBLOCK) != 0) return SystemError("set up", "a pipe");
+  std::string buffer(size_t{1} << 16U, '\0');
+  const auto take = [&](File& stream) {
+    const size_t size = stream.Read(buffer.data(), buffer.size()).value_or(0);
+    if (size == 0) stream = File();
+    return std::string_view(buffer.data(), size);
+  };
+  while (streams.output.descriptor() >= 0 || streams.errors.descriptor() >= 0) {
+    if (input.empty()) streams.input = File();
+    if (patience <= absl::ZeroDuration()) return DeadlineExceeded("it did not finish in time");
+    std::array<pollfd, 3> watched = {{{.fd = streams.input.descriptor(), .events = POLLOUT},
+                                      {.fd = streams.output.descriptor(), .events = POLLIN},
+                                      {.fd = streams.errors.descriptor(), .events = POLLIN}}};
+    const absl::Time before = absl::Now();
+    const auto wait = static_cast<int>(absl::ToInt64Milliseconds(std::min(patience, absl::Minutes(1))) + 1);
+    if (poll(watched.data(), watched.size(), wait) < 0 && errno != EINTR)
+      return SystemError("watch", "a pipe");
+    patience -= absl::Now() - before;
+    if (watched[0].revents != 0) {
+      const ssize_t written = write(streams.input.descriptor(), input.data(), input.size());
+      if (written >= 0) input.remove_prefix(static_cast<size_t>(written));
+      if (written < 0 && errno == EPIPE) input = {};
+    }
+    if (watched[1].revents != 0 && !read(take(streams.output))) return false;
+    if (watched[2].revents != 0) errors += take(streams.errors).substr(0, kMostErrorBytes - errors.size());
+  }
+  return true;
+}
+
 }  // namespace
+
+absl::StatusOr<StreamedRun> RunStreamed(const std::vector<std::string>& command,
+                                        const Environment& environment, std::string_view input,
+                                        absl::Duration patience,
+                                        absl::FunctionRef<bool(std::string_view)> read) {
+  ASSIGN_OR_RETURN(Pipe given, MakePipe());
+  ASSIGN_OR_RETURN(Pipe output, MakePipe());
+  ASSIGN_OR_RETURN(Pipe errors, MakePipe());
+  ASSIGN_OR_RETURN(
+      const pid_t child,
+      Spawn(command, environment,
+            {.input = &given.read, .output = &output.write, .daemon = true, .errors = &errors.write}));
+  for (File* childs : {&given.read, &output.write, &errors.write}) *childs = File();
+  StreamedRun run;
+  const absl::StatusOr<bool> ended =
+      Converse({std::move(given.write), std::move(output.read), std::move(errors.read)}, input, patience,
+               read, run.errors);
+  const bool finished = ended.ok() && *ended;
+  // It is left to be reaped, so that its id still names its process group.
+  siginfo_t exited{};
+  if (finished)
+    RetryIfInterrupted([&] { return waitid(P_PID, static_cast<id_t>(child), &exited, WEXITED | WNOWAIT); });
+  kill(-child, SIGKILL);
+  int status = 0;
+  RetryIfInterrupted([&] { return waitpid(child, &status, 0); });
+  RETURN_IF_ERROR(ended.status());
+  if (finished) run.exit_status = ShellStatus(status);
+  return run;
+}
 
 // The streams are nameless files, so that neither side ever waits for the other to read.
 absl::StatusOr<FinishedRun> RunWithin(const RunBounds& bounds, const std::vector<std::string>& command,
