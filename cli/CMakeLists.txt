@@ -1,6 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(documents)
 add_subdirectory(transcripts)
+add_subdirectory(code)
 add_subdirectory(editors)
 add_subdirectory(capture)
 add_subdirectory(setup)

@@ -45,6 +45,9 @@ remora list --status retired --all)"},
     {kRead, "show", R"(
 remora show 7
 remora show mem:7 ep:3 --json)"},
+    {kRead, "why", R"(
+remora why src/billing/invoice.py
+remora why src/billing --limit 50)"},
     {kRead, "history", R"(
 remora history 7
 remora history profile)"},

@@ -65,6 +65,7 @@ int Main(int argc, char** argv) {
   AddCallCommand(app, commands);
   files::AddFilesCommand(app, commands);
   AddProjectCommands(app, commands);
+  AddWhyCommand(app, commands);
   AddDataCommands(app, commands);
   dashboard::AddCommands(app, commands);
   AddServiceCommands(app, commands);

@@ -9,7 +9,8 @@ add_subdirectory(settings)
 add_subdirectory(store)
 add_subdirectory(serving)
 add_subdirectory(shell)
+add_subdirectory(paths)
 
-# All but serving/ and shell/.
+# All but serving/, shell/ and paths/.
 add_library(remora_common INTERFACE)
 target_link_libraries(remora_common INTERFACE remora_settings remora_store)

@@ -1,5 +1,6 @@
 #include "cli/capture/spool.h"
 
+#include "cli/capture/code_visits.h"
 #include "cli/capture/spool_files.h"
 #include "cli/capture/spool_routing.h"
 #include "common/os/file.h"
@@ -22,6 +23,12 @@ Environment WorkerEnvironment(const Settings& settings) {
   return environment;
 }
 
+absl::Status StartWorkerProcess(const Settings& settings) {
+  const Environment environment = WorkerEnvironment(settings);
+  ASSIGN_OR_RETURN(const fs::path program, FindProgram("remora", environment));
+  return StartInBackground({program, "import", "--spool"}, environment);
+}
+
 }  // namespace
 
 absl::Status Spool(const Settings& settings, const SpoolEntry& entry) {
@@ -39,9 +46,13 @@ absl::Status StartSpoolWorker(const Settings& settings) {
   ASSIGN_OR_RETURN(std::optional<File> lock, LockSpool(settings));
   if (!lock) return absl::OkStatus();
   lock.reset();
-  const Environment environment = WorkerEnvironment(settings);
-  ASSIGN_OR_RETURN(const fs::path program, FindProgram("remora", environment));
-  return StartInBackground({program, "import", "--spool"}, environment);
+  return StartWorkerProcess(settings);
+}
+
+// If another worker has the spool, this one goes straight to the repository.
+absl::Status FollowCodeInBackground(const Settings& settings, const code::Visit& visit) {
+  ASSIGN_OR_RETURN(const bool noted, NoteVisit(settings, visit));
+  return noted ? StartWorkerProcess(settings) : absl::OkStatus();
 }
 
 }  // namespace remora::cli::capture

@@ -1,6 +1,7 @@
 #include <absl/time/clock.h>
 
 #include "cli/base/terminal.h"
+#include "cli/capture/code_visits.h"
 #include "cli/capture/import.h"
 #include "cli/capture/own_notes.h"
 #include "cli/capture/spool_files.h"
@@ -124,6 +125,9 @@ class Worker {
       if (!status.ok()) return waited >= kSettling && Drop(transcript, status);
       for (const std::string& problem : session.report().problems)
         Log(context_.settings, "captured with a flaw", InvalidArgument("{}", problem));
+      NoteVisit(session.settings(),
+                {session.options().agent, entry.project, entry.folder, entry.conversation})
+          .IgnoreError();
       watch.captured = stamp;
       failures_in_a_row_ = 0;
     }
@@ -167,6 +171,15 @@ absl::Status DrainOneSpool(const Context& context) {
   return Annotate(worker.outage(), "the spool still holds conversations");
 }
 
+// The spool is free meanwhile, so a hook that needs a capture starts another worker.
+void FollowVisited(const Settings& settings) {
+  for (const code::Visit& visit : TakeVisits(settings)) {
+    client::ServiceClient client(settings, {.may_start = false});
+    if (const absl::Status status = code::FollowCode(client, visit); !status.ok())
+      Log(settings, "did not follow the code", status);
+  }
+}
+
 }  // namespace
 
 absl::Status DrainSpool(const Context& context) {
@@ -190,6 +203,7 @@ absl::Status DrainSpool(const Context& context) {
   if (context.settings.address.empty()) unattended.erase(context.settings.db_path);
   for (const auto& [store, settings] : unattended) status.Update(DrainOneSpool({.settings = settings}));
   status.Update(DrainOneSpool(context));
+  FollowVisited(context.settings);
   return status;
 }
 

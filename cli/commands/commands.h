@@ -14,6 +14,7 @@ void AddLessonCommands(CLI::App& app, std::vector<Command>& commands);
 void AddForgetCommand(CLI::App& app, std::vector<Command>& commands);
 void AddPauseCommands(CLI::App& app, std::vector<Command>& commands);
 void AddProjectCommands(CLI::App& app, std::vector<Command>& commands);
+void AddWhyCommand(CLI::App& app, std::vector<Command>& commands);
 void AddCallCommand(CLI::App& app, std::vector<Command>& commands);
 void AddDoctorCommand(CLI::App& app, std::vector<Command>& commands);
 void AddUndoCommand(CLI::App& app, std::vector<Command>& commands);

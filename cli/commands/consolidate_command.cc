@@ -1,8 +1,11 @@
 // `remora consolidate`.
+#include <fmt/ranges.h>
+
 #include <CLI/App.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/base/terminal.h"
+#include "cli/code/follow.h"
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "client/json/json_mapping.h"
@@ -21,6 +24,8 @@ struct ConsolidateOptions {
   int64_t limit = 50;
   std::vector<std::string> supersede;
   std::vector<std::string> keep_both;
+  std::vector<std::string> confirm;
+  std::vector<std::string> retire;
 };
 
 void PrintItem(const Report::Item& item, std::string_view note) {
@@ -57,6 +62,25 @@ void PrintPairs(const Report& report) {
       report.review(0).older().ref(), report.review(0).newer().ref());
 }
 
+void PrintDoubtful(const Report& report) {
+  if (report.doubtful().empty()) return;
+  fmt::print("\n{} may no longer hold:\n",
+             Count(report.doubtful_size() + report.doubtful_omitted(), "memory", "memories"));
+  for (const Report::Item& item : report.doubtful()) {
+    PrintItem(item,
+              item.reason() == "old_thread"
+                  ? "  (an old thread, no longer briefed)"
+                  : PrintableLine(fmt::format("  ({}: {})", item.reason(), fmt::join(item.files(), ", "))));
+  }
+  if (report.doubtful_omitted() > 0)
+    fmt::print("and {} more; --limit shows them.\n", report.doubtful_omitted());
+  fmt::print(
+      "\nSettle one with `remora edit`, in `remora ui`, or like this:\n"
+      "  remora consolidate --confirm {0}    it still holds\n"
+      "  remora consolidate --retire {0}     it does not\n",
+      report.doubtful(0).ref());
+}
+
 void PrintReport(const Report& report) {
   PrintChanges(report.dry_run() ? "Would promote" : "Promoted", report.promoted(), report.promoted_omitted());
   PrintChanges(report.dry_run() ? "Would retire" : "Retired", report.retired(), report.retired_omitted());
@@ -65,6 +89,7 @@ void PrintReport(const Report& report) {
     fmt::print("There is nothing to promote or retire.\n");
   if (report.has_undo_run()) fmt::print("`remora undo {}` takes this back.\n", report.undo_run());
   PrintPairs(report);
+  PrintDoubtful(report);
 }
 
 absl::Status Settle(const Context& context, const ConsolidateOptions& options,
@@ -93,9 +118,33 @@ absl::Status Settle(const Context& context, const ConsolidateOptions& options,
   return absl::OkStatus();
 }
 
+absl::Status SettleDoubtful(const Context& context, const ConsolidateOptions& options,
+                            client::ServiceClient& client) {
+  const bool confirms = !options.confirm.empty();
+  v1::ReviseRequest request;
+  request.set_agent_id(context.agent());
+  request.set_reason("review");
+  for (const std::string& ref : confirms ? options.confirm : options.retire) {
+    ASSIGN_OR_RETURN(const int64_t id, ParseMemoryRef(ref));
+    v1::ReviseRequest::Change& change = *request.add_changes();
+    change.set_action(confirms ? "edit" : "retire");
+    change.set_memory_id(id);
+    if (confirms) change.mutable_edits()->set_confirmed(true);
+  }
+  v1::ReviseResponse revised;
+  RETURN_IF_ERROR(client.Call(proto::Method("Revise"), request, revised));
+  Print(context, client::ToJson(revised), [&] {
+    fmt::print("{} {}. `remora undo {}` takes this back.\n", confirms ? "Confirmed" : "Retired",
+               Count(request.changes_size(), "memory", "memories"), revised.run());
+  });
+  return absl::OkStatus();
+}
+
 absl::Status Consolidate(const Context& context, const ConsolidateOptions& options) {
   client::ServiceClient client(context.settings, {});
   if (!options.supersede.empty() || !options.keep_both.empty()) return Settle(context, options, client);
+  if (!options.confirm.empty() || !options.retire.empty()) return SettleDoubtful(context, options, client);
+  if (!options.dry_run) code::FollowProject(client, context.agent(), WorkingProject(context.settings));
   v1::ConsolidateRequest request;
   request.set_agent_id(context.agent());
   request.set_dry_run(options.dry_run);
@@ -110,8 +159,8 @@ absl::Status Consolidate(const Context& context, const ConsolidateOptions& optio
 
 void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands) {
   const auto options = std::make_shared<ConsolidateOptions>();
-  CLI::App* command = app.add_subcommand(
-      "consolidate", "Promote what recurs, retire what is spent, and list pairs to review");
+  CLI::App* command =
+      app.add_subcommand("consolidate", "Promote what recurs, retire what is spent, and list what to review");
   CLI::Option* dry_run = command->add_flag("--dry-run", options->dry_run, "Only say what would happen");
   command->add_option("--limit", options->limit, "The most entries in each list")->capture_default_str();
   CLI::Option* supersede = command->add_option("--supersede", options->supersede,
@@ -120,6 +169,11 @@ void AddConsolidateCommand(CLI::App& app, std::vector<Command>& commands) {
       command->add_option("--keep-both", options->keep_both, "Only settle a pair: both are right");
   for (CLI::Option* option : {supersede, keep_both}) option->expected(2)->type_name("REF")->excludes(dry_run);
   supersede->excludes(keep_both);
+  CLI::Option* confirm = command->add_option("--confirm", options->confirm, "Only say that these still hold");
+  CLI::Option* retire = command->add_option("--retire", options->retire, "Only take these out of use");
+  for (CLI::Option* option : {confirm, retire})
+    option->type_name("REF")->excludes(dry_run, supersede, keep_both);
+  confirm->excludes(retire);
 
   commands.push_back({command, [options](const Context& context) { return Consolidate(context, *options); }});
 }

@@ -32,6 +32,8 @@ std::string Badges(const Json& row) {
   for (const char* key : {"pinned", "locked", "resolved", "outdated"}) {
     if (Member(row, key) == true) badges.emplace_back(key);
   }
+  if (const Json& drift = Member(row, "drift"); drift.is_string())
+    badges.push_back("files " + drift.get<std::string>());
   for (const Json& tag : Member(row, "tags")) badges.push_back("#" + tag.get<std::string>());
   if (badges.empty()) return "";
   return Styled(Style::kYellow, PrintableLine(fmt::format("[{}]", fmt::join(badges, ", ")))) + " ";

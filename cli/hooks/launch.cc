@@ -13,6 +13,7 @@
 #include "cli/setup/receipt.h"
 #include "client/identify.h"
 #include "client/persona.h"
+#include "client/project/workplace.h"
 #include "client/service_client.h"
 #include "common/os/subprocess.h"
 #include "common/os/text_file.h"
@@ -49,6 +50,8 @@ absl::StatusOr<std::string> AskForBriefing(const Context& context, std::string_v
                           {.git = kPatience / 10, .service = kPatience / 5});
   request.set_project_id(project.id);
   for (std::string& id : Superprojects(project, context.settings)) request.add_superprojects(std::move(id));
+  request.set_branch(CurrentBranch(WorkingFolder(context.settings)));
+  request.set_folder(FolderInRepository(WorkingFolder(context.settings)));
   request.set_event("start");
   request.set_persona(persona);
   request.set_max_tokens(context.settings.brief_tokens);

@@ -2,6 +2,7 @@
 
 #include <absl/time/clock.h>
 
+#include "cli/capture/code_visits.h"
 #include "cli/capture/spool.h"
 #include "cli/hooks/briefing.h"
 #include "client/identify.h"
@@ -122,6 +123,9 @@ void Responder::Brief(absl::Duration time_left) {
   Inject(request);
   // The service has still noted its items, so prompts will not repeat them.
   if (WasGivenAtLaunch(*event_.editor, response_.text)) response_.text.clear();
+  if (response_.reached_service)
+    response_.fault.Update(
+        capture::FollowCodeInBackground(context_.settings, {context_.agent(), project_.id, folder_}));
 }
 
 void Responder::Recall() {

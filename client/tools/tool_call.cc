@@ -1,4 +1,5 @@
 #include "client/tools/tool_call.h"
+#include "client/project/workplace.h"
 
 #include <nlohmann/json.hpp>
 
@@ -189,8 +190,11 @@ absl::StatusOr<Json> WithDefaults(const Tool& tool, const Json& arguments, const
     completed.erase(id);
   }
   if (omits("superprojects") && !is_guest) {
-    if (const Project here = WorkingProject(settings); Member(completed, "project_id") == here.id)
+    if (const Project here = WorkingProject(settings); Member(completed, "project_id") == here.id) {
       completed["superprojects"] = Superprojects(here, settings);
+      if (omits("branch")) completed["branch"] = CurrentBranch(WorkingFolder(settings));
+      if (omits("folder")) completed["folder"] = FolderInRepository(WorkingFolder(settings));
+    }
   }
   if (omits("persona")) {
     ASSIGN_OR_RETURN(completed["persona"], is_guest ? std::string() : ReadPersona(settings));

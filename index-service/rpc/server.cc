@@ -40,6 +40,7 @@ class Entrance {
     services_.push_back(MakeBriefingService(guard_));
     services_.push_back(MakeConversationsService(guard_));
     services_.push_back(MakeCurationService(guard_));
+    services_.push_back(MakeCodeService(guard_));
     services_.push_back(MakeProjectsService(guard_));
     services_.push_back(MakeConsolidationService(guard_));
     services_.push_back(MakeTransferService(guard_, facts.store));

@@ -6,6 +6,7 @@
 
 #include "common/store/injected_block.h"
 #include "common/utf8.h"
+#include "index-service/memory/core/doubts.h"
 #include "index-service/memory/core/previews.h"
 
 namespace remora::briefing {
@@ -35,8 +36,12 @@ bool IsNeverCut(const storage::Memory& memory) {
 std::string MemoryLine(const storage::Memory& memory, size_t characters, std::string_view note,
                        const ClientZone& zone) {
   const absl::Time day = zone.OnWall(memory.time(), memory.timestamp);
-  if (memory.traits.tier != Tier::kCandidate)
-    return ItemLine(memory.content, IsNeverCut(memory) ? SIZE_MAX : characters, note, memory.ref(), day);
+  if (memory.traits.tier != Tier::kCandidate) {
+    const std::string_view drift = memory::DriftNote(memory.traits.drift);
+    return ItemLine(memory.content, IsNeverCut(memory) ? SIZE_MAX : characters,
+                    fmt::format("{}{}{}", note, note.empty() || drift.empty() ? "" : ", ", drift),
+                    memory.ref(), day);
+  }
   return ItemLine(fmt::format("\"{}\"", memory.content), SIZE_MAX,
                   fmt::format("{}{}said once", note, note.empty() ? "" : ", "), memory.ref(), day);
 }

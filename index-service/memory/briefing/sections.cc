@@ -4,10 +4,13 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/briefing/demand.h"
+#include "index-service/memory/briefing/nearness.h"
 #include "index-service/memory/briefing/recent_work.h"
+#include "index-service/memory/core/doubts.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_table.h"
@@ -81,10 +84,15 @@ class Gatherer {
   }
 
   absl::Status AddDecisions(Section& section) {
-    size_t seen = 0;
+    std::map<int, size_t> seen;  // By nearness, so that a busier folder does not crowd out this one's.
     return AddShelf("decision", section, [&](const Memory& decision) {
-      return ++seen <= kLatestDecisions || decision.time() >= now_ - kRecent;
+      return ++seen[NearnessOf(decision)] <= kLatestDecisions || decision.time() >= now_ - kRecent;
     });
+  }
+
+  absl::Status AddThreads(Section& section) {
+    return AddShelf("thread", section,
+                    [&](const Memory& thread) { return !memory::IsOldThread(thread, now_); });
   }
 
   // Global ones have been shown, and files are named from the other repository's root.
@@ -125,6 +133,15 @@ class Gatherer {
   }
 
  private:
+  int NearnessOf(const Memory& memory) const { return Nearness(memory.traits.files, audience_.folder); }
+
+  // A rule or a lesson of another folder comes when one of its files is edited.
+  bool CanWaitForItsFiles(const Memory& memory) const {
+    const Traits& traits = memory.traits;
+    return !traits.pinned && (traits.kind == "rule" || !traits.when.empty()) &&
+           NearnessOf(memory) == kElsewhere;
+  }
+
   // Newest first. Those beyond a hook's time are counted as `section`'s unread.
   absl::StatusOr<std::vector<Memory>> Read(Tier tier, std::string_view shelf,
                                            const std::optional<std::string>& project,
@@ -139,7 +156,8 @@ class Gatherer {
     RETURN_IF_ERROR(storage::MemoryTable(snapshot_).Walk(filter, [&](Memory& memory) {
       if (++read > kMostRead) return false;
       filter.older_than = {.created = memory.created, .id = memory.id};
-      if (!audience_.MayBeGiven(memory, now_) || (wanted && !wanted(memory))) return true;
+      if (!audience_.MayBeGiven(memory, now_) || CanWaitForItsFiles(memory) || (wanted && !wanted(memory)))
+        return true;
       if (memories.size() == kMostItems) {
         ++section.unread;
       } else {
@@ -162,8 +180,12 @@ class Gatherer {
     return absl::OkStatus();
   }
 
+  // The working folder's come first, and other folders' last.
   absl::Status Add(std::span<const Memory> memories, Section& section) {
-    for (const Memory& memory : memories) {
+    std::multimap<int, const Memory*, std::greater<>> nearest_first;
+    for (const Memory& memory : memories) nearest_first.emplace(NearnessOf(memory), &memory);
+    for (const auto& [nearness, next] : nearest_first) {
+      const Memory& memory = *next;
       std::string note = NoteOn(memory, audience_);
       ASSIGN_OR_RETURN(const std::optional<RecordRef> opposite, FindOpposite(memory));
       if (opposite)
@@ -242,7 +264,7 @@ absl::StatusOr<std::vector<Section>> GatherSections(memory::Core& core, Connecti
   // Prompts bring the lessons that are left out, so these leave some of the budget unspent.
   RETURN_IF_ERROR(gatherer.AddLessons(add({.title = "Lessons", .share = 0.15, .most = 0.6})));
   if (!audience.is_subagent) {
-    RETURN_IF_ERROR(gatherer.AddShelf("thread", add({"Open threads", 0.1})));
+    RETURN_IF_ERROR(gatherer.AddThreads(add({"Open threads", 0.1})));
     if (!has_task) {
       ASSIGN_OR_RETURN(std::vector<Section> recent, RecentConversations(core, snapshot, audience));
       std::ranges::move(recent, std::back_inserter(sections));

@@ -25,6 +25,14 @@ bool OnlyThePinDiffers(const Memory& before, const Memory& after) {
          before.content == after.content && before.project == after.project;
 }
 
+bool IsOnlyConfirmed(const Memory& before, const Memory& after) {
+  Traits confirmed = before.traits;
+  confirmed.confirmed = after.traits.confirmed;
+  confirmed.drift = Drift::kNone;
+  return before.traits.tier == Tier::kCurated && after.traits.confirmed > before.traits.confirmed &&
+         confirmed == after.traits && before.content == after.content && before.project == after.project;
+}
+
 }  // namespace
 
 bool WasRetiredAsExpired(Validity validity) {
@@ -33,10 +41,14 @@ bool WasRetiredAsExpired(Validity validity) {
 }
 
 absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory, const Edits& edits) {
+  bool is_reviewed = edits.confirmed.value_or(false) || (edits.files && edits.files != memory.traits.files);
   if (edits.content) {
     ASSIGN_OR_RETURN(std::string clean,
                      CleanBody("content", *edits.content, core.settings().max_content_length));
-    if (clean != memory.content) memory.provenance = call.by;
+    if (clean != memory.content) {
+      memory.provenance = call.by;
+      is_reviewed = true;
+    }
     memory.content = std::move(clean);
   }
   Traits& traits = memory.traits;
@@ -49,6 +61,8 @@ absl::StatusOr<Memory> Edited(const Core& core, const Call& call, Memory memory,
   traits.pinned = edits.pinned.value_or(traits.pinned);
   traits.resolved = edits.resolved.value_or(traits.resolved);
   if (edits.confirmed) traits.confirmed = *edits.confirmed ? std::optional(core.now()) : std::nullopt;
+  // Its files are judged afresh from now on.
+  if (is_reviewed && std::exchange(traits.drift, Drift::kNone) != Drift::kNone) traits.confirmed = core.now();
   RETURN_IF_ERROR(EditTime("valid_from", edits.valid_from, traits.validity.from));
   RETURN_IF_ERROR(EditTime("valid_until", edits.valid_until, traits.validity.until));
   RETURN_IF_ERROR(EditTime("expires_at", edits.expires_at, traits.validity.expires));
@@ -63,7 +77,8 @@ absl::Status PrepareEdit(storage::Connection& connection, const storage::LockedA
     return FailedPrecondition("{} is a captured turn, which stays as it was said; store a memory instead",
                               before.ref().ToString());
   }
-  if (!OnlyThePinDiffers(before, after)) RETURN_IF_ERROR(RequireUnlocked(before));
+  if (!OnlyThePinDiffers(before, after) && !IsOnlyConfirmed(before, after))
+    RETURN_IF_ERROR(RequireUnlocked(before));
   if (before.content == after.content && before.project == after.project) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::vector<Memory> twins,
                    storage::MemoryTable(connection).WithText(agent.id, after.content));

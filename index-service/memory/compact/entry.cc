@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "index-service/memory/briefing/block.h"
+#include "index-service/memory/core/doubts.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/storage/tables/record_table.h"
 
@@ -61,6 +62,7 @@ class EntryReader {
     entry.never_cut = briefing::IsNeverCut(*memory);
     if (!traits.kind.empty()) entry.marks.push_back(Name(traits.kind));
     if (traits.tier == Tier::kCandidate && !traits.confirmed) entry.marks.emplace_back("said once");
+    if (traits.drift != Drift::kNone) entry.marks.emplace_back(memory::DriftNote(traits.drift));
     if (traits.resolved) entry.marks.emplace_back("resolved");
     entry.marks.push_back(day);
     if (NeedsProject(*memory)) entry.marks.push_back("in " + Name(memory->project));

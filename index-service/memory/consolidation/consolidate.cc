@@ -54,6 +54,7 @@ absl::StatusOr<Plan> MakePlan(memory::Core& core, Connection& snapshot, const Re
   }
   if (reviews) {
     ASSIGN_OR_RETURN(report.review, FindPairs(draft, survey));
+    ASSIGN_OR_RETURN(report.doubtful, FindDoubts(draft, survey));
   }
   report.next_due = draft.next_due();
   plan.steps = std::move(draft.steps());

@@ -33,11 +33,19 @@ struct Pair {
   Item newer;
 };
 
+// A memory that may no longer hold.
+struct Doubt {
+  Item item;
+  std::string_view reason;  // "gone", "rewritten" or "old_thread".
+  std::vector<std::string> files;
+};
+
 struct Report {
   std::vector<Outcome> promoted;
   std::vector<Outcome> retired;
-  std::vector<Pair> review;    // Likeliest first.
-  std::optional<int64_t> run;  // If anything was changed.
+  std::vector<Pair> review;     // Likeliest first.
+  std::vector<Doubt> doubtful;  // Newest first.
+  std::optional<int64_t> run;   // If anything was changed.
   // When the passing of time alone will next give a run something to do.
   absl::Time next_due = absl::InfiniteFuture();
 };

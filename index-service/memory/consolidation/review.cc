@@ -103,4 +103,19 @@ absl::StatusOr<std::vector<Pair>> FindPairs(Draft& draft, const Survey& survey) 
   return reviewer.TakePairs();
 }
 
+absl::StatusOr<std::vector<Doubt>> FindDoubts(Draft& draft, const Survey& survey) {
+  std::vector<Doubt> doubts;
+  for (const int64_t id : survey.doubtful) {
+    ASSIGN_OR_RETURN(const Memory memory, draft.Load(id));
+    const Traits& traits = memory.traits;
+    if (!traits.live()) continue;
+    doubts.push_back(
+        {ItemOf(memory),
+         traits.drift == Drift::kNone ? "old_thread" : kDriftNames.at(static_cast<size_t>(traits.drift)),
+         traits.files});
+  }
+  std::ranges::reverse(doubts);
+  return doubts;
+}
+
 }  // namespace remora::consolidation

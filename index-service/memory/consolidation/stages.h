@@ -14,6 +14,7 @@ struct Survey {
   std::vector<int64_t> about_user;           // Those of `current` that describe the user.
   std::vector<int64_t> ended;                // Short texts that were retired or superseded.
   std::vector<std::vector<int64_t>> copies;  // Sets from `current` that are very likely duplicates.
+  std::vector<int64_t> doubtful;             // Those of `current` whose files have drifted, and old threads.
   uint64_t fingerprint = 0;  // Of all that the other passes go by. Captured turns are no part of it.
 };
 
@@ -29,5 +30,7 @@ absl::Status RetireDuplicates(Draft& draft, const Survey& survey);
 absl::Status SettleCandidates(Draft& draft, const Survey& survey);
 
 absl::StatusOr<std::vector<Pair>> FindPairs(Draft& draft, const Survey& survey);
+
+absl::StatusOr<std::vector<Doubt>> FindDoubts(Draft& draft, const Survey& survey);
 
 }  // namespace remora::consolidation

@@ -3,6 +3,7 @@
 
 #include "common/hash.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/memory/core/doubts.h"
 #include "index-service/text/claims/claim.h"
 #include "index-service/text/terms.h"
 
@@ -62,6 +63,9 @@ absl::Status Note(Draft& draft, const Memory& memory, Survey& survey, Hashes& ha
     return absl::OkStatus();
   }
   survey.current.push_back(memory.id);
+  if ((memory.traits.drift != Drift::kNone && !memory.traits.resolved) ||
+      memory::IsOldThread(memory, draft.now()))
+    survey.doubtful.push_back(memory.id);
   if (memory.traits.about_user()) survey.about_user.push_back(memory.id);
   const std::string key = fmt::format("{}\n{}\n{}\n{}", memory.project, memory.channel, memory.source_id,
                                       DuplicateKey(memory.content));

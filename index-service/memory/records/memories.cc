@@ -108,8 +108,10 @@ absl::Status Restate(Core& core, Connection& connection, const LockedAgent& agen
   Traits& traits = existing.traits;
   const Traits& said = repeat.traits;
   if (const absl::Time time = std::min(repeat.time(), repeat.created);
-      time > traits.confirmed.value_or(existing.time()))
+      time > traits.confirmed.value_or(existing.time())) {
     traits.confirmed = time;
+    traits.drift = Drift::kNone;
+  }
   if (!existing.locked && existing.project == repeat.project) {
     if (!said.kind.empty()) traits.kind = said.kind;
     AddTagsAndFiles(said, traits);

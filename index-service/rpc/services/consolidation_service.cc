@@ -33,6 +33,13 @@ void Write(const consolidation::Report& report, int64_t limit, v1::ConsolidateRe
     Write(pair.older, *entry.mutable_older());
     Write(pair.newer, *entry.mutable_newer());
   }
+  for (const consolidation::Doubt& doubt : FirstOf(report.doubtful, limit)) {
+    v1::ConsolidateResponse::Item& entry = *out.add_doubtful();
+    Write(doubt.item, entry);
+    entry.set_reason(std::string(doubt.reason));
+    entry.mutable_files()->Assign(doubt.files.begin(), doubt.files.end());
+  }
+  out.set_doubtful_omitted(std::ssize(report.doubtful) - out.doubtful_size());
   out.set_promoted_omitted(std::ssize(report.promoted) - out.promoted_size());
   out.set_retired_omitted(std::ssize(report.retired) - out.retired_size());
   out.set_omitted(std::ssize(report.review) - out.review_size());
@@ -40,6 +47,11 @@ void Write(const consolidation::Report& report, int64_t limit, v1::ConsolidateRe
     out.set_hint(
         "To settle a pair, store what is true with `supersedes` naming the outdated refs. "
         "Ask the user if you cannot tell.");
+  }
+  if (!report.doubtful.empty()) {
+    out.set_hint(
+        out.hint() + (out.has_hint() ? " " : "") +
+        "Check each doubtful memory, and with update_memory correct it, set `confirmed`, or resolve it.");
   }
 }
 

@@ -34,6 +34,7 @@ std::unique_ptr<grpc::Service> MakeBriefingService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeConversationsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeCurationService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeDistillationService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeCodeService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeProjectsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeConsolidationService(Guard& guard);
 // What is on its way in or out is staged beside `store`, the store's file.

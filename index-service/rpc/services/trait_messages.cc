@@ -36,6 +36,9 @@ absl::StatusOr<Traits> ReadTraits(const v1::Traits& in) {
                 .resolved = in.resolved(),
                 .guard = in.guard(),
                 .tier = *tier};
+  const auto* const drift = std::ranges::find(kDriftNames, in.drift());
+  if (drift == kDriftNames.end()) return InvalidArgument("drift must be gone or rewritten");
+  traits.drift = static_cast<Drift>(drift - kDriftNames.begin());
   Validity& validity = traits.validity;
   ASSIGN_OR_RETURN(validity.from, memory::ReadTime("valid_from", in.valid_from()));
   ASSIGN_OR_RETURN(validity.until, memory::ReadTime("valid_until", in.valid_until()));

@@ -67,6 +67,7 @@ SPECIAL = {
     **dict.fromkeys(["DeleteEpisode", "delete_episode"], {"ref": None}),
     "IdentifyProject": {"id": "pond", "names": ["lake"]},
     "MoveProject": {"from": "pond", "to": "lake", "alias": True},
+    "ExplainFile": {"paths": [{"path": "heron.py"}]},
     "PauseConversation": {"action": "pause"},
 }
 # The arguments that change what a call needs.

@@ -1,0 +1,1 @@
+remora_library(remora_cli_code PUBLIC remora_cli_transcripts remora_paths)

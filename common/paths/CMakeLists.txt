@@ -1,0 +1,1 @@
+remora_library(remora_paths PUBLIC remora_base PRIVATE re2::re2)

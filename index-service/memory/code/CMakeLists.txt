@@ -1,0 +1,1 @@
+remora_library(remora_code PUBLIC remora_changes PRIVATE remora_paths)
