@@ -70,6 +70,12 @@ remora edit 9 --resolve)"},
 remora pin 7 12)"},
     {kChange, "unpin", R"(
 remora unpin 7)"},
+    {kChange, "guard", R"(
+remora guard 7
+remora guard 7 --dry-run
+remora guard --project .)"},
+    {kChange, "unguard", R"(
+remora unguard 7)"},
     {kChange, "wrong", R"(
 remora wrong mem:12
 remora wrong 12 ep:3)"},

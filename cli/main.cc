@@ -60,6 +60,7 @@ int Main(int argc, char** argv) {
   AddBrowseCommands(app, commands);
   AddEditCommands(app, commands);
   AddLessonCommands(app, commands);
+  AddGuardCommands(app, commands);
   AddForgetCommand(app, commands);
   AddPauseCommands(app, commands);
   AddCallCommand(app, commands);

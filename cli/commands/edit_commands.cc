@@ -8,6 +8,7 @@
 #include "cli/base/terminal.h"
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/guard_commands.h"
 #include "cli/commands/memory_text.h"
 #include "common/os/subprocess.h"
 #include "common/os/text_file.h"
@@ -41,8 +42,13 @@ absl::Status Revise(const Context& context, const char* reason, const Json& chan
 }
 
 absl::Status SaveEdit(const Context& context, RecordRef ref, Json change) {
+  Json edits = change;
   change.update({{"action", "edit"}, {"memory_id", ref.id}});
-  return Revise(context, "edit", Json::array({std::move(change)}), "Changed " + ref.ToString());
+  absl::Status status =
+      Revise(context, "edit", Json::array({std::move(change)}), "Changed " + ref.ToString());
+  if (!absl::IsFailedPrecondition(status) || !IsGuard(context, ref.id)) return status;
+  edits.erase("expected_content");  // That was checked first.
+  return EditGuard(context, ref.id, std::move(edits));
 }
 
 absl::StatusOr<std::string> EditableText(const Context& context, RecordRef ref) {

@@ -32,8 +32,9 @@ void PrintCosts(const Json& stats) {
   fmt::print("{} since {}\n",
              Styled(Style::kBold, fmt::format("About {} tokens injected", NumberAt(tokens, "total"))),
              LocalDayAt(stats, "since"));
-  for (const auto& [key, label] :
-       {std::pair("briefing", "in briefings"), {"prompt", "with prompts"}, {"edit", "before edits"}})
+  for (const auto& [key, label] : {std::pair("briefing", "in briefings"),
+                                   {"prompt", "with prompts"},
+                                   {"edit", "before edits and commands"}})
     fmt::print("{:>8}  {}\n", NumberAt(tokens, key), label);
   fmt::print("\n{}, with a median of {} tokens. The costliest:\n",
              Styled(Style::kBold, Count(NumberAt(stats, "conversations"), "conversation", "conversations")),

@@ -29,7 +29,7 @@ std::string Badges(const Json& row) {
     if (const Json& value = Member(row, key); value.is_string() && value != "fact" && value != "current")
       badges.push_back(value.get<std::string>());
   }
-  for (const char* key : {"pinned", "locked", "resolved", "outdated"}) {
+  for (const char* key : {"guard", "pinned", "locked", "resolved", "outdated"}) {
     if (Member(row, key) == true) badges.emplace_back(key);
   }
   if (const Json& drift = Member(row, "drift"); drift.is_string())

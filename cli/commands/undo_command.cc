@@ -4,6 +4,7 @@
 
 #include "cli/base/terminal.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/guard_commands.h"
 #include "client/json/json_mapping.h"
 #include "client/service_client.h"
 #include "common/local_time.h"
@@ -75,6 +76,9 @@ absl::Status Undo(const Context& context, UndoOptions& options) {
   v1::UndoRequest request;
   request.set_agent_id(options.only);
   request.set_run(options.run ? *options.run : latest->run());
+  for (const Run& run : listed.runs()) {
+    if (run.run() == request.run() && run.reason() == "guard") RETURN_IF_ERROR(RequirePersonForGuard());
+  }
   v1::UndoResponse undone;
   RETURN_IF_ERROR(client.Call(proto::Method("Undo"), request, undone));
   Print(context, client::ToJson(undone), [&] { PrintUndone(undone, listed); });

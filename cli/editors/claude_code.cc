@@ -42,13 +42,23 @@ constexpr auto kEvents = std::to_array<HookEvent>({
     {"SessionStart", Moment::kStart},
     {"SubagentStart", Moment::kSubagentStart},
     {"UserPromptSubmit", Moment::kPrompt},
-    {"PreToolUse", Moment::kTool, "Edit|Write|MultiEdit|NotebookEdit"},
+    {"PreToolUse", Moment::kTool, "Edit|Write|MultiEdit|NotebookEdit|Bash"},
+    {"PostToolUse", Moment::kResult, "Bash"},
+    {"PostToolUseFailure", Moment::kResult, "Bash"},
     {"Stop", Moment::kStop},
     {"PreCompact", Moment::kCompacting},
     {"SessionEnd", Moment::kEnd},
 });
 
 constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit", "Write", "NotebookEdit"});
+
+constexpr auto kShellTools = std::to_array<std::string_view>({"Bash"});
+
+// `claude --print` has that entry point.
+bool CanAsk(const Json& payload) {
+  return Value(payload)["permission_mode"].text() != "dontAsk" &&
+         CurrentEnvironment()["CLAUDE_CODE_ENTRYPOINT"] != "sdk-cli";
+}
 
 // It saves a start hook's text only once a prompt follows. Its count of seconds is rounded.
 Resumption Resumed(const Json& payload) {
@@ -72,8 +82,10 @@ extern constexpr Editor kEditor = {
     .allow = Allow,
     .locked_file = ".claude.json",
     .hooks = HookSupport{.events = kEvents,
+                         .can_ask = CanAsk,
                          .shows_notice = true,
                          .file_tools = kFileTools,
+                         .shell_tools = kShellTools,
                          .resumption = Resumed,
                          .run_by_other_editors = true},
     .transcripts = &kTranscripts,

@@ -33,7 +33,8 @@ constexpr auto kEvents = std::to_array<HookEvent>({
     {"SessionStart", Moment::kStart},
     {"SubagentStart", Moment::kSubagentStart},
     {"UserPromptSubmit", Moment::kPrompt},
-    {"PreToolUse", Moment::kTool, "apply_patch|Bash"},
+    {"PreToolUse", Moment::kTool, "apply_patch|Bash"},  // It takes "ask" for a fault of the hook.
+    {"PostToolUse", Moment::kResult, "Bash"},
     {"Stop", Moment::kStop},
     {"PreCompact", Moment::kCompacting},
     {.name = "SessionEnd", .moment = Moment::kEnd, .timeout_seconds = 3},  // The most that it allows.
@@ -42,7 +43,7 @@ constexpr auto kEvents = std::to_array<HookEvent>({
 constexpr auto kFileTools = std::to_array<std::string_view>({"Edit", "MultiEdit", "Write", "NotebookEdit"});
 
 // It also applies a patch that is given to its shell.
-constexpr auto kPatchTools = std::to_array<std::string_view>({"Bash"});
+constexpr auto kShellTools = std::to_array<std::string_view>({"Bash"});
 
 std::string SnakeCase(std::string_view name) {
   std::string words;
@@ -109,7 +110,8 @@ extern constexpr Editor kEditor = {
             .trusts = Trusts,
             .shows_notice = true,
             .file_tools = kFileTools,
-            .patch_tools = kPatchTools,
+            .patch_tools = kShellTools,
+            .shell_tools = kShellTools,
             .resumption = Resumed},
     .transcripts = &kTranscripts,
     // It adds instructions only from its command line or a profile. It also saves the user's choices to the

@@ -21,11 +21,14 @@ Layouts FindLayouts(const Environment& environment) {
 // Later releases report a tool by Claude Code's name for it, and a patch is then an Edit.
 constexpr auto kFileTools = std::to_array<std::string_view>({"edit", "create", "Edit", "Write"});
 constexpr auto kPatchTools = std::to_array<std::string_view>({"Edit"});
+constexpr auto kShellTools = std::to_array<std::string_view>({"bash", "Bash"});
 
 Json Reply(const HookAnswer& answer) {
   if (answer.moment == Moment::kStop) return StandardReply(answer);
   Json reply;
   if (answer.allows_tool) reply["permissionDecision"] = "allow";
+  if (!answer.question.empty())
+    reply.update({{"permissionDecision", "ask"}, {"permissionDecisionReason", answer.question}});
   if (!answer.text.empty()) reply["additionalContext"] = answer.text;
   return reply;
 }
@@ -55,11 +58,13 @@ extern constexpr Editor kEditor = {
     .hooks = HookSupport{.events = copilot_folder::kEvents,
                          .file = copilot_folder::kHookFile,
                          .reply = Reply,
+                         .can_ask = [](const Json& /*payload*/) { return true; },
                          .unnamed_event = UnnamedEvent,
                          .drops_prompt_reply = true,
                          .own_tool_prefix = "remora-",
                          .file_tools = kFileTools,
                          .patch_tools = kPatchTools,
+                         .shell_tools = kShellTools,
                          .compaction = HookSupport::Compaction::kKeepsBriefing,
                          .foreign_hooks = ForeignHooks{.is_sender = IsSender}},
     .transcripts = &kTranscripts,

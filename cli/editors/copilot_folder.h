@@ -13,6 +13,7 @@ inline constexpr auto kEvents = std::to_array<HookEvent>({
     {"SubagentStart", Moment::kSubagentStart},
     {"UserPromptSubmit", Moment::kPrompt},
     {"PreToolUse", Moment::kTool},
+    {"PostToolUse", Moment::kResult},
     {"PreCompact", Moment::kCompacting},
     {"Stop", Moment::kStop},
     {"SessionEnd", Moment::kEnd},

@@ -22,7 +22,9 @@ Layouts FindLayouts(const Environment& environment) {
 constexpr auto kEvents = std::to_array<HookEvent>({
     {"sessionStart", Moment::kStart},
     {"beforeSubmitPrompt", Moment::kPrompt},
+    // Its hooks before a tool are to allow or deny it, and some releases take silence for a denial.
     {"postToolUse", Moment::kTool},
+    {"postToolUseFailure", Moment::kTool},
     {"stop", Moment::kStop},
     {"preCompact", Moment::kCompacting},
     {"sessionEnd", Moment::kEnd},
@@ -30,6 +32,7 @@ constexpr auto kEvents = std::to_array<HookEvent>({
 
 constexpr auto kFileTools = std::to_array<std::string_view>(
     {"Read", "ReadFile", "Write", "Edit", "StrReplace", "Delete", "EditNotebook"});
+constexpr auto kShellTools = std::to_array<std::string_view>({"Shell"});
 
 Json Reply(const HookAnswer& answer) {
   Json reply;
@@ -62,6 +65,7 @@ extern constexpr Editor kEditor = {
                     .file = {.grouped = false, .typed = false, .version = 1},
                     .reply = Reply,
                     .file_tools = kFileTools,
+                    .shell_tools = kShellTools,
                     .compaction = HookSupport::Compaction::kKeepsBriefing,
                     .runs_outside_project = true,
                     .foreign_hooks = ForeignHooks{.is_sender = IsSender, .own_hook_files = OwnHookFiles}},

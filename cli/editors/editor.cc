@@ -7,9 +7,13 @@ namespace remora::cli {
 client::Json StandardReply(const HookAnswer& answer) {
   client::Json reply;
   if (!answer.notice.empty()) reply["systemMessage"] = answer.notice;
-  if (answer.text.empty()) return reply;
+  if (answer.text.empty() && answer.question.empty()) return reply;
   if (answer.moment == Moment::kStop) return {{"decision", "block"}, {"reason", answer.text}};
-  reply["hookSpecificOutput"] = {{"hookEventName", answer.event}, {"additionalContext", answer.text}};
+  client::Json& output = reply["hookSpecificOutput"];
+  output["hookEventName"] = answer.event;
+  if (!answer.text.empty()) output["additionalContext"] = answer.text;
+  if (!answer.question.empty())
+    output.update({{"permissionDecision", "ask"}, {"permissionDecisionReason", answer.question}});
   return reply;
 }
 

@@ -74,7 +74,8 @@ enum class Moment : uint8_t {
   kResume,  // A kStart event whose "source" is "resume" or "fork": the context holds what it did before.
   kSubagentStart,
   kPrompt,
-  kTool,  // The one event of a tool call at which the editor takes context.
+  kTool,    // The first event of a tool call at which the editor takes context.
+  kResult,  // A tool has run, whose kTool event came before it.
   kStop,
   kCompacting,
   kMayCompact,  // The editor may compact now, but seldom does. With the "trigger" "manual", it is
@@ -110,8 +111,9 @@ struct HookAnswer {
   Moment moment = Moment::kOther;
   std::string_view
       text;  // For the model; at kStop, the reason to continue. Empty if there is nothing to say.
-  std::string_view notice;   // For the user, in an editor that `shows_notice`.
-  bool allows_tool = false;  // At kTool: it is one of ours that may run unasked.
+  std::string_view notice;    // For the user, in an editor that `shows_notice`.
+  bool allows_tool = false;   // At kTool: it is one of ours that may run unasked.
+  std::string_view question;  // At kTool: why the editor is to ask the user before the tool runs.
 };
 
 // The reply that Claude Code defined and most editors copied. Null if there is nothing to say.
@@ -147,11 +149,14 @@ struct HookSupport {
 
   // What to print; null for nothing. It must not block a prompt, or deny a tool.
   client::Json (*reply)(const HookAnswer& answer) = StandardReply;
+  // For an editor that a reply can make ask before a tool runs: whether somebody is there to answer. If not,
+  // it would deny the tool.
+  bool (*can_ask)(const client::Json& payload) = nullptr;
   // Optional. The name of an event whose payload does not give it.
   std::string_view (*unnamed_event)(const client::Json& payload) = nullptr;
   // It drops the reply to a prompt, so the service holds the prompt until the next event that takes context.
   bool drops_prompt_reply = false;
-  // It shows the user a line of the reply to a start or a prompt, and keeps that from the model.
+  // It shows the user a line of the reply to a start, a prompt or a tool call, and keeps that from the model.
   bool shows_notice = false;
   // For an editor that can be told of allowed tools in no other way: how the names of ours start.
   std::string_view own_tool_prefix;
@@ -161,12 +166,14 @@ struct HookSupport {
   std::span<const std::string_view> file_tools;
   // Those besides apply_patch whose input may hold a "*** Begin Patch" text.
   std::span<const std::string_view> patch_tools;
+  // Those whose input has a "command" for a shell.
+  std::span<const std::string_view> shell_tools;
 
   // What becomes of the briefing in a compaction.
   enum class Compaction : uint8_t {
     kSendsStartEvent,  // It is lost, and a kStart event follows.
     kLosesBriefing,    // It is lost, and no event follows, so the next prompt brings it again.
-    kKeepsBriefing,
+    kKeepsBriefing,    // The next event that takes context brings only the conversation's task.
   };
   Compaction compaction = Compaction::kSendsStartEvent;
   // For an editor whose resumed conversations still hold what hooks gave them; any other's are briefed anew.

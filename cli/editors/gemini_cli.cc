@@ -40,7 +40,8 @@ Json Allow(const std::string& server, const std::vector<std::string>& tools) {
 constexpr auto kEvents = std::to_array<HookEvent>({
     {"SessionStart", Moment::kStart},
     {"BeforeAgent", Moment::kPrompt},
-    {"AfterTool", Moment::kTool, "read_file|write_file|replace"},
+    // BeforeTool takes no context, and its "ask" would override a policy that denies the tool.
+    {"AfterTool", Moment::kTool, "read_file|write_file|replace|run_shell_command"},
     {"AfterAgent", Moment::kStop},
     // It sends the automatic one before every request to its model, and only then looks at the size.
     {"PreCompress", Moment::kMayCompact},
@@ -48,6 +49,7 @@ constexpr auto kEvents = std::to_array<HookEvent>({
 });
 
 constexpr auto kFileTools = std::to_array<std::string_view>({"read_file", "write_file", "replace"});
+constexpr auto kShellTools = std::to_array<std::string_view>({"run_shell_command"});
 
 Json Reply(const HookAnswer& answer) {
   Json reply = StandardReply(answer);
@@ -70,6 +72,7 @@ extern constexpr Editor kEditor = {
                          .reply = Reply,
                          .shows_notice = true,
                          .file_tools = kFileTools,
+                         .shell_tools = kShellTools,
                          .compaction = HookSupport::Compaction::kLosesBriefing},
     .transcripts = &kTranscripts,
 };

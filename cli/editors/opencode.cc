@@ -54,6 +54,7 @@ constexpr auto kEvents = std::to_array<HookEvent>({
 
 constexpr auto kFileTools = std::to_array<std::string_view>({"read", "edit", "write", "multiedit"});
 constexpr auto kPatchTools = std::to_array<std::string_view>({"patch"});
+constexpr auto kShellTools = std::to_array<std::string_view>({"bash", "shell"});
 
 std::string Plugin(const std::vector<std::string>& command) {
   constexpr const char* kSource =
@@ -81,7 +82,8 @@ extern constexpr Editor kEditor = {
                          .plugin = Plugin,
                          .reply = Reply,
                          .file_tools = kFileTools,
-                         .patch_tools = kPatchTools},
+                         .patch_tools = kPatchTools,
+                         .shell_tools = kShellTools},
     .transcripts = &kTranscripts,
 };
 

@@ -15,6 +15,7 @@ const TIMEOUT_MS = 10_000;
 const REST_MS = 60_000;
 
 const FILE_TOOLS = new Set(["read", "edit", "write", "multiedit", "patch", "apply_patch"]);
+const SHELL_TOOLS = new Set(["bash", "shell"]);
 const IDLE_EVENTS = new Set([
   "session.idle",
   "session.execution.succeeded",
@@ -160,11 +161,13 @@ class Memory {
    * @param {string} id
    * @param {string} tool
    * @param {unknown} input
+   * @param {{output: unknown, exitCode: unknown}} result
    * @returns {Promise<string | null>}
    */
-  async used(id, tool, input) {
-    if (!FILE_TOOLS.has(tool)) return null;
-    return this.#ask(await this.session(id), "PostToolUse", { tool_name: tool, tool_input: input });
+  async used(id, tool, input, result) {
+    if (!FILE_TOOLS.has(tool) && !SHELL_TOOLS.has(tool)) return null;
+    const call = { tool_name: tool, tool_input: input, tool_response: SHELL_TOOLS.has(tool) ? result : undefined };
+    return this.#ask(await this.session(id), "PostToolUse", call);
   }
 
   /** @param {Session} session */
@@ -263,7 +266,7 @@ function server({ client, directory }) {
     }),
 
     "tool.execute.after": harmless(async ({ sessionID, tool, args }, result) => {
-      const text = await memory.used(sessionID, tool, args);
+      const text = await memory.used(sessionID, tool, args, { output: result.output, exitCode: result.metadata?.exit });
       if (text) result.output = `${result.output}\n\n${text}`;
     }),
 
@@ -322,12 +325,13 @@ async function setup(context) {
   await context.tool.hook(
     "execute.after",
     harmless(async (call) => {
-      const text = call.status === "completed" && (await memory.used(call.sessionID, call.tool, call.input));
-      if (!text) return;
+      if (call.status !== "completed") return;
       // Without content, the model is shown the output.
       const { output = "", content = typeof output === "string" ? output : JSON.stringify(output) } = call.result;
       const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
-      call.result = { ...call.result, content: [...blocks, { type: "text", text }] };
+      const printed = { output: blocks.map((block) => block.text ?? "").join("\n"), exitCode: output?.exit };
+      const text = await memory.used(call.sessionID, call.tool, call.input, printed);
+      if (text) call.result = { ...call.result, content: [...blocks, { type: "text", text }] };
     }),
   );
 

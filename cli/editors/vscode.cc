@@ -32,6 +32,8 @@ Layouts FindLayouts(const Environment& environment) {
 constexpr auto kFileTools = std::to_array<std::string_view>(
     {"create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
      "edit_notebook_file", "editFiles", "createFile", "Edit", "Write"});
+constexpr auto kShellTools =
+    std::to_array<std::string_view>({"run_in_terminal", "runTerminalCommand", "Bash"});
 
 Json Reply(const HookAnswer& answer) {
   Json reply = StandardReply(answer);
@@ -74,8 +76,10 @@ extern constexpr Editor kEditor = {
         HookSupport{.events = copilot_folder::kEvents,
                     .file = copilot_folder::kHookFile,
                     .reply = Reply,
+                    .can_ask = [](const Json& /*payload*/) { return true; },
                     .shows_notice = true,
                     .file_tools = kFileTools,
+                    .shell_tools = kShellTools,
                     .compaction = HookSupport::Compaction::kLosesBriefing,
                     .foreign_hooks = ForeignHooks{.is_sender = IsSender, .own_hook_files = OwnHookFiles}},
     .transcripts = &kTranscripts,

@@ -1,1 +1,1 @@
-remora_library(remora_cli_hooks PUBLIC remora_cli_capture remora_cli_setup)
+remora_library(remora_cli_hooks PUBLIC remora_cli_capture remora_cli_setup PRIVATE remora_shell)

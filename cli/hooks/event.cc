@@ -79,13 +79,15 @@ Moment ListedMoment(const Editor& editor, const std::string& name) {
   return Moment::kOther;
 }
 
+bool IsOfTool(Moment moment) { return moment == Moment::kTool || moment == Moment::kResult; }
+
 Moment MomentOf(const Event& event, const Json& payload) {
   Moment moment = ListedMoment(*event.editor, event.name);
   // A hook that was copied from another editor's settings may get that editor's names. Tool events are the
   // exception, because the sender takes context only at its own.
   for (const Editor* other : Editors()) {
     if (moment != Moment::kOther) break;
-    if (const Moment theirs = ListedMoment(*other, event.name); theirs != Moment::kTool) moment = theirs;
+    if (const Moment theirs = ListedMoment(*other, event.name); !IsOfTool(theirs)) moment = theirs;
   }
   const Json& source = Member(payload, "source");
   if (moment == Moment::kStart && !event.subagent.empty()) return Moment::kSubagentStart;
@@ -153,13 +155,17 @@ absl::StatusOr<Event> ReadEvent(const Editor& installed_for, const File& input) 
   if (event.moment == Moment::kResume) event.resumption = hooks.resumption(payload);
   if (event.resumption.is_empty) event.moment = Moment::kStart;
   if (event.moment == Moment::kPrompt && event.subagent.empty()) event.prompt = HumanPrompt(payload);
+  const std::string tool = TextOf(payload, {"tool_name"});
+  if (IsOfTool(event.moment) && std::ranges::count(hooks.shell_tools, tool) > 0)
+    event.shell = ReadShellCall(payload);
   if (event.moment == Moment::kTool) {
-    const std::string tool = TextOf(payload, {"tool_name"});
     event.files = TouchedFiles(hooks, tool, Member(payload, "tool_input"));
     event.allows_tool = IsAllowed(hooks, tool);
+    event.can_ask = hooks.can_ask != nullptr && hooks.can_ask(payload);
   }
   event.may_go_on = MayGoOn(payload);
   event.cleared = Member(payload, "source") == "clear";
+  event.compacted = Member(payload, "source") == "compact";
   return event;
 }
 

@@ -29,13 +29,14 @@ std::string EarlySetting(const std::string& name, const SettingValues& flags,
   return std::string(FindSetting(name)->fallback);
 }
 
-// What to print so that the editor gives `text` to its model. For an empty `text` that is mostly nothing.
-std::string Reply(const Event& event, std::string_view text, std::string_view notice = "") {
+// What to print so that the editor acts on `response`. For an empty one that is mostly nothing.
+std::string Reply(const Event& event, const Response& response) {
   const client::Json reply = event.editor->hooks->reply({.event = event.name,
                                                          .moment = event.moment,
-                                                         .text = text,
-                                                         .notice = notice,
-                                                         .allows_tool = event.allows_tool});
+                                                         .text = response.text,
+                                                         .notice = response.notice,
+                                                         .allows_tool = event.allows_tool,
+                                                         .question = response.question});
   return reply.is_null() ? "" : client::ToText(reply) + "\n";
 }
 
@@ -83,7 +84,7 @@ bool HasOwnHook(const Event& event) {
   fault.Update(settings.status());
   fault.Update(event.status());
   if (event.ok()) {
-    plan.reply = Reply(*event, "");
+    plan.reply = Reply(*event, {});
     plan.editor = event->editor->name;
     watchdog.Replan(plan);
   }
@@ -99,10 +100,11 @@ bool HasOwnHook(const Event& event) {
   plan.waiting_for = "the service";
   watchdog.Replan(plan);
   setup::NoteCall(plan.home, event->editor->name);
+  if (event->moment == Moment::kResult && event->shell.errors.empty()) watchdog.Finish(plan.reply, fault);
   Responder responder(*settings, *event);
   const Response response = responder.Respond(watchdog.TimeLeft());
   if (response.reached_service && response.fault.ok()) ClearFault(plan.home);
-  watchdog.Finish(Reply(*event, response.text, response.notice), response.fault);
+  watchdog.Finish(Reply(*event, response), response.fault);
 }
 
 }  // namespace

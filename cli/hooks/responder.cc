@@ -5,8 +5,10 @@
 #include "cli/capture/code_visits.h"
 #include "cli/capture/spool.h"
 #include "cli/hooks/briefing.h"
+#include "cli/hooks/changed_files.h"
 #include "client/identify.h"
 #include "client/persona.h"
+#include "client/project/workplace.h"
 #include "common/hash.h"
 #include "common/status.h"
 #include "common/utf8.h"
@@ -19,6 +21,7 @@ namespace fs = std::filesystem;
 
 // The worker that captures the conversation waits for as long as a large history takes.
 constexpr absl::Duration kGitPatience = absl::Milliseconds(200);
+constexpr size_t kLongestText = 1'000'000;
 
 // The shim stays in the folder that the editor was opened in, while the agent moves about below it. Both
 // must mean the same project.
@@ -86,6 +89,9 @@ Response Responder::Respond(absl::Duration time_left) {
     case Moment::kTool:
       Warn();
       break;
+    case Moment::kResult:
+      RecallFix();
+      break;
     case Moment::kStop:
       SpoolTranscript();
       AskForSummary();
@@ -106,7 +112,8 @@ Response Responder::Respond(absl::Duration time_left) {
 
 void Responder::Identify(absl::Duration time_left) {
   const bool begins = event_.moment == Moment::kStart || event_.moment == Moment::kResume;
-  const bool reads = event_.moment == Moment::kPrompt || event_.moment == Moment::kTool;
+  const bool reads =
+      event_.moment == Moment::kPrompt || event_.moment == Moment::kTool || event_.moment == Moment::kResult;
   if (!begins && !(reads && project_.is_news)) return;
   client::IdentifyProject(client_, context_.agent(), project_,
                           {.git = begins ? std::min(kGitPatience, time_left / 10) : absl::ZeroDuration(),
@@ -117,6 +124,7 @@ void Responder::Brief(absl::Duration time_left) {
   response_.fault.Update(CatchUp(context_.settings, time_left / 3));
   v1::InjectRequest request = Request(event_.moment == Moment::kStart ? "start" : "resume");
   request.set_cleared(event_.cleared);
+  request.set_compacted(event_.compacted);
   request.set_forked_from(event_.resumption.forked_from);
   request.set_unsaved_seconds(event_.resumption.unsaved_seconds);
   AddPersona(request);
@@ -132,20 +140,29 @@ void Responder::Recall() {
   if (event_.prompt.empty()) return;
   v1::InjectRequest request = Request("prompt");
   // The service must see where a secret starts in order to remove it, so only the end may be cut off.
-  constexpr size_t kLongestPrompt = 1'000'000;
-  request.set_prompt(std::string(utf8::Prefix(event_.prompt, kLongestPrompt)));
+  request.set_prompt(std::string(utf8::Prefix(event_.prompt, kLongestText)));
   request.set_hold(event_.editor->hooks->drops_prompt_reply);
   AddPersona(request);
   Inject(request);
 }
 
 void Responder::Warn() {
-  const bool may_owe_prompt = event_.editor->hooks->drops_prompt_reply;
-  if (event_.files.empty() && !may_owe_prompt) return;
-  v1::InjectRequest request = Request("edit");
+  const HookSupport& hooks = *event_.editor->hooks;
+  const bool may_be_owed =
+      hooks.drops_prompt_reply || hooks.compaction == HookSupport::Compaction::kKeepsBriefing;
+  if (event_.files.empty() && event_.shell.command.empty() && !may_be_owed) return;
+  // In an editor whose only event comes after the tool, that may have failed already.
+  v1::InjectRequest request = Request(event_.shell.errors.empty() ? "edit" : "failure");
+  request.mutable_errors()->Assign(event_.shell.errors.begin(), event_.shell.errors.end());
   request.set_root(utf8::Repair(project_.root.native()));
-  for (const std::string& file : event_.files)
-    request.add_files(project_.Relative(file, event_.folder.empty() ? folder_ : event_.folder));
+  request.set_command(std::string(utf8::Prefix(event_.shell.command, kLongestText)));
+  AddChangedFiles(request);
+  Inject(request);
+}
+
+void Responder::RecallFix() {
+  v1::InjectRequest request = Request("failure");
+  request.mutable_errors()->Assign(event_.shell.errors.begin(), event_.shell.errors.end());
   Inject(request);
 }
 
@@ -161,7 +178,6 @@ void Responder::AnnounceCompaction() {
   v1::InjectRequest request = Request("compacting");
   const HookSupport::Compaction compaction = event_.editor->hooks->compaction;
   request.set_brief_on_next_prompt(compaction == HookSupport::Compaction::kLosesBriefing);
-  request.set_keeps_briefing(compaction == HookSupport::Compaction::kKeepsBriefing);
   Inject(request);
   response_.text.clear();  // No editor takes any here.
 }
@@ -182,12 +198,31 @@ v1::InjectRequest Responder::Request(const char* event) const {
     request.add_superprojects(std::move(id));
   request.set_conversation(ContextOf(event_));
   request.set_event(event);
+  request.set_keeps_briefing(event_.editor->hooks->compaction == HookSupport::Compaction::kKeepsBriefing);
+  if (event_.moment != Moment::kTool && event_.moment != Moment::kResult) AddWorkplace(request);
   request.set_shows_notice(event_.editor->hooks->shows_notice && event_.subagent.empty() &&
                            (event_.moment == Moment::kStart || event_.moment == Moment::kResume ||
                             event_.moment == Moment::kPrompt));
   request.set_max_tokens(context_.settings.brief_tokens);
   request.set_max_memories(context_.settings.hook_memories);
   return request;
+}
+
+void Responder::AddWorkplace(v1::InjectRequest& request) const {
+  const fs::path& folder = event_.folder.empty() ? folder_ : event_.folder;
+  request.set_branch(CurrentBranch(folder));
+  request.set_folder(FolderInRepository(folder));
+}
+
+void Responder::AddChangedFiles(v1::InjectRequest& request) const {
+  const fs::path& folder = event_.folder.empty() ? folder_ : event_.folder;
+  for (const std::string& file : event_.files) request.add_files(project_.Relative(file, folder));
+  // A patch that is given to a shell has named its files.
+  if (!event_.files.empty()) return;
+  for (const fs::path& file : ChangedFiles(event_.shell.command, folder / event_.shell.folder)) {
+    request.add_files(file.has_filename() ? project_.Relative(file, folder)
+                                          : project_.Relative(file.parent_path(), folder) + "/");
+  }
 }
 
 void Responder::AddPersona(v1::InjectRequest& request) {
@@ -204,6 +239,11 @@ void Responder::Inject(const v1::InjectRequest& request) {
   response_.reached_service = status.ok();
   response_.text = injection.text();
   response_.notice = injection.notice();
+  if (event_.can_ask) {
+    response_.question = injection.guards();
+  } else if (event_.editor->hooks->shows_notice && !injection.guards().empty()) {
+    response_.notice = injection.guards();
+  }
 }
 
 }  // namespace remora::cli::hooks

@@ -17,9 +17,10 @@ class InjectRequest;
 namespace remora::cli::hooks {
 
 struct Response {
-  std::string text;    // For the model.
-  std::string notice;  // For the user.
-  absl::Status fault;  // The first thing that went wrong. There may be text all the same.
+  std::string text;      // For the model.
+  std::string notice;    // For the user.
+  std::string question;  // Why the user is to be asked before the tool runs.
+  absl::Status fault;    // The first thing that went wrong. There may be text all the same.
   bool reached_service = false;
 };
 
@@ -40,11 +41,14 @@ class Responder {
   void Brief(absl::Duration time_left);
   void Recall();
   void Warn();
+  void RecallFix();
   void AskForSummary();
   void AnnounceCompaction();
   void SpoolTranscript();
 
   v1::InjectRequest Request(const char* event) const;
+  void AddWorkplace(v1::InjectRequest& request) const;
+  void AddChangedFiles(v1::InjectRequest& request) const;
   void AddPersona(v1::InjectRequest& request);
   void Inject(const v1::InjectRequest& request);
 

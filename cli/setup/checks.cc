@@ -13,6 +13,7 @@
 #include "cli/setup/receipt.h"
 #include "cli/setup/shared_entries.h"
 #include "cli/setup/survey.h"
+#include "cli/transcripts/value.h"
 #include "common/status.h"
 
 namespace remora::cli::setup {
@@ -83,10 +84,34 @@ bool HasConversedSince(const Editor& editor, absl::Time time) {
                              [&](const fs::path& transcript) { return ModifiedAt(transcript) > time; });
 }
 
+// Whether this release would install other hooks than the one that wrote `entry`.
+bool AreOutdated(const Entry& entry, const HookSupport& hooks) {
+  if (entry.form != kHooks) {
+    // The command comes first, and is the only part that differs between users.
+    const std::string mark = "COMMAND OF THE HOOK";
+    const std::string source = hooks.plugin == nullptr ? "" : hooks.plugin({mark});
+    const size_t line_end = source.find('\n', source.find(mark));
+    return line_end != std::string::npos && entry.value.is_string() &&
+           !entry.value.get_ref<const std::string&>().ends_with(source.substr(line_end));
+  }
+  return std::ranges::any_of(hooks.events, [&](const HookEvent& event) {
+    const Json& items = client::Member(client::Member(entry.value, "hooks"), event.name);
+    return items.empty() || capture::Value(items.front())["matcher"].text() != event.matcher;
+  });
+}
+
 // For hooks that are in place: whether the editor runs them.
 std::optional<Finding> CheckCalls(const fs::path& home, const Entry& entry) {
   const Editor* editor = FindEditor(entry.editor);
   if (editor == nullptr || !editor->hooks) return std::nullopt;
+  if (AreOutdated(entry, *editor->hooks)) {
+    return Finding{.type = "hooks_outdated",
+                   .severity = "warn",
+                   .facts = {{"host", entry.editor}},
+                   .hint = fmt::format("An earlier release set them up, so they miss events, such as shell "
+                                       "commands. `remora setup --host {}` adds those.",
+                                       entry.editor)};
+  }
   const std::optional<absl::Time> called = LastCallOf(home, entry.editor);
   const absl::Time written = ModifiedAt(entry.file).value_or(absl::InfiniteFuture());
   const std::vector<std::string> untrusted = UntrustedEvents(entry, *editor->hooks);

@@ -38,6 +38,7 @@ class Entrance {
     services_.push_back(MakeContentsService(guard_));
     services_.push_back(MakeReconstructionService(guard_));
     services_.push_back(MakeBriefingService(guard_));
+    services_.push_back(MakeGuardsService(guard_));
     services_.push_back(MakeConversationsService(guard_));
     services_.push_back(MakeCurationService(guard_));
     services_.push_back(MakeCodeService(guard_));

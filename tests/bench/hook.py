@@ -1,4 +1,4 @@
-"""The whole prompt hook, in a project with captured turns and lessons.
+"""Whole hooks: of a start, a prompt, an edit and a command, in a project with captured turns and lessons.
 
 Each build that is measured gets the same store and the same prompts, in turns. The query cache is off, so the real
 model embeds each prompt.
@@ -32,6 +32,8 @@ ACTS = ["retries twice", "times out", "drops rows", "logs a warning", "skips val
 CAUSES = ["at midnight", "under load", "on staging", "after a deploy", "with an empty cart", "when the disk is full"]
 CURES = ["Raise its pool size", "Pin its client", "Replay its queue", "Clear its lock file", "Roll back its flag"]
 ASKS = ["Any idea why the {} {} {} {}?", "The {} {} {} {}; please look into it and add a regression test."]
+COMMANDS = ["git status --short", "pytest tests/{0}/test_{1}.py -x 2>&1 | tail", "make {0}-{1}", "rm -f {0}/{1}.py"]
+FAILURE = "Exit code 1\nTimeoutError: the {} {} {} {}"
 
 
 def make_repository(folder: Path) -> Path:
@@ -49,15 +51,31 @@ def turn(row: int) -> Json:
 def lesson(number: int, topic: tuple[str, ...]) -> Json:
     area, part, act, cause = topic
     content = f"{CURES[number % len(CURES)]} if the {area} {part} {act} {cause}."
-    return {"project_id": PROJECT, "kind": "warning", "content": content, "when": f"changing the {area} {part}; {act}"}
+    if number % 4 == 0:
+        content += f" Never run `make {area}-{part}` then."
+    files = [f"{area}/{part}.py"] if number % 2 else []
+    when = f"changing the {area} {part}; {act}"
+    return {"project_id": PROJECT, "kind": "warning", "content": content, "when": when, "files": files}
 
 
-def hook(sandbox: Sandbox, name: str, conversation: int, **fields: str) -> bool:
+def tool_events(number: int, topic: tuple[str, ...], other: tuple[str, ...]) -> dict[str, tuple[str, Json]]:
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": "{}/{}.py".format(*topic)}}
+    call = {"tool_name": "Bash", "tool_input": {"command": COMMANDS[number % len(COMMANDS)].format(*other)}}
+    test = {"tool_name": "Bash", "tool_input": {"command": "pytest"}}
+    return {
+        "Before an edit": ("PreToolUse", edit),
+        "Before a command": ("PreToolUse", call),
+        "After a command": ("PostToolUse", {**test, "tool_response": {"stdout": "ok\n" * 100, "interrupted": False}}),
+        "After a failure": ("PostToolUseFailure", {**test, "error": FAILURE.format(*topic)}),
+    }
+
+
+def hook(sandbox: Sandbox, name: str, conversation: int, **fields: object) -> bool:
     event = {"hook_event_name": name, "session_id": str(conversation), "cwd": str(sandbox.home / "api"), **fields}
     return bool(sandbox.remora("hook", "claude-code", stdin=json.dumps(event).encode()))
 
 
-def measure(sandboxes: dict[str, Sandbox], prompts: list[str]) -> dict[str, Figures]:
+def measure(sandboxes: dict[str, Sandbox], prompts: list[str], topics: list[tuple[str, ...]]) -> dict[str, Figures]:
     samples: dict[str, list[tuple[float, bool]]] = {}
     for number, prompt in enumerate(prompts):
         conversation, place = divmod(number, PROMPTS_PER_CONVERSATION)
@@ -66,6 +84,8 @@ def measure(sandboxes: dict[str, Sandbox], prompts: list[str]) -> dict[str, Figu
             if place == 0:
                 taken["A start"] = timed(functools.partial(hook, sandbox, "SessionStart", conversation))
             taken["A prompt"] = timed(functools.partial(hook, sandbox, "UserPromptSubmit", conversation, prompt=prompt))
+            for title, (event, fields) in tool_events(number, topics[number], topics[number - 1]).items():
+                taken[title] = timed(functools.partial(hook, sandbox, event, conversation, **fields))
             if number < WARM_UP:
                 continue
             if (fault := sandbox.home / ".remora/hook-fault").exists():
@@ -100,5 +120,7 @@ def run(options: Options) -> Iterator[Table]:
             shim.drain()
         for sandbox in sandboxes.values():
             sandbox.service().settle()
-        progress("hook: timing prompts")
-        yield Table(f"Hooks, {options.model_rows:,} turns and {len(taught):,} lessons", measure(sandboxes, prompts))
+        progress("hook: timing prompts and tool calls")
+        yield Table(
+            f"Hooks, {options.model_rows:,} turns and {len(taught):,} lessons", measure(sandboxes, prompts, asked)
+        )

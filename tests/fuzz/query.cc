@@ -6,6 +6,7 @@
 #include "index-service/text/secrets/secrets.h"
 #include "index-service/text/statements/statements.h"
 #include "index-service/text/token_estimate.h"
+#include "index-service/text/triggers/triggers.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/index-service/search/index_fixture.h"
 
@@ -49,6 +50,16 @@ void Search(const std::string& memory, const std::string& query) {
   for (const search::Hit& hit : ranking.hits) Require(std::isfinite(hit.score), "a score is finite");
 }
 
+void Trigger(const std::string& rule, const std::string& command) {
+  const std::vector<triggers::Invocation> started = triggers::InvocationsOf(command);
+  const triggers::Triggers found = triggers::FindTriggers(rule, {});
+  for (const std::string& file : found.files) Require(utf8::IsValid(file), "a rule's file is UTF-8");
+  for (const triggers::CommandTrigger& trigger : found.commands) {
+    Require(utf8::IsValid(trigger.text), "a rule's command is UTF-8");
+    Require(!trigger.Matches(started) || !started.empty(), "only a command matches");
+  }
+}
+
 void Run(std::string_view input) {
   const std::string whole = utf8::Repair(input);
   const std::string query = whole.substr(0, whole.find('\n'));
@@ -56,6 +67,7 @@ void Run(std::string_view input) {
   if (!utf8::Trim(query).empty()) Search(memory, query);
   Quote(memory, query);
   Redact(whole);
+  Trigger(memory, query);
   for (const std::string_view passage : text::Passages(whole))
     Require(utf8::IsValid(passage), "a passage is UTF-8");
   for (const text::Statement& statement : text::FindStatements({.prompt = whole}))

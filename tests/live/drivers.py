@@ -23,6 +23,7 @@ class Editor:
     headless: tuple  # Arguments.
     prompt_flag = ()
     resume: tuple  # Arguments that go on with the last conversation.
+    runs_commands = ()  # Arguments with which the shell runs unasked.
     ready: str  # On the screen once it takes a prompt.
     busy: str  # On the screen during a turn.
     compacted = "compacted"  # On the screen after a compaction, in any case.
@@ -111,6 +112,8 @@ class ClaudeCode(Editor):
     interactive = ("--permission-mode", "acceptEdits")  # The default mode has a server judge each call.
     headless = ("--print",)
     resume = ("--continue",)
+    runs_commands = ("--allowedTools=Bash",)
+    denies_touch = ("--disallowedTools=Bash(touch:*)",)
     ready = "accept edits on"
     busy = "esc to interrupt"
 
@@ -132,6 +135,9 @@ class ClaudeCode(Editor):
 
     def shell(self, command):
         return Call("Bash", {"command": command})
+
+    def plan(self, to_dos):
+        return [Call("TaskCreate", {"subject": to_do, "description": to_do}) for to_do in to_dos]
 
     def edit(self, path, old, new):
         """It refuses to edit a file that it has not read."""
@@ -205,6 +211,9 @@ class Codex(Editor):
     def shell(self, command):
         return self.call("exec_command", {"cmd": command})
 
+    def plan(self, to_dos):
+        return [self.call("update_plan", {"plan": [{"step": to_do, "status": "pending"} for to_do in to_dos]})]
+
     def patch(self, path, old, new):
         return "\n".join(
             ["*** Begin Patch", f"*** Update File: {path.name}", "@@", f"-{old}", f"+{new}", "*** End Patch"]
@@ -222,6 +231,8 @@ class CopilotCli(Editor):
     headless = ()
     resume = ("--continue",)
     prompt_flag = ("--prompt",)
+    runs_commands = ("--allow-tool=write", "--allow-tool=shell")
+    denies_touch = ("--deny-tool=shell(touch)",)
     ready = "/ commands"
     busy = "esc cancel"
     compacted = "compaction completed"

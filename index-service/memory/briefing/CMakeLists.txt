@@ -1,1 +1,3 @@
-remora_library(remora_briefing PUBLIC remora_recall PRIVATE remora_claims remora_paths remora_shell re2::re2)
+remora_library(remora_briefing
+  PUBLIC remora_recall remora_triggers
+  PRIVATE remora_claims remora_paths remora_shell re2::re2)

@@ -1,56 +1,137 @@
 #include "index-service/memory/briefing/edit_reminders.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <optional>
+#include <tuple>
 
 #include "index-service/memory/core/previews.h"
 #include "index-service/storage/tables/record_table.h"
 
 namespace remora::briefing {
+namespace {
 
-absl::StatusOr<Block> RemindOnEdit(memory::Core& core, const Audience& audience, const Context& context,
-                                   std::span<const std::string> files, const std::string& root) {
-  constexpr size_t kMostWarnings = 8;
-  List list(context);
-  const absl::Time now = core.now();
-  const auto add = [&](const storage::Memory& memory) {
-    const Traits& traits = memory.traits;
-    const bool warns = traits.kind == "warning" || traits.kind == "rule" || !traits.when.empty();
-    if (!warns || traits.validity.At(now) != Currency::kCurrent) return true;
-    for (const std::string& pattern : traits.files) {
-      if (std::ranges::none_of(files,
-                               [&](const std::string& file) { return NamesFile(pattern, file, root); }))
-        continue;
-      const std::string note = fmt::format("{} for {}", traits.kind, memory::Glimpse(pattern, 100));
-      list.Add(memory.ref(), MemoryLine(memory, SIZE_MAX, note, audience.zone));
-      break;
+constexpr size_t kMostForAction = 8;
+// A command says less than a file about what the agent is doing, and a common one is named often.
+constexpr size_t kMostForCommand = 3;
+constexpr size_t kShownTriggerCharacters = 100;
+constexpr size_t kShownGuardCharacters = 1000;
+
+// A memory that names the action.
+struct Naming {
+  int64_t id = 0;
+  bool is_guard = false;
+  bool is_of_command = false;
+  size_t detail = 0;  // How much of the action it names.
+  std::string_view trigger;
+};
+
+class ActionMatcher {
+ public:
+  explicit ActionMatcher(const Action& action) : action_(action) {
+    for (const shell::SimpleCommand& command : shell::SplitCommandLine(action.command))
+      commands_.push_back(triggers::InvocationsOf(command));
+  }
+
+  std::optional<Naming> ByCommand(int64_t id, const TriggerIndex::Entry& entry) const {
+    for (const triggers::CommandTrigger& trigger : entry.triggers.commands) {
+      if (std::ranges::any_of(commands_, [&](const auto& started) { return trigger.Matches(started); }))
+        return Naming{id, entry.is_guard, true, trigger.wanted.flags.size() + trigger.wanted.operands.size(),
+                      trigger.text};
     }
-    return list.size() < kMostWarnings;
-  };
-  RETURN_IF_ERROR(core.Read([&](storage::Connection& snapshot) {
-    for (const std::string_view shelf : {storage::kPinnedShelf, std::string_view("warning"),
-                                         std::string_view("rule"), storage::kLessonShelf}) {
-      if (list.size() == kMostWarnings) break;
-      RETURN_IF_ERROR(
-          storage::MemoryTable(snapshot).Walk({.agent = audience.agent,
-                                               .project = audience.project,
-                                               .order = storage::RecordFilter::Order::kNewestFirst,
-                                               .tier = Tier::kCurated,
-                                               .shelf = std::string(shelf)},
-                                              add));
+    return std::nullopt;
+  }
+
+  std::optional<Naming> ByFile(int64_t id, const TriggerIndex::Entry& entry) const {
+    for (const std::string& pattern : entry.triggers.files) {
+      const auto is_named = [&](const std::string& file) {
+        return NamesFile(pattern, file, action_.root) || (file.ends_with('/') && pattern.starts_with(file));
+      };
+      if (std::ranges::any_of(action_.files, is_named)) return Naming{id, entry.is_guard, false, 0, pattern};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const Action& action_;
+  std::vector<std::vector<triggers::Invocation>> commands_;
+};
+
+// Guards first, then the closest, then the newest.
+std::vector<Naming> FindNamings(const TriggerIndex::Entries& entries, const Audience& audience,
+                                const ActionMatcher& matcher) {
+  std::vector<Naming> found;
+  for (const auto& [id, entry] : entries) {
+    const bool is_own = entry.project.empty() || !audience.project || entry.project == *audience.project;
+    // The files of the repository around this one are named from another root.
+    if (!is_own && std::ranges::count(audience.superprojects, entry.project) == 0) continue;
+    std::optional<Naming> naming = matcher.ByCommand(id, entry);
+    if (!naming && is_own) naming = matcher.ByFile(id, entry);
+    if (naming) found.push_back(*naming);
+  }
+  std::ranges::sort(found, std::greater(),
+                    [](const Naming& one) { return std::tuple(one.is_guard, one.detail, one.id); });
+  return found;
+}
+
+std::string_view WhatIsDone(const Action& action) {
+  if (!action.command.empty()) return "this command";
+  return action.files.size() == 1 ? "editing this file" : "editing these files";
+}
+
+// Each part between wildcards and slashes must be there, which rules most files out without an expression.
+bool MayName(std::string_view pattern, std::string_view file, std::string_view root) {
+  while (!pattern.empty()) {
+    const std::string_view part = pattern.substr(0, pattern.find_first_of("/*?"));
+    if (file.find(part) == std::string_view::npos && root.find(part) == std::string_view::npos) return false;
+    pattern.remove_prefix(std::min(part.size() + 1, pattern.size()));
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<Reminders> RemindOnAction(memory::Core& core, TriggerIndex& index, const Audience& audience,
+                                         const Context& context, const Action& action) {
+  const ActionMatcher matcher(action);
+  const absl::Time now = core.now();
+  List list(context);
+  std::vector<std::string> guards;
+  const auto gather = [&](storage::Connection& snapshot,
+                          const TriggerIndex::Entries& entries) -> absl::Status {
+    size_t for_command = 0;
+    for (const Naming& naming : FindNamings(entries, audience, matcher)) {
+      const bool is_wanted = !list.Has({.id = naming.id}) && list.size() < kMostForAction &&
+                             (!naming.is_of_command || for_command < kMostForCommand);
+      if (!is_wanted && !naming.is_guard) continue;
+      ASSIGN_OR_RETURN(const auto memory, storage::MemoryTable(snapshot).Find(audience.agent, naming.id));
+      if (!memory || memory->traits.validity.At(now) != Currency::kCurrent) continue;
+      if (naming.is_guard && guards.size() < kMostForAction) {
+        guards.push_back(fmt::format("Remora guard {}: {}", memory->ref().ToString(),
+                                     Inert(memory::Glimpse(memory->content, kShownGuardCharacters))));
+      }
+      if (!audience.MayBeGiven(*memory, now)) continue;
+      const std::string_view kind =
+          naming.is_guard ? "the user's guard" : std::string_view(memory->traits.kind);
+      const std::string note =
+          fmt::format("{} for {}", kind, memory::Glimpse(naming.trigger, kShownTriggerCharacters));
+      list.Add(memory->ref(), MemoryLine(*memory, SIZE_MAX, note, audience.zone));
+      if (naming.is_of_command && !naming.is_guard) ++for_command;
     }
     return absl::OkStatus();
-  }));
-  return std::move(list).Under(fmt::format("What Remora remembers about editing {}:",
-                                           files.size() == 1 ? "this file" : "these files"));
+  };
+  RETURN_IF_ERROR(index.Read(core, audience.agent, gather));
+  return Reminders{std::move(list).Under(fmt::format("What Remora remembers about {}:", WhatIsDone(action))),
+                   absl::StrJoin(guards, "\n")};
 }
 
 bool NamesFile(std::string_view pattern, const std::string& file, const std::string& root) {
   if (pattern.starts_with("./")) pattern.remove_prefix(2);
   while (pattern.ends_with('/')) pattern.remove_suffix(1);
-  if (pattern.empty() || file.empty()) return false;
+  if (pattern.empty() || file.empty() || !MayName(pattern, file, root)) return false;
   const std::string glob = absl::StrReplaceAll(
       RE2::QuoteMeta({pattern.data(), pattern.size()}),
       {{R"(\*\*\/)", "(?:.*/)?"}, {R"(\*\*)", ".*"}, {R"(\*)", "[^/]*"}, {R"(\?)", "[^/]"}});

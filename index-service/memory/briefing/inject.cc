@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "index-service/memory/briefing/edit_reminders.h"
 #include "index-service/memory/briefing/fix_reminders.h"
 #include "index-service/memory/briefing/notices.h"
 #include "index-service/memory/briefing/prompt_reminders.h"
+#include "index-service/memory/briefing/recent_work.h"
 #include "index-service/memory/briefing/searched_text.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
@@ -32,6 +32,7 @@ using Log = memory::InjectionLog;
 struct Additions {
   Delivery delivery;
   bool briefs = false;
+  bool restores_task = false;
   bool tells_news = false;
   std::vector<storage::Injection> noted;
 
@@ -58,19 +59,48 @@ bool Empties(Kind kind) {
   return kind == Kind::kStart || kind == Kind::kSubagent || kind == Kind::kCompacting;
 }
 
+bool IsToolCall(Kind kind) { return kind == Kind::kEdit || kind == Kind::kFailure; }
+
+// For an editor that keeps its briefing through a compaction.
+absl::StatusOr<Block> TaskAlone(memory::Core& core, const Event& event) {
+  ASSIGN_OR_RETURN(const Section task,
+                   core.Read([&](Connection& snapshot) { return OwnTask(core, snapshot, event.audience); }));
+  if (task.items.empty()) return Block();
+  return Block(
+      Compose({&task, 1}, event.audience.project, {.tokens = event.tokens, .bytes = kMostInjectedBytes}));
+}
+
+absl::Status AddForToolCall(memory::Core& core, TriggerIndex& triggers, const Event& event,
+                            const Log::State& state, Context& context, Additions& additions) {
+  if (!event.action.empty()) {
+    const Context at_actions{.records = {state.given_for_actions.begin(), state.given_for_actions.end()}};
+    ASSIGN_OR_RETURN(const Reminders reminders,
+                     RemindOnAction(core, triggers, event.audience, at_actions, event.action));
+    additions.Add(storage::kGivenForEdit, reminders, context);
+    additions.delivery.guards = reminders.guards;
+  }
+  if (event.kind == Kind::kFailure) {
+    ASSIGN_OR_RETURN(const Block fixes, RemindOnFailure(core, event.audience, context, event.errors));
+    additions.Add(storage::kGivenForFailure, fixes, context);
+  }
+  return absl::OkStatus();
+}
+
 // `prompt` is the event's own, or one that was held for it.
-absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, const Event& event,
-                                 const std::optional<std::string>& prompt, const Log::State& state) {
+absl::StatusOr<Additions> Choose(memory::Core& core, TriggerIndex& triggers, const memory::Call& call,
+                                 const Event& event, const std::optional<std::string>& prompt,
+                                 const Log::State& state) {
   Context context{.records = {state.records.begin(), state.records.end()},
                   .since = state.emptied,
                   .briefed = state.briefed};
   Additions additions;
   additions.briefs = event.kind == Kind::kStart || event.kind == Kind::kResume ||
-                     event.kind == Kind::kSubagent || (prompt && state.owed_briefing);
+                     event.kind == Kind::kSubagent ||
+                     (prompt && state.owed_briefing && !event.keeps_briefing);
   if (additions.briefs) {
     Audience audience = event.audience;
     audience.is_subagent = event.kind == Kind::kSubagent;
-    audience.was_compacted = event.compacted || (prompt && state.owed_briefing);
+    audience.was_compacted = event.compacted || state.owed_briefing;
     ASSIGN_OR_RETURN(const Briefing briefing,
                      Brief(core, audience, {.tokens = event.tokens, .bytes = kMostInjectedBytes},
                            event.kind == Kind::kResume ? Held{state.records, state.briefed} : Held()));
@@ -79,15 +109,13 @@ absl::StatusOr<Additions> Choose(memory::Core& core, const memory::Call& call, c
     if (event.shows_notice && event.kind == Kind::kStart && briefing.omitted_rules > 0)
       additions.Tell(NoticeOfOmittedRules(briefing.omitted_rules));
   }
-  if (event.kind == Kind::kEdit && !event.files.empty()) {
-    ASSIGN_OR_RETURN(const Block warnings,
-                     RemindOnEdit(core, event.audience, context, event.files, event.root));
-    additions.Add(storage::kGivenForEdit, warnings, context);
+  additions.restores_task = !additions.briefs && state.owed_briefing && event.keeps_briefing;
+  if (additions.restores_task) {
+    ASSIGN_OR_RETURN(const Block task, TaskAlone(core, event));
+    additions.Add(storage::kGivenForPrompt, task, context);
   }
-  if (event.kind == Kind::kFailure) {
-    ASSIGN_OR_RETURN(const Block fixes, RemindOnFailure(core, event.audience, context, event.errors));
-    additions.Add(storage::kGivenForFailure, fixes, context);
-  }
+  if (IsToolCall(event.kind))
+    RETURN_IF_ERROR(AddForToolCall(core, triggers, event, state, context, additions));
   if (prompt) {
     ASSIGN_OR_RETURN(const Block reminders,
                      RemindOnPrompt(core, call, event.audience, context, *prompt, event.memories));
@@ -106,10 +134,11 @@ Log::Note NoteOf(const Event& event, const Additions& additions, absl::Time now)
                  .conversation = event.audience.conversation,
                  .at = now,
                  .emptied = Empties(event.kind),
-                 .keeps_briefing = event.keeps_briefing,
+                 .keeps_briefing = event.keeps_briefing && event.kind == Kind::kCompacting,
                  .added = additions.noted};
   if (additions.tells_news) note.shown_for = event.audience.project.value_or("");
-  if (note.emptied && event.brief_on_next_prompt) note.owed_briefing = true;
+  if (note.emptied && (event.brief_on_next_prompt || note.keeps_briefing)) note.owed_briefing = true;
+  if (additions.restores_task) note.owed_briefing = false;
   if (additions.briefs) {
     note.owed_briefing = false;
     note.briefed_as = event.audience.persona;
@@ -159,20 +188,20 @@ absl::StatusOr<Delivery> AskForSummary(memory::Core& core, const Audience& audie
 
 }  // namespace
 
-absl::StatusOr<Delivery> Inject(memory::Core& core, const memory::Call& call, const Event& event,
-                                absl::FunctionRef<bool()> should_note) {
+absl::StatusOr<Delivery> Inject(memory::Core& core, TriggerIndex& triggers, const memory::Call& call,
+                                const Event& event, absl::FunctionRef<bool()> should_note) {
   RETURN_IF_ERROR(memory::RequireAgent(event.audience.agent));
   const bool known = !utf8::Trim(event.audience.conversation).empty();
   if (event.kind == Kind::kStop) return known ? AskForSummary(core, event.audience, should_note) : Delivery();
   std::optional<std::string> prompt;
   if (event.kind == Kind::kPrompt) prompt = event.prompt;
   if (!known) {
-    ASSIGN_OR_RETURN(const Additions additions, Choose(core, call, event, prompt, {}));
+    ASSIGN_OR_RETURN(const Additions additions, Choose(core, triggers, call, event, prompt, {}));
     return additions.delivery;
   }
 
   const Audience& audience = event.audience;
-  if (event.kind == Kind::kStart || event.kind == Kind::kResume || event.kind == Kind::kEdit)
+  if (event.kind == Kind::kStart || event.kind == Kind::kResume || IsToolCall(event.kind))
     prompt = core.conversations().TakePrompt(audience.agent, audience.conversation);
   NoteActive(core, call, event, prompt.has_value());
   if (event.kind == Kind::kPrompt && event.hold) {
@@ -182,10 +211,10 @@ absl::StatusOr<Delivery> Inject(memory::Core& core, const memory::Call& call, co
   }
   std::set<RecordRef> inherited;
   ASSIGN_OR_RETURN(const Log::State state, StateAt(core, event, inherited));
-  ASSIGN_OR_RETURN(Additions additions, Choose(core, call, event, prompt, state));
+  ASSIGN_OR_RETURN(Additions additions, Choose(core, triggers, call, event, prompt, state));
   for (const RecordRef ref : inherited)
     additions.noted.push_back({.event = storage::kGivenBeforeFork, .record = ref});
-  if ((additions.briefs || additions.tells_news || !additions.noted.empty() ||
+  if ((additions.briefs || additions.restores_task || additions.tells_news || !additions.noted.empty() ||
        event.kind == Kind::kCompacting) &&
       should_note())
     core.injections().Add(NoteOf(event, additions, core.now()));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "index-service/memory/briefing/brief.h"
+#include "index-service/memory/briefing/edit_reminders.h"
 #include "index-service/storage/tables/injection_table.h"
 
 namespace remora::briefing {
@@ -21,8 +22,7 @@ struct Event {
   Kind kind = Kind::kStart;
   Audience audience;
   std::string prompt;
-  std::vector<std::string> files;
-  std::string root;
+  Action action;
   std::vector<std::string> errors;
   std::string forked_from;
   absl::Duration unsaved;
@@ -38,12 +38,13 @@ struct Event {
 
 struct Delivery : Block {
   std::string notice;  // For the user.
+  std::string guards;  // Likewise.
 };
 
 // Records the injection only if `should_note` returns true, since a hook that has timed out shows the model
 // nothing. It does not wait for that to be written.
-absl::StatusOr<Delivery> Inject(memory::Core& core, const memory::Call& call, const Event& event,
-                                absl::FunctionRef<bool()> should_note);
+absl::StatusOr<Delivery> Inject(memory::Core& core, TriggerIndex& triggers, const memory::Call& call,
+                                const Event& event, absl::FunctionRef<bool()> should_note);
 
 struct Injected {
   storage::Injection injection;

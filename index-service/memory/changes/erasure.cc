@@ -1,5 +1,6 @@
 // Summing up an erasure, and carrying it out.
 #include "index-service/memory/changes/erasure.h"
+#include "index-service/memory/core/owned_record.h"
 
 #include <algorithm>
 #include <numeric>
@@ -42,12 +43,12 @@ Went Erasure::Summary() const {
     const storage::Memory& memory = rewrite.before;
     const bool reverted = memory.content != rewrite.after.content;
     if (!whole_.contains(memory.ref()))
-      add({memory.ref().ToString(), Went::kEdit, reverted ? Glimpse(memory.content) : "", memory.locked});
+      add({memory.ref().ToString(), Went::kEdit, reverted ? Glimpse(memory.content) : "", IsLocked(memory)});
   }
   for (const auto& [id, cut] : cut_turns_) {
     if (!whole_.contains(cut.record.ref()))
       add({cut.record.ref().ToString(), Went::kSentences, GlimpseOfCut(cut.record.content, cut.sentences),
-           cut.record.locked});
+           IsLocked(cut.record)});
   }
   for (const auto& [id, cut] : cut_episodes_) {
     if (!whole_.contains(cut.record.ref()))
@@ -59,6 +60,19 @@ Went Erasure::Summary() const {
   std::ranges::stable_sort(went.rows, {}, &Went::Row::what);
   if (went.rows.size() > kRowsShown) went.rows.resize(kRowsShown);
   return went;
+}
+
+absl::Status Erasure::RequireNoGuardGoes() {
+  for (const auto& [ref, row] : whole_) {
+    if (!row.locked) continue;
+    ASSIGN_OR_RETURN(const auto memory, storage::MemoryTable(connection_).Find(agent_, ref.id));
+    if (memory) RETURN_IF_ERROR(RequireNoGuard(*memory));
+  }
+  for (const auto& [id, rewrite] : rewrites_) {
+    if (rewrite.before.content != rewrite.after.content) RETURN_IF_ERROR(RequireNoGuard(rewrite.before));
+  }
+  for (const auto& [id, cut] : cut_turns_) RETURN_IF_ERROR(RequireNoGuard(cut.record));
+  return absl::OkStatus();
 }
 
 // What it had superseded stays superseded.
@@ -87,7 +101,7 @@ absl::Status Erasure::Replace(const storage::LockedAgent& agent, const Kind& rec
 // Rewrites come first, because erasing a memory changes its predecessors.
 absl::Status Erasure::ApplyToMemories(const storage::LockedAgent& agent, Locked locked) {
   const auto stays = [&](const storage::Memory& memory) {
-    return whole_.contains(memory.ref()) || (memory.locked && locked == Locked::kKept);
+    return whole_.contains(memory.ref()) || (IsLocked(memory) && locked == Locked::kKept);
   };
   for (const auto& [id, rewrite] : rewrites_) {
     if (stays(rewrite.before)) continue;

@@ -66,6 +66,8 @@ class Erasure {
   // The conversations that lose a turn, or a part of one.
   const std::set<std::string>& conversations() const { return conversations_; }
 
+  // FailedPrecondition: it would erase or reword a guard.
+  absl::Status RequireNoGuardGoes();
   // Apply then leaves no tombstones.
   void LetItComeBack() { is_lasting_ = false; }
   // Makes the changes, leaves tombstones, renews the digests, and queues the scrub.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "index-service/memory/changes/erasure.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/storage/tables/association_table.h"
@@ -57,7 +58,7 @@ void Erasure::AddRow(const Memory& memory) {
   const Tier tier = memory.traits.tier;
   const bool shown = tier == Tier::kCurated || whole_.size() < kMostGlimpses;
   const Went::Row row{memory.ref().ToString(), WentAs(tier), shown ? Glimpse(memory.content) : "",
-                      memory.locked};
+                      IsLocked(memory)};
   if (!whole_.emplace(memory.ref(), row).second) return;
   // The uid of a turn's first piece is the hash of its id. A piece that was only cut to nothing leaves the
   // others.

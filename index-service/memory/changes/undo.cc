@@ -41,6 +41,7 @@ int64_t Fingerprint(const storage::Memory& m) {
                               " "));
   }
   if (!t.when.empty()) state += "|" + t.when;
+  if (t.guard) state += "|guard";
   return HashOf({m.project, m.channel, m.content, m.msg_id, m.timestamp, m.source, m.metadata, state});
 }
 

@@ -6,6 +6,7 @@
 
 #include "index-service/memory/changes/undo.h"
 #include "index-service/memory/consolidation/stages.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/storage/tables/agent_settings.h"
 #include "index-service/storage/tables/mark_table.h"
 #include "index-service/storage/tables/record_table.h"
@@ -85,7 +86,7 @@ absl::StatusOr<std::vector<Memory>> Prepare(Connection& connection, const std::s
     const Change found = ChangeOf(*memory);
     if (found.text_hash != change.text_hash || found.before != change.before) return std::vector<Memory>();
     if (change.after == change.before) continue;
-    if (memory->locked) return std::vector<Memory>();
+    if (memory::IsLocked(*memory)) return std::vector<Memory>();
     memory->project = change.after.project;
     memory->traits = change.after.traits;
     changed.push_back(*std::move(memory));

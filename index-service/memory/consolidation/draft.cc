@@ -4,6 +4,7 @@
 
 #include "common/hash.h"
 #include "common/utf8.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/graph/carry_declarations.h"
 #include "index-service/search/agent_index.h"
 #include "index-service/storage/tables/injection_table.h"
@@ -33,7 +34,7 @@ Item ItemOf(const Memory& memory) {
   return {.id = memory.id, .preview = std::string(utf8::Prefix(memory.content, kPreviewCharacters))};
 }
 
-bool IsProtected(const Memory& memory) { return memory.locked || memory.traits.pinned; }
+bool IsProtected(const Memory& memory) { return memory::IsLocked(memory) || memory.traits.pinned; }
 
 absl::Time StatedAt(const Memory& memory) {
   return std::max({memory.time(), memory.traits.confirmed.value_or(absl::InfinitePast()),

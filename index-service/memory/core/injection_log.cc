@@ -89,7 +89,9 @@ absl::StatusOr<InjectionLog::State> InjectionLog::Read(const std::string& agent,
       held.push_back({conversation, note.at, given.event, given.record});
   }
   for (const storage::Injection& item : held) {
-    if (item.at <= until && item.record.id != 0) state.records.insert(item.record);
+    if (item.at > until || item.record.id == 0) continue;
+    state.records.insert(item.record);
+    if (item.event == storage::kGivenForEdit) state.given_for_actions.insert(item.record);
   }
   if (state.briefed > until) state.briefed = until;
   if (state.briefed < state.emptied) state.briefed.reset();

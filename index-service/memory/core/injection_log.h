@@ -34,6 +34,7 @@ class InjectionLog {
 
   struct State {
     std::set<RecordRef> records;
+    std::set<RecordRef> given_for_actions;  // Among those.
     absl::Time emptied = absl::InfinitePast();
     bool owed_briefing = false;
     std::optional<absl::Time>

@@ -31,8 +31,26 @@ absl::StatusOr<Kind> FindOwned(storage::Connection& connection, const Target& ta
   return *std::move(record);
 }
 
+// A guard is locked too, to all but SetGuard.
+inline bool IsLocked(const storage::Memory& memory) { return memory.locked || memory.traits.guard; }
+
+inline absl::Status RequireNoGuard(const storage::Memory& memory) {
+  if (!memory.traits.guard) return absl::OkStatus();
+  return FailedPrecondition(
+      "{} is a guard, which only the user can change: at a terminal, with `remora edit {}` or `remora "
+      "unguard {}`",
+      memory.ref().ToString(), memory.id, memory.id);
+}
+
+// Of the agent's guards, for what would take them all away.
+inline absl::Status RequireNoGuards(storage::Connection& connection, std::string_view agent) {
+  ASSIGN_OR_RETURN(const auto guard, storage::FirstGuard(connection, agent));
+  return guard ? RequireNoGuard(*guard) : absl::OkStatus();
+}
+
 // FailedPrecondition if it is locked.
 inline absl::Status RequireUnlocked(const storage::Memory& memory) {
+  RETURN_IF_ERROR(RequireNoGuard(memory));
   return memory.locked ? FailedPrecondition("{} is locked; call unlock_memory first", memory.ref().ToString())
                        : absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "index-service/memory/changes/undo.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/workers.h"
 #include "index-service/storage/engine.h"
 #include "index-service/storage/tables/census.h"
@@ -23,7 +24,7 @@ constexpr size_t kRecordsEmbeddedTogether = 32;
 constexpr absl::Duration kProbePatience = absl::Seconds(5);
 constexpr absl::Duration kEmbeddingPatience = absl::Seconds(30);
 
-bool IsLocked(const Memory& memory) { return memory.locked; }
+using memory::IsLocked;
 bool IsLocked(const Episode& /*episode*/) { return false; }
 
 // Captured turns, digests and memories that are no longer current are history, and are not repaired.

@@ -1,6 +1,7 @@
 #include "index-service/memory/records/agents.h"
 
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/status/overview.h"
 #include "index-service/tasks/task_kinds.h"
 
@@ -42,6 +43,7 @@ absl::StatusOr<ErasedCounts> DeleteAgentData(Core& core, const Call& call, const
   const auto write = [&](Connection& connection) -> absl::StatusOr<ErasedCounts> {
     storage::ChangeLog log(connection);
     ASSIGN_OR_RETURN(const LockedAgent owner, log.Lock(agent));
+    RETURN_IF_ERROR(RequireNoGuards(connection, agent));
     ASSIGN_OR_RETURN(const int64_t locked, storage::CountLockedMemories(connection, agent));
     if (locked > 0 && !include_locked) {
       return FailedPrecondition(

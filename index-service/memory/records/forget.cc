@@ -107,6 +107,7 @@ absl::StatusOr<Forgotten> Forget(Core& core, const Call& call, const ForgetQuery
     ASSIGN_OR_RETURN(const storage::LockedAgent agent, storage::ChangeLog(connection).Lock(query.agent));
     Erasure erasure(core, connection, query.agent);
     ASSIGN_OR_RETURN(Forgotten forgotten, PlanForgetting(connection, query, core.now(), erasure));
+    RETURN_IF_ERROR(erasure.RequireNoGuardGoes());
     if (forgotten.went.locked > 0 && !query.include_locked) {
       return FailedPrecondition(
           "nothing was erased, because {} of these memories are locked; unlock them, or include the locked "

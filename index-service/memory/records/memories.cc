@@ -112,7 +112,7 @@ absl::Status Restate(Core& core, Connection& connection, const LockedAgent& agen
     traits.confirmed = time;
     traits.drift = Drift::kNone;
   }
-  if (!existing.locked && existing.project == repeat.project) {
+  if (!IsLocked(existing) && existing.project == repeat.project) {
     if (!said.kind.empty()) traits.kind = said.kind;
     AddTagsAndFiles(said, traits);
     traits.pinned = traits.pinned || said.pinned;
@@ -296,6 +296,7 @@ absl::StatusOr<WriteNotes> UpdateMemory(Core& core, const Call& call, const Targ
 absl::Status SetLocked(Core& core, const Call& call, const Target& target, bool locked) {
   return ChangeOwned<Memory>(core, call, target,
                              [&](Connection& connection, const LockedAgent& agent, Memory& memory) {
+                               if (!locked) RETURN_IF_ERROR(RequireNoGuard(memory));
                                return WriteLock(connection, agent, memory, locked);
                              });
 }

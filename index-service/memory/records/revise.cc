@@ -156,7 +156,7 @@ class Revision {
       return FailedPrecondition("{} is not a memory that holds, so it can supersede nothing",
                                 successor.ref().ToString());
     RETURN_IF_ERROR(CheckCovers(successor, old));
-    if (change.other != 0 && !successor.locked) {
+    if (change.other != 0 && !IsLocked(successor)) {
       const Traits own = successor.traits;
       Inherit(old.traits, successor.traits);
       if (successor.traits != own) RETURN_IF_ERROR(reviser_.Rewrite(successor));

@@ -65,6 +65,7 @@ class WrongMarker {
     ASSIGN_OR_RETURN(std::vector<storage::Memory> rows, WithSameWords(connection_, named));
     for (storage::Memory& row : rows) {
       if (row.traits.validity.retired) continue;
+      RETURN_IF_ERROR(RequireNoGuard(row));
       if (row.locked) {
         return FailedPrecondition(
             R"({} is locked, so nothing was marked; `remora call unlock_memory '{{"memory_id": {}}}'` unlocks it)",

@@ -48,6 +48,7 @@ inline constexpr ImportPolicy kFromThisStore = {
 struct ImportOptions {
   std::string target_agent;  // Unless empty, replaces every record's agent.
   bool dry_run = false;
+  bool brings_guards = false;  // The user asked for it. Otherwise they come as plain rules.
   ImportPolicy policy = kFromExport;
   std::function<absl::Status(storage::Connection&)> before_commit;  // Optional. Not called in a dry run.
 };

@@ -7,6 +7,7 @@
 #include "common/utf8.h"
 #include "index-service/memory/changes/undo.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/storage/engine.h"
 #include "index-service/storage/tables/agent_settings.h"
@@ -136,6 +137,10 @@ absl::Status Importer::Take(WithVector<Memory>& line) {
         fmt::format("{}, so the memory was kept without its kind, tags, files and when", Message(status)));
     memory.traits.kind = memory.traits.when = "";
     memory.traits.tags = memory.traits.files = {};
+  }
+  if (memory.traits.guard && (!options_.brings_guards || memory.traits.tier != Tier::kCurated)) {
+    Problem("only the user makes a guard, so this is none; `remora guard` makes it one");
+    memory.traits.guard = false;
   }
   if (!CheckValidity(memory.traits.validity).ok())
     Problem("valid_until is not later than valid_from, and was kept as it is");
@@ -325,7 +330,7 @@ absl::Status Importer::CopySupersession(const Memory& line, int64_t id) {
   if (!known.superseded) return absl::OkStatus();
   storage::MemoryTable memories(connection_);
   ASSIGN_OR_RETURN(std::optional<Memory> stored, memories.Find(id));
-  if (!stored || stored->locked || stored->traits.validity.superseded) return absl::OkStatus();
+  if (!stored || IsLocked(*stored) || stored->traits.validity.superseded) return absl::OkStatus();
   stored->traits.validity.superseded = known.superseded;
   RETURN_IF_ERROR(memories.Replace(agents_[line.agent], *stored));
   return known.successor == 0 ? absl::OkStatus() : NoteSuccessor(id, known.successor);

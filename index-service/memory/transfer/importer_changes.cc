@@ -192,6 +192,7 @@ absl::Status Importer::NoteEdit(const Memory& stored, WithVector<Memory>& line) 
       !has_own_uid_ && given.traits.validity.superseded && !memory.traits.validity.superseded;
   if (is_later) {
     memory.traits = given.traits;
+    memory.traits.guard = given.traits.guard || before.traits.guard;
     memory.locked = given.locked || (memory.locked && given.changed == memory.changed);
     if (given.changed > memory.changed) memory.project = given.project;
     memory.changed = given.changed;
@@ -203,8 +204,9 @@ absl::Status Importer::NoteEdit(const Memory& stored, WithVector<Memory>& line) 
 
   const bool changes = memory.content != before.content || memory.traits != before.traits ||
                        memory.project != before.project || memory.locked != before.locked;
-  if (changes && before.locked && memory.locked) {
-    Problem("the stored memory is locked, so it did not take this line's changes");
+  if (changes && (stored.traits.guard || (before.locked && memory.locked))) {
+    Problem(fmt::format("the stored memory is {}, so it did not take this line's changes",
+                        stored.traits.guard ? "a guard" : "locked"));
     return absl::OkStatus();
   }
   if (changes) ++report_.updated;

@@ -7,6 +7,7 @@
 
 #include "index-service/memory/changes/removal.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/status/overview.h"
 #include "index-service/memory/transfer/importer.h"
 #include "index-service/tasks/task_kinds.h"
@@ -87,6 +88,7 @@ absl::StatusOr<MergeReport> Merge(Core& core, const Call& call, const MergeOptio
     }
     ASSIGN_OR_RETURN(const std::vector<Profile> winners,
                      storage::ProfileTable(connection).List(options.target));
+    if (options.mode == "move") RETURN_IF_ERROR(RequireNoGuards(connection, options.source));
     MergeReceipt receipt;
     ASSIGN_OR_RETURN(receipt.copied, importer.Run([&](RecordSink sink) {
       return EmitRecords(connection, {.agent = options.source, .with_vectors = !options.dry_run},

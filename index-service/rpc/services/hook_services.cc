@@ -33,8 +33,7 @@ absl::StatusOr<briefing::Event> EventFrom(const v1::InjectRequest& in, const Cal
                             .branch = in.branch(),
                             .folder = in.folder()},
                .prompt = in.prompt(),
-               .files = {in.files().begin(), in.files().end()},
-               .root = in.root(),
+               .action = {in.command(), {in.files().begin(), in.files().end()}, in.root()},
                .errors = {in.errors().begin(), in.errors().end()},
                .forked_from = in.forked_from(),
                .unsaved = absl::Seconds(in.unsaved_seconds()),
@@ -124,9 +123,10 @@ class BriefingService final : public GuardedService<v1::Briefing> {
             return !is_lost && call.caller.grants.On(in.agent_id()) >= access::Level::kReadWrite;
           };
           ASSIGN_OR_RETURN(const briefing::Delivery block,
-                           briefing::Inject(core(), call, event, should_note));
+                           briefing::Inject(core(), triggers_, call, event, should_note));
           out->set_text(block.text);
           out->set_notice(block.notice);
+          out->set_guards(block.guards);
           for (const RecordRef ref : block.refs) out->add_refs(ref.ToString());
           return absl::OkStatus();
         });
@@ -147,6 +147,9 @@ class BriefingService final : public GuardedService<v1::Briefing> {
       return absl::OkStatus();
     });
   }
+
+ private:
+  briefing::TriggerIndex triggers_;
 };
 
 class ConversationsService final : public GuardedService<v1::Conversations> {

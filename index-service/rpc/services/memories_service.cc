@@ -117,7 +117,7 @@ void Write(const memory::Page<storage::Memory>::Row& row, absl::Time now, v1::Li
   out.set_content(row.record.content);
   out.set_source(row.record.source);
   out.set_timestamp(row.record.timestamp);
-  out.set_locked(row.record.locked);
+  out.set_locked(memory::IsLocked(row.record));
   out.set_msg_id(row.record.msg_id);
   if (row.record.metadata != "{}") out.set_metadata(row.record.metadata);
   if (row.body_length) {

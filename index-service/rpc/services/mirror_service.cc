@@ -1,4 +1,5 @@
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/records/mirror.h"
 #include "index-service/rpc/services/outbox.h"
 #include "index-service/rpc/services/services.h"
@@ -20,7 +21,7 @@ void WriteRow(storage::Memory& memory, v1::CuratedBatch::Row& row) {
   row.set_pinned(traits.pinned);
   row.set_resolved(traits.resolved);
   row.set_created_micros(absl::ToUnixMicros(memory.created));
-  row.set_locked(memory.locked);
+  row.set_locked(memory::IsLocked(memory));
   row.set_retired(traits.validity.retired.has_value());
 }
 

@@ -112,6 +112,7 @@ class ImportCall {
   absl::StatusOr<ImportReport> Apply(memory::ImportOptions options, memory::RecordSource source) {
     options.target_agent = request_.target_agent_id();
     options.dry_run = request_.dry_run();
+    options.brings_guards = call_.by.host == "cli";
     std::atomic<bool> cancelled = false;
     auto result = std::async(std::launch::async, [&] {
       return memory::Import(core_, call_, options, [&](memory::RecordSink sink) {

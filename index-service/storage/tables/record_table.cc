@@ -215,6 +215,12 @@ absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::s
   return connection.First(sql, {agent, conversation}, ReadRecord<Episode>);
 }
 
+absl::StatusOr<std::optional<Memory>> FirstGuard(Connection& connection, std::string_view agent) {
+  static const std::string sql =
+      SelectRecords<Memory>("WHERE agent_id = $1 AND guard = 1 ORDER BY id LIMIT 1");
+  return connection.First(sql, {agent}, ReadRecord<Memory>);
+}
+
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent) {
   return connection.Number("SELECT count(*) FROM memories WHERE agent_id = $1 AND locked = 1", {agent});
 }

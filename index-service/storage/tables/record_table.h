@@ -76,6 +76,7 @@ absl::StatusOr<std::optional<Episode>> FindDigest(Connection& connection, std::s
                                                   std::string_view conversation);
 
 absl::StatusOr<int64_t> CountLockedMemories(Connection& connection, std::string_view agent);
+absl::StatusOr<std::optional<Memory>> FirstGuard(Connection& connection, std::string_view agent);
 
 // Notes that a memory was recalled at `row_time`. No index holds this, so it takes no lock and is not logged.
 absl::Status CountRecall(Connection& connection, std::string_view agent, int64_t id,

@@ -149,6 +149,14 @@ def test_a_patch_and_a_read_bring_warnings_too(memory, start, version):
     assert WARNING in opencode.tool(opencode.create("ses_read"), "read", {argument: "src/billing.cc"})
 
 
+def test_a_command_brings_the_rule_that_names_it(store, memory, start, version, folder):
+    store.run("store", "Never run git push --force", "--kind", "rule", folder=folder)
+    opencode = start()
+    session, tool = opencode.create(), {1: "bash", 2: "shell"}[version]
+    assert opencode.tool(session, tool, {"command": "git push"}) == "Done."
+    assert "Never run git push --force" in opencode.tool(session, tool, {"command": "git push -f"})
+
+
 def test_a_subagent_gets_the_rules_and_warnings_and_leaves_its_parent_as_it_was(memory, start, version):
     opencode = start()
     parent = opencode.create()
@@ -244,7 +252,7 @@ def test_the_events_of_a_session(store, start, recorder, folder):
     assert recorder.events("hook_event_name", "source", "prompt", "tool_name", "tool_input") == [
         ("SessionStart", "startup", None, None, None),
         ("UserPromptSubmit", None, "Grüße 🌊", None, None),
-        ("PostToolUse", None, None, "read", {"n": 1}),
+        *(("PostToolUse", None, None, tool, {"n": 1}) for tool in ("read", "bash", "shell")),
         ("PreCompact", None, None, None, None),
         ("SessionStart", "compact", None, None, None),
         ("Stop", None, None, None, None),

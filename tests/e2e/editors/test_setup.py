@@ -43,9 +43,13 @@ def test_every_event_runs_one_command_within_the_hosts_limits(machine, host):
         if handler["matcher"]:
             matchers[event] = handler["matcher"]
     assert matchers == {
-        "claude-code": {"PreToolUse": "Edit|Write|MultiEdit|NotebookEdit"},
-        "codex": {"PreToolUse": "apply_patch|Bash"},
-        "gemini-cli": {"AfterTool": "read_file|write_file|replace"},
+        "claude-code": {
+            "PreToolUse": "Edit|Write|MultiEdit|NotebookEdit|Bash",
+            "PostToolUse": "Bash",
+            "PostToolUseFailure": "Bash",
+        },
+        "codex": {"PreToolUse": "apply_patch|Bash", "PostToolUse": "Bash"},
+        "gemini-cli": {"AfterTool": "read_file|write_file|replace|run_shell_command"},
     }.get(host, {})
     file = machine.read(HOSTS[host][2])
     assert file.get("version") == (1 if host == "cursor" or shared else None)
@@ -278,6 +282,7 @@ def test_an_earlier_set_up_is_undone(earlier):
 
 
 def test_an_earlier_set_up_is_brought_up_to_date_but_for_what_the_user_tuned(earlier):
+    assert "remora setup --host" in earlier.findings()["hooks_outdated"]["hint"]
     earlier.replace(".claude/settings.json", '"Edit"', '"Write"')
     earlier.setup()
     assert [handler["matcher"] for handler in earlier.handlers("codex")["PreToolUse"]] == ["apply_patch|Bash"]

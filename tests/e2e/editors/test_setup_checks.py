@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 from harness import AGENT
 from harness.editors import HOSTS
-from harness.machine import CLAUDE_EVENTS, EVERY_HOST, THEIR_HOOK
+from harness.machine import EVENTS, EVERY_HOST, THEIR_HOOK
 
 
 def trust_in_codex(machine):
@@ -69,7 +69,7 @@ def test_codexs_hooks_are_reported_until_each_is_trusted_as_it_stands(machine):
     machine.write(".codex/hooks.json", {"hooks": {"PreToolUse": [THEIR_HOOK]}})
     machine.setup("--host", "codex")
     untrusted = machine.findings()["hooks_untrusted"]
-    assert (untrusted["severity"], set(untrusted["events"])) == ("warn", CLAUDE_EVENTS)
+    assert (untrusted["severity"], set(untrusted["events"])) == ("warn", EVENTS["codex"])
     trust_in_codex(machine)
     assert list(machine.findings()) == ["hooks_never_fired"]
     machine.fire("codex", "Stop", machine.home)
@@ -125,3 +125,13 @@ def test_status_and_doctor_show_a_failing_hook_and_a_stuck_spool(machine):
         assert r"FAILING: no answer\u001b[2J (codex" in text
         assert "1 transcript waiting" in text
         assert set(machine.faults()) == {"hook_fault", "spool_waiting"}
+
+
+def test_an_earlier_plug_in_is_reported_until_set_up_runs_again(machine):
+    machine.setup("--host", "opencode")
+    assert "hooks_outdated" not in machine.findings()
+    for name in ".remora/setup/receipt.json", ".config/opencode/plugins/remora.js":
+        machine.replace(name, "SHELL_TOOLS", "NO_TOOLS")
+    assert machine.findings()["hooks_outdated"]["host"] == "opencode"
+    machine.setup()
+    assert "hooks_outdated" not in machine.findings()

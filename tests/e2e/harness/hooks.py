@@ -13,6 +13,7 @@ HOSTS = ["claude-code", "codex", "cursor", "gemini-cli", "vscode", "copilot-cli"
 
 _MOMENTS = ["start", "prompt", "tool", "stop", "compact", "end"]
 _CLAUDE_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"]
+_RESULTS = ["PostToolUse", "PostToolUseFailure", "postToolUseFailure"]
 _OTHER_EVENTS = {
     "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"],
     "gemini-cli": ["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"],
@@ -23,6 +24,12 @@ def event_names(host):
     return dict(zip(_MOMENTS, _OTHER_EVENTS.get(host, _CLAUDE_EVENTS), strict=True))
 
 
+def question_in(reply):
+    """Why the editor is to ask the user, if it is."""
+    inner = reply.get("hookSpecificOutput", reply)
+    return inner["permissionDecisionReason"] if inner.get("permissionDecision") == "ask" else None
+
+
 def text_of(host, event, output):
     """What the model is given. The reply must have exactly the shape that `host` takes at `event`."""
     names = event_names(host)
@@ -31,11 +38,18 @@ def text_of(host, event, output):
         assert reply.pop("continue") is True
     if "systemMessage" in reply:
         assert host in ("claude-code", "codex", "gemini-cli", "vscode")
-        assert event in (names["start"], names["prompt"])
+        assert event in (names["start"], names["prompt"], names["tool"])
         del reply["systemMessage"]
+    if question_in(reply):
+        assert (host, event) in [(one, "PreToolUse") for one in ("claude-code", "vscode", "copilot-cli")]
+        assert ("hookSpecificOutput" in reply) == (host != "copilot-cli")
+        inner = reply.get("hookSpecificOutput", reply)
+        del inner["permissionDecision"], inner["permissionDecisionReason"]
+        if reply == {"hookSpecificOutput": {"hookEventName": event}}:
+            return ""
     if not reply:
         return ""
-    assert event in (names["start"], "SubagentStart", names["prompt"], names["tool"], names["stop"]), reply
+    assert event in (names["start"], "SubagentStart", names["prompt"], names["tool"], names["stop"], *_RESULTS), reply
     if host == "cursor":
         text = reply.pop("followup_message" if event == "stop" else "additional_context")
     elif host == "copilot-cli" and event != "Stop":
@@ -87,6 +101,7 @@ class Editor:
         self.conversation = str(uuid.uuid4()) if conversation is None else conversation
         self.transcript = None
         self.notices = []  # What the user has been shown.
+        self.questions = []  # And asked.
         self.command = ["hook", host]
         # The longest allowed, so that a busy machine fails no test.
         self.environment = store.environment(**{"hook_deadline_ms": 8000, **settings})
@@ -121,6 +136,8 @@ class Editor:
         output = self.run(json.dumps(payload).encode())
         if notice := json.loads(output or "{}").get("systemMessage"):
             self.notices.append(notice)
+        if question := question_in(json.loads(output or "{}")):
+            self.questions.append(question)
         return text_of(self.host, payload["hook_event_name"], output)
 
     def start(self, source="startup", **fields):
@@ -145,6 +162,33 @@ class Editor:
             "vscode": ("replace_string_in_file", {"filePath": path, "oldString": "a", "newString": "b"}),
         }
         return self.tool(*calls[self.host], **fields)
+
+    def shell(self, command, output=None, status=0, **fields):
+        """All that a command brings. Without `output`, an editor that has a hook before it sends only that."""
+        name = {
+            "cursor": "Shell",
+            "gemini-cli": "run_shell_command",
+            "vscode": "run_in_terminal",
+            "copilot-cli": "bash",
+        }
+        call = {"tool_name": name.get(self.host, "Bash"), "tool_input": {"command": command}, **fields}
+        if self.host == "cursor" and status:
+            return self.send("postToolUseFailure", **call, error_message=output, is_interrupt=False)
+        if self.host == "cursor":
+            return self.send("tool", **call, tool_output=json.dumps({"exitCode": 0, "stdout": output or ""}))
+        if self.host == "gemini-cli":
+            told = f"Output: {output}" + (f"\nExit Code: {status}" if status else "")
+            return self.send("tool", **call, tool_response={"llmContent": told, "returnDisplay": output})
+        before = self.send("tool", **call)
+        if output is None:
+            return before
+        if self.host == "claude-code" and status:
+            return before + self.send("PostToolUseFailure", **call, error=f"Exit code {status}\n{output}")
+        results = {
+            "claude-code": {"tool_response": {"stdout": output, "stderr": "", "interrupted": False}},
+            "copilot-cli": {"tool_result": {"text_result_for_llm": f"{output}<exited with exit code {status}>"}},
+        }
+        return before + self.send("PostToolUse", **call, **results.get(self.host, {"tool_response": output}))
 
     def stop(self, again=False):
         if self.host == "cursor":

@@ -12,14 +12,24 @@ from harness.editors import HOSTS, Editors
 PROGRAMS = ["remora", "remora-gateway", "remora-index", "remora-mcp", "remora-ui"]
 EVERY_HOST = [word for host in HOSTS for word in ("--host", host)]
 BEGIN = "<!-- remora:begin -->"
-CLAUDE_EVENTS = {"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"}
+_COMMON_EVENTS = {"SessionStart", "SubagentStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"}
+_COMMON_EVENTS |= {"PreToolUse", "PostToolUse"}
+CLAUDE_EVENTS = _COMMON_EVENTS | {"PostToolUseFailure"}
 EVENTS = {
     "claude-code": CLAUDE_EVENTS,
-    "codex": CLAUDE_EVENTS,
-    "cursor": {"sessionStart", "beforeSubmitPrompt", "postToolUse", "stop", "preCompact", "sessionEnd"},
+    "codex": _COMMON_EVENTS,
+    "cursor": {
+        "sessionStart",
+        "beforeSubmitPrompt",
+        "postToolUse",
+        "postToolUseFailure",
+        "stop",
+        "preCompact",
+        "sessionEnd",
+    },
     "gemini-cli": {"SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"},
-    "vscode": CLAUDE_EVENTS,
-    "copilot-cli": CLAUDE_EVENTS,
+    "vscode": _COMMON_EVENTS,
+    "copilot-cli": _COMMON_EVENTS,
 }
 AWAITING = {"hooks_never_fired", "hooks_untrusted"}
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit --all"}]}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace remora::cli::hooks {
+
+// The files that `command_line`, run in `folder`, says that it writes, moves or removes. What a program does
+// of its own accord is not known. A folder that goes with all in it ends in a slash.
+std::vector<std::filesystem::path> ChangedFiles(std::string_view command_line, std::filesystem::path folder);
+
+}  // namespace remora::cli::hooks

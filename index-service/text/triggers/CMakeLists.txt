@@ -1,0 +1,1 @@
+remora_library(remora_triggers PUBLIC remora_text remora_shell PRIVATE re2::re2)
