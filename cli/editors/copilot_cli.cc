@@ -4,6 +4,7 @@
 
 #include "cli/editors/copilot_folder.h"
 #include "cli/editors/support.h"
+#include "common/os/terminal_mode.h"
 
 namespace remora::cli::editors::copilot_cli {
 namespace {
@@ -33,6 +34,9 @@ Json Reply(const HookAnswer& answer) {
   return reply;
 }
 
+// Nothing in its payload tells `copilot --prompt` from its interface.
+bool CanAsk(const Json& /*payload*/) { return TerminalTakesKeys(); }
+
 std::string_view UnnamedEvent(const Json& payload) {
   return payload.contains("agentName") ? "SubagentStart" : "";
 }
@@ -58,7 +62,7 @@ extern constexpr Editor kEditor = {
     .hooks = HookSupport{.events = copilot_folder::kEvents,
                          .file = copilot_folder::kHookFile,
                          .reply = Reply,
-                         .can_ask = [](const Json& /*payload*/) { return true; },
+                         .can_ask = CanAsk,
                          .unnamed_event = UnnamedEvent,
                          .drops_prompt_reply = true,
                          .own_tool_prefix = "remora-",

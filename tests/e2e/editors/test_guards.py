@@ -36,13 +36,14 @@ def guarded(store):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_editor_asks_every_time_or_else_shows_the_rule(guarded, host):
+    """Copilot CLI asks only in its interface, which tests/live runs."""
     editor = Editor(guarded, host)
     assert RULE in editor.start()
     assert editor.shell("git push") == ""
     assert RULE in editor.shell("git push -f")
     assert editor.shell("git push -f") == ""
     editor.edit("schema.sql")
-    assert editor.questions == ([REASON] * 3 if host in ("claude-code", "vscode", "copilot-cli") else [])
+    assert editor.questions == ([REASON] * 3 if host in ("claude-code", "vscode") else [])
     assert editor.notices == ([REASON] * 3 if host in ("codex", "gemini-cli") else [])
 
 

@@ -125,6 +125,7 @@ class Editor:
             cwd=self.store.home,
             input=data,
             capture_output=True,
+            start_new_session=True,  # Or it would see the terminal of whoever runs the tests.
             timeout=PATIENCE,
         )
         assert done.returncode == 0, done
