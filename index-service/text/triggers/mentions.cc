@@ -115,6 +115,7 @@ class MentionFinder {
   std::vector<Mention> Run() && {
     while (at_ < pieces_.size()) {
       const Piece& piece = pieces_[at_];
+      const size_t found = mentions_.size();
       size_t length = 1;
       if (piece.type == Piece::Type::kCode) {
         ReadCode(piece.text);
@@ -125,6 +126,7 @@ class MentionFinder {
         length = 1;
       }
       at_ += length;
+      if (mentions_.size() > found) mention_end_ = at_;
     }
     return std::move(mentions_);
   }
@@ -292,11 +294,13 @@ class MentionFinder {
     const bool is_named = is_used || IsIn(Behind(1), kNegations) ||
                           (Behind(1) == "of" && Behind(2) == "instead") ||
                           IsIn(Behind(1), "than over before after with");
-    const bool is_listed = clause_has_mention_ && (IsIn(Behind(1), "or and") || IsBreak(at_ - 1));
+    const bool is_listed =
+        clause_has_mention_ && at_ - mention_end_ <= 2 && (IsIn(Behind(1), "or and") || IsBreak(at_ - 1));
     bool is_command = has_flag || is_script;
     if (is_known && IsEverydayWord(program)) {
       is_command =
-          is_command || ((is_used || is_listed) && (length > 1 || EndsAt(at_ + 1))) ||
+          is_command ||
+          ((is_used || is_listed) && (length > 1 || (is_used ? EndsAt(at_ + 1) : IsBreak(at_ + 1)))) ||
           (length > 1 && IsSubcommand(Ahead(1)) && EndsAt(at_ + length) && stance_ != Stance::kOther);
     } else if (is_known) {
       is_command = is_command || length > 1 || ((is_named || is_listed) && EndsAt(at_ + 1));
@@ -310,6 +314,7 @@ class MentionFinder {
   const Piece end_;
   std::vector<Mention> mentions_;
   size_t at_ = 0;
+  size_t mention_end_ = 0;
   size_t clause_ = 0;
   size_t clause_start_ = 0;
   Stance stance_ = Stance::kOther;

@@ -42,10 +42,10 @@ std::span<const std::string> OwnWordsOf(const shell::SimpleCommand& command, boo
   return keeps_wrapper ? std::span(command.words) : WithoutInterpreter(own);
 }
 
-// Nobody needs a reminder at every `git status` or `git`, unless it is forbidden.
+// Nobody needs a reminder at every `git status` or `python`, unless it is forbidden.
 bool IsWorthAReminder(const shell::SimpleCommand& command, const Invocation& invocation) {
-  return !shell::IsLookup(command) &&
-         (!invocation.operands.empty() || !IsIn(invocation.program, "python node sh bash"));
+  return !shell::IsLookup(command) && (invocation.is_piped || !invocation.operands.empty() ||
+                                       !IsIn(invocation.program, "python node sh bash"));
 }
 
 void AddCommands(const Mention& mention, std::span<const Mention> all, std::vector<CommandTrigger>& found) {
@@ -63,8 +63,8 @@ void AddCommands(const Mention& mention, std::span<const Mention> all, std::vect
         at + 1 < commands.size() && commands[at + 1].joint == "|" && !shell::IsLookup(commands[at + 1]);
     if (words.empty() || words.front().starts_with('-') || feeds_next) continue;
     CommandTrigger trigger{.text = absl::StrJoin(words, " "), .wanted = Invocation::Of(words)};
-    if ((!Forbids(mention) || commands.size() > 1) && !IsWorthAReminder(command, trigger.wanted)) continue;
     trigger.wanted.is_piped = command.joint == "|";
+    if ((!Forbids(mention) || commands.size() > 1) && !IsWorthAReminder(command, trigger.wanted)) continue;
     if (trigger.wanted.is_piped) trigger.text.insert(0, "| ");
     // Advice to run `pytest -x` is needed most by one who leaves the flag out.
     if (mention.stance == Mention::Stance::kOther) {

@@ -114,7 +114,8 @@ def test_no_tool_changes_one(guarded):
         ("merge_memories", {"source_agent_id": agent, "target_agent_id": "other", "mode": "move"}),
     ]:
         assert "is a guard" in json.dumps(shim.request("tools/call", {"name": tool, "arguments": arguments})), tool
-    shim.call("store", content=RULE, kind="thread", files=["*"], project_id="")
+    repeat = {"content": RULE, "kind": "thread", "files": ["*"], "project_id": "", "source": {"type": "User", "id": ""}}
+    assert shim.call("store", **repeat)["id"] == 1
     shim.call("merge_memories", source_agent_id=agent, target_agent_id="other")
     assert guarded.sql("SELECT id, guard FROM memories") == [(1, 1), (2, 0)]
     assert (asks(guarded), asks(guarded, "rm notes.txt")) == ([REASON], [])

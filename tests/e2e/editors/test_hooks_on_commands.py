@@ -16,9 +16,10 @@ def folder(tmp_path):
     return make_repository(tmp_path / "api", "git@example.com:shop/api.git")
 
 
-def work(store, editor, request=REQUEST):
+def work(store, editor):
     """Captures a conversation in which an error is overcome."""
-    editor.say(request)
+    editor.transcript = store.home / f"{editor.conversation}.jsonl"
+    editor.say(REQUEST)
     with editor.transcript.open("a") as file:
         steps = [("python report.py", f"Exit code 1\n{TRACE}"), ("uv add pyyaml", "ok"), ("python report.py", "ok")]
         for number, (command, output) in enumerate(steps):

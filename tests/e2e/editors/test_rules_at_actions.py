@@ -37,6 +37,7 @@ RULES = [
         ["uv add rich", "uv pip install rich", "pipx run rich", "grep pip README"],
     ),
     ("Make sure that the tests pass, and go easy on the logs; just find the cause", [], ["make", "go", "just", "find"]),
+    ("Rules in .cursor/rules share one type and go through every check", [], ["go test"]),
     ("Never run make clean here", ["make clean", "make -j4 all clean"], ["make", "make test", "git clean"]),
     ("Use pnpm instead of npm or yarn", ["npm i", "yarn add left-pad"], ["pnpm install"]),
     ("Never use pip, conda, or poetry. Use uv.", ["pip list", "conda list", "poetry add x"], ["uv sync"]),
