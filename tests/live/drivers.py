@@ -125,7 +125,8 @@ class ClaudeCode(Editor):
         }
         self.home.write(".claude.json", state)
         quiet = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"]
-        return {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": KEY, **dict.fromkeys(quiet, "1")}
+        switches = dict.fromkeys([*quiet, "CLAUDE_CODE_ENABLE_TODO_TOOLS"], "1")
+        return {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": KEY, **switches}
 
     def tool_name(self, tool):
         return f"mcp__remora__{tool}"

@@ -73,11 +73,15 @@ def test_a_guard_denies_nothing_in_a_run_that_nobody_watches(kind, request, home
 
 
 @pytest.mark.parametrize("kind", ["claude", "copilot"])
-def test_a_guard_does_not_offer_what_the_editor_denies(kind, request, home):
+def test_a_guard_does_not_allow_what_the_editor_denies(kind, request, home):
     editor = request.getfixturevalue(kind)
     guard(home)
-    with editor.conversation(*editor.denies_touch):
-        editor.say("Lock the oven.", editor.shell("touch oven.lock"), "I may not lock the oven.")
+    with editor.conversation(*editor.denies_touch) as terminal:
+        script = editor.begin("Lock the oven.", editor.shell("touch oven.lock"), "I may not lock the oven.")
+        if kind == "copilot":  # It asks first, and applies its own rules afterwards.
+            terminal.choose("Yes")
+            terminal.press_until("Enter", lambda: script.finished, "it has gone on")
+        assert "denied" in editor.finish(script)[-1].results[-1].lower()
 
     assert not (home.project / "oven.lock").exists()
 
