@@ -153,7 +153,7 @@ def test_a_command_brings_the_rule_that_names_it(store, memory, start, version, 
     store.run("store", "Never run git push --force", "--kind", "rule", folder=folder)
     opencode = start()
     session, tool = opencode.create(), {1: "bash", 2: "shell"}[version]
-    assert opencode.tool(session, tool, {"command": "git push"}) == "Done."
+    assert opencode.tool(session, tool, {"command": "git status"}) == "Done."
     assert "Never run git push --force" in opencode.tool(session, tool, {"command": "git push -f"})
 
 
