@@ -39,6 +39,13 @@ remora completion fish | source   # in ~/.config/fish/config.fish)sh"},
 remora recall why did we drop redis
 remora recall deploy --kind rule --project .
 remora recall retry limit --as-of 2026-03-01)"},
+    {kRead, "conversations", R"(
+remora conversations --on "last Tuesday"
+remora conversations flaky upload --since 2026-03-01
+remora conversations ep:3
+remora conversations ep:3 --resume
+remora conversations ep:3 --with codex
+remora conversations --share chatgpt)"},
     {kRead, "list", R"(
 remora list --project . --kind thread
 remora list --status retired --all)"},
@@ -173,7 +180,7 @@ class InTopicOrder : public CLI::Formatter {
       for (const CLI::App* command :
            app->get_subcommands([&](const CLI::App* one) { return one->get_name() == topic.command; })) {
         if (std::exchange(group, topic.group) != topic.group) text += fmt::format("\n{}:\n", group);
-        text += fmt::format("  {:<13}{}\n", topic.command, command->get_description());
+        text += fmt::format("  {:<15}{}\n", topic.command, command->get_description());
       }
     }
     const auto lacks_topic = [](const CLI::App* one) {

@@ -9,6 +9,7 @@
 #include "cli/commands/demo.h"
 #include "cli/commands/reference.h"
 #include "cli/completion.h"
+#include "cli/conversations/command.h"
 #include "cli/distill/command.h"
 #include "cli/help.h"
 #include "cli/hooks/hook.h"
@@ -58,6 +59,7 @@ int Main(int argc, char** argv) {
   AddMemoryCommands(app, commands);
   AddBriefingCommands(app, commands);
   AddBrowseCommands(app, commands);
+  conversations::AddConversationsCommand(app, commands);
   AddEditCommands(app, commands);
   AddLessonCommands(app, commands);
   AddGuardCommands(app, commands);

@@ -32,9 +32,10 @@ std::string AgentOf(const pb::Message& request) {
   return "";
 }
 
-// Only the briefing's calls and a recall have the service write days for people.
+// Only these have the service read or write days for people.
 CallOptions WithZone(CallOptions options, const pb::MethodDescriptor& method) {
-  if (method.service()->name() == "Briefing" || method.name() == "Recall")
+  if (method.service()->name() == "Briefing" || method.service()->name() == "ConversationHistory" ||
+      method.name() == "Recall")
     options.metadata[ClientZone::kKey] = ClientZone::Describe(absl::Now());
   return options;
 }

@@ -4,6 +4,7 @@
 
 #include "cli/base/progress_bar.h"
 #include "cli/base/terminal.h"
+#include "cli/capture/chat_offer.h"
 #include "cli/capture/import.h"
 #include "cli/commands/commands.h"
 #include "client/json/json_mapping.h"
@@ -121,7 +122,8 @@ absl::Status Import(const Context& context, const DataOptions& options) {
   ASSIGN_OR_RETURN(const std::optional<capture::Report> report, ImportForeign(context, options));
   if (report) {
     capture::PrintReport(context, *report);
-    return absl::OkStatus();
+    return capture::OfferToShareChats(context, options.agent.empty() ? context.agent() : options.agent,
+                                      *report);
   }
 
   if (options.project)

@@ -72,7 +72,9 @@ Write one statement that makes sense alone, months from now: name the thing, giv
 
 - `recall` takes a question or exact words. `kind` and `tags` narrow it, `project_id: "*"` searches every project, and
   `as_of` asks what held at an earlier time.
-- Long results are cut. `get_contents` gives the whole text of a ref.
+- A query that is only a period, such as "last Tuesday" or "22 December", lists that period's conversations.
+- Long results are cut. `get_contents` gives the whole text of a ref, and `read_conversation` the conversation that it
+  is from.
 - A memory says what was true on its date. Check it against the code before you build on it.
 
 After a long piece of work, `archive_episode` keeps a summary: what was asked, what was done, and what is left.

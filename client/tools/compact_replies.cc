@@ -12,6 +12,17 @@ constexpr int kRecallTokens = 900;
 
 bool IsRecall(const Tool& tool) { return tool.method.name() == "Recall"; }
 
+// A failure stays JSON.
+std::string TextOfResult(const Json& result) {
+  if (!Member(result, "text").is_string()) return ToText(result);
+  std::string text = Member(result, "text").get<std::string>();
+  for (const char* key : {"operating_context_warning", "settings_notice"}) {
+    if (const Json& notice = Member(result, key); notice.is_string())
+      text += "\nNote: " + notice.get<std::string>();
+  }
+  return text;
+}
+
 }  // namespace
 
 bool AnswersInText(const Tool& tool, const Settings& settings) {
@@ -21,7 +32,8 @@ bool AnswersInText(const Tool& tool, const Settings& settings) {
 void DescribeTextAnswer(Json& entry) {
   entry["description"] =
       "Search memories and past conversations by meaning, words and identifiers. Use it before a task, and "
-      "whenever earlier work or preferences may matter. Best first.";
+      "whenever earlier work or preferences may matter. Best first. A period alone (\"last Tuesday\") lists "
+      "its conversations.";
   Json& properties = entry["inputSchema"]["properties"];
   properties["full_content"]["description"] = "No excerpts.";
   properties["max_tokens"] = {{"type", "integer"},
@@ -32,7 +44,8 @@ absl::StatusOr<std::string> CallToolForModel(ServiceClient& client, const Tool& 
                                              Cancellation* cancellation) {
   if (!IsRecall(tool) || !arguments.is_object()) {
     ASSIGN_OR_RETURN(const Json result, CallTool(client, tool, arguments, cancellation));
-    return ToText(result);
+    const bool is_text = tool.method.name() == "QuoteConversation" && client.settings().tools == "core";
+    return is_text ? TextOfResult(result) : ToText(result);
   }
   Json budgeted = arguments;
   if (!AnswersInText(tool, client.settings())) {
@@ -41,13 +54,7 @@ absl::StatusOr<std::string> CallToolForModel(ServiceClient& client, const Tool& 
     budgeted["max_tokens"] = kRecallTokens;
   }
   ASSIGN_OR_RETURN(const Json result, CallTool(client, tool, budgeted, cancellation));
-  if (!Member(result, "text").is_string()) return ToText(result);
-  std::string text = Member(result, "text").get<std::string>();
-  for (const char* key : {"operating_context_warning", "settings_notice"}) {
-    if (const Json& notice = Member(result, key); notice.is_string())
-      text += "\nNote: " + notice.get<std::string>();
-  }
-  return text;
+  return TextOfResult(result);
 }
 
 }  // namespace remora::client

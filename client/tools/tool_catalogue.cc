@@ -110,6 +110,8 @@ Json DescribeTools(const Settings& settings, std::string_view revision, bool ove
     tools.push_back(DescribeTool(tool, revision, few ? RareFields::kLeftOut : RareFields::kListed));
     if (AnswersInText(tool, settings)) DescribeTextAnswer(tools.back());
     if (!settings.agent.empty()) MakeAgentOptional(tools.back()["inputSchema"]);
+    // Another agent's memory is seldom wanted.
+    if (!settings.agent.empty() && few) tools.back()["inputSchema"]["properties"].erase("agent_id");
     if (!settings.project.empty())
       MakeProjectAutomatic(tools.back()["inputSchema"], tool.options.read_only());
     if (settings.project.empty() && over_http) MakeProjectExplicit(tools.back()["inputSchema"], tool);

@@ -29,6 +29,7 @@ class Entrance {
     services_.push_back(MakeUpdatesService(guard_));
     services_.push_back(MakeMirrorService(guard_));
     services_.push_back(MakeDistillationService(guard_));
+    services_.push_back(MakeHistoryService(guard_));
     services_.push_back(MakeMemoriesService(guard_));
     services_.push_back(MakeEpisodesService(guard_));
     services_.push_back(MakeCalibrationService(guard_));

@@ -115,6 +115,10 @@ Period RelativePeriod(const Fields& fields, Day today) {
   return {today - chrono::days(count), today - chrono::days(count)};
 }
 
+std::optional<Period> PeriodOf(const Fields& fields, absl::Time now) {
+  return fields.count.empty() ? CalendarPeriod(fields) : RelativePeriod(fields, DayOf(now));
+}
+
 }  // namespace
 
 Day DayOf(absl::Time time) {
@@ -142,12 +146,20 @@ std::vector<Period> NamedPeriods(std::string_view query, absl::Time now) {
     while (periods.size() < kMostPeriods) {
       const std::optional<Fields> fields = TakeMatch(*pattern, text, position);
       if (!fields) break;
-      const std::optional<Period> period =
-          fields->count.empty() ? CalendarPeriod(*fields) : RelativePeriod(*fields, DayOf(now));
-      if (period) periods.push_back(*period);
+      if (const std::optional<Period> period = PeriodOf(*fields, now)) periods.push_back(*period);
     }
   }
   return periods;
+}
+
+std::optional<Period> ExactPeriod(std::string folded, absl::Time now) {
+  for (const RE2* pattern : Patterns()) {
+    if (!RE2::FullMatch(folded, *pattern)) continue;
+    size_t position = 0;
+    const std::optional<Fields> fields = TakeMatch(*pattern, folded, position);
+    return fields ? PeriodOf(*fields, now) : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 }  // namespace remora::text

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "index-service/memory/briefing/past_exchange.h"
+#include "index-service/memory/briefing/period_answer.h"
 #include "index-service/memory/briefing/searched_text.h"
 #include "index-service/memory/core/off_the_record.h"
 #include "index-service/memory/core/sources.h"
@@ -167,6 +168,8 @@ absl::StatusOr<bool> ShouldAskToStore(memory::Core& core, const memory::Call& ca
 absl::StatusOr<Block> RemindOnPrompt(memory::Core& core, const memory::Call& call, const Audience& audience,
                                      const Context& context, std::string_view prompt, size_t limit) {
   if (limit == 0) return Block();
+  ASSIGN_OR_RETURN(std::optional<Block> period, AnswerAboutPeriod(core, audience, context, prompt));
+  if (period) return *std::move(period);
   memory::Vectorizer& vectorizer = core.vectorizer();
   memory::Question question{.words = SearchedText(prompt), .meaning = {.model = vectorizer.current_model()}};
   const bool asks = !text::IsApproval(question.words);

@@ -8,6 +8,7 @@
 #include "common/utf8.h"
 #include "index-service/memory/briefing/block.h"
 #include "index-service/memory/compact/page.h"
+#include "index-service/memory/compact/period_text.h"
 #include "index-service/memory/compact/worth.h"
 #include "index-service/memory/recall/legacy_order.h"
 #include "index-service/memory/recall/quoting.h"
@@ -119,6 +120,7 @@ class PageFiller {
 absl::StatusOr<std::string> Recall(memory::Core& core, const memory::Call& call,
                                    const memory::RecallQuery& query, int64_t max_tokens,
                                    const ClientZone& zone) {
+  if (query.period) return ListPeriod(core, query, max_tokens, zone);
   memory::RecallQuery wider = query;
   // A cue seats its rows within the limit that it is given.
   if (query.limit > 0 && !query.time_cue) wider.limit += kSpareRows;

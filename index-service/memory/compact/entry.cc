@@ -16,13 +16,6 @@ constexpr size_t kNameChars = 60;
 
 std::string Name(std::string_view text) { return briefing::Inert(memory::Glimpse(text, kNameChars)); }
 
-std::string SpeakerOf(Voice voice) {
-  if (voice == Voice::kAgent) return "agent";
-  if (storage::IsWork(voice)) return std::string(storage::kVoiceNames.at(static_cast<size_t>(voice)));
-  if (voice == Voice::kPasted) return "user, with pasted text";
-  return voice == Voice::kScripted ? "script" : "user";
-}
-
 class EntryReader {
  public:
   EntryReader(storage::Connection& snapshot, const memory::RecallQuery& query, const ClientZone& zone,
@@ -120,6 +113,13 @@ class EntryReader {
 };
 
 }  // namespace
+
+std::string SpeakerOf(Voice voice) {
+  if (voice == Voice::kAgent) return "agent";
+  if (storage::IsWork(voice)) return std::string(storage::kVoiceNames.at(static_cast<size_t>(voice)));
+  if (voice == Voice::kPasted) return "user, with pasted text";
+  return voice == Voice::kScripted ? "script" : "user";
+}
 
 absl::StatusOr<std::vector<Entry>> ReadEntries(storage::Connection& snapshot,
                                                const memory::RecallQuery& query,

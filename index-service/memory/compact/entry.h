@@ -23,6 +23,9 @@ struct Entry {
   bool captured() const { return !conversation.empty(); }
 };
 
+// Who said a captured row, as its line marks it.
+std::string SpeakerOf(storage::Voice voice);
+
 // The entries of `rows`, in their order, less those that have been erased since they were ranked.
 absl::StatusOr<std::vector<Entry>> ReadEntries(storage::Connection& snapshot,
                                                const memory::RecallQuery& query,

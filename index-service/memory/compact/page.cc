@@ -15,14 +15,6 @@
 namespace remora::compact {
 namespace {
 
-// A whole text keeps its lines, which a command or a list needs, each behind a bar.
-std::string Quoted(std::string_view text, bool cut) {
-  if (cut) return briefing::Inert(text);
-  constexpr const char* kBar = "\n    | ";
-  return absl::StrReplaceAll(briefing::Inert(text, briefing::Lines::kKept),
-                             {{"\n\n", kBar}, {"\n", kBar}, {"\u2028", kBar}, {"\u2029", kBar}});
-}
-
 std::string LineOf(const Entry& entry, std::string_view text, bool cut) {
   const std::string& when = entry.row.traits.when;
   return fmt::format("{}- {} ({}{}): {}{}\n", entry.captured() ? "  " : "", entry.ref.ToString(),
@@ -31,6 +23,13 @@ std::string LineOf(const Entry& entry, std::string_view text, bool cut) {
 }
 
 }  // namespace
+
+std::string Quoted(std::string_view text, bool cut) {
+  if (cut) return briefing::Inert(text);
+  constexpr const char* kBar = "\n    | ";
+  return absl::StrReplaceAll(briefing::Inert(text, briefing::Lines::kKept),
+                             {{"\n\n", kBar}, {"\n", kBar}, {"\u2028", kBar}, {"\u2029", kBar}});
+}
 
 int64_t TokensOf(std::string_view text) {
   return std::max(text::TypicalTokens(text), static_cast<int64_t>((utf8::Length(text) + 3) / 4));

@@ -14,6 +14,9 @@ namespace remora::compact {
 // Errs high in every script, and is never below a quarter of the characters.
 int64_t TokensOf(std::string_view text);
 
+// A whole text keeps its lines, which a command or a list needs, each behind a bar.
+std::string Quoted(std::string_view text, bool cut);
+
 class Page {
  public:
   explicit Page(int64_t tokens) : left_(tokens) {}

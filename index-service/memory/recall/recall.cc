@@ -11,6 +11,7 @@
 #include "index-service/memory/changes/edits.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
+#include "index-service/memory/recall/asked_query.h"
 #include "index-service/memory/recall/exclusions.h"
 #include "index-service/memory/recall/legacy_order.h"
 #include "index-service/memory/recall/quoting.h"
@@ -62,7 +63,7 @@ class Recaller {
   }
 
   absl::StatusOr<RankedRows> Run() && {
-    if (query_.limit > 0) RETURN_IF_ERROR(utf8::Trim(query_.text).empty() ? AddNewest() : AddMatches());
+    if (query_.limit > 0) RETURN_IF_ERROR(AddRows());
     trace_.into_cut = Refs();
     if (result_.rows.size() > query_.limit) result_.rows.resize(query_.limit);
     if (query_.trace) {
@@ -73,6 +74,26 @@ class Recaller {
   }
 
  private:
+  absl::Status AddRows() {
+    if (query_.period) return AddPeriod();
+    return utf8::Trim(query_.text).empty() ? AddNewest() : AddMatches();
+  }
+
+  absl::Status AddPeriod() {
+    trace_.depth = query_.limit;
+    trace_.searches.emplace_back("conversations of the period");
+    ASSIGN_OR_RETURN(history::Listing listing, history::List(snapshot_, ListingOfPeriod(query_)));
+    for (history::Listed& listed : listing.conversations) {
+      ASSIGN_OR_RETURN(const std::optional<Outdated> outdated, CheckOutdated(listed.digest));
+      Recalled row = Present(listed.digest);
+      row.conversation = listed.digest.conversation;
+      row.outdated = outdated.has_value();
+      if (outdated && outdated->current) row.current = outdated->current->ref();
+      if (!exclusions_.Covers(row.content)) result_.rows.push_back(std::move(row));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status AddNewest() {
     if (query_.time_cue) result_.time_cue = {.ignored = "empty_query"};
     trace_.depth = query_.limit;
@@ -330,7 +351,7 @@ absl::Status AddProfile(Connection& snapshot, const RecallQuery& query, std::opt
                         std::vector<Recalled>& rows) {
   const search::Scope& scope = query.scope;
   const bool filtered =
-      !scope.kind.empty() || !scope.tags.empty() || scope.as_of || scope.tier == Tier::kTurn;
+      !scope.kind.empty() || !scope.tags.empty() || scope.as_of || scope.tier == Tier::kTurn || query.period;
   if (filtered || query.limit == 0 || (query.limit == 1 && !rows.empty())) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::optional<storage::Profile> profile,
                    storage::ProfileTable(snapshot).Find(query.agent));
@@ -363,7 +384,7 @@ absl::StatusOr<RankedRows> RankRows(Core& core, const Call& call, const RecallQu
                               "MAX_CONTENT_LENGTH"));
   const absl::Time start = absl::Now();
   Vectorizer& vectorizer = core.vectorizer();
-  const bool blank = utf8::Trim(query.text).empty();
+  const bool blank = query.period || utf8::Trim(query.text).empty();
   const Embedded no_vector{.model = vectorizer.current_model()};
   const absl::StatusOr<Embedded> embedded = blank || query.limit == 0 || !vectorizer.enabled()
                                                 ? no_vector
@@ -397,8 +418,10 @@ absl::StatusOr<RecallResult> Recall(Core& core, const Call& call, const RecallQu
       [&](Connection& snapshot) { return AddProfile(snapshot, query, ranked.rows_in_scope, result.rows); }));
   CountRecalls(core, call, query, result.rows);
   ApplyPreviews(query, core.settings().recall_preview_chars, result);
-  RETURN_IF_ERROR(
-      AddExcerpts(core, query.agent, QuestionOf(query.text, query.extra_terms, ranked.query), result.rows));
+  if (!query.period) {
+    RETURN_IF_ERROR(
+        AddExcerpts(core, query.agent, QuestionOf(query.text, query.extra_terms, ranked.query), result.rows));
+  }
   std::ranges::reverse(result.rows);
   return result;
 }

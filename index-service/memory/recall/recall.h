@@ -23,6 +23,7 @@ struct RecallQuery {
   std::vector<std::string> extra_terms;  // Other spellings of names in `text`. They are not embedded.
   std::optional<TimeCue> time_cue;
   bool trace = false;
+  std::optional<search::Interval> period;  // Instead of a search: its conversations, the latest first.
 };
 
 // What a recall says beside its rows.

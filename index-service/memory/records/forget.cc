@@ -9,6 +9,7 @@
 #include "index-service/storage/tables/injection_table.h"
 #include "index-service/storage/tables/project_table.h"
 #include "index-service/storage/tables/record_text.h"
+#include "index-service/storage/tables/shared_projects.h"
 #include "index-service/storage/tables/undo_table.h"
 
 namespace remora::memory {
@@ -66,6 +67,7 @@ absl::Status EraseNames(Connection& connection, const storage::LockedAgent& agen
                         .status());
   }
   RETURN_IF_ERROR(projects.DeleteAliasesOf(query.project));
+  RETURN_IF_ERROR(storage::SharedProjects(connection, agent.id).Set(query.project, false));
   RETURN_IF_ERROR(storage::UndoTable(connection).ForgetProject(agent, query.project));
   return storage::AssociationTable(connection).DeleteProject(agent, query.project);
 }

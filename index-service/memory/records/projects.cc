@@ -5,6 +5,7 @@
 
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/storage/tables/mark_table.h"
+#include "index-service/storage/tables/shared_projects.h"
 #include "index-service/storage/tables/tombstone_table.h"
 
 namespace remora::memory {
@@ -16,6 +17,7 @@ using storage::ProjectTable;
 absl::StatusOr<int64_t> MoveAll(Connection& connection, const storage::LockedAgent& agent,
                                 const std::string& from, const std::string& to) {
   RETURN_IF_ERROR(storage::TombstoneTable(connection, agent.id).Move(from, to));
+  RETURN_IF_ERROR(storage::SharedProjects(connection, agent.id).Set(from, false));
   return ProjectTable(connection, agent.id).Move(agent, from, to);
 }
 

@@ -1,5 +1,6 @@
 #include "index-service/memory/compact/compact_recall.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/recall/asked_query.h"
 #include "index-service/memory/recall/recall_with_context.h"
 #include "index-service/rpc/guard/call_metadata.h"
 #include "index-service/rpc/services/recall_messages.h"
@@ -111,8 +112,9 @@ class SearchService final : public GuardedService<v1::Search> {
       query.scope.tier = TierNamed(in.tier());
       ASSIGN_OR_RETURN(query.scope.as_of, memory::ReadTime("as_of", in.as_of()));
       ASSIGN_OR_RETURN(query.time_cue, ReadTimeCue(in.time_cue()));
+      const ClientZone zone = ClientZone::Parse(Metadata(*context, ClientZone::kKey));
+      RETURN_IF_ERROR(memory::CompleteAskedQuery(core(), zone, query));
       if (in.has_max_tokens() && !in.trace()) {
-        const ClientZone zone = ClientZone::Parse(Metadata(*context, ClientZone::kKey));
         ASSIGN_OR_RETURN(*out->mutable_text(), compact::Recall(core(), call, query, in.max_tokens(), zone));
         return absl::OkStatus();
       }

@@ -33,6 +33,7 @@ std::unique_ptr<grpc::Service> MakeReconstructionService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeBriefingService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeGuardsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeConversationsService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeHistoryService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeCurationService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeDistillationService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeCodeService(Guard& guard);

@@ -188,7 +188,10 @@ size_t RowTable::MemoryBytes() const {
 namespace {
 
 bool InScope(const Origin& origin, const Scope& scope) {
-  if (scope.project && !origin.project.empty() && origin.project != *scope.project) return false;
+  const bool is_shared =
+      origin.traits.tier == Tier::kTurn && std::ranges::count(scope.shared, origin.project) > 0;
+  if (scope.project && !origin.project.empty() && origin.project != *scope.project && !is_shared)
+    return false;
   if (!scope.channel.empty() && !origin.channel.empty() && origin.channel != scope.channel) return false;
   if (!scope.Wants(origin.traits)) return false;
   if (scope.lessons && origin.kind == RecordKind::kEpisode) return false;

@@ -27,6 +27,7 @@ struct Scope {
   // The turns of this conversation from that time on are left out: the caller has them in its context.
   std::string own_conversation;
   absl::Time own_since = absl::InfinitePast();
+  std::vector<std::string> shared;  // Further projects, of which only turns and digests are seen.
 
   // The test of kind, tags and tier.
   bool Wants(const Traits& traits) const;

@@ -207,6 +207,7 @@ UNASKED = {
     "brief",
     "get_contents",
     "pause_persistence",
+    "read_conversation",
     "recall",
     "store",
     "update_memory",

@@ -111,7 +111,7 @@ def test_the_core_list_is_small_and_the_rest_stay_callable(store):
     shim = store.shim(tools="core")
     tools = shim.request("tools/list")["result"]["tools"]
     assert {"recall", "store"} <= {tool["name"] for tool in tools}
-    assert len(tools) == 10
+    assert len(tools) == 11
     assert size(tools) < 7_000
     assert shim.call("list_episodes")["count"] == 0
 

@@ -59,6 +59,7 @@ ARGUMENTS = {
 }
 SPECIAL = {
     "GetContents": {"refs": [{"ref": "mem:1"}, {"ref": "ep:1"}]},
+    **dict.fromkeys(["QuoteConversation", "read_conversation"], {"ref": "talk"}),
     "Forget": {"conversation": None},
     "Revise": {"run": None},
     "ListMemories": {"conversation": None},

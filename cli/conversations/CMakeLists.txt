@@ -1,0 +1,1 @@
+remora_library(remora_cli_conversations PUBLIC remora_cli_commands)

@@ -1,0 +1,1 @@
+remora_library(remora_history PUBLIC remora_changes)
