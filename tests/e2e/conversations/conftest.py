@@ -11,7 +11,7 @@ def shop(store):
 
 @pytest.fixture
 def hold(store, shop):
-    """Has Claude Code hold a conversation, imports it, and returns its writer. A time among the turns is the next one's."""
+    """Imports a conversation of Claude Code's, and returns its writer. A time among the turns is the next one's."""
 
     def run(*turns, at=datetime(2026, 3, 3, 9, tzinfo=UTC), folder=shop, **fields):
         first = writer = Claude(folder, at)

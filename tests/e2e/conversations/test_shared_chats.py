@@ -1,6 +1,7 @@
 """A chat export is found from other projects only on the user's say, and only by recall."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from harness.hooks import Editor
@@ -13,8 +14,9 @@ RULE = "No, never use console.log here. Use logger.debug."
 @pytest.fixture
 def export(store):
     said = [("human", "How warm should my quokka_starter be?"), ("assistant", ANSWER), ("human", RULE)]
+    day = (datetime.now(UTC) - timedelta(days=2)).date()
     messages = [
-        {"uuid": f"m{n}", "sender": sender, "text": words, "created_at": f"2026-03-03T09:00:0{n}Z"}
+        {"uuid": f"m{n}", "sender": sender, "text": words, "created_at": f"{day}T09:00:0{n}Z"}
         for n, (sender, words) in enumerate(said)
     ]
     path = store.home / "conversations.json"
@@ -31,9 +33,13 @@ def recall(store, shop):
 def test_without_a_terminal_the_import_names_the_command(store, export, recall):
     assert "--share" not in store.run("import", export, "--dry-run").stderr
     assert "`remora conversations --share claude.ai`" in store.run("import", export).stderr
-    assert (ANSWER in recall(), "Sourdough" in recall("3 March 2026")) == (False, False)
+    assert (ANSWER in recall(), "Sourdough" in recall("the past week")) == (False, False)
     store.run("conversations", "--share", "claude.ai")
-    assert (ANSWER in recall(), "in claude.ai" in recall(), "Sourdough" in recall("3 March 2026")) == (True, True, True)
+    assert (ANSWER in recall(), "in claude.ai" in recall(), "Sourdough" in recall("the past week")) == (
+        True,
+        True,
+        True,
+    )
     store.run("conversations", "--unshare", "claude.ai")
     assert ANSWER not in recall()
 
@@ -54,7 +60,7 @@ def test_shared_chats_are_not_injected_and_teach_nothing_elsewhere(store, shop, 
     def injected(editor):
         prompts = [
             "what did we say earlier about how warm the quokka_starter should be?",
-            "what did we do on 3 March 2026?",
+            "what did we do in the past week?",
         ]
         return " ".join(text or "" for text in [editor.start(), *map(editor.prompt, prompts)])
 
