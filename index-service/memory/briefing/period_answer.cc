@@ -66,8 +66,8 @@ std::string InOneLine(const std::vector<memory::DigestLine>& lines, size_t chara
 
 absl::StatusOr<std::optional<Block>> AnswerAboutPeriod(memory::Core& core, const Audience& audience,
                                                        const Context& context, std::string_view prompt) {
-  const std::optional<text::AskedPeriod> asked =
-      text::PeriodAskedFor(prompt, audience.zone.OnWall(core.now()));
+  const std::optional<history::AskedPeriod> asked =
+      history::PeriodAskedFor(prompt, audience.zone.OnWall(core.now()));
   if (!asked || !asked->is_question) return std::nullopt;
   const history::ListQuery query{.agent = audience.agent,
                                  .project = audience.project,

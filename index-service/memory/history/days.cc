@@ -32,12 +32,12 @@ absl::StatusOr<search::Interval> ReadBound(std::string_view name, std::string_vi
 
 }  // namespace
 
-search::Interval IntervalOf(const text::AskedPeriod& period, const ClientZone& zone) {
+search::Interval IntervalOf(const AskedPeriod& period, const ClientZone& zone) {
   return {StartOfDay(period.first, zone), StartOfDay(period.last + std::chrono::days(1), zone)};
 }
 
 std::optional<search::Interval> PeriodIn(std::string_view text, absl::Time now, const ClientZone& zone) {
-  const std::optional<text::AskedPeriod> period = text::PeriodAskedFor(text, zone.OnWall(now));
+  const std::optional<AskedPeriod> period = PeriodAskedFor(text, zone.OnWall(now));
   return period ? std::optional(IntervalOf(*period, zone)) : std::nullopt;
 }
 

@@ -8,14 +8,14 @@
 #include <string_view>
 
 #include "common/local_time.h"
+#include "index-service/memory/history/asked_period.h"
 #include "index-service/search/index/scope.h"
-#include "index-service/text/asked_period.h"
 
 namespace remora::history {
 
 inline constexpr search::Interval kAllTime = {absl::InfinitePast(), absl::InfiniteFuture()};
 
-search::Interval IntervalOf(const text::AskedPeriod& period, const ClientZone& zone);
+search::Interval IntervalOf(const AskedPeriod& period, const ClientZone& zone);
 
 // Nullopt unless `text` is only a period.
 std::optional<search::Interval> PeriodIn(std::string_view text, absl::Time now, const ClientZone& zone);

@@ -1,4 +1,4 @@
-#include "index-service/text/asked_period.h"
+#include "index-service/memory/history/asked_period.h"
 
 #include <absl/strings/ascii.h>
 #include <re2/re2.h>
@@ -8,10 +8,12 @@
 #include "index-service/text/patterns.h"
 #include "index-service/text/unicode.h"
 
-namespace remora::text {
+namespace remora::history {
 namespace {
 
 using std::chrono::days;
+using text::Day;
+using text::Period;
 
 constexpr size_t kLongestAskedBytes = 160;
 constexpr const char* kWeekdayNames = "(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)?";
@@ -39,7 +41,7 @@ std::optional<Period> ByWeekday(const std::string& words, Day today) {
     const Day day = LatestWeekday(first + second, LatestWeekday("sun", yesterday));
     return Period{day, day};
   }
-  if (!FullMatch(words, weekend)) return std::nullopt;
+  if (!text::FullMatch(words, weekend)) return std::nullopt;
   const Day saturday =
       words.starts_with("last") ? LatestWeekday("sun", yesterday) - days(1) : LatestWeekday("sat", today);
   return Period{saturday, saturday + days(1)};
@@ -90,11 +92,11 @@ std::string Respelt(std::string words) {
 }
 
 std::optional<Period> PastPeriod(const std::string& words, bool follows_preposition, absl::Time now) {
-  const Day today = DayOf(now);
+  const Day today = text::DayOf(now);
   if (const std::optional<Period> period = ByWeekday(words, today)) return period;
   if (const std::optional<Period> period = UpToToday(words, today)) return period;
-  std::optional<Period> period = ExactPeriod(words, now);
-  if (!period && follows_preposition) period = ExactPeriod("in " + words, now);
+  std::optional<Period> period = text::ExactPeriod(words, now);
+  if (!period && follows_preposition) period = text::ExactPeriod("in " + words, now);
   if (!period || !period->yearly) return period;
   const Period latest = InLatestYear(*period, today);
   const bool is_earlier = words.starts_with("last ") && latest.Contains(today);
@@ -117,20 +119,20 @@ std::optional<AskedPeriod> PeriodAskedFor(std::string_view text, absl::Time now)
       R"(\b(?:what|which)\b.*\b(?:did|was|were|been|done|worked|happened|talked|discussed)\b|\b(?:recap|summary|summari[sz]e)\b)"};
   static const LazyRE2 preposition = {"^(?:in|during|from|since) "};
   if (text.size() > kLongestAskedBytes) return std::nullopt;
-  std::string words = Fold(text);
+  std::string words = text::Fold(text);
   RE2::GlobalReplace(&words, *marks, " ");
   absl::RemoveExtraAsciiWhitespace(&words);
-  const bool is_question = PartialMatch(words, asks);
+  const bool is_question = text::PartialMatch(words, asks);
   RE2::Replace(&words, *closing, "");
   // One word at a time, since "a" opens both "a recap of today" and "a week ago".
   bool is_open = false;
   for (bool follows_preposition = false;;) {
     if (const std::optional<Period> period = PastPeriod(Respelt(words), follows_preposition, now))
-      return AskedPeriod{period->first, is_open ? DayOf(now) : period->last, is_question};
+      return AskedPeriod{period->first, is_open ? text::DayOf(now) : period->last, is_question};
     is_open = is_open || words.starts_with("since ");
-    follows_preposition = PartialMatch(words, preposition);
+    follows_preposition = text::PartialMatch(words, preposition);
     if (!RE2::Replace(&words, *opening, "")) return std::nullopt;
   }
 }
 
-}  // namespace remora::text
+}  // namespace remora::history

@@ -8,11 +8,11 @@
 
 #include "index-service/text/periods.h"
 
-namespace remora::text {
+namespace remora::history {
 
 struct AskedPeriod {
-  Day first;
-  Day last;
+  text::Day first;
+  text::Day last;
   // It asks what happened then. Otherwise, in a prompt, it may as well answer a question of the agent's.
   bool is_question = false;
 };
@@ -21,4 +21,4 @@ struct AskedPeriod {
 // begun. A month or a year by itself could be a name or a number, and needs a preposition: "in May".
 std::optional<AskedPeriod> PeriodAskedFor(std::string_view text, absl::Time now);
 
-}  // namespace remora::text
+}  // namespace remora::history
