@@ -1,8 +1,8 @@
 // MEMORY.md is an index. Each other Markdown file is one memory, with optional front matter.
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include "cli/capture/notes.h"
+#include "cli/sources/front_matter.h"
 #include "cli/transcripts/paths.h"
 #include "cli/transcripts/records.h"
 #include "client/project/project.h"
@@ -16,51 +16,7 @@ namespace remora::cli::capture {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Page {
-  Fields front_matter;
-  std::string body;
-  std::map<std::string, ptrdiff_t> line_of;  // Each key.
-};
-
-std::string Unquoted(std::string_view value) {
-  if (value.size() < 2 || value.front() != value.back() || !IsOneOf(value.substr(0, 1), {"\"", "'"}))
-    return std::string(value);
-  const std::string inside(value.substr(1, value.size() - 2));
-  if (value.front() == '\'') return absl::StrReplaceAll(inside, {{"''", "'"}});
-  return absl::StrReplaceAll(inside, {{"\\\"", "\""}, {"\\\\", "\\"}});
-}
-
-// Read by line, with nested keys beside the others. A model writes it, and a YAML parser would refuse many a
-// description for its colon.
-Page ParsePage(const std::string& text) {
-  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
-  const auto is_rule = [](const std::string& line) { return utf8::Trim(line) == "---"; };
-  const auto first =
-      std::ranges::find_if(lines, [](const std::string& line) { return !utf8::Trim(line).empty(); });
-  const auto last =
-      first != lines.end() && is_rule(*first) ? std::find_if(first + 1, lines.end(), is_rule) : lines.end();
-  if (last == lines.end()) return {.body = std::string(utf8::Trim(text))};
-
-  Page page;
-  std::string folded;  // The key whose value is on the indented lines that follow.
-  for (auto line = first + 1; line != last; ++line) {
-    if (!folded.empty() && line->starts_with(' ')) {
-      std::string& value = page.front_matter[folded];
-      value.append(value.empty() ? "" : " ").append(utf8::Trim(*line));
-      continue;
-    }
-    const std::pair<std::string, std::string> entry = absl::StrSplit(*line, absl::MaxSplits(':', 1));
-    const std::string key(utf8::Trim(entry.first));
-    const std::string_view value = utf8::Trim(entry.second);
-    page.line_of[key] = line - lines.begin() + 1;
-    folded = IsOneOf(value, {">", ">-", "|", "|-"}) ? key : "";
-    if (folded.empty()) page.front_matter[key] = Unquoted(value);
-  }
-  for (auto line = last + 1; line != lines.end(); ++line) page.body += *line + '\n';
-  page.body = std::string(utf8::Trim(page.body));
-  return page;
-}
+using sources::ParsePage;
 
 // "- [Title](page.md) - hook". A line that only links to a page on its way says something of its own.
 bool IsIndexEntry(std::string_view line) {

@@ -4,8 +4,10 @@
 #include "cli/capture/notes_import.h"
 #include "cli/capture/own_notes.h"
 #include "cli/capture/recognise.h"
+#include "cli/capture/source_import.h"
 #include "cli/capture/transcript_import.h"
 #include "cli/editors/list.h"
+#include "cli/sources/survey.h"
 #include "cli/transcripts/paths.h"
 #include "common/os/file.h"
 #include "common/status.h"
@@ -110,6 +112,11 @@ absl::Status ImportFolder(Session& session, const fs::path& folder) {
       folder.string());
 }
 
+// A repository may have a MEMORY.md among its other pages.
+bool IsPartOfClaudeMemory(const fs::path& file) {
+  return file.parent_path().filename() == "memory" && IsClaudeMemory(file.parent_path());
+}
+
 absl::Status ImportKnownFile(Session& session, const fs::path& path, const Format& format) {
   if (format.is_graph) {
     ASSIGN_OR_RETURN(const Notes notes, ReadMemoryGraph(path));
@@ -132,8 +139,12 @@ absl::StatusOr<bool> ImportPath(Session& session, const fs::path& path) {
   ASSIGN_OR_RETURN(const std::string magic, ReadMagic(path));
   if (magic == "PK\x03\x04")
     return InvalidArgument("{} is a zip archive; unpack it, and import the folder", path.string());
-  if (path.extension() == ".md" && IsClaudeMemory(RealPath(path).parent_path()))
+  if (path.extension() == ".md" && IsPartOfClaudeMemory(RealPath(path)))
     return InvalidArgument("{} is part of a memory folder; import that folder", path.string());
+  if (sources::IsMarkdown(path)) {
+    RETURN_IF_ERROR(ImportSource(session, {.path = path}));
+    return true;
+  }
   const absl::StatusOr<Format> format = Recognise(path);
   if (!format.ok()) return Annotate(format.status(), path.native());
   if (!format->is_known()) return false;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/base/local_files.h"
+#include "cli/sources/outline.h"
 #include "cli/transcripts/value.h"
 #include "client/persona.h"
 #include "client/project/project.h"
@@ -18,23 +19,6 @@ namespace remora::cli::capture {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Cuts at the last paragraph, line or word that fits.
-std::vector<std::string_view> Pieces(std::string_view text, size_t most_characters) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    std::string_view piece = utf8::Prefix(text, most_characters);
-    for (const std::string_view gap : {"\n\n", "\n", " "}) {
-      const size_t at = piece.rfind(gap);
-      if (piece.size() == text.size() || at == std::string_view::npos || at <= piece.size() / 2) continue;
-      piece = piece.substr(0, at);
-      break;
-    }
-    pieces.push_back(utf8::Trim(piece));
-    text = utf8::TrimStart(text.substr(piece.size()));
-  }
-  return pieces;
-}
 
 std::string IdOf(const Notes& notes, std::string_view text) {
   return fmt::format("{}:{:016x}", notes.source, StableHash(text));
@@ -238,7 +222,7 @@ absl::Status StoreAll(Session& session, const Notes& notes) {
     }
     std::vector<v1::StoreRequest> requests;
     for (const std::string_view text :
-         Pieces(note.text, static_cast<size_t>(session.settings().max_content_length)))
+         sources::Pieces(note.text, static_cast<size_t>(session.settings().max_content_length)))
       requests.push_back(RequestFor(session, notes, note, text));
     RETURN_IF_ERROR(earlier.Supersede(session, note, requests));
     if (notes.is_followed) RETURN_IF_ERROR(earlier.Revive(session, requests));

@@ -6,6 +6,7 @@
 
 #include "cli/base/terminal.h"
 #include "common/status.h"
+#include "common/utf8.h"
 
 namespace remora::cli::capture {
 namespace {
@@ -60,6 +61,15 @@ client::Json ToJson(const Report& report) {
           {"candidates", report.candidates},
           {"imported_memories", report.memories.added},
           {"known_memories", report.memories.known},
+          {"superseded_memories", report.superseded},
+          {"retired_memories", report.retired},
+          {"removed_memories", report.removed},
+          {"imported_commits", report.commits.added},
+          {"known_commits", report.commits.known},
+          {"commits_without_reason", report.commits_without_reason},
+          {"followed", utf8::Repair(report.followed)},
+          {"stopped", utf8::Repair(report.stopped)},
+          {"notes", report.notes},
           {"relations", report.relations},
           {"imported_personas", report.personas.added},
           {"known_personas", report.personas.known},
@@ -88,6 +98,13 @@ void PrintText(const Report& report) {
   PrintCounts("Turns", report.turns);
   if (report.candidates > 0) PrintLines("Candidates", {std::to_string(report.candidates)});
   PrintCounts("Memories", report.memories);
+  if (report.superseded + report.retired > 0)
+    PrintLines("Changed", {fmt::format("{} superseded, {} retired", report.superseded, report.retired)});
+  if (report.removed > 0) PrintLines("Removed", {Count(report.removed, "memory", "memories")});
+  if (report.commits.added + report.commits.known + report.commits_without_reason > 0) {
+    PrintLines("Commits", {fmt::format("{} new, {} known, {} that give no reason", report.commits.added,
+                                       report.commits.known, report.commits_without_reason)});
+  }
   if (report.relations > 0) PrintLines("Relations", {std::to_string(report.relations)});
   PrintCounts("Personas", report.personas);
 
@@ -107,8 +124,19 @@ void PrintText(const Report& report) {
   }
   PrintLines("Skipped", lines);
   PrintLines("Problems", report.problems);
-  if (report.turns.added + report.memories.added + report.relations + report.personas.added == 0)
+  PrintLines("Notes", report.notes);
+  if (!report.stopped.empty()) {
+    if (!report.dry_run) fmt::print("{} is no longer followed.\n", PrintableLine(report.stopped));
+    return;
+  }
+  if (report.turns.added + report.memories.added + report.commits.added + report.retired + report.relations +
+          report.personas.added ==
+      0)
     fmt::print("Nothing new was found.\n");
+  if (!report.followed.empty()) {
+    fmt::print("{} is followed from now on. Add --stop to end that, or --undo to remove its memories too.\n",
+               PrintableLine(report.followed));
+  }
 }
 
 }  // namespace

@@ -25,12 +25,20 @@ struct Report {
   Counts turns;
   int64_t candidates = 0;
   Counts memories;
+  int64_t superseded = 0;  // These are of files that are followed.
+  int64_t retired = 0;
+  int64_t removed = 0;
+  Counts commits;
+  int64_t commits_without_reason = 0;
+  std::string followed;  // The path that is followed from now on,
+  std::string stopped;   // or no longer.
   int64_t relations = 0;
   Counts personas;
   std::set<std::string> projects;  // That gained something.
   std::map<std::string, int64_t> redacted;
   Skips skipped;
   std::vector<std::string> problems;
+  std::vector<std::string> notes;
 
   void Add(const Skips& skips) {
     for (const auto& [reason, count] : skips) skipped[reason] += count;

@@ -4,6 +4,7 @@
 #include "cli/capture/code_visits.h"
 #include "cli/capture/import.h"
 #include "cli/capture/own_notes.h"
+#include "cli/capture/source_import.h"
 #include "cli/capture/spool_files.h"
 #include "cli/capture/spool_routing.h"
 #include "cli/capture/transcript_import.h"
@@ -38,6 +39,7 @@ void Log(const Settings& settings, std::string_view subject, const absl::Status&
 
 absl::Status Capture(Session& session, const SpoolEntry& entry) {
   RETURN_IF_ERROR(ImportTranscript(session, entry));
+  RETURN_IF_ERROR(FollowSources(session, entry.folder));
   const Editor* const editor = FindEditor(entry.editor);
   if (editor == nullptr || editor->transcripts == nullptr || editor->transcripts->note_folders == nullptr)
     return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "cli/base/terminal.h"
 #include "cli/capture/chat_offer.h"
 #include "cli/capture/import.h"
+#include "cli/capture/source_import.h"
 #include "cli/commands/commands.h"
 #include "client/json/json_mapping.h"
 #include "client/tools/transfer_files.h"
@@ -26,6 +27,9 @@ struct DataOptions {
   std::string agent;
   std::optional<std::string> project;
   bool history = false;
+  bool repo = false;
+  bool stop = false;
+  bool undo = false;
   bool spool = false;
   bool dry_run = false;
   bool embeddings = false;
@@ -104,7 +108,13 @@ absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& cont
   for (const std::string& problem : session.exclusions().Problems()) PrintNotice(problem);
   if (session.exclusions().Covers(options.project.value_or(""), ""))
     return capture::ExcludedError(*options.project);
-  if (options.history) {
+  const capture::NamedSource source{.path = options.file.empty() ? "." : options.file,
+                                    .is_repository = options.repo};
+  if (options.stop || options.undo) {
+    RETURN_IF_ERROR(capture::StopFollowing(session, source, options.undo));
+  } else if (options.repo) {
+    RETURN_IF_ERROR(capture::ImportSource(session, source));
+  } else if (options.history) {
     RETURN_IF_ERROR(capture::ImportHistory(session));
   } else {
     ASSIGN_OR_RETURN(const bool recognised, capture::ImportPath(session, options.file));
@@ -116,8 +126,8 @@ absl::StatusOr<std::optional<capture::Report>> ImportForeign(const Context& cont
 absl::Status Import(const Context& context, const DataOptions& options) {
   RETURN_IF_ERROR(CheckAgent(options));
   if (options.spool) return capture::DrainSpool(context);
-  if (options.file.empty() && !options.history)
-    return InvalidArgument("name a file or a folder, or give --history");
+  if (options.file.empty() && !options.history && !options.repo)
+    return InvalidArgument("name a file or a folder, or give --history or --repo");
   if (!utf8::IsValid(options.project.value_or(""))) return InvalidArgument("the project's name is not UTF-8");
   ASSIGN_OR_RETURN(const std::optional<capture::Report> report, ImportForeign(context, options));
   if (report) {
@@ -255,13 +265,23 @@ void AddDataCommands(CLI::App& app, std::vector<Command>& commands) {
     return commands.back().parser;
   };
 
-  CLI::App* in = add("import", "Add past conversations, another tool's memory, or an export", Import);
-  CLI::Option* file =
-      in->add_option("file", options->file,
-                     "A transcript, a chat export, a memory folder, an export or CPersona's database");
+  CLI::App* in = add(
+      "import", "Add past conversations, a repository's rules, another tool's memory, or an export", Import);
+  CLI::Option* file = in->add_option(
+      "file", options->file,
+      "A transcript, a chat export, Markdown, a memory folder, an export or CPersona's database");
   CLI::Option* history =
       in->add_flag("--history", options->history, "Every editor's transcripts on this machine")
           ->excludes(file);
+  CLI::Option* repo =
+      in->add_flag("--repo", options->repo,
+                   "The rules, decision records and commits of this repository, or of the named one")
+          ->excludes(history);
+  CLI::Option* stop =
+      in->add_flag("--stop", options->stop, "Follow that repository or Markdown file no further")
+          ->excludes(history);
+  CLI::Option* undo =
+      in->add_flag("--undo", options->undo, "Stop, and remove its memories too")->excludes(history);
   in->add_option_function<std::string>(
       "--project", [options](const std::string& id) { options->project = id; },
       "Put everything in this project, not in the one that it came from");
@@ -274,7 +294,7 @@ void AddDataCommands(CLI::App& app, std::vector<Command>& commands) {
   });
   CLI::Option* dry_run = in->add_flag("--dry-run", options->dry_run, "Only count");
   in->add_flag("--spool", options->spool, "What hooks have noted; they run this by themselves")
-      ->excludes(file, history, dry_run);
+      ->excludes(file, history, repo, stop, undo, dry_run);
 
   CLI::App* out = add("export", "Write the records as JSONL, which CPersona can read too", Export);
   out->add_option("file", options->file, "Where to; by default, standard output");

@@ -28,6 +28,7 @@ class Entrance {
     services_.push_back(MakeAssociationsService(guard_));
     services_.push_back(MakeUpdatesService(guard_));
     services_.push_back(MakeMirrorService(guard_));
+    services_.push_back(MakeSourcesService(guard_));
     services_.push_back(MakeDistillationService(guard_));
     services_.push_back(MakeHistoryService(guard_));
     services_.push_back(MakeMemoriesService(guard_));

@@ -8,6 +8,7 @@ parts:
   hook        the hooks of a start and of a prompt, at --model-rows turns and a fiftieth as many lessons
   work        the growth of a store by commands, edits and fixes; the hook after a failure
   transcript  the import of a transcript of --megabytes
+  repository  the import of histories of up to 50,000 commits, and the hooks afterwards
   upkeep      the CPU of importing repeated turns, and of doctor and consolidate at --model-rows turns
   soak        memory, threads, descriptors and files through --soak-calls mixed calls
   kernels     the Google Benchmark programs
@@ -33,6 +34,7 @@ import kernels
 import load
 import local_model
 import plot
+import repository
 import scale
 import soak
 import transcript
@@ -43,7 +45,7 @@ from report import Table, progress
 from sandbox import Sandbox
 
 REPO = Path(__file__).resolve().parents[2]
-PARTS = ("scale", "model", "load", "agreement", "hook", "work", "transcript", "upkeep", "soak", "kernels")
+PARTS = ("scale", "model", "load", "agreement", "hook", "work", "transcript", "repository", "upkeep", "soak", "kernels")
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -142,7 +144,7 @@ def main() -> None:
         soak_calls=arguments.soak_calls,
         database_url=arguments.database_url,
     )
-    if set(parts) - {"scale", "transcript", "upkeep", "soak"}:
+    if set(parts) - {"scale", "transcript", "repository", "upkeep", "soak"}:
         fetch_models(options, parts)
     arguments.output.mkdir(parents=True, exist_ok=True)
     print(f"Measured on {machine()}.\n", flush=True)
@@ -162,6 +164,7 @@ def main() -> None:
             "hook": hook.run,
             "work": work.run,
             "transcript": transcript.run,
+            "repository": repository.run,
             "upkeep": upkeep.run,
             "soak": soak.run,
             "kernels": kernels.run,

@@ -1,10 +1,14 @@
-// A page of `remora files`, a memory's text on its way through one, and a note of Claude Code's.
+// A page of `remora files`, a memory's text on its way through one, a note of Claude Code's, and what a
+// repository has: instructions, decision records and commit messages.
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
 #include "cli/capture/notes.h"
 #include "cli/markdown/escapes.h"
 #include "cli/markdown/page.h"
+#include "cli/sources/commits.h"
+#include "cli/sources/document.h"
+#include "common/store/traits.h"
 #include "common/utf8.h"
 #include "tests/fuzz/target.h"
 
@@ -30,11 +34,27 @@ void CheckRoundTrip(const std::string& text) {
           "a memory reads back");
 }
 
+void CheckSources(const std::string& text) {
+  namespace sources = cli::sources;
+  const cli::InstructionFile rule{.format = cli::InstructionFile::Format::kCursorRule, .folder = "web"};
+  for (const sources::Document& document :
+       {sources::ReadInstructions(text, rule), sources::ReadNotes(text), sources::ReadDecision(text)}) {
+    for (const sources::Passage& passage : document.passages) {
+      Require(utf8::IsValid(passage.text) && utf8::IsValid(passage.heading) && utf8::IsValid(passage.when),
+              "a section is UTF-8");
+      Require(utf8::Length(passage.when) <= kLongestWhen && passage.files.size() <= sources::kMostFiles,
+              "a section's labels can be stored");
+    }
+  }
+  Require(utf8::IsValid(sources::ReasonIn(text)), "a commit's reason is UTF-8");
+}
+
 void Run(std::string_view input) {
   const std::string text = utf8::Repair(input);
   const absl::StatusOr<files::Page> page = Parse(text);
   Require(page.ok() || absl::ascii_isdigit(page.status().message().front()), "a refusal names the line");
   if (!utf8::Trim(text).empty()) CheckRoundTrip(text);
+  CheckSources(text);
 
   Save("memory/MEMORY.md", input);
   const cli::capture::Notes notes =

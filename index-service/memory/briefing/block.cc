@@ -7,6 +7,7 @@
 #include "common/store/injected_block.h"
 #include "common/utf8.h"
 #include "index-service/memory/core/doubts.h"
+#include "index-service/memory/briefing/sourced_lessons.h"
 #include "index-service/memory/core/previews.h"
 
 namespace remora::briefing {
@@ -39,7 +40,7 @@ std::string MemoryLine(const storage::Memory& memory, size_t characters, std::st
   if (memory.traits.tier != Tier::kCandidate) {
     const std::string_view drift = memory::DriftNote(memory.traits.drift);
     return ItemLine(memory.content, IsNeverCut(memory) ? SIZE_MAX : characters,
-                    fmt::format("{}{}{}", note, note.empty() || drift.empty() ? "" : ", ", drift),
+                    WithSource(fmt::format("{}{}{}", note, note.empty() || drift.empty() ? "" : ", ", drift), memory),
                     memory.ref(), day);
   }
   return ItemLine(fmt::format("\"{}\"", memory.content), SIZE_MAX,

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/store/sourced.h"
 #include "index-service/memory/briefing/searched_text.h"
+#include "index-service/memory/briefing/sourced_lessons.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/resident/index_follower.h"
 #include "index-service/storage/tables/record_table.h"
@@ -26,6 +28,12 @@ constexpr float kClearMatch = 0.5F;
 constexpr double kUnseenCalls = 0.5;
 
 constexpr absl::Duration kNewFor = absl::Hours(24 * 7);
+
+// A file's section comes after the user's own lessons, unless it holds whatever the task is.
+double WeightOfSource(const Memory& lesson) {
+  if (!IsSection(lesson.msg_id)) return 1;
+  return lesson.traits.when == kAnyTask ? 4 : 0.4;
+}
 
 absl::StatusOr<std::vector<Memory>> LatestPrompts(Connection& snapshot, const Audience& audience) {
   constexpr auto kNewestFirst = storage::RecordFilter::Order::kNewestFirst;
@@ -87,17 +95,21 @@ absl::StatusOr<absl::flat_hash_map<int64_t, double>> CountCalls(memory::Core& co
 
 absl::Status OrderByDemand(memory::Core& core, Connection& snapshot, const Audience& audience,
                            std::vector<Memory>& lessons) {
-  if (lessons.size() < 2) return absl::OkStatus();
+  if (lessons.size() < 2) {
+    RationSections(audience, lessons);
+    return absl::OkStatus();
+  }
   const std::span<Memory> ranked = std::span(lessons).first(std::min(lessons.size(), kMostRanked));
   ASSIGN_OR_RETURN(auto calls, CountCalls(core, snapshot, audience, ranked));
-  const auto newest =
-      std::ranges::find(ranked, "rule", [](const Memory& lesson) { return lesson.traits.kind; });
+  const auto newest = std::ranges::find_if(
+      ranked, [](const Memory& lesson) { return lesson.traits.kind == "rule" && !IsSection(lesson.msg_id); });
   if (newest != ranked.end() && newest->time() > core.now() - kNewFor) calls[newest->id] = 2 * kMostPrompts;
   std::ranges::stable_sort(ranked, std::greater(), [&](const Memory& lesson) {
     // A decision or a fact is missed less than what keeps the agent from a mistake.
     const bool guards = lesson.traits.kind == "rule" || lesson.traits.kind == "warning";
-    return (calls[lesson.id] + kUnseenCalls) * (guards ? 2 : 1);
+    return (calls[lesson.id] + kUnseenCalls) * (guards ? 2 : 1) * WeightOfSource(lesson);
   });
+  RationSections(audience, lessons);
   return absl::OkStatus();
 }
 

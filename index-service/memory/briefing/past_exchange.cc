@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "common/store/sourced.h"
 #include "index-service/memory/briefing/sequel.h"
+#include "index-service/memory/briefing/sourced_lessons.h"
 #include "index-service/memory/changes/wrong_episodes.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/memory/recall/recall.h"
@@ -56,6 +58,21 @@ class ExchangeQuoter {
     if (is_wrong) return absl::OkStatus();
     list_.Add(hit.ref, ItemLine(text::BestRun(row.content, prompt_, kReplyBytes).text, SIZE_MAX, "", hit.ref,
                                 audience_.zone.OnWall(hit.time, row.timestamp)));
+    return absl::OkStatus();
+  }
+
+  absl::Status AddCommit(int64_t id) {
+    ASSIGN_OR_RETURN(const std::optional<Memory> commit,
+                     storage::MemoryTable(snapshot_).Find(audience_.agent, id));
+    if (!commit || text::MayHoldCredential(commit->content)) return absl::OkStatus();
+    const std::string_view message = commit->content;
+    const std::string_view subject = message.substr(0, message.find('\n'));
+    const std::string_view body = utf8::Trim(message.substr(subject.size()));
+    const std::string said = fmt::format(
+        "{}{}{}", utf8::Prefix(subject, kRequestBytes), body.empty() ? "" : ": ",
+        body.size() <= kReplyBytes ? std::string(body) : text::BestRun(body, prompt_, kReplyBytes).text);
+    list_.Add(commit->ref(), ItemLine(said, SIZE_MAX, WithSource("", *commit), commit->ref(),
+                                      audience_.zone.OnWall(commit->time())));
     return absl::OkStatus();
   }
 
@@ -185,6 +202,7 @@ absl::Status AddBest(memory::Core& core, Connection& snapshot, const Audience& a
     if (list.Has(hit.ref)) break;
     if (hit.ref.kind == RecordKind::kEpisode) RETURN_IF_ERROR(quoter.AddSummary(row, hit));
     if (row.traits.tier == Tier::kTurn) RETURN_IF_ERROR(quoter.AddTurn(hit.ref.id));
+    if (IsCommit(row.traits)) RETURN_IF_ERROR(quoter.AddCommit(hit.ref.id));
   }
   return absl::OkStatus();
 }

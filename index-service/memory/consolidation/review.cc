@@ -5,6 +5,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "common/store/sourced.h"
 #include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/consolidation/stages.h"
 #include "index-service/text/claims/claim.h"
@@ -75,6 +76,8 @@ class Reviewer {
   absl::Status Judge(const Memory& older, const Memory& newer, std::optional<float> cosine) {
     // What holds in fewer places is an exception to the other, and cannot supersede it.
     if (!memory::Covers(newer, older) || (older.locked && newer.locked)) return absl::OkStatus();
+    // Two sections are settled in their files.
+    if (IsSection(older.msg_id) && IsSection(newer.msg_id)) return absl::OkStatus();
     const Comparison comparison = Compare(ClaimOf(older), ClaimOf(newer), cosine);
     if (comparison.kind == Comparison::Kind::kNone) return absl::OkStatus();
     ASSIGN_OR_RETURN(const bool settled, draft_.KeepsBoth(older.id, newer.id));

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/hash.h"
+#include "common/store/sourced.h"
 #include "index-service/memory/consolidation/stages.h"
 #include "index-service/memory/core/doubts.h"
 #include "index-service/text/claims/claim.h"
@@ -44,6 +45,7 @@ absl::Status AddToFingerprint(Draft& draft, const Memory& memory, uint64_t& fing
 }
 
 absl::Status Note(Draft& draft, const Memory& memory, Survey& survey, Hashes& hashes) {
+  if (IsCommit(memory.traits)) return absl::OkStatus();
   RETURN_IF_ERROR(AddToFingerprint(draft, memory, survey.fingerprint));
   const Validity& validity = memory.traits.validity;
   const Currency currency = validity.At(draft.now());
@@ -67,6 +69,8 @@ absl::Status Note(Draft& draft, const Memory& memory, Survey& survey, Hashes& ha
       memory::IsOldThread(memory, draft.now()))
     survey.doubtful.push_back(memory.id);
   if (memory.traits.about_user()) survey.about_user.push_back(memory.id);
+  // Its file decides whether it stays.
+  if (IsSection(memory.msg_id)) return absl::OkStatus();
   const std::string key = fmt::format("{}\n{}\n{}\n{}", memory.project, memory.channel, memory.source_id,
                                       DuplicateKey(memory.content));
   hashes.emplace_back(StableHash(key), memory.id);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/store/sourced.h"
 #include "common/utf8.h"
 #include "index-service/memory/changes/edits.h"
 #include "index-service/memory/changes/erased.h"
@@ -150,7 +151,8 @@ class Keeper {
     for (const Tier tier : {Tier::kCurated, Tier::kCandidate}) {
       RETURN_IF_ERROR(storage::MemoryTable(connection_)
                           .Walk({.agent = owner_.id, .project = project, .tier = tier}, [&](Memory& row) {
-                            if (row.channel.empty() && !WasUndone(row)) rows.push_back(std::move(row));
+                            if (row.channel.empty() && !WasUndone(row) && !IsCommit(row.traits))
+                              rows.push_back(std::move(row));
                             return true;
                           }));
     }

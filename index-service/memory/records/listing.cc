@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/store/sourced.h"
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/storage/tables/record_table.h"
@@ -41,6 +42,7 @@ absl::StatusOr<storage::RecordFilter> FilterFor(const ListQuery& query) {
 }
 
 bool IsWanted(const Memory& memory, const ListQuery& query, absl::Time now) {
+  if (IsCommit(memory.traits) && query.tags.empty() && !memory.traits.pinned) return false;
   const Currency currency = memory.traits.validity.At(now);
   return (query.currency ? currency == query.currency : query.retired || currency != Currency::kRetired) &&
          (memory.traits.pinned || !query.pinned) && HasTags(memory.traits.tags, query.tags);

@@ -1,6 +1,7 @@
 #include "index-service/memory/records/mirror.h"
 
 #include "common/os/process.h"
+#include "common/store/sourced.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/storage/tables/store_info.h"
 
@@ -35,6 +36,7 @@ absl::Status ForEachCurated(Core& core, const std::string& agent,
   const storage::RecordFilter filter{.agent = agent, .tier = Tier::kCurated};
   return core.Read([&](Connection& snapshot) {
     return storage::MemoryTable(snapshot).ForEach(filter, [&](storage::Memory& memory) {
+      if (IsCommit(memory.traits)) return absl::OkStatus();
       const Currency currency = memory.traits.validity.At(now);
       return currency == Currency::kCurrent || currency == Currency::kRetired ? visit(memory)
                                                                               : absl::OkStatus();

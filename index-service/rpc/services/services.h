@@ -22,6 +22,7 @@ std::unique_ptr<grpc::Service> MakePolicyService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeAssociationsService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeUpdatesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeMirrorService(Guard& guard);
+std::unique_ptr<grpc::Service> MakeSourcesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeMemoriesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeEpisodesService(Guard& guard);
 std::unique_ptr<grpc::Service> MakeCalibrationService(Guard& guard);

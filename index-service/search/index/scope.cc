@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include "common/store/sourced.h"
+
 namespace remora::search {
 
 bool SourceMatches(std::string_view filter, std::string_view source_id) {
@@ -14,6 +16,7 @@ bool SourceMatches(std::string_view filter, std::string_view source_id) {
 }
 
 bool Scope::Wants(const Traits& traits) const {
+  if ((lessons || tier) && tags.empty() && IsCommit(traits)) return false;
   const Tier left_out = lessons ? Tier::kTurn : Tier::kCandidate;
   return (tier ? traits.tier == *tier : traits.tier != left_out) && (kind.empty() || traits.kind == kind) &&
          HasTags(traits.tags, tags);

@@ -25,6 +25,7 @@ enum class Mark : uint8_t {
   kUnshown = 25,   // The user has yet to be told of what was learnt in this project, from that time on.
   kReversed = 26,  // Upkeep superseded the memory with this ref, because the user said the opposite.
   kWrongEpisode = 32,  // The user does not want it injected.
+  kSourced = 48,       // Of an imported file: see memory/sourced/rows.h.
 };
 
 inline std::string PairOf(int64_t a, int64_t b) {

@@ -1,0 +1,1 @@
+remora_library(remora_sourced PUBLIC remora_changes PRIVATE nlohmann_json::nlohmann_json)
