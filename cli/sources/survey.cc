@@ -50,8 +50,10 @@ absl::StatusOr<std::set<std::string>> ListMarkdown(const SurveyRequest& request)
 
 absl::StatusOr<std::string> ReadMarkdown(const fs::path& file) {
   ASSIGN_OR_RETURN(std::string text, ReadTextFile(file));
-  if (!utf8::IsValid(text) || text.find('\0') != std::string::npos)
-    return InvalidArgument("{} is not text in UTF-8 or UTF-16; save it as UTF-8", file.string());
+  if (text.find('\0') != std::string::npos) return InvalidArgument("{} is not text", file.string());
+  // The service sees one section at a time, and so not a span that covers several.
+  static const LazyRE2 private_span = {R"((?is)(^|[^`])<private>.*?</private>)"};
+  RE2::GlobalReplace(&text, *private_span, R"(\1)");
   return text;
 }
 

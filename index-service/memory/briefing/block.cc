@@ -39,7 +39,7 @@ std::string MemoryLine(const storage::Memory& memory, size_t characters, std::st
   const absl::Time day = zone.OnWall(memory.time(), memory.timestamp);
   if (memory.traits.tier != Tier::kCandidate) {
     const std::string_view drift = memory::DriftNote(memory.traits.drift);
-    return ItemLine(memory.content, IsNeverCut(memory) ? SIZE_MAX : characters,
+    return ItemLine(TextForOneLine(memory), IsNeverCut(memory) ? SIZE_MAX : characters,
                     WithSource(fmt::format("{}{}{}", note, note.empty() || drift.empty() ? "" : ", ", drift), memory),
                     memory.ref(), day);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/store/sourced.h"
 #include "index-service/memory/briefing/past_exchange.h"
 #include "index-service/memory/briefing/period_answer.h"
 #include "index-service/memory/briefing/searched_text.h"
@@ -80,6 +81,7 @@ class LessonChooser {
     // A chore has too few words to say what it is about, but a `when` may name it.
     const bool is_chore = text::IsRoutine(question.words);
     absl::flat_hash_set<std::string> texts;
+    bool has_excerpt = false;
     for (const search::LessonHit& hit : hits) {
       has_clear_match_ = has_clear_match_ || hit.score >= kCoversThePrompt;
       if (hit.score < kLowBar || !HasRoom()) break;
@@ -87,6 +89,10 @@ class LessonChooser {
                        storage::MemoryTable(snapshot_).Find(audience_.agent, hit.id));
       if (!memory || !texts.insert(memory->content).second || !Lacks(*memory)) continue;
       if (is_chore && memory->traits.when.empty() && !IsNeverCut(*memory)) continue;
+      // A page's excerpt is long and was not written as a lesson, so a near miss costs more.
+      if (IsSection(memory->msg_id) && !IsNeverCut(*memory) &&
+          (hit.score < kCoversThePrompt || std::exchange(has_excerpt, true)))
+        continue;
       if (!IsNeverCut(*memory)) {
         ASSIGN_OR_RETURN(memory->content, Excerpt(snapshot_, audience_.agent, memory->ref(), memory->content,
                                                   question, kExcerptChars));

@@ -1,10 +1,12 @@
 #include "index-service/memory/briefing/sourced_lessons.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "common/store/sourced.h"
+#include "common/utf8.h"
 #include "index-service/memory/core/source_and_metadata.h"
 
 namespace remora::briefing {
@@ -36,6 +38,23 @@ std::string WithSource(std::string_view note, const storage::Memory& memory) {
     parts.push_back(fmt::format("for {}{}", files.front(), files.size() > 1 ? " and more" : ""));
   parts.push_back(is_section ? "from " + source : "commit " + source.substr(0, 8));
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string TextForOneLine(const storage::Memory& memory) {
+  if (!IsSection(memory.msg_id)) return memory.content;
+  std::string text;
+  bool in_code = false;
+  const std::vector<std::string> lines = absl::StrSplit(memory.content, '\n', absl::SkipWhitespace());
+  for (const std::string& line : lines) {
+    const std::string_view words = utf8::Trim(line);
+    if ((words.starts_with("```") && words.find_last_of('`') < words.find_first_not_of('`')) ||
+        words.starts_with("~~~")) {
+      in_code = !in_code;
+    } else {
+      text += in_code ? fmt::format("`{}`\n", words) : line + "\n";
+    }
+  }
+  return text;
 }
 
 void RationSections(const Audience& audience, std::vector<storage::Memory>& lessons) {

@@ -54,7 +54,7 @@ def test_what_the_user_did_to_a_memory_stands(store, shop):
     (commit,) = shop.commits().values()
     store.run("forget", f"mem:{first['Tests']}", f"mem:{commit['id']}", "--yes")
     store.run("wrong", f"mem:{first['Style']}")
-    store.run("edit", f"mem:{first['Logs']}", "Never log an address or a name.")
+    store.run("edit", f"mem:{first['Logs']}", "--text", "Never log an address or a name.")
     for tests in (TESTS, TESTS.replace("check.", "check first.")):
         shop.write("CLAUDE.md", tests + STYLE + LOGS)
         assert shop.run("--repo")["skipped"] == {"forgotten": 3}
@@ -125,7 +125,8 @@ def test_an_erased_project_is_followed_no_further(store, shop):
     shop.write("CLAUDE.md", TESTS + STYLE)
     shop.converse()
     assert ids(shop, "all") == {}
-    assert shop.run("--repo")["imported_memories"] == 2
+    shop.run("--repo")
+    assert list(ids(shop)) == ["Style"]
 
 
 def test_a_repository_that_gains_a_remote_is_the_same(store, shop):

@@ -36,6 +36,7 @@ def test_each_section_is_a_memory_that_names_its_source(store, shop):
         "Testing:\nRun this:\n\n```sh\n# no heading\nmake check\n```": ("rule", "Testing", None),
         "Important:\n- Never push to main.": ("rule", "any task", None),
     }
+    assert "Run this: `# no heading` `make check` (from" in shop.editor("codex").start()
     assert "- Important: - Never push to main. (from CLAUDE.md, mem:" in shop.editor("codex").start()
     assert "CLAUDE.md" in store.run("show", f"mem:{memories['Overview:' + chr(10) + 'A shop for bread.']['id']}").stdout
     again = shop.run("--repo")
@@ -193,6 +194,21 @@ def test_any_markdown_and_no_secret(store, shop):
     assert key not in str(memories)
 
 
+def test_a_prompt_gets_one_excerpt_at_most(shop):
+    subjects = ["Rye", "Spelt", *(f"Loaf{number}" for number in range(30))]
+    text = "".join(
+        f"# {name}\n\n{name} is baked{' in the stone oven' * (number < 2)}.\n\n" for number, name in enumerate(subjects)
+    )
+    shop.run(str(shop.write("docs/bread.md", text)))
+    assert shop.editor("codex").prompt("stone oven").count("from docs/bread.md") == 1
+
+
+def test_a_private_span_may_cover_several_sections(shop):
+    shop.write("AGENTS.md", "Be brief.\n\n<private>\n\n# Sale\n\nIt is for sale.\n\n# Buyer\n\nThe mill.\n</private>\n")
+    shop.run("--repo")
+    assert list(shop.memories()) == ["Be brief."]
+
+
 def test_an_excluded_repository_is_refused(store, shop):
     page = shop.write("CLAUDE.md", "Never use tabs.\n")
     for named in ("--repo", str(page)):
@@ -214,7 +230,7 @@ def test_what_is_missing_is_said_and_the_rest_works(store, shop, with_git):
     (store.home / "empty/GEMINI.md").write_bytes("Caf\xe9\n".encode("latin-1"))
     report = store.run_json("import", "--repo", "empty")
     assert ("commit" in report["notes"][0], report["imported_memories"]) == (True, 1)
-    assert "GEMINI.md is not text in UTF-8" in report["errors"][0]
+    assert "GEMINI.md: line 1 is not UTF-8" in report["errors"][0]
 
     assert shop.run("--repo")["imported_memories"] == 2
     with_git()
