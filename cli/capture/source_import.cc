@@ -2,8 +2,6 @@
 
 #include <absl/time/clock.h>
 
-#include "cli/capture/followed.h"
-#include "cli/capture/source_sync.h"
 #include "client/project/project.h"
 #include "client/project/repository.h"
 #include "client/project/workplace.h"
@@ -17,6 +15,7 @@ namespace remora::cli::capture {
 namespace {
 
 namespace fs = std::filesystem;
+using sources::Followed;
 
 struct Located {
   Followed followed;  // As it has been followed so far, if at all.
@@ -48,7 +47,7 @@ absl::StatusOr<Located> Locate(Session& session, const NamedSource& source) {
   followed.origin = own.is_repository && followed.project == own.id
                         ? "repository"
                         : HexHash(own.is_repository ? own.id : folder.native());
-  for (Followed& known : ListFollowed(session)) {
+  for (Followed& known : sources::ListFollowed(session.settings(), session.options().agent)) {
     if (known.root != followed.root) continue;
     // The project may have been given another id since, and a file is the same wherever it is named from.
     const bool is_same = known.project == followed.project ||
@@ -98,8 +97,9 @@ absl::Status Follow(Session& session, Followed followed, bool in_repository) {
   }
   const absl::Status status = SyncSource(session, git ? &*git : nullptr, followed);
   // The user may have stopped it, or named more, meanwhile.
-  if (followed != before && std::ranges::count(ListFollowed(session), before) > 0)
-    RETURN_IF_ERROR(SaveFollowed(session, followed));
+  if (followed != before &&
+      std::ranges::count(sources::ListFollowed(session.settings(), session.options().agent), before) > 0)
+    RETURN_IF_ERROR(SaveFollowed(session.settings(), session.options().agent, followed));
   return absl::IsCancelled(status) ? absl::OkStatus() : status;
 }
 
@@ -139,7 +139,7 @@ absl::Status ImportSource(Session& session, const NamedSource& source) {
   if (report.dry_run) return absl::OkStatus();
   followed.head = asked.head;
   report.followed = source.is_repository ? followed.root : followed.root / located.file;
-  return SaveFollowed(session, followed);
+  return SaveFollowed(session.settings(), session.options().agent, followed);
 }
 
 absl::Status StopFollowing(Session& session, const NamedSource& source, bool undo) {
@@ -156,7 +156,8 @@ absl::Status StopFollowing(Session& session, const NamedSource& source, bool und
   if (!was_followed && followed.whole)
     return FailedPrecondition(
         "{} was not named by itself; `remora import --repo --stop` stops its repository", name);
-  if (was_followed && !report.dry_run) RETURN_IF_ERROR(SaveFollowed(session, followed));
+  if (was_followed && !report.dry_run)
+    RETURN_IF_ERROR(SaveFollowed(session.settings(), session.options().agent, followed));
   if (undo) {
     v1::DropSourcesRequest request;
     request.set_agent_id(session.options().agent);
@@ -180,7 +181,7 @@ absl::Status StopFollowing(Session& session, const NamedSource& source, bool und
 }
 
 absl::Status FollowSources(Session& session, const fs::path& folder) {
-  for (const Followed& followed : ListFollowed(session)) {
+  for (const Followed& followed : sources::ListFollowed(session.settings(), session.options().agent)) {
     if (std::error_code error; !fs::is_directory(followed.root, error)) continue;
     const Site site = SiteOf(followed.root);
     const bool in_repository = !site.git_folder.empty();

@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "cli/capture/session.h"
+#include "cli/sources/followed.h"
+#include "client/project/git.h"
 
 namespace remora::cli::capture {
 
@@ -25,5 +27,10 @@ absl::Status StopFollowing(Session& session, const NamedSource& source, bool und
 // is followed, and of the followed files that are in none. Fails only if the service does; any other trouble
 // is a problem in the report.
 absl::Status FollowSources(Session& session, const std::filesystem::path& folder);
+
+// Sends what `followed` says, unless its digest and head show that the service has it, and brings those up to
+// date. `git` may be null. If the user did not ask for this, and the project has been erased since they did,
+// `followed` is left following nothing. Cancelled: saving is paused.
+absl::Status SyncSource(Session& session, const Git* git, sources::Followed& followed);
 
 }  // namespace remora::cli::capture

@@ -1,7 +1,6 @@
-#include "cli/capture/source_sync.h"
-
 #include <absl/container/flat_hash_set.h>
 
+#include "cli/capture/source_import.h"
 #include "cli/sources/commits.h"
 #include "cli/sources/survey.h"
 #include "client/project/repository.h"
@@ -33,7 +32,7 @@ void AddPassage(const sources::Passage& passage, v1::SyncSourcesRequest& request
 
 class SourceSender {
  public:
-  SourceSender(Session& session, const Git* git, Followed& followed)
+  SourceSender(Session& session, const Git* git, sources::Followed& followed)
       : session_(session), git_(git), followed_(followed) {}
 
   absl::Status SendSections() {
@@ -133,14 +132,14 @@ class SourceSender {
 
   Session& session_;
   const Git* const git_;
-  Followed& followed_;
+  sources::Followed& followed_;
   Report& report_ = session_.report();
   const size_t longest_text_ = static_cast<size_t>(session_.settings().max_content_length);
 };
 
 }  // namespace
 
-absl::Status SyncSource(Session& session, const Git* git, Followed& followed) {
+absl::Status SyncSource(Session& session, const Git* git, sources::Followed& followed) {
   session.SpeakFor(kSourceWriter);
   SourceSender sender(session, git, followed);
   RETURN_IF_ERROR(sender.SendSections());

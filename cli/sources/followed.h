@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/capture/session.h"
+#include "common/settings/settings.h"
 
-namespace remora::cli::capture {
+namespace remora::cli::sources {
 
 struct Followed {
   std::filesystem::path root;  // Of a worktree, or the folder of files that are in none.
@@ -29,10 +29,10 @@ struct Followed {
   friend bool operator==(const Followed&, const Followed&) = default;
 };
 
-// Those of the session's store and agent.
-std::vector<Followed> ListFollowed(const Session& session);
+// Those of this store and agent.
+std::vector<Followed> ListFollowed(const Settings& settings, const std::string& agent);
 
 // One that follows nothing any more is removed.
-absl::Status SaveFollowed(const Session& session, const Followed& followed);
+absl::Status SaveFollowed(const Settings& settings, const std::string& agent, const Followed& followed);
 
-}  // namespace remora::cli::capture
+}  // namespace remora::cli::sources
