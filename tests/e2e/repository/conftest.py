@@ -1,7 +1,3 @@
-import os
-import shutil
-from pathlib import Path
-
 import pytest
 from harness import wait_until
 from harness.capture import Claude, listed, save
@@ -49,18 +45,5 @@ class Checkout:
 
 
 @pytest.fixture
-def with_git(store):
-    """Puts git on the programs' path. Its value takes it off again."""
-    plain = store.environment
-
-    def environment(**settings):
-        found = plain(**settings)
-        return {**found, "PATH": os.pathsep.join([found["PATH"], str(Path(shutil.which("git")).parent)])}
-
-    store.environment = environment
-    return lambda: setattr(store, "environment", plain)
-
-
-@pytest.fixture
-def shop(store, with_git):
+def shop(store):
     return Checkout(store, make_repository(store.home / "shop", "https://example.org/me/shop.git"))

@@ -217,7 +217,7 @@ def test_an_excluded_repository_is_refused(store, shop):
     assert shop.memories() == {}
 
 
-def test_what_is_missing_is_said_and_the_rest_works(store, shop, with_git):
+def test_what_is_missing_is_said_and_the_rest_works(store, shop, monkeypatch):
     shop.write("CLAUDE.md", "Never use tabs.\n")
     shop.write("web/AGENTS.md", "Never inline styles.\n")
     shop.commit("Add rules because the agents kept using tabs")
@@ -233,7 +233,12 @@ def test_what_is_missing_is_said_and_the_rest_works(store, shop, with_git):
     assert "GEMINI.md: line 1 is not UTF-8" in report["errors"][0]
 
     assert shop.run("--repo")["imported_memories"] == 2
-    with_git()
+    # Without one on PATH the system's would be found, so this one stands for a git that does not work.
+    (store.home / "bin").mkdir()
+    (store.home / "bin/git").write_text("#!/bin/sh\nexit 127\n")
+    (store.home / "bin/git").chmod(0o755)
+    plain = store.environment
+    monkeypatch.setattr(store, "environment", lambda **more: {**plain(**more), "PATH": str(store.home / "bin")})
     shop.write("CLAUDE.md", "Never use tabs, even in Makefiles.\n")
     report = shop.run("--repo")
     assert "git" in report["notes"][0]
