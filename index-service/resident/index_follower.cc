@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "index-service/storage/tables/project_table.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/vectors/embedded_texts.h"
 
@@ -84,10 +85,12 @@ absl::Status IndexFollower::Follow(Connection& database, const LogPosition& targ
   absl::Status status;
   if (!index_ || !state_.CanFollow(target, model)) status = Load(database, target, model, keep_going);
   if (status.ok() && state_.revision < target.revision) status = CatchUp(database, keep_going);
+  if (status.ok() && state_.epoch < target.epoch) status = FollowMoves(database);
   if (!status.ok()) {
     index_.reset();
     return status;
   }
+  state_.epoch = std::max(state_.epoch, target.epoch);
   state_.revision = std::max(state_.revision, target.revision);
   index_->Settle();
   return status;
@@ -126,6 +129,17 @@ absl::Status IndexFollower::CatchUp(Connection& database, absl::FunctionRef<bool
     RETURN_IF_ERROR(outcome.value_or(absl::OkStatus()));
   }
   unsaved_ += changed.size();
+  return absl::OkStatus();
+}
+
+absl::Status IndexFollower::FollowMoves(Connection& database) {
+  search::AgentIndex& index = *index_;
+  size_t moved = 0;
+  RETURN_IF_ERROR(
+      storage::ProjectTable(database, agent_).WalkPlaces([&](RecordRef ref, std::string_view project) {
+        if (index.Move(ref, project)) ++moved;
+      }));
+  unsaved_ += moved;
   return absl::OkStatus();
 }
 

@@ -51,6 +51,7 @@ class IndexFollower {
                     absl::FunctionRef<bool()> keep_going) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status CatchUp(storage::Connection& database, absl::FunctionRef<bool()> keep_going)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status FollowMoves(storage::Connection& database) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string agent_;
   const Snapshots& snapshots_;

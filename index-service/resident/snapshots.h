@@ -24,7 +24,7 @@ struct IndexState {
 
   // Whether the log can bring it up to `position`.
   bool CanFollow(const storage::LogPosition& position, storage::ModelId wanted) const {
-    return epoch == position.epoch && model == wanted && revision >= position.floor;
+    return storage::AreOnlyMovesApart(epoch, position.epoch) && model == wanted && revision >= position.floor;
   }
 };
 

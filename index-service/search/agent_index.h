@@ -50,6 +50,9 @@ class AgentIndex {
   // An unknown ref is fine.
   void Remove(RecordRef ref);
 
+  // Puts a record in `project`. Returns false if it is there already, or unknown.
+  bool Move(RecordRef ref, std::string_view project) { return rows_.Move(ref, project); }
+
   // Brings the sign index up to date. Call it after Read, Put or Remove: until then a large index may be
   // slow, or its shortlist may depend on the order of past changes.
   void Settle();

@@ -16,6 +16,7 @@ from sandbox import Sandbox
 TURNS_IN_CONVERSATION = 40
 RULE_WORDS = 7
 REPEATED_TURNS = (4_000, 16_000)
+MOVE = ("project", "move", "/bench/project-0", "moved")
 
 
 def write_conversation(sandbox: Sandbox, number: int, texts: Iterable[str]) -> None:
@@ -47,12 +48,13 @@ def write_history(sandbox: Sandbox, turns: int) -> None:
         write_conversation(sandbox, number, texts)
 
 
-def cpu_of(sandbox: Sandbox, *arguments: str) -> float:
+def cpu_of(sandbox: Sandbox, *arguments: str, then: tuple[str, ...] = ()) -> float:
     service = sandbox.service()
     service.settle()
     before = service.cpu_seconds()
-    command = [str(sandbox.programs / "remora"), *arguments]
-    subprocess.run(command, env=sandbox.environment, cwd=sandbox.home, stdout=subprocess.DEVNULL, check=True)
+    for words in filter(None, (arguments, then)):
+        command = [str(sandbox.programs / "remora"), *words]
+        subprocess.run(command, env=sandbox.environment, cwd=sandbox.home, stdout=subprocess.DEVNULL, check=True)
     return service.cpu_seconds() - before
 
 
@@ -70,7 +72,9 @@ def measure_upkeep(options: Options) -> Figures:
             "import --history": cpu_of(sandbox, "import", "--history"),
             "The first consolidate": cpu_of(sandbox, "consolidate"),
             "consolidate, with nothing to do": cpu_of(sandbox, "consolidate"),
+            "The review queue": cpu_of(sandbox, "consolidate", "--dry-run"),
             "doctor": cpu_of(sandbox, "doctor"),
+            "Moving a project, and the next recall": cpu_of(sandbox, *MOVE, then=("recall", corpus.identifier(7))),
             "Erasing by --matching": cpu_of(sandbox, "forget", "--matching", corpus.identifier(7), "--yes"),
         }
 

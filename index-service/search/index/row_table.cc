@@ -129,6 +129,19 @@ void RowTable::Retire(RecordRef ref) {
   turns.erase(turns.begin() + static_cast<ptrdiff_t>(PlaceOf(row)));
 }
 
+bool RowTable::Move(RecordRef ref, std::string_view project) {
+  const Row row = Find(ref);
+  if (row == kNoRow || origins_[facts_[row].origin].project == project) return false;
+  RowFacts& facts = facts_[row];
+  Origin origin = origins_[facts.origin];
+  origin.project = project;
+  by_origin_[facts.origin] -= facts.tally();
+  facts.origin = NumberOf(origin);
+  by_origin_[facts.origin] += facts.tally();
+  groups_[row] = GroupOf(facts.origin, facts.is_note());
+  return true;
+}
+
 Renumbering RowTable::Compact() {
   const std::vector<const std::string*> names = ConversationNames();
   RowTable compact;

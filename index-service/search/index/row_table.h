@@ -83,6 +83,9 @@ class RowTable {
   // Does nothing if `ref` is not live.
   void Retire(RecordRef ref);
 
+  // Returns false if `ref` is in `project` already, or is not live.
+  bool Move(RecordRef ref, std::string_view project);
+
   // Drops the retired rows, and whatever only they used.
   Renumbering Compact();
 

@@ -8,7 +8,7 @@ namespace {
 constexpr int64_t kKeptRevisions = 8192;
 constexpr int64_t kPruneEvery = 512;
 
-int64_t NewEpoch() { return static_cast<int64_t>(RandomBits() >> 1U | 1U); }
+int64_t NewEpoch() { return static_cast<int64_t>(RandomBits() >> 2U | 1U); }
 
 }  // namespace
 
@@ -44,6 +44,10 @@ absl::Status ChangeLog::Note(const LockedAgent& agent, RecordRef changed) {
       "INSERT INTO changes (agent_id, revision, kind, record_id) VALUES ($1, $2, $3, $4) "
       "ON CONFLICT DO NOTHING",
       {agent.id, agent.revision, changed.kind, changed.id});
+}
+
+absl::Status ChangeLog::NoteMove(const LockedAgent& agent) {
+  return connection_.Run("UPDATE agents SET epoch = epoch + 1 WHERE agent_id = $1", {agent.id});
 }
 
 absl::Status ChangeLog::RenewEpoch(const LockedAgent& agent) {

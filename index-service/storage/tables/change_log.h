@@ -17,10 +17,17 @@ struct LockedAgent {
 };
 
 struct LogPosition {
-  int64_t epoch = 0;  // Random. A follower that knows another one must reload. 0: the agent has no data.
+  int64_t epoch = 0;  // Random, but see AreOnlyMovesApart. 0: the agent has no data.
   int64_t revision = 0;
   int64_t floor = 0;  // The log is pruned up to this revision. A follower that is behind it must reload.
 };
+
+// An epoch's low bits count the projects that have moved. A follower that knows an epoch which differs in
+// more than those must reload.
+constexpr bool AreOnlyMovesApart(int64_t epoch, int64_t other) {
+  constexpr int64_t kMoves = int64_t{1} << 20U;
+  return epoch / kMoves == other / kMoves;
+}
 
 class ChangeLog {
  public:
@@ -38,6 +45,9 @@ class ChangeLog {
 
   // Logs that a record was added, changed or deleted.
   absl::Status Note(const LockedAgent& agent, RecordRef changed);
+
+  // Tells followers that any record may be in another project now.
+  absl::Status NoteMove(const LockedAgent& agent);
 
   // Tells followers to reload, for a change too wide to log.
   absl::Status RenewEpoch(const LockedAgent& agent);

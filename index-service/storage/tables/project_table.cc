@@ -76,6 +76,18 @@ absl::StatusOr<std::vector<ProjectSize>> ProjectTable::Sizes() {
   return sizes;
 }
 
+absl::Status ProjectTable::WalkPlaces(absl::FunctionRef<void(RecordRef, std::string_view)> visit) {
+  for (const RecordKind kind : kRecordKinds) {
+    RETURN_IF_ERROR(
+        connection_.Query(fmt::format("SELECT id, project_id FROM {} WHERE agent_id = $1", TableOf(kind)),
+                          {agent_}, [&](const Row& row) {
+                            visit({kind, row.Integer(0)}, row.Bytes(1));
+                            return true;
+                          }));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<int64_t> ProjectTable::Move(const LockedAgent& agent, std::string_view from,
                                            std::string_view to) {
   const auto move_in = [&](std::string_view table) {
@@ -96,7 +108,7 @@ absl::StatusOr<int64_t> ProjectTable::Move(const LockedAgent& agent, std::string
   for (const char* table : {"entities", "relations", "undo_memories", "undo_episodes", "undo_relations"})
     RETURN_IF_ERROR(move_in(table).status());
   RETURN_IF_ERROR(RepointAliases(from, to));
-  if (records > 0) RETURN_IF_ERROR(ChangeLog(connection_).RenewEpoch(agent));
+  if (records > 0) RETURN_IF_ERROR(ChangeLog(connection_).NoteMove(agent));
   return records;
 }
 

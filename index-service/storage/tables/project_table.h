@@ -44,6 +44,9 @@ class ProjectTable {
   // By id. The global pool is among them, as "".
   absl::StatusOr<std::vector<ProjectSize>> Sizes();
 
+  // Visits every record, with its project.
+  absl::Status WalkPlaces(absl::FunctionRef<void(RecordRef, std::string_view)> visit);
+
   // Moves every row from the project `from` to the project `to`, with undo's copies and the aliases. Returns
   // how many records there were.
   absl::StatusOr<int64_t> Move(const LockedAgent& agent, std::string_view from, std::string_view to);

@@ -164,3 +164,31 @@ def test_the_last_snapshot_serves_if_the_next_was_never_finished(saved):
     path.write_bytes(old)
     assert texts(saved, "later note 599")[-1] == "later note 599"
     assert path.read_bytes() == old
+
+
+def test_an_index_follows_a_moved_project_to_the_answers_of_a_fresh_one(store):
+    for project in ("north", "south", "west"):
+        store.seed((f"note {n} of {project} about topic{n % 40}" for n in range(ROWS // 2)), project_id=project)
+    store.stop()
+    shim = store.shim()
+
+    def found():
+        asked = [
+            shim.call("recall", query="note 7 topic7", project_id=name, limit=30) for name in ("north", "east", "west")
+        ]
+        return [[(row["content"], row["match_reason"]) for row in answer["messages"]] for answer in asked]
+
+    [snapshot] = snapshots(store)
+    before_moves = snapshot.read_bytes()
+    assert [bool(rows) for rows in found()] == [True, False, True]
+    store.run("project", "move", "north", "east")
+    shim.store("note 7 topic7, between the moves", project_id="south")
+    store.run("project", "move", "south", "east")
+    followed = found()
+    assert followed[0] == []
+    assert all(any(word in text for text, _ in followed[1]) for word in ("of north", "of south", "between the moves"))
+
+    for content in (before_moves, b""):
+        store.stop()
+        snapshot.write_bytes(content)
+        assert found() == followed
