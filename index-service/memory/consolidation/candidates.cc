@@ -83,15 +83,33 @@ class Settler {
       if (statement.memory.traits.live()) about_user_.push_back(std::move(statement));
     }
     // Newest first, so that nothing is promoted only to be superseded.
-    std::vector<const Group*> order;
-    order.reserve(groups_.size());
-    for (const Group& group : groups_) order.push_back(&group);
+    std::vector<const Group*> order = GroupsToSettle();
     std::ranges::stable_sort(order, std::greater(), &Group::stated);
     for (const Group* group : order) RETURN_IF_ERROR(Settle(*group));
     return absl::OkStatus();
   }
 
  private:
+  // New candidates change only their own groups and those that they may contradict. To settle all the others
+  // again for each would make importing a history quadratic.
+  std::vector<const Group*> GroupsToSettle() const {
+    const auto is_fresh = [&](const Memory& memory) {
+      return std::ranges::count(draft_.fresh(), memory.id) > 0;
+    };
+    std::set<size_t> numbers;
+    for (size_t number = 0; number < groups_.size(); ++number) {
+      const Group& group = groups_[number];
+      if (!draft_.is_for_fresh() || group.first.memory.traits.about_user()) numbers.insert(number);
+      if (!is_fresh(group.first.memory) && std::ranges::none_of(group.repeats, is_fresh)) continue;
+      numbers.insert(number);
+      for (const size_t near : group_index_.Near(group.first.claim)) numbers.insert(near);
+    }
+    std::vector<const Group*> groups;
+    groups.reserve(numbers.size());
+    for (const size_t number : numbers) groups.push_back(&groups_[number]);
+    return groups;
+  }
+
   Comparison Between(const Statement& a, const Statement& b) const {
     if (a.vector.empty() || a.vector.size() != b.vector.size())
       return Compare(a.claim, b.claim, std::nullopt);

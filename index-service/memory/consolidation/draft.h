@@ -91,6 +91,7 @@ class Draft {
 
   const Settings& settings() const { return core_.settings(); }
   bool is_for_fresh() const { return !request_.fresh.empty(); }
+  std::span<const int64_t> fresh() const { return request_.fresh; }
   absl::Time now() const { return now_; }
   // Whether an unattended run has left out a step because it was undone.
   bool has_held_back() const { return has_held_back_; }
