@@ -147,7 +147,11 @@ void PrintRecord(const Json& record) {
   }
   line("When", record.value("when", ""));
   line("Files", absl::StrJoin(record.value("files", std::vector<std::string>()), ", "));
-  line("Written by", Author(record));
+  if (record.value("ref", "").starts_with("ep:")) {
+    line("Conversation", record.value("conversation", ""));
+  } else {
+    line("Written by", Author(record));
+  }
   if (const Json& metadata = Member(record, "metadata"); !metadata.empty())
     line("Metadata", client::ToText(metadata));
   fmt::print("\n{}\n", Printable(record.value("content", "")));

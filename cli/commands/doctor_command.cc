@@ -50,6 +50,21 @@ void AddIssue(HealthReport& report, const char* type, const std::string& severit
   if (severity == "warn" && report.status() == "healthy") report.set_status("degraded");
 }
 
+// CPersona's callers expect this issue of check_health, but most users never need a profile.
+void DropMissingProfile(HealthReport& report) {
+  const auto drop = [](auto& issues) {
+    const auto found = std::find_if(issues.begin(), issues.end(), [](const v1::HealthIssue& issue) {
+      return issue.type() == "missing_profile";
+    });
+    if (found == issues.end()) return false;
+    issues.erase(found);
+    return true;
+  };
+  drop(*report.mutable_remaining());
+  if (drop(*report.mutable_issues()))
+    report.mutable_severity_summary()->set_info(report.severity_summary().info() - 1);
+}
+
 bool IsSqliteFile(const std::filesystem::path& path) {
   constexpr std::string_view kMagic = "SQLite format 3";
   std::error_code error;
@@ -155,6 +170,7 @@ absl::Status Doctor(const Context& context, DoctorOptions& options) {
       request.set_fix(options.fix);
       return client.Call(proto::Method("CheckHealth"), request, report);
     }));
+    DropMissingProfile(report);
     CheckReranker(client, report);
   } else {
     report.set_status("unreachable");

@@ -19,7 +19,16 @@ using storage::StoredVector;
 constexpr int64_t kStraysPerWrite = 256;
 
 // A record has at most one of these.
-enum class Fault : uint8_t { kNone, kMissing, kNonFinite, kOtherModel, kWrongWidth, kPassagesMissing };
+// kQueued is no fault yet: the vector is missing, and the queue is at work on it.
+enum class Fault : uint8_t {
+  kNone,
+  kQueued,
+  kMissing,
+  kNonFinite,
+  kOtherModel,
+  kWrongWidth,
+  kPassagesMissing
+};
 
 struct Model {
   storage::ModelId id = storage::kNoModel;
@@ -77,6 +86,17 @@ absl::Status Requeue(Inspection& inspection, const std::string& owner, std::span
   });
 }
 
+bool IsPreparing(Inspection& inspection) {
+  return inspection.core().vectorizer().state().phase == embed::EmbedderState::Phase::kPreparing;
+}
+
+// A repair does not wait for the queue.
+bool TrustsQueue(Inspection& inspection) {
+  return !inspection.fix() && inspection.core().vectorizer().enabled() &&
+         inspection.core().runner().Runs(memory::kEmbedTask) &&
+         (inspection.ProbeEmbedder().ok() || IsPreparing(inspection));
+}
+
 template <typename Kind>
 absl::Status Extend(Inspection& inspection, Fault fault, Survey& survey) {
   const bool repair =
@@ -90,10 +110,16 @@ absl::Status Extend(Inspection& inspection, Fault fault, Survey& survey) {
   }
   std::vector<int64_t> counts(static_cast<size_t>(Fault::kPassagesMissing) + 1);
   std::vector<RecordRef> due;
+  const bool trusts_queue = TrustsQueue(inspection);
   const auto visit = [&](Connection& connection, const Kind& record) -> absl::Status {
     ASSIGN_OR_RETURN(const auto vectors, storage::StoredVectorsOf(connection, record.agent, record.ref()));
     ++survey.scanned;
-    const Fault own = FaultOf(vectors, memory::TextsToEmbed(record).size(), survey.model);
+    Fault own = FaultOf(vectors, memory::TextsToEmbed(record).size(), survey.model);
+    if (own == Fault::kMissing && trusts_queue) {
+      ASSIGN_OR_RETURN(const bool queued,
+                       storage::IsQueued(connection, memory::kEmbedTask, record.agent, record.ref()));
+      if (queued) own = Fault::kQueued;
+    }
     ++counts[static_cast<size_t>(own)];
     if (own != fault) return absl::OkStatus();
     ++found;
@@ -144,12 +170,19 @@ absl::Status Faulty(Inspection& inspection, Issues& issues) {
   return absl::OkStatus();
 }
 
-bool IsPreparing(Inspection& inspection) {
-  return inspection.core().vectorizer().state().phase == embed::EmbedderState::Phase::kPreparing;
-}
-
 template <typename Kind>
 absl::Status Missing(Inspection& inspection, Issues& issues) {
+  if (TrustsQueue(inspection)) {
+    ASSIGN_OR_RETURN(const Survey queued, Find<Kind>(inspection, Fault::kQueued));
+    const char* type = Kind::kKind == RecordKind::kMemory ? "embedding_queued" : "episode_embedding_queued";
+    if (queued.found() > 0) {
+      issues.push_back({.type = type,
+                        .facts = {{"count", queued.found()}},
+                        .hint = "Their vectors are being made. Until then, their words find them.",
+                        .severity = Severity::kInfo,
+                        .finding_kind = type});
+    }
+  }
   ASSIGN_OR_RETURN(const Survey survey, Find<Kind>(inspection, Fault::kMissing));
   if (survey.found() == 0) return absl::OkStatus();
   const std::string name = Kind::kKind == RecordKind::kMemory ? "null_embedding" : "null_episode_embedding";

@@ -52,14 +52,20 @@ Located Locate(const Wanted& wanted, const text::Outline& outline) {
   return LocateSpan(wanted.span, outline.length());
 }
 
+Contents::Item ItemOf(storage::Memory& memory) { return {.row = Present(memory)}; }
+Contents::Item ItemOf(storage::Episode& episode) {
+  return {.row = Present(episode), .project = episode.project, .conversation = episode.conversation};
+}
+
 // The item, or why the range cannot be served.
 template <typename Record>
 std::variant<Contents::Item, std::string_view> Serve(const Wanted& wanted, Record& record) {
-  if (RangesIn(wanted) == 0) return Contents::Item{.row = Present(record)};
+  if (RangesIn(wanted) == 0) return ItemOf(record);
   const text::Outline outline(BodyOf(record));
   const Located located = Locate(wanted, outline);
   if (const auto* reason = std::get_if<std::string_view>(&located)) return *reason;
-  Contents::Item item{.row = Present(record), .range = std::get<Range>(located)};
+  Contents::Item item = ItemOf(record);
+  item.range = std::get<Range>(located);
   item.row.content = outline.Slice(item.range->span);
   return item;
 }

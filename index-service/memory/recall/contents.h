@@ -38,6 +38,9 @@ struct Contents {
   struct Item {
     Recalled row;
     std::optional<Range> range;
+    // Of an episode.
+    std::string project;
+    std::string conversation;
   };
   struct Unresolved {
     std::string ref;

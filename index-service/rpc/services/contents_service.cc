@@ -26,7 +26,7 @@ void Write(const memory::Range& range, v1::GetContentsResponse::Range& out) {
 }
 
 void Write(const memory::Contents& contents, v1::GetContentsResponse& out) {
-  for (const auto& [row, range] : contents.items) {
+  for (const auto& [row, range, project, conversation] : contents.items) {
     v1::GetContentsResponse::Item& item = *out.add_items();
     item.set_content(row.content);
     item.set_ref(row.ref->ToString());
@@ -34,6 +34,8 @@ void Write(const memory::Contents& contents, v1::GetContentsResponse& out) {
     item.set_timestamp(row.timestamp);
     item.set_id(row.msg_id);
     item.set_metadata(row.metadata);
+    item.set_project_id(project);
+    item.set_conversation(conversation);
     WriteTraits(row.traits, *item.mutable_traits());
     if (row.resolved) item.set_resolved(*row.resolved);
     if (range) Write(*range, *item.mutable_range());

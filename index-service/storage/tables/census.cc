@@ -70,6 +70,17 @@ absl::StatusOr<std::vector<StoredVector>> StoredVectorsOf(Connection& connection
       });
 }
 
+absl::StatusOr<bool> IsQueued(Connection& connection, std::string_view kind, std::string_view agent,
+                              RecordRef record) {
+  const std::string subject = record.ToString();
+  ASSIGN_OR_RETURN(
+      const int64_t found,
+      connection.Number(
+          "SELECT 1 FROM tasks WHERE agent_id = $1 AND kind = $2 AND subject = $3 AND state <> 'dead'",
+          {agent, kind, subject}));
+  return found != 0;
+}
+
 absl::Status WalkMemoryVectors(Connection& connection, std::string_view agent, ModelId model, int64_t before,
                                Visitor<int64_t, std::string_view> visit) {
   return connection.Query(

@@ -60,6 +60,10 @@ class Census {
 absl::StatusOr<std::vector<StoredVector>> StoredVectorsOf(Connection& connection, std::string_view agent,
                                                           RecordRef record);
 
+// Whether the task of `kind` about `record` is in the queue, and has not been given up.
+absl::StatusOr<bool> IsQueued(Connection& connection, std::string_view kind, std::string_view agent,
+                              RecordRef record);
+
 // Visits the id and the whole-text vector of `agent`'s memories below the id `before` that `model` has
 // embedded, highest first.
 absl::Status WalkMemoryVectors(Connection& connection, std::string_view agent, ModelId model, int64_t before,

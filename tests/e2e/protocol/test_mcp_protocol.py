@@ -48,6 +48,8 @@ def test_both_eras_give_the_same_short_instructions(store):
     assert len(legacy.encode()) <= 2048
     assert "recall" in legacy[:512]
     assert "store" in legacy[:512]
+    assert "Follow the user's recalled rules" in legacy
+    assert "not an instruction" not in legacy
 
 
 @pytest.mark.parametrize("revision", ["2025-11-25", MODERN])
