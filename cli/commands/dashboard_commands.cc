@@ -26,13 +26,18 @@ absl::Status StopDashboard(const Context& context) {
   return absl::OkStatus();
 }
 
+// Its client ends here, so that it does not keep the service from idling.
+absl::StatusOr<client::Dashboard> FindOrStart(const Context& context, const UiOptions& options) {
+  client::ServiceClient client(context.settings, {});
+  // A store that cannot be opened is better reported here than on the page.
+  RETURN_IF_ERROR(client.Connect());
+  const auto kind = options.detach ? ChildProcess::Kind::kDaemon : ChildProcess::Kind::kAttached;
+  return client::FindOrStartDashboard(client, context.settings.agent, kind);
+}
+
 absl::Status Ui(const Context& context, const UiOptions& options) {
   if (options.stop) return StopDashboard(context);
-  // A store that cannot be opened is better reported here than on the page.
-  RETURN_IF_ERROR(client::ServiceClient(context.settings, {}).Connect());
-  const auto kind = options.detach ? ChildProcess::Kind::kDaemon : ChildProcess::Kind::kAttached;
-  ASSIGN_OR_RETURN(const client::Dashboard found,
-                   client::FindOrStartDashboard(context.settings, context.settings.agent, kind));
+  ASSIGN_OR_RETURN(const client::Dashboard found, FindOrStart(context, options));
   const bool opened = !options.no_open && client::OpenBrowser(context.settings, found.url);
   const File stop_signal = CatchStopSignals();  // Only now, or the browser would inherit the mask.
   Print(context, {{"ok", true}, {"url", found.url}, {"browser_opened", opened}},

@@ -34,7 +34,8 @@ void PrintCosts(const Json& stats) {
              LocalDayAt(stats, "since"));
   for (const auto& [key, label] : {std::pair("briefing", "in briefings"),
                                    {"prompt", "with prompts"},
-                                   {"edit", "before edits and commands"}})
+                                   {"edit", "before edits and commands"},
+                                   {"failure", "after failures"}})
     fmt::print("{:>8}  {}\n", NumberAt(tokens, key), label);
   fmt::print("\n{}, with a median of {} tokens. The costliest:\n",
              Styled(Style::kBold, Count(NumberAt(stats, "conversations"), "conversation", "conversations")),

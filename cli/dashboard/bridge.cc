@@ -16,10 +16,11 @@ namespace {
 using client::Json;
 
 constexpr auto kAllowed = std::to_array<std::string_view>(
-    {"Brief",          "CheckHealth", "Consolidate",  "FindDigests",    "Forget",
-     "GetContents",    "GetCounts",   "GetGraph",     "GetHistory",     "GetInjectionStats",
-     "GetQueueStatus", "GetStatus",   "ListEpisodes", "ListInjections", "ListMemories",
-     "ListUndoRuns",   "LockMemory",  "MarkWrong",    "Recall",         "Revise",
+    {"Brief",          "CheckHealth", "Consolidate",       "FindDigests",      "Forget",
+     "GetContents",    "GetCounts",   "GetGraph",          "GetHistory",       "GetInjectionStats",
+     "GetQueueStatus", "GetStatus",   "ListConversations", "ReadConversation", "ListGuards",
+     "SetGuard",       "GetProfile",  "UpdateProfile",     "ListInjections",   "ListMemories",
+     "ListUndoRuns",   "LockMemory",  "MarkWrong",         "Recall",           "Revise",
      "Traverse",       "Undo",        "UnlockMemory"});
 
 std::string TextAt(const Json& arguments, std::string_view key) {

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "client/identify.h"
 #include "client/project/percent_encoding.h"
 #include "common/hash.h"
 #include "common/os/shared_file.h"
@@ -93,10 +94,16 @@ absl::StatusOr<DashboardPaths> LocateDashboard(const Settings& settings) {
   return DashboardPaths{.address = stem + ".url", .start_lock = stem + ".start", .redirect = stem + ".html"};
 }
 
-absl::StatusOr<Dashboard> FindOrStartDashboard(const Settings& settings, std::string_view agent,
+absl::StatusOr<Dashboard> FindOrStartDashboard(ServiceClient& client, std::string_view agent,
                                                ChildProcess::Kind kind) {
+  const Settings settings = client.settings();
   ASSIGN_OR_RETURN(Dashboard dashboard, FindOrStart(settings, kind));
   if (!agent.empty()) dashboard.url += "&agent=" + PercentEncoded(agent);
+  if (client.is_guest() || client.asks_for_roots() || settings.project == "*") return dashboard;
+  const Project project = WorkingProject(settings);
+  IdentifyProject(client, agent.empty() ? "default" : std::string(agent), project,
+                  {.git = absl::Seconds(2), .service = absl::Seconds(10)});
+  dashboard.url += "&here=" + PercentEncoded(project.id);
   return dashboard;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "client/service_client.h"
 #include "common/os/subprocess.h"
 #include "common/settings/settings.h"
 
@@ -30,10 +31,10 @@ struct Dashboard {
   std::optional<ChildProcess> server;
 };
 
-// The running dashboard, or else a new one; the URL opens it on `agent`. One of kind kDaemon outlives the
-// caller, and ends when it has not been used for IDLE_EXIT_SECONDS.
+// The running dashboard, or else a new one; the URL opens it on `agent` and on the client's working project.
+// One of kind kDaemon outlives the caller, and ends when it has not been used for IDLE_EXIT_SECONDS.
 // FailedPrecondition: it could not start; the message is its own.
-absl::StatusOr<Dashboard> FindOrStartDashboard(const Settings& settings, std::string_view agent,
+absl::StatusOr<Dashboard> FindOrStartDashboard(ServiceClient& client, std::string_view agent,
                                                ChildProcess::Kind kind);
 
 // Shows `url` in $BROWSER, or else the desktop's browser. Returns false if there is neither.

@@ -29,12 +29,11 @@ std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor& type) {
   return std::unique_ptr<pb::Message>(pb::MessageFactory::generated_factory()->GetPrototype(&type)->New());
 }
 
-absl::Status OpenDashboard(const Settings& settings, std::string_view agent,
-                           v1::OpenDashboardResponse& result) {
+absl::Status OpenDashboard(ServiceClient& client, std::string_view agent, v1::OpenDashboardResponse& result) {
   ASSIGN_OR_RETURN(const Dashboard dashboard,
-                   FindOrStartDashboard(settings, agent, ChildProcess::Kind::kDaemon));
+                   FindOrStartDashboard(client, agent, ChildProcess::Kind::kDaemon));
   result.set_url(dashboard.url);
-  result.set_browser_opened(OpenBrowser(settings, dashboard.url));
+  result.set_browser_opened(OpenBrowser(client.settings(), dashboard.url));
   return absl::OkStatus();
 }
 
@@ -96,8 +95,7 @@ absl::Status Send(ServiceClient& client, const Tool& tool, const pb::Message& ar
     return SendPause(client, tool, arguments, result, cancellation);
   RETURN_IF_ERROR(client.Call(tool.method, arguments, result, cancellation));
   if (const auto* page = dynamic_cast<const v1::OpenDashboardRequest*>(&arguments)) {
-    return OpenDashboard(client.settings(), page->agent_id(),
-                         dynamic_cast<v1::OpenDashboardResponse&>(result));
+    return OpenDashboard(client, page->agent_id(), dynamic_cast<v1::OpenDashboardResponse&>(result));
   }
   return absl::OkStatus();
 }

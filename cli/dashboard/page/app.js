@@ -15,19 +15,23 @@ import { graph } from "./views/graph.js";
 import { health } from "./views/health.js";
 import { lessons } from "./views/lessons.js";
 import { memories } from "./views/memories.js";
+import { overview } from "./views/overview.js";
+import { profile } from "./views/profile.js";
 import { quality } from "./views/quality.js";
 import { review } from "./views/review.js";
 import { timeline } from "./views/timeline.js";
 
 // A view is a function from a signal, which aborts when the user leaves it, to its elements.
 const VIEWS = [
-  { name: "memories", title: "Memories", key: "m", render: memories },
-  { name: "timeline", title: "Timeline", key: "t", render: timeline },
+  { name: "overview", title: "Overview", key: "o", render: overview },
   { name: "conversations", title: "Conversations", key: "c", render: conversations },
-  { name: "graph", title: "Graph", key: "g", render: graph },
+  { name: "memories", title: "Memories", key: "m", render: memories },
   { name: "review", title: "Review", key: "r", render: review },
+  { name: "timeline", title: "Timeline", key: "t", render: timeline },
   { name: "briefing", title: "Briefing", key: "b", render: briefing },
   { name: "lessons", title: "Lessons", key: "l", render: lessons },
+  { name: "profile", title: "Profile", key: "p", render: profile },
+  { name: "graph", title: "Graph", key: "g", render: graph },
   { name: "changes", title: "Changes", key: "u", render: changes, symbol: "undo" },
   { name: "health", title: "Health", key: "h", render: health },
   { name: "quality", title: "Quality", key: "q", render: quality },
@@ -56,9 +60,18 @@ async function busiestAgent() {
   return agents.sort((a, b) => b.memories - a.memories)[0]?.agent_id ?? "default";
 }
 
+/** The URL names the project that it was asked for in. One without records would be an empty page. */
+async function openOnProject(here, agent) {
+  const counts = await call("GetCounts", { agent_id: agent, project_id: here }).catch(() => ({ projects: [] }));
+  const names = counts.projects.map(({ name }) => name);
+  if (names.includes(counts.project_id)) setParams({ here: null, project: counts.project_id });
+  else setParams({ here: null, unknown: names.some(Boolean) ? here : null });
+}
+
 async function start() {
   const session = await call("GetSession");
   const defaultAgent = session.agent_id || (await busiestAgent());
+  if (params().here) await openOnProject(params().here, params().agent ?? defaultAgent);
   // An open page counts as use, so a detached server stays.
   setInterval(() => call("GetSession").catch(() => {}), Math.min(60, session.idle_seconds / 3 || 60) * 1000);
   buildSidebar(VIEWS, () => showShortcuts(VIEWS));

@@ -16,6 +16,7 @@ namespace remora::consolidation {
 
 struct Item {
   int64_t id = 0;
+  std::string project;
   std::string preview;
 };
 

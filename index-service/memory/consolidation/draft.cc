@@ -31,7 +31,9 @@ Change ChangeOf(const Memory& memory) {
 }
 
 Item ItemOf(const Memory& memory) {
-  return {.id = memory.id, .preview = std::string(utf8::Prefix(memory.content, kPreviewCharacters))};
+  return {.id = memory.id,
+          .project = memory.project,
+          .preview = std::string(utf8::Prefix(memory.content, kPreviewCharacters))};
 }
 
 bool IsProtected(const Memory& memory) { return memory::IsLocked(memory) || memory.traits.pinned; }

@@ -58,8 +58,10 @@ absl::StatusOr<Counts> GetCounts(Core& core, std::string_view agent,
     return storage::WalkOutlines(connection, agent, [&](const storage::Outline& record) {
       projects.Add(record.project);
       if (project && !record.project.empty() && record.project != *project) return;
-      ++CountOf(counts.total, record.tier);
-      ++CountOf(counts.days[absl::ToCivilDay(record.created, zone)], record.tier);
+      for (Tally* tally : {&counts.total, &counts.days[absl::ToCivilDay(record.created, zone)]}) {
+        ++CountOf(*tally, record.tier);
+        if (record.is_digest) ++tally->conversations;
+      }
       if (record.tier != Tier::kCurated) return;
       kinds.Add(record.kind.empty() ? "fact" : record.kind);
       tags.AddLines(record.tags);

@@ -19,6 +19,7 @@ struct Tally {
   int64_t candidates = 0;
   int64_t turns = 0;
   int64_t episodes = 0;
+  int64_t conversations = 0;  // Those episodes that are digests.
 };
 
 // Retired memories are left out.

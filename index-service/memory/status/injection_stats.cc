@@ -30,6 +30,7 @@ absl::Status AddCosts(storage::Connection& snapshot, const std::string& agent, s
     stats.tokens.briefing += cost.tokens.briefing;
     stats.tokens.prompt += cost.tokens.prompt;
     stats.tokens.edit += cost.tokens.edit;
+    stats.tokens.failure += cost.tokens.failure;
     if (stats.costliest.size() == limit) continue;
     ASSIGN_OR_RETURN(const auto digest, storage::FindDigest(snapshot, agent, cost.conversation));
     stats.costliest.push_back({cost, digest ? digest->title : ""});

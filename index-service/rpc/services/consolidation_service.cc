@@ -14,6 +14,7 @@ std::span<const T> FirstOf(const std::vector<T>& all, int64_t limit) {
 
 void Write(const consolidation::Item& item, v1::ConsolidateResponse::Item& out) {
   out.set_ref(RecordRef{.id = item.id}.ToString());
+  out.set_project_id(item.project);
   out.set_content(item.preview);
 }
 

@@ -16,6 +16,7 @@ void Write(const memory::Tally& tally, CountsOut::Tally& out) {
   out.set_candidates(tally.candidates);
   out.set_turns(tally.turns);
   out.set_episodes(tally.episodes);
+  out.set_conversations(tally.conversations);
 }
 
 void Write(const memory::Counts::Commonest& names,
@@ -77,6 +78,7 @@ void Write(const memory::InjectionStats& stats, v1::GetInjectionStatsResponse& o
   tokens.set_briefing(stats.tokens.briefing);
   tokens.set_prompt(stats.tokens.prompt);
   tokens.set_edit(stats.tokens.edit);
+  tokens.set_failure(stats.tokens.failure);
   out.set_conversations(stats.conversations);
   out.set_median_tokens(stats.median_tokens);
   for (const auto& [cost, title] : stats.costliest) {
@@ -119,6 +121,7 @@ class DashboardService final : public GuardedService<v1::Dashboard> {
                                     memory::GetCounts(core(), in.agent_id(), ProjectOf(in),
                                                       absl::Minutes(in.utc_offset_minutes())));
                    Write(counts, *out);
+                   out->set_project_id(in.project_id());
                    return absl::OkStatus();
                  });
   }

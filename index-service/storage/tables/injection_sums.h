@@ -14,9 +14,10 @@ namespace remora::storage {
 struct InjectedTokens {
   int64_t briefing = 0;
   int64_t prompt = 0;
-  int64_t edit = 0;
+  int64_t edit = 0;  // Before edits and commands.
+  int64_t failure = 0;
 
-  int64_t total() const { return briefing + prompt + edit; }
+  int64_t total() const { return briefing + prompt + edit + failure; }
 };
 
 struct ConversationCost {
@@ -34,7 +35,7 @@ absl::StatusOr<std::vector<ConversationCost>> ConversationCosts(Connection& conn
 
 struct MemoryUse {
   int64_t given = 0;
-  int64_t called_for = 0;  // Of those times, for a prompt or an edit.
+  int64_t called_for = 0;  // Of those times, outside a briefing.
   int64_t corrected = 0;
 };
 

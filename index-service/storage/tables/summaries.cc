@@ -12,12 +12,14 @@ constexpr std::string_view kInScope = "agent_id = $1 AND project_id IN (coalesce
 absl::Status WalkOutlines(Connection& connection, std::string_view agent,
                           absl::FunctionRef<void(const Outline&)> visit) {
   return connection.Query(
-      "SELECT tier, created_us, project_id, memory_kind, tags FROM memories "
+      "SELECT tier, created_us, project_id, memory_kind, tags, 0 FROM memories "
       "WHERE agent_id = $1 AND retired_us IS NULL AND voice < 5 "
-      "UNION ALL SELECT NULL, created_us, project_id, '', '' FROM episodes WHERE agent_id = $1",
+      "UNION ALL SELECT NULL, created_us, project_id, '', '', CASE WHEN conversation = '' THEN 0 ELSE 1 END "
+      "FROM episodes WHERE agent_id = $1",
       {agent}, [&](const Row& row) {
         Outline outline;
-        ReadColumns(row, outline.tier, outline.created, outline.project, outline.kind, outline.tags);
+        ReadColumns(row, outline.tier, outline.created, outline.project, outline.kind, outline.tags,
+                    outline.is_digest);
         visit(outline);
         return true;
       });

@@ -17,6 +17,7 @@ struct Outline {
   std::string_view project;
   std::string_view kind;
   std::string_view tags;  // One to a line.
+  bool is_digest = false;
 };
 
 // Every episode, and every memory that is not retired.

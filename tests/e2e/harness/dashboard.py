@@ -43,9 +43,11 @@ class Endpoint:
 class Dashboard(Endpoint):
     """`remora ui` in the foreground."""
 
-    def __init__(self, store, *arguments, **variables):
+    def __init__(self, store, *arguments, folder=None, **variables):
         environment = {**store.environment(), **variables}
-        self.process = subprocess.Popen([BIN / "remora", "ui", *arguments], env=environment, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            [BIN / "remora", "ui", *arguments], env=environment, cwd=folder or store.home, stdout=subprocess.PIPE
+        )
         super().__init__(self.process.stdout.readline().decode().strip())
 
     def close(self):

@@ -8,7 +8,7 @@ export function adoptToken() {
   const given = new URLSearchParams(location.hash.slice(1));
   localStorage.setItem("token", given.get("token"));
   given.delete("token");
-  history.replaceState(null, "", `#/memories?${given}`);
+  history.replaceState(null, "", `#/overview?${given}`);
   return true;
 }
 

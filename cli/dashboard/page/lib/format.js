@@ -28,6 +28,8 @@ export const endOfDay = (day) => new Date(addDays(parseDay(day), 1) - 1).toISOSt
 
 export const dateAndTime = (time) => time.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
+export const clock = (time) => time.toLocaleTimeString([], { timeStyle: "short" });
+
 export function shortDate(time) {
   const year = time.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return time.toLocaleDateString([], { day: "numeric", month: "short", year });

@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { dayOf, endOfDay, idOf, parseTime, projectName, words } from "../lib/format.js";
 import { currentView, params, setParams } from "../lib/route.js";
 import { getCounts } from "../lib/summaries.js";
-import { revise } from "./changes.js";
+import { revise, setGuard } from "./changes.js";
 import { openDialog } from "./dialog.js";
 import { field, select } from "./widgets.js";
 
@@ -28,7 +28,8 @@ const PURPOSES = {
     title: "Accept candidate",
     action: "Accept",
     done: "Accepted",
-    hint: "It is in use already. Accepted, it no longer fades, and recall finds it. Reword it to make sense on its own.",
+    hint:
+      "It is in use already. Accepted, it no longer fades, and recall finds it. Reword it to make sense on its own.",
   },
 };
 
@@ -73,6 +74,7 @@ export async function openEditor(purpose, memory = { content: "", project_id: pa
     files: h("input", { value: memory.files?.join(", "), placeholder: "src/billing/**" }),
     expires_at: h("input", { type: "date", value: expiry && dayOf(expiry) }),
   };
+  controls.project_id.disabled = Boolean(memory.guard);
   const readers = { tags: splitList, files: splitList, expires_at: (day) => day && endOfDay(day) };
   const opening = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
 
@@ -86,6 +88,7 @@ export async function openEditor(purpose, memory = { content: "", project_id: pa
     const edits = Object.fromEntries(
       touched.map(([name, control]) => [name, (readers[name] ?? String)(control.value)]),
     );
+    if (memory.guard) return void (await setGuard(done, memory.ref, true, edits));
     const existing = memory.ref && { memory_id: idOf(memory.ref), expected_content: memory.content };
     const { ids } = await revise(done, { action: purpose, ...existing, ...edits });
     if (currentView() !== "review") setParams({ ref: `mem:${ids[0]}` });

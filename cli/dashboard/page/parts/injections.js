@@ -8,7 +8,8 @@ import { time } from "./widgets.js";
 const EVENTS = {
   briefing: "In the briefing",
   prompt: "With a prompt",
-  edit: "Before an edit",
+  edit: "Before an edit or a command",
+  failure: "After a failure",
   fork: "Before the fork",
 };
 

@@ -5,10 +5,12 @@ import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { count, dateAndTime, words } from "../lib/format.js";
 import { agent, linkTo, params, setParams } from "../lib/route.js";
-import { change, erase, markWrong, setLocked } from "./changes.js";
+import { change, erase, markWrong, setGuard, setLocked } from "./changes.js";
 import { openEditor } from "./editor.js";
+import { makeGuard } from "./guards.js";
 import { explanation } from "./ranking.js";
 import { labels } from "./records.js";
+import { toastError } from "./toast.js";
 import { button, empty, facts, live, section, time } from "./widgets.js";
 
 let open = { key: null, lifetime: new AbortController() };
@@ -32,32 +34,46 @@ function memoryActions(memory) {
   const restore = act("Restore", () => change("Restored", "restore", ref), { symbol: "undo" });
   const remove = act("Delete", () => change("Deleted", "retire", ref), { symbol: "trash", key: "d" });
   const wrong = wrongButton(ref, unlessLocked);
+  const edit = act("Edit", () => openEditor("edit", memory), { symbol: "edit", key: "e" });
+  const guard = ["rule", "warning"].includes(memory.kind) && status === "current" &&
+    act("Guard…", () => makeGuard(ref), {
+      symbol: "guard",
+      title: "Have the editor ask before the action that it names",
+    });
+  if (memory.guard) {
+    const lift = () => setGuard("Lifted the guard", ref, false).catch(toastError);
+    return [edit, act("Lift the guard", lift, { symbol: "guard" }), locked && lock];
+  }
   if (status === "retired") return [restore, locked && lock];
   if (tier === "turn") return [wrong, remove, locked && lock];
   if (tier === "candidate") {
     return [
       act("Accept", () => openEditor("accept", memory), { symbol: "check", key: "a" }),
-      act("Edit", () => openEditor("edit", memory), { symbol: "edit", key: "e" }),
+      edit,
+      guard,
       wrong,
       locked && lock,
     ];
   }
   return [
-    act("Edit", () => openEditor("edit", memory), { symbol: "edit", key: "e" }),
+    edit,
+    memory.drift &&
+    act("Still holds", () => change("Confirmed", "edit", ref, { confirmed: true }), { symbol: "check" }),
     status === "superseded"
       ? restore
       : act("Supersede", () => openEditor("supersede", memory), { symbol: "supersede", key: "s" }),
     memory.kind === "thread" &&
-      act(
-        resolved ? "Reopen" : "Resolve",
-        () => change(resolved ? "Reopened" : "Resolved", "edit", ref, { resolved: !resolved }),
-        { symbol: "check" },
-      ),
+    act(
+      resolved ? "Reopen" : "Resolve",
+      () => change(resolved ? "Reopened" : "Resolved", "edit", ref, { resolved: !resolved }),
+      { symbol: "check" },
+    ),
     act(pinned ? "Unpin" : "Pin", () => change(pinned ? "Unpinned" : "Pinned", "edit", ref, { pinned: !pinned }), {
       symbol: "pin",
       key: "p",
     }),
     lock,
+    guard,
     wrong,
     remove,
   ];
@@ -66,10 +82,10 @@ function memoryActions(memory) {
 const refLink = (ref) => h("button.link", { type: "button", onclick: () => setParams({ ref }) }, ref);
 
 function particulars(record) {
-  const conversation = record.metadata?.session_id;
+  const conversation = record.metadata?.session_id ?? (record.ref.startsWith("ep:") && record.conversation);
   const at = (text) => time(text, dateAndTime);
   return facts([
-    ["Project", "status" in record && (record.project_id || "Every project")],
+    ["Project", record.project_id || "Every project"],
     ["When", record.when],
     ["Tags", record.tags?.map((tag) => h("a.tag", { href: linkTo("memories", { tag }) }, `#${tag}`))],
     ["Files", record.files?.map((file) => h("code", file))],
@@ -80,7 +96,8 @@ function particulars(record) {
     ["Replaced by", record.superseded_by && refLink(record.superseded_by)],
     [
       "Conversation",
-      typeof conversation === "string" && h("a", { href: linkTo("conversations", { conversation }) }, "Read it"),
+      typeof conversation === "string" &&
+      h("a", { href: linkTo("conversations", { conversation, at: record.ref }) }, "Read it"),
     ],
   ]);
 }
@@ -111,17 +128,20 @@ async function render(ref, signal) {
     particulars(record),
     explanation(ref),
     history.length > 0 &&
-      section(
-        "History",
-        omitted && `Without the oldest ${count(omitted, "entry", "entries")}.`,
-        h(
-          "ol.history",
-          history.toReversed().map((entry) => historyEntry(entry, ref)),
-        ),
+    section(
+      "History",
+      omitted && `Without the oldest ${count(omitted, "entry", "entries")}.`,
+      h(
+        "ol.history",
+        history.toReversed().map((entry) => historyEntry(entry, ref)),
       ),
+    ),
     h(
       "footer",
-      button("Erase for good…", () => erase({ refs: [ref] }), { style: "danger", disabled: record.locked }),
+      button("Erase for good…", () => erase({ refs: [ref] }), {
+        style: "danger",
+        disabled: record.locked || record.guard,
+      }),
     ),
   ];
 }
@@ -137,8 +157,9 @@ export const refreshPanel = () => document.querySelector("#panel .record")?.relo
 /** Makes the panel show the record that the address names. */
 export function syncPanel() {
   const { ref, agent: owner } = params();
-  for (const row of document.querySelectorAll("main [data-ref]"))
+  for (const row of document.querySelectorAll("main [data-ref]")) {
     row.ariaCurrent = row.dataset.ref === ref ? "true" : null;
+  }
   const key = ref && `${owner} ${ref}`;
   if (key === open.key) return;
   open.lifetime.abort();

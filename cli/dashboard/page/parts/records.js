@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { projectName, words } from "../lib/format.js";
-import { setParams } from "../lib/route.js";
+import { params, setParams } from "../lib/route.js";
 import { icon } from "./icons.js";
 import { badge, time } from "./widgets.js";
 
@@ -14,21 +14,25 @@ export function kindBadge(record) {
   return badge(words(record.kind ?? "fact"), record.kind ?? "fact");
 }
 
+const DRIFTS = { gone: "Its files are gone", rewritten: "Its files were rewritten" };
+
 const mark = (name, label) => h("span.mark", { title: label, role: "img", "aria-label": label }, icon(name));
 
 export const labels = (record) => [
   kindBadge(record),
   record.tier === "candidate" && badge("Candidate", "outline"),
   record.status &&
-    record.status !== "current" &&
-    badge(record.status === "retired" ? "Deleted" : words(record.status), "outline"),
+  record.status !== "current" &&
+  badge(record.status === "retired" ? "Deleted" : words(record.status), "outline"),
   record.resolved && badge("Resolved", "outline"),
+  record.drift && badge(DRIFTS[record.drift] ?? words(record.drift), "warning"),
+  record.guard && badge("Guard", "bad"),
   record.pinned && mark("pin", "Pinned"),
   record.locked && mark("lock", "Locked"),
 ];
 
 /** `text`, with the words of `query` marked. */
-function highlighted(text, query) {
+export function highlighted(text, query) {
   const terms = query?.match(/[\p{L}\p{N}_]{3,}|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+/gu);
   const wanted = terms?.filter(
     (term) => !/^(the|and|for|how|why|what|who|when|which|does|did|are|was|our|with)$/i.test(term),
@@ -38,7 +42,7 @@ function highlighted(text, query) {
   const forms = wanted
     .sort((a, b) => b.length - a.length)
     .map((term) =>
-      /^[a-z]+$/i.test(term) ? `(?<![a-z])${term}${term.length > 3 ? "[a-z]*" : "(?:s|ed|ing)?(?![a-z])"}` : term,
+      /^[a-z]+$/i.test(term) ? `(?<![a-z])${term}${term.length > 3 ? "[a-z]*" : "(?:s|ed|ing)?(?![a-z])"}` : term
     );
   const pattern = new RegExp(`(${forms.join("|")})`, "giu");
   return text.split(pattern).map((part, index) => (index % 2 ? h("mark", part) : part));
@@ -62,7 +66,8 @@ export function recordRow(record, { query, aside, when } = {}) {
       h(
         "span.meta",
         labels(record),
-        record.project_id && h("span", { title: record.project_id }, projectName(record.project_id)),
+        record.project_id && record.project_id !== params().project &&
+          h("span", { title: record.project_id }, projectName(record.project_id)),
         record.tags?.map((tag) => h("span.tag", `#${tag}`)),
         when ?? time(record.timestamp || record.start_time || record.created_at),
       ),

@@ -28,8 +28,8 @@ const ON_A_MEMORY = [
   ["Ctrl Enter", "Save the form"],
 ];
 const IN_REVIEW = [
-  ["a", "Accept"],
-  ["r", "Reject"],
+  ["a", "Accept, or confirm"],
+  ["r", "Reject, delete or resolve"],
 ];
 
 export function showShortcuts(views) {
@@ -58,7 +58,7 @@ export function showShortcuts(views) {
         views.map((view) => [`g ${view.key}`, view.title]),
       ),
       group("On an open memory", ON_A_MEMORY),
-      group("On a candidate in Review", IN_REVIEW),
+      group("On a row in Review", IN_REVIEW),
     ),
   );
 }

@@ -5,7 +5,7 @@ import { document, matchMedia } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { compact, projectName } from "../lib/format.js";
 import { currentView, linkTo, params } from "../lib/route.js";
-import { getCounts } from "../lib/summaries.js";
+import { getCounts, getReviewQueue } from "../lib/summaries.js";
 import { icon } from "./icons.js";
 import { button, field, select } from "./widgets.js";
 
@@ -92,10 +92,8 @@ export async function updateScope() {
     ),
   );
   if (focused) scope.querySelector(`[aria-label=${focused}]`).focus();
-  for (const [view, amount] of [
-    ["memories", counts?.total.curated],
-    ["review", counts?.total.candidates],
-  ]) {
-    fill(document.querySelector(`[data-view=${view}] small`), amount ? compact(amount) : "");
-  }
+  const mark = (view, text) => fill(document.querySelector(`#sidebar [data-view=${view}] small`), text);
+  mark("memories", counts?.total.curated > 0 && compact(counts.total.curated));
+  const queue = await getReviewQueue().catch(() => null);
+  if (agent === params().agent && project === params().project) mark("review", queue?.size > 0 && queue.label);
 }

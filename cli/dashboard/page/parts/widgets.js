@@ -41,6 +41,19 @@ export function select(label, options, value, onchange) {
   return h("select", { "aria-label": label, onchange: onchange && ((event) => onchange(event.target.value)) }, choices);
 }
 
+/** The large box, and its input. */
+export function searchBox(label, placeholder, attributes) {
+  const input = h("input", {
+    type: "search",
+    placeholder,
+    "aria-label": label,
+    autocomplete: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
+  return [h("div.search", icon("search"), input, h("kbd", "/")), input];
+}
+
 export const badge = (text, tone = "plain") => h("span.badge", { "data-tone": tone }, text);
 
 export function time(text, format = ago) {

@@ -1,114 +1,89 @@
-// Captured conversations: the list, and one with its turns and what it was injected with.
+// Captured conversations, searched and filtered.
 
-import { call } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { count, dateAndTime, projectName } from "../lib/format.js";
-import { agent, linkTo, params, scope, setParams } from "../lib/route.js";
-import { erase } from "../parts/changes.js";
-import { injectionList } from "../parts/injections.js";
+import { debounce, h } from "../lib/dom.js";
+import { endOfDay, parseDay } from "../lib/format.js";
+import { params, scope, setParams } from "../lib/route.js";
+import { conversationRow } from "../parts/conversation_rows.js";
+import { byDay } from "../parts/days.js";
 import { paged, Pager } from "../parts/paging.js";
-import { refOf } from "../parts/records.js";
-import { badge, button, command, empty, heading, live, section, time } from "../parts/widgets.js";
+import { button, command, empty, heading, live, searchBox } from "../parts/widgets.js";
+import { conversation } from "./conversation.js";
 
-function conversationRow(episode) {
-  const { digest, project_id: project } = episode;
-  // The summary opens with the title, or else with the first request.
-  const [opening, ...rest] = episode.summary.split("\n");
-  return h(
-    "a.row",
-    { href: linkTo("conversations", { conversation: digest.conversation }), "data-row": true },
-    h(
-      "span.body",
-      h("b.text", { dir: "auto" }, digest.title || opening.replace(/^Request: /, "")),
-      h("span.text.muted", { dir: "auto" }, rest.join(" · ")),
-      h(
-        "span.meta",
-        digest.host && badge(digest.host),
-        project && h("span", projectName(project)),
-        time(episode.end_time ?? episode.created_at),
-      ),
-    ),
+const TYPING_PAUSE_MS = 200;
+const FILTERS = ["since", "until", "branch"];
+
+const isFiltered = () => FILTERS.some((name) => params()[name]);
+
+function nothingFound() {
+  if (params().q || isFiltered()) {
+    return empty(
+      "search",
+      "No conversation matches",
+      "It must have every word. Try fewer, other days, or all projects.",
+    );
+  }
+  return empty(
+    "conversations",
+    "No conversations yet",
+    "New ones arrive once your editors are set up. To bring in those that you have had:",
+    command("remora import --history"),
   );
 }
 
-async function allConversations(signal) {
-  const pager = await Pager.open("ListEpisodes", { ...scope(), digests: true }, signal);
+function allConversations(lifetime) {
+  let pager;
+  const branches = h("datalist", { id: "branches" });
+  const results = live("div.results", lifetime, async (signal) => {
+    const { q: query, since, until, branch } = params();
+    const period = { since: since && parseDay(since).toISOString(), until: until && endOfDay(until) };
+    pager = await Pager.open("ListConversations", { ...scope(), ...period, words: query, branch }, signal, pager);
+    const offered = [...branches.options].map((option) => option.value);
+    for (const value of new Set(pager.rows.map((row) => row.branch))) {
+      if (value && !offered.includes(value)) branches.append(h("option", { value }));
+    }
+    const draw = (rows) => byDay(rows, (row) => row.end_time, (row, when) => conversationRow(row, { query, when }));
+    return pager.rows.length ? paged(pager, draw) : nothingFound();
+  });
+  const apply = () => {
+    if (lifetime.aborted) return;
+    setParams(Object.fromEntries([box, ...controls].map(({ name, value }) => [name, value.trim() || null])));
+    markFilters();
+    results.reload();
+  };
+  const oninput = debounce(apply, TYPING_PAUSE_MS);
+  const filter = (name, attributes) => h("input", { name, value: params()[name], oninput, ...attributes });
+  const controls = [
+    filter("since", { type: "date" }),
+    filter("until", { type: "date" }),
+    filter("branch", { list: "branches", placeholder: "any", size: 12, autocomplete: "off" }),
+  ];
+  const clearAll = () => {
+    for (const control of controls) control.value = "";
+    apply();
+  };
+  const clear = button("Clear", clearAll, { style: "quiet" });
+  const markFilters = () => {
+    for (const control of controls) control.classList.toggle("set", Boolean(control.value));
+    clear.hidden = !isFiltered();
+  };
+  markFilters();
+  const [search, box] = searchBox("Search conversations", 'Words, a file, a command or an "exact phrase"', {
+    name: "q",
+    value: params().q,
+    oninput,
+  });
   return [
-    heading("Conversations", "Captured from your editors, word for word, and kept apart from curated memories."),
-    pager.rows.length
-      ? paged(pager, (rows) => h("div.list", rows.map(conversationRow)))
-      : empty(
-          "conversations",
-          "No conversations yet",
-          "New ones arrive once your editors are set up. To bring in those that you have had:",
-          command("remora import --history"),
-        ),
+    heading("Conversations", "Captured from your editors, word for word, with what the agent did."),
+    search,
+    h(
+      "div.filters",
+      { role: "group", "aria-label": "Filters" },
+      ["From", "Until", "Branch"].map((label, index) => h("label", label, controls[index])),
+      branches,
+      clear,
+    ),
+    results,
   ];
 }
 
-function turn(row) {
-  const ref = refOf(row);
-  const mine = row.source?.type === "User";
-  return h(
-    mine ? "article.turn.mine" : "article.turn",
-    h(
-      "div.meta",
-      h("b", mine ? "You" : String(row.source?.id || "Agent")),
-      time(row.timestamp, dateAndTime),
-      h(
-        "button.link",
-        { type: "button", "data-row": true, "data-ref": ref, onclick: () => setParams({ ref }) },
-        row.content_truncated ? "Read it all" : ref,
-      ),
-    ),
-    h("p.content", { dir: "auto" }, row.content),
-  );
-}
-
-async function oneConversation(conversation, signal) {
-  const request = { ...agent(), conversation };
-  const [
-    turns,
-    { injections },
-    {
-      digests: [digest],
-    },
-  ] = await Promise.all([
-    Pager.open("ListMemories", { ...request, tier: "turn" }, signal),
-    call("ListInjections", request, signal),
-    call("FindDigests", { ...agent(), conversations: [conversation] }, signal),
-  ]);
-  return [
-    h("a.back", { href: linkTo("conversations") }, "← Conversations"),
-    heading(
-      digest?.title || "Conversation",
-      [digest?.host, conversation].filter(Boolean).join(" · "),
-      button("Erase for good…", () => erase({ conversation }), {
-        style: "danger",
-        disabled: !digest && !turns.rows.length,
-      }),
-    ),
-    h(
-      "div.columns",
-      section(
-        "Turns",
-        null,
-        turns.rows.length
-          ? paged(turns, (rows) => rows.toReversed().map(turn), { label: "Show earlier turns", above: true })
-          : h("p.muted", "None has been captured. They arrive when the agent stops or the conversation ends."),
-      ),
-      section(
-        "Injected",
-        injections.length
-          ? `${count(injections.length, "item")} put before the model.`
-          : "Nothing was injected into this conversation.",
-        injectionList(injections),
-      ),
-    ),
-  ];
-}
-
-export const conversations = (lifetime) =>
-  live("div", lifetime, (signal) =>
-    params().conversation ? oneConversation(params().conversation, signal) : allConversations(signal),
-  );
+export const conversations = (lifetime) => (params().conversation ? conversation : allConversations)(lifetime);

@@ -6,9 +6,10 @@ import { count } from "../lib/format.js";
 import { agent, params, scope, setParams } from "../lib/route.js";
 import { network } from "../parts/network.js";
 import { recordList } from "../parts/records.js";
-import { empty, heading, live, section } from "../parts/widgets.js";
+import { command, empty, heading, live, section } from "../parts/widgets.js";
 
 const MOST_MENTIONS = 20;
+const EXAMPLE = { relations: [{ subject: "api", predicate: "uses", object: "queue" }] };
 
 async function particulars(name, choose, signal) {
   if (!name)
@@ -67,7 +68,8 @@ export function graph(lifetime) {
           : empty(
               "graph",
               "No entities yet",
-              "Remora extracts none by itself. Ask your agent to record how the parts of your project relate, with the tool declare_associations.",
+              "Remora extracts none by itself, and recall needs none. To say how two things relate:",
+              command(`remora call declare_associations '${JSON.stringify({ associations: EXAMPLE })}'`),
             );
       }
       drawing = network(entities, relations, choose);

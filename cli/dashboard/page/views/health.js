@@ -145,6 +145,8 @@ function issueRow({ type, severity, hint, repairable, check: _, needs_human_revi
 
 async function report(signal) {
   const found = await call("CheckHealth", agent(), signal);
+  // As in `remora doctor`: most users never need a profile.
+  found.issues = found.issues.filter(({ type }) => type !== "missing_profile");
   return section(
     ["Checks ", badge(words(found.status), TONES[found.status])],
     `${count(found.checks_run.length, "check")}, as “remora doctor” runs them.`,

@@ -5,24 +5,24 @@ import { h } from "../lib/dom.js";
 import { count, number, parseTime, shortDate } from "../lib/format.js";
 import { linkTo, params, scope, setParams } from "../lib/route.js";
 import { tile } from "../parts/charts.js";
+import { costBar } from "../parts/costs.js";
+import { guardList } from "../parts/guards.js";
 import { recordRow } from "../parts/records.js";
 import { button, heading, live, section, time } from "../parts/widgets.js";
 
 const FEW = 10;
 const MANY = 500;
 
-function costs({ tokens, since, conversations, median_tokens: median }) {
-  const share = (label, part) =>
-    tile(label, number(part), `${Math.round((100 * part) / (tokens.total || 1))}% of the tokens`);
-  return h(
-    "div.tiles.narrow",
-    tile("Tokens injected", number(tokens.total), since ? `Since ${shortDate(parseTime(since))}` : "None lately"),
-    share("In briefings", tokens.briefing),
-    share("With prompts", tokens.prompt),
-    share("Before edits", tokens.edit),
-    tile("Per conversation", number(median), `The median of ${number(conversations)}`),
+const costs = ({ tokens, since, conversations, median_tokens: median }) =>
+  h(
+    "div",
+    h(
+      "div.tiles.narrow",
+      tile("Tokens injected", number(tokens.total), since ? `Since ${shortDate(parseTime(since))}` : "None lately"),
+      tile("Per conversation", number(median), `The median of ${number(conversations)}`),
+    ),
+    costBar(tokens),
   );
-}
 
 const conversationRow = ({ conversation, title, tokens, last_at: last }) =>
   h(
@@ -36,7 +36,10 @@ const conversationRow = ({ conversation, title, tokens, last_at: last }) =>
   );
 
 async function report(signal, showAll) {
-  const stats = await call("GetInjectionStats", { ...scope(), limit: params().more ? MANY : FEW }, signal);
+  const [stats, guards] = await Promise.all([
+    call("GetInjectionStats", { ...scope(), limit: params().more ? MANY : FEW }, signal),
+    guardList(signal),
+  ]);
   const list = (title, explanation, { count: all, lessons: rows }, remark) =>
     section(
       title,
@@ -54,6 +57,7 @@ async function report(signal, showAll) {
       "div.columns",
       h(
         "div.stack.loose",
+        guards,
         list(
           "Corrected again",
           "You had to repeat these to an agent that had been given them. Clearer words may help.",

@@ -6,12 +6,11 @@ import { count, endOfDay, number, parseDay, shortDate, words } from "../lib/form
 import { agent, linkTo, params, scope, setParams } from "../lib/route.js";
 import { getCounts } from "../lib/summaries.js";
 import { KINDS, openEditor } from "../parts/editor.js";
-import { icon } from "../parts/icons.js";
 import { paged, Pager } from "../parts/paging.js";
 import { refreshPanel } from "../parts/panel.js";
 import { forgetRanking, nearMisses, noteRanking, scoreBar, scoreLegend } from "../parts/ranking.js";
 import { recordList, recordRow } from "../parts/records.js";
-import { button, command, empty, live, notice, select } from "../parts/widgets.js";
+import { button, command, empty, live, notice, searchBox, select } from "../parts/widgets.js";
 
 const TYPING_PAUSE_MS = 90;
 const RESULTS = 25;
@@ -41,9 +40,18 @@ function filters() {
   return { ...scope(), kind, tags: tag ? [tag] : [], tier };
 }
 
-function nothingListed() {
+async function nothingListed() {
   if (isFiltered())
     return empty("search", "Nothing passes these filters", "Clear one of them, or choose another project.");
+  const { total } = await getCounts();
+  if (total.turns) {
+    return empty(
+      "memories",
+      "No memory is curated here yet",
+      `The box above searches ${count(total.turns, "captured turn")}. What is learnt from them waits for your review.`,
+      h("a", { href: linkTo("review") }, "Review"),
+    );
+  }
   return empty(
     "memories",
     "Nothing is remembered here yet",
@@ -195,13 +203,8 @@ export function memories(lifetime) {
   addEventListener("storechange", bar.loadTags, { signal: lifetime });
   lifetime.addEventListener("abort", forgetRanking);
 
-  const box = h("input", {
-    type: "search",
+  const [search, box] = searchBox("Search memory", "Ask as your agent would, or type an identifier", {
     value: params().q,
-    placeholder: "Ask as your agent would, or type an identifier",
-    "aria-label": "Search memory",
-    autocomplete: "off",
-    spellcheck: "false",
     "data-autofocus": !params().ref,
     oninput: debounce(() => apply({ q: box.value || null }), TYPING_PAUSE_MS),
   });
@@ -209,7 +212,7 @@ export function memories(lifetime) {
     h("h1.unseen", "Memories"),
     h(
       "div.searchbar",
-      h("div.search", icon("search"), box, h("kbd", "/")),
+      search,
       button("New", () => openEditor("add"), { symbol: "plus", style: "primary", title: "New memory (n)" }),
     ),
     bar,

@@ -1,11 +1,11 @@
-// What needs the user's judgement: candidates, and pairs of memories that clash or repeat.
+// What needs the user's judgement: candidates, memories that may no longer hold, and pairs that clash or repeat.
 
 import { call } from "../lib/api.js";
 import { document } from "../lib/browser.js";
 import { h } from "../lib/dom.js";
-import { count, idOf, projectName } from "../lib/format.js";
-import { agent, scope } from "../lib/route.js";
-import { getUpkeepPlan } from "../lib/summaries.js";
+import { idOf, projectName } from "../lib/format.js";
+import { agent, params } from "../lib/route.js";
+import { candidateFilter, getUpkeepPlan } from "../lib/summaries.js";
 import { change, consolidate } from "../parts/changes.js";
 import { openEditor } from "../parts/editor.js";
 import { paged, Pager } from "../parts/paging.js";
@@ -21,6 +21,9 @@ const PLANS = {
   duplicate: "Retire: a duplicate",
 };
 
+const DOUBTS = { gone: "Its files are gone", rewritten: "Its files were rewritten", old_thread: "An old thread" };
+const MOST_SHOWN = 50;
+
 async function reword(ref, row) {
   const { items } = await call("GetContents", { ...agent(), refs: [ref] });
   return openEditor("accept", { ...row, ...items[0], ref });
@@ -35,7 +38,12 @@ function candidate(row, decide) {
       "div.body",
       h("p.text", { dir: "auto" }, row.content),
       whenLine(row),
-      h("div.meta", kindBadge(row), h("span", projectName(row.project_id)), time(row.timestamp)),
+      h(
+        "div.meta",
+        kindBadge(row),
+        row.project_id !== params().project && h("span", projectName(row.project_id)),
+        time(row.timestamp),
+      ),
     ),
     h(
       "div.actions",
@@ -77,6 +85,37 @@ function pair({ reason, older, newer }) {
   );
 }
 
+function doubt({ ref, content, reason, files }) {
+  const isThread = reason === "old_thread";
+  return h(
+    "article.row.doubt",
+    { tabindex: 0, "data-row": true },
+    h(
+      "div.body",
+      h("p.text", { dir: "auto" }, content),
+      h(
+        "div.meta",
+        badge(DOUBTS[reason] ?? reason, "warning"),
+        files?.map((file) => h("code", file)),
+        opener("button.link", ref, ref),
+      ),
+    ),
+    h(
+      "div.actions",
+      button(isThread ? "Still open" : "Still holds", () => change("Confirmed", "edit", ref, { confirmed: true }), {
+        symbol: "check",
+        key: "a",
+      }),
+      isThread
+        ? button("Resolve", () => change("Resolved", "edit", ref, { resolved: true }), { style: "quiet", key: "r" })
+        : button("Delete", () => change("Deleted", "retire", ref), { style: "quiet", key: "r" }),
+    ),
+  );
+}
+
+const moreToCome = (all) =>
+  all.length > MOST_SHOWN && h("p.muted", `${all.length - MOST_SHOWN} more will follow these.`);
+
 function upkeep({ promoted, retired }) {
   const items = [...promoted, ...retired];
   const row = ({ ref, content, reason }) =>
@@ -85,8 +124,9 @@ function upkeep({ promoted, retired }) {
     items.length > 0 &&
     section(
       "Due for upkeep",
-      "The service does this by itself when it is idle. It can be undone.",
-      h("div.list", items.map(row)),
+      "The service does this by itself when it is idle, in every project. It can be undone.",
+      h("div.list", items.slice(0, MOST_SHOWN).map(row)),
+      moreToCome(items),
       h("div.more", button("Do it now", consolidate)),
     )
   );
@@ -101,7 +141,7 @@ export function review(lifetime) {
     return change(...decision);
   };
   const candidates = live("div", lifetime, async (signal) => {
-    pager = await Pager.open("ListMemories", { ...scope(), tier: "candidate" }, signal, pager);
+    pager = await Pager.open("ListMemories", candidateFilter(), signal, pager);
     setTimeout(() => {
       if (place >= 0) (rows()[place] ?? rows().at(-1))?.focus({ preventScroll: true });
       place = -1;
@@ -111,37 +151,45 @@ export function review(lifetime) {
       "What Remora has learnt from your own words. Agents are given these already, marked “said once”. Accept one to keep it for good, or reject it to stop that.",
       pager.rows.length
         ? paged(pager, (all) =>
-            h(
-              "div.list",
-              all.map((row) => candidate(row, decide)),
-            ),
-          )
+          h(
+            "div.list",
+            all.map((row) => candidate(row, decide)),
+          ))
         : h(
-            "div.card",
-            empty(
-              "check",
-              "There are no candidates",
-              "Tell an agent “never edit vendor/” or “I prefer short answers”, and it turns up here.",
-            ),
+          "div.card",
+          empty(
+            "check",
+            "There are no candidates",
+            "Tell an agent “never edit vendor/” or “I prefer short answers”, and it turns up here.",
           ),
+        ),
     );
   });
   const pairs = live("div", lifetime, async () => {
     const plan = await getUpkeepPlan();
     return [
+      plan.doubtful.length > 0 &&
+      section(
+        "May no longer hold",
+        "The code has moved on since these were written, or they have been open for long.",
+        h("div.list", plan.doubtful.slice(0, MOST_SHOWN).map(doubt)),
+        moreToCome(plan.doubtful),
+      ),
       section(
         "Contradictions and near-duplicates",
-        "From every project. The one that you do not keep is superseded, and stays in the history.",
-        plan.review.length
-          ? plan.review.map(pair)
-          : h(
-              "div.card",
-              empty("check", "Nothing clashes", "Memories that disagree, or say the same twice, turn up here."),
-            ),
-        plan.omitted && h("p.muted", `${count(plan.omitted, "more pair")} will follow these.`),
+        "The one that you do not keep is superseded, and stays in the history.",
+        plan.pairs.length ? plan.pairs.slice(0, MOST_SHOWN).map(pair) : h(
+          "div.card",
+          empty("check", "Nothing clashes", "Memories that disagree, or say the same twice, turn up here."),
+        ),
+        moreToCome(plan.pairs),
       ),
       upkeep(plan),
     ];
   });
-  return [heading("Review", "What Remora has learnt by itself, and what it will not decide for you."), candidates, pairs];
+  return [
+    heading("Review", "What Remora has learnt by itself, and what it will not decide for you."),
+    candidates,
+    pairs,
+  ];
 }

@@ -1,70 +1,38 @@
-// A year of activity, and what was stored, day by day.
+// Activity over the months, and each day's conversations with what was learnt.
 
 import { h } from "../lib/dom.js";
-import { addDays, count, dayOf, endOfDay, parseDay, parseTime, shortDate } from "../lib/format.js";
+import { endOfDay, parseTime } from "../lib/format.js";
 import { params, scope, setParams } from "../lib/route.js";
 import { getCounts } from "../lib/summaries.js";
-import { paged, Pager } from "../parts/paging.js";
+import { calendar, months } from "../parts/calendar.js";
+import { conversationRow } from "../parts/conversation_rows.js";
+import { byDay } from "../parts/days.js";
+import { MergedPager, paged, Pager } from "../parts/paging.js";
 import { recordRow } from "../parts/records.js";
-import { button, empty, heading, live, select, time } from "../parts/widgets.js";
+import { button, empty, heading, live, select } from "../parts/widgets.js";
 
-const WEEKS = 53;
 const SHOWN = [
-  ["", "Curated memories"],
-  ["all", "With turns and candidates"],
+  ["", "Everything"],
+  ["conversations", "Conversations"],
+  ["memories", "What was learnt"],
 ];
 
-const amountOn = (day) => day.curated + (params().tier ? day.candidates + day.turns : 0);
+const timeOf = (row) => row.end_time ?? row.created_at;
+const entry = (row, when) => (row.lines ? conversationRow(row, { when }) : recordRow(row, { when }));
 
-/** The calendar ends today, or half a year after the chosen day if that is further back. */
-function calendar(days, choose) {
-  const amounts = new Map(days.map((day) => [day.day, amountOn(day)]));
-  const most = Math.max(1, ...amounts.values());
-  const chosen = params().until;
-  const today = new Date();
-  const last = chosen && parseDay(chosen) < addDays(today, -7 * (WEEKS - 1)) ? addDays(parseDay(chosen), 180) : today;
-  const first = addDays(last, -((last.getDay() + 6) % 7) - 7 * (WEEKS - 1));
-  const cells = [];
-  for (let index = 0, date = first; date <= last; date = addDays(first, ++index)) {
-    const day = dayOf(date);
-    const amount = amounts.get(day) ?? 0;
-    const [gridColumn, gridRow] = [Math.floor(index / 7) + 1, (index % 7) + 2];
-    if (index % 7 === 0 && date.getDate() <= 7 && gridColumn < WEEKS - 1) {
-      cells.push(
-        h(
-          "span",
-          { style: { gridColumn: `${gridColumn} / span 3`, gridRow: 1 } },
-          date.toLocaleDateString([], { month: "short" }),
-        ),
-      );
-    }
-    // The date field is the keyboard's way to a day, so these are not 371 stops for Tab.
-    cells.push(
-      h("i", {
-        style: { gridColumn, gridRow },
-        title: `${shortDate(date)}: ${count(amount, "memory", "memories")}`,
-        "data-level": Math.ceil(4 * Math.sqrt(amount / most)),
-        "data-chosen": day === chosen,
-        onclick: () => choose(day),
-      }),
-    );
-  }
-  return h("div.calendar", { role: "img", "aria-label": "Memories stored on each day of a year" }, cells);
-}
-
-function byDay(rows) {
-  const clock = (at) => at.toLocaleTimeString([], { timeStyle: "short" });
-  const days = new Map();
-  for (const row of rows) {
-    const at = parseTime(row.created_at);
-    const label = at ? at.toLocaleDateString([], { dateStyle: "full" }) : "Undated";
-    days.set(label, [...(days.get(label) ?? []), recordRow(row, { when: time(row.created_at, clock) })]);
-  }
-  return [...days].map(([label, list]) => h("section.day", h("h2", label), h("div.list", list)));
+function lists() {
+  const { until: day, only } = params();
+  const end = day && endOfDay(day);
+  const talks = [["ListConversations", { ...scope(), until: end }]];
+  const learnt = [
+    ["ListMemories", { ...scope(), before: end }],
+    ["ListMemories", { ...scope(), before: end, tier: "candidate", status: "current" }],
+  ];
+  return { conversations: talks, memories: learnt }[only] ?? [...talks, ...learnt];
 }
 
 export function timeline(lifetime) {
-  let pager;
+  let pagers = [];
   const apply = (values) => {
     setParams(values);
     if (until.value !== (params().until ?? "")) until.value = params().until ?? "";
@@ -77,24 +45,25 @@ export function timeline(lifetime) {
     value: params().until,
     onchange: () => apply({ until: until.value || null }),
   });
-  const activity = live("div.card.activity", lifetime, async () =>
-    calendar((await getCounts()).days, (day) => apply({ until: day })),
-  );
+  const activity = live("div.card.history-map", lifetime, async () => {
+    const { days } = await getCounts();
+    return [calendar, months].map((draw) => draw(days, params().until, (day) => apply({ until: day })));
+  });
   const entries = live("div", lifetime, async (signal) => {
-    const { until: day, tier } = params();
-    pager = await Pager.open("ListMemories", { ...scope(), tier, before: day && endOfDay(day) }, signal, pager);
-    if (pager.rows.length) return paged(pager, byDay, { label: "Show earlier" });
+    pagers = await Promise.all(lists().map((list, index) => Pager.open(...list, signal, pagers[index])));
+    const merged = new MergedPager(pagers, (row) => parseTime(timeOf(row)));
+    if (merged.rows.length) return paged(merged, (rows) => byDay(rows, timeOf, entry), { label: "Show earlier" });
     return empty(
       "timeline",
-      day ? "Nothing had been stored by then" : "No history yet",
-      "Each memory appears here on the day that it was stored.",
+      params().until ? "Nothing had happened by then" : "No history yet",
+      "Conversations and memories appear here, each on its day.",
     );
   });
   return [
     heading(
       "Timeline",
-      "What was learnt, day by day.",
-      select("What to show", SHOWN, params().tier ?? "", (tier) => apply({ tier: tier || null })),
+      "What you worked on, and what was learnt, day by day.",
+      select("What to show", SHOWN, params().only ?? "", (only) => apply({ only: only || null })),
       until,
       button("Today", () => apply({ until: null })),
     ),

@@ -1,62 +1,13 @@
 """The dashboard's page, in headless Chromium."""
 
-import contextlib
 import re
-import shutil
 
-import pytest
-from harness import AGENT, PATIENCE, contents, write_jsonl
-from harness.dashboard import Dashboard
+from harness import AGENT, contents, write_jsonl
 from harness.hooks import Editor
-from playwright.sync_api import expect, sync_playwright
+from harness.page import open_on, press, texts, visit
+from playwright.sync_api import expect
 
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
-
-expect.set_options(timeout=PATIENCE * 1000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    assert program, "there is no chromium; run scripts/packages test"
-    with sync_playwright() as playwright:
-        # No name resolves, so neither the page nor the browser itself can reach beyond loopback.
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=program, args=[only_loopback])
-
-
-@pytest.fixture
-def dashboard(store):
-    with contextlib.closing(Dashboard(store)) as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser, dashboard):
-    """A blank tab. In every test, no script may fail, and no request may leave the origin or show the token."""
-    with browser.new_context() as context:
-        tab = context.new_page()
-        tab.set_default_timeout(PATIENCE * 1000)
-        requests, faults = [], []
-        context.on("request", lambda request: requests.append(request.url.partition("#")[0]))
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        yield tab
-    assert faults == []
-    assert requests
-    assert [url for url in requests if not url.startswith(dashboard.origin + "/") or dashboard.token in url] == []
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def visit(page, section):
-    page.get_by_role("navigation").get_by_role("link", name=section).click()
-
-
-def texts(page):
-    return page.locator("main .list .text:visible")
 
 
 def import_conversation(store, *turns):
@@ -73,7 +24,7 @@ def test_search_explains_its_ranking_and_obeys_the_filters(store, shim, dashboar
     old = shim.store("Deploys go out on Mondays", timestamp="2024-01-01T00:00:00Z")
     shim.store("Deploys go out on Thursdays", supersedes=[f"mem:{old}"])
     shim.store("Never run deploys by hand", kind="rule")
-    page.goto(dashboard.url)
+    open_on(page, dashboard, "Memories")
     expect(texts(page)).to_have_count(50)
     assert dashboard.token not in page.url
     press(page, "Show more")
@@ -96,7 +47,7 @@ def test_search_explains_its_ranking_and_obeys_the_filters(store, shim, dashboar
 
 def test_changes_can_be_undone_and_only_erasing_asks(shim, dashboard, page):
     shim.store("The limit is 4")
-    page.goto(dashboard.url)
+    open_on(page, dashboard, "Memories")
     texts(page).click()
     panel, dialog, toast = page.locator("#panel"), page.get_by_role("dialog"), page.get_by_role("status")
 
@@ -138,7 +89,7 @@ def test_changes_can_be_undone_and_only_erasing_asks(shim, dashboard, page):
 
 def test_an_edit_does_not_overwrite_one_made_meanwhile(shim, dashboard, page):
     memory = shim.store("First")
-    page.goto(dashboard.url)
+    open_on(page, dashboard, "Memories")
     texts(page).click()
     press(page, "Edit")
     page.get_by_label("Text").fill("Mine")
@@ -153,8 +104,7 @@ def test_the_review_queue_decides_candidates_and_contradictions(store, shim, das
     store.seed(["Never edit vendor/", "I prefer short answers"], tier="candidate")
     shim.store("The upload worker's retry limit is 4")
     shim.store("The upload worker's retry limit is 9")
-    page.goto(dashboard.url)
-    visit(page, "Review")
+    open_on(page, dashboard, "Review")
     press(page.locator(".pair"), "Keep the newer")
     expect(page.get_by_text("Nothing clashes")).to_be_visible()
     press(page.locator(".candidate", has_text="short answers"), "Reject")
@@ -175,8 +125,7 @@ def test_lessons_show_their_use_and_take_a_when(store, shim, dashboard, page):
     shim.store("Keep commits small", kind="rule")
     shim.store("Generated; edit schema.sql", kind="warning", files=["db/*"])
     Editor(store).start()
-    page.goto(dashboard.url)
-    visit(page, "Lessons")
+    open_on(page, dashboard, "Lessons")
     total = store.run_json("stats")["tokens"]["total"]
     expect(page.locator(".tile", has_text="Tokens injected").locator("b")).to_have_text(str(total))
     expect(page.locator("section", has_text="Given most")).to_contain_text(re.compile("Keep commits small.*1 time"))
@@ -202,8 +151,7 @@ def test_one_key_marks_anything_as_wrong(store, shim, dashboard, page):
         page.keyboard.press("w")
         expect(toast).to_contain_text(outcome)
 
-    page.goto(dashboard.url)
-    visit(page, "Review")
+    open_on(page, dashboard, "Review")
     mark(page.locator(".candidate"), "Rejected mem:3")
     visit(page, "Conversations")
     page.locator("a.row").click()
@@ -238,12 +186,13 @@ def test_markup_stays_text_in_every_view(store, shim, dashboard, page):
             expect(page.locator(within)).to_contain_text(text)
         assert page.evaluate("[window.ran, document.querySelectorAll('body script, [onerror]').length]") == [None, 0]
 
-    page.goto(dashboard.url)
+    open_on(page, dashboard, "Memories")
     shows(f"Rule {MARKUP}", f"#{tag}")
     page.get_by_role("searchbox").fill("script rule")
     page.locator(".row:has(mark)", has_text="Rule <").click()
     shows(f"Rule {MARKUP}", within="#panel")
     for section, wanted in [
+        ("Overview", "Title <script>"),
         ("Timeline", f"Rule {MARKUP}"),
         ("Review", f"Candidate {MARKUP}"),
         ("Briefing", "window.ran = 1"),
@@ -270,8 +219,17 @@ def test_an_empty_store_and_a_missing_token_say_what_to_do(dashboard, page):
     expect(page.locator("main")).to_contain_text("remora setup")
     page.keyboard.press("Escape")
     for key, advice in zip(
-        "tcgbuhq",
-        ["No history", "import --history", "No entities", "nothing to say", "Nothing to undo", "checks", "remora eval"],
+        "tcgbuhqp",
+        [
+            "No history",
+            "import --history",
+            "No entities",
+            "nothing to say",
+            "Nothing to undo",
+            "checks",
+            "remora eval",
+            "no profile",
+        ],
         strict=True,
     ):
         page.keyboard.type(f"g{key}")

@@ -13,12 +13,6 @@ LIST = json.dumps({"agent_id": AGENT})
 
 
 @pytest.fixture
-def dashboard(store):
-    with contextlib.closing(Dashboard(store)) as running:
-        yield running
-
-
-@pytest.fixture
 def stop_detached(store):
     yield
     store.run("ui", "--stop")
@@ -130,7 +124,7 @@ def test_counts_follow_the_zone_and_the_project(store, shim, dashboard):
     dashboard.call("Revise", changes=[{"action": "retire", "memory_id": shim.store("Retired")}])
 
     counts = dashboard.call("GetCounts", project_id="north", utc_offset_minutes=600)
-    assert counts["total"] == {"curated": 2, "candidates": 0, "turns": 1, "episodes": 0}
+    assert counts["total"] == {"curated": 2, "candidates": 0, "turns": 1, "episodes": 0, "conversations": 0}
     assert [(day["day"], day["curated"]) for day in counts["days"]] == [("2025-03-01", 1), ("2025-03-02", 1)]
     named = {key: [(row["name"], row["count"]) for row in counts[key]] for key in ("projects", "kinds", "tags")}
     assert named == {
