@@ -7,7 +7,7 @@ set(_remora_forbidden_arrows
     "^(cli|client|mcp-shim)(/|$)" "^(embed-client|index-service)"
     "^(common|embed-client|index-service/(access|memory|resident|search|storage|tasks|text|vectors))" "^proto"
     "^index-service/search" "^index-service/storage"
-    "^index-service/storage/tables" "^index-service/storage/(postgres|sqlite)")
+    "^index-service/storage/(sums|tables)" "^index-service/storage/(postgres|sqlite)")
 
 # Sets `result` to our libraries among the further arguments, and those that they link in turn. `property` is
 # LINK_LIBRARIES to follow every link, or INTERFACE_LINK_LIBRARIES for the PUBLIC ones.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/capture/session.h"
-#include "cli/capture/spool.h"
 #include "cli/editors/editor.h"
+#include "cli/spool/spool.h"
 
 namespace remora::cli::capture {
 

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "cli/capture/session.h"
-#include "cli/capture/spool.h"
 #include "cli/editors/editor.h"
+#include "cli/spool/spool.h"
 #include "client/project/project.h"
 
 namespace remora::cli::capture {

@@ -1,14 +1,14 @@
 #include <absl/time/clock.h>
 
 #include "cli/base/terminal.h"
-#include "cli/capture/code_visits.h"
 #include "cli/capture/import.h"
 #include "cli/capture/own_notes.h"
 #include "cli/capture/source_import.h"
-#include "cli/capture/spool_files.h"
-#include "cli/capture/spool_routing.h"
 #include "cli/capture/transcript_import.h"
 #include "cli/editors/list.h"
+#include "cli/spool/code_visits.h"
+#include "cli/spool/spool_files.h"
+#include "cli/spool/spool_routing.h"
 #include "cli/transcripts/paths.h"
 #include "common/clock.h"
 #include "common/status.h"

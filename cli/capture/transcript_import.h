@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/capture/session.h"
-#include "cli/capture/spool.h"
+#include "cli/spool/spool.h"
 
 namespace remora::cli::capture {
 

@@ -2,7 +2,7 @@
 
 #include <absl/time/clock.h>
 
-#include "cli/capture/spool.h"
+#include "cli/spool/spool.h"
 #include "common/hash.h"
 #include "common/status.h"
 

@@ -2,10 +2,10 @@
 
 #include <absl/time/clock.h>
 
-#include "cli/capture/code_visits.h"
-#include "cli/capture/spool.h"
 #include "cli/hooks/briefing.h"
 #include "cli/hooks/changed_files.h"
+#include "cli/spool/code_visits.h"
+#include "cli/spool/spool.h"
 #include "client/identify.h"
 #include "client/persona.h"
 #include "client/project/workplace.h"

@@ -165,6 +165,14 @@ bool IsAssignment(std::string_view word) {
   return end != word.begin() && end != word.end() && *end == '=';
 }
 
+bool TakesValue(std::string_view wrapper, std::string_view flag) {
+  if (wrapper == "sudo" || wrapper == "env") return IsAmong(flag, {"-u", "-g", "-C", "--user", "--group"});
+  if (wrapper == "xargs") return IsAmong(flag, {"-I", "-d"});
+  if (wrapper == "timeout") return flag == "-s";
+  return IsAmong(flag, {"--with", "--from", "--project", "--directory", "--package", "--extra", "--group",
+                        "--env-file"});
+}
+
 // How many of the first words only start another program.
 size_t WrapperLength(std::span<const std::string> words) {
   const std::string_view program = ProgramName(words.front());
@@ -180,8 +188,8 @@ size_t WrapperLength(std::span<const std::string> words) {
     length = 2;
   while (length > 0 && length < words.size() &&
          (words[length].starts_with('-') || absl::ascii_isdigit(words[length][0])))
-    ++length;
-  return length;
+    length += TakesValue(program, words[length]) ? 2 : 1;
+  return std::min(length, words.size());
 }
 
 bool IsGitLookup(std::span<const std::string> words) {

@@ -4,7 +4,7 @@
 #include "client/tools/record_lines.h"
 #include "common/os/text_file.h"
 #include "index-service/memory/core/core.h"
-#include "index-service/rpc/services/transfer_records.h"
+#include "index-service/rpc/messages/transfer_records.h"
 #include "index-service/storage/sqlite/database.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/index-service/fakes.h"

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "index-service/memory/briefing/action_reminders.h"
 #include "index-service/memory/briefing/brief.h"
-#include "index-service/memory/briefing/edit_reminders.h"
 #include "index-service/storage/tables/injection_table.h"
 
 namespace remora::briefing {

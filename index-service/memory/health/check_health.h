@@ -8,7 +8,7 @@
 #include "index-service/memory/core/core.h"
 #include "index-service/memory/health/issue.h"
 #include "index-service/memory/health/selection.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 
 namespace remora::health {
 

@@ -7,7 +7,7 @@
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/health/checks.h"
 #include "index-service/memory/health/source.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/text/unicode.h"
 

@@ -8,7 +8,7 @@
 #include "index-service/memory/health/inspection.h"
 #include "index-service/memory/health/near_duplicates.h"
 #include "index-service/memory/health/source.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 #include "index-service/storage/tables/profile_table.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/text/composition.h"

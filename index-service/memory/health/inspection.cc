@@ -8,7 +8,7 @@
 #include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/workers.h"
 #include "index-service/storage/engine.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/tasks/task_kinds.h"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "index-service/memory/core/core.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 
 namespace remora::health {
 

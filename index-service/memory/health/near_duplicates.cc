@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "index-service/search/channels/query.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 #include "index-service/storage/tables/record_table.h"
 
 namespace remora::health {

@@ -3,7 +3,7 @@
 
 #include "index-service/memory/health/checks.h"
 #include "index-service/storage/engine.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 
 namespace remora::health {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "index-service/memory/health/checks.h"
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 #include "index-service/storage/tables/record_text.h"
 #include "index-service/tasks/task_kinds.h"
 

@@ -175,6 +175,7 @@ class Syncer {
       row.traits.kind = checked.traits.kind;
       row.traits.when = checked.traits.when;
       row.traits.files = checked.traits.files;
+      row.traits.drift = Drift::kNone;
     }
     row.metadata = section.metadata;
     row.source = section.source;

@@ -1,1 +1,1 @@
-remora_library(remora_status PUBLIC remora_core PRIVATE nlohmann_json::nlohmann_json)
+remora_library(remora_status PUBLIC remora_core remora_sums PRIVATE nlohmann_json::nlohmann_json)

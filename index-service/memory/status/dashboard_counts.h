@@ -10,7 +10,7 @@
 
 #include "index-service/memory/core/core.h"
 #include "index-service/storage/records.h"
-#include "index-service/storage/tables/summaries.h"
+#include "index-service/storage/sums/summaries.h"
 
 namespace remora::memory {
 

@@ -7,7 +7,7 @@
 
 #include "index-service/memory/core/core.h"
 #include "index-service/storage/records.h"
-#include "index-service/storage/tables/injection_sums.h"
+#include "index-service/storage/sums/injection_sums.h"
 
 namespace remora::memory {
 

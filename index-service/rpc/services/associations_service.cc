@@ -1,6 +1,6 @@
 #include "index-service/memory/graph/traverse.h"
-#include "index-service/rpc/services/declarations.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/declarations.h"
+#include "index-service/rpc/messages/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/associations.grpc.pb.h"
 

@@ -1,6 +1,6 @@
 #include "index-service/memory/calibration/calibrate.h"
 #include "index-service/memory/calibration/precision.h"
-#include "index-service/rpc/services/recall_messages.h"
+#include "index-service/rpc/messages/recall_messages.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/calibration.grpc.pb.h"
 

@@ -1,6 +1,6 @@
 #include "index-service/memory/recall/contents.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/contents.grpc.pb.h"
 
 namespace remora::rpc {

@@ -2,9 +2,9 @@
 #include "index-service/memory/records/forget.h"
 #include "index-service/memory/records/history.h"
 #include "index-service/memory/records/revise.h"
-#include "index-service/rpc/services/erased_rows.h"
+#include "index-service/rpc/messages/erased_rows.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/curation.grpc.pb.h"
 
 namespace remora::rpc {

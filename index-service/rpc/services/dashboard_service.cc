@@ -1,9 +1,9 @@
 #include "index-service/memory/records/wrong.h"
 #include "index-service/memory/status/dashboard_counts.h"
 #include "index-service/memory/status/injection_stats.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/request_scope.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/dashboard.grpc.pb.h"
 
 namespace remora::rpc {

@@ -1,5 +1,5 @@
 #include "index-service/memory/distill/keep.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/distill.grpc.pb.h"
 

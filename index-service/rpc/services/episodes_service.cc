@@ -1,8 +1,8 @@
 // Archiving, listing and deleting episodes.
 #include "index-service/memory/records/episodes.h"
-#include "index-service/rpc/services/record_messages.h"
+#include "index-service/rpc/messages/record_messages.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/episodes.grpc.pb.h"
 
 namespace remora::rpc {

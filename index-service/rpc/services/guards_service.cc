@@ -1,7 +1,7 @@
 #include "index-service/memory/briefing/guards.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/request_scope.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/guards.grpc.pb.h"
 
 namespace remora::rpc {

@@ -6,7 +6,7 @@
 #include "index-service/memory/history/read.h"
 #include "index-service/memory/history/sharing.h"
 #include "index-service/rpc/guard/call_metadata.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/history.grpc.pb.h"
 

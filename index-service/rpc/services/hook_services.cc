@@ -3,7 +3,7 @@
 #include "index-service/memory/capture/capture.h"
 #include "index-service/memory/core/off_the_record.h"
 #include "index-service/rpc/guard/call_metadata.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/briefing.grpc.pb.h"
 #include "remora/v1/capture.grpc.pb.h"

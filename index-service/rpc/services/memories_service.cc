@@ -3,10 +3,10 @@
 #include "index-service/memory/core/input_checks.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/memory/records/memories.h"
-#include "index-service/rpc/services/declarations.h"
-#include "index-service/rpc/services/record_messages.h"
+#include "index-service/rpc/messages/declarations.h"
+#include "index-service/rpc/messages/record_messages.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/memories.grpc.pb.h"
 
 namespace remora::rpc {

@@ -1,7 +1,7 @@
 #include "index-service/memory/core/input_checks.h"
-#include "index-service/rpc/services/recall_messages.h"
-#include "index-service/rpc/services/reconstruct_messages.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/recall_messages.h"
+#include "index-service/rpc/messages/reconstruct_messages.h"
+#include "index-service/rpc/messages/request_scope.h"
 #include "index-service/rpc/services/services.h"
 #include "remora/v1/reconstruct.grpc.pb.h"
 

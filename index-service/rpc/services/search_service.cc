@@ -3,10 +3,10 @@
 #include "index-service/memory/recall/asked_query.h"
 #include "index-service/memory/recall/recall_with_context.h"
 #include "index-service/rpc/guard/call_metadata.h"
-#include "index-service/rpc/services/recall_messages.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/recall_messages.h"
+#include "index-service/rpc/messages/request_scope.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/trait_messages.h"
 #include "remora/v1/search.grpc.pb.h"
 
 namespace remora::rpc {

@@ -9,10 +9,10 @@
 #include "index-service/memory/transfer/backup.h"
 #include "index-service/memory/transfer/merge.h"
 #include "index-service/rpc/guard/access_rules.h"
+#include "index-service/rpc/messages/transfer_records.h"
 #include "index-service/rpc/services/message_file.h"
 #include "index-service/rpc/services/outbox.h"
 #include "index-service/rpc/services/services.h"
-#include "index-service/rpc/services/transfer_records.h"
 #include "proto/schema.h"
 #include "remora/v1/transfer.grpc.pb.h"
 

@@ -29,8 +29,8 @@ TEST(CommandLineTest, SplitsAsAShellDoes) {
 }
 
 TEST(CommandLineTest, ALookupChangesNothing) {
-  for (const char* line :
-       {"ls -la | head", "cd src && git -C . diff", "sed -n 1,5p a 2>/dev/null", "remora forget 7"})
+  for (const char* line : {"ls -la | head", "cd src && git -C . diff", "sed -n 1,5p a 2>/dev/null",
+                           "remora forget 7", "sudo -u ann ls"})
     EXPECT_TRUE(shell::IsLookup(line)) << line;
   for (const char* line : {"echo x > a", "sed -i s/a/b/ c", "ls && make", "git push", "find . | xargs rm"})
     EXPECT_FALSE(shell::IsLookup(line)) << line;

@@ -1,4 +1,4 @@
-#include "index-service/rpc/services/recall_messages.h"
+#include "index-service/rpc/messages/recall_messages.h"
 
 #include <algorithm>
 #include <span>

@@ -1,4 +1,4 @@
-#include "index-service/rpc/services/reply_tokens.h"
+#include "index-service/rpc/messages/reply_tokens.h"
 
 #include <string>
 

@@ -1,13 +1,12 @@
-#include "index-service/memory/briefing/edit_reminders.h"
+#include "index-service/memory/briefing/action_reminders.h"
 
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <optional>
 #include <tuple>
 
+#include "common/paths/file_pattern.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/storage/tables/record_table.h"
 
@@ -29,6 +28,17 @@ struct Naming {
   std::string_view trigger;
 };
 
+// Each part between wildcards and slashes must be there, which rules most files out without an expression.
+bool MayName(std::string_view pattern, std::string_view file, std::string_view root) {
+  while (!pattern.empty()) {
+    const std::string_view part = pattern.substr(0, pattern.find_first_of("/*?"));
+    if (part != "." && file.find(part) == std::string_view::npos && root.find(part) == std::string_view::npos)
+      return false;
+    pattern.remove_prefix(std::min(part.size() + 1, pattern.size()));
+  }
+  return true;
+}
+
 class ActionMatcher {
  public:
   explicit ActionMatcher(const Action& action) : action_(action) {
@@ -48,7 +58,8 @@ class ActionMatcher {
   std::optional<Naming> ByFile(int64_t id, const TriggerIndex::Entry& entry) const {
     for (const std::string& pattern : entry.triggers.files) {
       const auto is_named = [&](const std::string& file) {
-        return NamesFile(pattern, file, action_.root) || (file.ends_with('/') && pattern.starts_with(file));
+        return (MayName(pattern, file, action_.root) && FilePattern(pattern, action_.root).Names(file)) ||
+               (file.ends_with('/') && pattern.starts_with(file));
       };
       if (std::ranges::any_of(action_.files, is_named)) return Naming{id, entry.is_guard, false, 0, pattern};
     }
@@ -80,16 +91,6 @@ std::vector<Naming> FindNamings(const TriggerIndex::Entries& entries, const Audi
 std::string_view WhatIsDone(const Action& action) {
   if (!action.command.empty()) return "this command";
   return action.files.size() == 1 ? "editing this file" : "editing these files";
-}
-
-// Each part between wildcards and slashes must be there, which rules most files out without an expression.
-bool MayName(std::string_view pattern, std::string_view file, std::string_view root) {
-  while (!pattern.empty()) {
-    const std::string_view part = pattern.substr(0, pattern.find_first_of("/*?"));
-    if (file.find(part) == std::string_view::npos && root.find(part) == std::string_view::npos) return false;
-    pattern.remove_prefix(std::min(part.size() + 1, pattern.size()));
-  }
-  return true;
 }
 
 }  // namespace
@@ -126,24 +127,6 @@ absl::StatusOr<Reminders> RemindOnAction(memory::Core& core, TriggerIndex& index
   RETURN_IF_ERROR(index.Read(core, audience.agent, gather));
   return Reminders{std::move(list).Under(fmt::format("What Remora remembers about {}:", WhatIsDone(action))),
                    absl::StrJoin(guards, "\n")};
-}
-
-bool NamesFile(std::string_view pattern, const std::string& file, const std::string& root) {
-  if (pattern.starts_with("./")) pattern.remove_prefix(2);
-  while (pattern.ends_with('/')) pattern.remove_suffix(1);
-  if (pattern.empty() || file.empty() || !MayName(pattern, file, root)) return false;
-  const std::string glob = absl::StrReplaceAll(
-      RE2::QuoteMeta({pattern.data(), pattern.size()}),
-      {{R"(\*\*\/)", "(?:.*/)?"}, {R"(\*\*)", ".*"}, {R"(\*)", "[^/]*"}, {R"(\?)", "[^/]"}});
-  if (!pattern.starts_with('/')) {
-    if (pattern.find_first_of("*?") == std::string_view::npos)
-      return fmt::format("/{}/", file).find(fmt::format("/{}/", pattern)) != std::string::npos;
-    return RE2::PartialMatch(file, RE2(fmt::format("(?:^|/){}(?:/|$)", glob), RE2::Quiet));
-  }
-  // A whole path, or one from the project's root.
-  const RE2 whole(fmt::format("^{}(?:/|$)", glob), RE2::Quiet);
-  if (file.starts_with('/')) return RE2::PartialMatch(file, whole);
-  return RE2::PartialMatch("/" + file, whole) || RE2::PartialMatch(root + "/" + file, whole);
 }
 
 }  // namespace remora::briefing

@@ -1,4 +1,4 @@
-#include "index-service/rpc/services/trait_messages.h"
+#include "index-service/rpc/messages/trait_messages.h"
 
 #include "index-service/memory/core/input_checks.h"
 

@@ -1,7 +1,7 @@
-#include "cli/capture/code_visits.h"
+#include "cli/spool/code_visits.h"
 
 #include "cli/base/local_files.h"
-#include "cli/capture/spool_files.h"
+#include "cli/spool/spool_files.h"
 #include "cli/transcripts/paths.h"
 #include "client/project/exclusions.h"
 #include "client/project/repository.h"

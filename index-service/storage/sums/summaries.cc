@@ -1,4 +1,4 @@
-#include "index-service/storage/tables/summaries.h"
+#include "index-service/storage/sums/summaries.h"
 
 #include "index-service/storage/read_columns.h"
 

@@ -1,4 +1,4 @@
-#include "cli/capture/spool_files.h"
+#include "cli/spool/spool_files.h"
 
 #include "cli/base/command.h"
 #include "cli/base/local_files.h"

@@ -25,8 +25,4 @@ struct Reminders : Block {
 absl::StatusOr<Reminders> RemindOnAction(memory::Core& core, TriggerIndex& index, const Audience& audience,
                                          const Context& context, const Action& action);
 
-// Whether a memory's `pattern` is `file`, a folder above it, its last parts, or a glob of one of those. A
-// relative `file` is in the folder `root`.
-bool NamesFile(std::string_view pattern, const std::string& file, const std::string& root);
-
 }  // namespace remora::briefing

@@ -1,8 +1,8 @@
-#include "cli/capture/spool.h"
+#include "cli/spool/spool.h"
 
-#include "cli/capture/code_visits.h"
-#include "cli/capture/spool_files.h"
-#include "cli/capture/spool_routing.h"
+#include "cli/spool/code_visits.h"
+#include "cli/spool/spool_files.h"
+#include "cli/spool/spool_routing.h"
 #include "common/os/file.h"
 #include "common/os/subprocess.h"
 #include "common/status.h"

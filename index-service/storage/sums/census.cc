@@ -1,4 +1,4 @@
-#include "index-service/storage/tables/census.h"
+#include "index-service/storage/sums/census.h"
 
 namespace remora::storage {
 namespace {

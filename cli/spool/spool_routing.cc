@@ -1,10 +1,10 @@
-#include "cli/capture/spool_routing.h"
+#include "cli/spool/spool_routing.h"
 
 #include <array>
 
 #include "cli/base/command.h"
 #include "cli/base/local_files.h"
-#include "cli/capture/spool_files.h"
+#include "cli/spool/spool_files.h"
 #include "cli/transcripts/paths.h"
 #include "client/project/project.h"
 #include "common/hash.h"

@@ -4,8 +4,8 @@
 #include "index-service/memory/records/forget.h"
 #include "index-service/memory/records/listing.h"
 #include "index-service/memory/records/memories.h"
-#include "index-service/rpc/services/erased_rows.h"
-#include "index-service/rpc/services/request_scope.h"
+#include "index-service/rpc/messages/erased_rows.h"
+#include "index-service/rpc/messages/request_scope.h"
 #include "remora/v1/memories.pb.h"
 
 namespace remora::rpc {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/capture/spool.h"
+#include "cli/spool/spool.h"
 #include "cli/transcripts/fields.h"
 
 namespace remora::cli::capture {

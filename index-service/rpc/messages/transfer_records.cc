@@ -1,8 +1,8 @@
-#include "index-service/rpc/services/transfer_records.h"
+#include "index-service/rpc/messages/transfer_records.h"
 
 #include <absl/strings/numbers.h>
 #include "index-service/memory/core/source_and_metadata.h"
-#include "index-service/rpc/services/trait_messages.h"
+#include "index-service/rpc/messages/trait_messages.h"
 #include "index-service/storage/turn_ids.h"
 
 namespace remora::rpc {

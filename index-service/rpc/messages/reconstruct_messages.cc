@@ -1,9 +1,9 @@
-#include "index-service/rpc/services/reconstruct_messages.h"
+#include "index-service/rpc/messages/reconstruct_messages.h"
 
 #include <algorithm>
 
-#include "index-service/rpc/services/recall_messages.h"
-#include "index-service/rpc/services/reply_tokens.h"
+#include "index-service/rpc/messages/recall_messages.h"
+#include "index-service/rpc/messages/reply_tokens.h"
 
 namespace remora::rpc {
 namespace {

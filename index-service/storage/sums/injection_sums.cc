@@ -1,4 +1,4 @@
-#include "index-service/storage/tables/injection_sums.h"
+#include "index-service/storage/sums/injection_sums.h"
 
 #include "index-service/storage/tables/injection_table.h"
 

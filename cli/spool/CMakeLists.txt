@@ -1,0 +1,1 @@
+remora_library(remora_cli_spool PUBLIC remora_cli_code)

@@ -1,0 +1,1 @@
+remora_library(remora_rpc_messages PUBLIC remora_proto remora_reconstruct remora_transfer)

@@ -1,0 +1,1 @@
+remora_library(remora_sums PUBLIC remora_tables)
