@@ -9,23 +9,62 @@
 #include "client/json/json_mapping.h"
 #include "client/persona.h"
 #include "common/status.h"
+#include "remora/v1/health.pb.h"
 
 namespace remora::cli::dashboard {
 namespace {
 
 using client::Json;
 
-constexpr auto kAllowed = std::to_array<std::string_view>(
-    {"Brief",          "CheckHealth", "Consolidate",       "FindDigests",      "Forget",
-     "GetContents",    "GetCounts",   "GetGraph",          "GetHistory",       "GetInjectionStats",
-     "GetQueueStatus", "GetStatus",   "ListConversations", "ReadConversation", "ListGuards",
-     "SetGuard",       "GetProfile",  "UpdateProfile",     "ListInjections",   "ListMemories",
-     "ListUndoRuns",   "LockMemory",  "MarkWrong",         "Recall",           "Revise",
-     "Traverse",       "Undo",        "UnlockMemory"});
+// An agent can get the page's token from open_dashboard, so nothing here may make, edit or lift a guard.
+constexpr auto kAllowed = std::to_array<std::string_view>({"Brief",
+                                                           "CheckHealth",
+                                                           "Consolidate",
+                                                           "FindDigests",
+                                                           "Forget",
+                                                           "GetContents",
+                                                           "GetCounts",
+                                                           "GetGraph",
+                                                           "GetHistory",
+                                                           "GetInjectionStats",
+                                                           "GetQueueStatus",
+                                                           "GetStatus",
+                                                           "ListConversations",
+                                                           "ReadConversation",
+                                                           "ListGuards",
+                                                           "GetProfile",
+                                                           "UpdateProfile",
+                                                           "ListInjections",
+                                                           "ListMemories",
+                                                           "ListUndoRuns",
+                                                           "LockMemory",
+                                                           "MarkWrong",
+                                                           "Recall",
+                                                           "Revise",
+                                                           "Traverse",
+                                                           "Undo",
+                                                           "UnlockMemory"});
 
 std::string TextAt(const Json& arguments, std::string_view key) {
   const Json& value = client::Member(arguments, key);
   return value.is_string() ? value.get<std::string>() : "";
+}
+
+// A run that is not listed is refused too, since it may be a guard's by the time that it is undone.
+absl::Status RequireUndoable(client::ServiceClient& client, const Json& arguments) {
+  v1::UndoRequest request;
+  RETURN_IF_ERROR(client::FromJson(arguments, request));
+  v1::ListUndoRunsRequest which;
+  which.set_agent_id(request.agent_id());
+  v1::ListUndoRunsResponse listed;
+  RETURN_IF_ERROR(client.Call(proto::Method("ListUndoRuns"), which, listed));
+  for (const auto& run : listed.runs()) {
+    if (run.run() != request.run()) continue;
+    if (run.reason() != "guard") return absl::OkStatus();
+    return FailedPrecondition(
+        "only the user can make, change or lift a guard; run `remora undo {}` at a terminal", run.run());
+  }
+  return NotFound("run {} has nothing to undo", request.run());
 }
 
 absl::StatusOr<Json> Dispatch(client::ServiceClient& client, std::string_view name, Json arguments) {
@@ -37,6 +76,7 @@ absl::StatusOr<Json> Dispatch(client::ServiceClient& client, std::string_view na
   if (name == "GetEvalRun") return ReadRun(settings, TextAt(arguments, "id"));
   if (std::ranges::find(kAllowed, name) == kAllowed.end())
     return NotFound("the dashboard offers no such call");
+  if (name == "Undo") RETURN_IF_ERROR(RequireUndoable(client, arguments));
   if (name == "Brief") {
     ASSIGN_OR_RETURN(arguments["persona"], ReadPersona(settings));
     arguments["max_tokens"] = settings.brief_tokens;

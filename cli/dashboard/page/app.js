@@ -3,7 +3,7 @@
 import { adoptToken, call } from "./lib/api.js";
 import { document, history } from "./lib/browser.js";
 import { fill } from "./lib/dom.js";
-import { currentView, linkTo, params, setParams } from "./lib/route.js";
+import { currentView, linkTo, params, setAgentOfCommands, setParams } from "./lib/route.js";
 import { syncPanel } from "./parts/panel.js";
 import { listenForKeys, showShortcuts } from "./parts/shortcuts.js";
 import { applyTheme, buildSidebar, markCurrentView, updateScope } from "./parts/sidebar.js";
@@ -70,6 +70,7 @@ async function openOnProject(here, agent) {
 
 async function start() {
   const session = await call("GetSession");
+  setAgentOfCommands(session.agent_id || "default");
   const defaultAgent = session.agent_id || (await busiestAgent());
   if (params().here) await openOnProject(params().here, params().agent ?? defaultAgent);
   // An open page counts as use, so a detached server stays.

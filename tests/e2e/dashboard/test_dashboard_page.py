@@ -187,6 +187,7 @@ def test_markup_stays_text_in_every_view(store, shim, dashboard, page):
         assert page.evaluate("[window.ran, document.querySelectorAll('body script, [onerror]').length]") == [None, 0]
 
     open_on(page, dashboard, "Memories")
+    page.get_by_label("Project").select_option("*")
     shows(f"Rule {MARKUP}", f"#{tag}")
     page.get_by_role("searchbox").fill("script rule")
     page.locator(".row:has(mark)", has_text="Rule <").click()

@@ -55,6 +55,38 @@ def test_only_listed_calls_with_sound_bodies_get_through(shim, dashboard):
     assert contents(shim.memories()) == ["Kept"]
 
 
+def test_no_call_makes_edits_or_lifts_a_guard(shim, rpc, dashboard):
+    text = "Never run `git push --force`"
+    rule, plain = shim.store("Never run `git push`", kind="rule"), shim.store("Never run `git clean`", kind="rule")
+    earlier = dashboard.call("Revise", changes=[{"action": "edit", "memory_id": rule, "content": text}])["run"]
+    made = rpc.call("SetGuard", memory_id=rule, guard=True).run
+    rpc.call("SetGuard", memory_id=plain, guard=True)
+    lifted = rpc.call("SetGuard", memory_id=plain, guard=False).run
+
+    def send(name, **arguments):
+        response = dashboard.request(f"/api/{name}", json.dumps({"agent_id": AGENT, **arguments}))
+        assert [guard.content for guard in rpc.call("ListGuards").guards] == [text], (name, arguments)
+        return response
+
+    assert send("SetGuard", memory_id=rule, guard=False).status == 404
+    assert send("SetGuard", memory_id=plain, guard=True).status == 404
+    for arguments in ({"run": made}, {"run": lifted}, {"run": str(made)}, {"run": made, "agent_id": ""}):
+        refusal = send("Undo", **arguments)
+        assert (refusal.status, "only the user" in refusal.text) == (409, True), refusal.text
+    assert send("Undo", run=lifted + 1).status == 404
+    assert json.loads(send("Undo", run=earlier).text)["left"] == 1
+    for change in (
+        {"action": "edit", "content": "Anything goes"},
+        {"action": "retire"},
+        {"action": "supersede", "other_id": plain},
+    ):
+        assert "is a guard" in send("Revise", changes=[{"memory_id": rule, **change}]).text
+    send("Revise", changes=[{"action": "edit", "memory_id": plain, "guard": True}])
+    send("UnlockMemory", memory_id=rule)
+    send("MarkWrong", refs=[f"mem:{rule}"])
+    send("Forget", refs=[f"mem:{rule}"], include_locked=True)
+
+
 def test_the_page_comes_from_the_binary_under_a_strict_policy(dashboard):
     page = dashboard.request("/", Authorization=None, Range="bytes=5-99999")
     assert (page.status, page.text[:15]) == (200, "<!doctype html>")

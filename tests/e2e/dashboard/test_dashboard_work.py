@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from harness.hooks import make_repository
 from harness.page import open_on, press, texts, visit
+from harness.terminal import on_terminal
 from playwright.sync_api import expect
 
 SHOP, BLOG = "example.org/acme/shop", "example.org/acme/blog"
@@ -65,7 +66,7 @@ def checkout(store, project):
 def test_it_opens_on_the_work_of_the_folder_that_asked(store, shim, rpc, dashboard, page):
     billing(rpc)
     chat(rpc, "drafts", 1, project=BLOG)
-    shim.store("Prices are whole cents", project_id=SHOP)
+    shim.store("Prices are whole cents", kind="rule", project_id=SHOP)
     shim.store("Posts need a date", project_id=BLOG)
     given = rpc.call("Inject", project_id=SHOP, conversation="billing", event="start")
     assert given.text
@@ -115,6 +116,9 @@ def test_conversations_are_searched_and_filtered(rpc, dashboard, page):
     expect(fix.locator("li > :first-child")).to_have_text(["Failed", "Error", "Edited", "Ran"])
     expect(page.locator(".heading")).to_contain_text("fix/rounding")
     expect(page.locator(".particulars")).to_contain_text(re.compile("Test empty invoices.*1a2b3c4.*src/invoice.py"))
+    expect(page.locator(".steps [data-step=Ran]")).to_have_count(1)
+    page.locator(".back").click()
+    expect(page.get_by_role("searchbox")).to_have_value("ledger_rounding")
 
 
 def test_markdown_is_rendered_and_loads_and_runs_nothing(rpc, dashboard, page):
@@ -181,10 +185,7 @@ def test_no_markdown_loses_a_word_or_makes_an_unsafe_element(dashboard, page):
     ]
     marks += ["\n```\n", "\n1. ", "](javascript:0)", "](//0)", " https://0.0/ ", "\r", "\t", "\u2028"]
     chance = random.Random(17)
-    samples = [
-        "".join(chance.choice([*marks, *["Ω"] * 6]) for _ in range(chance.randrange(80))).replace("```", "```\n")
-        for _ in range(2000)
-    ]
+    samples = ["".join(chance.choice([*marks, *["Ω"] * 6]) for _ in range(chance.randrange(80))) for _ in range(2000)]
     samples += [mark * 20_000 + "\nΩ" for mark in ("> ", "- ", "**a ", "[a](", "`` ", " ")]
     page.goto(dashboard.url)
     render = """async (samples) => {
@@ -222,7 +223,7 @@ def test_the_review_badge_counts_the_decisions_that_review_shows(store, shim, da
         for limit in (4, 9):
             shim.store(f"The upload worker's retry limit is {limit}", project_id=project)
     gone = shim.store("Generated; edit the schema", kind="warning", files=["db/orders.cc"], project_id=SHOP)
-    store.sql(f"UPDATE memories SET drift = 'gone' WHERE id = {gone}")
+    store.sql(f"UPDATE memories SET drift = 1 WHERE id = {gone}")
     badge, decisions = page.locator("#sidebar [data-view=review] small"), page.locator(".candidate, .pair, .doubt")
 
     def counts(size):
@@ -239,32 +240,33 @@ def test_the_review_badge_counts_the_decisions_that_review_shows(store, shim, da
     counts(2)
 
 
-def test_a_rule_is_made_a_guard_edited_and_lifted(shim, rpc, dashboard, page):
+def test_the_commands_that_the_page_gives_make_and_lift_a_guard(store, shim, rpc, dashboard, page):
+    other = "Ann's agent"
     shim.store("Be brief", kind="rule")
-    shim.store("Never run `git push --force`", kind="rule")
-    panel, dialog = page.locator("#panel"), page.get_by_role("dialog")
-    open_on(page, dashboard, "Memories")
-    page.get_by_text("Be brief").click()
-    press(panel, "Guard…")
-    expect(page.get_by_role("status")).to_contain_text("command")
-    page.get_by_text("Never run").click()
-    expect(panel.locator(".content")).to_contain_text("Never run")
-    press(panel, "Guard…")
-    expect(dialog).to_contain_text(re.compile("Before running.*git push --force"))
-    assert not rpc.call("ListGuards").guards
-    press(dialog, "Make a guard")
-    expect(panel.locator(".badge", has_text="Guard")).to_be_visible()
+    rule = shim.store("Never run `git push --force`", kind="rule", agent_id=other)
+    panel = page.locator("#panel")
+    commands = panel.locator(".command")
 
-    press(panel, "Edit")
-    dialog.get_by_label("Text").fill("Never run `git reset --hard`")
-    press(dialog, "Save")
-    expect(dialog).to_have_count(0)
+    def type_the_last():
+        on_terminal(store, *shlex.split(commands.last.inner_text())[1:])
+        return [guard.ref for guard in rpc.call("ListGuards", agent_id=other).guards]
+
+    open_on(page, dashboard, "Memories")
+    texts(page).click()
+    expect(commands).to_have_text(["remora guard 1"])
+    page.get_by_label("Agent").select_option(other)
+    page.get_by_text("Never run").click()
+    expect(commands).to_contain_text([f"remora guard {rule}"])
+    assert type_the_last() == [f"mem:{rule}"]
+
+    visit(page, "Changes")
+    expect(page.locator("main .row")).to_contain_text("remora undo")
+    expect(page.locator("main").get_by_role("button")).to_have_count(0)
     visit(page, "Lessons")
-    page.locator("section", has_text="Guards").get_by_text("git reset --hard", exact=True).click()
-    assert rpc.call("Inject", conversation="c", event="edit", command="git reset --hard HEAD~1").guards
-    press(panel, "Lift the guard")
-    expect(page.get_by_role("status")).to_contain_text("Lifted")
-    assert not rpc.call("ListGuards").guards
+    page.locator("section", has_text="Guards").locator(".meta code", has_text="git push --force").click()
+    expect(commands).to_contain_text([f"remora edit {rule}", f"remora unguard {rule}"])
+    expect(panel.locator("button:enabled")).to_have_count(1)  # Close.
+    assert type_the_last() == []
 
 
 def test_the_cost_counts_what_commands_and_failures_were_given(store, shim, rpc, dashboard, page):

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 
 const DEEPEST = 6;
 
-const FENCE = /^(\s*)(`{3,}|~{3,})[^`]*$/;
+const FENCE = /^(\s*)(`{3,}|~{3,})([^`]*)$/;
 const HEADING = /^ {0,3}(#{1,6}) +(\S.*)$/;
 const RULE = /^ {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$/;
 const QUOTE = /^ {0,3}> ?/;
@@ -68,11 +68,13 @@ function endOf(lines, start, belongs) {
 // Each of these gives the block that starts at a line and the index of the line after it, or else nothing.
 
 function fenced(lines, at) {
-  const [, indent, marks] = lines[at].match(FENCE) ?? [];
+  const [, indent, marks, info] = lines[at].match(FENCE) ?? [];
   if (!marks) return null;
   const end = endOf(lines, at + 1, (line) => !(line.trim().startsWith(marks) && /^[`~]+$/.test(line.trim())));
   const code = lines.slice(at + 1, end).map((line) => outdented(line, indent.length));
-  return [h("pre", h("code", code.join("\n"))), end + 1];
+  // A language's name says little, but anything else, such as a path, is kept.
+  const caption = !/^\s*[\w+#-]*\s*$/.test(info) && h("span.muted", `${info.trim()}\n`);
+  return [h("pre", caption, h("code", code.join("\n"))), end + 1];
 }
 
 function title(lines, at) {

@@ -30,3 +30,13 @@ export function setParams(changes) {
 /** The fields that nearly every request starts with. */
 export const agent = () => ({ agent_id: params().agent });
 export const scope = () => ({ ...agent(), project_id: params().project });
+
+let agentOfCommands;
+export const setAgentOfCommands = (name) => (agentOfCommands = name);
+
+/** A command to type, which names the agent on screen unless that is the command line's own. */
+export function commandLine(words) {
+  const name = params().agent;
+  const quoted = /^[\w.-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+  return name === agentOfCommands ? `remora ${words}` : `remora ${words} --agent=${quoted}`;
+}

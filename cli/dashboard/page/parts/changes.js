@@ -53,13 +53,6 @@ export function setLocked(ref, locked, owner = agent()) {
   return write(locked ? "LockMemory" : "UnlockMemory", { ...owner, memory_id: idOf(ref) }, describe).catch(toastError);
 }
 
-/** Makes a guard, edits one or lifts it. Throws if that is refused, for a form to show. */
-export function setGuard(done, ref, guard, edits = {}) {
-  const owner = agent();
-  const describe = ({ run }) => [`${done} ${ref}`, run && (() => undo(run, owner))];
-  return write("SetGuard", { ...owner, memory_id: idOf(ref), guard, ...edits }, describe);
-}
-
 /** Throws if it is refused, for a form to show. `former` is the text that the form started from. */
 export async function saveProfile(profile, former) {
   const owner = agent();

@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { count, projectName } from "../lib/format.js";
 import { inline } from "../lib/markdown.js";
-import { linkTo, params } from "../lib/route.js";
+import { currentView, linkTo, params } from "../lib/route.js";
 import { icon } from "./icons.js";
 import { highlighted } from "./records.js";
 import { badge, time } from "./widgets.js";
@@ -12,8 +12,21 @@ import { badge, time } from "./widgets.js";
 export const linesOf = (summary, ...labels) =>
   summary.lines.filter(({ label }) => labels.includes(label)).map(({ text }) => text);
 
-// A digest puts a text on one line, where the marks of its headings mean nothing.
-export const oneLine = (text) => inline(text.replace(/(?<=^| )#{1,4} /g, ""), { links: false });
+// A digest puts a text on one line, where the marks of its headings and fences mean nothing.
+export const oneLine = (text) =>
+  inline(text.replace(/(?<=^| )#{1,4} /g, "").replace(/```\w* ([^`]+) ```/g, "`$1`"), { links: false });
+
+// Nor can a table be read there.
+const beforeTable = (text) => text.replace(/(?<=[.:*]) \| [^|]+ \| .*/, " …");
+
+// An excerpt may start or end inside a span, so its marks cannot be paired.
+const withoutMarks = (text) => text.replace(/`+|(?<![\w/])\*\*(?=[\w`])|(?<=[^\s/])\*\*(?![\w/])/g, "");
+
+/** The list's search and filters. They go along to a conversation, so that the way back finds the same list. */
+export function listParams() {
+  const { q, since, until, branch } = params();
+  return currentView() === "conversations" ? { q, since, until, branch } : {};
+}
 
 export const titleOf = (summary) => summary.title || linesOf(summary, "Request", "Script")[0] || "Conversation";
 
@@ -27,13 +40,13 @@ export function conversationRow(summary, { query, when, toDos } = {}) {
   const commits = linesOf(summary, "Commit");
   return h(
     "a.row.conversation",
-    { href: linkTo("conversations", { conversation, at: match?.ref || null }), "data-row": true },
+    { href: linkTo("conversations", { ...listParams(), conversation, at: match?.ref || null }), "data-row": true },
     h(
       "span.body",
       h("b.text", { dir: "auto" }, oneLine(titleOf(summary))),
       match?.excerpt
-        ? h("span.text.muted", { dir: "auto" }, highlighted(match.excerpt, query))
-        : outcome && h("span.text.muted", { dir: "auto" }, oneLine(outcome)),
+        ? h("span.text.muted", { dir: "auto" }, highlighted(withoutMarks(match.excerpt), query))
+        : outcome && h("span.text.muted", { dir: "auto" }, oneLine(beforeTable(outcome))),
       toDos && open.length > 0 && h("span.to-dos", open.map((item) => h("span", { dir: "auto" }, item))),
       h(
         "span.meta",

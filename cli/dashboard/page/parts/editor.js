@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { dayOf, endOfDay, idOf, parseTime, projectName, words } from "../lib/format.js";
 import { currentView, params, setParams } from "../lib/route.js";
 import { getCounts } from "../lib/summaries.js";
-import { revise, setGuard } from "./changes.js";
+import { revise } from "./changes.js";
 import { openDialog } from "./dialog.js";
 import { field, select } from "./widgets.js";
 
@@ -74,7 +74,6 @@ export async function openEditor(purpose, memory = { content: "", project_id: pa
     files: h("input", { value: memory.files?.join(", "), placeholder: "src/billing/**" }),
     expires_at: h("input", { type: "date", value: expiry && dayOf(expiry) }),
   };
-  controls.project_id.disabled = Boolean(memory.guard);
   const readers = { tags: splitList, files: splitList, expires_at: (day) => day && endOfDay(day) };
   const opening = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
 
@@ -88,7 +87,6 @@ export async function openEditor(purpose, memory = { content: "", project_id: pa
     const edits = Object.fromEntries(
       touched.map(([name, control]) => [name, (readers[name] ?? String)(control.value)]),
     );
-    if (memory.guard) return void (await setGuard(done, memory.ref, true, edits));
     const existing = memory.ref && { memory_id: idOf(memory.ref), expected_content: memory.content };
     const { ids } = await revise(done, { action: purpose, ...existing, ...edits });
     if (currentView() !== "review") setParams({ ref: `mem:${ids[0]}` });

@@ -9,7 +9,6 @@ const PATHS = {
   overview: "M4 11l8-7 8 7v9h-5.5v-6h-5v6H4z",
   profile: `${circle(12, 8.5, 4)}M4.5 20.5a7.5 6 0 0 1 15 0`,
   branch: `${circle(7, 18, 2.5)}${circle(17, 6.5, 2.5)}M7 3.5v12M17 9a8 8 0 0 1-7.5 8.5`,
-  guard: "M12 3.5l7.5 2.5v6c0 4-3 7-7.5 8.5C7.5 19 4.5 16 4.5 12V6z",
   memories: "M12 4 3 8.5l9 4.5 9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5",
   timeline: `${circle(12, 12, 8.5)}M12 7.5V12l3 2`,
   conversations: "M6 4.5h12a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2h-7l-4.5 4v-4H6a2 2 0 0 1-2-2v-8a2 2 0 0 1 2-2z",

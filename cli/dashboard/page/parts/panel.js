@@ -5,12 +5,11 @@ import { document } from "../lib/browser.js";
 import { fill, h } from "../lib/dom.js";
 import { count, dateAndTime, words } from "../lib/format.js";
 import { agent, linkTo, params, setParams } from "../lib/route.js";
-import { change, erase, markWrong, setGuard, setLocked } from "./changes.js";
+import { change, erase, markWrong, setLocked } from "./changes.js";
 import { openEditor } from "./editor.js";
-import { makeGuard } from "./guards.js";
+import { guardAdvice } from "./guards.js";
 import { explanation } from "./ranking.js";
 import { labels } from "./records.js";
-import { toastError } from "./toast.js";
 import { button, empty, facts, live, section, time } from "./widgets.js";
 
 let open = { key: null, lifetime: new AbortController() };
@@ -35,22 +34,12 @@ function memoryActions(memory) {
   const remove = act("Delete", () => change("Deleted", "retire", ref), { symbol: "trash", key: "d" });
   const wrong = wrongButton(ref, unlessLocked);
   const edit = act("Edit", () => openEditor("edit", memory), { symbol: "edit", key: "e" });
-  const guard = ["rule", "warning"].includes(memory.kind) && status === "current" &&
-    act("Guard…", () => makeGuard(ref), {
-      symbol: "guard",
-      title: "Have the editor ask before the action that it names",
-    });
-  if (memory.guard) {
-    const lift = () => setGuard("Lifted the guard", ref, false).catch(toastError);
-    return [edit, act("Lift the guard", lift, { symbol: "guard" }), locked && lock];
-  }
   if (status === "retired") return [restore, locked && lock];
   if (tier === "turn") return [wrong, remove, locked && lock];
   if (tier === "candidate") {
     return [
       act("Accept", () => openEditor("accept", memory), { symbol: "check", key: "a" }),
       edit,
-      guard,
       wrong,
       locked && lock,
     ];
@@ -73,7 +62,6 @@ function memoryActions(memory) {
       key: "p",
     }),
     lock,
-    guard,
     wrong,
     remove,
   ];
@@ -124,9 +112,10 @@ async function render(ref, signal) {
   return [
     h("div.meta", labels(record)),
     h("p.content", { dir: "auto" }, record.content),
-    h("div.actions", ref.startsWith("mem:") ? memoryActions(record) : wrongButton(ref)),
+    !record.guard && h("div.actions", ref.startsWith("mem:") ? memoryActions(record) : wrongButton(ref)),
     particulars(record),
     explanation(ref),
+    guardAdvice(record),
     history.length > 0 &&
     section(
       "History",

@@ -48,6 +48,12 @@ export function highlighted(text, query) {
   return text.split(pattern).map((part, index) => (index % 2 ? h("mark", part) : part));
 }
 
+/** The same, with what is between backticks as code. */
+export const withCode = (text, query) =>
+  text
+    .split(/(?<!`)`([^`\n]+)`(?!`)/)
+    .map((part, index) => (index % 2 ? h("code", highlighted(part, query)) : highlighted(part, query)));
+
 /** Opens the panel on `ref`. `data-row` puts it in reach of j and k. */
 export const opener = (selector, ref, ...content) =>
   h(selector, { type: "button", "data-ref": ref, "data-row": true, onclick: () => setParams({ ref }) }, content);
@@ -61,7 +67,7 @@ export function recordRow(record, { query, aside, when } = {}) {
     refOf(record),
     h(
       "span.body",
-      h("span.text", { dir: "auto" }, highlighted(text, query)),
+      h("span.text", { dir: "auto" }, withCode(text, query)),
       whenLine(record),
       h(
         "span.meta",

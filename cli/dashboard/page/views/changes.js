@@ -22,7 +22,9 @@ const runRow = ({ run, reason, started_at: at, removed, rewritten }) =>
         time(at),
       ),
     ),
-    button("Undo", () => undo(run), { symbol: "undo" }),
+    reason === "guard"
+      ? h("span.meta", "At a terminal:", h("code", `remora undo ${run}`))
+      : button("Undo", () => undo(run), { symbol: "undo" }),
   );
 
 export const changes = (lifetime) => [

@@ -5,9 +5,9 @@ import { CSS } from "../lib/browser.js";
 import { h } from "../lib/dom.js";
 import { clock, count, dateAndTime, dayOf, parseTime, projectName } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
-import { agent, linkTo, params, setParams } from "../lib/route.js";
+import { agent, commandLine, linkTo, params, setParams } from "../lib/route.js";
 import { erase } from "../parts/changes.js";
-import { branchLabel, linesOf, oneLine, titleOf } from "../parts/conversation_rows.js";
+import { branchLabel, linesOf, listParams, oneLine, titleOf } from "../parts/conversation_rows.js";
 import { injectionList } from "../parts/injections.js";
 import { paged, Pager } from "../parts/paging.js";
 import { badge, button, command, heading, live, section, time } from "../parts/widgets.js";
@@ -56,8 +56,10 @@ function turn(pieces, when) {
   );
 }
 
-/** Each line of a row of work has a label, such as "Ran" or "Error". */
-function work({ ref, speaker, text }) {
+/** Each line of a row of work has a label, such as "Ran" or "Error". Those that a fix has `shown` are left out. */
+function work({ ref, speaker, text }, shown) {
+  const lines = text.split("\n").filter((line) => speaker === "fix" || ref === params().at || !shown.includes(line));
+  if (!lines.length) return null;
   const step = (line) => {
     const [, label = "", rest = line] = line.match(/^(Ran|Failed|Error|Edited|Committed|To do): (.*)$/s) ?? [];
     return h("li", { "data-step": label }, h("span", label), h(label === "To do" || !label ? "span" : "code", rest));
@@ -65,14 +67,18 @@ function work({ ref, speaker, text }) {
   return h(
     "article.work",
     h("div.meta", speaker === "fix" ? badge("A failure, and its fix", "good") : h("b", "Work"), refButton(ref)),
-    h("ul.steps", text.split("\n").map(step)),
+    h("ul.steps", lines.map(step)),
   );
 }
 
 function transcript(rows) {
   let day;
+  let fixed = [];
   return wholeTurns(rows).map((pieces) => {
-    if (["work", "fix"].includes(pieces[0].speaker)) return work(pieces[0]);
+    const { speaker, text } = pieces[0];
+    if (speaker === "fix") fixed.push(...text.split("\n"));
+    if (["work", "fix"].includes(speaker)) return work(pieces[0], fixed);
+    fixed = [];
     const before = day;
     day = dayOf(parseTime(pieces[0].time) ?? new Date(0));
     return turn(pieces, time(pieces[0].time, day === before ? clock : dateAndTime));
@@ -82,17 +88,18 @@ function transcript(rows) {
 function particulars(summary) {
   const items = (selector, texts) => h("ul.plain", texts.map((text) => h("li", h(selector, { dir: "auto" }, text))));
   const part = (title, texts, draw) => texts.length > 0 && section(title, null, draw(texts));
+  const paths = (all) => items("code", all.map((path) => path.split(/(?<=\/)/).map((name) => [name, h("wbr")])));
   const files = (all) => [
-    items("code", all.slice(0, FILES_SHOWN)),
+    paths(all.slice(0, FILES_SHOWN)),
     all.length > FILES_SHOWN &&
-      h("details", h("summary", `${all.length - FILES_SHOWN} more`), items("code", all.slice(FILES_SHOWN))),
+      h("details", h("summary", `${all.length - FILES_SHOWN} more`), paths(all.slice(FILES_SHOWN))),
   ];
   return [
     part("Still to do", linesOf(summary, "To do"), (all) => h("div.to-dos", all.map((item) => h("span", item)))),
     part("Left failing", linesOf(summary, "Failing"), (all) => items("code", all)),
     part("Commits", linesOf(summary, "Commit"), (all) => items("span", all)),
     part("Files edited", summary.files, files),
-    summary.ref && section("Go on with it", null, command(`remora conversations ${summary.ref} --resume`)),
+    summary.ref && section("Go on with it", null, command(commandLine(`conversations ${summary.ref} --resume`))),
   ];
 }
 
@@ -128,7 +135,7 @@ export function conversation(lifetime) {
     if (isFirst) setTimeout(reveal);
     const summary = turns?.page.summary;
     return [
-      h("a.back", { href: linkTo("conversations") }, "← Conversations"),
+      h("a.back", { href: linkTo("conversations", listParams()) }, "← Conversations"),
       heading(
         summary ? oneLine(titleOf(summary)) : "Conversation",
         summary

@@ -9,7 +9,7 @@ import { candidateFilter, getUpkeepPlan } from "../lib/summaries.js";
 import { change, consolidate } from "../parts/changes.js";
 import { openEditor } from "../parts/editor.js";
 import { paged, Pager } from "../parts/paging.js";
-import { kindBadge, opener, refOf, whenLine } from "../parts/records.js";
+import { kindBadge, opener, refOf, whenLine, withCode } from "../parts/records.js";
 import { toastError } from "../parts/toast.js";
 import { badge, button, empty, heading, live, section, time } from "../parts/widgets.js";
 
@@ -36,7 +36,7 @@ function candidate(row, decide) {
     { tabindex: 0, "data-row": true },
     h(
       "div.body",
-      h("p.text", { dir: "auto" }, row.content),
+      h("p.text", { dir: "auto" }, withCode(row.content)),
       whenLine(row),
       h(
         "div.meta",
@@ -92,7 +92,7 @@ function doubt({ ref, content, reason, files }) {
     { tabindex: 0, "data-row": true },
     h(
       "div.body",
-      h("p.text", { dir: "auto" }, content),
+      h("p.text", { dir: "auto" }, withCode(content)),
       h(
         "div.meta",
         badge(DOUBTS[reason] ?? reason, "warning"),
@@ -119,7 +119,7 @@ const moreToCome = (all) =>
 function upkeep({ promoted, retired }) {
   const items = [...promoted, ...retired];
   const row = ({ ref, content, reason }) =>
-    opener("button.row", ref, h("span.body", h("span.text", content), h("span.meta", PLANS[reason] ?? reason)));
+    opener("button.row", ref, h("span.body", h("span.text", withCode(content)), h("span.meta", PLANS[reason] ?? reason)));
   return (
     items.length > 0 &&
     section(
