@@ -199,7 +199,7 @@ v1::InjectRequest Responder::Request(const char* event) const {
   request.set_conversation(ContextOf(event_));
   request.set_event(event);
   request.set_keeps_briefing(event_.editor->hooks->compaction == HookSupport::Compaction::kKeepsBriefing);
-  if (event_.moment != Moment::kTool && event_.moment != Moment::kResult) AddWorkplace(request);
+  AddWorkplace(request);
   request.set_shows_notice(event_.editor->hooks->shows_notice && event_.subagent.empty() &&
                            (event_.moment == Moment::kStart || event_.moment == Moment::kResume ||
                             event_.moment == Moment::kPrompt));

@@ -24,12 +24,13 @@ enum class Role : uint8_t {
   kFailed,
   kEdited,
   kCommitted,
+  kTried,
   kToDos,
   kToDo,
 };
-inline constexpr std::array<const char*, 12> kRoleNames = {"user",   "assistant", "store",  "erase",
-                                                           "pause",  "resume",    "ran",    "failed",
-                                                           "edited", "committed", "to_dos", "to_do"};
+inline constexpr std::array<const char*, 13> kRoleNames = {
+    "user",   "assistant", "store",     "erase", "pause",  "resume", "ran",
+    "failed", "edited",    "committed", "tried", "to_dos", "to_do"};
 
 struct Turn {
   std::string key;

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <ranges>
 
+#include "client/project/repository.h"
+#include "common/os/process.h"
 #include "common/shell/command_line.h"
 #include "common/shell/outcome.h"
 #include "common/utf8.h"
@@ -37,9 +39,48 @@ std::string AsOneLine(std::string_view text) {
 // By SIGINT or SIGTERM, or by the editor, which then gives a negative code.
 bool WasStopped(int exit_code) { return exit_code < 0 || exit_code == 130 || exit_code == 143; }
 
+// Whether it works in an excluded place or another repository, or calls Remora, whose arguments may be the
+// very words that the user wants forgotten.
+bool IsNotOurs(Conversation& conversation, const Call& call) {
+  if (conversation.IsExcluded(call.folder)) return true;
+  const std::string& here = conversation.state()["here"];
+  const std::filesystem::path start = here.empty() ? conversation.folder() : here;
+  std::filesystem::path folder = start / call.folder;
+  for (const shell::SimpleCommand& command : shell::SplitCommandLine(call.command)) {
+    const std::span<const std::string> words = shell::WithoutWrappers(command.words);
+    if (!words.empty() && shell::ProgramName(words.front()) == "remora") return true;
+    for (size_t i = 0; i < words.size(); ++i) {
+      const std::string word =
+          words[i].starts_with("$HOME/") ? "~" + words[i].substr(words[i].find('/')) : words[i];
+      const bool moves = i == 1 && IsOneOf(words[0], {"cd", "pushd"});
+      const bool works_there = moves || (i > 0 && words[i - 1] == "-C");
+      if (!works_there && !word.starts_with('/') && !word.starts_with('~') && !word.starts_with(".."))
+        continue;
+      const std::filesystem::path place =
+          (folder /
+           (word.starts_with('~') ? ExpandHome(word, CurrentEnvironment()) : std::filesystem::path(word)))
+              .lexically_normal();
+      if (conversation.IsExcluded(place.native())) return true;
+      if (moves) folder = place;
+      if (!works_there || !start.is_absolute()) continue;
+      const Site ours = SiteOf(start);
+      const Site theirs = SiteOf(place);
+      const bool is_inside = !place.lexically_relative(ours.root).native().starts_with("..");
+      if (!ours.git_folder.empty() && !theirs.git_folder.empty() && theirs.place != ours.place && !is_inside)
+        return true;
+    }
+  }
+  return false;
+}
+
+Role RoleOf(const shell::Outcome& outcome) {
+  if (outcome.failed) return Role::kFailed;
+  return outcome.passed ? Role::kRan : Role::kTried;
+}
+
 void AddCommand(Conversation& conversation, const Call& call, const Ending& ending) {
   if (!ending.time || WasStopped(ending.exit_code.value_or(0)) || shell::IsLookup(call.command) ||
-      conversation.IsExcluded(call.folder)) {
+      IsNotOurs(conversation, call)) {
     return;
   }
   const std::string whole = call.output.empty() ? "" : call.output + std::string(ending.output);
@@ -48,7 +89,7 @@ void AddCommand(Conversation& conversation, const Call& call, const Ending& endi
                          ending.exit_code ? std::optional(*ending.exit_code != 0) : std::nullopt);
   outcome.errors.resize(std::min(outcome.errors.size(), kMostErrors));
   for (std::string& error : outcome.errors) error = AsOneLine(error);
-  conversation.Did({.role = outcome.failed ? Role::kFailed : Role::kRan,
+  conversation.Did({.role = RoleOf(outcome),
                     .text = CutAtSpace(call.command, kLongestCommand),
                     .errors = std::move(outcome.errors)},
                    ending.time);

@@ -184,7 +184,7 @@ size_t WrapperLength(std::span<const std::string> words) {
               {"sudo", "env", "time", "timeout", "nice", "nohup", "exec", "xargs", "npx", "uvx", "bunx"}))
     length = 1;
   if ((IsAmong(program, {"uv", "poetry", "pipenv", "pdm", "hatch"}) && second == "run") ||
-      (IsAmong(program, {"bundle", "pnpm", "npm", "yarn"}) && second == "exec"))
+      (IsAmong(program, {"bundle", "pnpm", "npm", "yarn"}) && IsAmong(second, {"exec", "dlx"})))
     length = 2;
   while (length > 0 && length < words.size() &&
          (words[length].starts_with('-') || absl::ascii_isdigit(words[length][0])))
@@ -221,8 +221,16 @@ bool IsLookup(const SimpleCommand& command) {
   const auto has = [&](std::initializer_list<std::string_view> flags) {
     return std::ranges::any_of(words, [&](const std::string& word) { return IsAmong(word, flags); });
   };
-  // Its arguments may be the very words that the user wants forgotten.
   if (program == "remora") return true;
+  // The errors that these print are somebody else's.
+  const std::span<const std::string> verbs = words.subspan(1, std::min<size_t>(words.size() - 1, 2));
+  if (IsAmong(program, {"journalctl", "dmesg"}) ||
+      (IsAmong(program,
+               {"docker", "docker-compose", "podman", "kubectl", "fly", "heroku", "vercel", "pm2", "aws"}) &&
+       std::ranges::count(verbs, "logs") > 0) ||
+      (program == "gh" && verbs.size() == 2 &&
+       IsAmong(verbs[1], {"view", "list", "checks", "diff", "watch"})))
+    return true;
   if (has({"--help", "--version"})) return true;
   if (program == "git") return IsGitLookup(words);
   if (!command.writes.empty()) return false;

@@ -21,12 +21,41 @@ std::string OutputEnds(std::string_view output) {
                      tail.substr(std::min(tail.find('\n'), tail.size())));
 }
 
-// Whether the last command that does something gives the line its exit status.
+// The lookups after the last command that does something.
+std::span<const SimpleCommand> Aftermath(std::span<const SimpleCommand> commands) {
+  size_t start = commands.size();
+  while (start > 0 && IsLookup(commands[start - 1])) --start;
+  return commands.subspan(start);
+}
+
+// Whether the last command that does something gives the line its exit status. There must be one.
 bool ShowsStatus(std::span<const SimpleCommand> commands) {
-  for (; !commands.empty() && IsLookup(commands.back()); commands = commands.first(commands.size() - 1)) {
-    if (commands.back().joint != "&&") return false;
-  }
-  return !commands.empty() && commands.back().joint != "|" && commands.back().joint != "||";
+  const std::span<const SimpleCommand> after = Aftermath(commands);
+  const size_t last = commands.size() - after.size() - 1;
+  const bool is_fed = commands[last].joint == "|" && last > 0 && !IsLookup(commands[last - 1]);
+  return !is_fed && commands[last].joint != "||" &&
+         std::ranges::all_of(after, [](const SimpleCommand& one) { return one.joint == "&&"; });
+}
+
+// Whether an error would have shown: the output was not sent away, and kept its end or the lines that matter.
+bool ShowsErrors(std::span<const SimpleCommand> commands, std::string_view output) {
+  static const LazyRE2 sought = {"(?i)error|fail"};
+  const std::span<const SimpleCommand> after = Aftermath(commands);
+  const auto keeps_errors = [&](const SimpleCommand& filter) {
+    const std::string_view program = ProgramName(filter.words.front());
+    if (filter.joint != "|" || program == "tail" || program == "cat" || program == "tee") return true;
+    if (program == "head") return utf8::Trim(output).empty();
+    return std::ranges::any_of(filter.words,
+                               [](const std::string& word) { return RE2::PartialMatch(word, *sought); });
+  };
+  return commands[commands.size() - after.size() - 1].writes.empty() &&
+         std::ranges::all_of(after, keeps_errors);
+}
+
+bool SaysPassed(const std::string& output) {
+  static const LazyRE2 verdict = {
+      R"((?m)^(?:=+ )?\d+ passed\b|^test result: ok|^ *Finished |^Found 0 errors|^Tests?:? +\d+ passed)"};
+  return RE2::PartialMatch(output, *verdict);
 }
 
 bool IsCommit(const SimpleCommand& command) {
@@ -43,6 +72,24 @@ std::vector<std::string> CommitsIn(const std::string& output) {
   return commits;
 }
 
+// With --quiet git names no commit, so the subject comes from the command.
+std::vector<std::string> QuietCommits(std::span<const SimpleCommand> commands) {
+  static const LazyRE2 message_flag = {"-[a-z]*m|--message"};
+  static const LazyRE2 quiet_flag = {"-[a-z]*q[a-z]*|--quiet"};
+  std::vector<std::string> subjects;
+  for (const SimpleCommand& command : commands) {
+    const auto find = [&](const LazyRE2& flag) {
+      return std::ranges::find_if(command.words,
+                                  [&](const std::string& word) { return RE2::FullMatch(word, *flag); });
+    };
+    const auto flag = find(message_flag);
+    if (IsCommit(command) && find(quiet_flag) != command.words.end() && command.words.end() - flag > 1 &&
+        !flag[1].starts_with('$'))
+      subjects.push_back(flag[1].substr(0, flag[1].find('\n')));
+  }
+  return subjects;
+}
+
 }  // namespace
 
 Outcome ReadOutcome(std::string_view command, std::string_view output, std::optional<bool> exited_badly) {
@@ -51,12 +98,17 @@ Outcome ReadOutcome(std::string_view command, std::string_view output, std::opti
   Outcome outcome;
   if (std::ranges::any_of(commands, IsCommit)) outcome.commits = CommitsIn(utf8::Repair(OutputEnds(output)));
   const bool is_told = exited_badly && ShowsStatus(commands);
-  if (is_told && !*exited_badly) return outcome;
-  ErrorLines lines = FindErrorLines(OutputEnds(output));
+  outcome.passed = is_told && !*exited_badly;
+  if (outcome.passed && outcome.commits.empty()) outcome.commits = QuietCommits(commands);
+  if (outcome.passed) return outcome;
+  const std::string ends = OutputEnds(output);
+  ErrorLines lines = FindErrorLines(ends);
   // A pipe into `grep error` fails when all is well.
   outcome.failed = is_told || lines.has_verdict || !lines.definite.empty() ||
                    (exited_badly.value_or(false) && !lines.likely.empty());
   if (outcome.failed) outcome.errors = std::move(lines.definite.empty() ? lines.likely : lines.definite);
+  outcome.passed =
+      !outcome.failed && (SaysPassed(ends) || (lines.likely.empty() && ShowsErrors(commands, ends)));
   return outcome;
 }
 

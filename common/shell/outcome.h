@@ -13,6 +13,7 @@ inline constexpr size_t kOutputEndBytes = size_t{16} << 10U;
 
 struct Outcome {
   bool failed = false;
+  bool passed = false;               // Neither, if the status is hidden and the output was filtered.
   std::vector<std::string> errors;   // If it failed: the few lines that say why. There may be none.
   std::vector<std::string> commits;  // That it made, each as "1a2b3c4 Subject".
 };

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "common/paths/file_pattern.h"
+#include "index-service/memory/briefing/nearness.h"
 #include "index-service/memory/core/previews.h"
 #include "index-service/storage/tables/record_table.h"
 
@@ -114,7 +115,11 @@ absl::StatusOr<Reminders> RemindOnAction(memory::Core& core, TriggerIndex& index
         guards.push_back(fmt::format("Remora guard {}: {}", memory->ref().ToString(),
                                      Inert(memory::Glimpse(memory->content, kShownGuardCharacters))));
       }
-      if (!audience.MayBeGiven(*memory, now)) continue;
+      // Another folder's way of doing things does not hold here, unless the command goes somewhere.
+      const bool is_elsewhere = naming.is_of_command && !naming.is_guard &&
+                                action.command.find("cd ") == std::string::npos &&
+                                Nearness(memory->traits.files, audience.folder) == kElsewhere;
+      if (is_elsewhere || !audience.MayBeGiven(*memory, now)) continue;
       const std::string_view kind =
           naming.is_guard ? "the user's guard" : std::string_view(memory->traits.kind);
       const std::string note =

@@ -10,6 +10,7 @@
 #include "index-service/memory/core/sources.h"
 #include "index-service/storage/tables/record_table.h"
 #include "index-service/text/best_run.h"
+#include "index-service/text/triggers/triggers.h"
 #include "index-service/text/work/error_words.h"
 #include "index-service/text/work/same_command.h"
 #include "index-service/text/work/steps.h"
@@ -98,7 +99,12 @@ class FixFinder {
     ASSIGN_OR_RETURN(const std::string safe, SafeText(core_, snapshot_, row, row.content));
     ASSIGN_OR_RETURN(const auto exchange, memory::ExchangeOf(snapshot_, row.agent, row.msg_id));
     ASSIGN_OR_RETURN(const Sequel sequel, SequelOf(snapshot_, row));
-    if (remedy.empty() || safe != row.content || sequel.objects ||
+    // A rule about something else does not question a command that passed.
+    const bool is_rejected =
+        sequel.objects &&
+        (sequel.rule.empty() || text::BestRun(remedy, sequel.rule, remedy.size()).shared > 0 ||
+         !triggers::FindTriggers(sequel.rule, {}).empty());
+    if (remedy.empty() || safe != row.content || is_rejected ||
         (!exchange.empty() && exchange.front().voice == storage::Voice::kScripted))
       return "";
     std::string text = fmt::format("`{}` failed with \"{}\". {}", fix.front().text, error, remedy);

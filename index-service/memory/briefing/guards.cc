@@ -23,7 +23,8 @@ absl::StatusOr<storage::Memory> WithGuardChange(const memory::Core& core, const 
     return FailedPrecondition("{} is a captured turn; store the rule as a memory, and guard that", ref);
   if (traits.validity.At(core.now()) != Currency::kCurrent || traits.validity.superseded || traits.resolved)
     return FailedPrecondition("{} does not hold now, or has a successor, so it cannot be a guard", ref);
-  if (triggers::FindTriggers(after.content, traits.files).empty()) {
+  const triggers::Triggers named = triggers::FindTriggers(after.content, traits.files);
+  if (named.empty()) {
     return FailedPrecondition(
         "{} names no command or file, so nothing would make the editor ask; put the command in backticks, or "
         "name a file with `remora edit {} --file PATH`",
@@ -33,6 +34,8 @@ absl::StatusOr<storage::Memory> WithGuardChange(const memory::Core& core, const 
     memory::Promote(after);
     traits.confirmed = core.now();
   }
+  // Only `files` follow renames.
+  if (traits.files.empty() && !before.traits.guard && !after.project.empty()) traits.files = named.files;
   if (traits.kind != "warning") traits.kind = "rule";
   return after;
 }
@@ -81,7 +84,8 @@ absl::StatusOr<std::vector<GuardedMemory>> ListGuards(memory::Core& core, Trigge
     for (const auto& [id, entry] : entries) {
       if (!entry.is_guard || (project && !entry.project.empty() && entry.project != *project)) continue;
       ASSIGN_OR_RETURN(auto memory, memory::FindOwned<storage::Memory>(snapshot, {agent, id}));
-      guards.push_back({std::move(memory), entry.triggers});
+      if (memory.traits.validity.At(core.now()) == Currency::kCurrent)
+        guards.push_back({std::move(memory), entry.triggers});
     }
     return absl::OkStatus();
   };

@@ -50,10 +50,12 @@ std::string StartOf(std::string text, size_t characters) {
   return text + " …";
 }
 
-// Without Markdown's emphasis and headings, or an opening cheer.
+// Without Markdown's emphasis, headings and tables, or an opening cheer.
 std::string Opening(std::string text, size_t characters) {
   static const LazyRE2 marks = {
       R"(\*\*|(?:^|\B)#{1,4} +(?:Summary:? +)?|^(?:(?:Perfect|Great|Excellent|Awesome)! +)+|[✅🎉] *)"};
+  static const LazyRE2 table = {R"( \|(?:[^|]*\|)+ \| ?:?-{2,}.*)"};
+  RE2::Replace(&text, *table, "…");
   RE2::GlobalReplace(&text, *marks, "");
   return StartOf(std::move(text), characters);
 }

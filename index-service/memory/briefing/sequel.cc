@@ -31,8 +31,10 @@ absl::StatusOr<Sequel> SequelOf(storage::Connection& snapshot, const storage::Me
   // A rule in answer to a reply is a correction of it, however politely it is put.
   ASSIGN_OR_RETURN(const std::vector<storage::Memory> taught,
                    storage::MemoriesWithMsgIdFrom(snapshot, turn.agent, next_prompt + "#"));
-  sequel.objects =
-      std::ranges::any_of(taught, [](const storage::Memory& one) { return one.traits.kind == "rule"; });
+  for (const storage::Memory& one : taught) {
+    if (one.traits.kind == "rule") sequel.rule += one.content + "\n";
+  }
+  sequel.objects = !sequel.rule.empty();
   return sequel;
 }
 

@@ -11,6 +11,7 @@ namespace remora::briefing {
 struct Sequel {
   std::optional<storage::Memory> reply;
   bool objects = false;
+  std::string rule;  // If they do so only by stating one.
 };
 
 absl::StatusOr<Sequel> SequelOf(storage::Connection& snapshot, const storage::Memory& turn);

@@ -65,7 +65,7 @@ class TurnFilter {
     }
     ASSIGN_OR_RETURN(screened, Screen(core, call, connection_, batch_, project, began, arrivals));
     counts.off_the_record = screened.off_the_record;
-    WorkRows work(connection_, call, batch_, project);
+    WorkRows work(connection_, call, batch_, project, screened);
     for (const std::span<const Arrival> exchange : Exchanges(arrivals)) {
       for (const Arrival& arrival : exchange) {
         if (arrival.is_new_turn()) {
@@ -252,6 +252,9 @@ absl::StatusOr<CaptureReceipt> Write(memory::Core& core, const memory::Call& cal
   RETURN_IF_ERROR(LinkToSources(connection, agent, batch, filter.project, arrivals));
   memory::DigestNews news;
   if (!filter.is_away && !screened.off_the_record) news = {.branch = batch.branch, .files = batch.files};
+  ASSIGN_OR_RETURN(const auto withheld, storage::TombstoneTable(connection, agent.id)
+                                            .TimeOf(Tombstone::Kind::kTurn, WithheldId(batch, batch.branch)));
+  if (withheld) news.branch = "";
   if (!filter.is_away) news.title = batch.title;
   ASSIGN_OR_RETURN(const std::optional<RecordRef> digest,
                    memory::RenewDigest(core, connection, agent, batch.conversation, news));

@@ -25,12 +25,13 @@ struct Turn {
     kFailed,
     kEdited,
     kCommitted,
+    kTried,
     kToDos,
     kToDo
   };
-  static constexpr std::array<std::string_view, 12> kRoleNames = {"user",   "assistant", "store",  "erase",
-                                                                  "pause",  "resume",    "ran",    "failed",
-                                                                  "edited", "committed", "to_dos", "to_do"};
+  static constexpr std::array<std::string_view, 13> kRoleNames = {
+      "user",   "assistant", "store",     "erase", "pause",  "resume", "ran",
+      "failed", "edited",    "committed", "tried", "to_dos", "to_do"};
 
   std::string key;
   Role role = Role::kUser;

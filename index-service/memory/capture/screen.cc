@@ -1,5 +1,8 @@
 #include "index-service/memory/capture/screen.h"
 
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -8,6 +11,7 @@
 #include "index-service/memory/core/off_the_record.h"
 #include "index-service/memory/core/sources.h"
 #include "index-service/storage/tables/record_table.h"
+#include "index-service/storage/turn_ids.h"
 #include "index-service/text/patterns.h"
 
 namespace remora::capture {
@@ -29,6 +33,10 @@ bool AsksToForget(Exchange exchange) {
       R"((?i)\b(?:forget|erase|vergiss|oublie\w*|olvida\w*|dimentica|esque[cç]\w*)\b|забудь|忘|)"
       R"(\b(?:delete|remove|drop|wipe)\b.{0,40}\b(?:memor(?:y|ies)|note|rule|fact)\b)"};
   return exchange.front().is_prompt() && text::PartialMatch(exchange.front().text, cue);
+}
+
+std::vector<std::string> ToDoLines(const std::string& text) {
+  return absl::StrSplit(text, '\n', absl::SkipWhitespace());
 }
 
 class Screener {
@@ -62,6 +70,9 @@ class Screener {
       }
     }
     screened_.off_the_record = screened_.off_the_record || pauses_.Cover(now_, now_);
+    if (screened_.off_the_record && !batch_.branch.empty())
+      screened_.tombstones.push_back(
+          Tombstone::For(Tombstone::Kind::kTurn, WithheldId(batch_, batch_.branch), now_));
     if (screened_.off_the_record || !screened_.tombstones.empty())
       screened_.tombstones.push_back(Tombstone::For(Tombstone::Kind::kTitle, batch_.conversation, now_));
     std::ranges::copy(pauses_.changes(), std::back_inserter(screened_.tombstones));
@@ -104,6 +115,11 @@ class Screener {
     for (Arrival& arrival : exchange) {
       if (arrival.is_new_turn())
         screened_.tombstones.push_back(Tombstone::For(Tombstone::Kind::kTurn, arrival.id, now_));
+      if (arrival.is_new_step() && arrival.turn->role >= Role::kToDos) {
+        for (const std::string& item : ToDoLines(arrival.text))
+          screened_.tombstones.push_back(
+              Tombstone::For(Tombstone::Kind::kTurn, WithheldId(batch_, item), now_));
+      }
       if (arrival.fate == Arrival::Fate::kNew) arrival.fate = Arrival::Fate::kForgotten;
     }
   }
@@ -144,9 +160,8 @@ class Screener {
     const bool asks = erases || AsksToForget(exchange);
     bool singled_out = false;
     for (Arrival& arrival : exchange) {
-      if (arrival.is_new_step() &&
-          SaysErased(arrival, suspects, asks ? absl::InfinitePast() : std::min(arrival.time, began_)))
-        arrival.fate = Arrival::Fate::kForgotten;
+      if (arrival.is_new_step())
+        CutStep(arrival, suspects, asks ? absl::InfinitePast() : std::min(arrival.time, began_));
       if (!arrival.is_new_turn()) continue;
       // The user may say it anew. An agent only repeats what its context held from before.
       const absl::Time said = arrival.is_prompt() ? arrival.time : std::min(arrival.time, began_);
@@ -157,14 +172,21 @@ class Screener {
     return absl::OkStatus();
   }
 
-  // Half a command would mislead, so a step goes whole.
-  bool SaysErased(const Arrival& step, std::span<const Suspect> suspects, absl::Time said) const {
-    std::string text = step.text;
-    for (const std::string& error : step.turn->errors) text += "\n" + error;
-    const auto is_said = [&](const Suspect& suspect) {
-      return said <= suspect.erased && memory::Says(text, *suspect.matcher, suspect.closeness);
+  // Half a command would mislead, so a step goes whole. A list only loses its items.
+  void CutStep(Arrival& step, std::span<const Suspect> suspects, absl::Time said) const {
+    const auto is_erased = [&](std::string text) {
+      const auto is_said = [&](const Suspect& suspect) {
+        return said <= suspect.erased && memory::Says(text, *suspect.matcher, suspect.closeness);
+      };
+      return std::ranges::any_of(suspects, is_said) || erased_.CutSentences(text, project_, said);
     };
-    return std::ranges::any_of(suspects, is_said) || erased_.CutSentences(text, project_, said);
+    if (step.turn->role == Role::kToDos) {
+      std::vector<std::string> items = ToDoLines(step.text);
+      std::erase_if(items, is_erased);
+      step.text = absl::StrJoin(items, "\n");
+    } else if (is_erased(step.text) || std::ranges::any_of(step.turn->errors, is_erased)) {
+      step.fate = Arrival::Fate::kForgotten;
+    }
   }
 
   absl::StatusOr<bool> Cut(Arrival& arrival, std::span<const Suspect> suspects, absl::Time said) {
@@ -216,6 +238,10 @@ class Screener {
 };
 
 }  // namespace
+
+std::string WithheldId(const Batch& batch, std::string_view text) {
+  return storage::TurnId(fmt::format("withheld {} {}", batch.conversation, text));
+}
 
 absl::StatusOr<Screened> Screen(memory::Core& core, const memory::Call& call, storage::Connection& connection,
                                 const Batch& batch, const std::string& project, absl::Time began,

@@ -23,4 +23,8 @@ absl::StatusOr<Screened> Screen(memory::Core& core, const memory::Call& call, st
                                 const Batch& batch, const std::string& project, absl::Time began,
                                 std::span<Arrival> arrivals);
 
+// The id of the tombstone for a to-do or a branch that was seen off the record. Editors repeat those
+// afterwards.
+std::string WithheldId(const Batch& batch, std::string_view text);
+
 }  // namespace remora::capture

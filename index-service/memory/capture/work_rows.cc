@@ -17,26 +17,17 @@ using work::Step;
 
 constexpr size_t kRowsReplayed = 64;
 
-Step StepOf(const Arrival& arrival) {
-  constexpr auto kFirst = static_cast<size_t>(Turn::Role::kRan);
-  Step step{static_cast<Step::Kind>(static_cast<size_t>(arrival.turn->role) - kFirst), arrival.text};
-  if (step.kind == Step::Kind::kFailed) step.lines = arrival.turn->errors;
-  if (step.kind == Step::Kind::kToDos) step.lines = absl::StrSplit(std::exchange(step.text, ""), '\n');
-  return work::Shortened(std::move(step));
-}
-
 // An exchange's steps, each once, at its last place. Reading them back leaves the same failures open.
 class StepLog {
  public:
   void Add(Step step, bool ends_failure) {
-    const bool is_command = step.kind == Step::Kind::kRan || step.kind == Step::Kind::kFailed;
     std::erase_if(entries_, [&](const Entry& old) {
       if (old.step == step) ends_failure = ends_failure || old.ends_failure;
-      if (old.step.kind != Step::Kind::kFailed || !is_command) return old.step == step;
+      if (old.step.kind != Step::Kind::kFailed || !step.is_command()) return old.step == step;
       return (step.kind == Step::Kind::kFailed || ends_failure) && work::SharesJob(old.step, step);
     });
     // The latest few of each kind: a store must not grow with every command that an agent tries.
-    constexpr std::array<int64_t, 4> kMost = {6, 2, 12, 12};
+    constexpr std::array<int64_t, 5> kMost = {6, 2, 12, 12, 2};
     const auto is_alike = [&](const Entry& old) {
       return old.step.kind == step.kind && old.ends_failure == ends_failure;
     };
@@ -77,6 +68,31 @@ absl::Status WorkRows::Load() {
     for (const Step& step : work::ReadSteps(text)) progress_.Apply(step);
   }
   return absl::OkStatus();
+}
+
+// A to-do that was first seen off the record.
+absl::StatusOr<bool> WorkRows::IsWithheld(const std::string& item) {
+  using storage::Tombstone;
+  if (std::ranges::count(progress_.to_dos(), work::Shortened({Step::Kind::kToDo, item}).text) > 0)
+    return false;
+  const std::string id = WithheldId(batch_, item);
+  ASSIGN_OR_RETURN(const auto stored,
+                   storage::TombstoneTable(connection_, batch_.agent).TimeOf(Tombstone::Kind::kTurn, id));
+  return stored || std::ranges::count(screened_.tombstones, Tombstone::Hash(id), &Tombstone::subject) > 0;
+}
+
+absl::StatusOr<Step> WorkRows::StepOf(const Arrival& arrival) {
+  constexpr auto kFirst = static_cast<size_t>(Turn::Role::kRan);
+  Step step{static_cast<Step::Kind>(static_cast<size_t>(arrival.turn->role) - kFirst)};
+  if (step.kind < Step::Kind::kToDos) step.text = arrival.text;
+  if (step.kind == Step::Kind::kFailed) step.lines = arrival.turn->errors;
+  const std::vector<std::string> items = absl::StrSplit(
+      step.kind < Step::Kind::kToDos ? std::string() : arrival.text, '\n', absl::SkipWhitespace());
+  for (const std::string& item : items) {
+    ASSIGN_OR_RETURN(const bool is_withheld, IsWithheld(item));
+    if (!is_withheld) (step.kind == Step::Kind::kToDo ? step.text : step.lines.emplace_back()) = item;
+  }
+  return work::Shortened(std::move(step));
 }
 
 // Not if its prompt was erased or undone, or a fork copied it.
@@ -129,7 +145,7 @@ absl::StatusOr<std::vector<storage::Memory>> WorkRows::Of(std::span<const Arriva
   const std::vector<std::string> to_dos_before = progress_.to_dos();
   StepLog log;
   for (const Arrival* arrival : arrivals) {
-    Step step = StepOf(*arrival);
+    ASSIGN_OR_RETURN(Step step, StepOf(*arrival));
     if (step.text.empty() && step.kind != Step::Kind::kToDos) continue;
     const work::Progress::Effect effect = progress_.Apply(step);
     for (const std::vector<Step>& fix : effect.fixes)

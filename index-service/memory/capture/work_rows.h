@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "index-service/memory/capture/arrival.h"
+#include "index-service/memory/capture/screen.h"
 #include "index-service/text/work/progress.h"
 
 namespace remora::capture {
@@ -16,14 +17,16 @@ class WorkRows {
  public:
   // All must outlive this.
   WorkRows(storage::Connection& connection, const memory::Call& call, const Batch& batch,
-           const std::string& project)
-      : connection_(connection), call_(call), batch_(batch), project_(project) {}
+           const std::string& project, const Screened& screened)
+      : connection_(connection), call_(call), batch_(batch), project_(project), screened_(screened) {}
 
   // For a batch's exchanges in order, once their fates are known. Steps that were read before give nothing.
   absl::StatusOr<std::vector<storage::Memory>> Of(std::span<const Arrival> exchange);
 
  private:
   absl::Status Load();
+  absl::StatusOr<work::Step> StepOf(const Arrival& arrival);
+  absl::StatusOr<bool> IsWithheld(const std::string& item);
   bool HasOwnSteps(const Arrival& opening) const;
   absl::StatusOr<bool> Claim(const std::string& id);
   storage::Memory Row(std::string id, storage::Voice voice, std::span<const work::Step> steps,
@@ -33,6 +36,7 @@ class WorkRows {
   const memory::Call& call_;
   const Batch& batch_;
   const std::string& project_;
+  const Screened& screened_;
   bool is_loaded_ = false;
   work::Progress progress_;
   absl::Time stored_until_ = absl::InfinitePast();

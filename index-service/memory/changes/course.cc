@@ -82,7 +82,7 @@ class CourseReader {
     }
     Task& task = tasks.back();
     const bool says_more = !is_chore && next.work >= task.work && next.result.size() >= kLeastReportBytes;
-    const bool did_more = next.work > task.work && (!is_chore || task.work == 0);
+    const bool did_more = next.work > task.work && !is_chore;
     if (!next.result.empty() && (did_more || says_more || task.result.empty()))
       task.result = std::move(next.result);
     task.work += next.work;
@@ -97,7 +97,7 @@ class CourseReader {
       for (const work::Step& step : work::ReadSteps(row.content)) {
         course_.progress.Apply(step);
         work += step.kind == work::Step::Kind::kEdited ? 2 : 0;
-        work += step.kind == work::Step::Kind::kRan || step.kind == work::Step::Kind::kFailed ? 1 : 0;
+        work += step.is_command() ? 1 : 0;
       }
     }
     return work;

@@ -49,15 +49,6 @@ absl::StatusOr<Course> CourseAtHome(Connection& connection, const std::string& a
   return ReadCourse(connection, std::move(rows));
 }
 
-// No turn holds the name of the branch, so no erasure cuts it.
-absl::StatusOr<std::string> UnlessErased(storage::TombstoneTable& tombstones, std::string branch,
-                                         const std::string& project) {
-  using Kind = storage::Tombstone::Kind;
-  ASSIGN_OR_RETURN(const std::vector<storage::Tombstone> phrases,
-                   tombstones.List(Kind::kPhrase, Kind::kPhrase));
-  return Erased(phrases).CutPhrases(branch, project, absl::InfinitePast()) ? "" : branch;
-}
-
 }  // namespace
 
 absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& connection,
@@ -75,10 +66,16 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   }
 
   Episode digest = old.value_or(Episode());
-  ASSIGN_OR_RETURN(
-      const std::string branch,
-      UnlessErased(tombstones, news.branch.empty() ? BranchOf(digest) : OneLine(news.branch, kTitleChars),
-                   course.first->project));
+  // No turn holds the names of the branch and the files, so no erasure has cut them.
+  using Kind = storage::Tombstone::Kind;
+  ASSIGN_OR_RETURN(const std::vector<storage::Tombstone> phrases,
+                   tombstones.List(Kind::kPhrase, Kind::kPhrase));
+  const Erased erased(phrases);
+  const auto is_erased = [&](std::string name) {
+    return erased.CutPhrases(name, course.first->project, course.first->created);
+  };
+  std::string branch = news.branch.empty() ? BranchOf(digest) : OneLine(news.branch, kTitleChars);
+  if (is_erased(branch)) branch.clear();
   digest.project = course.first->project;
   digest.conversation = conversation;
   digest.host = course.first->source_id;
@@ -91,7 +88,8 @@ absl::StatusOr<std::optional<RecordRef>> RenewDigest(Core& core, Connection& con
   // captured.
   digest.created = course.last->created;
   digest.created_at = course.last->created_at;
-  const std::vector<std::string> edited = JoinFiles(digest.keywords, news.files);
+  std::vector<std::string> edited = JoinFiles(digest.keywords, news.files);
+  std::erase_if(edited, is_erased);
   digest.keywords = absl::StrJoin(edited, "\n");
   digest.summary = WriteDigest(digest.title, course, branch, edited);
 

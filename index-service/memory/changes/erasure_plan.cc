@@ -378,7 +378,10 @@ bool Erasure::MergeCut(std::map<int64_t, Cut<Kind>>& cuts, const Kind& record,
 }
 
 void Erasure::AddCut(const Memory& memory, const text::SentenceSet& sentences, absl::Time at) {
-  if (!MergeCut(cut_turns_, memory, sentences, at) || memory.traits.tier != Tier::kTurn) AddRow(memory);
+  // Part of a fix would be wrong advice.
+  if (!MergeCut(cut_turns_, memory, sentences, at) || memory.traits.tier != Tier::kTurn ||
+      memory.voice == storage::Voice::kFix)
+    AddRow(memory);
   if (memory.traits.tier != Tier::kTurn) return;
   tombstones_.push_back(Tombstone::For(Tombstone::Kind::kCutTurn, storage::TurnOf(memory.msg_id), now_));
   if (conversations_.insert(memory.conversation).second)

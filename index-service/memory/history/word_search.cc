@@ -70,15 +70,22 @@ absl::StatusOr<std::optional<Match>> WordSearch::In(const storage::Episode& dige
     missing.push_back(&word);
   }
   Match match;
+  size_t most_words = 0;
   RETURN_IF_ERROR(storage::MemoryTable(*snapshot_).Walk(rows, [&](const storage::Memory& row) {
     const std::string folded = text::Fold(row.content);
+    size_t words = 0;
+    size_t first = folded.size();
     for (const Word& word : words_) {
       const size_t at = folded.find(word.folded);
       if (at == std::string::npos) continue;
       std::erase(missing, &word);
-      if (!match.row) match = {row.ref(), ExcerptAfter(std::string_view(folded).substr(0, at), row.content)};
+      ++words;
+      first = std::min(first, at);
     }
-    return !missing.empty() || !match.row;
+    if (words > most_words)
+      match = {row.ref(), ExcerptAfter(std::string_view(folded).substr(0, first), row.content)};
+    most_words = std::max(most_words, words);
+    return most_words < words_.size();
   }));
   return missing.empty() ? std::optional(std::move(match)) : std::nullopt;
 }

@@ -9,6 +9,7 @@
 #include "index-service/memory/changes/erased.h"
 #include "index-service/memory/changes/supersede.h"
 #include "index-service/memory/core/input_checks.h"
+#include "index-service/memory/core/owned_record.h"
 #include "index-service/memory/core/source_and_metadata.h"
 #include "index-service/memory/sourced/pairing.h"
 #include "index-service/memory/sourced/rows.h"
@@ -102,7 +103,7 @@ class Syncer {
     }
     ++synced_.known;
     // A rebase keeps the message and the date, and changes the hash.
-    if (row->locked || row->timestamp != commit.timestamp || row->metadata == commit.metadata)
+    if (memory::IsLocked(*row) || row->timestamp != commit.timestamp || row->metadata == commit.metadata)
       return absl::OkStatus();
     row->metadata = std::move(commit.metadata);
     return Replace(*row);
@@ -134,7 +135,7 @@ class Syncer {
     }
     std::vector<Memory> gone;
     for (auto& [id, row] : unseen) {
-      if (row.traits.live() && !row.locked && WasLookedFor(PlaceOf(row))) {
+      if (row.traits.live() && !memory::IsLocked(row) && WasLookedFor(PlaceOf(row))) {
         gone.push_back(std::move(row));
       } else {
         after_.insert(HeadingOf(row));
@@ -165,7 +166,7 @@ class Syncer {
   absl::Status Refresh(Memory& row, const Memory& section) {
     ++(row.traits.live() ? synced_.known : synced_.withheld);
     Memory checked = section;
-    if (row.locked || row.metadata == section.metadata || !Survives(checked)) {
+    if (memory::IsLocked(row) || row.metadata == section.metadata || !Survives(checked)) {
       after_.insert(HeadingOf(row));
       return absl::OkStatus();
     }
@@ -192,7 +193,6 @@ class Syncer {
       const Traits& old = gone[i].traits;
       Memory& successor = fresh[*successors[i]];
       successor.traits.pinned = successor.traits.pinned || old.pinned;
-      successor.traits.guard = successor.traits.guard || old.guard;
       if (successor.traits.tags.empty()) successor.traits.tags = old.tags;
       // A decision record keeps its date when it is edited.
       if (successor.time() <= memory::StartOf(gone[i], now_)) successor.traits.validity.from = now_;

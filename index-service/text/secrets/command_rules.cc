@@ -75,6 +75,10 @@ std::vector<SecretRule> CommandRules() {
       {R"(\becho (?:-n )?["']?(?:\w+:)?([^\s"'|]+)["']? ?\| ?(?:sudo -S|(?:sudo )?chpasswd|passwd --stdin|)"
        R"((?:\w+ ){1,2}login ))",
        kGroup},
+      {R"(\b(?:echo|printf)(?: -n| ["']?%s["']?)? ["']?([^\s"'|]+)["']? ?\| ?(?:\S+ ){1,3}(?:secrets? (?:put|set|create|versions add)|env add) )",
+       kGroup},
+      {R"(\b(?:sudo -S|chpasswd|--password-stdin)\b[^\n|;&<]*(<<< ?))", kAny},
+      {R"(--from-literal[ =]["']?[\w.-]+(=))", kLikePassword},
 
       {R"((?:IDENTIFIED(?: WITH \w+)? BY|(?i:(?:\buser |@)\S+\s+identified(?: with \w+)? by|)"
        R"(\b(?:with|encrypted|login) password(?: ?=)?))( N?)['"])",

@@ -54,7 +54,8 @@ std::string_view Respelt(std::span<const Spelling> spellings, std::string_view p
 
 // "python" for "/usr/bin/python3.12".
 std::string_view UsualName(std::string_view word) {
-  const std::string_view name = shell::ProgramName(word);
+  std::string_view name = shell::ProgramName(word);
+  name = name.substr(0, name.find('@', 1));  // "prisma@latest".
   const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789.") + 1);
   if (IsIn(stem, "python pip")) return stem;
   return name == "gradlew" ? "gradle" : name;
@@ -179,6 +180,13 @@ std::vector<Invocation> InvocationsOf(const shell::SimpleCommand& command) {
   if (may_be_value || (!own.empty() && own.front() == "command")) {
     own = shell::WithoutWrappers(own.subspan(1));
     add(own);
+  }
+  // These also run any program that a package brings.
+  if (own.size() > 1 && IsIn(own.front(), "pnpm yarn bun")) {
+    const auto exec =
+        std::ranges::find_if(own, [](const std::string& word) { return IsIn(word, "exec dlx x"); });
+    if (exec != own.end() || !IsIn(own[1], "install add remove run test"))
+      add({exec == own.end() ? own.begin() + 1 : exec + 1, own.end()});
   }
   if (const std::span<const std::string> script = WithoutInterpreter(own); script.size() != own.size())
     add(script);

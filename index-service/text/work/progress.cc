@@ -18,6 +18,10 @@ bool AnyCovers(std::span<const Job> jobs, const Job& job) {
   return std::ranges::any_of(jobs, [&](const Job& one) { return one.Covers(job); });
 }
 
+bool IsOfGit(const Step& step) {
+  return step.text.starts_with("git ") && !step.text.starts_with("git commit");
+}
+
 bool Overlap(std::span<const Job> some, std::span<const Job> others) {
   return std::ranges::any_of(some, [&](const Job& job) { return AnyCovers(others, job); }) ||
          std::ranges::any_of(others, [&](const Job& job) { return AnyCovers(some, job); });
@@ -35,6 +39,9 @@ Progress::Effect Progress::Apply(const Step& step) {
       Fail(step);
       break;
     case Step::Kind::kEdited:
+      is_stashed_ = false;
+      [[fallthrough]];
+    case Step::Kind::kTried:
       NoteDone(step);
       break;
     case Step::Kind::kCommitted:
@@ -78,16 +85,22 @@ void Progress::Fail(const Step& step) {
 
 Progress::Effect Progress::Pass(const Step& step) {
   Effect effect;
+  const Stashing stashing = StashingOf(step.text);
+  const bool is_baseline = is_stashed_ || stashing != Stashing::kNone;
+  if (stashing != Stashing::kNone) is_stashed_ = stashing == Stashing::kPutsAway;
   if (failures_.empty()) return effect;
   const std::vector<Job> jobs = JobsOf(step.text);
   for (Failure& failure : failures_) {
+    // To pass with the changes put away shows only that they broke it.
+    if (is_baseline && !IsOfGit(failure.step)) continue;
     ++failure.later_commands;
     if (std::erase_if(failure.jobs, [&](const Job& job) { return AnyCovers(jobs, job); }) > 0)
       effect.ends_failure = true;
     const bool is_known_again = std::ranges::any_of(
         failure.step.lines, [](const std::string& line) { return !ErrorWords(line).empty(); });
     // What passes with nothing done was only flaky.
-    if (!failure.jobs.empty() || !is_known_again || failure.since.size() > kMostStepsInFix ||
+    if (!failure.jobs.empty() || !is_known_again || Forces(step.text, failure.step.text) ||
+        failure.since.size() > kMostStepsInFix ||
         (failure.since.empty() && !AddsTo(step.text, failure.step.text)))
       continue;
     std::vector<Step>& fix = effect.fixes.emplace_back(std::move(failure.since));
@@ -101,7 +114,8 @@ Progress::Effect Progress::Pass(const Step& step) {
 
 void Progress::NoteDone(const Step& step) {
   for (Failure& failure : failures_) {
-    const bool is_rerun = step.kind == Step::Kind::kRan && SharesJob(step, failure.step);
+    const bool is_rerun = step.is_command() && SharesJob(step, failure.step);
+    if (step.is_command() && StashingOf(step.text) != Stashing::kNone && !IsOfGit(failure.step)) continue;
     if (!failure.is_past && !is_rerun && failure.since.size() <= kMostStepsInFix &&
         std::ranges::count(failure.since, step) == 0)
       failure.since.push_back(step);

@@ -40,6 +40,7 @@ class Progress {
   void ChangeToDo(const std::string& item);
 
   std::vector<Failure> failures_;
+  bool is_stashed_ = false;
   std::vector<std::string> to_dos_;
   std::vector<std::string> commits_;
 };

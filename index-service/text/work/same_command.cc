@@ -50,7 +50,10 @@ bool Job::Covers(const Job& other) const {
 }
 
 std::vector<Job> JobsOf(std::string_view line) {
-  static const LazyRE2 dry = {"--collect-only|--co|--dry-run|--no-run|--list"};
+  // With these it does less than it did.
+  static const LazyRE2 dry = {
+      "--collect-only|--co|--dry-run|--no-run|--list|--(?:ignore|deselect|skip|exclude)(?:=.*)?"};
+  static const LazyRE2 interpreter = {"python|node|deno|ruby|perl|php|(?:ba|z)?sh|psql|sqlite3|mysql"};
   std::vector<Job> jobs;
   std::string folder;
   for (const shell::SimpleCommand& command : shell::SplitCommandLine(line)) {
@@ -64,12 +67,28 @@ std::vector<Job> JobsOf(std::string_view line) {
       if (!word.starts_with('-') || text::FullMatch(word, dry)) job.words.push_back(BareOperand(word));
     }
   }
+  // The script that it was given has been cut off, so it may be any.
+  if (line.ends_with("…") && !jobs.empty() && text::FullMatch(jobs.back().words.front(), interpreter))
+    return {};
   if (!std::ranges::all_of(jobs, Prepares)) std::erase_if(jobs, Prepares);
   return jobs;
 }
 
 bool AddsTo(std::string_view later, std::string_view earlier) {
   return !std::ranges::includes(TellingWords(earlier), TellingWords(later));
+}
+
+bool Forces(std::string_view later, std::string_view earlier) {
+  static const LazyRE2 force = {
+      R"(\s(?:-f|--force\S*|--no-verify|--insecure|--break-system-packages|--admin)(?:\s|$))"};
+  return text::PartialMatch(later, force) && !text::PartialMatch(earlier, force);
+}
+
+Stashing StashingOf(std::string_view line) {
+  static const LazyRE2 brings_back = {R"(\bgit stash (?:pop|apply))"};
+  static const LazyRE2 puts_away = {R"(\bgit stash(?: push| save| -|\s*(?:[;&|>]|2>|$)))"};
+  if (text::PartialMatch(line, brings_back)) return Stashing::kBringsBack;
+  return text::PartialMatch(line, puts_away) ? Stashing::kPutsAway : Stashing::kNone;
 }
 
 }  // namespace remora::work

@@ -18,7 +18,8 @@ constexpr size_t kMostErrors = 3;
 constexpr size_t kMostToDos = 20;
 
 // By kind.
-constexpr std::array<std::string_view, 4> kStepLabels = {"Ran: ", "Failed: ", "Edited: ", "Committed: "};
+constexpr std::array<std::string_view, 5> kStepLabels = {
+    "Ran: ", "Failed: ", "Edited: ", "Committed: ", "Tried: "};
 constexpr std::string_view kErrorLabel = "Error: ";
 constexpr std::string_view kToDoLabel = "To do: ";
 constexpr std::string_view kNoToDos = "Nothing left to do.";
@@ -51,7 +52,7 @@ std::string OneLineCommand(std::string command) {
 }  // namespace
 
 Step Shortened(Step step) {
-  const bool is_command = step.kind == Step::Kind::kRan || step.kind == Step::Kind::kFailed;
+  const bool is_command = step.is_command();
   if (is_command) step.text = OneLineCommand(std::move(step.text));
   step.text = FirstLine(step.text, step.kind == Step::Kind::kToDo ? kToDoChars : kCommandChars);
   for (std::string& line : step.lines) line = FirstLine(line, is_command ? kErrorChars : kToDoChars);

@@ -16,6 +16,7 @@ struct Step {
     kFailed,  // `lines` name the errors.
     kEdited,
     kCommitted,
+    kTried,  // A command of which nothing shows whether it passed.
     kToDos,  // `lines` are all that are open.
     kToDo,   // "#3 Write tests" opens or rewords that item, and "#3" closes it. It is stored as kToDos.
   };
@@ -23,6 +24,8 @@ struct Step {
   Kind kind = Kind::kRan;
   std::string text;
   std::vector<std::string> lines;
+
+  bool is_command() const { return kind == Kind::kRan || kind == Kind::kFailed || kind == Kind::kTried; }
 
   friend bool operator==(const Step&, const Step&) = default;
 };

@@ -44,8 +44,11 @@ def declare(store, memory, channel=""):
 
 def rows(store):
     """Without two columns of a memory that an undo renews: its text's hash, and the time of its last change."""
-    found = {table: store.sql(f"SELECT * FROM {table}") for table in ("memories", "episodes", "mentions", "relations")}
-    return found | {"memories": [row[:5] + row[6:-2] + row[-1:] for row in found["memories"]]}
+    columns = store.sql(
+        "SELECT name FROM pragma_table_info('memories') WHERE name NOT IN ('content_hash', 'changed_us')"
+    )
+    found = {table: store.sql(f"SELECT * FROM {table}") for table in ("episodes", "mentions", "relations")}
+    return found | {"memories": store.sql(f"SELECT {', '.join(name for (name,) in columns)} FROM memories")}
 
 
 def test_a_store_in_ordinary_use_has_no_issues(embedder, shim):

@@ -123,3 +123,29 @@ def test_work_off_the_record_is_not_kept(shop):
     shop.capture(c, *pause, c.run("./merge.sh quokka", "Error: no such company 'quokka'", 1))
     shop.capture(c, c.edit("quokka.toml"), c.run("./merge.sh quokka"))
     assert "quokka" not in everything(shop.store)
+
+
+def test_a_rule_about_something_else_does_not_question_a_fix(shop):
+    overcome(shop, "Always keep money in whole cents.")
+    assert "uv add pyyaml" in shop.fail("pytest", NO_YAML)
+
+
+def test_a_fix_that_loses_a_step_goes_whole(shop):
+    c = shop.talk()
+    steps = [c.user("Make the tests pass"), c.run("pytest", NO_YAML, 2), c.run("./load.sh quokka"), c.run("./other.sh")]
+    shop.capture(c, *steps, c.run("pytest"))
+    shop.store.run("forget", "--yes", "--matching", "quokka")
+    assert shop.fail("pytest", NO_YAML) == ""
+
+
+def test_work_in_an_excluded_place_or_another_repository_is_not_kept(shop):
+    excluded = shop.store.home / "clients"
+    excluded.mkdir()
+    other = make_repository(shop.store.home / "other", "https://example.org/rival/app")
+    shop.store.configure(capture_exclude=str(excluded))
+    c = shop.talk()
+    lines = [f"cd {excluded} && make", "pytest ../clients/tests", "cd ~/clients; make", f"git -C {other} push"]
+    lines.append("remora forget --yes --matching quokka && make")
+    failures = [c.run(line, "Error: no such company 'quokka'", 1) for line in lines]
+    shop.capture(c, c.user("Run the other checks too"), *failures, c.run("cd web && make"))
+    assert work(shop.store) == ["Ran: cd web && make"]

@@ -105,6 +105,25 @@ def test_erased_words_leave_the_branch_the_commits_and_the_to_dos(shop):
         c, *steps, c.run("git commit -am x", "[main 1a2b3c4] Add quokka"), c.assistant("The offer is drafted.")
     )
     shop.store.run("forget", "--yes", "--matching", "quokka")
-    shop.capture(c, c.user("And now the newsletter, please"))
+    shop.capture(
+        c,
+        c.user("And now the newsletter, please"),
+        c.edit("quokka/news.md"),
+        c.to_dos("Price the quokka plan", "Tell sales", "Post it"),
+    )
     assert "quokka" not in everything(shop.store)
-    assert "To do: Tell sales" in digest(shop.store)
+    assert digest(shop.store)[-2:] == ["To do: Tell sales", "To do: Post it"]
+
+
+def test_a_to_do_or_a_branch_from_off_the_record_does_not_come_in_later(shop):
+    c = shop.talk()
+    shop.capture(c, c.user("Add refunds to the billing API"), c.to_dos("Write the migration"))
+    pause = [c.user("Off the record: plan the layoffs"), c.tool("mcp__remora__pause_persistence", {})]
+    shop.capture(c, *pause, c.to_dos("Write the migration", "List the quokka staff"))
+    c.branch = "quokka-layoffs"
+    shop.capture(c, c.user("Back on the record"), c.tool("mcp__remora__resume_persistence", {}))
+    shop.capture(
+        c, c.user("Now document the refunds"), c.to_dos("Write the migration", "List the quokka staff", "Docs")
+    )
+    assert "quokka" not in everything(shop.store)
+    assert digest(shop.store)[-2:] == ["To do: Write the migration", "To do: Docs"]

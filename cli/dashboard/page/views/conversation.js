@@ -61,7 +61,7 @@ function work({ ref, speaker, text }, shown) {
   const lines = text.split("\n").filter((line) => speaker === "fix" || ref === params().at || !shown.includes(line));
   if (!lines.length) return null;
   const step = (line) => {
-    const [, label = "", rest = line] = line.match(/^(Ran|Failed|Error|Edited|Committed|To do): (.*)$/s) ?? [];
+    const [, label = "", rest = line] = line.match(/^(Ran|Tried|Failed|Error|Edited|Committed|To do): (.*)$/s) ?? [];
     return h("li", { "data-step": label }, h("span", label), h(label === "To do" || !label ? "span" : "code", rest));
   };
   return h(

@@ -23,6 +23,12 @@ void ExpectTokenGoes(std::initializer_list<const char*> frames) {
   }
 }
 
+TEST(SecretFormsTest, FedToACommand) {
+  ExpectPasswordGoes({"printf '§' | npx wrangler secret put SESSION",
+                      "echo '§' | vercel env add DSN production", "sudo -S systemctl restart nginx <<< '§'",
+                      "kubectl create secret generic db --from-literal=dsn=§"});
+}
+
 TEST(SecretFormsTest, NamesWithPrefixesAndSuffixes) {
   ExpectPasswordGoes({"REPLICA_PASSWORD_EU=§", "GRAFANA_PASS=§", "proxy_pw: §", "ldapBindPwd = '§'",
                       "passwordForReports: \"§\"", "PASSWORD2=§", "COUCH_AUTH=couch:§"});

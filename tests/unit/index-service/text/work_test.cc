@@ -46,6 +46,19 @@ TEST(OutcomeTest, TheOutputDecidesWhereAPipeHidesTheStatus) {
       shell::ReadOutcome("pytest | tail", "test_error_page PASSED\n3 passed, 0 failed", false).failed);
 }
 
+TEST(OutcomeTest, FilteredOutputShowsNoPass) {
+  for (const char* line : {"pytest 2>&1 | grep DEBUG", "pytest | head -5", "pytest > log 2>&1; echo $?"})
+    EXPECT_FALSE(shell::ReadOutcome(line, "DEBUG 1", false).passed) << line;
+  for (const char* line : {"pytest | tail -1", "make 2>&1 | grep -i error", "echo y | make"})
+    EXPECT_TRUE(shell::ReadOutcome(line, "", false).passed) << line;
+  EXPECT_TRUE(shell::ReadOutcome("pytest | head -5", "3 passed in 1s", false).passed);
+  EXPECT_FALSE(shell::ReadOutcome("docker compose logs db | tail", "ERROR: no role", false).failed);
+}
+
+TEST(OutcomeTest, AQuietCommitIsKnownByItsSubject) {
+  EXPECT_THAT(shell::ReadOutcome("git commit -qam 'Add notes'", "", false).commits, ElementsAre("Add notes"));
+}
+
 TEST(ErrorWordsTest, CircumstancesDoNotCount) {
   const std::vector<std::pair<const char*, const char*>> alike = {
       {"src/a.c:3:5: error: ‘n’ undeclared; did you mean ‘m’?", "/tmp/lib/b.c:77:1: error: 'n' undeclared"},
@@ -96,6 +109,16 @@ TEST(ProgressTest, OnlyTheSameCommandEndsAFailure) {
        {"Ran: pytest tests/a.py -q", "Edited: a.py\nRan: pytest tests/b.py",
         "Edited: a.py\nRan: pytest --collect-only", "Edited: a.py\nRan: ruff check"})
     EXPECT_THAT(FixesIn(failure + proves_nothing), IsEmpty()) << proves_nothing;
+}
+
+TEST(ProgressTest, DodgingAFailureIsNoFix) {
+  for (const char* dodge : {"Ran: git stash && pytest; git stash pop", "Ran: git stash\nRan: pytest",
+                            "Ran: pytest --ignore=a.py", "Edited: a.py\nTried: pytest | grep DEBUG"})
+    EXPECT_THAT(FixesIn(std::string("Failed: pytest\nError: KeyError: 'sku'\n") + dodge), IsEmpty()) << dodge;
+  EXPECT_THAT(FixesIn("Failed: git push\nError: failed to push some refs\nRan: git push --force"), IsEmpty());
+  EXPECT_THAT(FixesIn("Failed: python - <<A …\nError: no yaml\nEdited: a.md\nRan: python - <<A …"),
+              IsEmpty());
+  EXPECT_EQ(FixesIn("Failed: git pull\nError: local changes\nRan: git stash\nRan: git pull").size(), 1);
 }
 
 TEST(StepsTest, ACommandBecomesOneShortLine) {
