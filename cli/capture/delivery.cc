@@ -86,6 +86,13 @@ class FileNames {
   std::map<std::pair<std::string, std::string>, std::string> names_;
 };
 
+void AddStanding(const Standing& standing, v1::CaptureRequest& request) {
+  v1::CaptureRequest::Standing& sent = *request.mutable_standing();
+  sent.mutable_keys()->Assign(standing.keys.begin(), standing.keys.end());
+  if (standing.until != absl::InfiniteFuture())
+    sent.set_until(FormatTimestamp(std::max(standing.until, absl::UnixEpoch())));
+}
+
 void AddBookmark(const Bookmark& bookmark, v1::CaptureRequest& request) {
   request.mutable_bookmark()->set_transcript(bookmark.transcript);
   request.mutable_bookmark()->set_state(EncodeFields(bookmark.state));
@@ -128,12 +135,7 @@ absl::StatusOr<int64_t> Deliver(Session& session, Destination& destination, Batc
   request.set_title(batch.title);
   request.set_branch(batch.branch);
   for (std::string& key : batch.retracted) request.add_retracted(std::move(key));
-  if (batch.standing) {
-    v1::CaptureRequest::Standing& standing = *request.mutable_standing();
-    standing.mutable_keys()->Assign(batch.standing->keys.begin(), batch.standing->keys.end());
-    if (batch.standing->until != absl::InfiniteFuture())
-      standing.set_until(FormatTimestamp(std::max(batch.standing->until, absl::UnixEpoch())));
-  }
+  if (batch.standing) AddStanding(*batch.standing, request);
   for (const std::string& file : batch.files) {
     if (const std::string& name = names.In(request.project_id(), file); !name.empty())
       request.add_files(name);

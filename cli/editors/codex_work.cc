@@ -117,8 +117,9 @@ void ReadOutput(Value item, std::optional<absl::Time> time, Conversation& conver
 void ReadPlanInScript(std::string_view script, std::optional<absl::Time> time, Conversation& conversation) {
   static const LazyRE2 member = {
       R"re(\b(step|status)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`))re"};
-  const std::string_view call = AfterLast("tools.update_plan(", script);
-  re2::StringPiece rest(call.data(), std::min(call.find("tools."), call.size()));
+  std::string_view call = AfterLast("tools.update_plan(", script);
+  call = call.substr(0, call.find("tools."));
+  re2::StringPiece rest(call.data(), call.size());
   Json plan = Json::array();
   for (std::string name, literal; RE2::FindAndConsume(&rest, *member, &name, &literal);) {
     if (plan.empty() || plan.back().contains(name)) plan.push_back(Json::object());

@@ -51,11 +51,21 @@ std::optional<absl::Time> DayIn(const std::string& field) {
   return RE2::PartialMatch(field, *day, &found) ? ParseLocalTime(found) : std::nullopt;
 }
 
+// The outcome comes first.
+void AddPart(const std::string& heading, const std::string& body, bool is_opening,
+             std::vector<std::string>& parts) {
+  static const LazyRE2 decides = {R"((?i)(?:the )?decision(?: outcome)?:?|outcome|resolution)"};
+  if (RE2::FullMatch(heading, *decides)) {
+    parts.insert(parts.begin(), body);
+  } else {
+    parts.push_back(is_opening ? body : fmt::format("{}: {}", heading, body));
+  }
+}
+
 }  // namespace
 
 Document ReadDecision(const std::string& text) {
   static const LazyRE2 number = {R"((?i)^(?:adr[\s#-]*\d+|\d+[.:]|\d{3,})[\s.:-]*)"};
-  static const LazyRE2 decides = {R"((?i)(?:the )?decision(?: outcome)?:?|outcome|resolution)"};
   Page page = ParsePage(text);
   capture::Fields fields;
   for (const auto& [name, value] : page.front_matter) fields[absl::AsciiStrToLower(name)] = value + "\n";
@@ -69,18 +79,15 @@ Document ReadDecision(const std::string& text) {
     const bool is_field = name == "status" || name == "date";
     const bool is_title = i == 1 && !is_field && (title.empty() || title == heading);
     if (is_title) title = heading;
-    if (i == 0 || is_title) {
+    const bool is_opening = i == 0 || is_title;
+    if (is_opening) {
       for (Section::Block& block : section.blocks) TakeFields(block.text, fields);
     }
     const std::string body(utf8::Trim(absl::StrJoin(PartsOf(section, SIZE_MAX / 2), "\n\n")));
     if (is_field) fields[name] += body + "\n";
     if (name.starts_with("status:")) fields["status"] += heading.substr(heading.find(':') + 1) + "\n";
     if (is_field || body.empty()) continue;
-    if (RE2::FullMatch(heading, *decides)) {
-      parts.insert(parts.begin(), body);
-    } else {
-      parts.push_back(i == 0 || is_title ? body : fmt::format("{}: {}", heading, body));
-    }
+    AddPart(heading, body, is_opening, parts);
   }
   if (HoldsNoLonger(fields)) return {.is_void = true};
   if (parts.empty()) return {};

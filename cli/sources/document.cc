@@ -80,6 +80,13 @@ struct Reach {
   bool on_request = false;  // The editor loads it only when somebody asks for it.
 };
 
+// As in .gitignore, a name without a folder may be in any.
+std::string Below(const std::string& root, std::string glob) {
+  if (glob.find('/') == std::string::npos) glob.insert(0, "**/");
+  if (glob.starts_with('/')) glob.erase(0, 1);
+  return root == "/" && glob.starts_with("**/") ? glob : root + glob;
+}
+
 Reach ReachOf(Page& page, const InstructionFile& file) {
   capture::Fields& front = page.front_matter;
   std::string globs;
@@ -98,10 +105,7 @@ Reach ReachOf(Page& page, const InstructionFile& file) {
     if (glob.starts_with("./")) glob.erase(0, 1);
     is_all = is_all || glob == "*" || glob == "**" || glob == "**/*";
     if (glob.starts_with('!')) continue;
-    // As in .gitignore, a name without a folder may be in any.
-    if (glob.find('/') == std::string::npos) glob.insert(0, "**/");
-    if (glob.starts_with('/')) glob.erase(0, 1);
-    reach.files.push_back(root == "/" && glob.starts_with("**/") ? glob : root + glob);
+    reach.files.push_back(Below(root, std::move(glob)));
   }
   reach.on_request = is_optional && reach.files.empty();
   if (is_all) reach.files.clear();

@@ -37,6 +37,12 @@ void AddExpansions(const std::string& glob, size_t most, size_t& steps, std::vec
   }
 }
 
+// By a further line of a folded text, or else by a list's item.
+void Extend(std::string& value, bool is_folded, std::string_view line) {
+  if (!value.empty()) value += is_folded ? ' ' : '\n';
+  value += line.substr(is_folded ? 0 : 2);
+}
+
 }  // namespace
 
 Page ParsePage(const std::string& text) {
@@ -55,9 +61,7 @@ Page ParsePage(const std::string& text) {
     const std::string_view trimmed = utf8::Trim(*line);
     const bool continues = is_folded && (line->starts_with(' ') || line->starts_with(']'));
     if (continues || trimmed.starts_with("- ")) {
-      std::string& value = page.front_matter[key];
-      if (!value.empty()) value += continues ? ' ' : '\n';
-      value += trimmed.substr(continues ? 0 : 2);
+      Extend(page.front_matter[key], continues, trimmed);
       continue;
     }
     if (trimmed.empty() || trimmed.starts_with('#')) continue;

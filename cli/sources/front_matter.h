@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace remora::cli::sources {
 struct Page {
   capture::Fields front_matter;  // A list has one item to a line.
   std::string body;
-  std::map<std::string, ptrdiff_t> line_of;  // Each key.
+  std::map<std::string, std::ptrdiff_t> line_of;  // Each key.
 };
 
 // Reads by line, with nested keys beside the others. A YAML parser would refuse many a description for its

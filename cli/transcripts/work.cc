@@ -39,6 +39,36 @@ std::string AsOneLine(std::string_view text) {
 // By SIGINT or SIGTERM, or by the editor, which then gives a negative code.
 bool WasStopped(int exit_code) { return exit_code < 0 || exit_code == 130 || exit_code == 143; }
 
+bool IsInAnotherRepository(const std::filesystem::path& place, const std::filesystem::path& start) {
+  if (!start.is_absolute()) return false;
+  const Site ours = SiteOf(start);
+  const Site theirs = SiteOf(place);
+  const bool is_inside = !place.lexically_relative(ours.root).native().starts_with("..");
+  return !ours.git_folder.empty() && !theirs.git_folder.empty() && theirs.place != ours.place && !is_inside;
+}
+
+std::filesystem::path PlaceNamed(std::string word, const std::filesystem::path& folder) {
+  if (word.starts_with("$HOME/")) word.replace(0, word.find('/'), "~");
+  if (word.starts_with('~')) word = ExpandHome(word, CurrentEnvironment());
+  return (folder / word).lexically_normal();
+}
+
+// `folder` is where the command runs, which it may change.
+bool GoesElsewhere(Conversation& conversation, std::span<const std::string> words,
+                   const std::filesystem::path& start, std::filesystem::path& folder) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const bool moves = i == 1 && IsOneOf(words[0], {"cd", "pushd"});
+    const bool works_there = moves || (i > 0 && words[i - 1] == "-C");
+    const bool may_lead_out = words[i].find_first_of("/~$") == 0 || words[i].starts_with("..");
+    if (!works_there && !may_lead_out) continue;
+    const std::filesystem::path place = PlaceNamed(words[i], folder);
+    if (conversation.IsExcluded(place.native()) || (works_there && IsInAnotherRepository(place, start)))
+      return true;
+    if (moves) folder = place;
+  }
+  return false;
+}
+
 // Whether it works in an excluded place or another repository, or calls Remora, whose arguments may be the
 // very words that the user wants forgotten.
 bool IsNotOurs(Conversation& conversation, const Call& call) {
@@ -49,26 +79,7 @@ bool IsNotOurs(Conversation& conversation, const Call& call) {
   for (const shell::SimpleCommand& command : shell::SplitCommandLine(call.command)) {
     const std::span<const std::string> words = shell::WithoutWrappers(command.words);
     if (!words.empty() && shell::ProgramName(words.front()) == "remora") return true;
-    for (size_t i = 0; i < words.size(); ++i) {
-      const std::string word =
-          words[i].starts_with("$HOME/") ? "~" + words[i].substr(words[i].find('/')) : words[i];
-      const bool moves = i == 1 && IsOneOf(words[0], {"cd", "pushd"});
-      const bool works_there = moves || (i > 0 && words[i - 1] == "-C");
-      if (!works_there && !word.starts_with('/') && !word.starts_with('~') && !word.starts_with(".."))
-        continue;
-      const std::filesystem::path place =
-          (folder /
-           (word.starts_with('~') ? ExpandHome(word, CurrentEnvironment()) : std::filesystem::path(word)))
-              .lexically_normal();
-      if (conversation.IsExcluded(place.native())) return true;
-      if (moves) folder = place;
-      if (!works_there || !start.is_absolute()) continue;
-      const Site ours = SiteOf(start);
-      const Site theirs = SiteOf(place);
-      const bool is_inside = !place.lexically_relative(ours.root).native().starts_with("..");
-      if (!ours.git_folder.empty() && !theirs.git_folder.empty() && theirs.place != ours.place && !is_inside)
-        return true;
-    }
+    if (GoesElsewhere(conversation, words, start, folder)) return true;
   }
   return false;
 }

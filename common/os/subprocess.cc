@@ -149,6 +149,13 @@ struct ChildStreams {
   File errors;
 };
 
+// Takes from `input` what the pipe has room for, or all of it if the child has stopped reading.
+void Feed(const File& pipe, std::string_view& input) {
+  const ssize_t written = write(pipe.descriptor(), input.data(), input.size());
+  if (written >= 0) input.remove_prefix(static_cast<size_t>(written));
+  if (written < 0 && errno == EPIPE) input = {};
+}
+
 // Returns whether the child closed its outputs, as opposed to `read` having had enough.
 absl::StatusOr<bool> Converse(ChildStreams streams, std::string_view input, absl::Duration patience,
                               absl::FunctionRef<bool(std::string_view)> read, std::string& errors) {
@@ -171,11 +178,7 @@ absl::StatusOr<bool> Converse(ChildStreams streams, std::string_view input, absl
     if (poll(watched.data(), watched.size(), wait) < 0 && errno != EINTR)
       return SystemError("watch", "a pipe");
     patience -= absl::Now() - before;
-    if (watched[0].revents != 0) {
-      const ssize_t written = write(streams.input.descriptor(), input.data(), input.size());
-      if (written >= 0) input.remove_prefix(static_cast<size_t>(written));
-      if (written < 0 && errno == EPIPE) input = {};
-    }
+    if (watched[0].revents != 0) Feed(streams.input, input);
     if (watched[1].revents != 0 && !read(take(streams.output))) return false;
     if (watched[2].revents != 0) errors += take(streams.errors).substr(0, kMostErrorBytes - errors.size());
   }

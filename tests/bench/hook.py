@@ -106,7 +106,7 @@ def run(options: Options) -> Iterator[Table]:
     embedded = generator.sample(topics, min(len(topics), sentences_for(options.model_rows)))
     sentences = ["The {} {} {} {}".format(*topic) for topic in embedded]
     taught = generator.sample(topics, min(len(topics), options.model_rows // TURNS_PER_LESSON))
-    asked = generator.choices(topics, k=options.queries + WARM_UP)
+    asked: list[tuple[str, ...]] = generator.choices(topics, k=options.queries + WARM_UP)
     prompts = [generator.choice(ASKS).format(*topic) for topic in asked]
     settings = {"agent": AGENT, "project": "auto", "models_dir": options.models, "embedding_cache_size": 0}
     builds = {"": options.programs} | ({", the other build": options.against} if options.against else {})

@@ -89,6 +89,18 @@ std::vector<Naming> FindNamings(const TriggerIndex::Entries& entries, const Audi
   return found;
 }
 
+// Its way of doing things does not hold here, unless the command goes somewhere.
+bool IsOfAnotherFolder(const Naming& naming, const storage::Memory& memory, const Audience& audience,
+                       const Action& action) {
+  return naming.is_of_command && !naming.is_guard && action.command.find("cd ") == std::string::npos &&
+         Nearness(memory.traits.files, audience.folder) == kElsewhere;
+}
+
+std::string NoteOnNaming(const Naming& naming, const storage::Memory& memory) {
+  return fmt::format("{} for {}", naming.is_guard ? "the user's guard" : memory.traits.kind,
+                     memory::Glimpse(naming.trigger, kShownTriggerCharacters));
+}
+
 std::string_view WhatIsDone(const Action& action) {
   if (!action.command.empty()) return "this command";
   return action.files.size() == 1 ? "editing this file" : "editing these files";
@@ -115,16 +127,9 @@ absl::StatusOr<Reminders> RemindOnAction(memory::Core& core, TriggerIndex& index
         guards.push_back(fmt::format("Remora guard {}: {}", memory->ref().ToString(),
                                      Inert(memory::Glimpse(memory->content, kShownGuardCharacters))));
       }
-      // Another folder's way of doing things does not hold here, unless the command goes somewhere.
-      const bool is_elsewhere = naming.is_of_command && !naming.is_guard &&
-                                action.command.find("cd ") == std::string::npos &&
-                                Nearness(memory->traits.files, audience.folder) == kElsewhere;
-      if (is_elsewhere || !audience.MayBeGiven(*memory, now)) continue;
-      const std::string_view kind =
-          naming.is_guard ? "the user's guard" : std::string_view(memory->traits.kind);
-      const std::string note =
-          fmt::format("{} for {}", kind, memory::Glimpse(naming.trigger, kShownTriggerCharacters));
-      list.Add(memory->ref(), MemoryLine(*memory, SIZE_MAX, note, audience.zone));
+      if (IsOfAnotherFolder(naming, *memory, audience, action) || !audience.MayBeGiven(*memory, now))
+        continue;
+      list.Add(memory->ref(), MemoryLine(*memory, SIZE_MAX, NoteOnNaming(naming, *memory), audience.zone));
       if (naming.is_of_command && !naming.is_guard) ++for_command;
     }
     return absl::OkStatus();

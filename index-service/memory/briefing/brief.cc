@@ -49,7 +49,7 @@ class Packer {
     for (size_t i = 0; i < parts_.size(); ++i) Fill(i, sections_[i].share * whole);
     // A section gets its first item, even one larger than its share, before others get more than theirs.
     for (size_t i = 0; i < parts_.size(); ++i) {
-      if (parts_[i].items.empty() && !sections_[i].prose) Fill(i, 1, 1);
+      if (parts_[i].items.empty() && !sections_[i].prose && sections_[i].share > 0) Fill(i, 1, 1);
     }
     for (size_t i = 0; i < parts_.size(); ++i) Fill(i, 1);
   }

@@ -23,9 +23,9 @@ using storage::Episode;
 constexpr size_t kDigestsConsidered = 50;
 constexpr size_t kEarlierShown = 2;
 constexpr size_t kSummaryChars = 1100;
-constexpr size_t kAskedChars = 160;
-constexpr size_t kOutcomeChars = 280;
-constexpr size_t kSubjectChars = 100;
+constexpr size_t kAskedChars = 130;
+constexpr size_t kOutcomeChars = 240;
+constexpr size_t kSubjectChars = 80;
 constexpr size_t kOwnRequestChars = 900;
 constexpr size_t kCorrectionChars = 400;
 constexpr size_t kCorrectionsShown = 5;
@@ -73,7 +73,7 @@ void AppendLine(const DigestLine& line, std::string_view& last_label, std::strin
   last_label = line.label;
 }
 
-std::string Retold(std::vector<DigestLine> lines) {
+std::string Retold(std::span<DigestLine> lines) {
   std::string text;
   std::string_view last_label;
   for (DigestLine& line : lines) {
@@ -87,14 +87,13 @@ std::string Retold(std::vector<DigestLine> lines) {
 }
 
 // What it was about, and whether it left anything open.
-std::string Mentioned(std::vector<DigestLine> lines) {
+std::string Mentioned(std::span<DigestLine> lines) {
   constexpr size_t kToDosShown = 2;
   std::string text;
   std::string_view last_label;
   size_t to_dos = 0;
-  for (DigestLine& line : lines) {
-    if (text.empty() &&
-        (line.label.empty() || line.label.ends_with("equest") || line.label == DigestLine::kOutcome)) {
+  for (const DigestLine& line : lines) {
+    if (text.empty() && (line.label.empty() || line.label.ends_with("equest"))) {
       text = Opening(line.text, kSubjectChars);
     } else if (!text.empty() && (line.label == DigestLine::kBranch ||
                                  (line.label == DigestLine::kToDo && ++to_dos <= kToDosShown))) {
@@ -131,7 +130,7 @@ absl::StatusOr<Latest> ReadLatest(storage::Connection& snapshot, const Audience&
 }
 
 absl::Status AddEpisode(memory::Core& core, storage::Connection& snapshot, const Audience& audience,
-                        const Episode& episode, std::string (*tell)(std::vector<DigestLine>),
+                        const Episode& episode, std::string (*tell)(std::span<DigestLine>),
                         Section& section) {
   ASSIGN_OR_RETURN(std::string text, memory::SummaryWithoutWrong(snapshot, episode));
   if (episode.is_digest()) {
@@ -141,7 +140,7 @@ absl::Status AddEpisode(memory::Core& core, storage::Connection& snapshot, const
     }
     std::erase_if(lines, [](const DigestLine& line) { return line.text.empty(); });
     const bool says_nothing = lines.size() == 1 && lines.front().label == DigestLine::kBranch;
-    text = says_nothing ? "" : tell(std::move(lines));
+    text = says_nothing ? "" : tell(lines);
   }
   ASSIGN_OR_RETURN(const std::string safe, SafeText(core, snapshot, episode, text));
   if (safe.empty()) return absl::OkStatus();
@@ -223,7 +222,7 @@ absl::StatusOr<std::vector<Section>> RecentConversations(memory::Core& core, sto
   ASSIGN_OR_RETURN(Latest latest, ReadLatest(snapshot, audience, core.now()));
   std::vector<Episode>& digests = latest.digests;
   Section last{.title = "Last conversation", .share = 0.2};
-  Section earlier{.title = "Other recent conversations", .share = 0.04, .most = 0.12, .is_counted = false};
+  Section earlier{.title = "Other recent conversations", .most = 0.08, .is_counted = false};
   const auto is_on_branch = [&](const Episode& digest) {
     return !audience.branch.empty() && memory::BranchOf(digest) == audience.branch;
   };

@@ -136,6 +136,11 @@ class Screener {
     return absl::OkStatus();
   }
 
+  // The user may say it anew. An agent only repeats what its context held from before.
+  absl::Time SaidAt(const Arrival& arrival) const {
+    return arrival.is_prompt() ? arrival.time : std::min(arrival.time, began_);
+  }
+
   absl::Status CutErased(Exchange exchange) {
     const bool erases = HasCall(exchange, Role::kErase);
     if (!erases && erased_.empty() && recent_.empty()) return absl::OkStatus();
@@ -160,12 +165,10 @@ class Screener {
     const bool asks = erases || AsksToForget(exchange);
     bool singled_out = false;
     for (Arrival& arrival : exchange) {
-      if (arrival.is_new_step())
-        CutStep(arrival, suspects, asks ? absl::InfinitePast() : std::min(arrival.time, began_));
+      const absl::Time said = asks ? absl::InfinitePast() : SaidAt(arrival);
+      if (arrival.is_new_step()) CutStep(arrival, suspects, said);
       if (!arrival.is_new_turn()) continue;
-      // The user may say it anew. An agent only repeats what its context held from before.
-      const absl::Time said = arrival.is_prompt() ? arrival.time : std::min(arrival.time, began_);
-      ASSIGN_OR_RETURN(const bool cut, Cut(arrival, suspects, asks ? absl::InfinitePast() : said));
+      ASSIGN_OR_RETURN(const bool cut, Cut(arrival, suspects, said));
       singled_out = singled_out || cut;
     }
     if ((erases || is_source) && !singled_out) Withhold(exchange);

@@ -38,6 +38,7 @@ class StepLog {
 
   std::vector<Step> Take() && {
     std::vector<Step> steps;
+    steps.reserve(entries_.size());
     for (Entry& entry : entries_) steps.push_back(std::move(entry.step));
     return steps;
   }

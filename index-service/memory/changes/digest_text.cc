@@ -39,12 +39,17 @@ void AddLine(std::string_view label, std::string_view text, size_t characters, s
   if (!text.empty()) lines.push_back({label, OneLine(text, characters)});
 }
 
-void AddTasks(const Course& course, std::vector<Line>& lines) {
+std::vector<const Task*> TasksWorthTelling(const Course& course) {
   std::vector<const Task*> tasks;
   for (const Task& task : course.tasks) {
     if (task.is_substantial || (task.request.empty() && !task.result.empty()) || course.tasks.size() == 1)
       tasks.push_back(&task);
   }
+  return tasks;
+}
+
+void AddTasks(const Course& course, std::vector<Line>& lines) {
+  const std::vector<const Task*> tasks = TasksWorthTelling(course);
   if (tasks.empty()) return;
   std::vector<const Task*> by_work(tasks.rbegin(), tasks.rend());
   std::ranges::stable_sort(by_work, std::greater(),
@@ -54,16 +59,13 @@ void AddTasks(const Course& course, std::vector<Line>& lines) {
     return task == main || task == tasks.front() || task == tasks.back();
   });
   by_work.resize(std::min(by_work.size(), kOtherRequestsShown));
+  if (!course.is_scripted) AddLine(Line::kRequest, tasks.front()->request, kRequestChars, lines);
   for (const Task* task : tasks) {
-    if (task == tasks.front()) {
-      if (!course.is_scripted) AddLine(Line::kRequest, task->request, kRequestChars, lines);
-    } else if (task == tasks.back() || task == main) {
-      if (task->request != tasks.front()->request)
-        AddLine(task == tasks.back() ? Line::kLastRequest : Line::kMainRequest, task->request, kRequestChars,
-                lines);
-    } else if (std::ranges::count(by_work, task) > 0) {
+    if (std::ranges::count(by_work, task) > 0)
       AddLine(Line::kAlsoAsked, task->request, kOtherRequestChars, lines);
-    }
+    if ((task == tasks.back() || task == main) && task->request != tasks.front()->request)
+      AddLine(task == tasks.back() ? Line::kLastRequest : Line::kMainRequest, task->request, kRequestChars,
+              lines);
     if (task == main || task == tasks.back())
       AddLine(task == main ? Line::kOutcome : Line::kLastOutcome, task->result, kOutcomeChars, lines);
   }

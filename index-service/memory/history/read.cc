@@ -50,7 +50,7 @@ absl::StatusOr<std::optional<storage::Episode>> DigestOrOutline(Connection& snap
 // The conversation that `ref` is from, if any. Sets `before` if its place there is known too.
 absl::StatusOr<std::string> ConversationOfRef(Connection& snapshot, const std::string& agent, RecordRef ref,
                                               std::optional<storage::Cursor>& before) {
-  const absl::Status unknown = NotFound("there is no {} of agent {}", ref.ToString(), agent);
+  absl::Status unknown = NotFound("there is no {} of agent {}", ref.ToString(), agent);
   if (ref.kind == RecordKind::kEpisode) {
     ASSIGN_OR_RETURN(const auto episode, storage::EpisodeTable(snapshot).Find(agent, ref.id));
     if (!episode) return unknown;

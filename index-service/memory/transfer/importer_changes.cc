@@ -69,6 +69,16 @@ void MergeTextsAndSources(const WithVector<Memory>& line, WithVector<Memory>& me
   }
 }
 
+// From a copy that is no older. What its files have become is this store's to find out.
+void TakeLabels(const Memory& given, Memory& memory) {
+  const Traits own = std::exchange(memory.traits, given.traits);
+  memory.traits.guard = given.traits.guard || own.guard;
+  memory.traits.drift = own.drift;
+  memory.locked = given.locked || (memory.locked && given.changed == memory.changed);
+  if (given.changed > memory.changed) memory.project = given.project;
+  memory.changed = given.changed;
+}
+
 }  // namespace
 
 absl::StatusOr<Importer::Erasures*> Importer::ErasuresOf(const std::string& agent) {
@@ -191,11 +201,7 @@ absl::Status Importer::NoteEdit(const Memory& stored, WithVector<Memory>& line) 
   const bool ends_it =
       !has_own_uid_ && given.traits.validity.superseded && !memory.traits.validity.superseded;
   if (is_later) {
-    memory.traits = given.traits;
-    memory.traits.guard = given.traits.guard || before.traits.guard;
-    memory.locked = given.locked || (memory.locked && given.changed == memory.changed);
-    if (given.changed > memory.changed) memory.project = given.project;
-    memory.changed = given.changed;
+    TakeLabels(given, memory);
   } else if (ends_it) {
     memory.traits.validity.superseded = given.traits.validity.superseded;
   }

@@ -277,6 +277,12 @@ class MentionFinder {
     return IsSubcommand(piece.text) && (EndsAt(place + 1) || LooksLikeFlag(PieceAt(place + 1).text));
   }
 
+  // Whether the words before speak of a program: "not pip", "instead of npm".
+  bool IsNamed() const {
+    return IsIn(Behind(1), kNegations) || (Behind(1) == "of" && Behind(2) == "instead") ||
+           IsIn(Behind(1), "than over before after with");
+  }
+
   size_t ReadPlainCommand() {
     constexpr size_t kMostWords = 12;
     const std::string& program = pieces_[at_].text;
@@ -291,9 +297,6 @@ class MentionFinder {
       has_flag = has_flag || LooksLikeFlag(pieces_[at_ + length].text);
     }
     const bool is_used = IsRun() || IsIn(Behind(1), kUsing);
-    const bool is_named = is_used || IsIn(Behind(1), kNegations) ||
-                          (Behind(1) == "of" && Behind(2) == "instead") ||
-                          IsIn(Behind(1), "than over before after with");
     const bool is_listed =
         clause_has_mention_ && at_ - mention_end_ <= 2 && (IsIn(Behind(1), "or and") || IsBreak(at_ - 1));
     bool is_command = has_flag || is_script;
@@ -303,7 +306,7 @@ class MentionFinder {
           ((is_used || is_listed) && (length > 1 || (is_used ? EndsAt(at_ + 1) : IsBreak(at_ + 1)))) ||
           (length > 1 && IsSubcommand(Ahead(1)) && EndsAt(at_ + length) && stance_ != Stance::kOther);
     } else if (is_known) {
-      is_command = is_command || length > 1 || ((is_named || is_listed) && EndsAt(at_ + 1));
+      is_command = is_command || length > 1 || ((is_used || IsNamed() || is_listed) && EndsAt(at_ + 1));
     }
     if (!is_command) return 0;
     Add(std::move(line), Form::kCommand);

@@ -93,6 +93,16 @@ void Allow(const Mention& advice, std::vector<CommandTrigger>& found) {
   }
 }
 
+// The text may call a file by its last part, where `files` says which one is meant.
+std::vector<std::string> JoinedFiles(std::span<const std::string> files, std::vector<std::string> named) {
+  std::vector<std::string> all(files.begin(), files.end());
+  for (std::string& file : named) {
+    const auto is_it = [&](const std::string& path) { return path == file || path.ends_with("/" + file); };
+    if (std::ranges::none_of(all, is_it)) all.push_back(std::move(file));
+  }
+  return all;
+}
+
 }  // namespace
 
 bool CommandTrigger::Matches(std::span<const Invocation> started) const {
@@ -129,12 +139,7 @@ Triggers FindTriggers(std::string_view text, std::span<const std::string> files)
     }
     break;
   }
-  std::vector<std::string> named = std::exchange(found.files, {files.begin(), files.end()});
-  for (std::string& file : named) {
-    // The text may call a file by its last part, where `files` says which one is meant.
-    const auto is_it = [&](const std::string& path) { return path == file || path.ends_with("/" + file); };
-    if (std::ranges::none_of(found.files, is_it)) found.files.push_back(std::move(file));
-  }
+  found.files = JoinedFiles(files, std::move(found.files));
   return found;
 }
 

@@ -1,7 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-
 from harness.capture import Claude, append, save
 from harness.hooks import Editor, make_repository
 

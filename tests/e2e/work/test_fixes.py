@@ -2,7 +2,6 @@
 
 import pytest
 from failures import FAILURES, NEW
-
 from harness.capture import Claude, rows, work
 from harness.hooks import Editor, make_repository
 from harness.talk import everything

@@ -1,7 +1,6 @@
 """Digests, the briefing's recent conversations, and the task after a compaction."""
 
 import pytest
-
 from harness.capture import rows
 from harness.hooks import git
 from harness.talk import everything

@@ -39,6 +39,8 @@ Memory FullMemory() {
            "when",
            true,
            false,
+           true,
+           Drift::kRewritten,
            Tier::kTurn,
            {at(11), at(12), at(13), at(14), at(15), 16},
            at(17)},
