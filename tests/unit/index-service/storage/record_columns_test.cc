@@ -224,7 +224,7 @@ TEST_P(RecordColumnsTest, EachMemberOfAnEpisodeHasItsColumn) {
 
 TEST_P(RecordColumnsTest, UndoKeepsSomeColumnsOfARewrittenRecordAndRestoresAllOfARemovedOne) {
   ExpectUndoKeeps(FullMemory(), {"created_at", "created_us", "locked", "recall_count", "last_recalled_at",
-                                 "uid", "voice", "sources", "changed_us"});
+                                 "uid", "voice", "sources", "changed_us", "drift"});
   ExpectUndoKeeps(FullEpisode(),
                   {"created_at", "created_us", "conversation", "host", "title", "uid", "by_conversation"});
 }
