@@ -6,8 +6,8 @@
 
 #include "common/store/injected_block.h"
 #include "common/utf8.h"
-#include "index-service/memory/core/doubts.h"
 #include "index-service/memory/briefing/sourced_lessons.h"
+#include "index-service/memory/core/doubts.h"
 #include "index-service/memory/core/previews.h"
 
 namespace remora::briefing {
@@ -39,9 +39,10 @@ std::string MemoryLine(const storage::Memory& memory, size_t characters, std::st
   const absl::Time day = zone.OnWall(memory.time(), memory.timestamp);
   if (memory.traits.tier != Tier::kCandidate) {
     const std::string_view drift = memory::DriftNote(memory.traits.drift);
-    return ItemLine(TextForOneLine(memory), IsNeverCut(memory) ? SIZE_MAX : characters,
-                    WithSource(fmt::format("{}{}{}", note, note.empty() || drift.empty() ? "" : ", ", drift), memory),
-                    memory.ref(), day);
+    return ItemLine(
+        TextForOneLine(memory), IsNeverCut(memory) ? SIZE_MAX : characters,
+        WithSource(fmt::format("{}{}{}", note, note.empty() || drift.empty() ? "" : ", ", drift), memory),
+        memory.ref(), day);
   }
   return ItemLine(fmt::format("\"{}\"", memory.content), SIZE_MAX,
                   fmt::format("{}{}said once", note, note.empty() ? "" : ", "), memory.ref(), day);

@@ -2,6 +2,9 @@
 #include "index-service/memory/changes/erasure.h"
 #include "index-service/memory/core/owned_record.h"
 
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -17,6 +20,7 @@
 #include "index-service/storage/tables/undo_table.h"
 #include "index-service/storage/tables/version_table.h"
 #include "index-service/tasks/task_kinds.h"
+#include "index-service/text/work/steps.h"
 
 namespace remora::memory {
 namespace {
@@ -26,6 +30,28 @@ constexpr size_t kRowsShown = 100;
 std::string GlimpseOfCut(std::string_view body, text::SentenceSet cut) {
   cut.flip();
   return Glimpse(text::Prose(body).Without(cut));
+}
+
+// A digest lists the edited files by itself. It loses those that only `row`, which is about to go, names.
+absl::Status DropEditedFiles(storage::Connection& connection, const storage::LockedAgent& agent,
+                             const storage::Memory& row, storage::Episode digest) {
+  std::set<std::string> files;
+  for (work::Step& step : work::ReadSteps(row.content)) {
+    if (step.kind == work::Step::Kind::kEdited) files.insert(std::move(step.text));
+  }
+  if (files.empty()) return absl::OkStatus();
+  storage::RecordFilter others = RowsOf(agent.id, row.conversation);
+  others.work = true;
+  RETURN_IF_ERROR(storage::MemoryTable(connection).Walk(others, [&](const storage::Memory& other) {
+    if (other.id == row.id || other.voice != storage::Voice::kWork) return true;
+    for (const work::Step& step : work::ReadSteps(other.content)) files.erase(step.text);
+    return !files.empty();
+  }));
+  std::vector<std::string> kept = absl::StrSplit(digest.keywords, '\n', absl::SkipEmpty());
+  if (std::erase_if(kept, [&](const std::string& file) { return files.contains(file); }) == 0)
+    return absl::OkStatus();
+  digest.keywords = absl::StrJoin(kept, "\n");
+  return storage::EpisodeTable(connection).Replace(agent, digest);
 }
 
 }  // namespace
@@ -80,6 +106,11 @@ absl::Status Erasure::EraseMemory(const storage::LockedAgent& agent, int64_t id)
   storage::MemoryTable memories(connection_);
   ASSIGN_OR_RETURN(const std::optional<storage::Memory> memory, memories.Find(agent_, id));
   if (!memory) return absl::OkStatus();
+  if (memory->voice == storage::Voice::kWork) {
+    ASSIGN_OR_RETURN(const auto digest, storage::FindDigest(connection_, agent_, memory->conversation));
+    if (digest && !whole_.contains(digest->ref()))
+      RETURN_IF_ERROR(DropEditedFiles(connection_, agent, *memory, *digest));
+  }
   const auto replace = [&](const storage::Memory& old) { return memories.Replace(agent, old); };
   RETURN_IF_ERROR(CancelHandover(connection_, *memory, now_, replace));
   ASSIGN_OR_RETURN(std::vector<storage::Memory> predecessors,

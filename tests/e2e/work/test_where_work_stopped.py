@@ -126,3 +126,13 @@ def test_a_to_do_or_a_branch_from_off_the_record_does_not_come_in_later(shop):
     )
     assert "quokka" not in everything(shop.store)
     assert digest(shop.store)[-2:] == ["To do: Write the migration", "To do: Docs"]
+
+
+def test_an_erased_row_of_work_takes_its_own_files_out_of_the_digest(shop):
+    c = shop.talk()
+    first = [c.user("Add refunds to the billing API"), c.edit("quokka/terms.py"), c.edit("README.md")]
+    shop.capture(c, *first, c.user("Now the readme needs an update"), c.edit("README.md"))
+    row = next(row for row in rows(shop.store, "memory") if row.get("voice") == "work")
+    shop.store.run("forget", "--yes", f"mem:{row['id']}")
+    assert digest(shop.store)[-1] == "Files: README.md"
+    assert "quokka" not in everything(shop.store)
