@@ -36,10 +36,10 @@ constexpr const char* kLeaveTaking =
     "enough help "
     "appreciate much lot job well goodbye pick rest break leave time finish finished";
 
-const Vocabulary& VocabularyOf(const std::string& words) {
+const Vocabulary* VocabularyOf(const std::string& words) {
   auto* terms = new Vocabulary;
   ForEachTerm(words, [&](const Term& term) { terms->emplace(term.key); });
-  return *terms;
+  return terms;
 }
 
 bool SaysOnly(std::string_view prompt, const Vocabulary& vocabulary) {
@@ -78,18 +78,18 @@ bool IsNarration(std::string_view reply) {
 }
 
 bool IsApproval(std::string_view prompt) {
-  static const Vocabulary& approvals = VocabularyOf(kApprovals);
-  return SaysOnly(prompt, approvals);
+  static const Vocabulary* const approvals = VocabularyOf(kApprovals);
+  return SaysOnly(prompt, *approvals);
 }
 
 bool IsRoutine(std::string_view prompt) {
-  static const Vocabulary& routine = VocabularyOf(std::string(kApprovals) + " " + kChores);
-  return SaysOnly(prompt, routine);
+  static const Vocabulary* const routine = VocabularyOf(std::string(kApprovals) + " " + kChores);
+  return SaysOnly(prompt, *routine);
 }
 
 bool IsCourtesy(std::string_view prompt) {
-  static const Vocabulary& courteous = VocabularyOf(std::string(kApprovals) + " " + kLeaveTaking);
-  return SaysOnly(prompt, courteous);
+  static const Vocabulary* const courteous = VocabularyOf(std::string(kApprovals) + " " + kLeaveTaking);
+  return SaysOnly(prompt, *courteous);
 }
 
 bool IsPleasantry(std::string_view reply) {
