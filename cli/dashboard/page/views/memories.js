@@ -10,7 +10,8 @@ import { paged, Pager } from "../parts/paging.js";
 import { refreshPanel } from "../parts/panel.js";
 import { forgetRanking, nearMisses, noteRanking, scoreBar, scoreLegend } from "../parts/ranking.js";
 import { recordList, recordRow } from "../parts/records.js";
-import { button, command, empty, live, notice, searchBox, select } from "../parts/widgets.js";
+import { welcome } from "../parts/welcome.js";
+import { button, empty, live, notice, searchBox, select } from "../parts/widgets.js";
 
 const TYPING_PAUSE_MS = 90;
 const RESULTS = 25;
@@ -52,13 +53,7 @@ async function nothingListed() {
       h("a", { href: linkTo("review") }, "Review"),
     );
   }
-  return empty(
-    "memories",
-    "Nothing is remembered here yet",
-    "Your agents add memories as you work. Connect your editors, and bring in your past conversations:",
-    command("remora setup\nremora import --history"),
-    button("Write the first one", () => openEditor("add"), { symbol: "plus" }),
-  );
+  return welcome();
 }
 
 async function turnedAway(trace, signal) {

@@ -8,9 +8,9 @@ import { getCounts, getReviewQueue } from "../lib/summaries.js";
 import { tile } from "../parts/charts.js";
 import { conversationRow } from "../parts/conversation_rows.js";
 import { costBar } from "../parts/costs.js";
-import { openEditor } from "../parts/editor.js";
 import { recordList } from "../parts/records.js";
-import { button, command, empty, heading, live, notice, section } from "../parts/widgets.js";
+import { welcome } from "../parts/welcome.js";
+import { heading, live, notice, section } from "../parts/widgets.js";
 
 const CONVERSATIONS = 6;
 const MEMORIES = 5;
@@ -56,16 +56,6 @@ async function reviewTile() {
 function costTile({ tokens, conversations, median_tokens: median }) {
   const detail = conversations ? `${number(median)} a conversation` : "None in the last 90 days";
   return tile("Tokens injected", compact(tokens.total), detail);
-}
-
-function welcome() {
-  return empty(
-    "memories",
-    "Nothing is remembered here yet",
-    "Your agents add memories as you work. Connect your editors, and bring in your past conversations:",
-    command("remora setup\nremora import --history"),
-    button("Write the first one", () => openEditor("add"), { symbol: "plus" }),
-  );
 }
 
 export function overview(lifetime) {
